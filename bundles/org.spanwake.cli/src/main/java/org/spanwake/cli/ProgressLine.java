@@ -1,0 +1,42 @@
+package org.spanwake.cli;
+
+import java.io.PrintWriter;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.text.Words;
+
+/** Shows the stage of a long analysis on one line of a terminal. A stage with no name clears the line. */
+final class ProgressLine implements Progress, AutoCloseable {
+    private static final long FIRST_AFTER_NANOS = 1_000_000_000;
+    private static final long EVERY_NANOS = 200_000_000;
+
+    private final PrintWriter terminal;
+    private long due = System.nanoTime() + FIRST_AFTER_NANOS;
+    private int shown;
+
+    ProgressLine(PrintWriter terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public synchronized void report(String stage, double fraction) {
+        if (stage.isEmpty()) {
+            close();
+        } else if (System.nanoTime() - due >= 0) {
+            due = System.nanoTime() + EVERY_NANOS;
+            show(stage + " " + Words.percent(fraction));
+        }
+    }
+
+    private void show(String text) {
+        terminal.print("\r" + " ".repeat(shown) + "\r" + text);
+        terminal.flush();
+        shown = text.length();
+    }
+
+    @Override
+    public synchronized void close() {
+        if (shown > 0) {
+            show("");
+        }
+    }
+}

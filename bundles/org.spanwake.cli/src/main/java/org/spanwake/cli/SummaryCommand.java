@@ -1,0 +1,26 @@
+package org.spanwake.cli;
+
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.analysis.Analyzer;
+import picocli.CommandLine.Command;
+import java.io.IOException;
+import java.util.Map;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.recording.Recording;
+import org.spanwake.engine.internal.summary.Summarizer;
+import org.spanwake.engine.internal.summary.Summary;
+import org.spanwake.engine.internal.export.SummaryExport;
+
+@Command(
+        name = "summary",
+        description = "Latency by operation, where the time went, the slowest requests, and findings.",
+        footer = "%nExample: spanwake summary ~/lttng-traces/incident")
+final class SummaryCommand extends RecordingCommand {
+    @Override
+    int run(Recording recording, Progress progress) throws IOException {
+        Analysis analysis = Analyzer.analyze(recording, Map.of(), progress);
+        Summary summary = Summarizer.summarize(analysis, progress);
+        emit(progress, analysis.warnings(), out -> SummaryExport.write(summary, format, out));
+        return 0;
+    }
+}

@@ -1,0 +1,163 @@
+package org.spanwake.ctf;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.spanwake.ctf.decode.DecodeException;
+import org.spanwake.ctf.decode.Machine;
+import org.spanwake.ctf.decode.StreamLayout;
+import org.spanwake.ctf.metadata.MetadataFile;
+import org.spanwake.ctf.model.Metadata;
+import org.spanwake.ctf.model.MetadataException;
+import org.spanwake.ctf.model.StreamClass;
+
+/** A trace on disk: its metadata, and its files grouped into streams. */
+public final class CtfTrace {
+    private static final String METADATA = "metadata";
+
+    /** The files of one stream, oldest first. There are several where the tracer rotated them. */
+    record DataStream(StreamClass type, int cpu, List<Path> files) {}
+
+    private record Head(Path file, Packet packet) {}
+
+    private final List<Path> folders;
+    private final Path metadataFile;
+    private final Metadata metadata;
+    private final Map<StreamClass, StreamLayout> layouts = new IdentityHashMap<>();
+    private final List<DataStream> streams = new ArrayList<>();
+    private final List<String> unreadable = new ArrayList<>();
+    private long bytes;
+
+    private CtfTrace(List<Path> folders, Path metadataFile, Metadata metadata) throws IOException {
+        this.folders = folders;
+        this.metadataFile = metadataFile;
+        this.metadata = metadata;
+        try {
+            if (metadata.streams().isEmpty()) {
+                throw new MetadataException("it declares no stream");
+            }
+            metadata.streams()
+                    .forEach(stream -> layouts.put(stream, new StreamLayout(metadata.packetHeader(), stream)));
+        } catch (MetadataException e) {
+            throw MetadataFile.unreadable(metadataFile, e);
+        }
+        findStreams();
+    }
+
+    public static boolean isTrace(Path folder) {
+        return Files.isRegularFile(folder.resolve(METADATA));
+    }
+
+    public static CtfTrace open(Path folder) throws IOException {
+        return openAll(List.of(folder)).get(0);
+    }
+
+    /** Opens trace folders. Those with one uuid, as chunks and snapshots of a session have, make one trace. */
+    public static List<CtfTrace> openAll(List<Path> folders) throws IOException {
+        Map<Path, Metadata> parsed = new HashMap<>();
+        Map<Object, List<Path>> groups = new LinkedHashMap<>();
+        for (Path folder : folders) {
+            Metadata metadata = MetadataFile.read(folder.resolve(METADATA));
+            parsed.put(folder, metadata);
+            groups.computeIfAbsent(metadata.uuid().isEmpty() ? folder : metadata.uuid(), key -> new ArrayList<>())
+                    .add(folder);
+        }
+        List<CtfTrace> traces = new ArrayList<>();
+        for (List<Path> group : groups.values()) {
+            // Metadata only grows during a session, so the fullest copy describes every chunk.
+            Path fullest = Collections.max(
+                    group,
+                    Comparator.comparingInt(folder ->
+                            requireNonNull(parsed.get(folder)).events().size()));
+            traces.add(new CtfTrace(group, fullest.resolve(METADATA), requireNonNull(parsed.get(fullest))));
+        }
+        return traces;
+    }
+
+    private void findStreams() throws IOException {
+        Map<Object, List<Head>> groups = new LinkedHashMap<>();
+        for (Path file : files()) {
+            PacketFile packets = packets(file);
+            long size = packets.remainingBytes();
+            try {
+                if (packets.hasNext()) {
+                    Packet first = packets.next(new Machine());
+                    Object key = first.instance() < 0 && first.cpu() < 0
+                            ? file
+                            : List.of(first.streamClass().id(), first.instance(), first.cpu());
+                    groups.computeIfAbsent(key, k -> new ArrayList<>()).add(new Head(file, first));
+                    bytes += size;
+                }
+            } catch (DecodeException e) {
+                unreadable.add(packets.describe(e));
+            }
+        }
+        for (List<Head> heads : groups.values()) {
+            heads.sort(Comparator.comparingLong(head -> head.packet().begin()));
+            Packet first = heads.get(0).packet();
+            streams.add(new DataStream(
+                    first.streamClass(),
+                    first.cpu(),
+                    heads.stream().map(Head::file).toList()));
+        }
+    }
+
+    private List<Path> files() throws IOException {
+        List<Path> files = new ArrayList<>();
+        for (Path folder : folders) {
+            try (Stream<Path> listed = Files.list(folder)) {
+                listed.filter(Files::isRegularFile)
+                        .filter(file -> !file.endsWith(METADATA)
+                                && !file.getFileName().toString().startsWith("."))
+                        .sorted()
+                        .forEach(files::add);
+            }
+        }
+        return files;
+    }
+
+    public List<Path> folders() {
+        return folders;
+    }
+
+    public Path metadataFile() {
+        return metadataFile;
+    }
+
+    public Metadata metadata() {
+        return metadata;
+    }
+
+    /** The size of all its streams. */
+    public long bytes() {
+        return bytes;
+    }
+
+    /** Files beside the metadata whose first packet cannot be read, each with the reason. They are left out. */
+    public List<String> unreadableFiles() {
+        return unreadable;
+    }
+
+    List<DataStream> streams() {
+        return streams;
+    }
+
+    StreamLayout layout(StreamClass stream) {
+        return requireNonNull(layouts.get(stream));
+    }
+
+    PacketFile packets(Path file) throws IOException {
+        return new PacketFile(file, metadata, layouts);
+    }
+}

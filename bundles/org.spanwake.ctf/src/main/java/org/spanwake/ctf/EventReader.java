@@ -1,0 +1,89 @@
+package org.spanwake.ctf;
+
+import java.util.function.LongUnaryOperator;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import org.spanwake.ctf.model.StreamClass;
+
+/** Merges the streams of some traces, and hands the selected events and the gaps to their handlers in order of time. */
+public final class EventReader {
+    private final Consumer<Gap> gapHandler;
+    /** A binary heap on time. */
+    private final StreamCursor[] heap;
+
+    private int size;
+
+    /**
+     * Prepares to read.
+     *
+     * @param timeBase turns nanoseconds since the clock's zero into Unix time, in place of the offset that each trace
+     *     states; it must never decrease
+     * @param progress told of the bytes of each packet; it may stop the reading by throwing
+     */
+    public EventReader(
+            List<CtfTrace> traces,
+            LongUnaryOperator timeBase,
+            Selection selection,
+            Consumer<Gap> gapHandler,
+            LongConsumer progress)
+            throws IOException {
+        this.gapHandler = gapHandler;
+        List<StreamCursor> cursors = new ArrayList<>();
+        for (CtfTrace trace : traces) {
+            long stated = trace.metadata().clock().offsetNanos();
+LongUnaryOperator own = nanos -> timeBase.applyAsLong(nanos - stated);
+            Map<StreamClass, EventDecoders> decoders = new IdentityHashMap<>();
+            for (CtfTrace.DataStream stream : trace.streams()) {
+                EventDecoders shared = decoders.computeIfAbsent(
+                        stream.type(), type -> new EventDecoders(type, trace.layout(type), selection));
+                StreamCursor cursor = new StreamCursor(trace, stream, shared, own, progress);
+                if (cursor.advance()) {
+                    cursors.add(cursor);
+                }
+            }
+        }
+        cursors.sort(Comparator.comparingLong(StreamCursor::time));
+        heap = cursors.toArray(StreamCursor[]::new);
+        size = heap.length;
+    }
+
+    /** Hands on the next event or gap. Returns false when there is none. */
+    public boolean step() throws IOException {
+        if (size == 0) {
+            return false;
+        }
+        StreamCursor first = heap[0];
+        first.deliver(gapHandler);
+        sink(first.advance() ? first : heap[--size]);
+        return true;
+    }
+
+    public void readAll() throws IOException {
+        boolean more = true;
+        while (more) {
+            more = step();
+        }
+    }
+
+    private void sink(StreamCursor cursor) {
+        int at = 0;
+        for (int child = 1; child < size; child = 2 * at + 1) {
+            if (child + 1 < size && heap[child + 1].time() < heap[child].time()) {
+                child++;
+            }
+            if (heap[child].time() >= cursor.time()) {
+                break;
+            }
+            heap[at] = heap[child];
+            at = child;
+        }
+        heap[at] = cursor;
+    }
+}

@@ -1,0 +1,26 @@
+package org.spanwake.ctf;
+
+/**
+ * A stretch of a stream in which events may be missing.
+ *
+ * @param cpu the stream's CPU, or -1
+ * @param from the Unix time at which it starts; {@link Long#MIN_VALUE} before the stream's first packet
+ * @param to the Unix time at which it ends; {@link Long#MAX_VALUE} after the stream's last packet
+ * @param count how many events or packets are missing, where the kind tells
+ * @param note for damage, the file, the place and the fault
+ */
+public record Gap(Kind kind, int cpu, long from, long to, long count, String note) {
+    /** What happened. */
+    public enum Kind {
+        /** The stream had not begun, or had ended. */
+        OUTSIDE,
+        /** The tracer's buffers were full. */
+        DISCARDED_EVENTS,
+        /** Whole packets were overwritten or deleted. */
+        MISSING_PACKETS,
+        /** The bytes do not fit the metadata. */
+        DAMAGED,
+        /** Nothing is missing, but an event is earlier than the one before it. It is given that one's time. */
+        CLOCK_STEPPED_BACK
+    }
+}

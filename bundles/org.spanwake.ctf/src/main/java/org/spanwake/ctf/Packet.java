@@ -1,0 +1,20 @@
+package org.spanwake.ctf;
+
+import org.spanwake.ctf.model.StreamClass;
+
+/**
+ * What a packet's header and context say. Times are Unix nanoseconds; a number that is not recorded is -1.
+ *
+ * @param timed whether the packet records when it begins and ends
+ */
+record Packet(
+        StreamClass streamClass,
+        long instance,
+        int cpu,
+        long bytes,
+        long contentBits,
+        boolean timed,
+        long begin,
+        long end,
+        long sequenceNumber,
+        long discarded) {}

@@ -1,0 +1,51 @@
+package org.spanwake.ctf;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.ctf.model.CtfException;
+import org.spanwake.ctf.model.EventClass;
+import org.spanwake.ctf.model.FieldClass;
+
+/** The events that a reader hands on, and which of their fields it decodes. All else is skipped. */
+public final class Selection {
+    /** An empty path stands for a field that the event does not have. */
+    record Entry(Consumer<Event> handler, List<String> paths, List<FieldClass> types) {}
+
+    private final Map<EventClass, Entry> entries = new IdentityHashMap<>();
+
+    /**
+     * Hands the events of a class to a handler. Each field's slot in the {@link Event} is its place in {@code fields}.
+     *
+     * @throws CtfException if the class lacks a required field
+     */
+    public void add(CtfTrace trace, EventClass type, Consumer<Event> handler, Field... fields) throws CtfException {
+        List<String> paths = new ArrayList<>();
+        List<FieldClass> types = new ArrayList<>();
+        for (Field field : fields) {
+            FieldClass found = type.field(field.path());
+            boolean present = Field.Shape.of(found) == field.shape();
+            if (!present && field.required()) {
+                throw new CtfException(
+                        trace.metadataFile(),
+                        "the event " + type.name() + " has no "
+                                + field.shape().name().toLowerCase(Locale.ROOT) + " field '" + field.path()
+                                + "'. Record with a stock tracer and tracepoint provider.");
+            }
+            paths.add(present ? field.path() : "");
+            types.add(requireNonNullElse(found, FieldClass.Struct.EMPTY));
+        }
+        entries.put(type, new Entry(handler, paths, types));
+    }
+
+    @Nullable
+    Entry entry(EventClass type) {
+        return entries.get(type);
+    }
+}

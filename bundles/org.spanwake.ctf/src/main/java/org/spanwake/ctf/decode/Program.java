@@ -1,0 +1,14 @@
+package org.spanwake.ctf.decode;
+
+/** The compiled layout of a header, a context or an event. */
+public final class Program {
+    final int[] code;
+    final long[][] tables;
+    final int registers;
+
+    Program(int[] code, long[][] tables, int registers) {
+        this.code = code;
+        this.tables = tables;
+        this.registers = registers;
+    }
+}

@@ -1,0 +1,70 @@
+package org.spanwake.ctf.metadata;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.spanwake.ctf.model.CtfException;
+import org.spanwake.ctf.model.Metadata;
+import org.spanwake.ctf.model.MetadataException;
+
+/** Reads a metadata file: plain or in packets, and in either language. */
+public final class MetadataFile {
+    private static final int MAGIC = 0x75D11D57;
+    private static final int HEADER_BYTES = 37;
+    private static final int CTF2_HEADER_BYTES = 44;
+    private static final long MAX_BYTES = 256L << 20;
+
+    private MetadataFile() {}
+
+    public static Metadata read(Path file) throws IOException {
+        if (Files.size(file) > MAX_BYTES) {
+            throw new CtfException(file, "the metadata is over the limit of 256 MiB; is this a CTF trace?");
+        }
+        try {
+            String text = new String(unpack(Files.readAllBytes(file)), StandardCharsets.UTF_8);
+            text = text.startsWith("\uFEFF") ? text.substring(1) : text;
+            return text.indexOf(JsonMetadataParser.SEPARATOR) == 0
+                    ? JsonMetadataParser.parse(text)
+                    : TsdlParser.parse(text);
+        } catch (MetadataException e) {
+            throw unreadable(file, e);
+        }
+    }
+
+    public static CtfException unreadable(Path file, MetadataException cause) {
+        return new CtfException(
+                file,
+                "the metadata cannot be read: " + cause.getMessage()
+                        + ". Copy the trace again, after its session has been stopped.");
+    }
+
+    private static byte[] unpack(byte[] bytes) {
+        ByteBuffer in = ByteBuffer.wrap(bytes);
+        if (bytes.length < Integer.BYTES
+                || (in.getInt(0) != MAGIC && in.order(ByteOrder.LITTLE_ENDIAN).getInt(0) != MAGIC)) {
+            return bytes;
+        }
+        ByteArrayOutputStream text = new ByteArrayOutputStream(bytes.length);
+        for (int at = 0; at < bytes.length; ) {
+            if (bytes.length - at < HEADER_BYTES || in.getInt(at) != MAGIC) {
+                throw new MetadataException("there is no metadata packet at byte " + at);
+            }
+            int content = in.getInt(at + 24) >>> 3;
+            int size = in.getInt(at + 28) >>> 3;
+            int header = bytes[at + 35] == 2 ? CTF2_HEADER_BYTES : HEADER_BYTES;
+            if (bytes[at + 32] != 0 || bytes[at + 33] != 0) {
+                throw new MetadataException("the packet at byte " + at + " is compressed or encrypted");
+            }
+            if (content < header || content > size || content > bytes.length - at) {
+                throw new MetadataException("the packet at byte " + at + " is cut off");
+            }
+            text.write(bytes, at + header, content - header);
+            at += size;
+        }
+        return text.toByteArray();
+    }
+}

@@ -1,0 +1,40 @@
+package org.spanwake.engine.internal.analysis;
+
+import org.spanwake.engine.internal.path.Arrivals;
+import org.spanwake.engine.internal.hosts.ClockCorrection;
+import org.spanwake.engine.internal.recording.Counters;
+import org.spanwake.engine.internal.hosts.Host;
+import java.util.List;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.recording.Need;
+import org.spanwake.engine.internal.sync.SpanTree;
+import org.spanwake.engine.internal.sync.Spans;
+
+/** A recording, analysed. It holds no file open, does not change, and may be read by any thread. */
+public record Analysis(MergedGraph graph, Arrivals arrivals, List<ClockCorrection> clocks, Counters counters) {
+
+    public Spans spans() {
+        return graph.spans();
+    }
+
+    public SpanTree tree() {
+        return graph.tree();
+    }
+
+    /** What a reader of any result should know: the raised counters, and the events that a host did not record. */
+    public List<String> warnings() {
+        List<String> warnings = counters.lines();
+        for (Host host : graph.hosts()) {
+            if (!host.kernel().has(Need.SWITCHES)) {
+                warnings.add(host.name() + " has no kernel trace with context switches, so its spans are unknown");
+                continue;
+            }
+            for (Need need : Need.values()) {
+                if (need.level() == Need.Level.IMPORTANT && !host.kernel().has(need)) {
+                    warnings.add(host.name() + " did not record " + need.title() + ": " + need.cost());
+                }
+            }
+        }
+        return warnings;
+    }
+}

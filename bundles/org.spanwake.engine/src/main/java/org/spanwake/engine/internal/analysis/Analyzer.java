@@ -1,0 +1,150 @@
+package org.spanwake.engine.internal.analysis;
+
+import java.util.ArrayList;
+import org.spanwake.engine.internal.path.Arrivals;
+import org.spanwake.engine.internal.hosts.ClockAligner;
+import org.spanwake.engine.internal.hosts.ClockCorrection;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import org.spanwake.engine.internal.recording.Counters;
+import org.spanwake.ctf.CtfTrace;
+import org.spanwake.engine.internal.kernel.Flow;
+import java.util.HashSet;
+import org.spanwake.engine.internal.hosts.Host;
+import org.spanwake.engine.internal.recording.HostTraces;
+import org.spanwake.engine.internal.recording.HowToRecord;
+import java.io.IOException;
+import org.spanwake.engine.internal.kernel.KernelHistory;
+import org.spanwake.engine.internal.kernel.KernelReader;
+import java.util.List;
+import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
+import java.util.Map;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import java.util.Optional;
+import org.spanwake.engine.internal.sync.Ownership;
+import java.nio.file.Path;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.recording.Recording;
+import org.spanwake.engine.internal.recording.RecordingException;
+import java.util.Set;
+import org.spanwake.engine.internal.sync.SpanTree;
+import org.spanwake.engine.internal.sync.Spans;
+import java.util.stream.Stream;
+import org.spanwake.engine.internal.sync.SyncReader;
+
+/** Reads a recording's hosts, puts them on one clock, and builds the merged graph. */
+public final class Analyzer {
+    private record Reading(List<Host> hosts, Spans spans, SpanTree tree, Counters counters) {}
+
+    private final Recording recording;
+    private final Progress progress;
+    private final List<HostTraces> traces;
+    private final Set<Flow> crossingFlows = new HashSet<>();
+
+    private Analyzer(Recording recording, Progress progress) {
+        this.recording = recording;
+        this.progress = progress;
+        this.traces = recording.hosts();
+    }
+
+    public static Analysis analyze(List<Path> paths, Progress progress) throws IOException {
+        try (Recording recording = Recording.open(paths)) {
+            return analyze(recording, Map.of(), progress);
+        }
+    }
+
+    /**
+     * Analyses a recording that must have spans.
+     *
+     * @param givenClocks transforms of the times of trace folders, which the user chose. If there is any, no clock is
+     *     estimated. A host takes the transform of its kernel trace.
+     */
+    public static Analysis analyze(Recording recording, Map<Path, LongUnaryOperator> givenClocks, Progress progress)
+            throws IOException {
+        Optional<String> missing = Prerequisites.missing(recording);
+        if (missing.isPresent()) {
+            throw new RecordingException(missing.get());
+        }
+        Analysis analysis = new Analyzer(recording, progress).run(givenClocks);
+        if (analysis.spans().size() == 0) {
+            throw new RecordingException(recording.label() + ": sync events are declared, but no span was recorded."
+                    + " Record while the service handles sampled requests, with:" + HowToRecord.block(HowToRecord.SYNC)
+                    + HowToRecord.block(analysis.counters().lines()));
+        }
+        return analysis;
+    }
+
+    /** Analyses whatever a recording has, even if that is a kernel trace alone. */
+    public static Analysis analyzeAsIs(Recording recording, Progress progress) throws IOException {
+        return new Analyzer(recording, progress).run(Map.of());
+    }
+
+    private Analysis run(Map<Path, LongUnaryOperator> givenClocks) throws IOException {
+        findCrossingFlows();
+        List<LongUnaryOperator> transforms = traces.stream().map(host -> given(host, givenClocks)).toList();
+        Reading reading = read(transforms, Map.of());
+        List<ClockCorrection> clocks = givenClocks.isEmpty()
+                ? ClockAligner.align(reading.hosts(), reading.spans(), reading.tree())
+                : Collections.nCopies(traces.size(), ClockCorrection.none(ClockCorrection.Basis.GIVEN));
+        if (clocks.stream().anyMatch(ClockCorrection::changesTimes)) {
+            // Reading again is simpler and safer than shifting every stored time.
+            Map<Integer, KernelHistory> unchanged = reading.hosts().stream()
+                    .filter(host -> !clocks.get(host.index()).changesTimes())
+                    .collect(Collectors.toMap(Host::index, Host::kernel));
+            reading = read(clocks.stream().<LongUnaryOperator>map(clock -> clock::apply).toList(), unchanged);
+        }
+        MergedGraph graph = MergedGraph.build(reading.hosts(), reading.spans(), reading.tree(), reading.counters(), progress);
+        return new Analysis(graph, new Arrivals(graph), clocks, reading.counters());
+    }
+
+    private static LongUnaryOperator given(HostTraces host, Map<Path, LongUnaryOperator> givenClocks) {
+        return Stream.concat(Stream.ofNullable(host.kernel()), host.user().stream())
+                .flatMap(trace -> trace.folders().stream())
+                .filter(givenClocks::containsKey)
+                .map(givenClocks::get)
+                .findFirst()
+                .orElse(LongUnaryOperator.identity());
+    }
+
+    /** Knowing which flows a traced host receives, a sender need not keep what it sends to anyone else. */
+    private void findCrossingFlows() throws IOException {
+        List<CtfTrace> kernels = traces.stream().flatMap(host -> Stream.ofNullable(host.kernel())).toList();
+        if (kernels.size() > 1) {
+            LongConsumer bytes = progress.counting("Finding connections", kernels.stream().mapToLong(CtfTrace::bytes).sum());
+            for (CtfTrace kernel : kernels) {
+                crossingFlows.addAll(KernelReader.receivedFlows(kernel, bytes));
+            }
+        }
+    }
+
+    private Reading read(List<LongUnaryOperator> transforms, Map<Integer, KernelHistory> alreadyRead) throws IOException {
+        LongConsumer bytes = progress.counting(
+                "Reading events",
+                traces.stream()
+                        .flatMap(host -> Stream.concat(Stream.ofNullable(host.kernel()), host.user().stream()))
+                        .mapToLong(CtfTrace::bytes)
+                        .sum());
+        Counters counters = new Counters();
+        counters.addAll(recording.counters());
+        Spans spans = new Spans();
+        List<Host> hosts = new ArrayList<>();
+        for (HostTraces host : traces) {
+            int index = hosts.size();
+            long offset = host.clockOffset();
+            LongUnaryOperator transform = transforms.get(index);
+            LongUnaryOperator timeBase = sinceZero -> transform.applyAsLong(sinceZero + offset);
+            CtfTrace kernelTrace = host.kernel();
+            KernelHistory kernel = alreadyRead.get(index);
+            if (kernel == null) {
+                kernel = kernelTrace == null
+                        ? new KernelHistory(Set.of())
+                        : KernelReader.read(kernelTrace, timeBase, crossingFlows, bytes);
+            }
+            counters.addAll(kernel.counters());
+            Ownership owners = SyncReader.read(index, host.user(), kernel, timeBase, spans, counters, bytes);
+            hosts.add(new Host(index, host.name(), kernel, owners));
+        }
+        return new Reading(hosts, spans, new SpanTree(spans, counters), counters);
+    }
+}

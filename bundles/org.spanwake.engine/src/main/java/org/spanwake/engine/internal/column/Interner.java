@@ -1,0 +1,35 @@
+package org.spanwake.engine.internal.column;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import com.carrotsearch.hppc.ObjectIntHashMap;
+
+/** Numbers distinct values from zero, so that a column can refer to them. */
+public final class Interner<T> {
+    private final ObjectIntHashMap<T> ids = new ObjectIntHashMap<>();
+    private final List<T> values = new ArrayList<>();
+
+    public int id(T value) {
+        int id = ids.getOrDefault(value, -1);
+        if (id < 0) {
+            id = values.size();
+            values.add(value);
+            ids.put(value, id);
+        }
+        return id;
+    }
+
+    /** The value's number, or -1 if it has none. */
+    public int find(T value) {
+        return ids.getOrDefault(value, -1);
+    }
+
+    public T get(int id) {
+        return values.get(id);
+    }
+
+    public List<T> values() {
+        return Collections.unmodifiableList(values);
+    }
+}

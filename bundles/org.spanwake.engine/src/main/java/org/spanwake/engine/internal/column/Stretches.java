@@ -1,0 +1,35 @@
+package org.spanwake.engine.internal.column;
+
+import com.carrotsearch.hppc.LongArrayList;
+
+/** A union of stretches of time, added in the order of their starts. */
+public final class Stretches {
+    private final LongArrayList starts = new LongArrayList();
+    private final LongArrayList ends = new LongArrayList();
+
+    public void add(long from, long to) {
+        int last = ends.size() - 1;
+        if (last >= 0 && from <= ends.get(last)) {
+            ends.set(last, Math.max(to, ends.get(last)));
+        } else {
+            starts.add(from);
+            ends.add(to);
+        }
+    }
+
+    public boolean overlaps(long from, long to) {
+        return lastEndBefore(to) > from;
+    }
+
+    /** The end of the last stretch that starts before a time, or {@link Long#MIN_VALUE}. */
+    public long lastEndBefore(long time) {
+        int index = Sorted.floor(starts, time - 1);
+        return index < 0 ? Long.MIN_VALUE : ends.get(index);
+    }
+
+    /** The first start after a time, or {@link Long#MAX_VALUE}. */
+    public long nextStartAfter(long time) {
+        int index = Sorted.floor(starts, time) + 1;
+        return index < starts.size() ? starts.get(index) : Long.MAX_VALUE;
+    }
+}

@@ -1,0 +1,59 @@
+package org.spanwake.engine.internal.export;
+
+import java.nio.file.AccessDeniedException;
+import org.spanwake.ctf.CtfTrace;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.io.Writer;
+
+/** Writes a file whole or not at all. */
+public final class OutputFile {
+    /** What goes in a file. */
+    @FunctionalInterface
+    public interface Content {
+        void writeTo(Writer out) throws IOException;
+    }
+
+    private OutputFile() {}
+
+    /** Refuses a place that cannot be written, before any long work is done. */
+    public static void check(Path target) throws IOException {
+        Path folder = target.toAbsolutePath().getParent();
+        if (folder == null || Files.isDirectory(target)) {
+            throw new IOException(target + ": this is a folder. Give the name of a file to write.");
+        } else if (!Files.isDirectory(folder)) {
+            throw new IOException(target + ": its folder does not exist. Create it, or choose another place.");
+        } else if (CtfTrace.isTrace(folder)) {
+            throw new IOException(target + ": this is inside a trace, which is never changed. Choose another place.");
+        }
+    }
+
+    public static void write(Path target, Content content) throws IOException {
+        check(target);
+        if (Files.exists(target) && !Files.isRegularFile(target)) {
+            // A device or a pipe must be written to, not replaced.
+            writeTo(target, content);
+            return;
+        }
+        Path file = Files.exists(target) ? target.toRealPath() : target;
+        Path partial = file.resolveSibling("." + file.getFileName() + "." + ProcessHandle.current().pid() + ".part");
+        partial.toFile().deleteOnExit();
+        try {
+            writeTo(partial, content);
+            Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            String cause = e instanceof AccessDeniedException ? "permission denied" : e.getMessage();
+            throw new IOException(target + ": it cannot be written (" + cause + "). Free some space or choose another place.", e);
+        } finally {
+            Files.deleteIfExists(partial);
+        }
+    }
+
+    private static void writeTo(Path file, Content content) throws IOException {
+        try (Writer out = Files.newBufferedWriter(file)) {
+            content.writeTo(out);
+        }
+    }
+}

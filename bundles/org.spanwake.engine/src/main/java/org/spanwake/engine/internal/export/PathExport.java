@@ -1,0 +1,120 @@
+package org.spanwake.engine.internal.export;
+
+import org.spanwake.engine.internal.analysis.Analysis;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import java.io.IOException;
+import org.spanwake.engine.internal.graph.Lane;
+import java.util.List;
+import java.util.Map;
+import org.spanwake.engine.internal.path.PathTotals;
+import org.spanwake.engine.internal.path.PathWalker;
+import org.spanwake.engine.internal.path.Segment;
+import org.spanwake.engine.internal.path.Segments;
+import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.graph.State;
+import java.util.TreeMap;
+import org.spanwake.engine.internal.text.Words;
+import java.io.Writer;
+
+/** A row for each segment of some spans' critical paths. */
+public final class PathExport {
+    private static final List<String> COLUMNS = List.of(
+            "trace_id", "span_id", "start_ns", "duration_ns", "state", "host", "tid", "thread", "owner_trace_id",
+            "owner_span_id", "wait", "resource", "detail", "quality");
+    /** In text, runs of segments that are each shorter than this part of the span are folded. */
+    private static final int DETAIL = 100;
+
+    private PathExport() {}
+
+    public static void write(Analysis analysis, int[] selected, Format format, Writer out) throws IOException {
+        Segments segments = new Segments(analysis.graph());
+        PathWalker walker = new PathWalker(analysis.graph());
+        if (format == Format.TEXT) {
+            for (int span : selected) {
+                writeText(analysis, span, segments.of(span), new PathTotals(analysis.graph(), walker, span), new TextPage(out));
+            }
+            return;
+        }
+        Spans spans = analysis.spans();
+        try (Rows rows = Rows.open(format, COLUMNS, out)) {
+            for (int span : selected) {
+                String traceId = spans.traceId(span);
+                String spanId = spans.spanId(span);
+                String quality = new PathTotals(analysis.graph(), walker, span).quality();
+                for (Segment segment : segments.of(span)) {
+                    Lane lane = segment.lane();
+                    boolean owned = segment.owner() != Spans.NONE;
+                    rows.row(List.of(
+                            traceId,
+                            spanId,
+                            segment.start(),
+                            segment.duration(),
+                            Words.id(segment.state()),
+                            (lane == null ? analysis.graph().hosts().get(spans.host(span)) : lane.host()).name(),
+                            lane == null ? "" : lane.thread().tid(),
+                            lane == null ? "" : lane.thread().name(),
+                            owned ? spans.traceId(segment.owner()) : "",
+                            owned ? spans.spanId(segment.owner()) : "",
+                            segment.waitKind(),
+                            segment.resource(),
+                            segment.detail(),
+                            quality));
+                }
+            }
+        }
+    }
+
+    private static void writeText(Analysis analysis, int span, List<Segment> path, PathTotals totals, TextPage page) throws IOException {
+        Spans spans = analysis.spans();
+        page.line(SpanExport.name(spans, span) + "  " + Words.duration(spans.duration(span)) + "  trace " + spans.traceId(span)
+                + "  span " + spans.spanId(span) + SpanExport.flags(totals));
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of("at", "for", "state", "thread", "wait", "working for", "detail"));
+        long brief = spans.duration(span) / DETAIL;
+        for (int from = 0; from < path.size(); ) {
+            int to = from + 1;
+            while (to < path.size() && isFolded(path.get(to - 1), path.get(to), brief)) {
+                to++;
+            }
+            rows.add(textRow(analysis, span, path.subList(from, to)));
+            from = to;
+        }
+        page.table("  ", "rrlllll", rows);
+        page.line("");
+    }
+
+    /** System calls and timer ticks chop a thread's time on the CPU into many short segments. */
+    private static boolean isFolded(Segment a, Segment b, long brief) {
+        return a.lane() == b.lane() && a.owner() == b.owner() && a.waitKind().equals(b.waitKind())
+                && isRunningOrBrief(a, brief) && isRunningOrBrief(b, brief);
+    }
+
+    private static boolean isRunningOrBrief(Segment segment, long brief) {
+        return segment.duration() < brief || segment.state() == State.RUNNING;
+    }
+
+    private static List<String> textRow(Analysis analysis, int span, List<Segment> run) {
+        Spans spans = analysis.spans();
+        Segment first = run.get(0);
+        long duration = run.get(run.size() - 1).end() - first.start();
+        Map<State, Long> states = run.stream().collect(Collectors.groupingBy(Segment::state, TreeMap::new, Collectors.summingLong(Segment::duration)));
+        State main = Collections.max(states.entrySet(), Map.Entry.comparingByValue()).getKey();
+        states.remove(main);
+        String others = states.entrySet().stream()
+                .map(entry -> Words.duration(entry.getValue()) + " " + Words.id(entry.getKey()))
+                .collect(Collectors.joining(", "));
+        Lane lane = first.lane();
+        String host = lane == null || analysis.graph().hosts().size() == 1 ? "" : " on " + lane.host().name();
+        return List.of(
+                "+" + Words.duration(first.start() - spans.start(span)),
+                Words.duration(duration),
+                Words.id(main),
+                lane == null ? "" : lane.thread().name() + " (" + lane.thread().tid() + ")" + host,
+                first.waitKind(),
+                first.owner() == Spans.NONE ? "" : spans.operation(first.owner())
+                        + (first.blockedByRequest() ? " of request " + spans.traceId(first.owner()) : ""),
+                run.size() == 1 ? first.detail() : others.isEmpty() ? "" : "includes " + others);
+    }
+}

@@ -1,0 +1,135 @@
+package org.spanwake.engine.internal.export;
+
+import org.spanwake.engine.internal.analysis.Analysis;
+import java.util.ArrayList;
+import org.spanwake.engine.internal.hosts.ClockCorrection;
+import org.spanwake.engine.internal.recording.Counters;
+import org.spanwake.engine.internal.findings.Finding;
+import org.spanwake.engine.internal.findings.Findings;
+import org.spanwake.engine.internal.summary.HoldUp;
+import org.spanwake.engine.internal.hosts.Host;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.summary.Operation;
+import org.spanwake.engine.internal.path.PathTotals;
+import org.spanwake.engine.internal.path.PathWalker;
+import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.summary.Summary;
+import org.spanwake.engine.internal.summary.Tally;
+import org.spanwake.engine.internal.text.Words;
+import java.io.Writer;
+
+/** The summary in each format. As CSV it is a row for each operation. */
+public final class SummaryExport {
+    /** Raised when a property changes its meaning, which adding one does not. */
+    private static final int FORMAT_VERSION = 1;
+
+    private SummaryExport() {}
+
+    public static void write(Summary summary, Format format, Writer out) throws IOException {
+        switch (format) {
+            case TEXT -> new SummaryText(summary, out).write(Findings.of(summary));
+            case JSON -> JsonValues.writeDocument(document(summary), out);
+            case CSV -> {
+                Operation blank = new Operation("", "", new long[0], new long[0], new Tally(), new Tally(), new Tally());
+                try (Rows rows = Rows.open(format, List.copyOf(figures(blank).keySet()), out)) {
+                    for (Operation operation : summary.operations()) {
+                        rows.row(new ArrayList<>(figures(operation).values()));
+                    }
+                }
+            }
+        }
+    }
+
+    private static Map<String, @Nullable Object> figures(Operation operation) {
+        long[] queued = operation.queuedBefore();
+        Map<String, @Nullable Object> figures = JsonValues.object(
+                "service", operation.service(),
+                "operation", operation.name(),
+                "count", operation.all().requests(),
+                "p50_ns", operation.percentile(50),
+                "p95_ns", operation.percentile(95),
+                "p99_ns", operation.percentile(99),
+                "max_ns", operation.percentile(100));
+        figures.putAll(time(operation.all()));
+        figures.put("queued_before_p50_ns", queued.length == 0 ? null : Sorted.percentile(queued, 50));
+        figures.put("queued_before_p95_ns", queued.length == 0 ? null : Sorted.percentile(queued, 95));
+        return figures;
+    }
+
+    private static Map<String, @Nullable Object> time(Tally tally) {
+        Map<String, @Nullable Object> time = JsonValues.object("count", tally.requests(), "total_ns", tally.nanos());
+        State.ALL.forEach(state -> time.put(Words.id(state) + "_ns", tally.in(state)));
+        time.put("other_request_ns", tally.blocked());
+        time.put("lost_events_count", tally.touchedByLoss());
+        return time;
+    }
+
+    private static Object document(Summary summary) {
+        Analysis analysis = summary.analysis();
+        return JsonValues.object(
+                "format_version", FORMAT_VERSION,
+                "spans", analysis.spans().size(),
+                "cut_requests", summary.cutRequests(),
+                "requests", time(summary.all()),
+                "hosts", analysis.graph().hosts().stream().map(host -> host(host, analysis.clocks().get(host.index()))).toList(),
+                "operations", summary.operations().stream().map(SummaryExport::operation).toList(),
+                "slowest", summary.slowest().stream().map(request -> request(analysis, request)).toList(),
+                "findings", Findings.of(summary).stream().map(finding -> finding(analysis.spans(), finding)).toList(),
+                "counters", counters(analysis.counters()),
+                "warnings", analysis.warnings());
+    }
+
+    static Object counters(Counters counters) {
+        Map<String, Long> raised = new LinkedHashMap<>();
+        counters.raised().forEach((counter, count) -> raised.put(Words.id(counter), count));
+        return raised;
+    }
+
+    private static Object host(Host host, ClockCorrection clock) {
+        return JsonValues.object(
+                "name", host.name(),
+                "clock_basis", Words.id(clock.basis()),
+                "clock_offset_ns", clock.offset(),
+                "clock_drift_ppm", clock.drift() * 1e6,
+                "clock_uncertainty_ns", clock.uncertainty() == ClockCorrection.UNBOUNDED ? null : clock.uncertainty());
+    }
+
+    private static Object operation(Operation operation) {
+        Map<String, @Nullable Object> object = figures(operation);
+        object.put("typical", time(operation.typical()));
+        object.put("slow", time(operation.slow()));
+        return object;
+    }
+
+    private static Object request(Analysis analysis, int request) {
+        Spans spans = analysis.spans();
+        return JsonValues.object(
+                "trace_id", spans.traceId(request),
+                "service", spans.service(request),
+                "operation", spans.operation(request),
+                "start_ns", spans.start(request),
+                "duration_ns", spans.duration(request),
+                "quality", new PathTotals(analysis.graph(), new PathWalker(analysis.graph()), request).quality(),
+                "held_up_by", HoldUp.of(analysis.graph(), request).stream()
+                        .map(holdUp -> JsonValues.object("duration_ns", holdUp.nanos(), "text", holdUp.text()))
+                        .toList());
+    }
+
+    private static Object finding(Spans spans, Finding finding) {
+        return JsonValues.object(
+                "id", finding.id(),
+                "severity", Words.id(finding.severity()),
+                "summary", finding.summary(),
+                "explanation", finding.explanation(),
+                "advice", finding.advice(),
+                "time_lost_ns", finding.timeLost(),
+                "tail_share", finding.tailShare(),
+                "example_trace_ids", finding.examples().stream().map(spans::traceId).toList());
+    }
+}

@@ -1,0 +1,30 @@
+package org.spanwake.engine.internal.findings;
+
+import java.util.Comparator;
+import java.util.List;
+import org.spanwake.engine.internal.summary.Summary;
+
+/** Applies every rule. */
+public final class Findings {
+    private static final List<Rule> RULES = List.of(
+            new CpuThrottling(),
+            new NoisyNeighbour(),
+            new LockContention(),
+            new PoolQueueing(),
+            new ServerSaturation(),
+            new DiskWait(),
+            new SlowDependency(),
+            new GcPause(),
+            new LostEvents(),
+            new ClockSkew());
+
+    private Findings() {}
+
+    /** Ranked by the time lost. */
+    public static List<Finding> of(Summary summary) {
+        return RULES.stream()
+                .flatMap(rule -> rule.apply(summary))
+                .sorted(Comparator.comparingLong(Finding::timeLost).reversed())
+                .toList();
+    }
+}

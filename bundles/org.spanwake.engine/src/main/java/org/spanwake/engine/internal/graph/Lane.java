@@ -1,0 +1,97 @@
+package org.spanwake.engine.internal.graph;
+
+import org.spanwake.engine.internal.hosts.Host;
+import org.spanwake.engine.internal.kernel.KernelThread;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.kernel.Unknown;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * The nodes of one thread, or of one lock, in order of time. A node is a state, or a link to the lane that is waited
+ * for. A lock's lane links to its successive holders, so that all its waiters share them.
+ */
+public final class Lane {
+    private static final int LINK = -1;
+
+    private final Timeline nodes = new Timeline(State.UNKNOWN.ordinal(), Unknown.LOCK_HOLDER.ordinal(), 0);
+    private final int index;
+    private final Host host;
+    private final @Nullable KernelThread thread;
+
+    Lane(int index, Host host, @Nullable KernelThread thread) {
+        this.index = index;
+        this.host = host;
+        this.thread = thread;
+    }
+
+    void add(long time, State state, int argument, int extra) {
+        add(time, state.ordinal(), argument, extra);
+    }
+
+    void addUnknown(long time, Unknown reason) {
+        add(time, State.UNKNOWN, reason.ordinal(), 0);
+    }
+
+    void addLink(long time, Lane target, int link) {
+        add(time, LINK, target.index, link);
+    }
+
+    private void add(long time, int kind, int argument, int extra) {
+        int last = nodes.last();
+        if (nodes.get(last, 0) != kind || argument(last) != argument || extra(last) != extra) {
+            nodes.put(time, kind, argument, extra);
+        }
+    }
+
+    public int index() {
+        return index;
+    }
+
+    public Host host() {
+        return host;
+    }
+
+    public boolean isThread() {
+        return thread != null;
+    }
+
+    /** Only for the lane of a thread. */
+    public KernelThread thread() {
+        return requireNonNull(thread);
+    }
+
+    /** Only for the lane of a thread: see {@link Ownership#of}. */
+    public Timeline owners() {
+        return host.owners().of(thread().index());
+    }
+
+    /** For the nodes' times. */
+    public Timeline nodes() {
+        return nodes;
+    }
+
+    public boolean isLink(int node) {
+        return nodes.get(node, 0) == LINK;
+    }
+
+    public State state(int node) {
+        return State.ALL.get(nodes.get(node, 0));
+    }
+
+    /**
+     * A link's target lane; an interrupt's name; the CPU that a preempted thread waits for, or -1; a throttled thread's
+     * limit; a block request, or -1; a peer's address, as a {@link Link}; an {@link Unknown}.
+     */
+    public int argument(int node) {
+        return nodes.get(node, 1);
+    }
+
+    /**
+     * A link's {@link Link}; a preempted or throttled thread's {@link CpuLimits.Verdict}; a disk's name, as a
+     * {@link Link}; 1 for a packet whose sender is not traced; the name of an interrupt that ended an unknown wait.
+     */
+    public int extra(int node) {
+        return nodes.get(node, 2);
+    }
+}

@@ -1,0 +1,96 @@
+package org.spanwake.engine.internal.graph;
+
+import java.util.ArrayList;
+import org.spanwake.engine.internal.recording.Counters;
+import org.spanwake.engine.internal.hosts.Host;
+import org.spanwake.engine.internal.column.Interner;
+import org.spanwake.engine.internal.kernel.KernelThread;
+import org.spanwake.engine.internal.limit.Limit;
+import java.util.List;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.sync.SpanTree;
+import org.spanwake.engine.internal.sync.Spans;
+
+/** The lanes of all threads and locks of a recording. It does not change once built, and any thread may read it. */
+public final class MergedGraph {
+    final Interner<Link> links = new Interner<>();
+    final Interner<Limit> limits = new Interner<>();
+    private final List<Host> hosts;
+    private final Spans spans;
+    private final SpanTree tree;
+    private final List<Lane> lanes = new ArrayList<>();
+    private final int[] firstLanes;
+
+    private MergedGraph(List<Host> hosts, Spans spans, SpanTree tree) {
+        this.hosts = hosts;
+        this.spans = spans;
+        this.tree = tree;
+        firstLanes = new int[hosts.size()];
+        for (Host host : hosts) {
+            firstLanes[host.index()] = lanes.size();
+            host.kernel().threads().forEach(thread -> addLane(host, thread));
+        }
+    }
+
+    public static MergedGraph build(List<Host> hosts, Spans spans, SpanTree tree, Counters counters, Progress progress) {
+        MergedGraph graph = new MergedGraph(hosts, spans, tree);
+        LongConsumer done = progress.counting("Linking waits", graph.lanes.size());
+        for (Host host : hosts) {
+            LaneBuilder builder = new LaneBuilder(graph, host, counters);
+            for (KernelThread thread : host.kernel().threads()) {
+                builder.build(graph.lane(host, thread.index()));
+                done.accept(1);
+            }
+        }
+        return graph;
+    }
+
+    Lane addLane(Host host, @Nullable KernelThread thread) {
+        Lane lane = new Lane(lanes.size(), host, thread);
+        lanes.add(lane);
+        return lane;
+    }
+
+    int link(Wait kind, String resource, boolean uncertain) {
+        return links.id(new Link(kind, resource, uncertain));
+    }
+
+    public Link link(int id) {
+        return links.get(id);
+    }
+
+    public Limit limit(int id) {
+        return limits.get(id);
+    }
+
+    public List<Host> hosts() {
+        return hosts;
+    }
+
+    public Spans spans() {
+        return spans;
+    }
+
+    public SpanTree tree() {
+        return tree;
+    }
+
+    public int laneCount() {
+        return lanes.size();
+    }
+
+    public Lane lane(int index) {
+        return lanes.get(index);
+    }
+
+    public Lane lane(Host host, int thread) {
+        return lanes.get(firstLanes[host.index()] + thread);
+    }
+
+    /** The lane of a span's own thread, or null if that is not known. */
+    public @Nullable Lane laneOf(int span) {
+        return spans.thread(span) == Spans.NONE ? null : lane(hosts.get(spans.host(span)), spans.thread(span));
+    }
+}

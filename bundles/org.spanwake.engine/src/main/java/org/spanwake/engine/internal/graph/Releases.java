@@ -1,0 +1,185 @@
+package org.spanwake.engine.internal.graph;
+
+import org.spanwake.engine.internal.kernel.Activity;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collections;
+import org.spanwake.engine.internal.kernel.FutexCalls;
+import org.spanwake.engine.internal.hosts.Host;
+import java.util.IdentityHashMap;
+import java.util.stream.IntStream;
+import org.spanwake.engine.internal.kernel.KernelThread;
+import java.util.Set;
+import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.column.Timeline;
+
+/**
+ * For each wait on a futex that is no mutex, the wake that really ended it. A thread often waits several times for one
+ * thing: HotSpot parks for a monitor with a timeout and retries, and a parent is woken by each of its children.
+ */
+final class Releases {
+    private static final int TIMED_OUT = -110;
+    /** A retry spins briefly. A thread that computes for longer between two waits is doing work. */
+    private static final long MAX_SPIN = 1_000_000;
+
+    private static final Set<String> WHILE_RETRYING =
+            Set.of("", "futex", "sched_yield", "clock_gettime", "gettimeofday", "rt_sigreturn");
+
+    private final MergedGraph graph;
+    private final Host host;
+    private final Futexes futexes;
+    private final Handoffs handoffs;
+    private final FutexCalls calls;
+    private final int[] releasers;
+    private final long[] times;
+    /** For each wait, the start of the first of the retries that it is one of. */
+    private final long[] firstTries;
+
+    private final BitSet backedOff = new BitSet();
+    private final Set<Futex> monitors = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    Releases(MergedGraph graph, Host host, Futexes futexes, Handoffs handoffs) {
+        this.graph = graph;
+        this.host = host;
+        this.futexes = futexes;
+        this.handoffs = handoffs;
+        calls = host.kernel().futexCalls();
+        releasers = new int[calls.size()];
+        Arrays.fill(releasers, -1);
+        times = new long[calls.size()];
+        firstTries = new long[calls.size()];
+        for (Futex futex : futexes.all()) {
+            if (!futex.isLock()) {
+                resolve(futex, Sorted.by(futex.waits(), calls::thread));
+            }
+        }
+    }
+
+    private void resolve(Futex futex, int[] waits) {
+        IntStream.of(waits).forEach(wait -> findOwnRelease(futex, wait));
+        for (int first = 0; first < waits.length; ) {
+            int last = first;
+            while (last + 1 < waits.length && timedOut(waits[last]) && isRetry(waits[last], waits[last + 1])) {
+                last++;
+            }
+            joinRetries(futex, Arrays.copyOfRange(waits, first, last + 1));
+            first = last + 1;
+        }
+        for (int i = waits.length - 2; i >= 0; i--) {
+            if (waitsOnForSlowerChild(waits[i], waits[i + 1])) {
+                releasers[waits[i]] = releasers[waits[i + 1]];
+                times[waits[i]] = times[waits[i + 1]];
+            }
+        }
+    }
+
+    private void findOwnRelease(Futex futex, int wait) {
+        KernelThread thread = futexes.thread(wait);
+        int sleep = futexes.sleep(wait);
+        int waker = sleep < 0 ? -1 : Futexes.waker(host.kernel(), thread, sleep);
+        if (waker >= 0) {
+            releasers[wait] = waker;
+            times[wait] = thread.states().end(sleep);
+            return;
+        }
+        // The wake may come before the sleep, or after the timeout but before the thread has run.
+        int[] wakes = futex.wakes();
+        int place = Sorted.floor(wakes.length, i -> calls.time(wakes[i]), futexes.returned(wait));
+        long from = sleep < 0 ? calls.time(wait) : thread.states().end(sleep);
+        if (place >= 0 && calls.time(wakes[place]) >= from && calls.result(wait) != FutexCalls.NO_RESULT) {
+            int woken = calls.woken(wakes[place]);
+            if ((woken < 0 || woken == thread.index()) && (calls.result(wait) == 0 || isOnlyWaiter(futex, wait))) {
+                releasers[wait] = calls.thread(wakes[place]);
+                times[wait] = calls.time(wakes[place]);
+            }
+        }
+    }
+
+    private boolean isOnlyWaiter(Futex futex, int wait) {
+        int[] waits = futex.waits();
+        return calls.thread(waits[0]) == calls.thread(wait) && calls.thread(waits[waits.length - 1]) == calls.thread(wait);
+    }
+
+    private boolean timedOut(int wait) {
+        return releasers[wait] < 0 && calls.result(wait) == TIMED_OUT;
+    }
+
+    private void joinRetries(Futex futex, int[] tries) {
+        int last = tries[tries.length - 1];
+        // A poll waits equally long each time. Only a back-off, as for a monitor, outlasts its first timeout.
+        boolean backsOff = IntStream.of(tries).anyMatch(wait -> slept(wait) > 2 * slept(tries[0]));
+        if (backsOff && releasers[last] >= 0) {
+            monitors.add(futex);
+        }
+        for (int wait : tries) {
+            releasers[wait] = releasers[last];
+            times[wait] = times[last];
+            firstTries[wait] = calls.time(tries[0]);
+            backedOff.set(wait, backsOff);
+        }
+    }
+
+    private long slept(int wait) {
+        int sleep = futexes.sleep(wait);
+        Timeline states = futexes.thread(wait).states();
+        return sleep < 0 ? 0 : states.end(sleep) - states.start(sleep);
+    }
+
+    /** Whether the thread did nothing of its own between two waits. */
+    private boolean isRetry(int earlier, int later) {
+        KernelThread thread = futexes.thread(earlier);
+        long from = futexes.returned(earlier);
+        long to = calls.time(later);
+        Timeline owners = host.owners().of(thread.index());
+        if (calls.thread(later) != thread.index() || owners.entryAt(from) != owners.entryAt(to)
+                || host.kernel().losses().overlaps(from, to)) {
+            return false;
+        }
+        for (int entry = thread.calls().entryAt(from); thread.calls().start(entry) < to; entry++) {
+            int call = host.kernel().futexCall(thread, entry);
+            if (!WHILE_RETRYING.contains(host.kernel().callName(thread, entry)) || (call >= 0 && calls.woken(call) >= 0)) {
+                return false;
+            }
+        }
+        Timeline states = thread.states();
+        long running = 0;
+        for (int entry = states.entryAt(from); entry < states.size() && states.start(entry) < to; entry++) {
+            if (thread.activity(entry) == Activity.RUNNING) {
+                running += Math.min(to, states.end(entry)) - Math.max(from, states.start(entry));
+            }
+        }
+        return running <= MAX_SPIN;
+    }
+
+    /** If the child that ends the later wait was already under way, the earlier wake only interrupted the wait for it. */
+    private boolean waitsOnForSlowerChild(int earlier, int later) {
+        if (releasers[earlier] < 0 || releasers[later] < 0 || calls.thread(earlier) != calls.thread(later)) {
+            return false;
+        }
+        Lane waiter = graph.lane(host, calls.thread(later));
+        long childStart = handoffs.childStart(waiter, calls.time(later), graph.lane(host, releasers[later]), times[later]);
+        return childStart < times[earlier] && isRetry(earlier, later);
+    }
+
+    /** The thread that ended a wait, or -1. */
+    int releaser(int wait) {
+        return releasers[wait];
+    }
+
+    long time(int wait) {
+        return times[wait];
+    }
+
+    long firstTry(int wait) {
+        return firstTries[wait];
+    }
+
+    /** Whether the address is one on which a thread has been seen to park for a lock. */
+    boolean isMonitor(int wait) {
+        return monitors.contains(futexes.of(wait));
+    }
+
+    boolean backedOff(int wait) {
+        return backedOff.get(wait);
+    }
+}

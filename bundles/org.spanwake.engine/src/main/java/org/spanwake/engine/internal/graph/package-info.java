@@ -1,0 +1,8 @@
+/**
+ * The merged graph: each thread's states and wait links, stored once however many requests' paths cross them. Building
+ * it decides what each wait was for. Depends on the hosts, their kernel histories, spans and CPU limits.
+ */
+@NullMarked
+package org.spanwake.engine.internal.graph;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,148 @@
+package org.spanwake.engine.internal.kernel;
+
+import org.spanwake.ctf.model.CtfException;
+import org.spanwake.ctf.Event;
+import org.spanwake.ctf.Field;
+import com.carrotsearch.hppc.IntObjectHashMap;
+import java.util.List;
+import org.spanwake.engine.internal.recording.Need;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Reads system calls into their threads' timelines, and keeps the descriptor tables that give them their files. */
+final class CallEvents {
+    private static final List<String> ENTRIES = List.of("syscall_entry_", "compat_syscall_entry_", "sys_", "compat_sys_");
+    private static final List<String> EXITS = List.of("syscall_exit_", "compat_syscall_exit_", "exit_syscall");
+    private static final Field RESULT = Field.integer("ret").optional();
+    private static final Field[] ARGUMENTS = Stream.of(
+                    Field.integer("fd"), Field.integer("oldfd"), Field.integer("fildes"), Field.text("filename"), Field.text("pathname"))
+            .map(Field::optional)
+            .toArray(Field[]::new);
+
+    /** What the return of a call changes. */
+    private enum Effect {
+        NONE,
+        FUTEX,
+        OPENS_FILE,
+        OPENS_OTHER,
+        CLOSES,
+        READS;
+
+        static Effect of(String call) {
+            return switch (call) {
+                case "futex", "futex_time64" -> FUTEX;
+                case "open", "openat", "openat2", "creat", "dup", "dup2", "dup3" -> OPENS_FILE;
+                case "socket", "accept", "accept4" -> OPENS_OTHER;
+                case "close" -> CLOSES;
+                case "read", "readv", "recv", "recvfrom", "recvmsg" -> READS;
+                default -> NONE;
+            };
+        }
+    }
+
+    private final KernelHistory history;
+    private final IntObjectHashMap<Effect> effects = new IntObjectHashMap<>();
+
+    CallEvents(KernelHistory history) {
+        this.history = history;
+    }
+
+    void bind(EventBinder events) throws CtfException {
+        boolean exits = false;
+        for (String name : events.names()) {
+            if (withoutPrefix(name, EXITS) != null) {
+                events.on(name, this::left, RESULT);
+                exits = true;
+            }
+        }
+        for (String name : exits ? events.names() : Set.<String>of()) {
+            String call = withoutPrefix(name, ENTRIES);
+            if (call == null) {
+                continue;
+            }
+            Effect effect = Effect.of(call);
+            int id = effect == Effect.FUTEX ? history.futexName : history.names.id(call);
+            effects.put(id, effect);
+            if (effect == Effect.FUTEX) {
+                events.on(name, this::futexEntered, Field.integer("uaddr"), Field.integer("op"), Field.integer("val"));
+            } else {
+                events.on(name, (event, cpu) -> entered(event, cpu, id), ARGUMENTS);
+            }
+        }
+    }
+
+    private static @Nullable String withoutPrefix(String name, List<String> prefixes) {
+        for (String prefix : prefixes) {
+            if (name.startsWith(prefix)) {
+                return name.substring(prefix.length());
+            }
+        }
+        return null;
+    }
+
+    private void entered(Event event, Cpu cpu, int name) {
+        KernelThread thread = cpu.current;
+        if (thread == null) {
+            return;
+        }
+        thread.descriptor = (int) event.integer(0, event.integer(1, event.integer(2, -1)));
+        int file = -1;
+        if (event.has(3) || event.has(4)) {
+            file = history.names.id(event.text(event.has(3) ? 3 : 4));
+        } else if (thread.descriptor >= 0) {
+            file = thread.process().files.getOrDefault(thread.descriptor, -1);
+        }
+        thread.calls.put(event.time(), name, file);
+    }
+
+    private void futexEntered(Event event, Cpu cpu) {
+        KernelThread thread = cpu.current;
+        if (thread != null) {
+            int call = history.futexCalls()
+                    .add(event.time(), thread.index, event.integer(0), (int) event.integer(1), (int) event.integer(2));
+            thread.calls.put(event.time(), history.futexName, call);
+        }
+    }
+
+    private void left(Event event, Cpu cpu) {
+        KernelThread thread = cpu.current;
+        if (thread == null) {
+            return;
+        }
+        int open = thread.calls.last();
+        int argument = thread.calls.get(open, 1);
+        int result = (int) event.integer(0, -1);
+        Effect effect = effects.getOrDefault(thread.calls.get(open, 0), Effect.NONE);
+        if (effect == Effect.FUTEX) {
+            history.futexCalls().returned(argument, result);
+        } else if (effect == Effect.CLOSES) {
+            rebind(thread, thread.descriptor, -1);
+        } else if (effect == Effect.READS) {
+            if (result > 0 && argument < 0 && thread.descriptor >= 0 && history.has(Need.PACKETS)) {
+                history.socketReads().add(event.time(), thread.index, socket(thread), result);
+            }
+        } else if (effect != Effect.NONE && result >= 0) {
+            rebind(thread, result, effect == Effect.OPENS_FILE ? argument : -1);
+        }
+        thread.descriptor = -1;
+        // Back in user space, the thread is no longer on its way to sleep.
+        thread.wokenEarly = false;
+        thread.calls.put(event.time(), KernelThread.NO_CALL, -1);
+    }
+
+    private static void rebind(KernelThread thread, int descriptor, int file) {
+        KernelProcess process = thread.process();
+        process.sockets.remove(descriptor);
+        process.files.put(descriptor, file);
+    }
+
+    /** The socket of the call that a thread is in. */
+    static Socket socket(KernelThread thread) {
+        IntObjectHashMap<Socket> sockets = thread.process().sockets;
+        if (!sockets.containsKey(thread.descriptor)) {
+            sockets.put(thread.descriptor, new Socket());
+        }
+        return sockets.get(thread.descriptor);
+    }
+}

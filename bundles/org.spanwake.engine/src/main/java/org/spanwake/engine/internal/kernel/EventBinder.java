@@ -1,0 +1,59 @@
+package org.spanwake.engine.internal.kernel;
+
+import java.util.stream.Collectors;
+import org.spanwake.ctf.model.CtfException;
+import org.spanwake.ctf.CtfTrace;
+import org.spanwake.ctf.Event;
+import org.spanwake.ctf.model.EventClass;
+import org.spanwake.ctf.Field;
+import java.util.List;
+import java.util.Map;
+import org.spanwake.ctf.Selection;
+import java.util.Set;
+
+/** Selects a kernel trace's events by name, and tells each handler which CPU its event is from. */
+final class EventBinder {
+    /** Takes an event whose fields are in the slots that were asked for. */
+    @FunctionalInterface
+    interface Handler {
+        void handle(Event event, Cpu cpu);
+    }
+
+    private final CtfTrace trace;
+    private final KernelHistory history;
+    private final Selection selection = new Selection();
+    private final Map<String, List<EventClass>> classes;
+
+    EventBinder(CtfTrace trace, KernelHistory history) {
+        this.trace = trace;
+        this.history = history;
+        classes = trace.metadata().events().stream().collect(Collectors.groupingBy(EventClass::name));
+    }
+
+    Selection selection() {
+        return selection;
+    }
+
+    Set<String> names() {
+        return classes.keySet();
+    }
+
+    /** For events whose meaning depends on those before them. They are dropped while their CPU loses events. */
+    void on(String name, Handler handler, Field... fields) throws CtfException {
+        always(
+                name,
+                (event, cpu) -> {
+                    if (event.time() >= cpu.soundFrom) {
+                        handler.handle(event, cpu);
+                    }
+                },
+                fields);
+    }
+
+    /** For events that state a fact by themselves. */
+    void always(String name, Handler handler, Field... fields) throws CtfException {
+        for (EventClass type : classes.getOrDefault(name, List.of())) {
+            selection.add(trace, type, event -> handler.handle(event, history.cpu(Math.max(0, event.cpu()))), fields);
+        }
+    }
+}

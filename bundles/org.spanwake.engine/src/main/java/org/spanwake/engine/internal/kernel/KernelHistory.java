@@ -1,0 +1,105 @@
+package org.spanwake.engine.internal.kernel;
+
+import java.util.ArrayList;
+import org.spanwake.engine.internal.recording.Counters;
+import org.spanwake.engine.internal.column.Interner;
+import java.util.List;
+import org.spanwake.engine.internal.recording.Need;
+import java.util.Set;
+import org.spanwake.engine.internal.column.Stretches;
+import org.spanwake.engine.internal.column.Timeline;
+
+/** All that the pass over one kernel trace found. Names of calls, files and interrupts are numbers in {@link #name}. */
+public final class KernelHistory {
+    final List<KernelThread> threads = new ArrayList<>();
+    final Interner<String> names = new Interner<>();
+    final int futexName = names.id("futex");
+    private final List<Cpu> cpus = new ArrayList<>();
+    private final Set<Need> recorded;
+    private final Counters counters = new Counters();
+    private final Stretches losses = new Stretches();
+    private final FutexCalls futexCalls = new FutexCalls();
+    private final BlockRequests blockRequests = new BlockRequests();
+    private final Packets packets = new Packets();
+    private final SocketReads socketReads = new SocketReads();
+    private final Timers timers = new Timers();
+    boolean stateDumped;
+
+    /** An empty history, as a host without a kernel trace has. */
+    public KernelHistory(Set<Need> recorded) {
+        this.recorded = recorded;
+    }
+
+    public List<KernelThread> threads() {
+        return threads;
+    }
+
+    Cpu cpu(int index) {
+        while (cpus.size() <= index) {
+            cpus.add(new Cpu(cpus.size()));
+        }
+        return cpus.get(index);
+    }
+
+    /** Who had a CPU: see {@link Cpu#occupants()}. */
+    public Timeline occupants(int cpu) {
+        return (cpu >= 0 && cpu < cpus.size() ? cpus.get(cpu) : new Cpu(cpu)).occupants;
+    }
+
+    public String name(int id) {
+        return id < 0 ? "" : names.get(id);
+    }
+
+    /** The name of the system call in an entry of a thread's calls, or the empty string. */
+    public String callName(KernelThread thread, int entry) {
+        return name(thread.calls.get(entry, 0));
+    }
+
+    /** The file of the system call in an entry of a thread's calls, or the empty string. */
+    public String callFile(KernelThread thread, int entry) {
+        return thread.calls.get(entry, 0) == futexName ? "" : name(thread.calls.get(entry, 1));
+    }
+
+    /** The futex call in an entry of a thread's calls, or -1. */
+    public int futexCall(KernelThread thread, int entry) {
+        return thread.calls.get(entry, 0) == futexName ? thread.calls.get(entry, 1) : -1;
+    }
+
+    public boolean has(Need need) {
+        return recorded.contains(need);
+    }
+
+    /** False for a snapshot whose state dump was overwritten, though its metadata declares one. */
+    public boolean hasStateDump() {
+        return stateDumped;
+    }
+
+    public Counters counters() {
+        return counters;
+    }
+
+    /** Where events of any CPU are missing from the middle of the trace. */
+    public Stretches losses() {
+        return losses;
+    }
+
+    public FutexCalls futexCalls() {
+        return futexCalls;
+    }
+
+    public BlockRequests blockRequests() {
+        return blockRequests;
+    }
+
+    public Packets packets() {
+        return packets;
+    }
+
+    public SocketReads socketReads() {
+        return socketReads;
+    }
+
+    public Timers timers() {
+        return timers;
+    }
+}

@@ -1,0 +1,66 @@
+package org.spanwake.engine.internal.kernel;
+
+import java.util.stream.Collectors;
+import java.util.function.Consumer;
+import org.spanwake.ctf.CtfTrace;
+import org.spanwake.ctf.EventReader;
+import org.spanwake.ctf.Gap;
+import java.io.IOException;
+import org.spanwake.engine.internal.column.Interner;
+import java.util.List;
+import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
+import org.spanwake.engine.internal.recording.Need;
+import java.util.Set;
+
+/** Runs the pass over a kernel trace. */
+public final class KernelReader {
+    private KernelReader() {}
+
+    /**
+     * Reads a trace. See {@link EventReader} for {@code timeBase} and {@code progress}.
+     *
+     * @param receivedElsewhere the flows that other traced hosts receive
+     */
+    public static KernelHistory read(
+            CtfTrace trace, LongUnaryOperator timeBase, Set<Flow> receivedElsewhere, LongConsumer progress)
+            throws IOException {
+        KernelHistory history = new KernelHistory(Need.metBy(trace));
+        history.packets().expect(receivedElsewhere);
+        Threads threads = new Threads(history.threads);
+        Scheduler scheduler = new Scheduler(history, threads);
+        EventBinder events = new EventBinder(trace, history);
+        new SchedulerEvents(history, threads, scheduler, trace.metadata()).bind(events);
+        new InterruptEvents(history, scheduler).bind(events);
+        new DeviceEvents(history).bind(events);
+        new CallEvents(history).bind(events);
+        Consumer<Gap> gaps = gap -> {
+            history.counters().raise(gap);
+            if (gap.kind() != Gap.Kind.CLOCK_STEPPED_BACK) {
+                scheduler.gap(history.cpu(Math.max(0, gap.cpu())), gap.from(), gap.to(), reason(gap));
+            }
+        };
+        new EventReader(List.of(trace), timeBase, events.selection(), gaps, progress).readAll();
+        scheduler.finish();
+        return history;
+    }
+
+    private static Unknown reason(Gap gap) {
+        if (gap.kind() != Gap.Kind.OUTSIDE) {
+            return Unknown.LOST_EVENTS;
+        }
+        return gap.from() == Long.MIN_VALUE ? Unknown.BEFORE_TRACE : Unknown.AFTER_TRACE;
+    }
+
+    /** The flows that reach a host from outside it. Reads no other event. */
+    public static Set<Flow> receivedFlows(CtfTrace trace, LongConsumer progress) throws IOException {
+        Interner<Flow> flows = new Interner<>();
+        PacketHeader header = new PacketHeader(flows);
+        EventBinder events = new EventBinder(trace, new KernelHistory(Set.of()));
+        for (String name : DeviceEvents.RECEIVE) {
+            events.always(name, (event, cpu) -> header.read(event), PacketHeader.fields());
+        }
+        new EventReader(List.of(trace), LongUnaryOperator.identity(), events.selection(), gap -> {}, progress).readAll();
+        return flows.values().stream().filter(flow -> !flow.isLoopback()).collect(Collectors.toSet());
+    }
+}

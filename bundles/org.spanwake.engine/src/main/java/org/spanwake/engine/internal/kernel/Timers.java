@@ -1,0 +1,37 @@
+package org.spanwake.engine.internal.kernel;
+
+import java.util.ArrayList;
+import java.util.List;
+import com.carrotsearch.hppc.LongArrayList;
+import com.carrotsearch.hppc.LongIntHashMap;
+import com.carrotsearch.hppc.LongObjectHashMap;
+
+/** When each high-resolution timer fired without waking a thread. A CPU limit's period timer is one of those. */
+public final class Timers {
+    /** One timer, by its address. */
+    public record Timer(long function, LongArrayList firings) {}
+
+    private final LongObjectHashMap<Timer> byAddress = new LongObjectHashMap<>();
+    private final List<Timer> all = new ArrayList<>();
+    /** For each callback, the firings that woke a thread less those that did not. */
+    private final LongIntHashMap wakingBalance = new LongIntHashMap();
+
+    void fired(long time, long address, long function, boolean woke) {
+        wakingBalance.addTo(function, woke ? 1 : -1);
+        if (woke) {
+            return;
+        }
+        Timer timer = byAddress.get(address);
+        if (timer == null || timer.function() != function) {
+            timer = new Timer(function, new LongArrayList());
+            byAddress.put(address, timer);
+            all.add(timer);
+        }
+        timer.firings().add(time);
+    }
+
+    /** The timers whose callback is not one that is there to wake threads. */
+    public List<Timer> silent() {
+        return all.stream().filter(timer -> wakingBalance.get(timer.function()) < 0).toList();
+    }
+}

@@ -1,0 +1,32 @@
+package org.spanwake.engine.internal.kernel;
+
+/** Why a recording cannot tell what a stretch of time was spent on. */
+public enum Unknown {
+    BEFORE_TRACE("before the kernel trace began"),
+    AFTER_TRACE("the kernel trace ends too early to tell"),
+    LOST_EVENTS("events were lost"),
+    UNSEEN("the thread's state is not in the trace"),
+    NO_WAKE_UP("the wake-up was not recorded"),
+    DOUBTFUL_WAKER("the waker cannot be told, because interrupts or sched_waking were not recorded"),
+    UNRECORDED_INTERRUPT("woken by an interrupt that was not recorded"),
+    OTHER_INTERRUPT("woken by the interrupt"),
+    EXITED("the thread had exited"),
+    NO_THREAD("the span has no known thread"),
+    LOCK_HOLDER("waiting for a lock whose holder cannot be told"),
+    CIRCULAR("the waits that were inferred form a circle");
+
+    private static final Unknown[] ALL = values();
+    private final String description;
+
+    Unknown(String description) {
+        this.description = description;
+    }
+
+    public static Unknown of(int ordinal) {
+        return ALL[ordinal];
+    }
+
+    public String description() {
+        return description;
+    }
+}

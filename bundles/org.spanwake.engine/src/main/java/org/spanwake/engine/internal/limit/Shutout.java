@@ -1,0 +1,75 @@
+package org.spanwake.engine.internal.limit;
+
+import org.spanwake.engine.internal.kernel.Activity;
+import org.spanwake.engine.internal.kernel.Cpu;
+import org.spanwake.engine.internal.kernel.KernelHistory;
+import org.spanwake.engine.internal.kernel.KernelThread;
+import java.util.function.Predicate;
+import org.spanwake.engine.internal.column.Timeline;
+
+/**
+ * A stretch in which a thread is runnable and no thread of its group has its CPU. Throttling makes one; so does a
+ * neighbour. One object is filled anew for each.
+ */
+final class Shutout {
+    long from;
+    long to;
+    /** Whether the scheduler switched to the idle task although the thread was on its queue. */
+    boolean passedOver;
+    /** The end of the first stretch if the CPU idled in it, else {@code from}. */
+    long idleUntil;
+    // The last stretch in which the CPU idled; empty if there was none.
+    long lastIdleFrom;
+    long lastIdleTo;
+
+    /** Visits the shutouts within an entry in which a thread is runnable. */
+    void forEach(KernelHistory kernel, KernelThread thread, int entry, Predicate<KernelThread> inGroup, Runnable visitor) {
+        Timeline states = thread.states();
+        Timeline occupants = kernel.occupants(states.get(entry, 1));
+        long start = states.start(entry);
+        long end = states.end(entry);
+        int delay = states.get(entry, 2);
+        long queued = delay == Activity.NOT_QUEUED ? Long.MAX_VALUE : start + delay;
+        begin(start);
+        for (int i = occupants.entryAt(start); i < occupants.size() && occupants.start(i) < end; i++) {
+            int occupant = occupants.get(i, 0);
+            long until = Math.min(end, occupants.end(i));
+            if (occupant == Cpu.NOT_KNOWN || (occupant >= 0 && inGroup.test(kernel.threads().get(occupant)))) {
+                flush(visitor);
+                begin(until);
+                continue;
+            }
+            if (occupant == Cpu.IDLE) {
+                passedOver |= occupants.start(i) >= queued && occupants.get(i - 1, 0) != Cpu.NOT_KNOWN;
+                idleUntil = to == from ? until : idleUntil;
+                lastIdleFrom = to;
+                lastIdleTo = until;
+            }
+            to = until;
+        }
+        flush(visitor);
+    }
+
+    private void begin(long time) {
+        from = time;
+        to = time;
+        idleUntil = time;
+        lastIdleFrom = time;
+        lastIdleTo = time;
+        passedOver = false;
+    }
+
+    private void flush(Runnable visitor) {
+        if (to > from) {
+            visitor.run();
+        }
+    }
+
+    long length() {
+        return to - from;
+    }
+
+    boolean isAllIdle() {
+        return idleUntil == to;
+    }
+}

@@ -1,0 +1,86 @@
+package org.spanwake.engine.internal.path;
+
+import java.util.stream.Collectors;
+import java.util.EnumSet;
+import com.carrotsearch.hppc.IntLongHashMap;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import java.util.Set;
+import org.spanwake.engine.internal.sync.SpanFlag;
+import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.graph.State;
+import java.util.stream.Stream;
+import org.spanwake.engine.internal.kernel.Unknown;
+import org.spanwake.engine.internal.graph.Wait;
+import org.spanwake.engine.internal.text.Words;
+
+/** The time of one span's path by state, by owner and by wait. Each of the first two adds up to its duration. */
+public final class PathTotals {
+    private final long[] byState = new long[State.ALL.size()];
+    private final long[] byWait = new long[Wait.ALL.size()];
+    private final Set<SpanFlag> flags = EnumSet.noneOf(SpanFlag.class);
+    private long own;
+    private long blocked;
+    private long unowned;
+    private int topBlocker = Spans.NONE;
+
+    public PathTotals(MergedGraph graph, PathWalker piece, int span) {
+        Stream.of(SpanFlag.values()).filter(flag -> graph.spans().has(span, flag)).forEach(flags::add);
+        IntLongHashMap blockers = new IntLongHashMap();
+        for (piece.walk(span); piece.next(); ) {
+            long nanos = piece.duration();
+            byState[piece.state().ordinal()] += nanos;
+            if (piece.hops() > 0) {
+                byWait[piece.link(1).kind().ordinal()] += nanos;
+            }
+            if (piece.isBlockedByRequest()) {
+                blocked += nanos;
+                int request = graph.tree().root(piece.owner());
+                topBlocker = blockers.addTo(request, nanos) > blockers.get(topBlocker) ? request : topBlocker;
+            } else if (piece.owner() == Spans.NONE) {
+                unowned += nanos;
+            } else {
+                own += nanos;
+            }
+            if (piece.state() == State.UNKNOWN && piece.whyUnknown() == Unknown.LOST_EVENTS) {
+                flags.add(SpanFlag.LOST_EVENTS);
+            }
+        }
+    }
+
+    public long in(State state) {
+        return byState[state.ordinal()];
+    }
+
+    public long in(Wait wait) {
+        return byWait[wait.ordinal()];
+    }
+
+    /** On threads that worked for the span's own trace. */
+    public long own() {
+        return own;
+    }
+
+    /** On threads that worked for another trace. */
+    public long blocked() {
+        return blocked;
+    }
+
+    /** On threads that worked for no span. */
+    public long unowned() {
+        return unowned;
+    }
+
+    /** The root of the request that blocked it longest, or {@link Spans#NONE}. */
+    public int topBlocker() {
+        return topBlocker;
+    }
+
+    public Set<SpanFlag> flags() {
+        return flags;
+    }
+
+    /** The flags as outputs spell them, separated by spaces. */
+    public String quality() {
+        return flags.stream().map(Words::id).collect(Collectors.joining(" "));
+    }
+}

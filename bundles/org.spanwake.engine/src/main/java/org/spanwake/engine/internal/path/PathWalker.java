@@ -1,0 +1,212 @@
+package org.spanwake.engine.internal.path;
+
+import java.util.ArrayList;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.Link;
+import java.util.List;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.kernel.Unknown;
+
+/**
+ * Walks a span's critical path forwards, as pieces that tile the span: each lies in one node and has one owner. The
+ * walker is also the piece that it stands on. It is reused, and is for one thread at a time.
+ *
+ * <p>The walk ends because every step either moves time on or enters a lane that is not yet on the stack.
+ */
+public final class PathWalker {
+    /** One level of the stack: a lane that is followed until {@code end}, entered through a link. */
+    private static final class Frame {
+        Lane lane;
+        int node;
+        int ownerEntry;
+        long end;
+        int link;
+
+        Frame(Lane lane) {
+            this.lane = lane;
+        }
+    }
+
+    private final MergedGraph graph;
+    private final List<Frame> stack = new ArrayList<>();
+    private final boolean[] onStack;
+    private int depth = -1;
+    private int span;
+    private long start;
+    private long end;
+    private long limit;
+    private int owner;
+    /** Set where the piece is unknown for a reason that no node holds. */
+    private @Nullable Unknown fault;
+
+    public PathWalker(MergedGraph graph) {
+        this.graph = graph;
+        this.onStack = new boolean[graph.laneCount()];
+    }
+
+    /** Stands before the first piece of a span. */
+    public PathWalker walk(int newSpan) {
+        return walk(newSpan, Long.MIN_VALUE, Long.MAX_VALUE);
+    }
+
+    /** Stands before the first piece of the part of a span between two times. */
+    public PathWalker walk(int newSpan, long from, long to) {
+        Spans spans = graph.spans();
+        walk(graph.laneOf(newSpan), Math.max(from, spans.start(newSpan)), Math.min(to, spans.end(newSpan)));
+        span = newSpan;
+        return this;
+    }
+
+    /** Stands before the first piece of a thread's path between two times, for no span. */
+    public PathWalker walk(@Nullable Lane lane, long from, long to) {
+        while (depth >= 0) {
+            pop();
+        }
+        span = Spans.NONE;
+        end = from;
+        limit = to;
+        if (lane != null) {
+            push(lane, from, to, -1);
+        }
+        return this;
+    }
+
+    /** Moves to the next piece. Returns false after the last. */
+    public boolean next() {
+        start = end;
+        if (start >= limit) {
+            return false;
+        }
+        if (depth < 0) {
+            fault = Unknown.NO_THREAD;
+            owner = Spans.NONE;
+            end = limit;
+            return true;
+        }
+        while (stack.get(depth).end <= start) {
+            pop();
+        }
+        fault = descend();
+        Frame frame = threadFrame();
+        Timeline owners = frame.lane.owners();
+        if (frame.ownerEntry < 0) {
+            frame.ownerEntry = owners.entryAt(start);
+        }
+        while (owners.end(frame.ownerEntry) <= start) {
+            frame.ownerEntry++;
+        }
+        owner = owners.get(frame.ownerEntry, 0);
+        end = Math.min(end, owners.end(frame.ownerEntry));
+        return true;
+    }
+
+    private @Nullable Unknown descend() {
+        while (true) {
+            Frame frame = stack.get(depth);
+            Timeline nodes = frame.lane.nodes();
+            while (nodes.end(frame.node) <= start) {
+                frame.node++;
+            }
+            end = Math.min(frame.end, nodes.end(frame.node));
+            if (!frame.lane.isLink(frame.node)) {
+                return null;
+            }
+            int target = frame.lane.argument(frame.node);
+            if (onStack[target]) {
+                return Unknown.CIRCULAR;
+            }
+            push(graph.lane(target), start, end, frame.lane.extra(frame.node));
+        }
+    }
+
+    private void push(Lane lane, long from, long to, int link) {
+        if (++depth == stack.size()) {
+            stack.add(new Frame(lane));
+        }
+        Frame frame = stack.get(depth);
+        frame.lane = lane;
+        frame.node = lane.nodes().entryAt(from);
+        frame.ownerEntry = -1;
+        frame.end = to;
+        frame.link = link;
+        onStack[lane.index()] = true;
+    }
+
+    private void pop() {
+        onStack[stack.get(depth--).lane.index()] = false;
+    }
+
+    /** A piece in a lock's lane counts as on the thread that waits for the lock. */
+    private Frame threadFrame() {
+        Frame top = stack.get(depth);
+        return top.lane.isThread() ? top : stack.get(depth - 1);
+    }
+
+    public long start() {
+        return start;
+    }
+
+    public long end() {
+        return end;
+    }
+
+    public long duration() {
+        return end - start;
+    }
+
+    /** False where the span has no known thread. The piece is then in no lane and no node. */
+    public boolean hasLane() {
+        return depth >= 0;
+    }
+
+    /** The lane of the thread that the path is on. */
+    public Lane lane() {
+        return threadFrame().lane;
+    }
+
+    /** The node of {@link #lane()} that the piece lies in. */
+    public int node() {
+        return threadFrame().node;
+    }
+
+    public State state() {
+        return fault != null ? State.UNKNOWN : stack.get(depth).lane.state(stack.get(depth).node);
+    }
+
+    /** Only for a piece whose state is unknown. */
+    public Unknown whyUnknown() {
+        return fault != null ? fault : Unknown.of(stack.get(depth).lane.argument(stack.get(depth).node));
+    }
+
+    /** The span that the thread works for, or {@link Spans#NONE}. */
+    public int owner() {
+        return owner;
+    }
+
+    public boolean isBlockedByRequest() {
+        return owner != Spans.NONE && span != Spans.NONE && !graph.spans().sameTrace(span, owner);
+    }
+
+    /** How many links lead from the span's own thread to the piece. */
+    public int hops() {
+        return Math.max(0, depth);
+    }
+
+    /** The number of one of those links in the graph. The hops count from 1. */
+    public int linkId(int hop) {
+        return stack.get(hop).link;
+    }
+
+    public Link link(int hop) {
+        return graph.link(linkId(hop));
+    }
+
+    /** The lane that a hop leads to. Hop 0 is the span's own. */
+    public Lane laneAt(int hop) {
+        return stack.get(hop).lane;
+    }
+}

@@ -1,0 +1,53 @@
+package org.spanwake.engine.internal.path;
+
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.Link;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.text.Words;
+
+/**
+ * A stretch of a span's critical path in which nothing that is reported changes.
+ *
+ * @param lane the thread that the path is on; null where the span has no known thread
+ * @param owner the span that this thread works for, or {@link Spans#NONE}
+ * @param link the wait that took the path off the span's own thread; null while it is on it
+ * @param uncertain whether the path has passed through a lock whose holder is not proven
+ */
+public record Segment(
+        long start,
+        long end,
+        State state,
+        @Nullable Lane lane,
+        int owner,
+        boolean blockedByRequest,
+        @Nullable Link link,
+        boolean uncertain,
+        Cause cause) {
+
+    public long duration() {
+        return end - start;
+    }
+
+    public String waitKind() {
+        return link == null ? "" : Words.id(link.kind());
+    }
+
+    public String resource() {
+        return link == null ? "" : link.resource();
+    }
+
+    public String detail() {
+        String text = cause.text();
+        return !uncertain || state == State.UNKNOWN ? text : (text.isEmpty() ? "" : text + "; ") + "the lock's holder is uncertain";
+    }
+
+    boolean continuesAs(Segment next) {
+        return state == next.state && lane == next.lane && owner == next.owner && uncertain == next.uncertain
+                && waitKind().equals(next.waitKind()) && resource().equals(next.resource()) && cause.equals(next.cause);
+    }
+
+    Segment until(long newEnd) {
+        return new Segment(start, newEnd, state, lane, owner, blockedByRequest, link, uncertain, cause);
+    }
+}

@@ -1,0 +1,142 @@
+package org.spanwake.engine.internal.path;
+
+import java.util.ArrayList;
+import org.spanwake.engine.internal.kernel.BlockRequests;
+import org.spanwake.engine.internal.kernel.Cpu;
+import org.spanwake.engine.internal.limit.CpuLimits;
+import org.spanwake.engine.internal.hosts.Host;
+import org.spanwake.engine.internal.kernel.KernelHistory;
+import org.spanwake.engine.internal.graph.Lane;
+import java.util.List;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.kernel.Unknown;
+import org.spanwake.engine.internal.graph.Wait;
+
+/** Gives the pieces of a path their causes, which splits some and joins others. For one thread at a time. */
+public final class Segments {
+    private final MergedGraph graph;
+    private final PathWalker piece;
+
+    public Segments(MergedGraph graph) {
+        this.graph = graph;
+        this.piece = new PathWalker(graph);
+    }
+
+    public List<Segment> of(int span) {
+        return of(span, Long.MIN_VALUE, Long.MAX_VALUE);
+    }
+
+    /** The segments of the part of a span between two times. */
+    public List<Segment> of(int span, long from, long to) {
+        List<Segment> segments = new ArrayList<>();
+        for (piece.walk(span, from, to); piece.next(); ) {
+            Timeline finer = finerTimeline();
+            for (long start = piece.start(); start < piece.end(); ) {
+                long end = finer == null ? piece.end() : Math.min(piece.end(), finer.end(finer.entryAt(start)));
+                append(segments, segment(start, end));
+                start = end;
+            }
+        }
+        return segments;
+    }
+
+    /** A running thread's calls, and the occupants of a preempted thread's CPU, change within one node. */
+    private @Nullable Timeline finerTimeline() {
+        return switch (piece.state()) {
+            case RUNNING -> piece.lane().thread().calls();
+            case PREEMPTED -> piece.lane().host().kernel().occupants(piece.lane().argument(piece.node()));
+            default -> null;
+        };
+    }
+
+    private static void append(List<Segment> segments, Segment next) {
+        int last = segments.size() - 1;
+        if (last >= 0 && segments.get(last).continuesAs(next)) {
+            segments.set(last, segments.get(last).until(next.end()));
+        } else {
+            segments.add(next);
+        }
+    }
+
+    private Segment segment(long start, long end) {
+        boolean uncertain = false;
+        for (int hop = 1; hop <= piece.hops(); hop++) {
+            uncertain |= piece.link(hop).uncertain();
+        }
+        return new Segment(
+                start,
+                end,
+                piece.state(),
+                piece.hasLane() ? piece.lane() : null,
+                piece.owner(),
+                piece.isBlockedByRequest(),
+                piece.hops() == 0 ? null : piece.link(1),
+                uncertain,
+                cause(start));
+    }
+
+    private Cause cause(long time) {
+        if (piece.state() == State.UNKNOWN && piece.whyUnknown() != Unknown.OTHER_INTERRUPT) {
+            return new Cause.Unexplained(piece.whyUnknown(), "");
+        }
+        Lane lane = piece.lane();
+        KernelHistory kernel = lane.host().kernel();
+        int argument = lane.argument(piece.node());
+        int extra = lane.extra(piece.node());
+        return switch (piece.state()) {
+            case RUNNING, TIMER -> call(lane, time);
+            case INTERRUPT -> new Cause.Interrupt(kernel.name(argument));
+            case PREEMPTED -> {
+                int occupant = kernel.occupants(argument).valueAt(time);
+                yield new Cause.Preemption(
+                        argument,
+                        party(lane.host(), occupant, time),
+                        occupant == Cpu.IDLE,
+                        extra == CpuLimits.Verdict.PREEMPTED_OR_THROTTLED.ordinal());
+            }
+            case THROTTLED ->
+                new Cause.Throttling(graph.limit(argument).period(), extra == CpuLimits.Verdict.THROTTLED_BY_IDLE_CPU.ordinal());
+            case DISK -> disk(lane, argument, graph.link(extra).resource(), time);
+            case NETWORK -> new Cause.Network(graph.link(argument).resource(), extra == 0);
+            case UNKNOWN -> new Cause.Unexplained(Unknown.OTHER_INTERRUPT, kernel.name(extra));
+        };
+    }
+
+    private static Cause.Call call(Lane lane, long time) {
+        int entry = lane.thread().calls().entryAt(time);
+        KernelHistory kernel = lane.host().kernel();
+        return new Cause.Call(kernel.callName(lane.thread(), entry), kernel.callFile(lane.thread(), entry));
+    }
+
+    private Cause disk(Lane lane, int request, String device, long time) {
+        int hop = piece.hops();
+        while (hop > 0 && piece.link(hop).kind() == Wait.IO && call(piece.laneAt(hop), time).name().isEmpty()) {
+            hop--;
+        }
+        BlockRequests requests = lane.host().kernel().blockRequests();
+        int largest = request < 0 ? -1 : requests.largestAhead(request);
+        return new Cause.Disk(
+                device,
+                call(piece.laneAt(hop), time),
+                hop == piece.hops() ? "" : lane.thread().name(),
+                request < 0 ? 0 : requests.countAhead(request),
+                largest < 0 ? null : party(lane.host(), requests.issuer(largest), requests.issued(largest)));
+    }
+
+    private Cause.@Nullable Party party(Host host, int thread, long time) {
+        if (thread < 0) {
+            return null;
+        }
+        Lane lane = graph.lane(host, thread);
+        int span = lane.owners().valueAt(time);
+        return new Cause.Party(
+                lane.thread().name(),
+                lane.thread().tid(),
+                span == Spans.NONE ? "" : graph.spans().operation(span),
+                span == Spans.NONE ? "" : graph.spans().traceId(span));
+    }
+}

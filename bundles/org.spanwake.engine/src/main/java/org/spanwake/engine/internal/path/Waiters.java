@@ -1,0 +1,128 @@
+package org.spanwake.engine.internal.path;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import org.spanwake.engine.internal.graph.Lane;
+import java.util.List;
+import com.carrotsearch.hppc.LongArrayList;
+import java.util.Map;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.column.Timeline;
+import java.util.TreeMap;
+
+/** The merged graph's links, reversed: whose paths take a node, and whom a request delayed. */
+public final class Waiters {
+    private record Incoming(Lane from, long start, long end) {}
+
+    private record Visit(Lane lane, long start, long end, @Nullable Visit via) {
+        boolean passes(Lane other) {
+            Visit at = this;
+            while (at != null && at.lane != other) {
+                at = at.via;
+            }
+            return at != null;
+        }
+    }
+
+    /** The links into one lane by their start, and for each the latest end among it and those before it. */
+    private record Index(List<Incoming> links, LongArrayList reach) {}
+
+    private final MergedGraph graph;
+    private final Map<Integer, Index> indexes = new HashMap<>();
+
+    public Waiters(MergedGraph graph) {
+        this.graph = graph;
+        for (int i = 0; i < graph.laneCount(); i++) {
+            Lane lane = graph.lane(i);
+            Timeline nodes = lane.nodes();
+            for (int node = 0; node < nodes.size(); node++) {
+                if (lane.isLink(node)) {
+                    indexes.computeIfAbsent(lane.argument(node), t -> new Index(new ArrayList<>(), new LongArrayList()))
+                            .links()
+                            .add(new Incoming(lane, nodes.start(node), nodes.end(node)));
+                }
+            }
+        }
+        for (Index index : indexes.values()) {
+            index.links().sort(Comparator.comparingLong(Incoming::start));
+            long reach = Long.MIN_VALUE;
+            for (Incoming link : index.links()) {
+                reach = Math.max(reach, link.end());
+                index.reach().add(reach);
+            }
+        }
+    }
+
+    /** The requests whose own thread is on a lane, or waits for it, between two times; each with how long. */
+    public Map<Integer, Long> requestsThrough(Lane lane, long start, long end) {
+        Map<Integer, Long> requests = new TreeMap<>();
+        Deque<Visit> pending = new ArrayDeque<>(List.of(new Visit(lane, start, end, null)));
+        while (!pending.isEmpty()) {
+            Visit visit = pending.pop();
+            if (visit.lane().isThread()) {
+                addOwners(visit, requests);
+            }
+            Index index = indexes.get(visit.lane().index());
+            int i = index == null ? -1 : Sorted.floor(index.links().size(), k -> index.links().get(k).start(), visit.end() - 1);
+            for (; index != null && i >= 0 && index.reach().get(i) > visit.start(); i--) {
+                Incoming link = index.links().get(i);
+                if (link.end() > visit.start() && !visit.passes(link.from())) {
+                    pending.push(new Visit(link.from(), Math.max(link.start(), visit.start()), Math.min(link.end(), visit.end()), visit));
+                }
+            }
+        }
+        return requests;
+    }
+
+    /** Only a root's own thread is counted, so that a request and its child on another thread do not add up twice. */
+    private void addOwners(Visit visit, Map<Integer, Long> requests) {
+        Timeline owners = visit.lane().owners();
+        for (int i = owners.entryAt(visit.start()); i < owners.size() && owners.start(i) < visit.end(); i++) {
+            int root = owners.get(i, 0) == Spans.NONE ? Spans.NONE : graph.tree().root(owners.get(i, 0));
+            if (root != Spans.NONE && graph.laneOf(root) == visit.lane()) {
+                long from = Math.max(graph.spans().start(root), Math.max(visit.start(), owners.start(i)));
+                long to = Math.min(graph.spans().end(root), Math.min(visit.end(), owners.end(i)));
+                if (to > from) {
+                    requests.merge(root, to - from, Long::sum);
+                }
+            }
+        }
+    }
+
+    /** The other requests whose paths a request blocked, each with how long. */
+    public Map<Integer, Long> delayedBy(int request) {
+        Map<Integer, Long> delayed = new TreeMap<>();
+        Deque<Integer> spans = new ArrayDeque<>(List.of(request));
+        while (!spans.isEmpty()) {
+            int span = spans.pop();
+            graph.tree().children(span).forEach(spans::push);
+            Lane lane = graph.laneOf(span);
+            if (lane != null) {
+                addDelayed(span, lane, delayed);
+            }
+        }
+        delayed.keySet().removeIf(other -> graph.spans().sameTrace(other, request));
+        return delayed;
+    }
+
+    private void addDelayed(int span, Lane lane, Map<Integer, Long> delayed) {
+        Timeline owners = lane.owners();
+        Timeline nodes = lane.nodes();
+        long end = graph.spans().end(span);
+        for (long time = graph.spans().start(span); time < end; ) {
+            int owner = owners.entryAt(time);
+            int node = nodes.entryAt(time);
+            long until = Math.min(end, Math.min(owners.end(owner), nodes.end(node)));
+            if (owners.get(owner, 0) == span && !lane.isLink(node)) {
+                requestsThrough(lane, time, until).forEach((other, nanos) -> delayed.merge(other, nanos, Long::sum));
+            }
+            time = until;
+        }
+    }
+}

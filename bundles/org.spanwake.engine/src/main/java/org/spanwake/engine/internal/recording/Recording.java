@@ -1,0 +1,190 @@
+package org.spanwake.engine.internal.recording;
+
+import java.util.ArrayList;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import java.util.Comparator;
+import org.spanwake.ctf.CtfTrace;
+import java.nio.file.FileSystemLoopException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.util.HashSet;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.Set;
+import java.nio.file.SimpleFileVisitor;
+import java.util.stream.Stream;
+
+/** The traces below some paths, by host. Closing it deletes what was unpacked from archives. */
+public final class Recording implements AutoCloseable {
+    private final List<Path> paths;
+    private final List<HostTraces> hosts = new ArrayList<>();
+    private final Counters counters = new Counters();
+    private final List<Path> unpacked = new ArrayList<>();
+
+    private Recording(List<Path> paths) {
+        this.paths = List.copyOf(paths);
+    }
+
+    public static Recording open(List<Path> paths) throws IOException {
+        Recording recording = new Recording(paths);
+        try {
+            Map<Path, Path> folders = new LinkedHashMap<>();
+            for (Path path : paths) {
+                for (Path folder : recording.traceFolders(path)) {
+                    folders.putIfAbsent(folder.toRealPath(), folder);
+                }
+            }
+            recording.group(CtfTrace.openAll(List.copyOf(folders.values())));
+            return recording;
+        } catch (IOException | RuntimeException e) {
+            recording.close();
+            throw e;
+        }
+    }
+
+    private List<Path> traceFolders(Path path) throws IOException {
+        if (!Files.exists(path)) {
+            throw new RecordingException(path + ": no such folder. " + HowToRecord.SESSION);
+        }
+        Path root = path;
+        if (Archive.isArchive(path)) {
+            root = Files.createTempDirectory("spanwake-");
+            unpacked.add(root);
+            Archive.unpack(path, root);
+        } else if (!Files.isDirectory(path)) {
+            throw new RecordingException(path + ": this is no folder, and no .tar.gz, .tar.xz or .zip archive. "
+                    + HowToRecord.SESSION);
+        }
+        List<Path> found = findTraces(root);
+        if (found.isEmpty()) {
+            throw new RecordingException(
+                    path + ": there is no trace in it (no folder with a 'metadata' file). " + HowToRecord.SESSION);
+        }
+        return found;
+    }
+
+    /** The trace folders at or below a folder. */
+    public static List<Path> findTraces(Path root) throws IOException {
+        List<Path> found = new ArrayList<>();
+        Files.walkFileTree(root, Set.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, new SimpleFileVisitor<>() {
+            @Override
+            public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
+                if (!CtfTrace.isTrace(folder)) {
+                    return FileVisitResult.CONTINUE;
+                }
+                found.add(folder);
+                return FileVisitResult.SKIP_SUBTREE;
+            }
+
+            @Override
+            public FileVisitResult visitFileFailed(Path file, IOException failure) throws IOException {
+                if (failure instanceof FileSystemLoopException || file.endsWith("lost+found")) {
+                    return FileVisitResult.CONTINUE;
+                }
+                throw failure;
+            }
+        });
+        Collections.sort(found);
+        return found;
+    }
+
+    private void group(List<CtfTrace> traces) {
+        for (CtfTrace trace : traces) {
+            trace.unreadableFiles().forEach(file -> counters.raise(Counter.UNREADABLE_FILES, file));
+            if (isKernel(trace)) {
+                hosts.add(new HostTraces(nameFor(trace), trace, new ArrayList<>()));
+            }
+        }
+        for (CtfTrace trace : traces) {
+            if (trace.metadata().env("domain").equals("ust")) {
+                hostOf(trace).user().add(trace);
+            } else if (!isKernel(trace)) {
+                counters.raise(Counter.IGNORED_TRACES, trace.folders().get(0) + ": not an LTTng trace");
+            }
+        }
+    }
+
+    private static boolean isKernel(CtfTrace trace) {
+        return trace.metadata().env("domain").equals("kernel")
+                && trace.metadata().env("tracer_name").equals("lttng-modules");
+    }
+
+    /** Of several sessions on one clock, a user-space trace belongs to the one whose folder is nearest. */
+    private HostTraces hostOf(CtfTrace user) {
+        Optional<HostTraces> nearest = hosts.stream()
+                .filter(host -> clockOf(first(host)).equals(clockOf(user)))
+                .max(Comparator.comparingInt(host -> sharedDepth(first(host), user)));
+        if (nearest.isPresent()) {
+            return nearest.get();
+        }
+        HostTraces alone = new HostTraces(nameFor(user), null, new ArrayList<>());
+        hosts.add(alone);
+        return alone;
+    }
+
+    private static CtfTrace first(HostTraces host) {
+        CtfTrace kernel = host.kernel();
+        return kernel != null ? kernel : host.user().get(0);
+    }
+
+    private static String clockOf(CtfTrace trace) {
+        return trace.metadata().clock().identity();
+    }
+
+    private static int sharedDepth(CtfTrace a, CtfTrace b) {
+        Path shared = a.folders().get(0).toAbsolutePath().normalize();
+        while (shared != null && !b.folders().get(0).toAbsolutePath().normalize().startsWith(shared)) {
+            shared = shared.getParent();
+        }
+        return shared == null ? -1 : shared.getNameCount();
+    }
+
+    private String nameFor(CtfTrace trace) {
+        String stated = trace.metadata().env("hostname");
+        String base = stated.isEmpty() ? "host" : stated;
+        Set<String> taken = new HashSet<>();
+        for (HostTraces host : hosts) {
+            if (clockOf(first(host)).equals(clockOf(trace))) {
+                return host.name();
+            }
+            taken.add(host.name());
+        }
+        String name = base;
+        for (int n = 2; taken.contains(name); n++) {
+            name = base + "#" + n;
+        }
+        return name;
+    }
+
+    /** The paths as the user gave them, for messages. */
+    public String label() {
+        return paths.stream().map(Path::toString).collect(Collectors.joining(", "));
+    }
+
+    public List<HostTraces> hosts() {
+        return hosts;
+    }
+
+    public Counters counters() {
+        return counters;
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (Path root : unpacked) {
+            try (Stream<Path> all = Files.walk(root)) {
+                for (Path path : all.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(path);
+                }
+            }
+        }
+        unpacked.clear();
+    }
+}

@@ -1,0 +1,25 @@
+package org.spanwake.engine.internal.recording;
+
+import java.nio.file.AccessDeniedException;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import static java.util.Objects.requireNonNullElse;
+
+/** Input that cannot be analysed. The message names the place, the cause and the remedy. */
+public final class RecordingException extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    public RecordingException(String message) {
+        super(message);
+    }
+
+    /** What to tell a user about any failure to read or write. */
+    public static String describe(IOException failure) {
+        if (failure instanceof AccessDeniedException) {
+            return failure.getMessage() + ": permission denied. Change its owner or mode (LTTng writes as root).";
+        } else if (failure instanceof NoSuchFileException) {
+            return failure.getMessage() + ": no such file or folder. Check the path.";
+        }
+        return requireNonNullElse(failure.getMessage(), failure.toString());
+    }
+}

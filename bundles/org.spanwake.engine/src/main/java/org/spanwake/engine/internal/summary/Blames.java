@@ -1,0 +1,139 @@
+package org.spanwake.engine.internal.summary;
+
+import java.util.function.BiConsumer;
+import org.spanwake.engine.internal.kernel.BlockRequests;
+import org.spanwake.engine.internal.kernel.KernelProcess;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.limit.Limit;
+import com.carrotsearch.hppc.cursors.LongLongCursor;
+import com.carrotsearch.hppc.LongLongHashMap;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.path.PathWalker;
+import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.kernel.Unknown;
+import org.spanwake.engine.internal.text.Words;
+
+/** Sorts the pieces of one request's path by {@link Blame}, as numbers until they are asked for by name. */
+final class Blames {
+    private static final Delay[] DELAYS = Delay.values();
+    // What the number in a key refers to.
+    private static final int LINK = 0;
+    private static final int PROCESS = 1;
+    private static final int THREAD = 2;
+    private static final int OPERATION = 3;
+    private static final int LIMIT = 4;
+    private static final int NOTHING = 5;
+
+    private final MergedGraph graph;
+    private final LongLongHashMap nanos = new LongLongHashMap();
+
+    Blames(MergedGraph graph) {
+        this.graph = graph;
+    }
+
+    /** Hands on what was added since the last call. */
+    void drain(BiConsumer<Long, Long> keysAndNanos) {
+        for (LongLongCursor entry : nanos) {
+            keysAndNanos.accept(entry.key, entry.value);
+        }
+        nanos.clear();
+    }
+
+    void add(PathWalker piece) {
+        State state = piece.state();
+        if (state == State.THROTTLED) {
+            // The limit is the cause, whatever waits lead to it.
+            add(Delay.THROTTLING, LIMIT, piece.lane().argument(piece.node()), piece.duration());
+            return;
+        } else if (state == State.PREEMPTED) {
+            addNeighbours(piece);
+        } else if (state == State.DISK) {
+            addDisk(piece);
+        } else if (state == State.NETWORK && piece.lane().extra(piece.node()) != 0) {
+            add(Delay.DEPENDENCY, LINK, piece.lane().argument(piece.node()), piece.duration());
+        } else if (state == State.UNKNOWN && piece.whyUnknown() == Unknown.LOST_EVENTS) {
+            add(Delay.LOST_EVENTS, NOTHING, 0, piece.duration());
+            return;
+        }
+        addWaits(piece);
+    }
+
+    private void addWaits(PathWalker piece) {
+        int lock = 0;
+        int queue = 0;
+        int reply = 0;
+        for (int hop = piece.hops(); hop > 0; hop--) {
+            switch (piece.link(hop).kind()) {
+                case LOCK -> lock = hop;
+                case QUEUE -> queue = hop;
+                case REPLY -> reply = reply == 0 ? hop : reply;
+                case PAUSE -> {
+                    add(Delay.PAUSE, PROCESS, piece.laneAt(hop).index(), piece.duration());
+                    return;
+                }
+                default -> {}
+            }
+        }
+        if (lock > 0) {
+            add(Delay.LOCK, LINK, piece.linkId(lock), piece.duration());
+            if (piece.owner() != Spans.NONE && piece.isBlockedByRequest()) {
+                add(Delay.LOCK_HOLDER, OPERATION, graph.spans().operationId(piece.owner()), piece.duration());
+            } else if (piece.state() != State.UNKNOWN) {
+                add(Delay.LOCK_HOLDER, THREAD, piece.lane().index(), piece.duration());
+            }
+        }
+        if (queue > 0) {
+            add(Delay.QUEUE, THREAD, piece.laneAt(queue).index(), piece.duration());
+        }
+        if (reply > 0) {
+            add(Delay.DEPENDENCY, PROCESS, piece.laneAt(reply).index(), piece.duration());
+        }
+    }
+
+    private void addNeighbours(PathWalker piece) {
+        Lane lane = piece.lane();
+        KernelProcess own = lane.thread().process();
+        Timeline occupants = lane.host().kernel().occupants(lane.argument(piece.node()));
+        for (int i = occupants.entryAt(piece.start()); i < occupants.size() && occupants.start(i) < piece.end(); i++) {
+            Lane other = occupants.get(i, 0) < 0 ? lane : graph.lane(lane.host(), occupants.get(i, 0));
+            long from = Math.max(piece.start(), occupants.start(i));
+            if (other.thread().process() != own && other.owners().valueAt(from) == Spans.NONE) {
+                add(Delay.NEIGHBOUR, PROCESS, other.index(), Math.min(piece.end(), occupants.end(i)) - from);
+            }
+        }
+    }
+
+    private void addDisk(PathWalker piece) {
+        Lane lane = piece.lane();
+        add(Delay.DISK, LINK, lane.extra(piece.node()), piece.duration());
+        BlockRequests requests = lane.host().kernel().blockRequests();
+        int request = lane.argument(piece.node());
+        int ahead = request < 0 ? -1 : requests.largestAhead(request);
+        if (ahead >= 0 && requests.issuer(ahead) >= 0) {
+            add(Delay.DISK_QUEUE, THREAD, graph.lane(lane.host(), requests.issuer(ahead)).index(), piece.duration());
+        }
+    }
+
+    private void add(Delay delay, int table, int id, long duration) {
+        nanos.addTo((long) delay.ordinal() << 40 | (long) table << 32 | id, duration);
+    }
+
+    Blame name(long key) {
+        int id = (int) key;
+        String culprit =
+                switch ((int) (key >>> 32 & 0xFF)) {
+                    case LINK -> graph.link(id).resource();
+                    case PROCESS -> graph.lane(id).thread().processName();
+                    case THREAD -> graph.lane(id).thread().name();
+                    case OPERATION -> graph.spans().name(id) + " spans";
+                    case LIMIT -> {
+                        Limit limit = graph.limit(id);
+                        yield limit.process() + (limit.period() == 0 ? "" : " (period " + Words.duration(limit.period()) + ")");
+                    }
+                    default -> "";
+                };
+        return new Blame(DELAYS[(int) (key >>> 40)], culprit);
+    }
+}

@@ -1,0 +1,44 @@
+package org.spanwake.engine.internal.summary;
+
+import java.util.Map;
+import org.spanwake.engine.internal.column.Sorted;
+import java.util.function.ToLongFunction;
+import java.util.TreeMap;
+
+/**
+ * The whole requests of one service and name.
+ *
+ * @param durations sorted
+ * @param queuedBefore sorted, of the requests for which it is known
+ * @param typical the requests from the 25th to the 75th percentile of duration
+ * @param slow the slowest tenth, and at least one
+ */
+public record Operation(
+        String service, String name, long[] durations, long[] queuedBefore, Tally all, Tally typical, Tally slow) {
+    /** Slow requests that take less than this many times as long as typical ones are no tail worth explaining. */
+    private static final double TAIL_RATIO = 1.5;
+
+    public long percentile(int percent) {
+        return Sorted.percentile(durations, percent);
+    }
+
+    public String label() {
+        return service + " " + name;
+    }
+
+    public boolean hasTail() {
+        return slow.each(slow.nanos()) >= TAIL_RATIO * typical.each(typical.nanos());
+    }
+
+    /** How much more of something a slow request has than a typical one. */
+    public long excess(ToLongFunction<Tally> amount) {
+        return slow.each(amount.applyAsLong(slow)) - typical.each(amount.applyAsLong(typical));
+    }
+
+    /** The parts that are larger in a slow request than in a typical one, by how much, largest first. */
+    public Map<String, Long> growth() {
+        Map<String, Long> growth = new TreeMap<>();
+        slow.parts().keySet().forEach(part -> growth.put(part, excess(tally -> tally.parts().getOrDefault(part, 0L))));
+        return Tally.largestFirst(growth);
+    }
+}

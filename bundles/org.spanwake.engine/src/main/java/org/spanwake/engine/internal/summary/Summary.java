@@ -1,0 +1,20 @@
+package org.spanwake.engine.internal.summary;
+
+import org.spanwake.engine.internal.analysis.Analysis;
+import java.util.List;
+
+/**
+ * The latency of a recording's requests.
+ *
+ * @param operations by their total time, largest first
+ * @param slowest the roots of the slowest whole requests, slowest first
+ * @param cutRequests how many requests lack a start or an end, and so are in no other figure
+ */
+public record Summary(
+        Analysis analysis,
+        List<Operation> operations,
+        Tally all,
+        Tally slow,
+        Examples examples,
+        List<Integer> slowest,
+        long cutRequests) {}

@@ -1,0 +1,152 @@
+package org.spanwake.engine.internal.sync;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import org.spanwake.engine.internal.recording.Counter;
+import org.spanwake.engine.internal.recording.Counters;
+import com.carrotsearch.hppc.sorting.IndirectSort;
+import com.carrotsearch.hppc.IntArrayList;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.function.IntToLongFunction;
+import java.util.PriorityQueue;
+import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.column.Timeline;
+
+/**
+ * Decides which spans can be said to have had their thread. Without attach events that holds only where they nest: a
+ * thread with overlapping spans serves them by turns, and nothing says when it serves which.
+ */
+final class Nesting {
+    private final Spans spans;
+    private final BitSet measured;
+    private final Counters counters;
+
+    Nesting(Spans spans, BitSet measured, Counters counters) {
+        this.spans = spans;
+        this.measured = measured;
+        this.counters = counters;
+    }
+
+    /** Works on the spans from {@code first} on, which are those of one host. */
+    Ownership own(int first, int threadCount) {
+        Ownership ownership = new Ownership(threadCount);
+        int[] all = Sorted.by(withThread(IntStream.range(first, spans.size())), spans::thread);
+        for (int from = 0; from < all.length; ) {
+            int thread = spans.thread(all[from]);
+            int to = from;
+            while (to < all.length && spans.thread(all[to]) == thread) {
+                to++;
+            }
+            ownership.set(thread, own(Arrays.copyOfRange(all, from, to)));
+            from = to;
+        }
+        return ownership;
+    }
+
+    private Timeline own(int[] ofThread) {
+        boolean anyCut = IntStream.of(ofThread).anyMatch(span -> !spans.isWhole(span));
+        if (anyCut) {
+            stopCutSpansAtOtherRequests(ofThread);
+        }
+        disownCrossing(IntStream.of(ofThread).filter(spans::isWhole).toArray(), span -> true);
+        if (anyCut) {
+            // The extent of a cut span is a guess, so it cannot discredit a whole one.
+            disownCrossing(withThread(IntStream.of(ofThread)), span -> !spans.isWhole(span));
+        }
+        return stack(outermostFirst(withThread(IntStream.of(ofThread)), spans::start, spans::end));
+    }
+
+    private int[] withThread(IntStream candidates) {
+        return candidates.filter(span -> spans.thread(span) != Spans.NONE).toArray();
+    }
+
+    /** If its thread went on to another request, a span's missing end is not at the end of the recording. */
+    private void stopCutSpansAtOtherRequests(int[] inOrderOfFirstEvent) {
+        for (int i = 0; i < inOrderOfFirstEvent.length; i++) {
+            int span = inOrderOfFirstEvent[i];
+            boolean open = spans.has(span, SpanFlag.NO_END);
+            if (spans.isWhole(span) || measured.get(span)) {
+                continue;
+            }
+            int step = open ? 1 : -1;
+            int j = i + step;
+            while (j >= 0 && j < inOrderOfFirstEvent.length && spans.sameTrace(span, inOrderOfFirstEvent[j])) {
+                j += step;
+            }
+            int other = j >= 0 && j < inOrderOfFirstEvent.length ? inOrderOfFirstEvent[j] : Spans.NONE;
+            if (other != Spans.NONE && spans.start(other) < spans.end(span) && spans.end(other) > spans.start(span)) {
+                if (open) {
+                    spans.ends.set(span, Math.max(spans.start(span), spans.start(other)));
+                } else {
+                    spans.starts.set(span, Math.min(spans.end(span), spans.end(other)));
+                }
+                disown(span);
+            }
+        }
+    }
+
+    private void disownCrossing(int[] candidates, IntPredicate mayDisown) {
+        IntArrayList crossing = new IntArrayList();
+        findOutliving(candidates, spans::start, spans::end, crossing);
+        if (!crossing.isEmpty()) {
+            // With time reversed, the earlier span of each pair is the one that outlives the other.
+            findOutliving(candidates, span -> -spans.end(span), span -> -spans.start(span), crossing);
+        }
+        IntStream.of(crossing.toArray()).distinct().filter(mayDisown).forEach(this::disown);
+    }
+
+    private void disown(int span) {
+        counters.raise(Counter.OVERLAPPING_SPANS);
+        spans.disown(span);
+    }
+
+    /** Finds the spans that start inside another and end after it. */
+    private static void findOutliving(int[] candidates, IntToLongFunction start, IntToLongFunction end, IntArrayList found) {
+        PriorityQueue<Long> openEnds = new PriorityQueue<>();
+        for (int span : outermostFirst(candidates, start, end)) {
+            while (!openEnds.isEmpty() && openEnds.element() <= start.applyAsLong(span)) {
+                openEnds.remove();
+            }
+            if (!openEnds.isEmpty() && openEnds.element() < end.applyAsLong(span)) {
+                found.add(span);
+            }
+            openEnds.add(end.applyAsLong(span));
+        }
+    }
+
+    private static int[] outermostFirst(int[] candidates, IntToLongFunction start, IntToLongFunction end) {
+        return IndirectSort.mergesort(candidates.clone(), (a, b) -> {
+            int byStart = Long.compare(start.applyAsLong(a), start.applyAsLong(b));
+            return byStart != 0 ? byStart : Long.compare(end.applyAsLong(b), end.applyAsLong(a));
+        });
+    }
+
+    private Timeline stack(int[] nested) {
+        Timeline owners = new Timeline(Spans.NONE, Spans.NONE);
+        IntArrayList open = new IntArrayList();
+        for (int span : nested) {
+            closeUntil(spans.start(span), open, owners);
+            int enclosing = below(open, 0);
+            if (spans.has(span, SpanFlag.NO_START) && spans.parentIds.get(span) == 0
+                    && enclosing != Spans.NONE && spans.sameTrace(span, enclosing)) {
+                // Go's end event names no parent.
+                spans.parentIds.set(span, spans.id(enclosing));
+            }
+            owners.put(spans.start(span), span, enclosing);
+            open.add(span);
+        }
+        closeUntil(Long.MAX_VALUE, open, owners);
+        return owners;
+    }
+
+    private void closeUntil(long time, IntArrayList open, Timeline owners) {
+        while (!open.isEmpty() && spans.end(below(open, 0)) <= time) {
+            owners.put(spans.end(open.removeLast()), below(open, 0), below(open, 1));
+        }
+    }
+
+    private static int below(IntArrayList open, int depth) {
+        return open.size() > depth ? open.get(open.size() - 1 - depth) : Spans.NONE;
+    }
+}

@@ -1,0 +1,125 @@
+package org.spanwake.engine.internal.sync;
+
+import java.util.BitSet;
+import org.spanwake.engine.internal.recording.Counter;
+import org.spanwake.engine.internal.recording.Counters;
+import org.spanwake.ctf.Gap;
+import org.spanwake.engine.internal.kernel.KernelHistory;
+import org.spanwake.engine.internal.kernel.KernelThread;
+import org.spanwake.engine.internal.column.Stretches;
+
+/** Pairs the starts and ends of one host's spans. Takes events in order of time. */
+final class SpanCollector {
+    private final Spans spans;
+    private final int host;
+    private final KernelHistory kernel;
+    private final ThreadFinder finder;
+    private final Counters counters;
+    private final int first;
+    private final Stretches losses = new Stretches();
+    /** Spans without a start whose end event gave their duration. */
+    private final BitSet measured = new BitSet();
+
+    private long traceStart = Long.MAX_VALUE;
+    private long traceEnd = Long.MIN_VALUE;
+
+    SpanCollector(Spans spans, int host, KernelHistory kernel, Counters counters) {
+        this.spans = spans;
+        this.host = host;
+        this.kernel = kernel;
+        this.finder = new ThreadFinder(kernel);
+        this.counters = counters;
+        this.first = spans.size();
+    }
+
+    void started(SyncEvent event) {
+        int known = find(event);
+        if (known != Spans.NONE && spans.has(known, SpanFlag.NO_END)) {
+            counters.raise(Counter.REPEATED_SYNC_EVENTS);
+        } else {
+            spans.flag(add(event), SpanFlag.NO_END, true);
+        }
+    }
+
+    void ended(SyncEvent event) {
+        int span = find(event);
+        if (span == Spans.NONE) {
+            span = add(event);
+            spans.flag(span, SpanFlag.NO_START, true);
+            if (event.duration >= 0 && event.duration < event.time) {
+                spans.starts.set(span, event.time - event.duration);
+                measured.set(span);
+            }
+        } else if (!spans.has(span, SpanFlag.NO_END)) {
+            counters.raise(Counter.REPEATED_SYNC_EVENTS);
+        } else {
+            spans.flag(span, SpanFlag.NO_END, false);
+            spans.ends.set(span, event.time);
+            KernelThread thread = finder.find(event);
+            if (spans.thread(span) != Spans.NONE && (thread == null || thread.index() != spans.thread(span))) {
+                counters.raise(thread == null ? Counter.SPANS_WITHOUT_THREAD : Counter.SPANS_ACROSS_THREADS);
+                spans.disown(span);
+            }
+        }
+    }
+
+    void malformed() {
+        counters.raise(Counter.MALFORMED_SYNC_EVENTS);
+    }
+
+    void gap(Gap gap) {
+        counters.raise(gap);
+        if (gap.kind() == Gap.Kind.OUTSIDE) {
+            covers(gap.from() == Long.MIN_VALUE ? gap.to() : gap.from());
+        } else if (gap.kind() != Gap.Kind.CLOCK_STEPPED_BACK) {
+            losses.add(gap.from(), gap.to());
+        }
+    }
+
+    private void covers(long time) {
+        traceStart = Math.min(traceStart, time);
+        traceEnd = Math.max(traceEnd, time);
+    }
+
+    private int find(SyncEvent event) {
+        covers(event.time);
+        int span = spans.find(event.traceHigh, event.traceLow, event.spanId);
+        return span >= first ? span : Spans.NONE;
+    }
+
+    private int add(SyncEvent event) {
+        KernelThread thread = finder.find(event);
+        if (event.service.isEmpty()) {
+            event.service = thread != null ? thread.processName() : event.threadName.isEmpty() ? Spans.UNNAMED : event.threadName;
+        }
+        int span = spans.add(host, event, thread == null ? Spans.NONE : thread.index());
+        if (thread == null) {
+            counters.raise(Counter.SPANS_WITHOUT_THREAD);
+            spans.disown(span);
+        }
+        return span;
+    }
+
+    /** Gives cut spans the extent that the recording vouches for, and works out who owns each thread. */
+    Ownership finish() {
+        for (int span = first; span < spans.size(); span++) {
+            KernelThread thread = spans.thread(span) == Spans.NONE ? null : kernel.threads().get(spans.thread(span));
+            if (spans.has(span, SpanFlag.NO_END)) {
+                counters.raise(Counter.SPANS_WITHOUT_END);
+                long end = Math.min(traceEnd, thread == null ? Long.MAX_VALUE : thread.died());
+                boolean inLoss = losses.lastEndBefore(spans.start(span) + 1) > spans.start(span);
+                spans.ends.set(span, inLoss ? spans.start(span) : Math.min(end, losses.nextStartAfter(spans.start(span))));
+            } else if (spans.has(span, SpanFlag.NO_START)) {
+                counters.raise(Counter.SPANS_WITHOUT_START);
+                if (!measured.get(span)) {
+                    long start = Math.max(traceStart, thread == null ? Long.MIN_VALUE : thread.born());
+                    spans.starts.set(span, Math.min(spans.end(span), Math.max(start, losses.lastEndBefore(spans.end(span)))));
+                }
+            }
+            long from = spans.start(span) - 1;
+            long to = spans.end(span) + 1;
+            spans.flag(span, SpanFlag.LOST_EVENTS, losses.overlaps(from, to) || kernel.losses().overlaps(from, to));
+        }
+        return new Nesting(spans, measured, counters).own(first, kernel.threads().size());
+    }
+}

@@ -1,0 +1,152 @@
+package org.spanwake.engine.internal.sync;
+
+import com.carrotsearch.hppc.BitMixer;
+import java.util.HexFormat;
+import com.carrotsearch.hppc.IntArrayList;
+import org.spanwake.engine.internal.column.Interner;
+import com.carrotsearch.hppc.LongArrayList;
+import com.carrotsearch.hppc.LongIntHashMap;
+
+/** Every span of a recording, as columns. A span is known by its index. */
+public final class Spans {
+    public static final int NONE = -1;
+    /** The operation of a span whose events do not name it. */
+    public static final String UNNAMED = "(unnamed)";
+
+    private static final HexFormat HEX = HexFormat.of();
+
+    final LongArrayList starts = new LongArrayList();
+    final LongArrayList ends = new LongArrayList();
+    final LongArrayList parentIds = new LongArrayList();
+    final IntArrayList threads = new IntArrayList();
+    final IntArrayList operations = new IntArrayList();
+    final IntArrayList services = new IntArrayList();
+    final Interner<String> names = new Interner<>();
+    private final LongArrayList traceHighs = new LongArrayList();
+    private final LongArrayList traceLows = new LongArrayList();
+    private final LongArrayList ids = new LongArrayList();
+    private final IntArrayList hosts = new IntArrayList();
+    private final IntArrayList flags = new IntArrayList();
+    /** The newest span with a hash of its ids. Older ones follow through {@code sameHash}. */
+    private final LongIntHashMap byHash = new LongIntHashMap();
+
+    private final IntArrayList sameHash = new IntArrayList();
+
+    int add(int host, SyncEvent event, int thread) {
+        int span = size();
+        traceHighs.add(event.traceHigh);
+        traceLows.add(event.traceLow);
+        ids.add(event.spanId);
+        parentIds.add(event.parentId);
+        starts.add(event.time);
+        ends.add(event.time);
+        hosts.add(host);
+        threads.add(thread);
+        operations.add(names.id(event.operation.isEmpty() ? UNNAMED : event.operation));
+        services.add(names.id(event.service));
+        flags.add(0);
+        long hash = hash(event.traceLow, event.spanId);
+        sameHash.add(byHash.getOrDefault(hash, NONE));
+        byHash.put(hash, span);
+        return span;
+    }
+
+    private static long hash(long traceLow, long id) {
+        return BitMixer.mix64(traceLow) + id;
+    }
+
+    /** The newest span with these ids, or {@link #NONE}. */
+    int find(long traceHigh, long traceLow, long id) {
+        int span = byHash.getOrDefault(hash(traceLow, id), NONE);
+        while (span != NONE && !(ids.get(span) == id && isInTrace(span, traceHigh, traceLow))) {
+            span = sameHash.get(span);
+        }
+        return span;
+    }
+
+    int findParent(int span) {
+        return parentIds.get(span) == 0 ? NONE : find(traceHighs.get(span), traceLows.get(span), parentIds.get(span));
+    }
+
+    long id(int span) {
+        return ids.get(span);
+    }
+
+    void flag(int span, SpanFlag flag, boolean on) {
+        int bit = 1 << flag.ordinal();
+        flags.set(span, on ? flags.get(span) | bit : flags.get(span) & ~bit);
+    }
+
+    void disown(int span) {
+        threads.set(span, NONE);
+        flag(span, SpanFlag.NO_THREAD, true);
+    }
+
+    public int size() {
+        return ids.size();
+    }
+
+    public long start(int span) {
+        return starts.get(span);
+    }
+
+    public long end(int span) {
+        return ends.get(span);
+    }
+
+    public long duration(int span) {
+        return end(span) - start(span);
+    }
+
+    public int host(int span) {
+        return hosts.get(span);
+    }
+
+    /** The index of its thread among its host's, or {@link #NONE}. */
+    public int thread(int span) {
+        return threads.get(span);
+    }
+
+    public String operation(int span) {
+        return names.get(operations.get(span));
+    }
+
+    public String service(int span) {
+        return names.get(services.get(span));
+    }
+
+    public boolean has(int span, SpanFlag flag) {
+        return (flags.get(span) & 1 << flag.ordinal()) != 0;
+    }
+
+    /** Whether both its start and its end were recorded. */
+    public boolean isWhole(int span) {
+        return !has(span, SpanFlag.NO_START) && !has(span, SpanFlag.NO_END);
+    }
+
+    public boolean isInTrace(int span, long traceHigh, long traceLow) {
+        return traceLows.get(span) == traceLow && traceHighs.get(span) == traceHigh;
+    }
+
+    public boolean sameTrace(int a, int b) {
+        return isInTrace(a, traceHighs.get(b), traceLows.get(b));
+    }
+
+    public String traceId(int span) {
+        return HEX.toHexDigits(traceHighs.get(span)) + HEX.toHexDigits(traceLows.get(span));
+    }
+
+    public String spanId(int span) {
+        return HEX.toHexDigits(ids.get(span));
+    }
+
+    /** Empty if it names no parent. The parent need not be in the recording. */
+    public String parentId(int span) {
+        return parentIds.get(span) == 0 ? "" : HEX.toHexDigits(parentIds.get(span));
+    }
+
+    /** The same number for all spans of one name: see {@link #name}. */
+    public int operationId(int span) { return operations.get(span); }
+
+    public String name(int id) { return names.get(id); }
+}

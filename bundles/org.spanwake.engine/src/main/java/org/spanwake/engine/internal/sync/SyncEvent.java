@@ -1,0 +1,56 @@
+package org.spanwake.engine.internal.sync;
+
+import org.spanwake.ctf.Event;
+import org.spanwake.ctf.model.EventClass;
+import org.spanwake.ctf.Field;
+import java.util.stream.Stream;
+
+/** A span's start or end, whatever its dialect. One object is filled anew for each event. */
+final class SyncEvent {
+    /** Stands for a thread id, a namespace or a duration that the event does not have. */
+    static final int ABSENT = -1;
+
+    private static final Field[] CONTEXTS = {
+        Field.integer(EventClass.CONTEXT + "vtid").optional(),
+        Field.integer(EventClass.CONTEXT + "pid_ns").optional(),
+        Field.text(EventClass.CONTEXT + "procname").optional()
+    };
+
+    /** The slot of the first field after the contexts. */
+    static final int FIRST_FIELD = CONTEXTS.length;
+
+    long time;
+    int cpu;
+    int vtid = ABSENT;
+    long pidNamespace = ABSENT;
+    String threadName = "";
+    long traceHigh;
+    long traceLow;
+    long spanId;
+    long parentId;
+    long duration = ABSENT;
+    String operation = "";
+    String service = "";
+
+    /** The contexts, then a dialect's own fields. */
+    static Field[] withContexts(Field... fields) {
+        return Stream.concat(Stream.of(CONTEXTS), Stream.of(fields)).toArray(Field[]::new);
+    }
+
+    static boolean hasThreadContext(EventClass type) {
+        return CONTEXTS[0].isIn(type);
+    }
+
+    void reset(Event event) {
+        time = event.time();
+        cpu = event.cpu();
+        vtid = (int) event.integer(0, ABSENT);
+        pidNamespace = event.integer(1, ABSENT);
+        threadName = event.has(2) ? event.text(2) : "";
+        traceHigh = 0;
+        parentId = 0;
+        duration = ABSENT;
+        operation = "";
+        service = "";
+    }
+}

@@ -1,0 +1,65 @@
+package org.spanwake.engine.internal.sync;
+
+import org.spanwake.engine.internal.kernel.Activity;
+import java.util.ArrayList;
+import com.carrotsearch.hppc.IntObjectHashMap;
+import org.spanwake.engine.internal.kernel.KernelHistory;
+import org.spanwake.engine.internal.kernel.KernelThread;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the kernel's thread behind a user-space event. That is nearly always the one that had the event's CPU, which
+ * needs no context and holds in any pid namespace. But a thread can move between reading its CPU's number and writing
+ * the event, and the kernel trace can have gaps, so a {@code vtid} has the last word wherever it can be translated.
+ */
+final class ThreadFinder {
+    private final KernelHistory kernel;
+    private final IntObjectHashMap<List<KernelThread>> byVtid = new IntObjectHashMap<>();
+
+    ThreadFinder(KernelHistory kernel) {
+        this.kernel = kernel;
+        for (KernelThread thread : kernel.threads()) {
+            if (!byVtid.containsKey(thread.vtid())) {
+                byVtid.put(thread.vtid(), new ArrayList<>(1));
+            }
+            byVtid.get(thread.vtid()).add(thread);
+        }
+    }
+
+    @Nullable KernelThread find(SyncEvent event) {
+        int index = kernel.occupants(event.cpu).valueAt(event.time);
+        KernelThread occupant = index < 0 ? null : kernel.threads().get(index);
+        if (event.vtid == SyncEvent.ABSENT || (occupant != null && fits(occupant, event))) {
+            return occupant;
+        }
+        KernelThread only = null;
+        int candidates = 0;
+        for (KernelThread thread : byVtid.getOrDefault(event.vtid, List.of())) {
+            if (fits(thread, event)) {
+                if (thread.activity(thread.states().entryAt(event.time)).isOnCpu()) {
+                    return thread;
+                }
+                only = thread;
+                candidates++;
+            }
+        }
+        if (occupant != null && !occupant.isNamespaceKnown()) {
+            return occupant;
+        }
+        return only != null && candidates == 1 && isIdentified(only, event) ? only : null;
+    }
+
+    private static boolean fits(KernelThread thread, SyncEvent event) {
+        return thread.vtid() == event.vtid
+                && thread.born() <= event.time
+                && event.time <= thread.died()
+                && (event.pidNamespace <= 0 || thread.pidNamespace() == 0 || thread.pidNamespace() == event.pidNamespace);
+    }
+
+    /** A thread that was not seen running must be in a gap, and the vtid must not be that of a container's thread. */
+    private static boolean isIdentified(KernelThread thread, SyncEvent event) {
+        return thread.activity(thread.states().entryAt(event.time)) == Activity.UNKNOWN
+                && (thread.isNamespaceKnown() || thread.name().equals(event.threadName));
+    }
+}

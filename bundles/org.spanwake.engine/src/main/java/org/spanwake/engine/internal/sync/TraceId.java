@@ -1,0 +1,19 @@
+package org.spanwake.engine.internal.sync;
+
+import java.util.HexFormat;
+
+/** A 128-bit trace id. A 64-bit one has an upper half of zero. */
+public record TraceId(long high, long low) {
+    /**
+     * Reads up to 32 hex digits of either case.
+     *
+     * @throws IllegalArgumentException if the text is anything else
+     */
+    public static TraceId parse(String text) {
+        if (!text.matches("\\p{XDigit}{1,32}")) {
+            throw new IllegalArgumentException("'" + text + "' is not a trace id, which is up to 32 hex digits");
+        }
+        int split = Math.max(0, text.length() - 16);
+        return new TraceId(HexFormat.fromHexDigitsToLong(text, 0, split), HexFormat.fromHexDigitsToLong(text, split, text.length()));
+    }
+}

@@ -1,0 +1,64 @@
+package org.spanwake.engine.internal.text;
+
+import java.util.Locale;
+
+/** Durations, shares and counts as a person reads them. */
+public final class Words {
+    private static final String[] UNITS = {"ns", "us", "ms", "s"};
+
+    private Words() {}
+
+    /** Three significant digits and a unit. */
+    public static String duration(long nanos) {
+        double value = Math.abs((double) nanos);
+        int unit = 0;
+        for (; value >= 999.5 && unit < UNITS.length - 1; unit++) {
+            value /= 1000;
+        }
+        int decimals = unit == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
+        return String.format(Locale.ROOT, "%s%." + decimals + "f %s", nanos < 0 ? "-" : "", value, UNITS[unit]);
+    }
+
+    public static String percent(double share) {
+        long rounded = Math.round(share * 100);
+        return rounded == 0 && share > 0 ? "<1%" : rounded + "%";
+    }
+
+    public static double share(long part, long whole) {
+        return whole == 0 ? 0 : (double) part / whole;
+    }
+
+    public static String number(long value) {
+        return String.format(Locale.ROOT, "%,d", value);
+    }
+
+    /** For a noun whose plural takes an s. */
+    public static String count(long value, String noun) {
+        return number(value) + " " + noun + (value == 1 ? "" : "s");
+    }
+
+    /** The name of a constant in lower case, which is how outputs spell it. */
+    public static String id(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+
+    /** Spells out the characters with which text could move a terminal's cursor or reorder a line. */
+    public static String printable(String text) {
+        int safe = 0;
+        while (safe < text.length() && !isControl(text.charAt(safe))) {
+            safe++;
+        }
+        if (safe == text.length()) {
+            return text;
+        }
+        StringBuilder spelled = new StringBuilder();
+        for (char c : text.toCharArray()) {
+            spelled.append(isControl(c) ? String.format("\\u%04x", (int) c) : c);
+        }
+        return spelled.toString();
+    }
+
+    private static boolean isControl(char c) {
+        return Character.isISOControl(c) || (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+    }
+}
