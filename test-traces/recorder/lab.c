@@ -208,7 +208,7 @@ int main(int argc, char **argv) {
 #define IS(word) !strcmp(service, word)
     if (IS("mutex")) { pthread_barrier_init(&together, 0, 3); crew(3, mutex_party); }
     if (IS("compute")) compute();
-    if (IS("crowd")) crew(6, compute_worker);
+    if (IS("crowd")) crew(4, compute_worker);
     if (IS("hog")) hog();
     if (IS("steady-hog")) steady_hog();
     if (getenv("CLIENTS")) clients = atoi(getenv("CLIENTS"));

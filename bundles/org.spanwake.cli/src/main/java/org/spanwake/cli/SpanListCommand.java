@@ -1,5 +1,7 @@
 package org.spanwake.cli;
 
+import org.spanwake.engine.internal.analysis.GivenClocks;
+
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.Analyzer;
 import picocli.CommandLine;
@@ -25,7 +27,7 @@ abstract class SpanListCommand extends RecordingCommand {
 
     @Override
     int run(Recording recording, Progress progress) throws IOException {
-        Analysis analysis = Analyzer.analyze(recording, Map.of(), progress);
+        Analysis analysis = Analyzer.analyze(recording, GivenClocks.NONE, progress);
         TraceId wanted = trace;
         int[] spans = analysis.tree().inOrder()
                 .filter(span -> wanted == null || analysis.spans().isInTrace(span, wanted.high(), wanted.low()))

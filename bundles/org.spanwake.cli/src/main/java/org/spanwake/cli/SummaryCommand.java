@@ -1,5 +1,7 @@
 package org.spanwake.cli;
 
+import org.spanwake.engine.internal.analysis.GivenClocks;
+
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.Analyzer;
 import picocli.CommandLine.Command;
@@ -18,7 +20,7 @@ import org.spanwake.engine.internal.export.SummaryExport;
 final class SummaryCommand extends RecordingCommand {
     @Override
     int run(Recording recording, Progress progress) throws IOException {
-        Analysis analysis = Analyzer.analyze(recording, Map.of(), progress);
+        Analysis analysis = Analyzer.analyze(recording, GivenClocks.NONE, progress);
         Summary summary = Summarizer.summarize(analysis, progress);
         emit(progress, analysis.warnings(), out -> SummaryExport.write(summary, format, out));
         return 0;

@@ -1,5 +1,7 @@
 package org.spanwake.ctf;
 
+import java.util.LongSummaryStatistics;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -100,7 +102,7 @@ public final class CtfTrace {
                     bytes += size;
                 }
             } catch (DecodeException e) {
-                unreadable.add(packets.describe(e));
+                unreadable.add(packets.describe(e.getMessage()));
             }
         }
         for (List<Head> heads : groups.values()) {
@@ -160,4 +162,17 @@ public final class CtfTrace {
     PacketFile packets(Path file) throws IOException {
         return new PacketFile(file, metadata, layouts);
     }
+
+/** The Unix times at which the first packet begins and the last sound one ends. Reads packet headers alone. */
+public LongSummaryStatistics extent() throws IOException {
+  LongSummaryStatistics times = new LongSummaryStatistics();
+  for (DataStream stream : streams) { for (Path file : stream.files()) { addTimes(packets(file), times); } }
+  return times;
+}
+
+private static void addTimes(PacketFile packets, LongSummaryStatistics times) throws IOException {
+  Machine machine = new Machine();
+  try { while (packets.hasNext()) { Packet packet = packets.next(machine); times.accept(packet.begin()); times.accept(packet.end()); }
+  } catch (DecodeException damaged) { return; }
+}
 }

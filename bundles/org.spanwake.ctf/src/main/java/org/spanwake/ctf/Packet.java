@@ -5,6 +5,7 @@ import org.spanwake.ctf.model.StreamClass;
 /**
  * What a packet's header and context say. Times are Unix nanoseconds; a number that is not recorded is -1.
  *
+ * @param cutOff whether its file ends before its content does
  * @param timed whether the packet records when it begins and ends
  */
 record Packet(
@@ -13,7 +14,8 @@ record Packet(
         int cpu,
         long bytes,
         long contentBits,
-        boolean timed,
+        boolean cutOff,
+boolean timed,
         long begin,
         long end,
         long sequenceNumber,

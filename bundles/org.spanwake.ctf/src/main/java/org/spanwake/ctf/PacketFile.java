@@ -59,9 +59,7 @@ final class PacketFile {
         return Math.max(0, size - nextOffset);
     }
 
-    String describe(DecodeException fault) {
-        return path + ", packet at byte " + offset + ": " + fault.getMessage();
-    }
+    String describe(@Nullable String fault) { return path + ", packet at byte " + offset + ": " + fault; }
 
     private Packet readHeader(Machine machine, long bytes) throws IOException {
         machine.load(from(Math.min(bytes, size - offset)));
@@ -79,9 +77,7 @@ final class PacketFile {
         if (content < machine.position() || content > bits || bits <= 0 || bits / 8 >= Integer.MAX_VALUE) {
             throw new DecodeException("its size is impossible");
         }
-        if (content > (size - offset) * 8) {
-            throw new DecodeException("the file ends inside it");
-        }
+        long present = (size - offset) * 8;
         int cpuRegister = layout.packetRegister("cpu_id");
         long cpu = cpuRegister < 0 ? -1 : machine.value(cpuRegister);
         if (cpu < -1 || cpu >= MAX_CPU) {
@@ -95,8 +91,9 @@ final class PacketFile {
                 value(machine, layout, Role.STREAM_INSTANCE, -1),
                 (int) cpu,
                 (bits + 7) / 8,
-                content,
-                timed,
+                Math.min(content, present),
+content > present,
+timed,
                 metadata.clock().unixNanos(machine.clock()),
                 metadata.clock().unixNanos(timed ? end : machine.clock()),
                 value(machine, layout, Role.SEQUENCE_NUMBER, -1),

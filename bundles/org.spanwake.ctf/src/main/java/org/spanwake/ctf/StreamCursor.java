@@ -124,11 +124,7 @@ final class StreamCursor {
         } catch (DecodeException e) {
             contentEnd = 0;
             lossPosition = lossPosition == Long.MAX_VALUE ? lossPosition : 0;
-            gap(
-                    Gap.Kind.DAMAGED,
-                    requireNonNull(packet).end(),
-                    1,
-                    requireNonNull(file).describe(e));
+            if (!requireNonNull(packet).cutOff()) { gap(Gap.Kind.DAMAGED, packet.end(), 1, requireNonNull(file).describe(e.getMessage())); }
         } catch (MetadataException e) {
             throw MetadataFile.unreadable(trace.metadataFile(), e);
         }
@@ -160,7 +156,7 @@ final class StreamCursor {
                 enter(packet, next);
             }
         } catch (DecodeException e) {
-            damage = file.describe(e);
+            damage = file.describe(e.getMessage());
         }
         progress.accept(remaining - file.remainingBytes());
     }
@@ -178,8 +174,8 @@ final class StreamCursor {
         // The counter is a running total. In a stream whose start is gone, it is not known when its first value arose.
         long before = previous != null ? previous.discarded() : next.sequenceNumber() > 0 ? next.discarded() : 0;
         long discarded = next.discarded() - before;
-        if (previous == null) {
-            gap(Gap.Kind.OUTSIDE, next.begin(), 0, "");
+        if (previous != null && previous.timed() && !previous.cutOff()) { reached = Math.max(reached, previous.end()); }
+if (previous == null) { gap(Gap.Kind.OUTSIDE, next.begin(), 0, "");
         } else if (!damage.isEmpty()) {
             gap(Gap.Kind.DAMAGED, next.begin(), 1, damage);
         } else if (skipped > 0) {
@@ -187,8 +183,8 @@ final class StreamCursor {
         } else if (discarded > 0 && next.begin() > previous.end()) {
             gap(Gap.Kind.DISCARDED_EVENTS, next.begin(), 0, "");
         }
-        damage = "";
-        packet = next;
+        damage = next.cutOff() ? requireNonNull(file).describe("the file ends inside it") : "";
+packet = next;
         contentEnd = next.contentBits();
         latest = next.timed() ? next.end() + END_TOLERANCE_NANOS : Long.MAX_VALUE;
         if (next.timed()) {

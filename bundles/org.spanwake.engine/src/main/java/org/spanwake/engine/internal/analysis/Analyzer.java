@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.analysis;
 
+import java.util.stream.IntStream;
+
 import java.util.ArrayList;
 import org.spanwake.engine.internal.path.Arrivals;
 import org.spanwake.engine.internal.hosts.ClockAligner;
@@ -50,17 +52,13 @@ public final class Analyzer {
 
     public static Analysis analyze(List<Path> paths, Progress progress) throws IOException {
         try (Recording recording = Recording.open(paths)) {
-            return analyze(recording, Map.of(), progress);
+            return analyze(recording, GivenClocks.NONE, progress);
         }
     }
 
     /**
-     * Analyses a recording that must have spans.
-     *
-     * @param givenClocks transforms of the times of trace folders, which the user chose. If there is any, no clock is
-     *     estimated. A host takes the transform of its kernel trace.
-     */
-    public static Analysis analyze(Recording recording, Map<Path, LongUnaryOperator> givenClocks, Progress progress)
+     * Analyses a recording that must have spans. */
+    public static Analysis analyze(Recording recording, GivenClocks givenClocks, Progress progress)
             throws IOException {
         Optional<String> missing = Prerequisites.missing(recording);
         if (missing.isPresent()) {
@@ -77,14 +75,14 @@ public final class Analyzer {
 
     /** Analyses whatever a recording has, even if that is a kernel trace alone. */
     public static Analysis analyzeAsIs(Recording recording, Progress progress) throws IOException {
-        return new Analyzer(recording, progress).run(Map.of());
+        return new Analyzer(recording, progress).run(GivenClocks.NONE);
     }
 
-    private Analysis run(Map<Path, LongUnaryOperator> givenClocks) throws IOException {
+    private Analysis run(GivenClocks givenClocks) throws IOException {
         findCrossingFlows();
-        List<LongUnaryOperator> transforms = traces.stream().map(host -> given(host, givenClocks)).toList();
+        List<LongUnaryOperator> transforms = traces.stream().map(givenClocks::of).toList();
         Reading reading = read(transforms, Map.of());
-        List<ClockCorrection> clocks = givenClocks.isEmpty()
+        List<ClockCorrection> clocks = !givenClocks.chosenByUser()
                 ? ClockAligner.align(reading.hosts(), reading.spans(), reading.tree())
                 : Collections.nCopies(traces.size(), ClockCorrection.none(ClockCorrection.Basis.GIVEN));
         if (clocks.stream().anyMatch(ClockCorrection::changesTimes)) {
@@ -92,19 +90,10 @@ public final class Analyzer {
             Map<Integer, KernelHistory> unchanged = reading.hosts().stream()
                     .filter(host -> !clocks.get(host.index()).changesTimes())
                     .collect(Collectors.toMap(Host::index, Host::kernel));
-            reading = read(clocks.stream().<LongUnaryOperator>map(clock -> clock::apply).toList(), unchanged);
+            reading = read(IntStream.range(0, traces.size()).mapToObj(i -> transforms.get(i).andThen(clocks.get(i)::apply)).toList(), unchanged);
         }
         MergedGraph graph = MergedGraph.build(reading.hosts(), reading.spans(), reading.tree(), reading.counters(), progress);
         return new Analysis(graph, new Arrivals(graph), clocks, reading.counters());
-    }
-
-    private static LongUnaryOperator given(HostTraces host, Map<Path, LongUnaryOperator> givenClocks) {
-        return Stream.concat(Stream.ofNullable(host.kernel()), host.user().stream())
-                .flatMap(trace -> trace.folders().stream())
-                .filter(givenClocks::containsKey)
-                .map(givenClocks::get)
-                .findFirst()
-                .orElse(LongUnaryOperator.identity());
     }
 
     /** Knowing which flows a traced host receives, a sender need not keep what it sends to anyone else. */
@@ -122,7 +111,7 @@ public final class Analyzer {
         LongConsumer bytes = progress.counting(
                 "Reading events",
                 traces.stream()
-                        .flatMap(host -> Stream.concat(Stream.ofNullable(host.kernel()), host.user().stream()))
+                        .flatMap(HostTraces::traces)
                         .mapToLong(CtfTrace::bytes)
                         .sum());
         Counters counters = new Counters();

@@ -66,7 +66,7 @@ public final class SummaryExport {
         Map<String, @Nullable Object> time = JsonValues.object("count", tally.requests(), "total_ns", tally.nanos());
         State.ALL.forEach(state -> time.put(Words.id(state) + "_ns", tally.in(state)));
         time.put("other_request_ns", tally.blocked());
-        time.put("lost_events_count", tally.touchedByLoss());
+        time.put("flagged_count", tally.flagged());
         return time;
     }
 

@@ -39,9 +39,7 @@ final class SummaryText {
         page.line(Words.count(summary.all().requests(), "request") + " (" + Words.count(analysis.spans().size(), "span") + ") on "
                 + hosts.stream().map(Host::name).distinct().collect(Collectors.joining(", "))
                 + (summary.cutRequests() == 0 ? "" : "; " + Words.number(summary.cutRequests()) + " more lack a start or an end and are left out"));
-        if (summary.all().touchedByLoss() > 0) {
-            page.line("Events were lost during " + Words.count(summary.all().touchedByLoss(), "request") + ".");
-        }
+        if (summary.all().flagged() > 0) { page.line("The recording is incomplete for " + Words.count(summary.all().flagged(), "request") + ": see the quality column of 'spanwake spans'."); }
         if (!summary.operations().isEmpty()) {
             operations();
             slowest();

@@ -9,13 +9,15 @@ public final class Findings {
     private static final List<Rule> RULES = List.of(
             new CpuThrottling(),
             new NoisyNeighbour(),
-            new LockContention(),
+            new CpuSaturation(),
+new LockContention(),
             new PoolQueueing(),
             new ServerSaturation(),
             new DiskWait(),
             new SlowDependency(),
             new GcPause(),
             new LostEvents(),
+new UnknownTime(),
             new ClockSkew());
 
     private Findings() {}

@@ -1,5 +1,9 @@
 package org.spanwake.engine.internal.graph;
 
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
 import org.spanwake.engine.internal.kernel.Activity;
 import org.spanwake.engine.internal.kernel.FutexCalls;
 import org.spanwake.engine.internal.hosts.Host;
@@ -27,6 +31,8 @@ final class LockLanes {
     private final FutexCalls calls;
     private final Map<Futex, Built> built = new IdentityHashMap<>();
 
+    private record Release(long time, KernelThread thread, int woken) {}
+
     private record Built(Lane lane, int sure, int unsure) {}
 
     LockLanes(MergedGraph graph, Host host, Futexes futexes) {
@@ -51,26 +57,41 @@ final class LockLanes {
                 .filter(wait -> futexes.sleep(wait) >= 0)
                 .mapToLong(calls::time)
                 .toArray();
-        int nextSleep = 0;
-        long from = Long.MIN_VALUE;
-        int woken = -1;
-        for (int i = 0; i < lock.wakes().length; i++) {
-            long to = calls.time(lock.wakes()[i]);
-            while (nextSleep < sleeps.length && sleeps[nextSleep] < from) {
-                nextSleep++;
-            }
-            long heldFrom = nextSleep < sleeps.length ? Math.min(to, sleeps[nextSleep]) : to;
-            addStretch(result, lock, i, from, heldFrom, host.kernel().losses().overlaps(from, to) ? -1 : woken);
-            from = to;
-            woken = calls.woken(lock.wakes()[i]);
-        }
-        result.lane().addUnknown(from, Unknown.LOCK_HOLDER);
-        return result;
-    }
+List<Release> releases = releases(lock);
+int nextSleep = 0;
+long from = Long.MIN_VALUE;
+int woken = -1;
+for (int i = 0; i < releases.size(); i++) {
+  long to = releases.get(i).time();
+  while (nextSleep < sleeps.length && sleeps[nextSleep] < from) { nextSleep++; }
+  long heldFrom = nextSleep < sleeps.length ? Math.min(to, sleeps[nextSleep]) : to;
+  boolean seen = from >= host.kernel().start() && !host.kernel().losses().overlaps(from, to);
+  addStretch(result, releases.subList(i, Math.min(releases.size(), i + LOOK_AHEAD)), from, heldFrom, seen ? woken : -1);
+  from = to;
+  woken = releases.get(i).woken();
+}
+result.lane().addUnknown(from, Unknown.LOCK_HOLDER);
+return result;
+}
 
-    private void addStretch(Built result, Futex lock, int release, long from, long heldFrom, int woken) {
-        KernelThread releaser = futexes.thread(lock.wakes()[release]);
-        long to = calls.time(lock.wakes()[release]);
+/** The wake calls, and the wake-ups whose call fell before the first switch of its CPU. */
+private List<Release> releases(Futex lock) {
+  List<Release> releases = new ArrayList<>();
+  for (int wake : lock.wakes()) { releases.add(new Release(calls.time(wake), futexes.thread(wake), calls.woken(wake))); }
+  for (int wait : lock.waits()) {
+    KernelThread waiter = futexes.thread(wait);
+    int sleep = futexes.sleep(wait);
+    int waker = sleep >= 0 && waiter.activity(sleep) == Activity.WOKEN_FROM_CPU ? Futexes.waker(host.kernel(), waiter, sleep) : -1;
+    if (waker >= 0) { releases.add(new Release(waiter.states().end(sleep), host.kernel().threads().get(waker), waiter.index())); }
+  }
+  releases.sort(Comparator.comparingLong(Release::time));
+  return releases;
+}
+
+/** The stretch ends with the first of the {@code upcoming} releases. */
+private void addStretch(Built result, List<Release> upcoming, long from, long heldFrom, int woken) {
+KernelThread releaser = upcoming.get(0).thread();
+long to = upcoming.get(0).time();
         if (releaser.index() == woken) {
             link(result, from, woken, true);
             return;
@@ -83,7 +104,7 @@ final class LockLanes {
             return;
         }
         link(result, from, woken, true);
-        int late = awakeFrom > heldFrom ? lateReleaser(lock, release, heldFrom) : -1;
+        int late = awakeFrom > heldFrom ? lateReleaser(upcoming, heldFrom) : -1;
         if (late >= 0) {
             link(result, heldFrom, late, false);
             link(result, awakeFrom, releaser.index(), false);
@@ -96,17 +117,12 @@ final class LockLanes {
      * Unlocking and waking are two steps, so wakes can come out of order. If the next releaser was asleep while the lock
      * was held, a later one that was awake throughout is the likelier holder.
      */
-    private int lateReleaser(Futex lock, int release, long heldFrom) {
-        for (int i = release + 1; i < Math.min(lock.wakes().length, release + LOOK_AHEAD); i++) {
-            KernelThread later = futexes.thread(lock.wakes()[i]);
-            long wake = calls.time(lock.wakes()[i]);
-            if (later.activity(later.states().entryAt(calls.time(lock.wakes()[release]))) == Activity.RUNNABLE
-                    && awakeSince(later, heldFrom, wake) == heldFrom) {
-                return later.index();
-            }
-        }
-        return -1;
-    }
+private static int lateReleaser(List<Release> upcoming, long heldFrom) {
+for (Release later : upcoming.subList(1, upcoming.size())) {
+  KernelThread thread = later.thread();
+  if (thread.activity(thread.states().entryAt(upcoming.get(0).time())) == Activity.RUNNABLE && awakeSince(thread, heldFrom, later.time()) == heldFrom) { return thread.index(); }
+}
+return -1; }
 
     /** The end of a thread's last sleep before {@code to}, or {@code from} if that is later. */
     private static long awakeSince(KernelThread thread, long from, long to) {

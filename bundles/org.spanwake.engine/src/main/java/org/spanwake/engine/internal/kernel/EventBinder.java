@@ -1,5 +1,8 @@
 package org.spanwake.engine.internal.kernel;
 
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+
 import java.util.stream.Collectors;
 import org.spanwake.ctf.model.CtfException;
 import org.spanwake.ctf.CtfTrace;
@@ -21,10 +24,13 @@ final class EventBinder {
 
     private final CtfTrace trace;
     private final KernelHistory history;
-    private final Selection selection = new Selection();
+    private final LongConsumer onEvent;
+private final Selection selection = new Selection();
     private final Map<String, List<EventClass>> classes;
 
-    EventBinder(CtfTrace trace, KernelHistory history) {
+    /** {@code onEvent} hears the time of every selected event before its handler does. */
+EventBinder(CtfTrace trace, KernelHistory history, LongConsumer onEvent) {
+this.onEvent = onEvent;
         this.trace = trace;
         this.history = history;
         classes = trace.metadata().events().stream().collect(Collectors.groupingBy(EventClass::name));
@@ -53,7 +59,8 @@ final class EventBinder {
     /** For events that state a fact by themselves. */
     void always(String name, Handler handler, Field... fields) throws CtfException {
         for (EventClass type : classes.getOrDefault(name, List.of())) {
-            selection.add(trace, type, event -> handler.handle(event, history.cpu(Math.max(0, event.cpu()))), fields);
+            Consumer<Event> located = event -> { onEvent.accept(event.time()); handler.handle(event, history.cpu(Math.max(0, event.cpu()))); };
+selection.add(trace, type, located, fields);
         }
     }
 }

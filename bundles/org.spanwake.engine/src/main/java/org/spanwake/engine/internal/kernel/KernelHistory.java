@@ -14,7 +14,7 @@ public final class KernelHistory {
     final List<KernelThread> threads = new ArrayList<>();
     final Interner<String> names = new Interner<>();
     final int futexName = names.id("futex");
-    private final List<Cpu> cpus = new ArrayList<>();
+    final List<Cpu> cpus = new ArrayList<>();
     private final Set<Need> recorded;
     private final Counters counters = new Counters();
     private final Stretches losses = new Stretches();
@@ -24,6 +24,8 @@ public final class KernelHistory {
     private final SocketReads socketReads = new SocketReads();
     private final Timers timers = new Timers();
     boolean stateDumped;
+long start = Long.MIN_VALUE;
+long end = Long.MAX_VALUE;
 
     /** An empty history, as a host without a kernel trace has. */
     public KernelHistory(Set<Need> recorded) {
@@ -74,7 +76,13 @@ public final class KernelHistory {
         return stateDumped;
     }
 
-    public Counters counters() {
+    /** From when every CPU was traced. In a snapshot, each CPU's buffer reaches back differently far. */
+public long start() { return start; }
+
+/** The time of the last event, recorded or lost. */
+public long end() { return end; }
+
+public Counters counters() {
         return counters;
     }
 

@@ -19,4 +19,7 @@ public final class KernelProcess {
     KernelProcess(int pid) {
         this.pid = pid;
     }
+
+/** Negative if it is not known. */
+public int pid() { return pid; }
 }

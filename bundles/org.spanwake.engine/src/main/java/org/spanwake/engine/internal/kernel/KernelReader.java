@@ -29,7 +29,7 @@ public final class KernelReader {
         history.packets().expect(receivedElsewhere);
         Threads threads = new Threads(history.threads);
         Scheduler scheduler = new Scheduler(history, threads);
-        EventBinder events = new EventBinder(trace, history);
+        EventBinder events = new EventBinder(trace, history, scheduler::traced);
         new SchedulerEvents(history, threads, scheduler, trace.metadata()).bind(events);
         new InterruptEvents(history, scheduler).bind(events);
         new DeviceEvents(history).bind(events);
@@ -56,7 +56,7 @@ public final class KernelReader {
     public static Set<Flow> receivedFlows(CtfTrace trace, LongConsumer progress) throws IOException {
         Interner<Flow> flows = new Interner<>();
         PacketHeader header = new PacketHeader(flows);
-        EventBinder events = new EventBinder(trace, new KernelHistory(Set.of()));
+        EventBinder events = new EventBinder(trace, new KernelHistory(Set.of()), time -> {});
         for (String name : DeviceEvents.RECEIVE) {
             events.always(name, (event, cpu) -> header.read(event), PacketHeader.fields());
         }

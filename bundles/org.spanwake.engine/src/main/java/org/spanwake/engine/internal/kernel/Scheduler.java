@@ -12,6 +12,7 @@ final class Scheduler {
     private long gapEnd = Long.MIN_VALUE;
 
     private Unknown gapReason = Unknown.BEFORE_TRACE;
+private long lastEvent = Long.MIN_VALUE;
 
     Scheduler(KernelHistory history, Threads threads) {
         this.history = history;
@@ -19,7 +20,16 @@ final class Scheduler {
         this.wakers = new Wakers(history);
     }
 
-    void switched(long time, Cpu cpu, int previousTid, SwitchState state, int nextTid) {
+    /**
+ * Notes an event. Packets begin when a session is created and end when it is flushed, so only the first and the last
+ * event say when the tracer was really on.
+ */
+void traced(long time) {
+  if (lastEvent == Long.MIN_VALUE) { history.cpus.forEach(cpu -> gap(cpu, Long.MIN_VALUE, time, Unknown.BEFORE_TRACE)); }
+  lastEvent = time;
+}
+
+void switched(long time, Cpu cpu, int previousTid, SwitchState state, int nextTid) {
         KernelThread previous = previousTid == 0 ? null : threads.get(previousTid);
         if (!cpu.known) {
             revealOccupant(cpu, previous);
@@ -205,7 +215,8 @@ final class Scheduler {
             history.losses().add(from, to);
             history.blockRequests().forgetInFlight();
         } else if (reason == Unknown.BEFORE_TRACE) {
-            threads.traceStarts(to);
+            
+history.start = Math.max(history.start, to);
         }
         if (to > gapEnd) {
             gapEnd = to;
@@ -229,12 +240,14 @@ final class Scheduler {
 
     /** If a gap has crossed the open entry of a thread that is off its CPU, the entry is unknown to the gap's end. */
     private void doubt(long time, KernelThread thread) {
-        if (thread.phase == KernelThread.Phase.ON_CPU || thread.states.start(thread.states.last()) >= gapEnd) {
+        if (thread.states.size() == 1 && thread.born == Long.MIN_VALUE && time >= history.start) { thread.enterUnknown(history.start, Unknown.UNSEEN); }
+if (thread.phase == KernelThread.Phase.ON_CPU || thread.states.start(thread.states.last()) >= gapEnd) {
             return;
         }
         thread.phase = KernelThread.Phase.UNKNOWN;
         thread.wokenEarly = false;
-        thread.resolve(Activity.UNKNOWN, gapReason.ordinal(), 0);
+        boolean lost = history.losses().overlaps(thread.states.start(thread.states.last()), Long.MAX_VALUE);
+thread.resolve(Activity.UNKNOWN, (lost ? Unknown.LOST_EVENTS : gapReason).ordinal(), 0);
         thread.calls.put(thread.states.start(thread.states.last()), KernelThread.NO_CALL, -1);
         if (time >= gapEnd) {
             thread.enterUnknown(gapEnd, gapReason == Unknown.BEFORE_TRACE ? Unknown.UNSEEN : gapReason);
@@ -243,10 +256,16 @@ final class Scheduler {
 
     /** Closes the entries that are still open. */
     void finish() {
-        for (KernelThread thread : history.threads) {
-            if (thread.phase != KernelThread.Phase.DEAD) {
-                doubt(Long.MIN_VALUE, thread);
-            }
-        }
+history.end = Math.max(lastEvent, history.losses().lastEndBefore(Long.MAX_VALUE));
+  for (KernelThread thread : history.threads) {
+    if (thread.phase != KernelThread.Phase.DEAD) {
+      doubt(Long.MIN_VALUE, thread);
+      thread.states.truncate(lastEvent);
+      thread.enterUnknown(lastEvent, Unknown.LOST_EVENTS);
+thread.enterUnknown(history.end, Unknown.AFTER_TRACE);
     }
+  }
+  for (Cpu cpu : history.cpus) { cpu.occupants.truncate(lastEvent); cpu.occupants.put(lastEvent, Cpu.NOT_KNOWN); }
+  
+}
 }

@@ -109,7 +109,7 @@ final class SchedulerEvents {
             threads.get(previous).name = event.text(3);
         }
         scheduler.switched(event.time(), cpu, previous, encoding.decode(event.integer(1)), (int) event.integer(2));
-        if (cpu.current != null && cpu.current.name.isEmpty()) {
+        if (cpu.current != null) {
             cpu.current.name = event.text(4);
         }
     }

@@ -9,15 +9,13 @@ final class Threads {
     private final List<KernelThread> all;
     private final IntObjectHashMap<KernelThread> living = new IntObjectHashMap<>();
     private final IntObjectHashMap<KernelProcess> processes = new IntObjectHashMap<>();
-    private long traceStart = Long.MIN_VALUE;
+    
 
     Threads(List<KernelThread> all) {
         this.all = all;
     }
 
-    void traceStarts(long time) {
-        traceStart = Math.max(traceStart, time);
-    }
+    
 
     /** The thread that has a tid now. One that appears after that tid's exit is a new thread. */
     KernelThread get(int tid) {
@@ -27,9 +25,7 @@ final class Threads {
         }
         KernelThread fresh = create(tid);
         fresh.born = thread == null ? Long.MIN_VALUE : thread.died;
-        if (traceStart > Long.MIN_VALUE) {
-            fresh.enterUnknown(Math.max(traceStart, fresh.born), Unknown.UNSEEN);
-        }
+        
         return fresh;
     }
 

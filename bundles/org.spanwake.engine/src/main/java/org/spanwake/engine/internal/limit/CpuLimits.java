@@ -42,7 +42,7 @@ public final class CpuLimits {
     private final List<PeriodTimer> timers;
     private final Map<KernelProcess, Limited> limited = new IdentityHashMap<>();
     private final Shutout shutout = new Shutout();
-    /** Longer than nearly any wake-up of an idle CPU takes on this host. */
+    /** Longer than nearly any wake-up of an idle CPU takes on this host, for processes with no limit. */
     private final long slowWakeUp;
 
     public CpuLimits(KernelHistory kernel) {
@@ -57,10 +57,11 @@ public final class CpuLimits {
 
     private void examine(KernelProcess process, List<KernelThread> threads, LongArrayList wakeUps) {
         LimitEvidence evidence = new LimitEvidence(timers);
+LongArrayList ownWakeUps = new LongArrayList();
         Runnable collect = () -> {
             evidence.add(shutout);
             if (shutout.isAllIdle() && !shutout.passedOver) {
-                wakeUps.add(shutout.length());
+                ownWakeUps.add(shutout.length());
             }
         };
         Predicate<KernelThread> inProcess = other -> other.process() == process;
@@ -75,8 +76,7 @@ public final class CpuLimits {
         Stretches proven = evidence.provenStretches();
         if (timer != null || proven.overlaps(Long.MIN_VALUE, Long.MAX_VALUE)) {
             Limit limit = new Limit(threads.get(0).processName(), timer == null ? 0 : timer.period());
-            limited.put(process, new Limited(limit, timer, timer == null ? 0 : evidence.ordinary(timer), proven));
-        }
+            limited.put(process, new Limited(limit, timer, timer == null ? 0 : evidence.ordinary(timer), proven)); } else { wakeUps.addAll(ownWakeUps); }
     }
 
     /** The limit on a thread's process, or null if none was found. */

@@ -41,9 +41,8 @@ public final class PathTotals {
             } else {
                 own += nanos;
             }
-            if (piece.state() == State.UNKNOWN && piece.whyUnknown() == Unknown.LOST_EVENTS) {
-                flags.add(SpanFlag.LOST_EVENTS);
-            }
+            SpanFlag flag = piece.state() == State.UNKNOWN ? SpanFlag.of(piece.whyUnknown()) : null;
+if (flag != null) { flags.add(flag); }
         }
     }
 

@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.path;
 
+import org.spanwake.engine.internal.sync.SpanFlag;
+
 import java.util.ArrayList;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.Link;
@@ -82,7 +84,7 @@ public final class PathWalker {
             return false;
         }
         if (depth < 0) {
-            fault = Unknown.NO_THREAD;
+            fault = whyNoThread();
             owner = Spans.NONE;
             end = limit;
             return true;
@@ -104,7 +106,15 @@ public final class PathWalker {
         return true;
     }
 
-    private @Nullable Unknown descend() {
+    private Unknown whyNoThread() {
+  Spans spans = graph.spans();
+  if (span != Spans.NONE && spans.has(span, SpanFlag.OUTSIDE_KERNEL_TRACE)) {
+    return spans.start(span) < graph.hosts().get(spans.host(span)).kernel().start() ? Unknown.BEFORE_TRACE : Unknown.AFTER_TRACE;
+  }
+  return span != Spans.NONE && spans.has(span, SpanFlag.LOST_EVENTS) ? Unknown.LOST_EVENTS : Unknown.NO_THREAD;
+}
+
+private @Nullable Unknown descend() {
         while (true) {
             Frame frame = stack.get(depth);
             Timeline nodes = frame.lane.nodes();

@@ -36,7 +36,7 @@ public final class Segments {
         for (piece.walk(span, from, to); piece.next(); ) {
             Timeline finer = finerTimeline();
             for (long start = piece.start(); start < piece.end(); ) {
-                long end = finer == null ? piece.end() : Math.min(piece.end(), finer.end(finer.entryAt(start)));
+                long end = finer == null ? piece.end() : Math.min(piece.end(), nextChange(finer, start));
                 append(segments, segment(start, end));
                 start = end;
             }
@@ -53,7 +53,14 @@ public final class Segments {
         };
     }
 
-    private static void append(List<Segment> segments, Segment next) {
+    private long nextChange(Timeline finer, long time) {
+  int entry = finer.entryAt(time);
+  if (piece.state() != State.PREEMPTED || finer.get(entry, 0) < 0) { return finer.end(entry); }
+  Timeline occupantsOwners = piece.lane().host().owners().of(finer.get(entry, 0));
+  return Math.min(finer.end(entry), occupantsOwners.end(occupantsOwners.entryAt(time)));
+}
+
+private static void append(List<Segment> segments, Segment next) {
         int last = segments.size() - 1;
         if (last >= 0 && segments.get(last).continuesAs(next)) {
             segments.set(last, segments.get(last).until(next.end()));
@@ -64,9 +71,10 @@ public final class Segments {
 
     private Segment segment(long start, long end) {
         boolean uncertain = false;
+boolean paused = false;
         for (int hop = 1; hop <= piece.hops(); hop++) {
             uncertain |= piece.link(hop).uncertain();
-        }
+paused |= piece.link(hop).kind() == Wait.PAUSE; }
         return new Segment(
                 start,
                 end,
@@ -75,8 +83,7 @@ public final class Segments {
                 piece.owner(),
                 piece.isBlockedByRequest(),
                 piece.hops() == 0 ? null : piece.link(1),
-                uncertain,
-                cause(start));
+                uncertain, paused, cause(start));
     }
 
     private Cause cause(long time) {

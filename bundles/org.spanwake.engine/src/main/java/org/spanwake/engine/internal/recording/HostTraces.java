@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.recording;
 
+import java.util.stream.Stream;
+
 import org.spanwake.ctf.CtfTrace;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,12 @@ public record HostTraces(String name, @Nullable CtfTrace kernel, List<CtfTrace> 
      * anew, and they differ by enough to misorder events. The kernel's is used.
      */
     public long clockOffset() {
-        return (kernel != null ? kernel : user.get(0)).metadata().clock().offsetNanos();
+        return first().metadata().clock().offsetNanos();
     }
+
+/** The kernel trace first. */
+public Stream<CtfTrace> traces() { return Stream.concat(Stream.ofNullable(kernel), user.stream()); }
+
+/** The trace whose clock offset is used. */
+public CtfTrace first() { return traces().findFirst().orElseThrow(); }
 }

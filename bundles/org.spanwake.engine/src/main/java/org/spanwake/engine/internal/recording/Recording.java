@@ -119,8 +119,8 @@ public final class Recording implements AutoCloseable {
     /** Of several sessions on one clock, a user-space trace belongs to the one whose folder is nearest. */
     private HostTraces hostOf(CtfTrace user) {
         Optional<HostTraces> nearest = hosts.stream()
-                .filter(host -> clockOf(first(host)).equals(clockOf(user)))
-                .max(Comparator.comparingInt(host -> sharedDepth(first(host), user)));
+                .filter(host -> clockOf(host.first()).equals(clockOf(user)))
+                .max(Comparator.comparingInt(host -> sharedDepth(host.first(), user)));
         if (nearest.isPresent()) {
             return nearest.get();
         }
@@ -129,10 +129,7 @@ public final class Recording implements AutoCloseable {
         return alone;
     }
 
-    private static CtfTrace first(HostTraces host) {
-        CtfTrace kernel = host.kernel();
-        return kernel != null ? kernel : host.user().get(0);
-    }
+    
 
     private static String clockOf(CtfTrace trace) {
         return trace.metadata().clock().identity();
@@ -151,7 +148,7 @@ public final class Recording implements AutoCloseable {
         String base = stated.isEmpty() ? "host" : stated;
         Set<String> taken = new HashSet<>();
         for (HostTraces host : hosts) {
-            if (clockOf(first(host)).equals(clockOf(trace))) {
+            if (clockOf(host.first()).equals(clockOf(trace))) {
                 return host.name();
             }
             taken.add(host.name());

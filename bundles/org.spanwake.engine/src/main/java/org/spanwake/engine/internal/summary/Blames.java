@@ -24,7 +24,8 @@ final class Blames {
     private static final int THREAD = 2;
     private static final int OPERATION = 3;
     private static final int LIMIT = 4;
-    private static final int NOTHING = 5;
+    private static final int PEER = 5;
+private static final int REASON = 6;
 
     private final MergedGraph graph;
     private final LongLongHashMap nanos = new LongLongHashMap();
@@ -53,10 +54,10 @@ final class Blames {
             addDisk(piece);
         } else if (state == State.NETWORK && piece.lane().extra(piece.node()) != 0) {
             add(Delay.DEPENDENCY, LINK, piece.lane().argument(piece.node()), piece.duration());
-        } else if (state == State.UNKNOWN && piece.whyUnknown() == Unknown.LOST_EVENTS) {
-            add(Delay.LOST_EVENTS, NOTHING, 0, piece.duration());
-            return;
-        }
+        } else if (state == State.UNKNOWN) {
+Unknown reason = piece.whyUnknown();
+add(reason == Unknown.LOST_EVENTS ? Delay.LOST_EVENTS : Delay.UNKNOWN, REASON, reason.ordinal(), piece.duration());
+if (reason != Unknown.LOCK_HOLDER) { return; } }
         addWaits(piece);
     }
 
@@ -88,21 +89,23 @@ final class Blames {
             add(Delay.QUEUE, THREAD, piece.laneAt(queue).index(), piece.duration());
         }
         if (reply > 0) {
-            add(Delay.DEPENDENCY, PROCESS, piece.laneAt(reply).index(), piece.duration());
+            add(Delay.DEPENDENCY, PEER, piece.laneAt(reply).index(), piece.duration());
         }
     }
 
     private void addNeighbours(PathWalker piece) {
         Lane lane = piece.lane();
-        KernelProcess own = lane.thread().process();
+        long queued = 0;
+KernelProcess own = lane.thread().process();
         Timeline occupants = lane.host().kernel().occupants(lane.argument(piece.node()));
         for (int i = occupants.entryAt(piece.start()); i < occupants.size() && occupants.start(i) < piece.end(); i++) {
-            Lane other = occupants.get(i, 0) < 0 ? lane : graph.lane(lane.host(), occupants.get(i, 0));
-            long from = Math.max(piece.start(), occupants.start(i));
-            if (other.thread().process() != own && other.owners().valueAt(from) == Spans.NONE) {
-                add(Delay.NEIGHBOUR, PROCESS, other.index(), Math.min(piece.end(), occupants.end(i)) - from);
-            }
-        }
+            if (occupants.get(i, 0) < 0) { continue; }
+Lane other = graph.lane(lane.host(), occupants.get(i, 0));
+long from = Math.max(piece.start(), occupants.start(i));
+long duration = Math.min(piece.end(), occupants.end(i)) - from;
+if (other.thread().process() != own && other.owners().valueAt(from) == Spans.NONE) {
+add(Delay.NEIGHBOUR, PROCESS, other.index(), duration); } else { queued += duration; } }
+add(Delay.CPU_QUEUE, PROCESS, lane.index(), queued);
     }
 
     private void addDisk(PathWalker piece) {
@@ -126,14 +129,21 @@ final class Blames {
                 switch ((int) (key >>> 32 & 0xFF)) {
                     case LINK -> graph.link(id).resource();
                     case PROCESS -> graph.lane(id).thread().processName();
-                    case THREAD -> graph.lane(id).thread().name();
+                    case PEER -> peer(graph.lane(id));
+case THREAD -> graph.lane(id).thread().name();
                     case OPERATION -> graph.spans().name(id) + " spans";
                     case LIMIT -> {
                         Limit limit = graph.limit(id);
                         yield limit.process() + (limit.period() == 0 ? "" : " (period " + Words.duration(limit.period()) + ")");
                     }
-                    default -> "";
+                    default -> Unknown.of(id).description();
                 };
         return new Blame(DELAYS[(int) (key >>> 40)], culprit);
     }
+
+/** A caller and its callee may well have one name. */
+private String peer(Lane lane) {
+  int pid = lane.thread().process().pid();
+  return lane.thread().processName() + (pid < 0 ? "" : " (pid " + pid + ")") + (graph.hosts().size() == 1 ? "" : " on " + lane.host().name());
+}
 }

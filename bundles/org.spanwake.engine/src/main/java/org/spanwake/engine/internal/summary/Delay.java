@@ -6,7 +6,9 @@ public enum Delay {
     THROTTLING,
     /** The culprit is the process that had the CPU, for no request. */
     NEIGHBOUR,
-    /** The culprit is the lock's address. */
+    /** Other requests, or the process's own threads, had the CPU. The culprit is the waiting process. */
+CPU_QUEUE,
+/** The culprit is the lock's address. */
     LOCK,
     /** Part of {@link #LOCK}. The culprit is the operation that the holder worked for, or else its thread. */
     LOCK_HOLDER,
@@ -20,5 +22,7 @@ public enum Delay {
     DEPENDENCY,
     /** The culprit is the paused process. */
     PAUSE,
-    LOST_EVENTS
+    LOST_EVENTS,
+/** Unknown for any other reason, which is the culprit. */
+UNKNOWN
 }

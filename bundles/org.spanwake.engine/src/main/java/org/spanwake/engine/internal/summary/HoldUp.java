@@ -43,7 +43,7 @@ public record HoldUp(long nanos, String text) {
         } else if (segment.state() == State.DISK || segment.state() == State.UNKNOWN) {
             return state(segment);
         }
-        return phrase(link.kind()) + ", while " + thread + " was " + state(segment);
+        return phrase(segment.paused() ? Wait.PAUSE : link.kind()) + ", while " + thread + " was " + state(segment);
     }
 
     private static String phrase(Wait wait) {

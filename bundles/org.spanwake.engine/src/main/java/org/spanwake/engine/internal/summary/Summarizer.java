@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.summary;
 
+import org.spanwake.engine.internal.graph.State;
+
 import org.spanwake.engine.internal.analysis.Analysis;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -95,15 +97,19 @@ public final class Summarizer {
         Result result = new Result(batch, new Tally(), new Examples());
         Tally tally = result.tally();
         for (int request : batch.requests()) {
-            for (piece.walk(request); piece.next(); ) {
+            boolean lost = graph.spans().has(request, SpanFlag.LOST_EVENTS);
+boolean flagged = graph.spans().isFlagged(request);
+for (piece.walk(request); piece.next(); ) {
                 int state = piece.state().ordinal();
                 tally.byState[state] += piece.duration();
                 tally.blockedByState[state] += piece.isBlockedByRequest() ? piece.duration() : 0;
                 blames.add(piece);
-            }
+SpanFlag flag = piece.state() == State.UNKNOWN ? SpanFlag.of(piece.whyUnknown()) : null;
+lost |= flag == SpanFlag.LOST_EVENTS;
+flagged |= flag != null; }
             blames.drain((key, nanos) -> ofRequest.merge(names.computeIfAbsent(key, blames::name), nanos, Long::sum));
-            boolean lost = ofRequest.containsKey(new Blame(Delay.LOST_EVENTS, ""));
-            tally.touchedByLoss += lost || graph.spans().has(request, SpanFlag.LOST_EVENTS) ? 1 : 0;
+            tally.touchedByLoss += lost ? 1 : 0;
+tally.flagged += flagged ? 1 : 0;
             tally.requests++;
             ofRequest.forEach((blame, nanos) -> {
                 tally.blames.merge(blame, nanos, Long::sum);

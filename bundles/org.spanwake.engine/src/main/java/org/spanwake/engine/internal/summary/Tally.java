@@ -19,6 +19,7 @@ public final class Tally {
     final Map<Blame, Long> blames = new HashMap<>();
     long requests;
     long touchedByLoss;
+long flagged;
 
     void addAll(Tally other) {
         for (int i = 0; i < byState.length; i++) {
@@ -28,6 +29,7 @@ public final class Tally {
         other.blames.forEach((blame, nanos) -> blames.merge(blame, nanos, Long::sum));
         requests += other.requests;
         touchedByLoss += other.touchedByLoss;
+flagged += other.flagged;
     }
 
     public long requests() {
@@ -39,7 +41,10 @@ public final class Tally {
         return touchedByLoss;
     }
 
-    public long nanos() {
+    /** How many have any {@link SpanFlag}. */
+public long flagged() { return flagged; }
+
+public long nanos() {
         return LongStream.of(byState).sum();
     }
 

@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.sync;
 
+import com.carrotsearch.hppc.IntIntHashMap;
+
 import java.util.BitSet;
 import org.spanwake.engine.internal.recording.Counter;
 import org.spanwake.engine.internal.recording.Counters;
@@ -20,7 +22,9 @@ final class SpanCollector {
     /** Spans without a start whose end event gave their duration. */
     private final BitSet measured = new BitSet();
 
-    private long traceStart = Long.MAX_VALUE;
+    private final IntIntHashMap openVtids = new IntIntHashMap();
+private final ServiceNames services = new ServiceNames();
+private long traceStart = Long.MAX_VALUE;
     private long traceEnd = Long.MIN_VALUE;
 
     SpanCollector(Spans spans, int host, KernelHistory kernel, Counters counters) {
@@ -37,7 +41,9 @@ final class SpanCollector {
         if (known != Spans.NONE && spans.has(known, SpanFlag.NO_END)) {
             counters.raise(Counter.REPEATED_SYNC_EVENTS);
         } else {
-            spans.flag(add(event), SpanFlag.NO_END, true);
+            int span = add(event);
+spans.flag(span, SpanFlag.NO_END, true);
+openVtids.put(span, event.vtid);
         }
     }
 
@@ -55,13 +61,20 @@ final class SpanCollector {
         } else {
             spans.flag(span, SpanFlag.NO_END, false);
             spans.ends.set(span, event.time);
-            KernelThread thread = finder.find(event);
-            if (spans.thread(span) != Spans.NONE && (thread == null || thread.index() != spans.thread(span))) {
-                counters.raise(thread == null ? Counter.SPANS_WITHOUT_THREAD : Counter.SPANS_ACROSS_THREADS);
-                spans.disown(span);
-            }
-        }
-    }
+            confirmThread(span, event); } }
+
+/** Equal vtids vouch for an event that falls in a gap of the kernel trace. */
+private void confirmThread(int span, SyncEvent end) {
+  int startVtid = openVtids.remove(span);
+  KernelThread thread = finder.find(end);
+  if (thread != null && spans.thread(span) != Spans.NONE) {
+    if (thread.index() != spans.thread(span)) { counters.raise(Counter.SPANS_ACROSS_THREADS); spans.disown(span); }
+  } else if (startVtid == SyncEvent.ABSENT || startVtid != end.vtid) {
+    spans.threads.set(span, Spans.NONE);
+  } else if (thread != null) {
+    spans.threads.set(span, thread.index());
+  }
+}
 
     void malformed() {
         counters.raise(Counter.MALFORMED_SYNC_EVENTS);
@@ -89,23 +102,16 @@ final class SpanCollector {
 
     private int add(SyncEvent event) {
         KernelThread thread = finder.find(event);
-        if (event.service.isEmpty()) {
-            event.service = thread != null ? thread.processName() : event.threadName.isEmpty() ? Spans.UNNAMED : event.threadName;
-        }
         int span = spans.add(host, event, thread == null ? Spans.NONE : thread.index());
-        if (thread == null) {
-            counters.raise(Counter.SPANS_WITHOUT_THREAD);
-            spans.disown(span);
-        }
-        return span;
-    }
+if (event.service.isEmpty()) { services.note(span, event, thread); }
+return span; }
 
     /** Gives cut spans the extent that the recording vouches for, and works out who owns each thread. */
     Ownership finish() {
         for (int span = first; span < spans.size(); span++) {
             KernelThread thread = spans.thread(span) == Spans.NONE ? null : kernel.threads().get(spans.thread(span));
-            if (spans.has(span, SpanFlag.NO_END)) {
-                counters.raise(Counter.SPANS_WITHOUT_END);
+            if (thread == null && !spans.has(span, SpanFlag.NO_THREAD)) { counters.raise(Counter.SPANS_WITHOUT_THREAD); spans.disown(span); }
+if (spans.has(span, SpanFlag.NO_END)) { counters.raise(Counter.SPANS_WITHOUT_END);
                 long end = Math.min(traceEnd, thread == null ? Long.MAX_VALUE : thread.died());
                 boolean inLoss = losses.lastEndBefore(spans.start(span) + 1) > spans.start(span);
                 spans.ends.set(span, inLoss ? spans.start(span) : Math.min(end, losses.nextStartAfter(spans.start(span))));
@@ -119,7 +125,9 @@ final class SpanCollector {
             long from = spans.start(span) - 1;
             long to = spans.end(span) + 1;
             spans.flag(span, SpanFlag.LOST_EVENTS, losses.overlaps(from, to) || kernel.losses().overlaps(from, to));
+spans.flag(span, SpanFlag.OUTSIDE_KERNEL_TRACE, spans.start(span) < kernel.start() || spans.end(span) > kernel.end());
         }
-        return new Nesting(spans, measured, counters).own(first, kernel.threads().size());
+        services.apply(spans);
+return new Nesting(spans, measured, counters).own(first, kernel.threads().size());
     }
 }

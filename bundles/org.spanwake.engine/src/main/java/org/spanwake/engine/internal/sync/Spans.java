@@ -1,5 +1,9 @@
 package org.spanwake.engine.internal.sync;
 
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.spanwake.engine.internal.text.Words;
+
 import com.carrotsearch.hppc.BitMixer;
 import java.util.HexFormat;
 import com.carrotsearch.hppc.IntArrayList;
@@ -119,7 +123,9 @@ public final class Spans {
         return (flags.get(span) & 1 << flag.ordinal()) != 0;
     }
 
-    /** Whether both its start and its end were recorded. */
+    public boolean isFlagged(int span) { return flags.get(span) != 0; }
+
+/** Whether both its start and its end were recorded. */
     public boolean isWhole(int span) {
         return !has(span, SpanFlag.NO_START) && !has(span, SpanFlag.NO_END);
     }
@@ -149,4 +155,5 @@ public final class Spans {
     public int operationId(int span) { return operations.get(span); }
 
     public String name(int id) { return names.get(id); }
+
 }

@@ -13,7 +13,8 @@ final class SyncEvent {
     private static final Field[] CONTEXTS = {
         Field.integer(EventClass.CONTEXT + "vtid").optional(),
         Field.integer(EventClass.CONTEXT + "pid_ns").optional(),
-        Field.text(EventClass.CONTEXT + "procname").optional()
+        Field.text(EventClass.CONTEXT + "procname").optional(),
+Field.integer(EventClass.CONTEXT + "vpid").optional()
     };
 
     /** The slot of the first field after the contexts. */
@@ -22,6 +23,7 @@ final class SyncEvent {
     long time;
     int cpu;
     int vtid = ABSENT;
+int vpid = ABSENT;
     long pidNamespace = ABSENT;
     String threadName = "";
     long traceHigh;
@@ -47,7 +49,8 @@ final class SyncEvent {
         vtid = (int) event.integer(0, ABSENT);
         pidNamespace = event.integer(1, ABSENT);
         threadName = event.has(2) ? event.text(2) : "";
-        traceHigh = 0;
+        vpid = (int) event.integer(3, ABSENT);
+traceHigh = 0;
         parentId = 0;
         duration = ABSENT;
         operation = "";

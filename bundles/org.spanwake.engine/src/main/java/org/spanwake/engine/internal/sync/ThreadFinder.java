@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.sync;
 
+import com.carrotsearch.hppc.IntIntHashMap;
+
 import org.spanwake.engine.internal.kernel.Activity;
 import java.util.ArrayList;
 import com.carrotsearch.hppc.IntObjectHashMap;
@@ -17,7 +19,9 @@ final class ThreadFinder {
     private final KernelHistory kernel;
     private final IntObjectHashMap<List<KernelThread>> byVtid = new IntObjectHashMap<>();
 
-    ThreadFinder(KernelHistory kernel) {
+    private final IntIntHashMap learntVtids = new IntIntHashMap();
+
+ThreadFinder(KernelHistory kernel) {
         this.kernel = kernel;
         for (KernelThread thread : kernel.threads()) {
             if (!byVtid.containsKey(thread.vtid())) {
@@ -44,13 +48,17 @@ final class ThreadFinder {
                 candidates++;
             }
         }
-        if (occupant != null && !occupant.isNamespaceKnown()) {
-            return occupant;
-        }
+        if (occupant != null && !occupant.isNamespaceKnown()) { return learn(occupant, event) ? occupant : null; }
         return only != null && candidates == 1 && isIdentified(only, event) ? only : null;
     }
 
-    private static boolean fits(KernelThread thread, SyncEvent event) {
+    /** Without a state dump, a container's thread keeps the vtid that it first shows. */
+private boolean learn(KernelThread thread, SyncEvent event) {
+  learntVtids.putIfAbsent(thread.index(), event.vtid);
+  return learntVtids.get(thread.index()) == event.vtid;
+}
+
+private static boolean fits(KernelThread thread, SyncEvent event) {
         return thread.vtid() == event.vtid
                 && thread.born() <= event.time
                 && event.time <= thread.died()

@@ -1,0 +1,83 @@
+package org.spanwake.cli;
+
+import java.util.ArrayList;
+import org.apache.commons.csv.CSVRecord;
+import java.util.stream.Collectors;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.io.IOException;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+class FindingsTest {
+    private static List<JsonNode> findings(String name) throws IOException {
+        List<JsonNode> findings = new ArrayList<>();
+        Recordings.json("summary", name).get("findings").forEach(findings::add);
+        return findings;
+    }
+
+    /** Every finding of every recording, in order, so that one too many fails as well. */
+    @ParameterizedTest
+    @CsvSource({
+        "throttle, cpu-throttling, period 100 ms",
+        "lifted, cpu-throttling, period 100 ms",
+        "halfbusy, cpu-throttling, period 100 ms",
+        "busy, cpu-throttling noisy-neighbour, period 100 ms",
+        "neighbour, noisy-neighbour, batch-job",
+        "mutex, lock-contention, locks",
+        "bare, lock-contention, locks",
+        "container, lock-contention, locks",
+        "rotated, lock-contention, locks",
+        "shop, lock-contention cpu-saturation, locks",
+        "ctf2, lock-contention, locks",
+        "disk, disk-wait, vdc",
+        "pool, pool-queueing, worker thread",
+        "rpc, slow-dependency, redis-server",
+        "two-hosts, slow-dependency slow-dependency clock-skew, on db",
+        "pauses, gc-pause lock-contention, pauses",
+        "saturated, server-saturation, GET /item",
+        "lossy, lost-events, '39,059 events'",
+        "snapshot, unknown-time lock-contention, cannot explain",
+        "load, cpu-saturation, queued for a CPU"
+    })
+    void thePlantedCauseComesFirst(String name, String ids, String named) throws IOException {
+        List<JsonNode> findings = findings(name);
+        assertEquals(ids, findings.stream().map(finding -> finding.get("id").asText()).collect(Collectors.joining(" ")));
+        assertTrue(findings.get(0).get("summary").asText().contains(named), findings.get(0).toString());
+        for (JsonNode finding : findings) {
+            Stream.of("severity", "summary", "explanation", "advice").forEach(key -> assertFalse(finding.get(key).asText().isEmpty()));
+            assertTrue(finding.get("example_trace_ids").get(0).asText().matches("[0-9a-f]{32}"));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"healthy", "syscalls"})
+    void aHealthyServiceHasNone(String name) throws IOException {
+        assertEquals(List.of(), findings(name));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mutex", "neighbour", "disk", "pool", "rpc", "shop", "two-hosts", "ctf2", "lossy", "pauses", "saturated", "snapshot", "load"})
+    void withoutALimitNotANanosecondIsThrottled(String name) throws IOException {
+        assertEquals(0, Recordings.json("summary", name).at("/requests/throttled_ns").asLong(-1));
+    }
+
+    @Test
+    void theCorrectedClockPutsEachCalleeInsideItsCall() throws IOException {
+        Map<String, CSVRecord> spans = Recordings.rows("spans", "two-hosts").stream().collect(Collectors.toMap(row -> row.get("span_id"), row -> row));
+        List<CSVRecord> callees = spans.values().stream().filter(row -> row.get("host").equals("db")).toList();
+        assertEquals(32, callees.size());
+        for (CSVRecord callee : callees) {
+            CSVRecord call = spans.get(callee.get("parent_id"));
+            long after = Recordings.number(callee, "start_ns") - Recordings.number(call, "start_ns");
+            assertTrue(after > 0 && after + Recordings.number(callee, "duration_ns") < Recordings.number(call, "duration_ns"));
+        }
+    }
+}

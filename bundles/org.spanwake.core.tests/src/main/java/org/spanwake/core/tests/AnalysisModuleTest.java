@@ -1,0 +1,102 @@
+package org.spanwake.core.tests;
+
+import org.junit.jupiter.api.AfterEach;
+import org.spanwake.core.providers.Availability;
+import org.spanwake.engine.internal.hosts.ClockCorrection;
+import java.util.function.Consumer;
+import java.util.concurrent.CountDownLatch;
+import org.eclipse.core.runtime.jobs.IJobChangeEvent;
+import org.eclipse.core.runtime.jobs.IJobChangeListener;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.eclipse.core.runtime.jobs.Job;
+import org.eclipse.core.runtime.jobs.JobChangeAdapter;
+import java.util.List;
+import java.nio.file.Path;
+import org.spanwake.engine.internal.recording.Recording;
+import org.spanwake.core.RequestAnalysisModule;
+import org.spanwake.core.Requests;
+import org.junit.jupiter.api.Test;
+import java.util.concurrent.TimeUnit;
+import org.eclipse.tracecompass.tmf.core.synchronization.TimestampTransformFactory;
+import org.eclipse.tracecompass.tmf.core.analysis.TmfAnalysisManager;
+import org.eclipse.tracecompass.tmf.core.trace.experiment.TmfExperiment;
+import org.eclipse.tracecompass.tmf.core.exceptions.TmfTraceException;
+import org.eclipse.tracecompass.tmf.core.signal.TmfTraceOpenedSignal;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+class AnalysisModuleTest {
+    private TmfExperiment experiment;
+
+    private RequestAnalysisModule open(List<Path> folders, Consumer<TmfExperiment> beforeOpening) throws TmfTraceException {
+        experiment = Recordings.experiment(folders);
+        beforeOpening.accept(experiment);
+        experiment.traceOpened(new TmfTraceOpenedSignal(this, experiment, null));
+        return RequestAnalysisModule.of(experiment);
+    }
+
+    private Requests analyze(String name, Consumer<TmfExperiment> beforeOpening) throws Exception {
+        RequestAnalysisModule module = open(Recording.findTraces(Recordings.own(name)), beforeOpening);
+        assertTrue(module.waitForCompletion());
+        return module.result();
+    }
+
+    @AfterEach
+    void close() {
+        experiment.dispose();
+    }
+
+    @Test
+    void attachesToAUsersOwnExperimentAndKeepsItsTimes() throws Exception {
+        Requests requests = analyze("mutex", e -> {});
+        assertEquals(15, requests.summary().all().requests());
+        ITmfTrace user = experiment.getTraces().get(1);
+        assertEquals(user.getNext(user.seekEvent(0L)).getTimestamp().toNanos(), requests.start(), 1);
+    }
+
+    @Test
+    void estimatesClocksUnlessTheUserHasSetOne() throws Exception {
+        assertEquals(ClockCorrection.Basis.PACKETS, analyze("two-hosts", e -> {}).analysis().clocks().get(0).basis());
+        experiment.dispose();
+        long early = analyze("two-hosts", e -> e.getTraces().get(0).setTimestampTransform(TimestampTransformFactory.createWithOffset(-60_000_000_000L))).start();
+        assertEquals(ClockCorrection.Basis.GIVEN, RequestAnalysisModule.of(experiment).result().analysis().clocks().get(0).basis());
+        assertEquals(55.5e9, RequestAnalysisModule.of(experiment).result().end() - early, 2e9);
+    }
+
+    @Test
+    void theHelpTextSaysWhatIsMissing() throws Exception {
+        Path mutex = Recordings.own("mutex");
+        assertNull(open(List.of(mutex.resolve("kernel")), e -> {}));
+        String help = TmfAnalysisManager.getAnalysisModules().get(RequestAnalysisModule.ID).iterator().next().getHelpText(experiment);
+        assertTrue(help.contains("there is no user-space trace") && help.contains("jaeger_ust:*"), help);
+        assertTrue(Availability.of(experiment).message().contains("there is no user-space trace"));
+    }
+
+    @Test
+    void canBeCancelled() throws Exception {
+        Path folder = Recordings.own("lifted");
+        CountDownLatch cancelled = new CountDownLatch(1);
+        IJobChangeListener canceller = new JobChangeAdapter() {
+            @Override
+            public void running(IJobChangeEvent event) {
+                if (event.getJob().getName().contains("Request Critical Paths")) {
+                    event.getJob().cancel();
+                    cancelled.countDown();
+                }
+            }
+        };
+        Job.getJobManager().addJobChangeListener(canceller);
+        try {
+            RequestAnalysisModule module = open(Recording.findTraces(folder), e -> {});
+            assertTrue(cancelled.await(60, TimeUnit.SECONDS));
+            while (Availability.of(experiment).running()) {
+                Thread.sleep(10);
+            }
+            assertNull(module.result());
+            assertTrue(module.problem().contains("cancelled"));
+        } finally {
+            Job.getJobManager().removeJobChangeListener(canceller);
+        }
+    }
+}

@@ -1,0 +1,22 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<?eclipse version="3.4"?>
+<plugin>
+  <extension point="org.eclipse.linuxtools.tmf.core.analysis">
+    <module id="org.spanwake.core.requests" name="Request Critical Paths"
+        analysis_module="org.spanwake.core.RequestAnalysisModule" automatic="true" applies_experiment="true">
+      <tracetype class="org.eclipse.tracecompass.tmf.ctf.core.trace.CtfTmfTrace"/>
+      <tracetype class="org.spanwake.core.Ctf2Trace"/>
+    </module>
+  </extension>
+  <extension point="org.eclipse.linuxtools.tmf.core.tracetype">
+    <category id="org.spanwake.core.category" name="Spanwake"/>
+    <type id="org.spanwake.core.ctf2" name="CTF 2 Trace" category="org.spanwake.core.category" isDirectory="true"
+        trace_type="org.spanwake.core.Ctf2Trace" event_type="org.eclipse.tracecompass.tmf.core.event.TmfEvent"/>
+    <experiment id="org.spanwake.core.recording" name="Recording" category="org.spanwake.core.category"
+        experiment_type="org.eclipse.tracecompass.tmf.core.trace.experiment.TmfExperiment"/>
+  </extension>
+  <extension point="org.eclipse.tracecompass.tmf.core.dataprovider">
+    <dataProviderFactory id="org.spanwake.core.timeline"
+        class="org.spanwake.core.providers.RequestTimelineDataProvider$Factory"/>
+  </extension>
+</plugin>

@@ -1,0 +1,167 @@
+package org.spanwake.core;
+
+import org.spanwake.engine.internal.analysis.Analyzer;
+import java.util.concurrent.CancellationException;
+import java.util.Collections;
+import org.spanwake.ctf.CtfTrace;
+import java.util.HashMap;
+import org.spanwake.engine.internal.recording.HowToRecord;
+import java.io.IOException;
+import org.eclipse.core.runtime.IProgressMonitor;
+import org.eclipse.tracecompass.tmf.core.synchronization.ITmfTimestampTransform;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.function.LongUnaryOperator;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import org.spanwake.engine.internal.analysis.Prerequisites;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.recording.Recording;
+import org.spanwake.engine.internal.recording.RecordingException;
+import org.eclipse.core.runtime.SubMonitor;
+import org.spanwake.engine.internal.summary.Summarizer;
+import org.eclipse.tracecompass.tmf.core.synchronization.TimestampTransformFactory;
+import org.eclipse.tracecompass.tmf.core.analysis.TmfAbstractAnalysisModule;
+import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
+import java.util.WeakHashMap;
+
+/** Computes the critical paths of all requests in an experiment of kernel and user-space traces. */
+public final class RequestAnalysisModule extends TmfAbstractAnalysisModule {
+    public static final String ID = "org.spanwake.core.requests";
+    private static final int TICKS = 1000;
+    /** The project explorer asks again and again, and each answer costs a parse of the metadata. */
+    private static final Map<ITmfTrace, Optional<String>> MISSING = Collections.synchronizedMap(new WeakHashMap<>());
+
+    private volatile @Nullable Requests result;
+    private volatile String problem = "";
+    private volatile boolean cancelled;
+
+    /** The module of a trace, or null if the analysis cannot run on it. */
+    public static @Nullable RequestAnalysisModule of(@Nullable ITmfTrace trace) {
+        return trace != null && trace.getAnalysisModule(ID) instanceof RequestAnalysisModule module ? module : null;
+    }
+
+    /** What a trace lacks for the analysis and how to record it, or nothing. */
+    public static Optional<String> missingFrom(ITmfTrace trace) {
+        return MISSING.computeIfAbsent(trace, RequestAnalysisModule::examine);
+    }
+
+    private static Optional<String> examine(ITmfTrace trace) {
+        List<Path> folders = List.copyOf(members(trace).keySet());
+        if (folders.isEmpty()) {
+            return Optional.of(trace.getName() + ": there is no LTTng trace in it. " + HowToRecord.SESSION);
+        }
+        try (Recording recording = Recording.open(folders)) {
+            return Prerequisites.missing(recording);
+        } catch (IOException e) {
+            return Optional.of(RecordingException.describe(e));
+        }
+    }
+
+    private static Map<Path, ITmfTrace> members(ITmfTrace trace) {
+        Map<Path, ITmfTrace> members = new LinkedHashMap<>();
+        for (ITmfTrace member : TmfTraceManager.getTraceSet(trace)) {
+            if (member.getPath() != null && CtfTrace.isTrace(Path.of(member.getPath()))) {
+                members.put(Path.of(member.getPath()), member);
+            }
+        }
+        return members;
+    }
+
+    /** Null until the analysis has succeeded. */
+    public @Nullable Requests result() {
+        return result;
+    }
+
+    /** Why the last run gave no result; empty before and during a run. */
+    public String problem() {
+        return problem;
+    }
+
+    @Override
+    public boolean canExecute(ITmfTrace trace) {
+        return missingFrom(trace).isEmpty();
+    }
+
+    @Override
+    protected boolean executeAnalysis(IProgressMonitor monitor) {
+        ITmfTrace trace = getTrace();
+        if (trace == null) {
+            return false;
+        }
+        cancelled = false;
+        problem = "";
+        Map<Path, ITmfTrace> members = members(trace);
+        Progress progress = progress(SubMonitor.convert(monitor, TICKS));
+        try (Recording recording = Recording.open(List.copyOf(members.keySet()))) {
+            result = new Requests(Summarizer.summarize(Analyzer.analyze(recording, TraceClocks.of(recording, members), progress), progress));
+        } catch (CancellationException e) {
+            problem = "The analysis was cancelled. Close the recording and open it again to run it.";
+            return false;
+        } catch (IOException e) {
+            problem = RecordingException.describe(e);
+        } catch (OutOfMemoryError e) {
+            problem = "The recording does not fit in memory. Raise -Xmx in tracecompass.ini, or record for less long.";
+        } catch (RuntimeException e) {
+            problem = "Internal error: " + e + ". Please report it, with the workspace's log.";
+            throw e;
+        }
+        return true;
+    }
+
+    /** The stages are not known ahead, so each takes up most of what the bar has left. */
+    private Progress progress(SubMonitor monitor) {
+        return new Progress() {
+            private String current = "";
+            private SubMonitor part = monitor;
+            private int shown;
+
+            @Override
+            public synchronized void report(String stage, double fraction) {
+                if (cancelled || monitor.isCanceled()) {
+                    throw new CancellationException();
+                }
+                if (!stage.equals(current)) {
+                    current = stage;
+                    shown = 0;
+                    monitor.subTask(stage);
+                    part = monitor.setWorkRemaining(2).newChild(1).setWorkRemaining(TICKS);
+                }
+                int done = Math.max(shown, (int) (fraction * TICKS));
+                part.worked(done - shown);
+                shown = done;
+            }
+        };
+    }
+
+    @Override
+    protected void canceling() {
+        cancelled = true;
+    }
+
+    @Override
+    public void dispose() {
+        super.dispose();
+        result = null;
+    }
+
+    @Override
+    protected String getFullHelpText() {
+        return "Tells why each request took the time it did. It needs an experiment that holds an LTTng kernel trace and"
+                + " a user-space trace with span sync events, both from one session. File > Open Recording... makes one.\n\n"
+                + HowToRecord.SESSION;
+    }
+
+    @Override
+    protected String getShortHelpText(ITmfTrace trace) {
+        return problem.isEmpty() ? getFullHelpText() : problem;
+    }
+
+    @Override
+    protected String getTraceCannotExecuteHelpText(ITmfTrace trace) {
+        return missingFrom(trace).orElse("") + "\n\nFile > Open Recording... opens a session's traces together.";
+    }
+}

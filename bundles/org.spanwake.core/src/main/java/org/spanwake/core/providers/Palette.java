@@ -1,0 +1,71 @@
+package org.spanwake.core.providers;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.eclipse.tracecompass.tmf.core.model.OutputElementStyle;
+import org.eclipse.tracecompass.tmf.core.model.OutputStyleModel;
+import org.spanwake.engine.internal.graph.State;
+import org.eclipse.tracecompass.tmf.core.model.StyleProperties;
+
+/**
+ * How states are drawn. The hues are Okabe and Ito's, which colour-blind readers can tell apart, and none is close to
+ * black or white. Bars also differ in height.
+ */
+public enum Palette {
+    RUNNING("Running", "#009E73", 1f),
+    INTERRUPT("Interrupt", "#8F6BD1", 1f),
+    PREEMPTED("Preempted", "#E69F00", 0.75f),
+    THROTTLED("Throttled", "#D5341A", 1f),
+    TIMER("Timer", "#3D9BE0", 0.5f),
+    DISK("Disk", "#94602E", 0.5f),
+    NETWORK("Network", "#E08FBE", 0.5f),
+    UNKNOWN("Unknown", "#E3DBA4", 0.3f),
+    BLOCKED("Blocked by another request", "#969696", 0.75f);
+
+    static final OutputElementStyle ARROW = new OutputElementStyle("ARROW");
+
+    private final String title;
+    private final String colour;
+    private final float height;
+    private final OutputElementStyle style = new OutputElementStyle(name());
+
+    Palette(String title, String colour, float height) {
+        this.title = title;
+        this.colour = colour;
+        this.height = height;
+    }
+
+    public static Palette of(State state) {
+        return values()[state.ordinal()];
+    }
+
+    public String title() {
+        return title;
+    }
+
+    /** As {@code #RRGGBB}. */
+    public String colour() {
+        return colour;
+    }
+
+    OutputElementStyle style() {
+        return style;
+    }
+
+    static OutputStyleModel model(String arrowTitle) {
+        Map<String, OutputElementStyle> styles = new LinkedHashMap<>();
+        for (Palette entry : values()) {
+            styles.put(entry.name(), new OutputElementStyle(null, Map.of(
+                    StyleProperties.STYLE_NAME, entry.title,
+                    StyleProperties.STYLE_GROUP, "States",
+                    StyleProperties.BACKGROUND_COLOR, entry.colour,
+                    StyleProperties.HEIGHT, entry.height)));
+        }
+        styles.put("ARROW", new OutputElementStyle(null, Map.of(
+                StyleProperties.STYLE_NAME, arrowTitle,
+                StyleProperties.STYLE_GROUP, "Arrows",
+                StyleProperties.COLOR, "#3069C4",
+                StyleProperties.WIDTH, 1)));
+        return new OutputStyleModel(styles);
+    }
+}

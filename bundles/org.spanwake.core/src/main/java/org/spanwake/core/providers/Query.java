@@ -1,0 +1,41 @@
+package org.spanwake.core.providers;
+
+import org.eclipse.tracecompass.tmf.core.dataprovider.DataProviderParameterUtils;
+import java.util.List;
+import java.util.Map;
+import org.spanwake.core.Requests;
+import static java.util.Objects.requireNonNullElse;
+
+/**
+ * The parameters of a request to a provider.
+ *
+ * @param step the time that one pixel stands for
+ */
+public record Query(long from, long to, long step, Map<String, Object> parameters) {
+    /** The parameter that names the selected span, as a list of one entry id. */
+    public static final String SELECTED = "spanwake_selected";
+    /** The parameter that limits an answer to some requests, as a list of entry ids. */
+    public static final String ONLY = "spanwake_only";
+
+    static Query of(Map<String, Object> parameters) {
+        List<Long> times = requireNonNullElse(DataProviderParameterUtils.extractTimeRequested(parameters), List.of());
+        if (times.isEmpty()) {
+            return new Query(Long.MIN_VALUE, Long.MAX_VALUE, 1, parameters);
+        }
+        long from = times.get(0);
+        long to = times.get(times.size() - 1);
+        return new Query(from, to, times.size() <= 2 ? 1 : Math.max(1, (to - from) / (times.size() - 1)), parameters);
+    }
+
+    List<Long> items() {
+        return requireNonNullElse(DataProviderParameterUtils.extractSelectedItems(parameters), List.of());
+    }
+
+    /** The spans that a parameter names. A span's entry id is its index. */
+    int[] spans(String key, Requests requests) {
+        return requireNonNullElse(DataProviderParameterUtils.extractLongList(parameters, key), List.<Long>of()).stream()
+                .filter(id -> id >= 0 && id < requests.spans().size())
+                .mapToInt(Long::intValue)
+                .toArray();
+    }
+}

@@ -1,0 +1,96 @@
+package org.spanwake.engine;
+
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.analysis.Analyzer;
+import java.nio.file.Files;
+import net.jqwik.api.ForAll;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import org.spanwake.engine.internal.path.PathTotals;
+import org.spanwake.engine.internal.path.PathWalker;
+import org.spanwake.engine.internal.recording.Progress;
+import net.jqwik.api.Property;
+import org.spanwake.engine.internal.recording.Recording;
+import org.spanwake.engine.internal.path.Segment;
+import org.spanwake.engine.internal.path.Segments;
+import org.spanwake.engine.internal.sync.SpanFlag;
+import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.path.Waiters;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+class PathPropertiesTest {
+    private static Analysis analyze(Lab lab) throws IOException {
+        Path folder = lab.write(Files.createTempDirectory(Path.of("target"), "schedule"));
+        try (Recording recording = Recording.open(List.of(folder))) {
+            return Analyzer.analyzeAsIs(recording, Progress.NONE);
+        }
+    }
+
+    @Property(tries = 100, seed = "1")
+    void eachPathTilesItsSpanWhateverIsLostOrInferred(@ForAll long seed, @ForAll boolean lossy) throws IOException {
+        Lab lab = new RandomSchedule(seed, true).lab;
+        if (lossy) {
+            lab.kernel.lose((int) (seed & 1), Lab.nanos(80.5), Lab.nanos(110.5));
+            lab.user.lose(0, Lab.nanos(150.5), Lab.nanos(160.5));
+        }
+        Analysis analysis = analyze(lab);
+        Segments segments = new Segments(analysis.graph());
+        for (int span = 0; span < analysis.spans().size(); span++) {
+            long reached = analysis.spans().start(span);
+            for (Segment segment : segments.of(span)) {
+                assertEquals(reached, segment.start());
+                assertTrue(segment.duration() > 0);
+                reached = segment.end();
+            }
+            assertEquals(analysis.spans().end(span), reached);
+            PathTotals totals = new PathTotals(analysis.graph(), new PathWalker(analysis.graph()), span);
+            assertEquals(analysis.spans().duration(span), State.ALL.stream().mapToLong(totals::in).sum());
+            assertEquals(analysis.spans().duration(span), totals.own() + totals.blocked() + totals.unowned());
+        }
+    }
+
+    @Property(tries = 100, seed = "2")
+    void thePathFromTheMergedGraphIsTheOneComputedAlone(@ForAll long seed) throws IOException {
+        RandomSchedule schedule = new RandomSchedule(seed, false);
+        Analysis analysis = analyze(schedule.lab);
+        Spans spans = analysis.spans();
+        PathWalker piece = new PathWalker(analysis.graph());
+        assertTrue(spans.size() > 0);
+        for (int span : analysis.tree().inOrder().filter(spans::isWhole).toArray()) {
+            int tid = analysis.graph().laneOf(span).thread().tid();
+            for (piece.walk(span); piece.next(); ) {
+                // The schedule lets CPUs idle at random, which is what throttling looks like.
+                State state = piece.state() == State.THROTTLED ? State.PREEMPTED : piece.state();
+                String found = state + " " + piece.lane().thread().tid() + " ";
+                for (long time = Scenario.ms(piece.start()); time < Scenario.ms(piece.end()); time++) {
+                    String expected = schedule.pathAt(tid, (int) time);
+                    assertEquals(expected.substring(0, expected.lastIndexOf(' ') + 1), found, "at " + time);
+                    int owner = Integer.parseInt(expected.substring(expected.lastIndexOf(' ') + 1)) - 1;
+                    // A span that never ends may lose its thread, and the one around it is then the owner.
+                    assertTrue(piece.owner() == owner || spans.has(owner, SpanFlag.NO_END), "at " + time);
+                }
+            }
+        }
+    }
+
+    @Property(tries = 50, seed = "3")
+    void whomARequestDelayedIsTheReverseOfWhoBlockedThem(@ForAll long seed) throws IOException {
+        Analysis analysis = analyze(new RandomSchedule(seed, false).lab);
+        Map<Integer, Map<Integer, Long>> forward = new HashMap<>();
+        PathWalker piece = new PathWalker(analysis.graph());
+        for (int request : analysis.tree().requests().toArray()) {
+            for (piece.walk(request); piece.next(); ) {
+                if (piece.isBlockedByRequest()) {
+                    forward.computeIfAbsent(analysis.tree().root(piece.owner()), r -> new HashMap<>()).merge(request, piece.duration(), Long::sum);
+                }
+            }
+        }
+        Waiters waiters = new Waiters(analysis.graph());
+        analysis.tree().requests().forEach(request -> assertEquals(forward.getOrDefault(request, Map.of()), waiters.delayedBy(request)));
+    }
+}

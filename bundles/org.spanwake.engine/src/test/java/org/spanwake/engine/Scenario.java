@@ -1,0 +1,81 @@
+package org.spanwake.engine;
+
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.analysis.Analyzer;
+import java.util.ArrayList;
+import java.io.IOException;
+import java.util.List;
+import java.nio.file.Path;
+import org.spanwake.engine.internal.path.PathTotals;
+import org.spanwake.engine.internal.path.PathWalker;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.path.Segment;
+import org.spanwake.engine.internal.path.Segments;
+import org.spanwake.engine.internal.sync.Spans;
+import org.junit.jupiter.api.io.TempDir;
+import org.spanwake.engine.internal.text.Words;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+/** Analyses labs, and tells paths as lines such as {@code 10-30 running C for C}. */
+abstract class Scenario {
+    @TempDir
+    Path folder;
+
+    Analysis analysis;
+
+    void analyze(Lab... labs) throws IOException {
+        for (Lab lab : labs) {
+            lab.write(folder);
+        }
+        analysis = Analyzer.analyze(List.of(folder), Progress.NONE);
+    }
+
+    int span(String operation) {
+        return analysis.tree().inOrder().filter(s -> analysis.spans().operation(s).equals(operation)).findFirst().orElseThrow();
+    }
+
+    static long ms(long time) {
+        return Math.round((double) (time - Lab.EPOCH) / Lab.MS);
+    }
+
+    List<Segment> segments(String operation) {
+        return new Segments(analysis.graph()).of(span(operation));
+    }
+
+    String detailAt(String operation, double ms) {
+        long time = Lab.EPOCH + Lab.nanos(ms);
+        return new Segments(analysis.graph()).of(span(operation), time, time + 1).get(0).detail();
+    }
+
+    String quality(String operation) {
+        return new PathTotals(analysis.graph(), new PathWalker(analysis.graph()), span(operation)).quality();
+    }
+
+    /** Each line has the times, the state and the thread; then the owner and the wait, if there are any. */
+    void assertPath(String operation, String... expected) {
+        List<String> lines = new ArrayList<>();
+        String open = "";
+        long from = 0;
+        long reached = analysis.spans().start(span(operation));
+        for (Segment segment : segments(operation)) {
+            assertEquals(reached, segment.start());
+            reached = segment.end();
+            if (ms(segment.end()) == ms(segment.start())) {
+                continue;
+            }
+            String what = Words.id(segment.state())
+                    + (segment.lane() == null ? "" : " " + segment.lane().thread().name())
+                    + (segment.owner() == Spans.NONE ? "" : " for " + analysis.spans().operation(segment.owner()))
+                    + (segment.link() == null ? "" : " (" + segment.waitKind() + ")");
+            if (what.equals(open)) {
+                lines.remove(lines.size() - 1);
+            } else {
+                from = ms(segment.start());
+            }
+            open = what;
+            lines.add(from + "-" + ms(segment.end()) + " " + what);
+        }
+        assertEquals(analysis.spans().end(span(operation)), reached);
+        assertEquals(List.of(expected), lines);
+    }
+}

@@ -1,0 +1,97 @@
+package org.spanwake.engine;
+
+import org.junit.jupiter.params.provider.CsvSource;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.spanwake.engine.internal.path.Segment;
+import org.spanwake.engine.internal.graph.State;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+class ThrottlingTest extends Scenario {
+    private static final int PERIODS = 20;
+    private final Lab lab = new Lab().threads("a", "b").thread(9, 9, "hog");
+
+    ThrottlingTest() {
+        IntStream.range(1, 600).forEach(i -> lab.tick(4 * i + 0.25, 3, 7, 70));
+    }
+
+    private void refills() {
+        IntStream.rangeClosed(1, PERIODS).forEach(i -> lab.tick(100 * i, 3, 8, 80));
+    }
+
+    private long total(State state) {
+        return Math.round(segments("R").stream().filter(s -> s.state() == state).mapToLong(Segment::duration).sum() / 1e6);
+    }
+
+    @Test
+    void aRunnableThreadWhoseCpuIdlesIsThrottledEvenWhileOthersFillIn() throws IOException {
+        refills();
+        lab.run(1, 0, 1).start(2, 0, 1, "R").run(20, 0, 9).sleep(40, 0).timerWakes(70, 0, 9).run(70, 0, 9).run(104, 0, Lab.SLEEPING, 1).end(110, 0, 1);
+        for (int i = 1; i < 4; i++) {
+            lab.run(100 * i + 20, 0, 0).run(100 * i + 101, 0, 1);
+        }
+        analyze(lab);
+        assertPath("R", "2-20 running a for R", "20-100 throttled a for R", "100-104 preempted a for R", "104-110 running a for R");
+        assertEquals("CPU limit, period 100 ms (inferred: runnable while its CPU idled)", detailAt("R", 30));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "timer_hrtimer_expire_exit"})
+    void soIsAThreadWokenWhileItsGroupIs(String omitted) throws IOException {
+        refills();
+        lab.without(omitted).run(1, 0, 1).run(1, 1, 2).start(2, 1, 1, "R").sleep(10, 1).run(20, 0, 0).timerWakes(50, 1, 2);
+        analyze(lab.run(101, 0, 1).run(101, 1, 2).end(110, 1, 1));
+        assertEquals(51, total(State.THROTTLED));
+    }
+
+    @Test
+    void aSlowWakeUpIsNotThrottlingEvenAcrossSomeGroupsRefill() throws IOException {
+        refills();
+        analyze(lab.run(1, 0, 1).start(2, 0, 1, "R").sleep(10, 0).timerWakes(92, 0, 1).run(101, 0, 1).end(110, 0, 1));
+        assertEquals(List.of(0L, 9L), List.of(total(State.THROTTLED), total(State.PREEMPTED)));
+    }
+
+    /** The thread loses its CPU to the hog for 80 ms of every {@code cycle}. */
+    private void alternate(int cycles, int cycle) {
+        lab.run(1, 0, 1).start(2, 0, 1, "R");
+        IntStream.range(0, cycles).forEach(i -> lab.run(cycle * i + 22, 0, 9).run(cycle * i + 102, 0, 1));
+        lab.end(cycle * cycles + 10, 0, 1);
+    }
+
+    @Test
+    void onABusyCpuThePeriodTimerTells() throws IOException {
+        refills();
+        alternate(12, 100);
+        analyze(lab);
+        assertEquals(List.of(12 * 78L, 12 * 2L), List.of(total(State.THROTTLED), total(State.PREEMPTED)));
+        assertEquals("CPU limit, period 100 ms (inferred: released by the period timer)", detailAt("R", 50));
+    }
+
+    @Test
+    void anotherGroupsTimerThatIsOutOfStepDoesNot() throws IOException {
+        refills();
+        alternate(12, 137);
+        analyze(lab);
+        assertEquals(0, total(State.THROTTLED));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, ''", "12, timer_.*"})
+    void withTooFewPeriodsOrNoTimersItCannotBeTold(int cycles, String omitted) throws IOException {
+        refills();
+        alternate(cycles, 100);
+        analyze(lab.without(omitted));
+        assertEquals("CPU 0 taken by hog (tid 9); the recording cannot tell this from throttling", detailAt("R", 50));
+    }
+
+    @Test
+    void withoutAPeriodTimerAHogIsPlainlyAHog() throws IOException {
+        alternate(12, 100);
+        analyze(lab);
+        assertEquals("CPU 0 taken by hog (tid 9)", detailAt("R", 50));
+    }
+}

@@ -1,0 +1,41 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<?eclipse version="3.4"?>
+<plugin>
+  <extension point="org.eclipse.ui.views">
+    <category id="org.spanwake.ui.views" name="Spanwake"/>
+    <view id="org.spanwake.ui.timeline" name="Request Timeline" category="org.spanwake.ui.views"
+        class="org.spanwake.ui.views.RequestTimelineView" icon="icons/timeline.png"/>
+  </extension>
+  <extension point="org.eclipse.linuxtools.tmf.core.analysis">
+    <output class="org.eclipse.tracecompass.tmf.ui.analysis.TmfAnalysisViewOutput" id="org.spanwake.ui.timeline">
+      <analysisId id="org.spanwake.core.requests"/>
+    </output>
+  </extension>
+  <extension point="org.eclipse.ui.perspectives">
+    <perspective id="org.spanwake.ui.requests" name="Requests" class="org.spanwake.ui.RequestsPerspective"
+        icon="icons/timeline.png"/>
+  </extension>
+  <extension point="org.eclipse.linuxtools.tmf.ui.tracetypeui">
+    <experiment tracetype="org.spanwake.core.recording" icon="icons/timeline.png">
+      <perspective id="org.spanwake.ui.requests"/>
+    </experiment>
+  </extension>
+  <extension point="org.eclipse.ui.commands">
+    <command id="org.spanwake.ui.openRecording" name="Open Recording..."
+        description="Open an LTTng session folder as an experiment, with its requests"
+        defaultHandler="org.spanwake.ui.OpenRecordingHandler"/>
+  </extension>
+  <extension point="org.eclipse.ui.menus">
+    <!-- The File menus of the Trace Compass application and of the Eclipse IDE. -->
+    <menuContribution
+        locationURI="menu:org.eclipse.tracecompass.rcp.ui.menu.file?before=org.eclipse.tracecompass.rcp.ui.menu.file.separator1">
+      <command commandId="org.spanwake.ui.openRecording" icon="icons/timeline.png" mnemonic="R"/>
+    </menuContribution>
+    <menuContribution locationURI="menu:file?after=new.ext">
+      <command commandId="org.spanwake.ui.openRecording" icon="icons/timeline.png"/>
+    </menuContribution>
+  </extension>
+  <extension point="org.eclipse.ui.startup">
+    <startup class="org.spanwake.ui.OpenAtStartup"/>
+  </extension>
+</plugin>

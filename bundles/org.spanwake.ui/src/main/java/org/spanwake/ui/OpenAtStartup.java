@@ -1,0 +1,20 @@
+package org.spanwake.ui;
+
+import org.eclipse.ui.IStartup;
+import org.eclipse.ui.IWorkbench;
+import java.util.List;
+import java.nio.file.Path;
+import org.eclipse.ui.PlatformUI;
+import static java.util.Objects.requireNonNullElse;
+
+/** Opens the folders that {@code spanwake open} names, one to a line, in the environment. */
+public final class OpenAtStartup implements IStartup {
+    @Override
+    public void earlyStartup() {
+        List<Path> folders = requireNonNullElse(System.getenv("SPANWAKE_OPEN"), "").lines().map(Path::of).toList();
+        if (!folders.isEmpty()) {
+            IWorkbench workbench = PlatformUI.getWorkbench();
+            workbench.getDisplay().asyncExec(() -> RecordingOpener.open(workbench.getWorkbenchWindows()[0], folders));
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package org.spanwake.ui;
+
+import org.eclipse.core.commands.AbstractHandler;
+import org.eclipse.swt.widgets.DirectoryDialog;
+import org.eclipse.core.commands.ExecutionEvent;
+import org.eclipse.core.commands.ExecutionException;
+import org.eclipse.ui.handlers.HandlerUtil;
+import org.eclipse.ui.IWorkbenchWindow;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+
+/** File &gt; Open Recording... */
+public final class OpenRecordingHandler extends AbstractHandler {
+    @Override
+    public @Nullable Object execute(ExecutionEvent event) throws ExecutionException {
+        IWorkbenchWindow window = HandlerUtil.getActiveWorkbenchWindowChecked(event);
+        DirectoryDialog dialog = new DirectoryDialog(window.getShell());
+        dialog.setText("Open Recording: choose a session folder, with kernel/ and ust/ below it");
+        String folder = dialog.open();
+        if (folder != null) {
+            RecordingOpener.open(window, List.of(Path.of(folder)));
+        }
+        return null;
+    }
+}

@@ -1,0 +1,46 @@
+package org.spanwake.ui;
+
+import org.eclipse.swt.widgets.Display;
+import java.io.IOException;
+import org.eclipse.core.runtime.IStatus;
+import org.eclipse.ui.IWorkbench;
+import org.eclipse.ui.IWorkbenchWindow;
+import org.eclipse.core.runtime.jobs.Job;
+import java.util.List;
+import org.eclipse.jface.dialogs.MessageDialog;
+import java.nio.file.Path;
+import org.spanwake.engine.internal.recording.RecordingException;
+import org.eclipse.tracecompass.tmf.ui.project.model.TmfExperimentElement;
+import org.eclipse.tracecompass.tmf.ui.project.model.TmfOpenTraceHelper;
+
+/** Opens session folders as one experiment, in the Requests perspective. */
+public final class RecordingOpener {
+    private RecordingOpener() {}
+
+    /** Returns at once. A recording that cannot be analysed gets a dialog that says what to record. */
+    public static Job open(IWorkbenchWindow window, List<Path> folders) {
+        Display display = window.getShell().getDisplay();
+        Job job = Job.create("Opening the recording", monitor -> {
+            try {
+                TmfExperimentElement experiment = ExperimentBuilder.build(folders, monitor);
+                display.asyncExec(() -> show(window, experiment));
+            } catch (IOException e) {
+                display.asyncExec(() -> MessageDialog.openError(window.getShell(), "Open Recording", RecordingException.describe(e)));
+            }
+        });
+        job.schedule();
+        return job;
+    }
+
+    private static void show(IWorkbenchWindow window, TmfExperimentElement experiment) {
+        IWorkbench workbench = window.getWorkbench();
+        if (workbench.getIntroManager().getIntro() != null) {
+            workbench.getIntroManager().closeIntro(workbench.getIntroManager().getIntro());
+        }
+        window.getActivePage().setPerspective(workbench.getPerspectiveRegistry().findPerspectiveWithId(RequestsPerspective.ID));
+        IStatus status = TmfOpenTraceHelper.openFromElement(experiment);
+        if (!status.isOK()) {
+            MessageDialog.openError(window.getShell(), "Open Recording", status.getMessage());
+        }
+    }
+}

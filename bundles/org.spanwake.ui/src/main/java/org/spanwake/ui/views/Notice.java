@@ -1,0 +1,56 @@
+package org.spanwake.ui.views;
+
+import org.spanwake.core.providers.Availability;
+import java.util.stream.Collectors;
+import org.eclipse.swt.widgets.Composite;
+import org.eclipse.swt.layout.FillLayout;
+import org.eclipse.swt.layout.GridData;
+import org.eclipse.jface.layout.GridDataFactory;
+import org.eclipse.jface.layout.GridLayoutFactory;
+import org.eclipse.swt.widgets.Label;
+import org.spanwake.core.Requests;
+import org.eclipse.swt.SWT;
+import org.spanwake.engine.internal.text.Words;
+
+/** A line above a view's content that says why it is empty, or what limits it. It takes no room while it has no text. */
+final class Notice {
+    private final Label label;
+    private final Composite content;
+
+    Notice(Composite parent) {
+        Composite frame = new Composite(parent, SWT.NONE);
+        GridLayoutFactory.fillDefaults().spacing(0, 0).applyTo(frame);
+        label = new Label(frame, SWT.WRAP);
+        GridDataFactory.fillDefaults().grab(true, false).hint(1, SWT.DEFAULT).indent(6, 3).exclude(true).applyTo(label);
+        content = new Composite(frame, SWT.NONE);
+        content.setLayout(new FillLayout());
+        GridDataFactory.fillDefaults().grab(true, true).applyTo(content);
+    }
+
+    Composite content() {
+        return content;
+    }
+
+    /** The text to show for an analysis: why it has no result, or else its first warning. */
+    static String textFor(Availability analysis) {
+        Requests requests = analysis.requests();
+        if (requests == null) {
+            return analysis.message();
+        }
+        return requests.analysis().warnings().stream().map(warning -> "Warning: " + warning).limit(3).collect(Collectors.joining("\n"));
+    }
+
+    String text() {
+        return label.getText().replace("&&", "&");
+    }
+
+    void show(String text) {
+        String shown = text.lines().map(Words::printable).collect(Collectors.joining("\n")).replace("&", "&&");
+        if (!label.isDisposed() && !label.getText().equals(shown)) {
+            label.setText(shown);
+            label.setVisible(!text.isEmpty());
+            ((GridData) label.getLayoutData()).exclude = text.isEmpty();
+            label.getParent().layout();
+        }
+    }
+}

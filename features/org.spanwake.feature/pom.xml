@@ -1,0 +1,13 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.spanwake</groupId>
+    <artifactId>tycho</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../releng/tycho/pom.xml</relativePath>
+  </parent>
+  <artifactId>org.spanwake.feature</artifactId>
+  <packaging>eclipse-feature</packaging>
+  <name>Spanwake feature</name>
+</project>

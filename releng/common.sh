@@ -1,0 +1,122 @@
+# shellcheck shell=bash
+# Functions that the launcher and the other scripts share. The caller sets $root to the checkout.
+: "${root:?}"
+build=$root/.build
+maven_version=3.9.11
+
+die() {
+    echo "spanwake: $*" >&2
+    exit 1
+}
+
+# need COMMAND DEBIAN_PACKAGE
+need() {
+    command -v "$1" > /dev/null || die "$1 is missing: install it (Debian: apt install $2)"
+}
+
+java_release() {
+    "${JAVA_HOME:+$JAVA_HOME/bin/}javac" -version 2>&1 | sed -n 's/^javac \([0-9]*\).*/\1/p'
+}
+
+# need_jdk RELEASE
+need_jdk() {
+    local found
+    found=$(java_release)
+    [ "${found:-0}" -ge "$1" ] || die "a JDK $1 or later is missing: install one (Debian: apt install default-jdk)"
+}
+
+# Runs Maven 3.9, which Tycho needs. An older Maven fetches it from the repository that it is set up for.
+maven() {
+    local program=$build/maven/bin/mvn
+    if [ ! -x "$program" ]; then
+        need mvn maven
+        if mvn -B -v 2> /dev/null | grep -q 'Apache Maven 3\.9\.'; then
+            program=mvn
+        else
+            rm -rf "$build/maven.part"
+            mkdir -p "$build/maven.part"
+            (cd "$build/maven.part" && mvn -B -q dependency:copy -DoutputDirectory=. \
+                "-Dartifact=org.apache.maven:apache-maven:$maven_version:tar.gz:bin" \
+                && tar -xf ./*.tar.gz --strip-components=1 && rm ./*.tar.gz) || return 1
+            mv "$build/maven.part" "$build/maven"
+        fi
+    fi
+    (cd "$root" && "$program" -B -ntp "$@")
+}
+
+# Sets TRACECOMPASS_HOME, and $plugin_profiles for a build against it. A user's own install is only ever read.
+find_tracecompass() {
+    if [ -z "${TRACECOMPASS_HOME:-}" ]; then
+        TRACECOMPASS_HOME=$build/tracecompass
+        if [ ! -d "$TRACECOMPASS_HOME" ]; then
+            command -v apt-get > /dev/null \
+                || die "Trace Compass is missing: install it from eclipse.dev/tracecompass and set TRACECOMPASS_HOME"
+            need python3 python3
+            echo "spanwake: fetching Trace Compass from Debian's packages (about a minute, once)" >&2
+            mkdir -p "$build"
+            python3 "$root/releng/unpack_tracecompass.py" "$TRACECOMPASS_HOME" >&2 || exit 1
+        fi
+    fi
+    compgen -G "$TRACECOMPASS_HOME/plugins/org.eclipse.tracecompass.tmf.core_*" > /dev/null \
+        || die "TRACECOMPASS_HOME=$TRACECOMPASS_HOME is no Trace Compass: set it to the folder that holds plugins/"
+    TRACECOMPASS_HOME=$(cd "$TRACECOMPASS_HOME" && pwd)
+    export TRACECOMPASS_HOME
+    plugin_profiles=plugin
+    if compgen -G "$TRACECOMPASS_HOME/plugins/org.eclipse.swt.gtk.linux.x86_64_*" > /dev/null && [ "$(java_release)" -ge 21 ]; then
+        plugin_profiles=plugin,tracecompass-11
+    fi
+}
+
+need_gtk() {
+    PATH=$PATH:/sbin:/usr/sbin ldconfig -p | grep 'libgtk-3\.so' > /dev/null \
+        || die "GTK 3 is missing: install it (Debian: apt install libgtk-3-0)"
+}
+
+# is_stale STAMP PRODUCT: whether the product is gone, or a source is newer than its build.
+is_stale() {
+    [ ! -e "$1" ] || [ ! -e "$2" ] || [ -n "$(find "$root"/{pom.xml,bundles,features,releng/site,releng/tycho} \
+        \( -name target -o -name lib -o -name test -o -name '*.tests' -o -name '.?*' \) -prune -o -type f -newer "$1" -print -quit)" ]
+}
+
+# build_once NAME PRODUCT MAVEN_ARGUMENTS...: builds quietly, unless the product is up to date.
+build_once() {
+    local name=$1 product=$2 log=$build/$1.log
+    shift 2
+    is_stale "$build/$name.stamp" "$product" || return 0
+    need_jdk 17
+    [ -x "$build/maven/bin/mvn" ] || need mvn maven
+    mkdir -p "$build"
+    (
+        # Two commands of one pipeline may both find that there is no build yet.
+        ! command -v flock > /dev/null || flock 9
+        is_stale "$build/$name.stamp" "$product" || exit 0
+        echo "spanwake: building the $name (once; the log is $log)" >&2
+        touch "$build/$name.started"
+        maven -Dmaven.test.skip=true "$@" package > "$log" 2>&1 < /dev/null || {
+            grep -m 5 'ERROR' "$log" >&2
+            die "the build failed: see $log"
+        }
+        mv "$build/$name.started" "$build/$name.stamp"
+    ) 9> "$build/lock" || exit 1
+}
+
+# with_display COMMAND...: runs a command on a new virtual display with a window manager. $SCREEN is its size.
+with_display() {
+    need Xvfb xvfb
+    need openbox openbox
+    (
+        mkdir -p "$build"
+        number=$(mktemp)
+        Xvfb -displayfd 8 -screen 0 "${SCREEN:-1920x1080}x24" -nolisten tcp 8> "$number" 2> /dev/null &
+        server=$!
+        trap 'kill "$server"; rm -f "$number"' EXIT
+        until [ -s "$number" ]; do
+            kill -0 "$server" 2> /dev/null || die "Xvfb did not start"
+            sleep 0.1
+        done
+        DISPLAY=:$(cat "$number")
+        export DISPLAY GDK_BACKEND=x11 NO_AT_BRIDGE=1
+        openbox > /dev/null 2>&1 &
+        "$@"
+    )
+}

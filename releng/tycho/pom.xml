@@ -1,0 +1,116 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.spanwake</groupId>
+    <artifactId>spanwake</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+  <artifactId>tycho</artifactId>
+  <packaging>pom</packaging>
+  <name>Spanwake plugin (Tycho)</name>
+
+  <modules>
+    <module>../../bundles/org.spanwake.core</module>
+    <module>../../bundles/org.spanwake.ui</module>
+    <module>../../features/org.spanwake.feature</module>
+    <module>../site</module>
+  </modules>
+
+  <properties>
+    <tycho.version>4.0.13</tycho.version>
+    <!-- The Java that the target Trace Compass needs. Our own classes are always for Java 17. -->
+    <target.java>JavaSE-17</target.java>
+  </properties>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.eclipse.tycho</groupId>
+        <artifactId>tycho-maven-plugin</artifactId>
+        <version>${tycho.version}</version>
+        <extensions>true</extensions>
+      </plugin>
+      <plugin>
+        <groupId>org.eclipse.tycho</groupId>
+        <artifactId>target-platform-configuration</artifactId>
+        <version>${tycho.version}</version>
+        <configuration>
+          <target>
+            <file>${spanwake.root}/releng/tycho/tracecompass.target</file>
+          </target>
+          <executionEnvironment>${target.java}</executionEnvironment>
+          <pomDependencies>ignore</pomDependencies>
+          <environments>
+            <environment>
+              <os>linux</os>
+              <ws>gtk</ws>
+              <arch>x86_64</arch>
+            </environment>
+          </environments>
+        </configuration>
+      </plugin>
+    </plugins>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <groupId>org.eclipse.tycho</groupId>
+          <artifactId>tycho-compiler-plugin</artifactId>
+          <version>${tycho.version}</version>
+          <configuration>
+            <deriveReleaseCompilerArgumentFromTargetLevel>false</deriveReleaseCompilerArgumentFromTargetLevel>
+            <compilerArgs>
+              <arg>-warn:-discouraged</arg>
+            </compilerArgs>
+          </configuration>
+        </plugin>
+        <plugin>
+          <groupId>org.eclipse.tycho</groupId>
+          <artifactId>tycho-surefire-plugin</artifactId>
+          <version>${tycho.version}</version>
+          <configuration>
+            <argLine>-Xmx1g -Dspanwake.root="${spanwake.root}" -Djava.library.path="${env.TRACECOMPASS_HOME}/native"</argLine>
+            <forkedProcessTimeoutInSeconds>400</forkedProcessTimeoutInSeconds>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>plugin-tests</id>
+      <modules>
+        <module>../../bundles/org.spanwake.core.tests</module>
+        <module>../../bundles/org.spanwake.ui.tests</module>
+      </modules>
+    </profile>
+    <profile>
+      <!-- Trace Compass 11 and later: Java 21, and SWT's classes in a fragment. -->
+      <id>tracecompass-11</id>
+      <properties>
+        <target.java>JavaSE-21</target.java>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.eclipse.tycho</groupId>
+            <artifactId>target-platform-configuration</artifactId>
+            <configuration>
+              <dependency-resolution>
+                <extraRequirements>
+                  <requirement>
+                    <type>eclipse-plugin</type>
+                    <id>org.eclipse.swt.gtk.linux.x86_64</id>
+                    <versionRange>0.0.0</versionRange>
+                  </requirement>
+                </extraRequirements>
+              </dependency-resolution>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
+</project>
