@@ -18,5 +18,11 @@
   <extension point="org.eclipse.tracecompass.tmf.core.dataprovider">
     <dataProviderFactory id="org.spanwake.core.timeline"
         class="org.spanwake.core.providers.RequestTimelineDataProvider$Factory"/>
+    <dataProviderFactory id="org.spanwake.core.criticalpath"
+        class="org.spanwake.core.providers.CriticalPathDataProvider$Factory"/>
+    <dataProviderFactory id="org.spanwake.core.pathsummary"
+        class="org.spanwake.core.providers.TreeDataProvider$SummaryFactory"/>
+    <dataProviderFactory id="org.spanwake.core.findings"
+        class="org.spanwake.core.providers.TreeDataProvider$FindingsFactory"/>
   </extension>
 </plugin>

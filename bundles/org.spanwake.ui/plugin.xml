@@ -5,9 +5,34 @@
     <category id="org.spanwake.ui.views" name="Spanwake"/>
     <view id="org.spanwake.ui.timeline" name="Request Timeline" category="org.spanwake.ui.views"
         class="org.spanwake.ui.views.RequestTimelineView" icon="icons/timeline.png"/>
+    <view id="org.spanwake.ui.criticalPath" name="Request Critical Path" category="org.spanwake.ui.views"
+        class="org.spanwake.ui.views.CriticalPathView" icon="icons/criticalPath.png"/>
+    <view id="org.spanwake.ui.table" name="Requests" category="org.spanwake.ui.views"
+        class="org.spanwake.ui.views.RequestsTableView" icon="icons/table.png"/>
+    <view id="org.spanwake.ui.latency" name="Latency" category="org.spanwake.ui.views"
+        class="org.spanwake.ui.views.LatencyView" icon="icons/latency.png"/>
+    <view id="org.spanwake.ui.summary" name="Path Summary" category="org.spanwake.ui.views"
+        class="org.spanwake.ui.views.PathSummaryView" icon="icons/summary.png"/>
+    <view id="org.spanwake.ui.findings" name="Findings" category="org.spanwake.ui.views"
+        class="org.spanwake.ui.views.FindingsView" icon="icons/findings.png"/>
   </extension>
   <extension point="org.eclipse.linuxtools.tmf.core.analysis">
     <output class="org.eclipse.tracecompass.tmf.ui.analysis.TmfAnalysisViewOutput" id="org.spanwake.ui.timeline">
+      <analysisId id="org.spanwake.core.requests"/>
+    </output>
+    <output class="org.eclipse.tracecompass.tmf.ui.analysis.TmfAnalysisViewOutput" id="org.spanwake.ui.criticalPath">
+      <analysisId id="org.spanwake.core.requests"/>
+    </output>
+    <output class="org.eclipse.tracecompass.tmf.ui.analysis.TmfAnalysisViewOutput" id="org.spanwake.ui.table">
+      <analysisId id="org.spanwake.core.requests"/>
+    </output>
+    <output class="org.eclipse.tracecompass.tmf.ui.analysis.TmfAnalysisViewOutput" id="org.spanwake.ui.latency">
+      <analysisId id="org.spanwake.core.requests"/>
+    </output>
+    <output class="org.eclipse.tracecompass.tmf.ui.analysis.TmfAnalysisViewOutput" id="org.spanwake.ui.summary">
+      <analysisId id="org.spanwake.core.requests"/>
+    </output>
+    <output class="org.eclipse.tracecompass.tmf.ui.analysis.TmfAnalysisViewOutput" id="org.spanwake.ui.findings">
       <analysisId id="org.spanwake.core.requests"/>
     </output>
   </extension>
@@ -31,9 +56,23 @@
         locationURI="menu:org.eclipse.tracecompass.rcp.ui.menu.file?before=org.eclipse.tracecompass.rcp.ui.menu.file.separator1">
       <command commandId="org.spanwake.ui.openRecording" icon="icons/timeline.png" mnemonic="R"/>
     </menuContribution>
+    <menuContribution
+        locationURI="menu:org.eclipse.tracecompass.rcp.ui.menu.file?before=org.eclipse.tracecompass.rcp.ui.menu.file.separator2">
+      <menu id="org.spanwake.ui.export" label="Export" mnemonic="E">
+        <command commandId="org.eclipse.ui.file.export" label="Latency Summary..." icon="icons/summary.png">
+          <parameter name="exportWizardId" value="org.spanwake.ui.latencySummary"/>
+        </command>
+      </menu>
+    </menuContribution>
     <menuContribution locationURI="menu:file?after=new.ext">
       <command commandId="org.spanwake.ui.openRecording" icon="icons/timeline.png"/>
     </menuContribution>
+  </extension>
+  <extension point="org.eclipse.ui.exportWizards">
+    <wizard id="org.spanwake.ui.latencySummary" name="Latency Summary" class="org.spanwake.ui.SummaryWizard"
+        category="org.eclipse.linuxtools.tmf.ui.export" icon="icons/summary.png">
+      <description>Write the latency of the active recording's requests as CSV or JSON.</description>
+    </wizard>
   </extension>
   <extension point="org.eclipse.ui.startup">
     <startup class="org.spanwake.ui.OpenAtStartup"/>

@@ -1,5 +1,9 @@
 package org.spanwake.cli;
 
+import java.util.function.IntPredicate;
+import org.spanwake.engine.internal.export.OutputFile;
+import org.spanwake.engine.internal.recording.Progress;
+
 import org.spanwake.engine.internal.analysis.Analysis;
 import picocli.CommandLine.Command;
 import java.io.IOException;
@@ -10,9 +14,7 @@ import java.io.Writer;
         name = "path",
         description = "A row for each segment of each span's critical path.",
         footer = "%nExample: spanwake path ~/lttng-traces/incident --trace 55cb429799d4a01b")
-final class PathCommand extends SpanListCommand {
+final class PathCommand extends AnalysisCommand {
     @Override
-    void write(Analysis analysis, int[] spans, Writer out) throws IOException {
-        PathExport.write(analysis, spans, format, out);
-    }
+    OutputFile.Content result(Analysis analysis, IntPredicate wanted, Progress progress) { return out -> PathExport.write(analysis, analysis.tree().inOrder().filter(wanted).toArray(), format, out); }
 }

@@ -1,5 +1,9 @@
 package org.spanwake.cli;
 
+import java.util.function.IntPredicate;
+import org.spanwake.engine.internal.export.OutputFile;
+import org.spanwake.engine.internal.recording.Progress;
+
 import org.spanwake.engine.internal.analysis.Analysis;
 import picocli.CommandLine.Command;
 import java.io.IOException;
@@ -10,9 +14,7 @@ import java.io.Writer;
         name = "spans",
         description = "A row for each span, with its time by state and by owner.",
         footer = "%nExample: spanwake spans ~/lttng-traces/incident --format csv --output spans.csv")
-final class SpansCommand extends SpanListCommand {
+final class SpansCommand extends AnalysisCommand {
     @Override
-    void write(Analysis analysis, int[] spans, Writer out) throws IOException {
-        SpanExport.write(analysis, spans, format, out);
-    }
+    OutputFile.Content result(Analysis analysis, IntPredicate wanted, Progress progress) { return out -> SpanExport.write(analysis, analysis.tree().inOrder().filter(wanted).toArray(), format, out); }
 }

@@ -1,5 +1,8 @@
 package org.spanwake.cli;
 
+import java.util.function.IntPredicate;
+import org.spanwake.engine.internal.export.OutputFile;
+
 import org.spanwake.engine.internal.analysis.GivenClocks;
 
 import org.spanwake.engine.internal.analysis.Analysis;
@@ -17,12 +20,8 @@ import org.spanwake.engine.internal.export.SummaryExport;
         name = "summary",
         description = "Latency by operation, where the time went, the slowest requests, and findings.",
         footer = "%nExample: spanwake summary ~/lttng-traces/incident")
-final class SummaryCommand extends RecordingCommand {
+final class SummaryCommand extends AnalysisCommand {
     @Override
-    int run(Recording recording, Progress progress) throws IOException {
-        Analysis analysis = Analyzer.analyze(recording, GivenClocks.NONE, progress);
-        Summary summary = Summarizer.summarize(analysis, progress);
-        emit(progress, analysis.warnings(), out -> SummaryExport.write(summary, format, out));
-        return 0;
-    }
+    OutputFile.Content result(Analysis analysis, IntPredicate wanted, Progress progress) {
+Summary summary = Summarizer.summarize(analysis, wanted, progress); return out -> SummaryExport.write(summary, format, out); }
 }

@@ -1,5 +1,13 @@
 package org.spanwake.core;
 
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.eclipse.tracecompass.analysis.timing.core.segmentstore.IAnalysisProgressListener;
+import org.eclipse.tracecompass.segmentstore.core.ISegment;
+import org.eclipse.tracecompass.tmf.core.segment.ISegmentAspect;
+import org.eclipse.tracecompass.segmentstore.core.ISegmentStore;
+import org.eclipse.tracecompass.analysis.timing.core.segmentstore.ISegmentStoreProvider;
+import static java.util.Objects.requireNonNull;
+
 import org.spanwake.engine.internal.analysis.Analyzer;
 import java.util.concurrent.CancellationException;
 import java.util.Collections;
@@ -29,13 +37,14 @@ import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
 import java.util.WeakHashMap;
 
 /** Computes the critical paths of all requests in an experiment of kernel and user-space traces. */
-public final class RequestAnalysisModule extends TmfAbstractAnalysisModule {
+public final class RequestAnalysisModule extends TmfAbstractAnalysisModule implements ISegmentStoreProvider {
     public static final String ID = "org.spanwake.core.requests";
     private static final int TICKS = 1000;
     /** The project explorer asks again and again, and each answer costs a parse of the metadata. */
     private static final Map<ITmfTrace, Optional<String>> MISSING = Collections.synchronizedMap(new WeakHashMap<>());
 
-    private volatile @Nullable Requests result;
+    private final List<IAnalysisProgressListener> listeners = new CopyOnWriteArrayList<>();
+private volatile @Nullable Requests result;
     private volatile String problem = "";
     private volatile boolean cancelled;
 
@@ -97,8 +106,8 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule {
         Map<Path, ITmfTrace> members = members(trace);
         Progress progress = progress(SubMonitor.convert(monitor, TICKS));
         try (Recording recording = Recording.open(List.copyOf(members.keySet()))) {
-            result = new Requests(Summarizer.summarize(Analyzer.analyze(recording, TraceClocks.of(recording, members), progress), progress));
-        } catch (CancellationException e) {
+            result = new Requests(Summarizer.summarize(Analyzer.analyze(recording, TraceClocks.of(recording, members), progress), progress), progress);
+listeners.forEach(listener -> listener.onComplete(this, requireNonNull(getSegmentStore()))); } catch (CancellationException e) {
             problem = "The analysis was cancelled. Close the recording and open it again to run it.";
             return false;
         } catch (IOException e) {
@@ -138,7 +147,19 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule {
     }
 
     @Override
-    protected void canceling() {
+public @Nullable ISegmentStore<ISegment> getSegmentStore() { Requests done = result; return done == null ? null : done.store(); }
+
+@Override
+public Iterable<ISegmentAspect> getSegmentAspects() { return List.copyOf(RequestAspect.ALL); }
+
+@Override
+public void addListener(IAnalysisProgressListener listener) { listeners.add(listener); }
+
+@Override
+public void removeListener(IAnalysisProgressListener listener) { listeners.remove(listener); }
+
+@Override
+protected void canceling() {
         cancelled = true;
     }
 

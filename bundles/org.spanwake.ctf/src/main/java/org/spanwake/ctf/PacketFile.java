@@ -1,5 +1,7 @@
 package org.spanwake.ctf;
 
+import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;

@@ -174,7 +174,8 @@ final class StreamCursor {
         // The counter is a running total. In a stream whose start is gone, it is not known when its first value arose.
         long before = previous != null ? previous.discarded() : next.sequenceNumber() > 0 ? next.discarded() : 0;
         long discarded = next.discarded() - before;
-        if (previous != null && previous.timed() && !previous.cutOff()) { reached = Math.max(reached, previous.end()); }
+        boolean incomplete = skipped > 0 || discarded > 0 || !damage.isEmpty();
+if (incomplete && previous != null && previous.timed() && !previous.cutOff()) { reached = Math.max(reached, previous.end()); }
 if (previous == null) { gap(Gap.Kind.OUTSIDE, next.begin(), 0, "");
         } else if (!damage.isEmpty()) {
             gap(Gap.Kind.DAMAGED, next.begin(), 1, damage);
@@ -187,8 +188,7 @@ if (previous == null) { gap(Gap.Kind.OUTSIDE, next.begin(), 0, "");
 packet = next;
         contentEnd = next.contentBits();
         latest = next.timed() ? next.end() + END_TOLERANCE_NANOS : Long.MAX_VALUE;
-        if (next.timed()) {
-            reached = Math.max(reached, next.begin());
+        if (next.timed() && (incomplete || previous == null)) { reached = Math.max(reached, next.begin());
         }
         if (discarded > 0) {
             boolean lttng = trace.metadata().env("tracer_name").startsWith("lttng");

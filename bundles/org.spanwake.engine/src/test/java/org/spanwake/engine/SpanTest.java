@@ -62,6 +62,7 @@ class SpanTest extends Scenario {
         assertPath("GET /a - b", "10-14 running app for GET /a - b", "14-16 running app for (unnamed)", "16-20 running app for GET /a - b");
         assertEquals("00000000000000ab0000000000000cde", analysis.spans().traceId(0));
         assertEquals(0, analysis.tree().parent(1));
+assertEquals(List.of(new Spans.Log(Lab.EPOCH + 12 * Lab.MS, "hello")), analysis.spans().logs(0));
         assertEquals(Map.of(Counter.MALFORMED_SYNC_EVENTS, 1L, Counter.REPEATED_SYNC_EVENTS, 1L), analysis.counters().raised());
     }
 

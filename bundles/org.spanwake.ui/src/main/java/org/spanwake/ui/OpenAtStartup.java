@@ -1,5 +1,7 @@
 package org.spanwake.ui;
 
+import org.eclipse.ui.IWorkbenchWindow;
+
 import org.eclipse.ui.IStartup;
 import org.eclipse.ui.IWorkbench;
 import java.util.List;
@@ -14,7 +16,10 @@ public final class OpenAtStartup implements IStartup {
         List<Path> folders = requireNonNullElse(System.getenv("SPANWAKE_OPEN"), "").lines().map(Path::of).toList();
         if (!folders.isEmpty()) {
             IWorkbench workbench = PlatformUI.getWorkbench();
-            workbench.getDisplay().asyncExec(() -> RecordingOpener.open(workbench.getWorkbenchWindows()[0], folders));
+            workbench.getDisplay().asyncExec(() -> {
+IWorkbenchWindow window = workbench.getWorkbenchWindows()[0];
+window.getShell().setMaximized(true);
+RecordingOpener.open(window, folders); });
         }
     }
 }

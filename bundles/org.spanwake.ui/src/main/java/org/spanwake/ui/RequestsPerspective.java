@@ -1,24 +1,32 @@
 package org.spanwake.ui;
 
+import org.spanwake.ui.views.CriticalPathView;
+import org.spanwake.ui.views.FindingsView;
+import org.spanwake.ui.views.LatencyView;
+import org.spanwake.ui.views.PathSummaryView;
+import org.spanwake.ui.views.RequestsTableView;
+import org.spanwake.ui.views.SpanMenu;
+
 import org.eclipse.ui.IFolderLayout;
 import org.eclipse.ui.IPageLayout;
 import org.eclipse.ui.IPerspectiveFactory;
 import org.spanwake.ui.views.RequestTimelineView;
 
-/** Our views above Trace Compass's own, on one time axis. */
+/** On the left, the views that share a time axis, ours and Trace Compass's. On the right, those that sum up. */
 public final class RequestsPerspective implements IPerspectiveFactory {
     public static final String ID = "org.spanwake.ui.requests";
-    public static final String RESOURCES_VIEW = "org.eclipse.tracecompass.analysis.os.linux.views.resources";
-    public static final String CONTROL_FLOW_VIEW = "org.eclipse.tracecompass.analysis.os.linux.views.controlflow";
+    
+    
 
     @Override
     public void createInitialLayout(IPageLayout layout) {
         String editors = layout.getEditorArea();
-        layout.createFolder("left", IPageLayout.LEFT, 0.15f, editors).addView(IPageLayout.ID_PROJECT_EXPLORER);
-        layout.createFolder("top", IPageLayout.TOP, 0.55f, editors).addView(RequestTimelineView.ID);
-        IFolderLayout stock = layout.createFolder("stock", IPageLayout.TOP, 0.65f, editors);
-        stock.addView(RESOURCES_VIEW);
-        stock.addView(CONTROL_FLOW_VIEW);
-        layout.addShowViewShortcut(RequestTimelineView.ID);
-    }
+        folder(layout, "timeline", IPageLayout.LEFT, 0.62f, editors, RequestTimelineView.ID);
+folder(layout, "threads", IPageLayout.BOTTOM, 0.54f, "timeline", CriticalPathView.ID, SpanMenu.RESOURCES_VIEW, SpanMenu.CONTROL_FLOW_VIEW);
+folder(layout, "overview", IPageLayout.TOP, 0.46f, editors, FindingsView.ID, RequestsTableView.ID, LatencyView.ID);
+folder(layout, "summary", IPageLayout.TOP, 0.84f, editors, PathSummaryView.ID, IPageLayout.ID_PROJECT_EXPLORER); }
+
+private static void folder(IPageLayout layout, String id, int side, float ratio, String beside, String... views) {
+IFolderLayout folder = layout.createFolder(id, side, ratio, beside);
+for (String view : views) { folder.addView(view); layout.addShowViewShortcut(view); } }
 }

@@ -1,5 +1,17 @@
 package org.spanwake.core.tests;
 
+import org.spanwake.engine.internal.text.Words;
+
+import org.spanwake.ctf.CtfTrace;
+import org.spanwake.ctf.model.EventClass;
+import org.spanwake.ctf.EventReader;
+import org.spanwake.ctf.Field;
+import java.util.HashMap;
+import java.io.IOException;
+import org.spanwake.ctf.Selection;
+import java.util.Set;
+import org.spanwake.engine.internal.kernel.Unknown;
+
 import org.spanwake.engine.internal.analysis.Analyzer;
 import java.util.ArrayList;
 import java.util.stream.Collectors;
@@ -36,18 +48,20 @@ class PathAgreementTest {
     private record Edge(long from, long to, int tid, TmfEdge.EdgeType type) {}
 
     private static final String SAME = "same";
+private static final Set<String> AGREEING = Set.of("RUNNING RUNNING", "PREEMPTED PREEMPTED", "TIMER TIMER", "BLOCK_DEVICE DISK", "NETWORK NETWORK", "BLOCKED OTHER_INTERRUPT", "BLOCKED UNRECORDED_INTERRUPT", "INTERRUPTED OTHER_INTERRUPT");
 
     @Test
     void mutex() throws Exception {
-        compare(Recordings.own("mutex").resolve("kernel"), 1, 0.5);
+        compare(Recordings.own("mutex").resolve("kernel"), 0.5);
     }
 
-    @Test
-    void manyThreads() throws Exception {
-        compare(Recordings.shared("public-samples/ctf/many-threads"), 40, 0.5);
+    /** This trace has no timer events, so most of its sleeps are unknown to us and guessed by them. */
+@Test
+void manyThreads() throws Exception {
+        compare(Recordings.shared("public-samples/ctf/many-threads"), 0.25);
     }
 
-    private static void compare(Path folder, int everyNth, double leastSame) throws Exception {
+    private static void compare(Path folder, double leastSame) throws Exception {
         MergedGraph ours;
         try (Recording recording = Recording.open(List.of(folder))) {
             ours = Analyzer.analyzeAsIs(recording, Progress.NONE).graph();
@@ -62,21 +76,23 @@ class PathAgreementTest {
         assertTrue(module.waitForCompletion());
         TmfGraph theirs = module.getGraph();
         Map<Integer, List<Lane>> lanes = IntStream.range(0, ours.laneCount()).mapToObj(ours::lane).filter(Lane::isThread).collect(Collectors.groupingBy(lane -> lane.thread().tid()));
-        Map<String, Long> kinds = new TreeMap<>();
+        SchedulerFacts facts = new SchedulerFacts(folder);
+Map<String, Long> kinds = new TreeMap<>();
         for (IGraphWorker worker : theirs.getWorkers()) {
             int tid = tid(worker);
-            if (tid % everyNth == 0 && lanes.getOrDefault(tid, List.of()).size() == 1) {
+            if (lanes.getOrDefault(tid, List.of()).size() == 1) {
                 for (Edge edge : edges(new CriticalPathAlgorithmBounded(theirs).compute(theirs.getHead(worker), null))) {
                     for (PathWalker piece = new PathWalker(ours).walk(lanes.get(tid).get(0), edge.from(), edge.to()); piece.next(); ) {
-                        kinds.merge(kind(edge, piece), piece.duration(), Long::sum);
+                        kinds.merge(kind(edge, piece, facts), piece.duration(), Long::sum);
                     }
                 }
             }
         }
         module.dispose();
         trace.dispose();
-        kinds.forEach((kind, nanos) -> System.out.println("KIND " + folder.getFileName() + " " + kind + ": " + nanos / 1000));
+        kinds.forEach((kind, nanos) -> System.out.println(folder.getFileName() + ": " + kind + ": " + Words.duration(nanos)));
         assertEquals(List.of(), kinds.keySet().stream().filter(kind -> kind.startsWith("unexplained")).toList());
+assertTrue(kinds.get(SAME) > leastSame * kinds.values().stream().mapToLong(nanos -> nanos).sum(), kinds.toString());
     }
 
     private static int tid(IGraphWorker worker) {
@@ -96,11 +112,20 @@ class PathAgreementTest {
         return edges;
     }
 
-    private static String kind(Edge theirs, PathWalker ours) {
-        int hop = ours.hops();
-        while (hop >= 0 && !(ours.laneAt(hop).isThread() && ours.laneAt(hop).thread().tid() == theirs.tid())) {
-            hop--;
-        }
-        return "unexplained " + theirs.type() + " " + (hop == ours.hops() ? "same" : hop < 0 ? "other" : "deeper:" + ours.link(hop + 1).kind() + ours.laneAt(hop).thread().activity(ours.laneAt(hop).thread().states().entryAt(ours.start()))) + " " + ours.state() + (ours.state() == State.UNKNOWN ? ours.whyUnknown() : "");
-    }
+
+
+private static String kind(Edge edge, PathWalker ours, SchedulerFacts facts) {
+  String theirs = edge.type().name();
+  long time = ours.start();
+  boolean sameThread = ours.lane().thread().tid() == edge.tid();
+  String pair = theirs + " " + (ours.state() == State.UNKNOWN ? ours.whyUnknown() : ours.state());
+  if (sameThread && AGREEING.contains(pair)) { return SAME; }
+  else if (sameThread && pair.equals("RUNNING INTERRUPT")) { return "interrupts count as running"; }
+  else if (theirs.equals("PREEMPTED") && facts.isIdleOrStopped(edge.tid(), time)) { return "idle and stopped threads count as runnable"; }
+  else if (sameThread && pair.equals("BLOCKED DISK")) { return "block events are not consulted"; }
+  else if (pair.endsWith("DOUBTFUL_WAKER") || (edge.tid() == 0 && pair.endsWith("UNRECORDED_INTERRUPT"))) { return "an unrecorded interrupt's wake-up is blamed on whatever had the CPU"; }
+  else if (IntStream.rangeClosed(0, ours.hops()).mapToObj(ours::laneAt).anyMatch(lane -> lane.isThread() && facts.isWokenEarly(lane.thread().tid(), time))) { return "a wake-up that precedes its sleep is mishandled"; }
+  else if (!theirs.equals("RUNNING") && facts.isGuessed(edge.tid(), time)) { return "the state dump's guess stands until the next switch"; }
+  else if (theirs.equals("UNKNOWN") || theirs.equals("DEFAULT")) { return "it gives the stretch no state"; }
+  return "unexplained " + pair + (sameThread ? "" : " on another thread"); }
 }

@@ -1,5 +1,7 @@
 package org.spanwake.core.tests;
 
+import org.eclipse.tracecompass.ctf.core.event.types.FloatDefinition;
+
 import org.eclipse.tracecompass.ctf.core.event.types.AbstractArrayDefinition;
 import java.util.ArrayList;
 import org.eclipse.tracecompass.ctf.core.CTFException;
@@ -75,11 +77,9 @@ class ReaderAgreementTest {
     Stream<DynamicTest> publicSamples() {
         return PUBLIC.stream().map(name -> DynamicTest.dynamicTest(name, () -> {
             Path folder = Recordings.shared("public-samples/ctf/" + name);
-            // babeltrace2 gives up on hello-lost, whose time steps back.
-            if (!name.equals("hello-lost")) {
-                assertEquals(babeltraceCounts(folder), counts(folder));
-            }
-            assertSameValues(folder);
+            // Each has at least one oracle. babeltrace2 gives up on two, and Trace Compass 6.2 on an empty sequence.
+if (!name.equals("hello-lost") && !name.equals("synctraces")) { assertEquals(babeltraceCounts(folder), counts(folder)); }
+if (!name.equals("ctf-sequence-empty")) { assertSameValues(folder); }
         }));
     }
 
@@ -192,13 +192,18 @@ class ReaderAgreementTest {
 
     private static void flatten(String prefix, IDefinition field, Map<String, Object> values) {
         String path = prefix.replaceFirst("\\.$", "");
-        if (field instanceof ICompositeDefinition struct) {
-            struct.getFieldNames().forEach(name -> flatten(prefix + name.replaceFirst("^_", "") + ".", struct.getDefinition(name), values));
+        if (field instanceof ICompositeDefinition struct && !(field instanceof AbstractArrayDefinition)) {
+            struct.getFieldNames().forEach(name -> flatten(prefix + name.replaceAll("(^|\\.)_", "$1") + ".", struct.getDefinition(name), values));
         } else if (field instanceof VariantDefinition variant) {
             flatten(prefix + variant.getCurrentFieldName().replaceFirst("^_", "") + ".", variant.getCurrentField(), values);
-        } else if (field instanceof SimpleDatatypeDefinition integer) {
+        } else if (field instanceof SimpleDatatypeDefinition integer && path.endsWith("]")) {
+// In a structure of fixed size, it makes a member of each element of an array.
+values.merge(path.substring(0, path.lastIndexOf('.')), List.of(integer.getIntegerValue()), (a, b) -> Stream.concat(((List<?>) a).stream(), ((List<?>) b).stream()).toList());
+} else if (field instanceof SimpleDatatypeDefinition integer) {
             values.put(path, integer.getIntegerValue());
-        } else if (field instanceof StringDefinition text) {
+        } else if (field instanceof FloatDefinition real) {
+values.put(path, real.getDeclaration().getExponent() + real.getDeclaration().getMantissa() == Float.SIZE ? Integer.toUnsignedLong(Float.floatToIntBits((float) real.getValue())) : Double.doubleToLongBits(real.getValue()));
+} else if (field instanceof StringDefinition text) {
             values.put(path, ascii(text.getValue()));
         } else if (field instanceof AbstractArrayDefinition array) {
             CompoundDeclaration declaration = (CompoundDeclaration) array.getDeclaration();

@@ -1,5 +1,8 @@
 package org.spanwake.core.providers;
 
+import java.util.List;
+import org.spanwake.core.RequestSegment;
+
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.eclipse.tracecompass.tmf.core.model.OutputElementStyle;
@@ -22,7 +25,8 @@ public enum Palette {
     UNKNOWN("Unknown", "#E3DBA4", 0.3f),
     BLOCKED("Blocked by another request", "#969696", 0.75f);
 
-    static final OutputElementStyle ARROW = new OutputElementStyle("ARROW");
+    private static final List<Palette> ALL = List.of(values());
+static final OutputElementStyle ARROW = new OutputElementStyle("ARROW");
 
     private final String title;
     private final String colour;
@@ -36,7 +40,7 @@ public enum Palette {
     }
 
     public static Palette of(State state) {
-        return values()[state.ordinal()];
+        return ALL.get(state.ordinal());
     }
 
     public String title() {
@@ -48,7 +52,10 @@ public enum Palette {
         return colour;
     }
 
-    OutputElementStyle style() {
+    /** How much of a request is drawn in this way. */
+long timeOf(RequestSegment request) { return this == BLOCKED ? request.blocked() : request.unblockedIn(State.ALL.get(ordinal())); }
+
+OutputElementStyle style() {
         return style;
     }
 

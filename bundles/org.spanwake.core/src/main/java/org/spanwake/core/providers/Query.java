@@ -1,5 +1,8 @@
 package org.spanwake.core.providers;
 
+import java.util.stream.IntStream;
+import org.spanwake.engine.internal.sync.Spans;
+
 import org.eclipse.tracecompass.tmf.core.dataprovider.DataProviderParameterUtils;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +20,10 @@ public record Query(long from, long to, long step, Map<String, Object> parameter
     /** The parameter that limits an answer to some requests, as a list of entry ids. */
     public static final String ONLY = "spanwake_only";
 
-    static Query of(Map<String, Object> parameters) {
+    /** The parameter that names an operation by its label, in place of a selection. */
+public static final String OPERATION = "spanwake_operation";
+
+static Query of(Map<String, Object> parameters) {
         List<Long> times = requireNonNullElse(DataProviderParameterUtils.extractTimeRequested(parameters), List.of());
         if (times.isEmpty()) {
             return new Query(Long.MIN_VALUE, Long.MAX_VALUE, 1, parameters);
@@ -36,6 +42,8 @@ public record Query(long from, long to, long step, Map<String, Object> parameter
         return requireNonNullElse(DataProviderParameterUtils.extractLongList(parameters, key), List.<Long>of()).stream()
                 .filter(id -> id >= 0 && id < requests.spans().size())
                 .mapToInt(Long::intValue)
-                .toArray();
-    }
+                .toArray(); }
+
+/** The selected span, or {@link Spans#NONE}. */
+int selected(Requests requests) { return IntStream.of(spans(SELECTED, requests)).findFirst().orElse(Spans.NONE); }
 }

@@ -72,14 +72,13 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
     @Override
     List<TimeGraphEntryModel> entries(Requests requests, Query query) {
         Spans spans = requests.spans();
-        PathWalker walker = new PathWalker(requests.graph());
-int[] candidates = candidates(requests, query);
+        int[] candidates = candidates(requests, query);
         String title = (candidates.length > MAX_REQUESTS ? "Slowest " + MAX_REQUESTS + " of " : "")
                 + Words.count(candidates.length, "request") + (query.parameters().containsKey(Query.ONLY) ? " picked" : " in view");
         List<TimeGraphEntryModel> entries = new ArrayList<>(List.of(root(requests, title)));
         for (int span : shown(requests, query, candidates)) {
             int parent = requests.tree().parent(span);
-String quality = new PathTotals(requests.graph(), walker, span).quality();
+String quality = parent == Spans.NONE ? requests.request(span).quality() : "";
             boolean sameService = parent != Spans.NONE && spans.service(parent).equals(spans.service(span));
             entries.add(new TimeGraphEntryModel(
                     span,
@@ -88,7 +87,7 @@ String quality = new PathTotals(requests.graph(), walker, span).quality();
                             (sameService ? Words.printable(spans.operation(span)) : requests.label(span))
                                     + (quality.isEmpty() ? "" : " [" + quality + "]"),
                             Words.duration(spans.duration(span)),
-                            parent == Spans.NONE ? spans.traceId(span).replaceFirst("^0{16}", "").substring(0, 8) : ""),
+                            parent == Spans.NONE ? requests.shortId(span) : ""),
                     spans.start(span),
                     spans.end(span)));
         }

@@ -31,18 +31,9 @@ final class Notice {
         return content;
     }
 
-    /** The text to show for an analysis: why it has no result, or else its first warning. */
-    static String textFor(Availability analysis) {
-        Requests requests = analysis.requests();
-        if (requests == null) {
-            return analysis.message();
-        }
-        return requests.analysis().warnings().stream().map(warning -> "Warning: " + warning).limit(3).collect(Collectors.joining("\n"));
-    }
+    
 
-    String text() {
-        return label.getText().replace("&&", "&");
-    }
+    
 
     void show(String text) {
         String shown = text.lines().map(Words::printable).collect(Collectors.joining("\n")).replace("&", "&&");

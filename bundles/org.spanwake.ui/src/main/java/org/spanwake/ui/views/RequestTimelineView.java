@@ -1,65 +1,98 @@
 package org.spanwake.ui.views;
 
-import org.spanwake.core.providers.Availability;
-import org.eclipse.tracecompass.internal.provisional.tmf.ui.widgets.timegraph.BaseDataProviderTimeGraphPresentationProvider;
-import org.eclipse.tracecompass.tmf.ui.views.timegraph.BaseDataProviderTimeGraphView;
-import java.util.Collections;
+import org.eclipse.swt.graphics.RGBA;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
 import org.eclipse.swt.widgets.Composite;
-import org.eclipse.swt.widgets.Display;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.IMarkerEvent;
 import org.eclipse.core.runtime.IProgressMonitor;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import java.util.stream.IntStream;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.MarkerEvent;
 import org.spanwake.core.providers.RequestTimelineDataProvider;
 import org.spanwake.core.Requests;
 import java.util.Set;
+import org.spanwake.engine.internal.sync.Spans;
+import java.util.stream.Stream;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
-import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimeRange;
-import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimestamp;
-import org.eclipse.tracecompass.tmf.core.signal.TmfWindowRangeUpdatedSignal;
-import java.util.WeakHashMap;
+import org.spanwake.engine.internal.text.Words;
 
-/** The requests in the visible time range, each a tree of spans. */
-@SuppressWarnings("NullAway.Init") // createPartControl sets the controls
-public final class RequestTimelineView extends BaseDataProviderTimeGraphView {
+/** The requests in the visible time range, or the picked ones, each a tree of spans. */
+public final class RequestTimelineView extends PathView {
     public static final String ID = "org.spanwake.ui.timeline";
-
-    private final Set<ITmfTrace> zoomedOnce = Collections.newSetFromMap(new WeakHashMap<>());
-    private Notice notice;
+    private static final String LOGS = "Span logs";
+    private static final String ERRORS = "Span errors";
+    private static final RGBA LOG_COLOUR = new RGBA(48, 105, 196, 255);
+    private static final RGBA ERROR_COLOUR = new RGBA(213, 52, 26, 255);
 
     public RequestTimelineView() {
-        super(ID, new BaseDataProviderTimeGraphPresentationProvider(), RequestTimelineDataProvider.ID);
-        setTreeColumns(new String[] {"Request", "Duration", "Trace"});
-        setTreeLabelProvider(new TreeLabelProvider() {
-            @Override
-            public String getColumnText(Object element, int column) {
-                List<String> labels = ((TimeGraphEntry) element).getEntryModel().getLabels();
-                return column < labels.size() ? labels.get(column) : "";
-            }
-        });
+        super(ID, RequestTimelineDataProvider.ID, "Request", "Duration", "Trace");
     }
 
     @Override
     public void createPartControl(Composite parent) {
-        notice = new Notice(parent);
-        super.createPartControl(notice.content());
-    }
-
-    @Override
-    protected Iterable<ITmfTrace> getTracesToBuild(@Nullable ITmfTrace trace) {
-        return trace == null ? List.of() : List.of(trace);
-    }
-
-    @Override
-    protected void buildEntryList(ITmfTrace trace, ITmfTrace parentTrace, IProgressMonitor monitor) {
-        super.buildEntryList(trace, parentTrace, monitor);
-        Availability analysis = Availability.of(trace);
-        Display.getDefault().asyncExec(() -> {
-            notice.show(Notice.textFor(analysis));
-            Requests requests = analysis.requests();
-            if (requests != null && zoomedOnce.add(trace)) {
-                broadcast(new TmfWindowRangeUpdatedSignal(notice, new TmfTimeRange(TmfTimestamp.fromNanos(requests.start()), TmfTimestamp.fromNanos(requests.end())), trace));
+        super.createPartControl(parent);
+        getTimeGraphViewer().addSelectionListener(event -> follower().with((trace, requests) -> {
+            int span = spanOf(requests, idOf(event.getSelection()));
+            if (span != Spans.NONE) {
+                Selection.select(requests, span);
             }
-        });
+        }));
+    }
+
+    @Override
+    List<?> rowsKey(Requests requests, Selection selection, long from, long to) {
+        int[] picked = selection.picked();
+        int[] candidates = picked != null ? picked : requests.between(from, to);
+        Set<Integer> shown = IntStream.of(candidates).limit(RequestTimelineDataProvider.MAX_REQUESTS).boxed().collect(Collectors.toSet());
+        if (selection.span() != Spans.NONE) {
+            shown.add(requests.tree().root(selection.span()));
+        }
+        return List.of(shown, candidates.length, selection.reason());
+    }
+
+    @Override
+    int spanOf(Requests requests, long entry) {
+        return entry >= 0 && entry < requests.spans().size() ? (int) entry : Spans.NONE;
+    }
+
+    @Override
+    String noticeFor(Requests requests, Selection selection) {
+        List<String> warnings = requests.warnings();
+        return Stream.of(
+                        warnings.isEmpty() ? "" : "Note: " + warnings.get(0) + (warnings.size() > 1 ? " (more in Findings)" : ""),
+                        selection.picked() == null ? "" : selection.reason() + ". Right-click for Show All Requests.")
+                .filter(line -> !line.isEmpty())
+                .collect(Collectors.joining("\n"));
+    }
+
+    @Override
+    void rowsReady(Requests requests) {
+        int span = Selection.of(requests).span();
+        if (idOf(getTimeGraphViewer().getSelection()) != span) {
+            rows().stream().filter(row -> idOf(row) == span).findFirst().ifPresent(getTimeGraphViewer()::selectAndReveal);
+        }
+    }
+
+    @Override
+    protected List<String> getViewMarkerCategories() {
+        return new ArrayList<>(List.of(LOGS, ERRORS));
+    }
+
+    @Override
+    protected List<IMarkerEvent> getViewMarkerList(Iterable<TimeGraphEntry> entries, long from, long to, long resolution, IProgressMonitor monitor) {
+        List<IMarkerEvent> marks = new ArrayList<>();
+        follower().with((trace, requests) -> entries.forEach(row -> {
+            int span = spanOf(requests, idOf(row));
+            long previous = Long.MIN_VALUE;
+            for (Spans.Log log : span == Spans.NONE ? List.<Spans.Log>of() : requests.spans().logs(span)) {
+                if (log.time() >= from && log.time() <= to && (log.isError() || log.time() - resolution > previous)) {
+                    previous = log.time();
+                    marks.add(new MarkerEvent(row, log.time(), 0, log.isError() ? ERRORS : LOGS, log.isError() ? ERROR_COLOUR : LOG_COLOUR, Words.printable(log.text()), true));
+                }
+            }
+        }));
+        return marks;
     }
 }

@@ -74,7 +74,7 @@ public final class SummaryExport {
         Analysis analysis = summary.analysis();
         return JsonValues.object(
                 "format_version", FORMAT_VERSION,
-                "spans", analysis.spans().size(),
+                "spans", summary.spanCount(),
                 "cut_requests", summary.cutRequests(),
                 "requests", time(summary.all()),
                 "hosts", analysis.graph().hosts().stream().map(host -> host(host, analysis.clocks().get(host.index()))).toList(),

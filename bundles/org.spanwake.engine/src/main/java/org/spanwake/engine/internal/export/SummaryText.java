@@ -36,7 +36,7 @@ final class SummaryText {
 
     void write(List<Finding> findings) throws IOException {
         List<Host> hosts = analysis.graph().hosts();
-        page.line(Words.count(summary.all().requests(), "request") + " (" + Words.count(analysis.spans().size(), "span") + ") on "
+        page.line(Words.count(summary.all().requests(), "request") + " (" + Words.count(summary.spanCount(), "span") + ") on "
                 + hosts.stream().map(Host::name).distinct().collect(Collectors.joining(", "))
                 + (summary.cutRequests() == 0 ? "" : "; " + Words.number(summary.cutRequests()) + " more lack a start or an end and are left out"));
         if (summary.all().flagged() > 0) { page.line("The recording is incomplete for " + Words.count(summary.all().flagged(), "request") + ": see the quality column of 'spanwake spans'."); }

@@ -22,17 +22,18 @@ final class ServerSaturation implements Rule {
     public Stream<Finding> apply(Summary summary) {
         return summary.operations().stream()
                 .filter(operation -> queued(operation) > 0 && queued(operation) >= NOTABLE * operation.all().nanos())
-                .map(operation -> finding(summary.analysis(), operation));
+                .map(operation -> finding(summary, operation));
     }
 
     private static long queued(Operation operation) {
         return LongStream.of(operation.queuedBefore()).sum();
     }
 
-    private static Finding finding(Analysis analysis, Operation operation) {
+    private static Finding finding(Summary summary, Operation operation) {
+Analysis analysis = summary.analysis();
         Spans spans = analysis.spans();
         int[] own = analysis.tree().requests()
-                .filter(r -> spans.operation(r).equals(operation.name()) && spans.service(r).equals(operation.service()))
+                .filter(summary.covers()).filter(r -> spans.operation(r).equals(operation.name()) && spans.service(r).equals(operation.service()))
                 .toArray();
         IntToLongFunction queued = request -> Math.max(0, analysis.arrivals().queuedBefore(request));
         int[] slow = IntStream.of(Sorted.by(own, request -> -queued.applyAsLong(request) - spans.duration(request)))

@@ -99,7 +99,8 @@ void switched(long time, Cpu cpu, int previousTid, SwitchState state, int nextTi
         takeEarlyWakeUp(thread, cpu.index);
         if (thread.phase == KernelThread.Phase.ASLEEP) {
             history.counters().raise(Counter.MISSING_WAKE_UPS);
-        } else if (thread.phase == KernelThread.Phase.RUNNABLE && thread.cpu != cpu.index) {
+        } else if (thread.activity(thread.states.last()) == Activity.UNBORN) { thread.resolve(Activity.RUNNABLE, -1, Activity.NOT_QUEUED);
+} else if (thread.phase == KernelThread.Phase.RUNNABLE && thread.cpu != cpu.index) {
             // It moved at a time that was not recorded.
             thread.resolve(Activity.RUNNABLE, -1, Activity.NOT_QUEUED);
         }
@@ -169,9 +170,8 @@ void switched(long time, Cpu cpu, int previousTid, SwitchState state, int nextTi
         }
     }
 
-    void created(long time, Cpu cpu, KernelThread child) {
-        becomeRunnable(time, child, cpu.index, Activity.NOT_QUEUED);
-    }
+    /** A child waits for its parent until {@code sched_wakeup_new}. Where that is not recorded, the fork stands in. */
+void created(long time, KernelThread child) { child.enter(time, Activity.UNBORN, child.states.get(0, 1), 0); }
 
     void migrated(long time, int tid, int destination) {
         KernelThread thread = threads.get(tid);

@@ -129,7 +129,7 @@ final class SchedulerEvents {
             int innermost = event.length(4) - 1;
             Threads.namespace(child, innermost, (int) event.element(4, innermost), event.integer(5, 0));
         }
-        scheduler.created(event.time(), cpu, child);
+        scheduler.created(event.time(), child);
     }
 
     private void dumped(Event event, LongObjectHashMap<KernelThread> fileTables) {

@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.path;
 
+import com.carrotsearch.hppc.cursors.IntLongCursor;
+
 import java.util.stream.Collectors;
 import java.util.EnumSet;
 import com.carrotsearch.hppc.IntLongHashMap;
@@ -22,18 +24,22 @@ public final class PathTotals {
     private long blocked;
     private long unowned;
     private int topBlocker = Spans.NONE;
+private final long[] blockedByState = new long[State.ALL.size()];
+private final IntLongHashMap blockers = new IntLongHashMap();
+private final IntLongHashMap lanes = new IntLongHashMap();
 
     public PathTotals(MergedGraph graph, PathWalker piece, int span) {
         Stream.of(SpanFlag.values()).filter(flag -> graph.spans().has(span, flag)).forEach(flags::add);
-        IntLongHashMap blockers = new IntLongHashMap();
         for (piece.walk(span); piece.next(); ) {
             long nanos = piece.duration();
             byState[piece.state().ordinal()] += nanos;
-            if (piece.hops() > 0) {
+            if (piece.hasLane()) { lanes.addTo(piece.lane().index(), nanos); }
+if (piece.hops() > 0) {
                 byWait[piece.link(1).kind().ordinal()] += nanos;
             }
             if (piece.isBlockedByRequest()) {
                 blocked += nanos;
+blockedByState[piece.state().ordinal()] += nanos;
                 int request = graph.tree().root(piece.owner());
                 topBlocker = blockers.addTo(request, nanos) > blockers.get(topBlocker) ? request : topBlocker;
             } else if (piece.owner() == Spans.NONE) {
@@ -50,7 +56,21 @@ if (flag != null) { flags.add(flag); }
         return byState[state.ordinal()];
     }
 
-    public long in(Wait wait) {
+    /** The part of {@link #in(State)} that no other request owns. */
+public long unblockedIn(State state) { return in(state) - blockedByState[state.ordinal()]; }
+
+/** Pairs of a request's root and how long it blocked this span. */
+public long[] byBlocker() { return pairs(blockers); }
+
+/** Pairs of a lane and how long the path was on it. */
+public long[] byLane() { return pairs(lanes); }
+
+private static long[] pairs(IntLongHashMap amounts) {
+  long[] pairs = new long[2 * amounts.size()]; int next = 0;
+  for (IntLongCursor entry : amounts) { pairs[next++] = entry.key; pairs[next++] = entry.value; }
+  return pairs; }
+
+public long in(Wait wait) {
         return byWait[wait.ordinal()];
     }
 

@@ -10,8 +10,7 @@ import java.util.TreeMap;
  *
  * @param durations sorted
  * @param queuedBefore sorted, of the requests for which it is known
- * @param typical the requests from the 25th to the 75th percentile of duration
- * @param slow the slowest tenth, and at least one
+ * @param typical see {@link Bands}
  */
 public record Operation(
         String service, String name, long[] durations, long[] queuedBefore, Tally all, Tally typical, Tally slow) {

@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.summary;
 
+import java.util.function.IntPredicate;
+
 import org.spanwake.engine.internal.graph.State;
 
 import org.spanwake.engine.internal.analysis.Analysis;
@@ -34,9 +36,11 @@ public final class Summarizer {
 
     private Summarizer() {}
 
-    public static Summary summarize(Analysis analysis, Progress progress) {
+    public static Summary summarize(Analysis analysis, Progress progress) { return summarize(analysis, request -> true, progress); }
+
+public static Summary summarize(Analysis analysis, IntPredicate wanted, Progress progress) {
         Spans spans = analysis.spans();
-        int[] whole = Sorted.by(analysis.tree().requests().filter(spans::isWhole).toArray(), spans::duration);
+        int[] whole = Sorted.by(analysis.tree().requests().filter(wanted).filter(spans::isWhole).toArray(), spans::duration);
         Map<Key, IntArrayList> groups = new LinkedHashMap<>();
         for (int request : whole) {
             groups.computeIfAbsent(new Key(spans.service(request), spans.operation(request)), key -> new IntArrayList()).add(request);
@@ -64,7 +68,7 @@ public final class Summarizer {
         List<Integer> slowest = IntStream.range(0, Math.min(SLOWEST, whole.length))
                 .mapToObj(i -> whole[whole.length - 1 - i])
                 .toList();
-        return new Summary(analysis, operations, all, slow, examples, slowest, analysis.tree().requests().count() - whole.length);
+        return new Summary(analysis, operations, all, slow, examples, slowest, analysis.tree().requests().filter(wanted).count() - whole.length, wanted);
     }
 
     private static Operation plan(Analysis analysis, Key key, int[] fastestFirst, List<Batch> batches) {
@@ -77,13 +81,11 @@ public final class Summarizer {
                 new Tally(),
                 new Tally());
         int count = fastestFirst.length;
-        int typicalFrom = count / 4;
-        int typicalTo = Math.max(typicalFrom + 1, (int) (3L * count / 4));
-        int slowFrom = count - Math.max(1, count / 10);
+        Bands bands = new Bands(count);
         for (int from = 0; from < count; ) {
             int start = from;
-            int to = IntStream.of(typicalFrom, typicalTo, slowFrom, count, from + BATCH).filter(edge -> edge > start).min().orElseThrow();
-            batches.add(new Batch(operation, Arrays.copyOfRange(fastestFirst, from, to), from >= typicalFrom && from < typicalTo, from >= slowFrom));
+            int to = IntStream.of(bands.typicalFrom(), bands.typicalTo(), bands.slowFrom(), count, from + BATCH).filter(edge -> edge > start).min().orElseThrow();
+            batches.add(new Batch(operation, Arrays.copyOfRange(fastestFirst, from, to), bands.isTypical(from), bands.isSlow(from)));
             from = to;
         }
         return operation;

@@ -14,9 +14,9 @@ import static java.util.Objects.requireNonNullElse;
 final class JavaDialect implements Dialect {
     private static final String LOGGER = "io.jaegertracing.internal.JaegerTracer";
     private static final int MESSAGE = SyncEvent.FIRST_FIELD;
-    /** {@code trace:span:parent:flags} in hex, padded or not, and perhaps the operation. */
+    /** {@code trace:span:parent:flags} in hex, padded or not, and perhaps a log's text or the operation. */
     private static final Pattern CONTEXT = Pattern.compile(
-            "(\\p{XDigit}{0,16}?)(\\p{XDigit}{1,16}):(\\p{XDigit}{1,16}):(\\p{XDigit}{1,16}):\\p{XDigit}+(?: - (.*))?",
+            "(\\p{XDigit}{0,16}?)(\\p{XDigit}{1,16}):(\\p{XDigit}{1,16}):(\\p{XDigit}{1,16}):\\p{XDigit}+(?: (.*))?",
             Pattern.DOTALL);
 
     @Override
@@ -43,7 +43,8 @@ final class JavaDialect implements Dialect {
     /** The published client logs from {@code finish}, and the published analysis expects {@code finishWithDuration}. */
     static void logged(String method, String message, SyncEvent sync, SpanCollector spans) {
         boolean start = method.equals("start");
-        if (!start && !method.equals("finish") && !method.equals("finishWithDuration")) {
+        boolean log = method.equals("log");
+if (!start && !log && !method.equals("finish") && !method.equals("finishWithDuration")) {
             return;
         }
         Matcher context = CONTEXT.matcher(message);
@@ -55,8 +56,9 @@ final class JavaDialect implements Dialect {
         sync.traceLow = HexFormat.fromHexDigitsToLong(context.group(2));
         sync.spanId = HexFormat.fromHexDigitsToLong(context.group(3));
         sync.parentId = HexFormat.fromHexDigitsToLong(context.group(4));
-        sync.operation = requireNonNullElse(context.group(5), "");
-        if (start) {
+        String rest = requireNonNullElse(context.group(5), "");
+sync.operation = rest.startsWith("- ") ? rest.substring(2) : "";
+if (log) { spans.logged(sync, rest); } else if (start) {
             spans.started(sync);
         } else {
             spans.ended(sync);

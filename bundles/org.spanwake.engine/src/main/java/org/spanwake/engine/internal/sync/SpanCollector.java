@@ -76,7 +76,11 @@ private void confirmThread(int span, SyncEvent end) {
   }
 }
 
-    void malformed() {
+    void logged(SyncEvent event, String text) {
+int span = find(event);
+if (span == Spans.NONE) { counters.raise(Counter.LOGS_WITHOUT_SPAN); } else { spans.log(span, event.time, text); } }
+
+void malformed() {
         counters.raise(Counter.MALFORMED_SYNC_EVENTS);
     }
 

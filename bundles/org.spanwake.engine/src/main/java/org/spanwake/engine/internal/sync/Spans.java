@@ -1,5 +1,10 @@
 package org.spanwake.engine.internal.sync;
 
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.text.Words;
@@ -17,7 +22,10 @@ public final class Spans {
     /** The operation of a span whose events do not name it. */
     public static final String UNNAMED = "(unnamed)";
 
-    private static final HexFormat HEX = HexFormat.of();
+    /** A line that a span logged. OpenTracing names an error by the event {@code error}. */
+public record Log(long time, String text) { public boolean isError() { return text.regionMatches(true, 0, "error", 0, 5); } }
+
+private static final HexFormat HEX = HexFormat.of();
 
     final LongArrayList starts = new LongArrayList();
     final LongArrayList ends = new LongArrayList();
@@ -36,7 +44,9 @@ public final class Spans {
 
     private final IntArrayList sameHash = new IntArrayList();
 
-    int add(int host, SyncEvent event, int thread) {
+    private final Map<Integer, List<Log>> logs = new HashMap<>();
+
+int add(int host, SyncEvent event, int thread) {
         int span = size();
         traceHighs.add(event.traceHigh);
         traceLows.add(event.traceLow);
@@ -86,7 +96,11 @@ public final class Spans {
         flag(span, SpanFlag.NO_THREAD, true);
     }
 
-    public int size() {
+    void log(int span, long time, String text) { logs.computeIfAbsent(span, s -> new ArrayList<>(1)).add(new Log(time, text)); }
+
+public List<Log> logs(int span) { return logs.getOrDefault(span, List.of()); }
+
+public int size() {
         return ids.size();
     }
 
@@ -130,7 +144,9 @@ public final class Spans {
         return !has(span, SpanFlag.NO_START) && !has(span, SpanFlag.NO_END);
     }
 
-    public boolean isInTrace(int span, long traceHigh, long traceLow) {
+    public TraceId trace(int span) { return new TraceId(traceHighs.get(span), traceLows.get(span)); }
+
+private boolean isInTrace(int span, long traceHigh, long traceLow) {
         return traceLows.get(span) == traceLow && traceHighs.get(span) == traceHigh;
     }
 
@@ -139,7 +155,7 @@ public final class Spans {
     }
 
     public String traceId(int span) {
-        return HEX.toHexDigits(traceHighs.get(span)) + HEX.toHexDigits(traceLows.get(span));
+        return trace(span).toString();
     }
 
     public String spanId(int span) {

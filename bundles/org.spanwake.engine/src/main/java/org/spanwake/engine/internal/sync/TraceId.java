@@ -16,4 +16,7 @@ public record TraceId(long high, long low) {
         int split = Math.max(0, text.length() - 16);
         return new TraceId(HexFormat.fromHexDigitsToLong(text, 0, split), HexFormat.fromHexDigitsToLong(text, split, text.length()));
     }
+
+@Override
+public String toString() { return HexFormat.of().toHexDigits(high) + HexFormat.of().toHexDigits(low); }
 }

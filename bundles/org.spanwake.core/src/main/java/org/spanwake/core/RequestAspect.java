@@ -1,0 +1,87 @@
+package org.spanwake.core;
+
+import java.util.Comparator;
+import java.util.function.Function;
+import org.eclipse.tracecompass.segmentstore.core.ISegment;
+import org.eclipse.tracecompass.tmf.core.segment.ISegmentAspect;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.graph.State;
+import java.util.stream.Stream;
+import java.util.function.ToLongFunction;
+import org.spanwake.engine.internal.text.Words;
+
+/** A column of the table of requests. Times resolve to nanoseconds. */
+public final class RequestAspect implements ISegmentAspect {
+    /** The columns that Trace Compass does not give every segment. */
+    public static final List<RequestAspect> ALL = Stream.of(
+                    Stream.of(
+                            text("Service", "The service of the request's root span", RequestSegment::service),
+                            text("Operation", "The operation of the request's root span", RequestSegment::operation),
+                            time("Blocked", "Time on threads that worked for other requests", RequestSegment::blocked)),
+                    State.ALL.stream().map(state -> time(title(state), "Time on the critical path in this state", r -> r.in(state))),
+                    Stream.of(
+                            text("Top blocker", "The request that blocked it longest", RequestSegment::topBlockerLabel),
+                            text("Quality", "What the recording lacks for this request", RequestSegment::quality),
+                            text("Trace id", "The id of its trace", RequestSegment::traceId)))
+            .flatMap(Function.identity())
+            .toList();
+
+    public static final RequestAspect DURATION = time("Duration", "The duration of its root span", RequestSegment::getLength);
+
+    private final String name;
+    private final String help;
+    private final Function<RequestSegment, Object> value;
+    private final Comparator<RequestSegment> order;
+    private final boolean time;
+
+    private RequestAspect(String name, String help, Function<RequestSegment, Object> value, Comparator<RequestSegment> order, boolean time) {
+        this.name = name;
+        this.help = help;
+        this.value = value;
+        this.order = order;
+        this.time = time;
+    }
+
+    private static RequestAspect text(String name, String help, Function<RequestSegment, String> text) {
+        return new RequestAspect(name, help, text::apply, Comparator.comparing(text), false);
+    }
+
+    private static RequestAspect time(String name, String help, ToLongFunction<RequestSegment> nanos) {
+        return new RequestAspect(name, help, nanos::applyAsLong, Comparator.comparingLong(nanos), true);
+    }
+
+    private static String title(State state) {
+        return state.name().charAt(0) + Words.id(state).substring(1);
+    }
+
+    @Override
+    public String getName() {
+        return name;
+    }
+
+    @Override
+    public String getHelpText() {
+        return help;
+    }
+
+    @Override
+    public Comparator<RequestSegment> getComparator() {
+        return order;
+    }
+
+    @Override
+    public @Nullable Object resolve(ISegment segment) {
+        return segment instanceof RequestSegment request ? value.apply(request) : null;
+    }
+
+    public boolean isTime() {
+        return time;
+    }
+
+    /** The value as a table shows it. */
+    public String show(RequestSegment request) {
+        Object resolved = value.apply(request);
+        return resolved instanceof Long nanos ? (nanos == 0 ? "" : Words.duration(nanos)) : resolved.toString();
+    }
+}

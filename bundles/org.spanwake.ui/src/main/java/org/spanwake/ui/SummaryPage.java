@@ -1,0 +1,116 @@
+package org.spanwake.ui;
+
+import org.spanwake.core.providers.Availability;
+import org.eclipse.swt.widgets.Button;
+import org.eclipse.swt.widgets.Combo;
+import org.eclipse.swt.widgets.Composite;
+import org.eclipse.swt.widgets.FileDialog;
+import org.spanwake.ui.views.Follower;
+import org.spanwake.engine.internal.export.Format;
+import org.eclipse.jface.layout.GridDataFactory;
+import org.eclipse.jface.layout.GridLayoutFactory;
+import java.io.IOException;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import java.nio.file.InvalidPathException;
+import org.eclipse.swt.widgets.Label;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.export.OutputFile;
+import java.nio.file.Path;
+import org.spanwake.core.Requests;
+import org.eclipse.swt.SWT;
+import org.spanwake.ui.views.Selection;
+import org.spanwake.engine.internal.sync.Spans;
+import org.eclipse.swt.widgets.Text;
+import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
+import org.eclipse.jface.wizard.WizardPage;
+import org.spanwake.engine.internal.text.Words;
+import static java.util.Objects.requireNonNullElse;
+
+/** Asks which requests to export, in which format, and to where. */
+@SuppressWarnings("NullAway.Init") // createControl sets the controls
+final class SummaryPage extends WizardPage {
+    private final @Nullable ITmfTrace trace = TmfTraceManager.getInstance().getActiveTrace();
+    private final @Nullable Requests requests = trace == null ? null : Availability.of(trace).requests();
+    private final int[] selected = trace == null || requests == null ? new int[0] : selectedRoots(trace, requests);
+    private Button onlySelected;
+    private Combo format;
+    private Text file;
+
+    SummaryPage() {
+        super("summary", "Latency Summary", null);
+        setDescription("Per operation: the count, percentiles and time by state. JSON also has the findings.");
+    }
+
+    /** The picked requests; else those in the selected time range; else the selected one. */
+    private static int[] selectedRoots(ITmfTrace trace, Requests requests) {
+        Selection selection = Selection.of(requests);
+        int[] picked = selection.picked();
+        long[] times = Follower.selectedTimes(trace);
+        boolean one = selection.span() != Spans.NONE;
+        if (picked != null) {
+            return picked;
+        } else if (times[0] < times[1] && !(one && times[0] == requests.spans().start(selection.span()) && times[1] == requests.spans().end(selection.span()))) {
+            return requests.between(times[0], times[1]);
+        }
+        return one ? new int[] {requests.tree().root(selection.span())} : new int[0];
+    }
+
+    @Override
+    public void createControl(Composite parent) {
+        Composite form = new Composite(parent, SWT.NONE);
+        GridLayoutFactory.swtDefaults().numColumns(3).applyTo(form);
+        radio(form, "&All requests").setSelection(true);
+        onlySelected = radio(form, "The &selection: " + Words.count(selected.length, "request"));
+        onlySelected.setEnabled(selected.length > 0);
+        new Label(form, SWT.NONE).setText("For&mat:");
+        format = new Combo(form, SWT.READ_ONLY);
+        format.setItems("CSV", "JSON");
+        format.select(0);
+        GridDataFactory.swtDefaults().span(2, 1).applyTo(format);
+        new Label(form, SWT.NONE).setText("F&ile:");
+        file = new Text(form, SWT.BORDER);
+        GridDataFactory.fillDefaults().grab(true, false).applyTo(file);
+        Button browse = new Button(form, SWT.PUSH);
+        browse.setText("&Browse...");
+        browse.addListener(SWT.Selection, event -> file.setText(requireNonNullElse(new FileDialog(getShell(), SWT.SAVE).open(), file.getText())));
+        format.addListener(SWT.Selection, event -> file.setText(file.getText().replaceFirst("\\.(csv|json)$", "." + Words.id(format()))));
+        file.addListener(SWT.Modify, event -> validate());
+        file.setText(Path.of(System.getProperty("user.home"), "latency-summary.csv").toString());
+        setControl(form);
+    }
+
+    private static Button radio(Composite form, String text) {
+        Button button = new Button(form, SWT.RADIO);
+        button.setText(text);
+        GridDataFactory.fillDefaults().span(3, 1).applyTo(button);
+        return button;
+    }
+
+    private void validate() {
+        String problem = null;
+        try {
+            OutputFile.check(file());
+        } catch (IOException | InvalidPathException e) {
+            problem = e.getMessage();
+        }
+        setErrorMessage(requests == null ? "Open a recording first, and let its analysis finish." : problem);
+        setPageComplete(getErrorMessage() == null);
+    }
+
+    @Nullable Requests requests() {
+        return requests;
+    }
+
+    /** Null for all requests. */
+    int @Nullable [] roots() {
+        return onlySelected.getSelection() ? selected : null;
+    }
+
+    Format format() {
+        return Format.valueOf(format.getText());
+    }
+
+    Path file() {
+        return Path.of(file.getText());
+    }
+}

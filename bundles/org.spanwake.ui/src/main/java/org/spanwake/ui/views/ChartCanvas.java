@@ -1,0 +1,88 @@
+package org.spanwake.ui.views;
+
+import org.eclipse.swt.widgets.Canvas;
+import org.eclipse.swt.widgets.Composite;
+import org.eclipse.swt.widgets.Event;
+import org.eclipse.swt.graphics.GC;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.core.providers.Palette;
+import org.eclipse.swt.graphics.Point;
+import org.eclipse.swt.graphics.Rectangle;
+import org.eclipse.swt.SWT;
+
+/** A plot with room for its axes, on which a rectangle can be dragged out. */
+abstract class ChartCanvas {
+    private static final int LEFT = 62;
+    private static final int BOTTOM = 20;
+    private static final int EDGE = 8;
+    /** A click counts as a square this far to each side. */
+    private static final int REACH = 4;
+
+    final Canvas canvas;
+    private @Nullable Point anchor;
+    private @Nullable Rectangle dragged;
+
+    ChartCanvas(Composite parent) {
+        canvas = new Canvas(parent, SWT.DOUBLE_BUFFERED);
+        canvas.setCursor(parent.getDisplay().getSystemCursor(SWT.CURSOR_CROSS));
+        canvas.addPaintListener(event -> paintAll(event.gc));
+        canvas.addListener(SWT.MouseDown, event -> anchor = event.button == 1 ? new Point(event.x, event.y) : null);
+        canvas.addListener(SWT.MouseMove, event -> {
+            if (anchor != null) {
+                dragged = between(anchor, event);
+                canvas.redraw();
+            }
+        });
+        canvas.addListener(SWT.MouseUp, event -> {
+            if (anchor != null) {
+                Rectangle region = between(anchor, event);
+                Rectangle plot = plot();
+                anchor = null;
+                dragged = null;
+                canvas.redraw();
+                selected(
+                        (double) (region.x - plot.x) / plot.width,
+                        (double) (region.x + region.width - plot.x) / plot.width,
+                        (double) (plot.y + plot.height - region.y - region.height) / plot.height,
+                        (double) (plot.y + plot.height - region.y) / plot.height);
+            }
+        });
+    }
+
+    abstract void paint(GC gc, Rectangle plot);
+
+    /** The region's sides as parts of the plot, from its left and from its bottom. */
+    abstract void selected(double left, double right, double bottom, double top);
+
+    private static Rectangle between(Point from, Event to) {
+        int reach = Math.abs(from.x - to.x) + Math.abs(from.y - to.y) < REACH ? REACH : 0;
+        return new Rectangle(Math.min(from.x, to.x) - reach, Math.min(from.y, to.y) - reach, Math.abs(from.x - to.x) + 2 * reach, Math.abs(from.y - to.y) + 2 * reach);
+    }
+
+    final Rectangle plot() {
+        Point size = canvas.getSize();
+        return new Rectangle(LEFT, EDGE, Math.max(1, size.x - LEFT - EDGE), Math.max(1, size.y - EDGE - BOTTOM));
+    }
+
+    private void paintAll(GC gc) {
+        Rectangle plot = plot();
+        gc.setAlpha(90);
+        gc.drawRectangle(plot);
+        gc.setAlpha(255);
+        paint(gc, plot);
+        if (dragged != null) {
+            gc.setAlpha(70);
+            gc.setBackground(RequestsView.colour(Palette.TIMER));
+            gc.fillRectangle(dragged);
+        }
+    }
+
+    static void labelLeft(GC gc, Rectangle plot, double place, String text) {
+        Point size = gc.stringExtent(text);
+        gc.drawString(text, plot.x - size.x - 4, plot.y + (int) ((1 - place) * plot.height) - size.y / 2, true);
+    }
+
+    static void labelBelow(GC gc, Rectangle plot, double place, String text) {
+        gc.drawString(text, plot.x + (int) (place * (plot.width - gc.stringExtent(text).x)), plot.y + plot.height + 2, true);
+    }
+}

@@ -1,0 +1,31 @@
+package org.spanwake.ui.views;
+
+import org.spanwake.core.providers.CriticalPathDataProvider;
+import java.util.List;
+import org.spanwake.core.Requests;
+import org.spanwake.engine.internal.sync.Spans;
+
+/** The selected span's path, thread by thread. */
+public final class CriticalPathView extends PathView {
+    public static final String ID = "org.spanwake.ui.criticalPath";
+
+    public CriticalPathView() {
+        super(ID, CriticalPathDataProvider.ID, "Thread", "Time");
+    }
+
+    @Override
+    List<?> rowsKey(Requests requests, Selection selection, long from, long to) {
+        return List.of(selection.span());
+    }
+
+    @Override
+    int spanOf(Requests requests, long entry) {
+        int sharer = CriticalPathDataProvider.sharerOf(entry);
+        return sharer != Spans.NONE ? sharer : Selection.of(requests).span();
+    }
+
+    @Override
+    String noticeFor(Requests requests, Selection selection) {
+        return selection.span() == Spans.NONE ? "Select a request in the timeline or in the table." : "";
+    }
+}

@@ -1,0 +1,101 @@
+package org.spanwake.ui.views;
+
+import org.eclipse.swt.widgets.Composite;
+import org.spanwake.engine.internal.findings.Finding;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.core.Requests;
+import org.eclipse.swt.SWT;
+import org.eclipse.swt.custom.StyleRange;
+import org.eclipse.swt.custom.StyledText;
+import java.util.TreeMap;
+import org.spanwake.engine.internal.text.Words;
+
+/** What went wrong, in sentences, worst first. A double click shows an example, and each further one the next. */
+@SuppressWarnings("NullAway.Init") // createContent sets the controls
+public final class FindingsView extends RequestsView {
+    public static final String ID = "org.spanwake.ui.findings";
+
+    private StyledText text;
+    /** The findings by the offset at which their text starts. */
+    private final TreeMap<Integer, Finding> findings = new TreeMap<>();
+
+    private @Nullable Requests shown;
+    private int findingsEnd;
+
+    public FindingsView() {
+        super(ID);
+    }
+
+    @Override
+    void createContent(Composite parent) {
+        text = filling(new StyledText(parent, SWT.READ_ONLY | SWT.WRAP | SWT.V_SCROLL), true);
+        text.setMargins(8, 6, 8, 6);
+        text.setAlwaysShowScrollBars(false);
+        text.setDoubleClickEnabled(false);
+        text.addListener(SWT.MouseDoubleClick, event -> showExample(text.getCaretOffset()));
+        text.addListener(SWT.KeyDown, event -> {
+            if (event.character == SWT.CR) {
+                showExample(text.getCaretOffset());
+            }
+        });
+    }
+
+    public StyledText text() {
+        return text;
+    }
+
+    private void showExample(int offset) {
+        Map.Entry<Integer, Finding> entry = offset < findingsEnd ? findings.floorEntry(offset) : null;
+        List<Integer> examples = entry == null ? List.of() : entry.getValue().examples();
+        if (!examples.isEmpty()) {
+            follower().with((trace, requests) -> {
+                int current = examples.indexOf(Selection.of(requests).span());
+                boolean inView = current >= 0 && Follower.selectedTimes(trace)[0] == requests.spans().start(examples.get(current));
+                Selection.reveal(trace, requests, examples.get(inView ? (current + 1) % examples.size() : 0));
+            });
+        }
+    }
+
+    @Override
+    void update(ITmfTrace trace, Requests requests) {
+        if (shown == requests) {
+            return;
+        }
+        clear();
+        shown = requests;
+        for (Finding finding : requests.findings()) {
+            findings.put(text.getCharCount(), finding);
+            append(findings.size() + ". " + finding.summary(), SWT.BOLD);
+            append(finding.explanation(), SWT.NORMAL);
+            append("What to do: " + finding.advice(), SWT.NORMAL);
+            append(Words.id(finding.severity()) + ", " + finding.id() + ". Double-click for an example.", SWT.ITALIC);
+            append("", SWT.NORMAL);
+        }
+        findingsEnd = text.getCharCount();
+        if (findings.isEmpty()) {
+            append("None of the known causes stands out.", SWT.BOLD);
+            append("Latency and Path Summary show where the time went.", SWT.NORMAL);
+            append("", SWT.NORMAL);
+        }
+        if (!requests.warnings().isEmpty()) {
+            append("About this recording", SWT.BOLD);
+            requests.warnings().forEach(warning -> append(warning, SWT.NORMAL));
+        }
+    }
+
+    private void append(String line, int style) {
+        int start = text.getCharCount();
+        text.append(Words.printable(line) + "\n");
+        text.setStyleRange(new StyleRange(start, text.getCharCount() - start, null, null, style));
+    }
+
+    @Override
+    void clear() {
+        shown = null;
+        findings.clear();
+        text.setText("");
+    }
+}

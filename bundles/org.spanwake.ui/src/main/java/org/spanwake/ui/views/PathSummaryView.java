@@ -1,0 +1,158 @@
+package org.spanwake.ui.views;
+
+import java.util.Arrays;
+import org.eclipse.swt.widgets.Canvas;
+import org.eclipse.swt.widgets.Combo;
+import org.eclipse.swt.widgets.Composite;
+import java.util.EnumMap;
+import org.eclipse.swt.graphics.GC;
+import org.eclipse.jface.layout.GridDataFactory;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.eclipse.swt.graphics.Image;
+import org.eclipse.swt.graphics.ImageData;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.core.providers.Palette;
+import org.eclipse.swt.graphics.PaletteData;
+import org.spanwake.core.providers.PathSummary;
+import org.spanwake.core.Requests;
+import org.eclipse.swt.SWT;
+import org.spanwake.engine.internal.sync.Spans;
+import java.util.function.ToLongFunction;
+import org.eclipse.swt.widgets.Tree;
+import org.eclipse.swt.widgets.TreeColumn;
+import org.eclipse.swt.widgets.TreeItem;
+import org.spanwake.engine.internal.text.Words;
+import static java.util.Objects.requireNonNull;
+
+/** Where the time of a request, an operation or a time range went: a bar for slow and for typical, and a tree. */
+@SuppressWarnings("NullAway.Init") // createContent sets the controls
+public final class PathSummaryView extends RequestsView {
+    public static final String ID = "org.spanwake.ui.summary";
+    private static final String[] SCOPES = {"Selected request", "Selected time range", "Picked requests, or all"};
+    private static final int BAR = 18;
+
+    private Combo scope;
+    private Canvas chart;
+    private Tree tree;
+    private final Map<Palette, Image> swatches = new EnumMap<>(Palette.class);
+    private @Nullable PathSummary summary;
+    private List<?> summaryKey = List.of();
+
+    public PathSummaryView() {
+        super(ID);
+    }
+
+    @Override
+    void createContent(Composite parent) {
+        scope = filling(new Combo(parent, SWT.READ_ONLY), false);
+        scope.addListener(SWT.Selection, event -> follower().with(this::update));
+        chart = new Canvas(parent, SWT.DOUBLE_BUFFERED);
+        GridDataFactory.fillDefaults().hint(50, 3 * BAR + 8).applyTo(chart);
+        chart.addPaintListener(event -> paint(event.gc));
+        tree = filling(new Tree(parent, SWT.FULL_SELECTION), true);
+        tree.setHeaderVisible(true);
+        IntStream.range(0, 5).forEach(i -> new TreeColumn(tree, i == 0 ? SWT.LEFT : SWT.RIGHT).setWidth(i == 1 ? 104 : i == 4 ? 58 : 72));
+        tree.addListener(SWT.Resize, event -> tree.getColumn(0).setWidth(Math.max(170, tree.getClientArea().width - 312)));
+        tree.addListener(SWT.DefaultSelection, event -> {
+            if (event.item != null && event.item.getData() instanceof PathSummary.Row row && row.request() != Spans.NONE) {
+                follower().with((trace, requests) -> Selection.reveal(trace, requests, row.request()));
+            }
+        });
+        tree.addListener(SWT.Dispose, event -> swatches.values().forEach(Image::dispose));
+    }
+
+    public Tree tree() {
+        return tree;
+    }
+
+    public Combo scope() {
+        return scope;
+    }
+
+    @Override
+    void update(ITmfTrace trace, Requests requests) {
+        offerOperations(scope, requests, SCOPES);
+        Selection selection = Selection.of(requests);
+        int chosen = scope.getSelectionIndex();
+        String operation = scope.getText();
+        long[] times = chosen == 1 ? Follower.selectedTimes(trace) : new long[2];
+        boolean one = chosen == 0 && selection.span() != Spans.NONE;
+        List<?> key = Arrays.<Object>asList(requests, chosen, times[0], times[1], one ? selection.span() : null, chosen == 2 ? selection.picked() : null);
+        if (key.equals(summaryKey)) {
+            return;
+        }
+        summaryKey = key;
+        follower().inBackground(
+                () -> switch (chosen) {
+                    case 0 -> one ? PathSummary.ofRequest(requests, selection.span()) : PathSummary.of(requests, "All", request -> true);
+                    case 1 -> PathSummary.of(requests, "In the selected " + Words.duration(times[1] - times[0]), request -> request.overlaps(times[0], times[1]));
+                    case 2 -> PathSummary.of(requests, selection.picked() == null ? "All" : "Picked", selection.filter());
+                    default -> PathSummary.of(requests, operation, request -> request.getName().equals(operation));
+                },
+                this::show);
+    }
+
+    private void show(PathSummary computed) {
+        summary = computed;
+        tree.removeAll();
+        IntStream.range(0, tree.getColumnCount()).forEach(i -> tree.getColumn(i).setText(computed.headers().get(i)));
+        for (PathSummary.Group group : computed.groups()) {
+            if (group.rows().isEmpty()) {
+                continue;
+            }
+            TreeItem parent = new TreeItem(tree, SWT.NONE);
+            parent.setText(group.name());
+            for (PathSummary.Row row : group.rows()) {
+                TreeItem item = new TreeItem(parent, SWT.NONE);
+                item.setText(computed.cells(row).toArray(String[]::new));
+                item.setData(row);
+                item.setImage(row.look() == null ? null : swatches.computeIfAbsent(row.look(), this::swatch));
+            }
+            parent.setExpanded(true);
+        }
+        chart.redraw();
+    }
+
+    private Image swatch(Palette look) {
+        return new Image(tree.getDisplay(), new ImageData(10, 10, 1, new PaletteData(colour(look).getRGB(), colour(look).getRGB())));
+    }
+
+    private void paint(GC gc) {
+        PathSummary shown = summary;
+        if (shown == null) {
+            return;
+        }
+        gc.drawString(shown.title(), 6, 0, true);
+        long longest = Math.max(1, Math.max(sum(shown, PathSummary.Row::focus), sum(shown, PathSummary.Row::typical)));
+        bar(gc, shown, shown.focusTitle(), PathSummary.Row::focus, BAR + 2, longest);
+        bar(gc, shown, "Typical", PathSummary.Row::typical, 2 * BAR + 4, longest);
+    }
+
+    private static long sum(PathSummary shown, ToLongFunction<PathSummary.Row> amount) {
+        return shown.states().stream().mapToLong(amount).sum();
+    }
+
+    private void bar(GC gc, PathSummary shown, String title, ToLongFunction<PathSummary.Row> amount, int y, long longest) {
+        int left = gc.stringExtent("This request").x + 14;
+        double scale = (chart.getSize().x - left - gc.stringExtent("88.8 ms").x - 14.0) / longest;
+        gc.drawString(title, 6, y, true);
+        long reached = 0;
+        for (PathSummary.Row row : shown.states()) {
+            gc.setBackground(colour(requireNonNull(row.look())));
+            int x = (int) (reached * scale);
+            reached += amount.applyAsLong(row);
+            gc.fillRectangle(left + x, y + 1, (int) (reached * scale) - x, BAR - 2);
+        }
+        gc.drawString(Words.duration(reached), left + (int) (reached * scale) + 6, y, true);
+    }
+
+    @Override
+    void clear() {
+        summary = null;
+        summaryKey = List.of();
+        tree.removeAll();
+    }
+}

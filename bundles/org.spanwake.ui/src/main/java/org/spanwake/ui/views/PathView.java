@@ -1,0 +1,184 @@
+package org.spanwake.ui.views;
+
+import java.util.ArrayList;
+import org.eclipse.tracecompass.internal.provisional.tmf.ui.widgets.timegraph.BaseDataProviderTimeGraphPresentationProvider;
+import org.eclipse.tracecompass.tmf.ui.views.timegraph.BaseDataProviderTimeGraphView;
+import java.util.Collection;
+import org.eclipse.swt.widgets.Composite;
+import org.eclipse.tracecompass.tmf.core.dataprovider.DataProviderParameterUtils;
+import java.util.HashMap;
+import org.eclipse.jface.action.IMenuManager;
+import org.eclipse.tracecompass.tmf.core.model.IOutputElement;
+import org.eclipse.core.runtime.IProgressMonitor;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.ITimeEvent;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.ITimeGraphEntry;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.core.providers.Query;
+import org.spanwake.core.Requests;
+import org.spanwake.engine.internal.sync.Spans;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
+import org.eclipse.tracecompass.tmf.ui.TmfUiRefreshHandler;
+import static java.util.Objects.requireNonNullElse;
+
+/** A time graph whose rows depend on the selection and on the visible range, and are built anew when those change them. */
+@SuppressWarnings("NullAway.Init") // createPartControl sets the controls
+public abstract class PathView extends BaseDataProviderTimeGraphView {
+    private final Object buildLock = new Object();
+private Notice notice;
+    private Follower follower;
+    private volatile Map<String, Object> query = Map.of();
+    private List<?> rowsKey = List.of();
+    private long clickedTime = Long.MIN_VALUE;
+
+    PathView(String id, String providerId, String... columns) {
+        super(id, new BaseDataProviderTimeGraphPresentationProvider(), providerId);
+        setTreeColumns(columns);
+        setTreeLabelProvider(new TreeLabelProvider() {
+            @Override
+            public String getColumnText(Object element, int column) {
+                List<String> labels = ((TimeGraphEntry) element).getEntryModel().getLabels();
+                return column < labels.size() ? labels.get(column) : "";
+            }
+        });
+    }
+
+    /** Something that is equal for two states of the view exactly if they have the same rows. */
+    abstract List<?> rowsKey(Requests requests, Selection selection, long from, long to);
+
+    /** The span that a row's menu is about, or {@link Spans#NONE}. */
+    abstract int spanOf(Requests requests, long entry);
+
+    /** The line above the rows, or the empty string. */
+    abstract String noticeFor(Requests requests, Selection selection);
+
+    /** Called when the rows are those of the selection. */
+    void rowsReady(Requests requests) {}
+
+    public Follower follower() {
+        return follower;
+    }
+
+    @Override
+    public void createPartControl(Composite parent) {
+        notice = new Notice(parent);
+        super.createPartControl(notice.content());
+        getTimeGraphViewer().setNameWidthPref(250);
+        getTimeGraphViewer().addTimeEventMenuListener(event -> clickedTime = event.data instanceof ITimeEvent bar ? bar.getTime() : Long.MIN_VALUE);
+        follower = new Follower(notice, () -> follower.with(this::update));
+    }
+
+    private void update(ITmfTrace trace, Requests requests) {
+        Selection selection = Selection.of(requests);
+        long from = Follower.window(trace).getStartTime().toNanos();
+        long to = Follower.window(trace).getEndTime().toNanos();
+        notice.show(noticeFor(requests, selection));
+        follower.inBackground(() -> List.of(System.identityHashCode(requests), rowsKey(requests, selection, from, to)), key -> {
+            Map<String, Object> parameters = new HashMap<>();
+            parameters.put(DataProviderParameterUtils.REQUESTED_TIME_KEY, List.of(from, to));
+            parameters.put(Query.SELECTED, List.of((long) selection.span()));
+            int[] picked = selection.picked();
+            if (picked != null) {
+                parameters.put(Query.ONLY, IntStream.of(picked).asLongStream().boxed().toList());
+            }
+            query = parameters;
+            if (!key.equals(rowsKey)) {
+                rowsKey = key;
+                rebuild();
+            } else {
+                rowsReady(requests);
+            }
+        });
+    }
+
+    @Override
+    protected Iterable<ITmfTrace> getTracesToBuild(@Nullable ITmfTrace trace) {
+        return trace == null ? List.of() : List.of(trace);
+    }
+
+    /** The follower waits for the analysis, and rebuilds when it has a result. */
+    @Override
+    protected void buildEntryList(ITmfTrace trace, ITmfTrace parentTrace, IProgressMonitor monitor) {
+        if (!query.isEmpty() && follower.trace() == trace && follower.requests() != null) {
+            // A cancelled build must not add its rows to those of the next.
+            synchronized (buildLock) {
+                if (!monitor.isCanceled()) {
+                    forgetRows(trace);
+                    super.buildEntryList(trace, parentTrace, monitor);
+                }
+            }
+            TmfUiRefreshHandler.getInstance().queueUpdate(notice, () -> follower.with((t, requests) -> rowsReady(requests)));
+        }
+    }
+
+    
+
+    private void forgetRows(ITmfTrace trace) {
+        synchronized (fEntries) {
+            fEntries.clear();
+            fEntryIds.clear();
+            fScopedEntries.clear();
+        }
+        putEntryList(trace, new ArrayList<>());
+    }
+
+    private Map<String, Object> withSelection(Map<String, Object> parameters) {
+        query.forEach(parameters::putIfAbsent);
+        return parameters;
+    }
+
+    @Override
+    protected Map<String, Object> getFetchTreeParameters() {
+        return withSelection(super.getFetchTreeParameters());
+    }
+
+    @Override
+    protected Map<String, Object> getFetchRowModelParameters(long start, long end, long resolution, boolean fullSearch, Collection<Long> items) {
+        return withSelection(super.getFetchRowModelParameters(start, end, resolution, fullSearch, items));
+    }
+
+    @Override
+    protected Map<String, Object> getFetchArrowsParameters(List<Long> times) {
+        return withSelection(super.getFetchArrowsParameters(times));
+    }
+
+    @Override
+    protected Map<String, Object> getFetchTooltipParameters(long time, long item, @Nullable IOutputElement element) {
+        return withSelection(super.getFetchTooltipParameters(time, item, element));
+    }
+
+    static long idOf(@Nullable ITimeGraphEntry entry) {
+        return entry instanceof TimeGraphEntry row ? row.getEntryModel().getId() : -1;
+    }
+
+    /** All rows, parents first. */
+    public List<TimeGraphEntry> rows() {
+        List<TimeGraphEntry> rows = new ArrayList<>(requireNonNullElse(getEntryList(getTrace()), List.of()));
+        for (int i = 0; i < rows.size(); i++) {
+            rows.addAll(rows.get(i).getChildren());
+        }
+        return rows;
+    }
+
+    @Override
+    protected void fillTimeGraphEntryContextMenu(IMenuManager menu) {
+        fillMenu(menu, Long.MIN_VALUE);
+    }
+
+    @Override
+    protected void fillTimeEventContextMenu(IMenuManager menu) {
+        fillMenu(menu, clickedTime);
+    }
+
+    private void fillMenu(IMenuManager menu, long time) {
+        follower.with((trace, requests) -> {
+            int span = spanOf(requests, idOf(getTimeGraphViewer().getSelection()));
+            if (span != Spans.NONE) {
+                new SpanMenu(getSite().getPage(), trace, requests, span, time).fill(menu);
+            }
+        });
+    }
+}

@@ -1,0 +1,175 @@
+package org.spanwake.ui.views;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.function.BiConsumer;
+import java.util.Comparator;
+import org.eclipse.swt.widgets.Composite;
+import org.eclipse.swt.graphics.GC;
+import org.eclipse.jface.layout.GridLayoutFactory;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.eclipse.core.runtime.jobs.Job;
+import org.eclipse.swt.widgets.Label;
+import java.util.List;
+import java.util.Locale;
+import org.eclipse.jface.action.MenuManager;
+import org.spanwake.core.RequestAspect;
+import org.spanwake.core.RequestSegment;
+import org.spanwake.core.Requests;
+import org.eclipse.swt.SWT;
+import org.spanwake.engine.internal.sync.Spans;
+import org.eclipse.swt.widgets.Table;
+import org.eclipse.swt.widgets.TableColumn;
+import org.eclipse.swt.widgets.TableItem;
+import org.eclipse.swt.widgets.Text;
+import org.spanwake.engine.internal.text.Words;
+
+/** A row for each request of the analysis's segment store. Sorting and filtering run in the background. */
+@SuppressWarnings("NullAway.Init") // createContent sets the controls
+public final class RequestsTableView extends RequestsView {
+    public static final String ID = "org.spanwake.ui.table";
+
+    private Text filter;
+    private Label count;
+    private Table table;
+    private final List<RequestAspect> columns = new ArrayList<>(RequestAspect.ALL);
+    private RequestAspect sortedBy = RequestAspect.DURATION;
+    private List<RequestSegment> rows = List.of();
+    private List<?> rowsKey = List.of();
+
+    public RequestsTableView() {
+        super(ID);
+        columns.add(2, RequestAspect.DURATION);
+    }
+
+    @Override
+    void createContent(Composite parent) {
+        Composite bar = filling(new Composite(parent, SWT.NONE), false);
+        GridLayoutFactory.fillDefaults().numColumns(2).margins(2, 0).applyTo(bar);
+        filter = filling(new Text(bar, SWT.SEARCH | SWT.ICON_CANCEL), false);
+        filter.setMessage("Filter, or a trace id and Enter");
+        filter.addListener(SWT.Modify, event -> follower().with(this::update));
+        filter.addListener(SWT.DefaultSelection, event -> follower().with(this::goToTrace));
+        count = new Label(bar, SWT.NONE);
+        table = filling(new Table(parent, SWT.VIRTUAL | SWT.FULL_SELECTION | SWT.SINGLE), true);
+        table.setHeaderVisible(true);
+        columns.forEach(this::addColumn);
+        table.setSortColumn(table.getColumn(columns.indexOf(sortedBy)));
+        table.setSortDirection(SWT.DOWN);
+        table.addListener(SWT.SetData, event -> {
+            if (event.index < rows.size()) {
+                ((TableItem) event.item).setText(columns.stream().map(column -> column.show(rows.get(event.index))).toArray(String[]::new));
+            }
+        });
+        table.addListener(SWT.Selection, event -> withSelectedRow((trace, requests) -> Selection.reveal(trace, requests, selectedRoot())));
+        MenuManager menu = new MenuManager();
+        menu.setRemoveAllWhenShown(true);
+        menu.addMenuListener(m -> withSelectedRow((trace, requests) -> new SpanMenu(getSite().getPage(), trace, requests, selectedRoot(), Long.MIN_VALUE).fill(m)));
+        table.setMenu(menu.createContextMenu(table));
+    }
+
+    private void addColumn(RequestAspect aspect) {
+        TableColumn column = new TableColumn(table, aspect.isTime() ? SWT.RIGHT : SWT.LEFT);
+        column.setText(aspect.getName());
+        column.setToolTipText(aspect.getHelpText());
+        column.setMoveable(true);
+        column.addListener(SWT.Selection, event -> {
+            boolean descending = sortedBy == aspect ? table.getSortDirection() == SWT.UP : aspect.isTime();
+            sortedBy = aspect;
+            table.setSortColumn(column);
+            table.setSortDirection(descending ? SWT.DOWN : SWT.UP);
+            follower().with(this::update);
+        });
+    }
+
+    public Table table() {
+        return table;
+    }
+
+    public Text filter() {
+        return filter;
+    }
+
+    private int selectedRoot() {
+        return rows.get(table.getSelectionIndex()).root();
+    }
+
+    private void withSelectedRow(BiConsumer<ITmfTrace, Requests> action) {
+        if (table.getSelectionIndex() >= 0 && table.getSelectionIndex() < rows.size()) {
+            follower().with(action);
+        }
+    }
+
+    private void goToTrace(ITmfTrace trace, Requests requests) {
+        String id = filter.getText();
+        Job.createSystem("Finding a trace", monitor -> {
+            int found = requests.find(id);
+            if (found != Spans.NONE) {
+                Selection.reveal(trace, requests, found);
+            }
+        }).schedule();
+    }
+
+    @Override
+    void update(ITmfTrace trace, Requests requests) {
+        Selection selection = Selection.of(requests);
+        List<String> words = List.of(filter.getText().strip().toLowerCase(Locale.ROOT).split("\\s+"));
+        Comparator<RequestSegment> order = table.getSortDirection() == SWT.DOWN ? sortedBy.getComparator().reversed() : sortedBy.getComparator();
+        List<?> key = Arrays.asList(requests, selection.picked(), words, sortedBy, table.getSortDirection());
+        if (key.equals(rowsKey)) {
+            showSelection(requests);
+            return;
+        }
+        follower().inBackground(
+                () -> requests.slowestFirst().stream().filter(selection.filter()).filter(row -> matches(row, words)).sorted(order).toList(),
+                found -> show(requests, key, found));
+        rowsKey = List.of();
+    }
+
+    private boolean matches(RequestSegment row, List<String> words) {
+        return words.stream().allMatch(word -> word.isEmpty()
+                || columns.stream().anyMatch(column -> !column.isTime() && column.show(row).toLowerCase(Locale.ROOT).contains(word)));
+    }
+
+    private void show(Requests requests, List<?> key, List<RequestSegment> found) {
+        rows = found;
+        rowsKey = key;
+        table.deselectAll();
+        table.clearAll();
+        table.setItemCount(found.size());
+        table.setTopIndex(0);
+        int all = requests.slowestFirst().size();
+        count.setText((found.size() == all ? "" : Words.number(found.size()) + " of ") + Words.count(all, "request"));
+        count.getParent().layout();
+        fitColumns(requests);
+        showSelection(requests);
+    }
+
+    /** By the slowest requests, which have the most to show.  */
+    private void fitColumns(Requests requests) {
+        GC gc = new GC(table);
+        for (int i = 0; i < columns.size(); i++) {
+            RequestAspect aspect = columns.get(i);
+            int widest = requests.slowestFirst().stream().limit(20).mapToInt(row -> gc.textExtent(aspect.show(row)).x).max().orElse(0);
+            table.getColumn(i).setWidth(Math.min(200, Math.max(widest + 12, gc.textExtent(aspect.getName()).x + 30)));
+        }
+        gc.dispose();
+    }
+
+    private void showSelection(Requests requests) {
+        int span = Selection.of(requests).span();
+        int index = span == Spans.NONE ? -1 : rows.indexOf(requests.request(span));
+        if (index < 0) {
+            table.deselectAll();
+        } else if (index != table.getSelectionIndex()) {
+            table.setSelection(index);
+        }
+    }
+
+    @Override
+    void clear() {
+        rows = List.of();
+        rowsKey = List.of();
+        table.setItemCount(0);
+    }
+}

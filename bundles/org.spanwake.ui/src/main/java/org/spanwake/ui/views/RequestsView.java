@@ -1,0 +1,90 @@
+package org.spanwake.ui.views;
+
+import java.util.Arrays;
+import org.eclipse.swt.graphics.Color;
+import org.eclipse.jface.resource.ColorRegistry;
+import org.eclipse.swt.widgets.Combo;
+import org.eclipse.swt.widgets.Composite;
+import org.eclipse.swt.widgets.Control;
+import org.eclipse.jface.layout.GridDataFactory;
+import org.eclipse.jface.layout.GridLayoutFactory;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.eclipse.jface.resource.JFaceResources;
+import org.spanwake.core.providers.Palette;
+import org.eclipse.swt.graphics.RGB;
+import org.spanwake.core.Requests;
+import org.eclipse.swt.SWT;
+import java.util.stream.Stream;
+import org.eclipse.tracecompass.tmf.ui.views.TmfView;
+import org.spanwake.engine.internal.text.Words;
+
+/** A view of the active recording that is no time graph. */
+@SuppressWarnings("NullAway.Init") // createPartControl sets the controls
+public abstract class RequestsView extends TmfView {
+    private Notice notice;
+    private Follower follower;
+
+    RequestsView(String id) {
+        super(id);
+    }
+
+    abstract void createContent(Composite parent);
+
+    /** Called on every change of the recording, the selection or the time range. */
+    abstract void update(ITmfTrace trace, Requests requests);
+
+    /** Lets go of a recording that is closed or no longer active. */
+    abstract void clear();
+
+    @Override
+    public final void createPartControl(Composite parent) {
+        super.createPartControl(parent);
+        notice = new Notice(parent);
+        Composite content = new Composite(notice.content(), SWT.NONE);
+        GridLayoutFactory.fillDefaults().spacing(4, 2).applyTo(content);
+        createContent(content);
+        follower = new Follower(notice, () -> {
+            content.setVisible(follower.requests() != null);
+            if (follower.requests() == null) {
+                clear();
+            }
+            follower.with((trace, requests) -> {
+                notice.show("");
+                update(trace, requests);
+            });
+        });
+    }
+
+    public Follower follower() {
+        return follower;
+    }
+
+    @Override
+    public void setFocus() {
+        notice.content().setFocus();
+    }
+
+    static <C extends Control> C filling(C control, boolean vertically) {
+        GridDataFactory.fillDefaults().grab(true, vertically).hint(50, vertically ? 50 : SWT.DEFAULT).applyTo(control);
+        return control;
+    }
+
+    /** Offers {@code first}, then the operations, keeping the choice if the list is the same. */
+    static void offerOperations(Combo combo, Requests requests, String... first) {
+        String[] items = Stream.concat(Stream.of(first), requests.summary().operations().stream().map(o -> Words.printable(o.label()))).toArray(String[]::new);
+        if (!Arrays.equals(items, combo.getItems())) {
+            combo.setItems(items);
+            combo.select(0);
+        }
+    }
+
+    /** The colour needs disposing of in the SWT of Trace Compass 6.2, so the registry owns it. */
+    static Color colour(Palette look) {
+        ColorRegistry registry = JFaceResources.getColorRegistry();
+        if (!registry.hasValueFor(look.colour())) {
+            int rgb = Integer.decode(look.colour());
+            registry.put(look.colour(), new RGB(rgb >> 16, rgb >> 8 & 0xFF, rgb & 0xFF));
+        }
+        return registry.get(look.colour());
+    }
+}
