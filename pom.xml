@@ -155,6 +155,13 @@
       </modules>
     </profile>
     <profile>
+      <!-- With "plugin": its tests, which need a display. -->
+      <id>plugin-tests</id>
+      <modules>
+        <module>releng/compatibility</module>
+      </modules>
+    </profile>
+    <profile>
       <id>lint</id>
       <build>
         <plugins>
@@ -167,6 +174,7 @@
               <java>
                 <includes>
                   <include>bundles/*/src/**/*.java</include>
+                  <include>releng/*/src/**/*.java</include>
                   <include>test-traces/recorder/*.java</include>
                 </includes>
                 <palantirJavaFormat>
@@ -198,6 +206,7 @@
               <configLocation>releng/checkstyle.xml</configLocation>
               <sourceDirectories>
                 <directory>bundles</directory>
+                <directory>releng</directory>
                 <directory>test-traces/recorder</directory>
               </sourceDirectories>
               <excludes>**/target/**</excludes>

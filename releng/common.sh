@@ -2,11 +2,20 @@
 # Functions that the launcher and the other scripts share. The caller sets $root to the checkout.
 : "${root:?}"
 build=$root/.build
+site=$root/releng/site/target/repository
+# shellcheck disable=SC2034 # for the scripts
+bundle_list=configuration/org.eclipse.equinox.simpleconfigurator/bundles.info
 maven_version=3.9.11
 
 die() {
     echo "spanwake: $*" >&2
     exit 1
+}
+
+# usage STATUS: prints the comment at the top of the script, and exits.
+usage() {
+    sed -n '2,/^[^#]/s/^# //p' "$0" >&$(($1 == 0 ? 1 : 2))
+    exit "$1"
 }
 
 # need COMMAND DEBIAN_PACKAGE
@@ -44,6 +53,10 @@ maven() {
     (cd "$root" && "$program" -B -ntp "$@")
 }
 
+is_tracecompass() {
+    compgen -G "$1/plugins/org.eclipse.tracecompass.tmf.core_*" > /dev/null
+}
+
 # Sets TRACECOMPASS_HOME, and $plugin_profiles for a build against it. A user's own install is only ever read.
 find_tracecompass() {
     if [ -z "${TRACECOMPASS_HOME:-}" ]; then
@@ -57,7 +70,7 @@ find_tracecompass() {
             python3 "$root/releng/unpack_tracecompass.py" "$TRACECOMPASS_HOME" >&2 || exit 1
         fi
     fi
-    compgen -G "$TRACECOMPASS_HOME/plugins/org.eclipse.tracecompass.tmf.core_*" > /dev/null \
+    is_tracecompass "$TRACECOMPASS_HOME" \
         || die "TRACECOMPASS_HOME=$TRACECOMPASS_HOME is no Trace Compass: set it to the folder that holds plugins/"
     TRACECOMPASS_HOME=$(cd "$TRACECOMPASS_HOME" && pwd)
     export TRACECOMPASS_HOME
@@ -98,6 +111,23 @@ build_once() {
         }
         mv "$build/$name.started" "$build/$name.stamp"
     ) 9> "$build/lock" || exit 1
+}
+
+build_plugin() {
+    need_jdk 17
+    find_tracecompass
+    build_once plugin "$site/plugins" "-P$plugin_profiles"
+}
+
+# list_bundles LIST LOCATION JAR...: prints a bundles.info with these jars in place of any earlier ones of ours.
+list_bundles() {
+    local location=$2 name
+    grep -v '^org\.spanwake\.' "$1"
+    shift 2
+    for name in "${@##*/}"; do
+        name=${name%.jar}
+        echo "${name%%_*},${name#*_},$location/$name.jar,4,false"
+    done
 }
 
 # with_display COMMAND...: runs a command on a new virtual display with a window manager. $SCREEN is its size.

@@ -58,7 +58,7 @@
     </menuContribution>
     <menuContribution
         locationURI="menu:org.eclipse.tracecompass.rcp.ui.menu.file?before=org.eclipse.tracecompass.rcp.ui.menu.file.separator2">
-      <menu id="org.spanwake.ui.export" label="Export" mnemonic="E">
+      <menu id="org.spanwake.ui.export" label="Export" mnemonic="p">
         <command commandId="org.eclipse.ui.file.export" label="Latency Summary..." icon="icons/summary.png">
           <parameter name="exportWizardId" value="org.spanwake.ui.latencySummary"/>
         </command>

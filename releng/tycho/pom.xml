@@ -71,7 +71,7 @@
           <version>${tycho.version}</version>
           <configuration>
             <argLine>-Xmx1g -Dspanwake.root="${spanwake.root}" -Djava.library.path="${env.TRACECOMPASS_HOME}/native"</argLine>
-            <forkedProcessTimeoutInSeconds>400</forkedProcessTimeoutInSeconds>
+            <forkedProcessTimeoutInSeconds>360</forkedProcessTimeoutInSeconds>
           </configuration>
         </plugin>
       </plugins>

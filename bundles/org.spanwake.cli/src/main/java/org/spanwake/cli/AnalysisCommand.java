@@ -1,21 +1,21 @@
 package org.spanwake.cli;
 
-import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.Analyzer;
-import java.util.ArrayList;
-import picocli.CommandLine;
-import org.spanwake.engine.internal.analysis.GivenClocks;
-import java.util.HashSet;
 import java.io.IOException;
-import java.util.function.IntPredicate;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.analysis.Analyzer;
+import org.spanwake.engine.internal.analysis.GivenClocks;
 import org.spanwake.engine.internal.export.OutputFile;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.recording.RecordingException;
-import java.util.Set;
 import org.spanwake.engine.internal.sync.TraceId;
+import picocli.CommandLine;
 
 /** A subcommand that analyses a recording, and writes something of all its traces or of some. */
 abstract class AnalysisCommand extends RecordingCommand {
@@ -34,12 +34,15 @@ abstract class AnalysisCommand extends RecordingCommand {
     int run(Recording recording, Progress progress) throws IOException {
         Analysis analysis = Analyzer.analyze(recording, GivenClocks.NONE, progress);
         Set<TraceId> chosen = new HashSet<>(traces);
-        IntPredicate wanted = span -> chosen.isEmpty() || chosen.contains(analysis.spans().trace(span));
+        IntPredicate wanted =
+                span -> chosen.isEmpty() || chosen.contains(analysis.spans().trace(span));
         Set<TraceId> absent = new LinkedHashSet<>(traces);
-        analysis.tree().requests().forEach(request -> absent.remove(analysis.spans().trace(request)));
+        analysis.tree()
+                .requests()
+                .forEach(request -> absent.remove(analysis.spans().trace(request)));
         if (!absent.isEmpty()) {
-            throw new RecordingException(recording.label() + ": no span has the trace id " + absent.iterator().next()
-                    + ". 'spanwake spans' lists the ids.");
+            throw new RecordingException(recording.label() + ": no span has the trace id "
+                    + absent.iterator().next() + ". 'spanwake spans' lists the ids.");
         }
         emit(progress, analysis.warnings(), result(analysis, wanted, progress));
         return 0;

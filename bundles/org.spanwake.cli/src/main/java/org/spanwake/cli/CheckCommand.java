@@ -1,16 +1,17 @@
 package org.spanwake.cli;
 
-import picocli.CommandLine.Command;
-import org.spanwake.engine.internal.analysis.Fitness;
-import org.spanwake.engine.internal.export.FitnessExport;
 import java.io.IOException;
 import java.util.List;
+import org.spanwake.engine.internal.analysis.Fitness;
+import org.spanwake.engine.internal.export.FitnessExport;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.recording.Recording;
+import picocli.CommandLine.Command;
 
 @Command(
         name = "check",
-        description = "Whether a recording is fit for analysis, and the lttng commands that would mend it. Exits with 1 if it is not.",
+        description =
+                "Whether a recording is fit for analysis, and the lttng commands that would mend it. Exits with 1 if it is not.",
         footer = "%nExample: spanwake check ~/lttng-traces/incident")
 final class CheckCommand extends RecordingCommand {
     @Override

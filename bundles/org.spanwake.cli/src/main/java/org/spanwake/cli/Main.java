@@ -1,18 +1,19 @@
 package org.spanwake.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.BufferedWriter;
-import picocli.CommandLine.Command;
-import picocli.CommandLine;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
-import org.spanwake.engine.internal.recording.RecordingException;
-import java.nio.charset.StandardCharsets;
-import org.spanwake.engine.internal.text.Words;
 import java.io.Writer;
-import static java.util.Objects.requireNonNullElse;
+import java.nio.charset.StandardCharsets;
+import org.spanwake.engine.internal.recording.RecordingException;
+import org.spanwake.engine.internal.text.Words;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
 
 /** The entry point. Exits with 0, with 1 for a failed analysis or check, or with 2 for wrong usage. */
 @Command(
@@ -23,7 +24,8 @@ import static java.util.Objects.requireNonNullElse;
         usageHelpAutoWidth = true,
         versionProvider = Main.Version.class,
         subcommands = {SummaryCommand.class, SpansCommand.class, PathCommand.class, CheckCommand.class},
-        footer = "%nIn a checkout, ./spanwake open [PATH...] shows a recording in Trace Compass.")
+        footer = "%nIn a checkout, ./spanwake open [PATH...] shows a recording in Trace Compass,%n"
+                + "and ./spanwake install DIR adds the plugin to a Trace Compass of your own.")
 public final class Main {
     static final int FAILED = 1;
 
@@ -40,8 +42,10 @@ public final class Main {
     }
 
     public static void main(String[] arguments) {
-        Writer out = new BufferedWriter(new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), StandardCharsets.UTF_8), 1 << 16);
-        System.exit(new Main(out, new PrintWriter(System.err, true, StandardCharsets.UTF_8), System.console() != null).execute(arguments));
+        Writer out = new BufferedWriter(
+                new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), StandardCharsets.UTF_8), 1 << 16);
+        System.exit(new Main(out, new PrintWriter(System.err, true, StandardCharsets.UTF_8), System.console() != null)
+                .execute(arguments));
     }
 
     static int run(Writer out, Writer err, String... arguments) {
@@ -71,7 +75,8 @@ public final class Main {
                     + " MiB of memory. Allow more, as in SPANWAKE_JAVA_OPTS=-Xmx16g, or record for less long.";
         } else {
             StackTraceElement[] trace = failure.getStackTrace();
-            message = "internal error: " + failure + (trace.length == 0 ? "" : " at " + trace[0]) + ". Please report it.";
+            message =
+                    "internal error: " + failure + (trace.length == 0 ? "" : " at " + trace[0]) + ". Please report it.";
         }
         // The reader of a pipe, such as head, has seen all that it wants.
         if (!message.equals("Broken pipe")) {
@@ -84,7 +89,9 @@ public final class Main {
     static final class Version implements CommandLine.IVersionProvider {
         @Override
         public String[] getVersion() {
-            return new String[] {"spanwake " + requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(unpackaged)")};
+            return new String[] {
+                "spanwake " + requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(unpackaged)")
+            };
         }
     }
 }

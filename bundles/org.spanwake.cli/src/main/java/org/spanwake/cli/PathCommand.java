@@ -1,14 +1,11 @@
 package org.spanwake.cli;
 
 import java.util.function.IntPredicate;
-import org.spanwake.engine.internal.export.OutputFile;
-import org.spanwake.engine.internal.recording.Progress;
-
 import org.spanwake.engine.internal.analysis.Analysis;
-import picocli.CommandLine.Command;
-import java.io.IOException;
+import org.spanwake.engine.internal.export.OutputFile;
 import org.spanwake.engine.internal.export.PathExport;
-import java.io.Writer;
+import org.spanwake.engine.internal.recording.Progress;
+import picocli.CommandLine.Command;
 
 @Command(
         name = "path",
@@ -16,5 +13,8 @@ import java.io.Writer;
         footer = "%nExample: spanwake path ~/lttng-traces/incident --trace 55cb429799d4a01b")
 final class PathCommand extends AnalysisCommand {
     @Override
-    OutputFile.Content result(Analysis analysis, IntPredicate wanted, Progress progress) { return out -> PathExport.write(analysis, analysis.tree().inOrder().filter(wanted).toArray(), format, out); }
+    OutputFile.Content result(Analysis analysis, IntPredicate wanted, Progress progress) {
+        return out -> PathExport.write(
+                analysis, analysis.tree().inOrder().filter(wanted).toArray(), format, out);
+    }
 }

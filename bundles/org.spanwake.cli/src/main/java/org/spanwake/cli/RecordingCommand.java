@@ -1,20 +1,20 @@
 package org.spanwake.cli;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine;
-import java.nio.file.Files;
-import org.spanwake.engine.internal.export.Format;
 import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.export.OutputFile;
-import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
 import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.export.Format;
+import org.spanwake.engine.internal.export.OutputFile;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.text.Words;
-import java.io.Writer;
+import picocli.CommandLine;
+import picocli.CommandLine.Parameters;
 
 /** What the subcommands that read a recording share: its paths, the format and the place of the output. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
@@ -25,14 +25,22 @@ abstract class RecordingCommand implements Callable<Integer> {
     @Parameters(
             arity = "1..*",
             paramLabel = "PATH",
-            description = "An LTTng session folder, or a .tar.gz, .tar.xz or .zip archive of one. Several make one analysis.")
+            description =
+                    "An LTTng session folder, or a .tar.gz, .tar.xz or .zip archive of one. Several make one analysis.")
     List<Path> paths;
 
-    @CommandLine.Option(names = {"-f", "--format"}, paramLabel = "FORMAT", description = "text (the default), csv or json.")
+    @CommandLine.Option(
+            names = {"-f", "--format"},
+            paramLabel = "FORMAT",
+            description = "text (the default), csv or json.")
     Format format = Format.TEXT;
 
-    @CommandLine.Option(names = {"-o", "--output"}, paramLabel = "FILE", description = "Write here, not to standard output.")
-    @Nullable Path output;
+    @CommandLine.Option(
+            names = {"-o", "--output"},
+            paramLabel = "FILE",
+            description = "Write here, not to standard output.")
+    @Nullable
+    Path output;
 
     /** Writes the result through {@link #emit}, and returns the exit code. */
     abstract int run(Recording recording, Progress progress) throws IOException;
@@ -48,7 +56,8 @@ abstract class RecordingCommand implements Callable<Integer> {
             }
         }
         try (Recording recording = Recording.open(paths);
-                ProgressLine progress = new ProgressLine(main.showsProgress ? main.err : new PrintWriter(Writer.nullWriter()))) {
+                ProgressLine progress =
+                        new ProgressLine(main.showsProgress ? main.err : new PrintWriter(Writer.nullWriter()))) {
             return run(recording, progress);
         }
     }

@@ -1,20 +1,13 @@
 package org.spanwake.cli;
 
 import java.util.function.IntPredicate;
-import org.spanwake.engine.internal.export.OutputFile;
-
-import org.spanwake.engine.internal.analysis.GivenClocks;
-
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.Analyzer;
-import picocli.CommandLine.Command;
-import java.io.IOException;
-import java.util.Map;
+import org.spanwake.engine.internal.export.OutputFile;
+import org.spanwake.engine.internal.export.SummaryExport;
 import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.summary.Summarizer;
 import org.spanwake.engine.internal.summary.Summary;
-import org.spanwake.engine.internal.export.SummaryExport;
+import picocli.CommandLine.Command;
 
 @Command(
         name = "summary",
@@ -23,5 +16,7 @@ import org.spanwake.engine.internal.export.SummaryExport;
 final class SummaryCommand extends AnalysisCommand {
     @Override
     OutputFile.Content result(Analysis analysis, IntPredicate wanted, Progress progress) {
-Summary summary = Summarizer.summarize(analysis, wanted, progress); return out -> SummaryExport.write(summary, format, out); }
+        Summary summary = Summarizer.summarize(analysis, wanted, progress);
+        return out -> SummaryExport.write(summary, format, out);
+    }
 }

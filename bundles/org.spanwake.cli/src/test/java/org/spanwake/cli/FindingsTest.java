@@ -1,20 +1,21 @@
 package org.spanwake.cli;
 
-import java.util.ArrayList;
-import org.apache.commons.csv.CSVRecord;
-import java.util.stream.Collectors;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.csv.CSVRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FindingsTest {
     private static List<JsonNode> findings(String name) throws IOException {
@@ -49,10 +50,15 @@ class FindingsTest {
     })
     void thePlantedCauseComesFirst(String name, String ids, String named) throws IOException {
         List<JsonNode> findings = findings(name);
-        assertEquals(ids, findings.stream().map(finding -> finding.get("id").asText()).collect(Collectors.joining(" ")));
-        assertTrue(findings.get(0).get("summary").asText().contains(named), findings.get(0).toString());
+        assertEquals(
+                ids,
+                findings.stream().map(finding -> finding.get("id").asText()).collect(Collectors.joining(" ")));
+        assertTrue(
+                findings.get(0).get("summary").asText().contains(named),
+                findings.get(0).toString());
         for (JsonNode finding : findings) {
-            Stream.of("severity", "summary", "explanation", "advice").forEach(key -> assertFalse(finding.get(key).asText().isEmpty()));
+            Stream.of("severity", "summary", "explanation", "advice")
+                    .forEach(key -> assertFalse(finding.get(key).asText().isEmpty()));
             assertTrue(finding.get("example_trace_ids").get(0).asText().matches("[0-9a-f]{32}"));
         }
     }
@@ -64,20 +70,40 @@ class FindingsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"mutex", "neighbour", "disk", "pool", "rpc", "shop", "two-hosts", "ctf2", "lossy", "pauses", "saturated", "snapshot", "load"})
+    @ValueSource(
+            strings = {
+                "mutex",
+                "neighbour",
+                "disk",
+                "pool",
+                "rpc",
+                "shop",
+                "two-hosts",
+                "ctf2",
+                "lossy",
+                "pauses",
+                "saturated",
+                "snapshot",
+                "load"
+            })
     void withoutALimitNotANanosecondIsThrottled(String name) throws IOException {
-        assertEquals(0, Recordings.json("summary", name).at("/requests/throttled_ns").asLong(-1));
+        assertEquals(
+                0, Recordings.json("summary", name).at("/requests/throttled_ns").asLong(-1));
     }
 
     @Test
     void theCorrectedClockPutsEachCalleeInsideItsCall() throws IOException {
-        Map<String, CSVRecord> spans = Recordings.rows("spans", "two-hosts").stream().collect(Collectors.toMap(row -> row.get("span_id"), row -> row));
-        List<CSVRecord> callees = spans.values().stream().filter(row -> row.get("host").equals("db")).toList();
+        Map<String, CSVRecord> spans = Recordings.rows("spans", "two-hosts").stream()
+                .collect(Collectors.toMap(row -> row.get("span_id"), row -> row));
+        List<CSVRecord> callees = spans.values().stream()
+                .filter(row -> row.get("host").equals("db"))
+                .toList();
         assertEquals(32, callees.size());
         for (CSVRecord callee : callees) {
             CSVRecord call = spans.get(callee.get("parent_id"));
             long after = Recordings.number(callee, "start_ns") - Recordings.number(call, "start_ns");
-            assertTrue(after > 0 && after + Recordings.number(callee, "duration_ns") < Recordings.number(call, "duration_ns"));
+            assertTrue(after > 0
+                    && after + Recordings.number(callee, "duration_ns") < Recordings.number(call, "duration_ns"));
         }
     }
 }

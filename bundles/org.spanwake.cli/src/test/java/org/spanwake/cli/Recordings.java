@@ -1,21 +1,22 @@
 package org.spanwake.cli;
 
-import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.CSVRecord;
-import java.nio.file.Files;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.util.function.Predicate;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import java.io.StringReader;
-import java.io.StringWriter;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVRecord;
 
 /** Unpacks recordings, once, and runs the command line on them. */
 final class Recordings {
@@ -31,15 +32,27 @@ final class Recordings {
         Path archive = name.equals("load") ? ROOT.resolveSibling("shared/traces/load.tar.xz") : own;
         assumeTrue(archive.equals(own) || Files.exists(archive), "no " + archive);
         Path folder = Path.of("target/recordings", name).toAbsolutePath();
-        if (!Files.exists(folder) || folder.toFile().lastModified() < archive.toFile().lastModified()) {
-            assertEquals(0, process("", "sh", "-c", "rm -rf \"$1\"; mkdir -p \"$1\" && tar -xmf \"$2\" --strip-components=1 -C \"$1\"", "-", folder.toString(), archive.toString()).status());
+        if (!Files.exists(folder)
+                || folder.toFile().lastModified() < archive.toFile().lastModified()) {
+            assertEquals(
+                    0,
+                    process(
+                                    "",
+                                    "sh",
+                                    "-c",
+                                    "rm -rf \"$1\"; mkdir -p \"$1\" && tar -xmf \"$2\" --strip-components=1 -C \"$1\"",
+                                    "-",
+                                    folder.toString(),
+                                    archive.toString())
+                            .status());
         }
         return folder;
     }
 
     static Run process(String input, String... command) {
         try {
-            Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+            Process process =
+                    new ProcessBuilder(command).redirectErrorStream(true).start();
             try (OutputStream in = process.getOutputStream()) {
                 in.write(input.getBytes(StandardCharsets.UTF_8));
             }
@@ -53,7 +66,8 @@ final class Recordings {
     static Run spanwake(Object... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        int status = Main.run(out, err, Stream.of(arguments).map(Object::toString).toArray(String[]::new));
+        int status =
+                Main.run(out, err, Stream.of(arguments).map(Object::toString).toArray(String[]::new));
         return new Run(status, out.toString(), err.toString());
     }
 
@@ -72,7 +86,12 @@ final class Recordings {
     }
 
     static List<CSVRecord> csv(String text) throws IOException {
-        return CSVFormat.RFC4180.builder().setHeader().get().parse(new StringReader(text)).getRecords();
+        return CSVFormat.RFC4180
+                .builder()
+                .setHeader()
+                .get()
+                .parse(new StringReader(text))
+                .getRecords();
     }
 
     static JsonNode json(String command, String name) throws IOException {
@@ -84,6 +103,9 @@ final class Recordings {
     }
 
     static double nanos(List<CSVRecord> rows, Predicate<CSVRecord> wanted) {
-        return rows.stream().filter(wanted).mapToLong(row -> number(row, "duration_ns")).sum();
+        return rows.stream()
+                .filter(wanted)
+                .mapToLong(row -> number(row, "duration_ns"))
+                .sum();
     }
 }

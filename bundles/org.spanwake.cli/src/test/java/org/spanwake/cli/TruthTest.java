@@ -1,48 +1,70 @@
 package org.spanwake.cli;
 
-import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.Analyzer;
-import org.apache.commons.csv.CSVRecord;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import org.spanwake.engine.internal.graph.Lane;
-import java.util.List;
-import java.util.Map;
-import org.spanwake.engine.internal.graph.MergedGraph;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.spanwake.engine.internal.path.PathWalker;
-import java.util.regex.Pattern;
-import java.util.function.Predicate;
-import org.spanwake.engine.internal.recording.Progress;
-import java.util.Set;
-import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.graph.State;
-import org.spanwake.engine.internal.summary.Summarizer;
-import org.spanwake.engine.internal.summary.Tally;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.spanwake.engine.internal.graph.Wait;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-
 import static org.spanwake.cli.Recordings.folder;
 import static org.spanwake.cli.Recordings.nanos;
 import static org.spanwake.cli.Recordings.number;
 import static org.spanwake.cli.Recordings.rows;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.commons.csv.CSVRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.analysis.Analyzer;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.graph.Wait;
+import org.spanwake.engine.internal.path.PathWalker;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.summary.Summarizer;
+import org.spanwake.engine.internal.summary.Tally;
+import org.spanwake.engine.internal.sync.Spans;
+
 /** Paths of real recordings against what the workloads and the kernel measured themselves. */
 class TruthTest {
     private static Recordings.Run checkTruth(String name, String paths) {
-        return Recordings.process(paths, "python3", Recordings.ROOT.resolve("test-traces/check_truth.py").toString(), folder(name).toString());
+        return Recordings.process(
+                paths,
+                "python3",
+                Recordings.ROOT.resolve("test-traces/check_truth.py").toString(),
+                folder(name).toString());
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"mutex", "neighbour", "disk", "pool", "container", "bare", "throttle", "rpc", "shop", "two-hosts", "ctf2", "syscalls", "halfbusy", "saturated", "healthy", "rotated"})
+    @ValueSource(
+            strings = {
+                "mutex",
+                "neighbour",
+                "disk",
+                "pool",
+                "container",
+                "bare",
+                "throttle",
+                "rpc",
+                "shop",
+                "two-hosts",
+                "ctf2",
+                "syscalls",
+                "halfbusy",
+                "saturated",
+                "healthy",
+                "rotated"
+            })
     void theCheckerHolds(String name) {
         Recordings.Run run = checkTruth(name, Recordings.output("path", name, "csv"));
         assertEquals(0, run.status(), run.out());
@@ -59,21 +81,28 @@ class TruthTest {
     }
 
     private static long kernelThrottledNanos(String name) throws IOException {
-        return 1000 * Long.parseLong(Files.readString(folder(name).resolve("cpu.stat")).replaceAll("(?s).*throttled_usec (\\d+).*", "$1"));
+        return 1000
+                * Long.parseLong(Files.readString(folder(name).resolve("cpu.stat"))
+                        .replaceAll("(?s).*throttled_usec (\\d+).*", "$1"));
     }
 
     /** The kernel counts each CPU's throttled time once, however many threads wait there, and between spans too. */
     @ParameterizedTest
     @ValueSource(strings = {"throttle", "busy", "halfbusy", "lifted"})
     void throttledTimeIsWhatTheKernelCounted(String name) throws IOException {
-        MergedGraph graph = Analyzer.analyze(List.of(folder(name)), Progress.NONE).graph();
+        MergedGraph graph =
+                Analyzer.analyze(List.of(folder(name)), Progress.NONE).graph();
         Map<Integer, TreeMap<Long, Long>> byCpu = new HashMap<>();
-        for (Lane lane : IntStream.range(0, graph.laneCount()).mapToObj(graph::lane).filter(Lane::isThread).toList()) {
+        for (Lane lane : IntStream.range(0, graph.laneCount())
+                .mapToObj(graph::lane)
+                .filter(Lane::isThread)
+                .toList()) {
             for (int node = 0; node < lane.nodes().size(); node++) {
                 if (!lane.isLink(node) && lane.state(node) == State.THROTTLED) {
                     long start = lane.nodes().start(node);
                     int cpu = lane.thread().states().get(lane.thread().states().entryAt(start), 1);
-                    byCpu.computeIfAbsent(cpu, c -> new TreeMap<>()).merge(start, lane.nodes().end(node), Math::max);
+                    byCpu.computeIfAbsent(cpu, c -> new TreeMap<>())
+                            .merge(start, lane.nodes().end(node), Math::max);
                 }
             }
         }
@@ -91,7 +120,8 @@ class TruthTest {
 
     @Test
     void throttlingStopsWhenTheLimitIsLifted() throws IOException {
-        long lifted = Long.parseLong(Files.readString(folder("lifted").resolve("lifted-at")).strip());
+        long lifted = Long.parseLong(
+                Files.readString(folder("lifted").resolve("lifted-at")).strip());
         List<CSVRecord> path = rows("path", "lifted");
         Predicate<CSVRecord> after = row -> number(row, "start_ns") > lifted + 50_000_000;
         assertTrue(nanos(path, after.negate().and(is("state", "throttled"))) > 0.7 * nanos(path, after.negate()));
@@ -101,10 +131,22 @@ class TruthTest {
 
     @Test
     void aMonitorWaitIsBlamedOnItsHoldersWellPastTheChecker() throws IOException {
-        Set<String> reserving = Recordings.truth("shop").stream().filter(is("planted", "lock")).map(row -> row.get("span_id")).collect(Collectors.toSet());
-        double waited = Recordings.truth("shop").stream().filter(is("planted", "lock")).mapToLong(row -> number(row, "planted_ns")).sum();
-        List<CSVRecord> path = rows("path", "shop").stream().filter(row -> reserving.contains(row.get("span_id"))).toList();
-        assertTrue(nanos(path, row -> reserving.contains(row.get("owner_span_id")) && !row.get("owner_trace_id").equals(row.get("trace_id"))) > 0.88 * waited);
+        Set<String> reserving = Recordings.truth("shop").stream()
+                .filter(is("planted", "lock"))
+                .map(row -> row.get("span_id"))
+                .collect(Collectors.toSet());
+        double waited = Recordings.truth("shop").stream()
+                .filter(is("planted", "lock"))
+                .mapToLong(row -> number(row, "planted_ns"))
+                .sum();
+        List<CSVRecord> path = rows("path", "shop").stream()
+                .filter(row -> reserving.contains(row.get("span_id")))
+                .toList();
+        assertTrue(nanos(
+                        path,
+                        row -> reserving.contains(row.get("owner_span_id"))
+                                && !row.get("owner_trace_id").equals(row.get("trace_id")))
+                > 0.88 * waited);
         assertTrue(nanos(path, is("state", "timer")) < 0.005 * waited);
     }
 
@@ -113,37 +155,52 @@ class TruthTest {
         List<long[]> safepoints = Pattern.compile("\\[(\\d+)ms].*Total: (\\d+) ns")
                 .matcher(Files.readString(folder("pauses").resolve("safepoint.log")))
                 .results()
-                .map(m -> new long[] {Long.parseLong(m.group(1)) * 1_000_000 - Long.parseLong(m.group(2)), Long.parseLong(m.group(1)) * 1_000_000})
+                .map(m -> new long[] {
+                    Long.parseLong(m.group(1)) * 1_000_000 - Long.parseLong(m.group(2)),
+                    Long.parseLong(m.group(1)) * 1_000_000
+                })
                 .toList();
-        Predicate<CSVRecord> logged = row -> safepoints.stream().anyMatch(s -> number(row, "start_ns") > s[0] - 10e6 && number(row, "start_ns") < s[1] + 10e6);
+        Predicate<CSVRecord> logged = row -> safepoints.stream()
+                .anyMatch(s -> number(row, "start_ns") > s[0] - 10e6 && number(row, "start_ns") < s[1] + 10e6);
         Predicate<CSVRecord> paused = row -> row.get("detail").contains("stop-the-world");
         List<CSVRecord> path = rows("path", "pauses");
         assertTrue(nanos(path, paused.and(logged)) > 0.98 * nanos(path, paused));
         // A request that sleeps through a collection is not held by it.
         Predicate<CSVRecord> awakeInPause = logged.and(is("state", "timer").negate());
         assertTrue(nanos(path, paused) > 0.7 * nanos(path, awakeInPause));
-        assertTrue(nanos(path, paused.and(row -> row.get("thread").matches("GC Thread.*|VM Thread"))) > 0.98 * nanos(path, paused));
+        assertTrue(nanos(path, paused.and(row -> row.get("thread").matches("GC Thread.*|VM Thread")))
+                > 0.98 * nanos(path, paused));
     }
 
     /** The clients measured from just before their write, so a little more than from the packet's arrival. */
     @ParameterizedTest
     @ValueSource(strings = {"saturated", "healthy"})
     void theWaitBeforeASpanIsWhatItsClientMeasured(String name) throws IOException {
-        Map<String, Long> queued = rows("spans", name).stream().collect(Collectors.toMap(row -> row.get("span_id"), row -> number(row, "queued_before_ns")));
+        Map<String, Long> queued = rows("spans", name).stream()
+                .collect(Collectors.toMap(row -> row.get("span_id"), row -> number(row, "queued_before_ns")));
         List<CSVRecord> truth = Recordings.truth(name);
-        assertTrue(truth.stream().filter(row -> Math.abs(number(row, "planted_ns") - queued.get(row.get("span_id"))) < 1e6).count() > 0.9 * truth.size());
+        assertTrue(truth.stream()
+                        .filter(row -> Math.abs(number(row, "planted_ns") - queued.get(row.get("span_id"))) < 1e6)
+                        .count()
+                > 0.9 * truth.size());
     }
 
     @Test
     void aSnapshotInAContainerIsRightWhereItReachesAndFlaggedWhereNot() throws IOException {
-        Map<String, CSVRecord> truth = Recordings.truth("snapshot").stream().collect(Collectors.toMap(row -> row.get("span_id"), row -> row));
+        Map<String, CSVRecord> truth =
+                Recordings.truth("snapshot").stream().collect(Collectors.toMap(row -> row.get("span_id"), row -> row));
         int sound = 0;
         for (CSVRecord span : rows("spans", "snapshot")) {
-            assertTrue(span.get("thread").isEmpty() || span.get("thread").equals("worker-" + span.get("operation")), span.toString());
-            assertTrue(number(span, "unknown_ns") == 0 || span.get("quality").contains("outside_kernel_trace"), span.toString());
+            assertTrue(
+                    span.get("thread").isEmpty() || span.get("thread").equals("worker-" + span.get("operation")),
+                    span.toString());
+            assertTrue(
+                    number(span, "unknown_ns") == 0 || span.get("quality").contains("outside_kernel_trace"),
+                    span.toString());
             if (span.get("quality").isEmpty()) {
                 sound++;
-                assertEquals(number(truth.get(span.get("span_id")), "planted_ns"), number(span, "other_request_ns"), 3e6);
+                assertEquals(
+                        number(truth.get(span.get("span_id")), "planted_ns"), number(span, "other_request_ns"), 3e6);
             }
         }
         assertTrue(sound >= 15);
@@ -151,9 +208,15 @@ class TruthTest {
 
     @Test
     void lossesAreCountedAsLttngDidAndTouchedSpansAreFlaggedInEveryOutput() throws IOException {
-        assertEquals(39_059, Recordings.json("summary", "lossy").at("/counters/discarded_events").asLong());
-        List<CSVRecord> unknown = rows("path", "lossy").stream().filter(is("state", "unknown")).toList();
-        assertTrue(unknown.size() > 100 && unknown.stream().allMatch(row -> row.get("quality").contains("lost_events")));
+        assertEquals(
+                39_059,
+                Recordings.json("summary", "lossy")
+                        .at("/counters/discarded_events")
+                        .asLong());
+        List<CSVRecord> unknown =
+                rows("path", "lossy").stream().filter(is("state", "unknown")).toList();
+        assertTrue(unknown.size() > 100
+                && unknown.stream().allMatch(row -> row.get("quality").contains("lost_events")));
         assertTrue(nanos(unknown, is("detail", "events were lost")) > 0.99 * nanos(unknown, row -> true));
         for (String command : List.of("summary", "spans", "path")) {
             for (String format : List.of("text", "json")) {
@@ -164,7 +227,8 @@ class TruthTest {
 
     @Test
     void theDiskWaitNamesWhatTheWorkloadUsed() throws IOException {
-        List<CSVRecord> waits = rows("path", "disk").stream().filter(is("state", "disk")).toList();
+        List<CSVRecord> waits =
+                rows("path", "disk").stream().filter(is("state", "disk")).toList();
         double all = nanos(waits, row -> true);
         assertTrue(nanos(waits, row -> row.get("detail").matches("vdc, \\w+ /data/wal.log.*")) > 0.95 * all);
         assertTrue(nanos(waits, row -> row.get("detail").contains("through jbd2/vdc-8")) > 0.3 * all);
@@ -183,13 +247,18 @@ class TruthTest {
         for (int request : analysis.tree().requests().toArray()) {
             for (piece.walk(request); piece.next(); ) {
                 if (piece.hops() > 0 && piece.link(1).kind() == Wait.LOCK) {
-                    String owner = piece.owner() == Spans.NONE ? "none" : analysis.spans().operation(piece.owner());
+                    String owner = piece.owner() == Spans.NONE
+                            ? "none"
+                            : analysis.spans().operation(piece.owner());
                     lock.merge(piece.state() == State.TIMER ? "timer" : owner, piece.duration(), Long::sum);
                 }
             }
         }
         System.out.println("load: unknown " + all.in(State.UNKNOWN) + " of " + all.nanos() + ", lock waits " + lock);
         assertFalse(lock.containsKey("timer"), lock.toString());
-        assertTrue(lock.get("store") > 0.9 * lock.values().stream().mapToLong(nanos -> nanos).sum(), lock.toString());
+        assertTrue(
+                lock.get("store")
+                        > 0.9 * lock.values().stream().mapToLong(nanos -> nanos).sum(),
+                lock.toString());
     }
 }

@@ -1,28 +1,28 @@
 package org.spanwake.core;
 
-import org.spanwake.ctf.CtfTrace;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.LongSummaryStatistics;
 import org.eclipse.core.resources.IProject;
 import org.eclipse.core.resources.IResource;
 import org.eclipse.core.runtime.IStatus;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfContext;
+import org.eclipse.core.runtime.Status;
 import org.eclipse.tracecompass.tmf.core.event.ITmfEvent;
 import org.eclipse.tracecompass.tmf.core.event.ITmfEventField;
-import org.eclipse.tracecompass.tmf.core.trace.location.ITmfLocation;
-import java.util.List;
-import java.util.LongSummaryStatistics;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import org.spanwake.engine.internal.recording.RecordingException;
-import org.eclipse.core.runtime.Status;
-import org.eclipse.tracecompass.tmf.core.trace.TmfContext;
 import org.eclipse.tracecompass.tmf.core.event.TmfEvent;
 import org.eclipse.tracecompass.tmf.core.event.TmfEventField;
 import org.eclipse.tracecompass.tmf.core.event.TmfEventType;
-import org.eclipse.tracecompass.tmf.core.trace.location.TmfLongLocation;
-import org.eclipse.tracecompass.tmf.core.trace.TmfTrace;
 import org.eclipse.tracecompass.tmf.core.exceptions.TmfTraceException;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfContext;
+import org.eclipse.tracecompass.tmf.core.trace.TmfContext;
+import org.eclipse.tracecompass.tmf.core.trace.TmfTrace;
 import org.eclipse.tracecompass.tmf.core.trace.TraceValidationStatus;
+import org.eclipse.tracecompass.tmf.core.trace.location.ITmfLocation;
+import org.eclipse.tracecompass.tmf.core.trace.location.TmfLongLocation;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.ctf.CtfTrace;
+import org.spanwake.engine.internal.recording.RecordingException;
 
 /**
  * Stands in for a CTF 2 trace, which Trace Compass cannot open before 11.3, so that it can be part of an experiment.
@@ -40,7 +40,8 @@ public final class Ctf2Trace extends TmfTrace {
     @Override
     public IStatus validate(@Nullable IProject project, String path) {
         try {
-            if (CtfTrace.isTrace(Path.of(path)) && CtfTrace.open(Path.of(path)).metadata().majorVersion() == 2) {
+            if (CtfTrace.isTrace(Path.of(path))
+                    && CtfTrace.open(Path.of(path)).metadata().majorVersion() == 2) {
                 // The least confidence, so that Trace Compass's own types win where they can read it.
                 return new TraceValidationStatus(1, BUNDLE);
             }
@@ -51,7 +52,8 @@ public final class Ctf2Trace extends TmfTrace {
     }
 
     @Override
-    public void initTrace(@Nullable IResource resource, String path, Class<? extends ITmfEvent> type) throws TmfTraceException {
+    public void initTrace(@Nullable IResource resource, String path, Class<? extends ITmfEvent> type)
+            throws TmfTraceException {
         super.initTrace(resource, path, type);
         try {
             CtfTrace trace = CtfTrace.open(Path.of(path));
@@ -92,13 +94,18 @@ public final class Ctf2Trace extends TmfTrace {
 
     @Override
     public synchronized @Nullable ITmfEvent parseEvent(ITmfContext context) {
-        int index = context.getLocation() == null ? times.length : ((Long) context.getLocation().getLocationInfo()).intValue();
+        int index = context.getLocation() == null
+                ? times.length
+                : ((Long) context.getLocation().getLocationInfo()).intValue();
         if (index >= times.length) {
             return null;
         }
         position = index + 1L;
         ITmfEventField content = new TmfEventField(
-                ITmfEventField.ROOT_FIELD_ID, "Only Spanwake's views can read this trace; Trace Compass does from 11.3.", null);
-        return new TmfEvent(this, index, createTimestamp(times[index]), new TmfEventType(EVENTS.get(index), null), content);
+                ITmfEventField.ROOT_FIELD_ID,
+                "Only Spanwake's views can read this trace; Trace Compass does from 11.3.",
+                null);
+        return new TmfEvent(
+                this, index, createTimestamp(times[index]), new TmfEventType(EVENTS.get(index), null), content);
     }
 }

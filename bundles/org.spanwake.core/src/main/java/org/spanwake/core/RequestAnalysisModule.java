@@ -1,40 +1,36 @@
 package org.spanwake.core;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.eclipse.tracecompass.analysis.timing.core.segmentstore.IAnalysisProgressListener;
-import org.eclipse.tracecompass.segmentstore.core.ISegment;
-import org.eclipse.tracecompass.tmf.core.segment.ISegmentAspect;
-import org.eclipse.tracecompass.segmentstore.core.ISegmentStore;
-import org.eclipse.tracecompass.analysis.timing.core.segmentstore.ISegmentStoreProvider;
 import static java.util.Objects.requireNonNull;
 
-import org.spanwake.engine.internal.analysis.Analyzer;
-import java.util.concurrent.CancellationException;
-import java.util.Collections;
-import org.spanwake.ctf.CtfTrace;
-import java.util.HashMap;
-import org.spanwake.engine.internal.recording.HowToRecord;
 import java.io.IOException;
-import org.eclipse.core.runtime.IProgressMonitor;
-import org.eclipse.tracecompass.tmf.core.synchronization.ITmfTimestampTransform;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import java.nio.file.Path;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.LongUnaryOperator;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.WeakHashMap;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.eclipse.core.runtime.IProgressMonitor;
+import org.eclipse.core.runtime.SubMonitor;
+import org.eclipse.tracecompass.analysis.timing.core.segmentstore.IAnalysisProgressListener;
+import org.eclipse.tracecompass.analysis.timing.core.segmentstore.ISegmentStoreProvider;
+import org.eclipse.tracecompass.segmentstore.core.ISegment;
+import org.eclipse.tracecompass.segmentstore.core.ISegmentStore;
+import org.eclipse.tracecompass.tmf.core.analysis.TmfAbstractAnalysisModule;
+import org.eclipse.tracecompass.tmf.core.segment.ISegmentAspect;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.ctf.CtfTrace;
+import org.spanwake.engine.internal.analysis.Analyzer;
 import org.spanwake.engine.internal.analysis.Prerequisites;
+import org.spanwake.engine.internal.recording.HowToRecord;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.recording.RecordingException;
-import org.eclipse.core.runtime.SubMonitor;
 import org.spanwake.engine.internal.summary.Summarizer;
-import org.eclipse.tracecompass.tmf.core.synchronization.TimestampTransformFactory;
-import org.eclipse.tracecompass.tmf.core.analysis.TmfAbstractAnalysisModule;
-import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
-import java.util.WeakHashMap;
 
 /** Computes the critical paths of all requests in an experiment of kernel and user-space traces. */
 public final class RequestAnalysisModule extends TmfAbstractAnalysisModule implements ISegmentStoreProvider {
@@ -44,7 +40,7 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
     private static final Map<ITmfTrace, Optional<String>> MISSING = Collections.synchronizedMap(new WeakHashMap<>());
 
     private final List<IAnalysisProgressListener> listeners = new CopyOnWriteArrayList<>();
-private volatile @Nullable Requests result;
+    private volatile @Nullable Requests result;
     private volatile String problem = "";
     private volatile boolean cancelled;
 
@@ -106,8 +102,12 @@ private volatile @Nullable Requests result;
         Map<Path, ITmfTrace> members = members(trace);
         Progress progress = progress(SubMonitor.convert(monitor, TICKS));
         try (Recording recording = Recording.open(List.copyOf(members.keySet()))) {
-            result = new Requests(Summarizer.summarize(Analyzer.analyze(recording, TraceClocks.of(recording, members), progress), progress), progress);
-listeners.forEach(listener -> listener.onComplete(this, requireNonNull(getSegmentStore()))); } catch (CancellationException e) {
+            result = new Requests(
+                    Summarizer.summarize(
+                            Analyzer.analyze(recording, TraceClocks.of(recording, members), progress), progress),
+                    progress);
+            listeners.forEach(listener -> listener.onComplete(this, requireNonNull(getSegmentStore())));
+        } catch (CancellationException e) {
             problem = "The analysis was cancelled. Close the recording and open it again to run it.";
             return false;
         } catch (IOException e) {
@@ -147,19 +147,28 @@ listeners.forEach(listener -> listener.onComplete(this, requireNonNull(getSegmen
     }
 
     @Override
-public @Nullable ISegmentStore<ISegment> getSegmentStore() { Requests done = result; return done == null ? null : done.store(); }
+    public @Nullable ISegmentStore<ISegment> getSegmentStore() {
+        Requests done = result;
+        return done == null ? null : done.store();
+    }
 
-@Override
-public Iterable<ISegmentAspect> getSegmentAspects() { return List.copyOf(RequestAspect.ALL); }
+    @Override
+    public Iterable<ISegmentAspect> getSegmentAspects() {
+        return List.copyOf(RequestAspect.ALL);
+    }
 
-@Override
-public void addListener(IAnalysisProgressListener listener) { listeners.add(listener); }
+    @Override
+    public void addListener(IAnalysisProgressListener listener) {
+        listeners.add(listener);
+    }
 
-@Override
-public void removeListener(IAnalysisProgressListener listener) { listeners.remove(listener); }
+    @Override
+    public void removeListener(IAnalysisProgressListener listener) {
+        listeners.remove(listener);
+    }
 
-@Override
-protected void canceling() {
+    @Override
+    protected void canceling() {
         cancelled = true;
     }
 

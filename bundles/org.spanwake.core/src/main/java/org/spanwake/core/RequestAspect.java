@@ -1,14 +1,14 @@
 package org.spanwake.core;
 
 import java.util.Comparator;
+import java.util.List;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.eclipse.tracecompass.segmentstore.core.ISegment;
 import org.eclipse.tracecompass.tmf.core.segment.ISegmentAspect;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.State;
-import java.util.stream.Stream;
-import java.util.function.ToLongFunction;
 import org.spanwake.engine.internal.text.Words;
 
 /** A column of the table of requests. Times resolve to nanoseconds. */
@@ -19,7 +19,11 @@ public final class RequestAspect implements ISegmentAspect {
                             text("Service", "The service of the request's root span", RequestSegment::service),
                             text("Operation", "The operation of the request's root span", RequestSegment::operation),
                             time("Blocked", "Time on threads that worked for other requests", RequestSegment::blocked)),
-                    State.ALL.stream().map(state -> time(title(state), "Time on the critical path in this state", r -> r.in(state))),
+                    State.ALL.stream()
+                            .map(state -> time(
+                                    title(state),
+                                    "Time in this state, other than blocked time",
+                                    r -> r.unblockedIn(state))),
                     Stream.of(
                             text("Top blocker", "The request that blocked it longest", RequestSegment::topBlockerLabel),
                             text("Quality", "What the recording lacks for this request", RequestSegment::quality),
@@ -27,7 +31,8 @@ public final class RequestAspect implements ISegmentAspect {
             .flatMap(Function.identity())
             .toList();
 
-    public static final RequestAspect DURATION = time("Duration", "The duration of its root span", RequestSegment::getLength);
+    public static final RequestAspect DURATION =
+            time("Duration", "The duration of its root span", RequestSegment::getLength);
 
     private final String name;
     private final String help;
@@ -35,7 +40,12 @@ public final class RequestAspect implements ISegmentAspect {
     private final Comparator<RequestSegment> order;
     private final boolean time;
 
-    private RequestAspect(String name, String help, Function<RequestSegment, Object> value, Comparator<RequestSegment> order, boolean time) {
+    private RequestAspect(
+            String name,
+            String help,
+            Function<RequestSegment, Object> value,
+            Comparator<RequestSegment> order,
+            boolean time) {
         this.name = name;
         this.help = help;
         this.value = value;

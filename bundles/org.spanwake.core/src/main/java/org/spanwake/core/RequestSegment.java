@@ -2,10 +2,10 @@ package org.spanwake.core;
 
 import org.eclipse.tracecompass.segmentstore.core.segment.interfaces.INamedSegment;
 import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.path.PathTotals;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.text.Words;
 
 /** A request as a segment, with the totals of its path, so that any set of requests can be summed without a walk. */
@@ -16,7 +16,7 @@ public final class RequestSegment implements INamedSegment {
     private final int root;
     private final long start;
     private final long end;
-    private final long[] byState;
+
     private final long[] unblockedByState;
     private final long[] byLane;
     private final long[] byBlocker;
@@ -30,9 +30,9 @@ public final class RequestSegment implements INamedSegment {
         this.root = root;
         start = spans.start(root);
         end = spans.end(root);
-        byState = State.ALL.stream().mapToLong(totals::in).toArray();
+
         blocked = totals.blocked();
-        unblockedByState = blocked == 0 ? byState : State.ALL.stream().mapToLong(totals::unblockedIn).toArray();
+        unblockedByState = State.ALL.stream().mapToLong(totals::unblockedIn).toArray();
         byLane = totals.byLane();
         byBlocker = totals.byBlocker();
         topBlocker = totals.topBlocker();
@@ -72,19 +72,18 @@ public final class RequestSegment implements INamedSegment {
         return spans.traceId(root);
     }
 
-    public boolean overlaps(long from, long to) { return start <= to && end >= from; }
+    public boolean overlaps(long from, long to) {
+        return start <= to && end >= from;
+    }
 
-/** Whether it counts in latency figures. */
+    /** Whether it counts in latency figures. */
     public boolean isWhole() {
         return spans.isWhole(root);
     }
 
     public boolean isSameOperation(RequestSegment other) {
-        return spans.operationId(root) == spans.operationId(other.root) && spans.service(root).equals(spans.service(other.root));
-    }
-
-    public long in(State state) {
-        return byState[state.ordinal()];
+        return spans.operationId(root) == spans.operationId(other.root)
+                && spans.service(root).equals(spans.service(other.root));
     }
 
     public long unblockedIn(State state) {
@@ -110,7 +109,9 @@ public final class RequestSegment implements INamedSegment {
     }
 
     String topBlockerLabel() {
-        return topBlocker == Spans.NONE ? "" : Words.printable(spans.operation(topBlocker)) + " " + spans.traceId(topBlocker);
+        return topBlocker == Spans.NONE
+                ? ""
+                : Words.printable(spans.operation(topBlocker)) + " " + spans.traceId(topBlocker);
     }
 
     public String quality() {

@@ -1,54 +1,53 @@
 package org.spanwake.core;
 
-import org.spanwake.engine.internal.hosts.ClockCorrection;
-import java.util.stream.Collectors;
-import org.spanwake.engine.internal.findings.Finding;
-import org.spanwake.engine.internal.findings.Findings;
-import org.spanwake.engine.internal.export.Format;
-import java.util.function.Function;
-import org.spanwake.engine.internal.hosts.Host;
-import java.io.IOException;
-import org.eclipse.tracecompass.segmentstore.core.ISegment;
-import org.eclipse.tracecompass.segmentstore.core.ISegmentStore;
-import org.spanwake.engine.internal.graph.Lane;
-import java.util.List;
-import java.util.Locale;
-import java.util.function.LongConsumer;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.export.OutputFile;
-import java.nio.file.Path;
-import org.spanwake.engine.internal.recording.Progress;
-import org.eclipse.tracecompass.segmentstore.core.SegmentStoreFactory;
-import java.util.Set;
-import org.spanwake.engine.internal.summary.Summarizer;
-import org.spanwake.engine.internal.export.SummaryExport;
-import org.spanwake.engine.internal.sync.TraceId;
-import org.spanwake.engine.internal.path.Waiters;
 import static java.util.Objects.requireNonNull;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.eclipse.tracecompass.segmentstore.core.ISegment;
+import org.eclipse.tracecompass.segmentstore.core.ISegmentStore;
+import org.eclipse.tracecompass.segmentstore.core.SegmentStoreFactory;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.export.Format;
+import org.spanwake.engine.internal.export.OutputFile;
+import org.spanwake.engine.internal.export.SummaryExport;
+import org.spanwake.engine.internal.findings.Finding;
+import org.spanwake.engine.internal.findings.Findings;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.hosts.ClockCorrection;
+import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.path.PathTotals;
 import org.spanwake.engine.internal.path.PathWalker;
-
-import org.spanwake.engine.internal.analysis.Analysis;
-import java.util.stream.IntStream;
-import org.spanwake.engine.internal.graph.MergedGraph;
-import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.path.Waiters;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.summary.Summarizer;
+import org.spanwake.engine.internal.summary.Summary;
 import org.spanwake.engine.internal.sync.SpanTree;
 import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.summary.Summary;
+import org.spanwake.engine.internal.sync.TraceId;
 import org.spanwake.engine.internal.text.Words;
 
 /** The result of the analysis, with the look-ups that views need. */
 public final class Requests {
     private static final int BATCH = 512;
 
-private final Summary summary;
+    private final Summary summary;
     private final List<Finding> findings;
-private final Waiters waiters;
-private final List<RequestSegment> slowestFirst;
-private final Map<Integer, RequestSegment> byRoot;
-private final ISegmentStore<ISegment> store;
+    private final Waiters waiters;
+    private final List<RequestSegment> slowestFirst;
+    private final Map<Integer, RequestSegment> byRoot;
+    private final ISegmentStore<ISegment> store;
     private final long start;
     private final long end;
 
@@ -56,16 +55,21 @@ private final ISegmentStore<ISegment> store;
         this.summary = summary;
         Spans spans = spans();
         findings = Findings.of(summary);
-waiters = new Waiters(graph());
-int[] roots = Sorted.by(tree().requests().toArray(), request -> -spans.duration(request));
-LongConsumer done = progress.counting("Listing requests", roots.length);
-slowestFirst = IntStream.range(0, (roots.length + BATCH - 1) / BATCH).parallel().boxed().flatMap(batch -> {
-  PathWalker walker = new PathWalker(graph());
-  done.accept(BATCH);
-  return IntStream.range(batch * BATCH, Math.min(roots.length, (batch + 1) * BATCH)).mapToObj(i -> new RequestSegment(graph(), walker, roots[i]));
-}).toList();
-byRoot = slowestFirst.stream().collect(Collectors.toMap(RequestSegment::root, Function.identity()));
-store = SegmentStoreFactory.createSegmentStore(slowestFirst.toArray());
+        waiters = new Waiters(graph());
+        int[] roots = Sorted.by(tree().requests().toArray(), request -> -spans.duration(request));
+        LongConsumer done = progress.counting("Listing requests", roots.length);
+        slowestFirst = IntStream.range(0, (roots.length + BATCH - 1) / BATCH)
+                .parallel()
+                .boxed()
+                .flatMap(batch -> {
+                    PathWalker walker = new PathWalker(graph());
+                    done.accept(BATCH);
+                    return IntStream.range(batch * BATCH, Math.min(roots.length, (batch + 1) * BATCH))
+                            .mapToObj(i -> new RequestSegment(graph(), walker, roots[i]));
+                })
+                .toList();
+        byRoot = slowestFirst.stream().collect(Collectors.toMap(RequestSegment::root, Function.identity()));
+        store = SegmentStoreFactory.createSegmentStore(slowestFirst.toArray());
         start = tree().inOrder().mapToLong(spans::start).min().orElse(0);
         end = tree().inOrder().mapToLong(spans::end).max().orElse(0);
     }
@@ -102,53 +106,87 @@ store = SegmentStoreFactory.createSegmentStore(slowestFirst.toArray());
 
     /** The requests that are under way at some time between two, slowest first. */
     public int[] between(long from, long to) {
-        return slowestFirst.stream().filter(r -> r.overlaps(from, to)).mapToInt(RequestSegment::root).toArray(); }
+        return slowestFirst.stream()
+                .filter(r -> r.overlaps(from, to))
+                .mapToInt(RequestSegment::root)
+                .toArray();
+    }
 
-public List<RequestSegment> slowestFirst() { return slowestFirst; }
+    public List<RequestSegment> slowestFirst() {
+        return slowestFirst;
+    }
 
-/** The request that a span is part of. */
-public RequestSegment request(int span) { return requireNonNull(byRoot.get(tree().root(span))); }
+    /** The request that a span is part of. */
+    public RequestSegment request(int span) {
+        return requireNonNull(byRoot.get(tree().root(span)));
+    }
 
-/** The request whose trace id is, or starts with, some hex digits; or {@link Spans#NONE}. */
-public int find(String traceId) {
-  String digits = traceId.strip().toLowerCase(Locale.ROOT).replaceFirst("^0+", "");
-  return tree().requests().filter(r -> !digits.isEmpty() && spans().traceId(r).replaceFirst("^0+", "").startsWith(digits)).findFirst().orElse(Spans.NONE);
-}
+    /** The request whose trace id is, or starts with, some hex digits; or {@link Spans#NONE}. */
+    public int find(String traceId) {
+        String digits = traceId.strip().toLowerCase(Locale.ROOT).replaceFirst("^0+", "");
+        return tree().requests()
+                .filter(r -> !digits.isEmpty()
+                        && spans().traceId(r).replaceFirst("^0+", "").startsWith(digits))
+                .findFirst()
+                .orElse(Spans.NONE);
+    }
 
-public List<Finding> findings() { return findings; }
+    public List<Finding> findings() {
+        return findings;
+    }
 
-public Waiters waiters() { return waiters; }
+    public Waiters waiters() {
+        return waiters;
+    }
 
-ISegmentStore<ISegment> store() { return store; }
+    ISegmentStore<ISegment> store() {
+        return store;
+    }
 
-/** What a reader should know before trusting the views. */
-public List<String> warnings() {
-  List<String> warnings = analysis().warnings();
-  for (Host host : graph().hosts()) {
-    ClockCorrection clock = analysis().clocks().get(host.index());
-    if (clock.changesTimes()) { warnings.add("the clock of " + host.name() + " " + clock.describe() + "; the stock views show it as recorded"); }
-  }
-  return warnings;
-}
+    /** What a reader should know before trusting the views. */
+    public List<String> warnings() {
+        List<String> warnings = analysis().warnings();
+        for (Host host : graph().hosts()) {
+            ClockCorrection clock = analysis().clocks().get(host.index());
+            if (clock.changesTimes()) {
+                warnings.add("the clock of " + host.name() + " " + clock.describe()
+                        + "; the stock views show it as recorded");
+            }
+        }
+        return warnings;
+    }
 
-/** Writes the summary as the command line does, of all requests or of those with some roots. */
-public void export(int @Nullable [] roots, Format format, Path file, Progress progress) throws IOException {
-  Set<TraceId> traces = roots == null ? Set.of() : IntStream.of(roots).mapToObj(spans()::trace).collect(Collectors.toSet());
-  Summary chosen = roots == null ? summary : Summarizer.summarize(analysis(), request -> traces.contains(spans().trace(request)), progress);
-  OutputFile.write(file, out -> SummaryExport.write(chosen, format, out));
-}
+    /** Writes the summary as the command line does, of all requests or of those with some roots. */
+    public void export(int @Nullable [] roots, Format format, Path file, Progress progress) throws IOException {
+        Set<TraceId> traces = roots == null
+                ? Set.of()
+                : IntStream.of(roots).mapToObj(spans()::trace).collect(Collectors.toSet());
+        Summary chosen = roots == null
+                ? summary
+                : Summarizer.summarize(analysis(), request -> traces.contains(spans().trace(request)), progress);
+        OutputFile.write(file, out -> SummaryExport.write(chosen, format, out));
+    }
 
     /** A span's service and operation, safe to show. */
     public String label(int span) {
         return Words.printable(spans().service(span) + " " + spans().operation(span));
     }
 
-public PathTotals totals(int span) { return new PathTotals(graph(), new PathWalker(graph()), span); }
+    public PathTotals totals(int span) {
+        return new PathTotals(graph(), new PathWalker(graph()), span);
+    }
 
-/** A request's label with the start of its trace id. */
-public String labelWithId(int span) { return label(span) + " " + shortId(span); }
+    /** A request's label with the start of its trace id. */
+    public String labelWithId(int span) {
+        return label(span) + " " + shortId(span);
+    }
 
-public String shortId(int span) { return spans().traceId(span).replaceFirst("^0{16}", "").substring(0, 8); }
+    public String shortId(int span) {
+        return spans().traceId(span).replaceFirst("^0{16}", "").substring(0, 8);
+    }
 
-public String label(Lane lane) { return Words.printable(lane.thread().name() + " (" + lane.thread().tid() + ")" + (graph().hosts().size() == 1 ? "" : " on " + lane.host().name())); }
+    public String label(Lane lane) {
+        return Words.printable(lane.thread().name() + " (" + lane.thread().tid() + ")"
+                + (graph().hosts().size() == 1 ? "" : " on " + lane.host().name()));
+    }
 }

@@ -1,16 +1,16 @@
 package org.spanwake.core;
 
-import org.spanwake.engine.internal.analysis.GivenClocks;
-import java.util.HashMap;
-import org.spanwake.engine.internal.recording.HostTraces;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
-import java.util.stream.LongStream;
-import java.util.LongSummaryStatistics;
-import java.util.function.LongUnaryOperator;
-import java.util.Map;
 import java.nio.file.Path;
-import org.spanwake.engine.internal.recording.Recording;
+import java.util.HashMap;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.LongStream;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.spanwake.engine.internal.analysis.GivenClocks;
+import org.spanwake.engine.internal.recording.HostTraces;
+import org.spanwake.engine.internal.recording.Recording;
 
 /** Reads the timestamp transforms that Trace Compass has for an experiment's traces. */
 final class TraceClocks {
@@ -34,7 +34,8 @@ final class TraceClocks {
     /** Unasked, Trace Compass moves the traces of one host to the mean of the clock offsets that they state. */
     private static long automaticShift(HostTraces host) {
         LongSummaryStatistics differences = host.traces()
-                .flatMap(trace -> trace.folders().stream().map(folder -> trace.metadata().clock()))
+                .flatMap(trace ->
+                        trace.folders().stream().map(folder -> trace.metadata().clock()))
                 .mapToLong(clock -> clock.offsetNanos() - host.clockOffset())
                 .summaryStatistics();
         return differences.getSum() / differences.getCount();

@@ -1,7 +1,5 @@
 package org.spanwake.ctf;
 
-import java.util.LongSummaryStatistics;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -14,6 +12,7 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.spanwake.ctf.decode.DecodeException;
@@ -163,16 +162,27 @@ public final class CtfTrace {
         return new PacketFile(file, metadata, layouts);
     }
 
-/** The Unix times at which the first packet begins and the last sound one ends. Reads packet headers alone. */
-public LongSummaryStatistics extent() throws IOException {
-  LongSummaryStatistics times = new LongSummaryStatistics();
-  for (DataStream stream : streams) { for (Path file : stream.files()) { addTimes(packets(file), times); } }
-  return times;
-}
+    /** The Unix times at which the first packet begins and the last sound one ends. Reads packet headers alone. */
+    public LongSummaryStatistics extent() throws IOException {
+        LongSummaryStatistics times = new LongSummaryStatistics();
+        for (DataStream stream : streams) {
+            for (Path file : stream.files()) {
+                addTimes(packets(file), times);
+            }
+        }
+        return times;
+    }
 
-private static void addTimes(PacketFile packets, LongSummaryStatistics times) throws IOException {
-  Machine machine = new Machine();
-  try { while (packets.hasNext()) { Packet packet = packets.next(machine); times.accept(packet.begin()); times.accept(packet.end()); }
-  } catch (DecodeException damaged) { return; }
-}
+    private static void addTimes(PacketFile packets, LongSummaryStatistics times) throws IOException {
+        Machine machine = new Machine();
+        try {
+            while (packets.hasNext()) {
+                Packet packet = packets.next(machine);
+                times.accept(packet.begin());
+                times.accept(packet.end());
+            }
+        } catch (DecodeException damaged) {
+            return;
+        }
+    }
 }

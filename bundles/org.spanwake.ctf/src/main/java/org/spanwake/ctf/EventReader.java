@@ -1,7 +1,5 @@
 package org.spanwake.ctf;
 
-import java.util.function.LongUnaryOperator;
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -10,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
 import org.spanwake.ctf.model.StreamClass;
 
 /** Merges the streams of some traces, and hands the selected events and the gaps to their handlers in order of time. */
@@ -38,7 +37,7 @@ public final class EventReader {
         List<StreamCursor> cursors = new ArrayList<>();
         for (CtfTrace trace : traces) {
             long stated = trace.metadata().clock().offsetNanos();
-LongUnaryOperator own = nanos -> timeBase.applyAsLong(nanos - stated);
+            LongUnaryOperator own = nanos -> timeBase.applyAsLong(nanos - stated);
             Map<StreamClass, EventDecoders> decoders = new IdentityHashMap<>();
             for (CtfTrace.DataStream stream : trace.streams()) {
                 EventDecoders shared = decoders.computeIfAbsent(

@@ -15,7 +15,7 @@ record Packet(
         long bytes,
         long contentBits,
         boolean cutOff,
-boolean timed,
+        boolean timed,
         long begin,
         long end,
         long sequenceNumber,

@@ -1,7 +1,5 @@
 package org.spanwake.ctf;
 
-import org.jspecify.annotations.Nullable;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -10,6 +8,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.decode.DecodeException;
 import org.spanwake.ctf.decode.Machine;
 import org.spanwake.ctf.decode.StreamLayout;
@@ -61,7 +60,9 @@ final class PacketFile {
         return Math.max(0, size - nextOffset);
     }
 
-    String describe(@Nullable String fault) { return path + ", packet at byte " + offset + ": " + fault; }
+    String describe(@Nullable String fault) {
+        return path + ", packet at byte " + offset + ": " + fault;
+    }
 
     private Packet readHeader(Machine machine, long bytes) throws IOException {
         machine.load(from(Math.min(bytes, size - offset)));
@@ -94,8 +95,8 @@ final class PacketFile {
                 (int) cpu,
                 (bits + 7) / 8,
                 Math.min(content, present),
-content > present,
-timed,
+                content > present,
+                timed,
                 metadata.clock().unixNanos(machine.clock()),
                 metadata.clock().unixNanos(timed ? end : machine.clock()),
                 value(machine, layout, Role.SEQUENCE_NUMBER, -1),

@@ -1,7 +1,5 @@
 package org.spanwake.ctf;
 
-import java.util.function.LongUnaryOperator;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -11,6 +9,7 @@ import java.util.Iterator;
 import java.util.Queue;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.decode.DecodeException;
 import org.spanwake.ctf.decode.Machine;
@@ -59,7 +58,11 @@ final class StreamCursor {
 
     /** Hands on times in {@code timeBase}, and tells {@code progress} of the bytes that it leaves behind. */
     StreamCursor(
-            CtfTrace trace, CtfTrace.DataStream stream, EventDecoders decoders, LongUnaryOperator timeBase, LongConsumer progress) {
+            CtfTrace trace,
+            CtfTrace.DataStream stream,
+            EventDecoders decoders,
+            LongUnaryOperator timeBase,
+            LongConsumer progress) {
         this.trace = trace;
         this.stream = stream;
         this.decoders = decoders;
@@ -124,7 +127,9 @@ final class StreamCursor {
         } catch (DecodeException e) {
             contentEnd = 0;
             lossPosition = lossPosition == Long.MAX_VALUE ? lossPosition : 0;
-            if (!requireNonNull(packet).cutOff()) { gap(Gap.Kind.DAMAGED, packet.end(), 1, requireNonNull(file).describe(e.getMessage())); }
+            if (!requireNonNull(packet).cutOff()) {
+                gap(Gap.Kind.DAMAGED, packet.end(), 1, requireNonNull(file).describe(e.getMessage()));
+            }
         } catch (MetadataException e) {
             throw MetadataFile.unreadable(trace.metadataFile(), e);
         }
@@ -175,8 +180,11 @@ final class StreamCursor {
         long before = previous != null ? previous.discarded() : next.sequenceNumber() > 0 ? next.discarded() : 0;
         long discarded = next.discarded() - before;
         boolean incomplete = skipped > 0 || discarded > 0 || !damage.isEmpty();
-if (incomplete && previous != null && previous.timed() && !previous.cutOff()) { reached = Math.max(reached, previous.end()); }
-if (previous == null) { gap(Gap.Kind.OUTSIDE, next.begin(), 0, "");
+        if (incomplete && previous != null && previous.timed() && !previous.cutOff()) {
+            reached = Math.max(reached, Math.min(previous.end(), next.begin()));
+        }
+        if (previous == null) {
+            gap(Gap.Kind.OUTSIDE, next.begin(), 0, "");
         } else if (!damage.isEmpty()) {
             gap(Gap.Kind.DAMAGED, next.begin(), 1, damage);
         } else if (skipped > 0) {
@@ -185,10 +193,11 @@ if (previous == null) { gap(Gap.Kind.OUTSIDE, next.begin(), 0, "");
             gap(Gap.Kind.DISCARDED_EVENTS, next.begin(), 0, "");
         }
         damage = next.cutOff() ? requireNonNull(file).describe("the file ends inside it") : "";
-packet = next;
+        packet = next;
         contentEnd = next.contentBits();
         latest = next.timed() ? next.end() + END_TOLERANCE_NANOS : Long.MAX_VALUE;
-        if (next.timed() && (incomplete || previous == null)) { reached = Math.max(reached, next.begin());
+        if (next.timed() && (incomplete || previous == null)) {
+            reached = Math.max(reached, next.begin());
         }
         if (discarded > 0) {
             boolean lttng = trace.metadata().env("tracer_name").startsWith("lttng");

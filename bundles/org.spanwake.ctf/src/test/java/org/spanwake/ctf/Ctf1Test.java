@@ -1,26 +1,26 @@
 package org.spanwake.ctf;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.spanwake.ctf.model.CtfException;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-
 import static org.spanwake.ctf.Traces.header;
 import static org.spanwake.ctf.Traces.packet;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.spanwake.ctf.model.CtfException;
 
 class Ctf1Test {
     private static final ByteOrder LE = ByteOrder.LITTLE_ENDIAN;
@@ -49,12 +49,27 @@ class Ctf1Test {
         Traces.write(folder.resolve("s"), packet(name.equals("le") ? LE : ByteOrder.BIG_ENDIAN, 10, 99, 0, 0, out -> {
             header(out, 0, 20).put("x\0\2yy\0z\0".getBytes(StandardCharsets.UTF_8));
             header(out, 1, 30).putShort((short) -2).put("ab\0c".getBytes(StandardCharsets.UTF_8));
-            out.put((byte) 2).putInt(7).putInt(-1).put((byte) 0xBF).put((byte) 0xFD).put("\5é\0".getBytes(StandardCharsets.UTF_8));
-            header(out, 1, 40).putShort((short) 9).put("abcd".getBytes(StandardCharsets.UTF_8)).putInt(0);
+            out.put((byte) 2)
+                    .putInt(7)
+                    .putInt(-1)
+                    .put((byte) 0xBF)
+                    .put((byte) 0xFD)
+                    .put("\5é\0".getBytes(StandardCharsets.UTF_8));
+            header(out, 1, 40)
+                    .putShort((short) 9)
+                    .put("abcd".getBytes(StandardCharsets.UTF_8))
+                    .putInt(0);
         }));
         assertEquals(
                 List.of("30 e -2 ab [7, 4294967295] 5 -3 é", "40 e 9 abcd [] 0 0 -"),
-                Traces.read(folder, Field.integer("small"), Field.text("comm"), Field.integers("ids"), Field.integer("high"), Field.integer("low"), Field.text("choice.some.text")));
+                Traces.read(
+                        folder,
+                        Field.integer("small"),
+                        Field.text("comm"),
+                        Field.integers("ids"),
+                        Field.integer("high"),
+                        Field.integer("low"),
+                        Field.text("choice.some.text")));
     }
 
     @Test
@@ -67,25 +82,37 @@ class Ctf1Test {
             out.put((byte) 31).putInt(70000).putLong(50 * wrap + 8);
             header(out, 1, 51 * wrap + 7);
         }));
-        assertEquals(List.of(wrap - 1 + " tick", wrap + 3 + " tick", 50 * wrap + 8 + " far", 51 * wrap + 7 + " tick"), Traces.read(folder));
+        assertEquals(
+                List.of(wrap - 1 + " tick", wrap + 3 + " tick", 50 * wrap + 8 + " far", 51 * wrap + 7 + " tick"),
+                Traces.read(folder));
         assertEquals(1_000_000_005, CtfTrace.open(folder).metadata().clock().offsetNanos());
     }
 
     @Test
     void rotatedFilesAreOneStreamWithItsLossesCountedOnce() throws IOException {
         metadata("le", TICK);
-        Traces.write(folder.resolve("s_3_1"), packet(LE, 10, 20, 0, 0, out -> header(out, 1, 15)), packet(LE, 20, 30, 1, 4, out -> header(out, 1, 22)));
+        Traces.write(
+                folder.resolve("s_3_1"),
+                packet(LE, 10, 20, 0, 0, out -> header(out, 1, 15)),
+                packet(LE, 20, 30, 1, 4, out -> header(out, 1, 22)));
         Traces.write(folder.resolve("s_3_0"), packet(LE, 50, 60, 4, 4, out -> header(out, 1, 55)));
         Traces.write(folder.resolve("s_3_copy"), packet(LE, 20, 30, 1, 4, out -> header(out, 1, 22)));
         assertEquals(
-                List.of("15 tick", "20 DISCARDED_EVENTS 4 until 30", "22 tick", "30 MISSING_PACKETS 2 until 50", "55 tick"),
+                List.of(
+                        "15 tick",
+                        "20 DISCARDED_EVENTS 4 until 30",
+                        "22 tick",
+                        "30 MISSING_PACKETS 2 until 50",
+                        "55 tick"),
                 Traces.read(folder));
     }
 
     @Test
     void aLossStartsNearTheEndOfItsPacket() throws IOException {
         metadata("le", TICK);
-        Traces.write(folder.resolve("s"), packet(LE, 0, 2000, 0, 9, out -> IntStream.rangeClosed(1, 900).forEach(t -> header(out, 1, t))));
+        Traces.write(
+                folder.resolve("s"),
+                packet(LE, 0, 2000, 0, 9, out -> IntStream.rangeClosed(1, 900).forEach(t -> header(out, 1, t))));
         // The last 512 bytes hold 128 events.
         assertEquals("772 DISCARDED_EVENTS 9 until 2000", Traces.read(folder).get(772));
     }
@@ -99,7 +126,14 @@ class Ctf1Test {
                 packet(LE, 10, 20, 0, 0, out -> header(header(header(out, 1, 11), 9, 12), 1, 13)),
                 packet(LE, 20, 30, 1, 0, out -> header(out, 1, 25)),
                 Arrays.copyOf(last, last.length - 9));
-        assertEquals(List.of("11 tick", "11 DAMAGED 1 until 20", "25 tick", "35 tick", "35 DAMAGED 1 until " + Long.MAX_VALUE), Traces.read(folder));
+        assertEquals(
+                List.of(
+                        "11 tick",
+                        "11 DAMAGED 1 until 20",
+                        "25 tick",
+                        "35 tick",
+                        "35 DAMAGED 1 until " + Long.MAX_VALUE),
+                Traces.read(folder));
     }
 
     @ParameterizedTest
@@ -117,17 +151,22 @@ class Ctf1Test {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {
-        "event { name = e; fields := struct { nothing x; }; };| the type 'nothing' is not declared",
-        "event { name = e; fields := struct { uint8_t x[n]; }; };| refers to 'n'",
-        "event { name = e; fields := struct { integer { size = 8; align = 3; } x; }; };| power of two",
-        "event { name = \"e| never closed",
-        "event { name = e;| found the end"
-    })
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "event { name = e; fields := struct { nothing x; }; };| the type 'nothing' is not declared",
+                "event { name = e; fields := struct { uint8_t x[n]; }; };| refers to 'n'",
+                "event { name = e; fields := struct { integer { size = 8; align = 3; } x; }; };| power of two",
+                "event { name = \"e| never closed",
+                "event { name = e;| found the end"
+            })
     void faultyMetadataIsNamed(String events, String cause) throws IOException {
         metadata("le", events);
-        Traces.write(folder.resolve("s"), packet(LE, 0, 9, 0, 0, out -> header(out, 0, 1).putLong(0)));
-        String message = assertThrows(CtfException.class, () -> Traces.read(folder)).getMessage();
+        Traces.write(
+                folder.resolve("s"),
+                packet(LE, 0, 9, 0, 0, out -> header(out, 0, 1).putLong(0)));
+        String message =
+                assertThrows(CtfException.class, () -> Traces.read(folder)).getMessage();
         assertTrue(message.startsWith(folder.resolve("metadata") + ": ") && message.contains(cause), message);
     }
 
@@ -135,8 +174,10 @@ class Ctf1Test {
     void aMissingFieldIsAnErrorUnlessOptional() throws IOException {
         metadata("le", TICK);
         Traces.write(folder.resolve("s"), packet(LE, 0, 9, 0, 0, out -> header(out, 1, 1)));
-        assertEquals(List.of("1 tick -"), Traces.read(folder, Field.integer("tid").optional()));
-        String message = assertThrows(CtfException.class, () -> Traces.read(folder, Field.integer("tid"))).getMessage();
+        assertEquals(
+                List.of("1 tick -"), Traces.read(folder, Field.integer("tid").optional()));
+        String message = assertThrows(CtfException.class, () -> Traces.read(folder, Field.integer("tid")))
+                .getMessage();
         assertTrue(message.contains("tick has no integer field 'tid'"), message);
     }
 }

@@ -1,18 +1,19 @@
 package org.spanwake.ctf;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.spanwake.ctf.model.CtfException;
-import java.nio.file.Files;
-import java.util.HexFormat;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.spanwake.ctf.model.CtfException;
 
 class Ctf2Test {
     private static final String PREAMBLE = """
@@ -50,24 +51,31 @@ class Ctf2Test {
                   {"name": "maybe", "field-class": {"type": "optional", "selector-field-location": {"path": [null, "on"]},
                     "field-class": {"type": "null-terminated-string", "encoding": "utf-16le"}}}]}},
                 {"name": "real", "field-class":
-                  {"type": "fixed-length-floating-point-number", "length": 32, "byte-order": "big-endian"}}""",
-                "AC02 02 7E 0A0B 07 00 6800 0001 0000 3F800000" + "AD02 00 8001 00 01 00000000");
+                  {"type": "fixed-length-floating-point-number", "length": 32, "byte-order": "big-endian"}}""", "AC02 02 7E 0A0B 07 00 6800 0001 0000 3F800000" + "AD02 00 8001 00 01 00000000");
         assertEquals(
                 List.of("300000000 e -2 [10, 11] h\u0100 " + Float.floatToIntBits(1), "301000000 e 128 [] - 0"),
-                Traces.read(folder, Field.integer("signed"), Field.integers("blob"), Field.text("inner.maybe.value"), Field.integer("real")));
+                Traces.read(
+                        folder,
+                        Field.integer("signed"),
+                        Field.integers("blob"),
+                        Field.text("inner.maybe.value"),
+                        Field.integer("real")));
         assertEquals("boot", CtfTrace.open(folder).metadata().clock().identity());
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {
-        "{\"name\": \"x\", \"field-class\": \"u9\"}| fragment 5: the alias 'u9' is not known",
-        "{\"name\": \"x\", \"field-class\": {\"type\": \"quaternion\"}}| 'quaternion' is not one of CTF 2",
-        "{\"name\": \"x\"}| 'field-class' is missing",
-        "{\"name\"| not JSON"
-    })
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "{\"name\": \"x\", \"field-class\": \"u9\"}| fragment 5: the alias 'u9' is not known",
+                "{\"name\": \"x\", \"field-class\": {\"type\": \"quaternion\"}}| 'quaternion' is not one of CTF 2",
+                "{\"name\": \"x\"}| 'field-class' is missing",
+                "{\"name\"| not JSON"
+            })
     void faultyMetadataIsNamed(String members, String cause) throws IOException {
         write(members, "");
-        String message = assertThrows(CtfException.class, () -> CtfTrace.open(folder)).getMessage();
+        String message =
+                assertThrows(CtfException.class, () -> CtfTrace.open(folder)).getMessage();
         assertTrue(message.contains(cause), message);
     }
 }

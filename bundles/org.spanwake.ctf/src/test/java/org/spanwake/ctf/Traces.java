@@ -1,17 +1,17 @@
 package org.spanwake.ctf;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.function.Consumer;
-import org.spanwake.ctf.model.EventClass;
 import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.spanwake.ctf.model.EventClass;
 
 /** Writes traces byte by byte, and reads them into lines of text. */
 final class Traces {
@@ -41,14 +41,20 @@ final class Traces {
                         } v;
                     } align(8);
                 };
-                """
-                        .formatted(byteOrder)
-                + events;
+                """.formatted(byteOrder) + events;
     }
 
-    static byte[] packet(ByteOrder order, long begin, long end, long sequence, long discarded, Consumer<ByteBuffer> events) {
+    static byte[] packet(
+            ByteOrder order, long begin, long end, long sequence, long discarded, Consumer<ByteBuffer> events) {
         ByteBuffer out = ByteBuffer.allocate(4096).order(order);
-        out.putInt(0xC1FC1FC1).putLong(begin).putLong(end).putLong(0).putLong(0).putLong(sequence).putLong(discarded).putInt(3);
+        out.putInt(0xC1FC1FC1)
+                .putLong(begin)
+                .putLong(end)
+                .putLong(0)
+                .putLong(0)
+                .putLong(sequence)
+                .putLong(discarded)
+                .putInt(3);
         events.accept(out);
         int size = out.position() + 7;
         out.putLong(20, out.position() * 8L).putLong(28, size * 8L);
@@ -75,7 +81,11 @@ final class Traces {
         Selection selection = new Selection();
         for (EventClass type : trace.metadata().events()) {
             if (!type.name().equals("unwanted")) {
-                selection.add(trace, type, event -> lines.add(event.time() + " " + type.name() + values(event, fields)), fields);
+                selection.add(
+                        trace,
+                        type,
+                        event -> lines.add(event.time() + " " + type.name() + values(event, fields)),
+                        fields);
             }
         }
         Consumer<Gap> gaps = gap -> {
@@ -91,11 +101,18 @@ final class Traces {
         StringBuilder text = new StringBuilder();
         for (int i = 0; i < fields.length; i++) {
             int slot = i;
-            text.append(' ').append(!event.has(slot) ? "-" : switch (fields[slot].shape()) {
-                case INTEGER -> event.integer(slot);
-                case TEXT -> event.text(slot);
-                case INTEGERS -> IntStream.range(0, event.length(slot)).mapToObj(k -> event.element(slot, k)).toList();
-            });
+            text.append(' ')
+                    .append(
+                            !event.has(slot)
+                                    ? "-"
+                                    : switch (fields[slot].shape()) {
+                                        case INTEGER -> event.integer(slot);
+                                        case TEXT -> event.text(slot);
+                                        case INTEGERS ->
+                                            IntStream.range(0, event.length(slot))
+                                                    .mapToObj(k -> event.element(slot, k))
+                                                    .toList();
+                                    });
         }
         return text.toString();
     }

@@ -1,17 +1,17 @@
 package org.spanwake.engine;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.Analyzer;
-import java.io.IOException;
 import org.spanwake.engine.internal.graph.Lane;
-import java.util.List;
-import java.nio.file.Path;
-import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.path.Segments;
+import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.sync.Spans;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
 import org.spanwake.engine.internal.text.Words;
 
 /**
@@ -70,7 +70,8 @@ public final class Spanwake {
         }
     }
 
-    private record StepView(long startNanos, long durationNanos, String state, String thread, String ownerTraceId, String waitKind)
+    private record StepView(
+            long startNanos, long durationNanos, String state, String thread, String ownerTraceId, String waitKind)
             implements Step {}
 
     private final Analysis analysis;
@@ -91,15 +92,18 @@ public final class Spanwake {
     /** Every span, by its start. */
     public Stream<Span> spans() {
         Spans spans = analysis.spans();
-        return analysis.tree().inOrder().mapToObj(span -> new SpanView(
-                spans.traceId(span),
-                spans.spanId(span),
-                spans.parentId(span),
-                spans.service(span),
-                spans.operation(span),
-                spans.start(span),
-                spans.duration(span),
-                () -> new Segments(analysis.graph()).of(span).stream().map(this::step).toList()));
+        return analysis.tree()
+                .inOrder()
+                .mapToObj(span -> new SpanView(
+                        spans.traceId(span),
+                        spans.spanId(span),
+                        spans.parentId(span),
+                        spans.service(span),
+                        spans.operation(span),
+                        spans.start(span),
+                        spans.duration(span),
+                        () -> new Segments(analysis.graph())
+                                .of(span).stream().map(this::step).toList()));
     }
 
     /** What limits the results, such as lost events, in words. */

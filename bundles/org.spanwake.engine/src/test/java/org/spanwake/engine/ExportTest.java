@@ -1,27 +1,28 @@
 package org.spanwake.engine;
 
-import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.CSVRecord;
-import java.nio.file.Files;
-import org.spanwake.engine.internal.export.Format;
-import java.io.IOException;
-import java.util.List;
-import org.spanwake.engine.internal.export.OutputFile;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.spanwake.engine.internal.export.PathExport;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.export.SpanExport;
-import java.io.StringReader;
-import java.io.StringWriter;
-import org.spanwake.engine.internal.summary.Summarizer;
-import org.spanwake.engine.internal.export.SummaryExport;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.spanwake.engine.internal.export.Format;
+import org.spanwake.engine.internal.export.OutputFile;
+import org.spanwake.engine.internal.export.PathExport;
+import org.spanwake.engine.internal.export.SpanExport;
+import org.spanwake.engine.internal.export.SummaryExport;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.summary.Summarizer;
 
 class ExportTest extends Scenario {
     private String export(String what, Format format) throws IOException {
@@ -45,7 +46,9 @@ class ExportTest extends Scenario {
             assertTrue(output.contains("cmd("), output);
             assertTrue(output.chars().noneMatch(c -> Character.isISOControl(c) && c != '\n'), output);
         }
-        List<CSVRecord> rows = CSVFormat.RFC4180.parse(new StringReader(export(what, Format.CSV))).getRecords();
+        List<CSVRecord> rows = CSVFormat.RFC4180
+                .parse(new StringReader(export(what, Format.CSV)))
+                .getRecords();
         assertEquals(2, rows.size());
         assertTrue(rows.get(1).toList().contains("'=cmd(\"a,b\")\\u001b[2J\\u000a\\u009b"), rows.toString());
     }
@@ -55,21 +58,33 @@ class ExportTest extends Scenario {
         analyze(FigureSixTest.story());
         String zeros = "0".repeat(15);
         List<String> spans = export("spans", Format.CSV).lines().toList();
-        assertEquals("trace_id,span_id,parent_id,service,operation,start_ns,duration_ns,host,tid,thread,queued_before_ns,"
-                + "running_ns,interrupt_ns,preempted_ns,throttled_ns,timer_ns,disk_ns,network_ns,unknown_ns,"
-                + "own_request_ns,other_request_ns,no_request_ns,wait_lock_ns,wait_queue_ns,wait_child_ns,wait_reply_ns,"
-                + "wait_io_ns,wait_pause_ns,wait_other_ns,top_blocker_trace_id,quality", spans.get(0));
-        assertEquals("0ZZa,Za,,c,A,1700000000018000000,53000000,vm,2,a,,51000000,0,2000000,0,0,0,0,0,23000000,30000000,0,30000000,0,0,0,0,0,0,0ZZc,".replace("Z", zeros), spans.get(2));
+        assertEquals(
+                "trace_id,span_id,parent_id,service,operation,start_ns,duration_ns,host,tid,thread,queued_before_ns,"
+                        + "running_ns,interrupt_ns,preempted_ns,throttled_ns,timer_ns,disk_ns,network_ns,unknown_ns,"
+                        + "own_request_ns,other_request_ns,no_request_ns,wait_lock_ns,wait_queue_ns,wait_child_ns,wait_reply_ns,"
+                        + "wait_io_ns,wait_pause_ns,wait_other_ns,top_blocker_trace_id,quality",
+                spans.get(0));
+        assertEquals(
+                "0ZZa,Za,,c,A,1700000000018000000,53000000,vm,2,a,,51000000,0,2000000,0,0,0,0,0,23000000,30000000,0,30000000,0,0,0,0,0,0,0ZZc,"
+                        .replace("Z", zeros),
+                spans.get(2));
         List<String> path = export("path", Format.CSV).lines().toList();
-        assertEquals("trace_id,span_id,start_ns,duration_ns,state,host,tid,thread,owner_trace_id,owner_span_id,wait,resource,detail,quality", path.get(0));
-        assertTrue(path.contains("0ZZb,Zb,1700000000050000000,2000000,preempted,vm,2,a,0ZZa,Za,lock,futex 0x100,waking up on idle CPU 1,".replace("Z", zeros)));
+        assertEquals(
+                "trace_id,span_id,start_ns,duration_ns,state,host,tid,thread,owner_trace_id,owner_span_id,wait,resource,detail,quality",
+                path.get(0));
+        assertTrue(path.contains(
+                "0ZZb,Zb,1700000000050000000,2000000,preempted,vm,2,a,0ZZa,Za,lock,futex 0x100,waking up on idle CPU 1,"
+                        .replace("Z", zeros)));
     }
 
     @Test
     void theTextSummarySaysWhoHeldEachRequestUp() throws IOException {
         analyze(FigureSixTest.story());
         String text = export("summary", Format.TEXT).replaceAll(" +", " ");
-        assertTrue(text.contains("c B 1 63.0 ms 63.0 ms 63.0 ms 63.0 ms blocked by other requests 63%, running 32%, preempted 5%"), text);
+        assertTrue(
+                text.contains(
+                        "c B 1 63.0 ms 63.0 ms 63.0 ms 63.0 ms blocked by other requests 63%, running 32%, preempted 5%"),
+                text);
         assertTrue(text.contains("30.0 ms behind C " + "0".repeat(31) + "c, on a lock, through c (tid 1)"), text);
         assertTrue(text.contains("Requests waited for locks for 70.0 ms (45% of all request time)"), text);
     }
@@ -77,10 +92,12 @@ class ExportTest extends Scenario {
     @Test
     void aFailedWriteLeavesTheEarlierFileAndNothingElse() throws IOException {
         Path file = Files.writeString(folder.resolve("out.csv"), "earlier");
-        assertThrows(IOException.class, () -> OutputFile.write(file, out -> {
-            out.write("half".repeat(10_000));
-            throw new IOException("No space left on device");
-        }));
+        assertThrows(
+                IOException.class,
+                () -> OutputFile.write(file, out -> {
+                    out.write("half".repeat(10_000));
+                    throw new IOException("No space left on device");
+                }));
         assertEquals("earlier", Files.readString(file));
         assertArrayEquals(new String[] {"out.csv"}, folder.toFile().list());
     }

@@ -1,10 +1,10 @@
 package org.spanwake.engine;
 
-import java.util.HashMap;
 import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.Map;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -90,7 +90,20 @@ final class Lab {
     Lab run(double time, int cpu, int state, int tid) {
         int previous = current[cpu];
         current[cpu] = tid;
-        return event(time, cpu, "sched_switch", "prev_comm", name(previous), "prev_tid", previous, "prev_state", state, "next_comm", name(tid), "next_tid", tid);
+        return event(
+                time,
+                cpu,
+                "sched_switch",
+                "prev_comm",
+                name(previous),
+                "prev_tid",
+                previous,
+                "prev_state",
+                state,
+                "next_comm",
+                name(tid),
+                "next_tid",
+                tid);
     }
 
     private String name(int tid) {
@@ -124,7 +137,8 @@ final class Lab {
 
     /** A timer that wakes nobody. */
     Lab tick(double time, int cpu, long function, long timer) {
-        return event(time, cpu, "timer_hrtimer_expire_entry", "function", function).event(time, cpu, "timer_hrtimer_expire_exit", "hrtimer", timer);
+        return event(time, cpu, "timer_hrtimer_expire_entry", "function", function)
+                .event(time, cpu, "timer_hrtimer_expire_exit", "hrtimer", timer);
     }
 
     Lab irq(double time, int cpu, Runnable inside) {
@@ -153,7 +167,8 @@ final class Lab {
 
     /** Enters a wait on a futex and sleeps. The value 2 is that of a contended mutex. */
     Lab await(double time, int cpu, long address, int value) {
-        return event(time - 1e-5, cpu, "syscall_entry_futex", "uaddr", address, "op", 128, "val", value).sleep(time, cpu);
+        return event(time - 1e-5, cpu, "syscall_entry_futex", "uaddr", address, "op", 128, "val", value)
+                .sleep(time, cpu);
     }
 
     /** Runs a thread whose futex wait returns. */
@@ -170,7 +185,18 @@ final class Lab {
     /** A TCP segment from port {@code from} of 10.0.0.{@code from}, and likewise to. */
     private static Object[] packet(int from, int to, long sequence, int bytes) {
         Object[] tcp = {"source_port", from, "dest_port", to, "seq", sequence, "data_offset", 5, "flags", 16};
-        Object[] ip = {"ihl", 5, "tot_len", 40 + bytes, "saddr", new int[] {10, 0, 0, from}, "daddr", new int[] {10, 0, 0, to}, "transport_header", new Object[] {"tcp", tcp}};
+        Object[] ip = {
+            "ihl",
+            5,
+            "tot_len",
+            40 + bytes,
+            "saddr",
+            new int[] {10, 0, 0, from},
+            "daddr",
+            new int[] {10, 0, 0, to},
+            "transport_header",
+            new Object[] {"tcp", tcp}
+        };
         return new Object[] {"network_header", new Object[] {"ipv4", ip}};
     }
 
@@ -184,12 +210,21 @@ final class Lab {
 
     /** A segment arrives in a softirq and wakes a thread, which runs at once. */
     Lab deliver(double time, int cpu, int from, int to, long sequence, int bytes, int tid) {
-        return softirq(time, cpu, 3, () -> arrive(time, cpu, from, to, sequence, bytes).wake(time, cpu, tid, cpu)).run(time, cpu, tid);
+        return softirq(
+                        time,
+                        cpu,
+                        3,
+                        () -> arrive(time, cpu, from, to, sequence, bytes).wake(time, cpu, tid, cpu))
+                .run(time, cpu, tid);
     }
 
     Lab sync(double time, int cpu, int contextVtid, String name, Object... fields) {
         Stream<Object> context = vtid ? Stream.of("vtid", contextVtid) : Stream.of();
-        user.event(nanos(time), cpu, name, Stream.concat(context, Stream.of(fields)).toArray());
+        user.event(
+                nanos(time),
+                cpu,
+                name,
+                Stream.concat(context, Stream.of(fields)).toArray());
         return this;
     }
 
@@ -199,7 +234,21 @@ final class Lab {
 
     Lab start(double time, int cpu, long id, long parent, String operation) {
         traces.put(id, parent == 0 ? id : traces.getOrDefault(parent, parent));
-        return sync(time, cpu, current[cpu], "jaeger_ust:start_span", "trace_id_high", 0, "trace_id_low", traces.get(id), "span_id", id, "parent_span_id", parent, "op_name", operation);
+        return sync(
+                time,
+                cpu,
+                current[cpu],
+                "jaeger_ust:start_span",
+                "trace_id_high",
+                0,
+                "trace_id_low",
+                traces.get(id),
+                "span_id",
+                id,
+                "parent_span_id",
+                parent,
+                "op_name",
+                operation);
     }
 
     Lab end(double time, int cpu, long id) {
@@ -207,18 +256,48 @@ final class Lab {
     }
 
     Lab end(double time, int cpu, long id, long trace, double duration) {
-        return sync(time, cpu, current[cpu], "jaeger_ust:end_span", "trace_id_high", 0, "trace_id_low", traces.getOrDefault(id, trace), "span_id", id, "duration", nanos(duration));
+        return sync(
+                time,
+                cpu,
+                current[cpu],
+                "jaeger_ust:end_span",
+                "trace_id_high",
+                0,
+                "trace_id_low",
+                traces.getOrDefault(id, trace),
+                "span_id",
+                id,
+                "duration",
+                nanos(duration));
     }
 
     Lab log(double time, int cpu, String method, String message) {
-        return sync(time, cpu, current[cpu], "lttng_jul:event", "msg", message, "logger_name", "io.jaegertracing.internal.JaegerTracer", "method_name", method);
+        return sync(
+                time,
+                cpu,
+                current[cpu],
+                "lttng_jul:event",
+                "msg",
+                message,
+                "logger_name",
+                "io.jaegertracing.internal.JaegerTracer",
+                "method_name",
+                method);
     }
 
     Path write(Path folder) throws IOException {
         // All hosts have one hostname: only their clocks tell them apart.
-        String kernelEnvironment = "hostname = vm; domain = kernel; tracer_name = \"lttng-modules\"; kernel_release = \"6.1\";";
-        kernel.write(folder.resolve(host).resolve("kernel"), kernelEnvironment, host, EPOCH + skew, nanos(END), omitted);
-        user.write(folder.resolve(host).resolve("ust"), "hostname = vm; domain = ust;", host, EPOCH + skew + userSkew, nanos(END), "");
+        String kernelEnvironment =
+                "hostname = vm; domain = kernel; tracer_name = \"lttng-modules\"; kernel_release = \"6.1\";";
+        kernel.write(
+                folder.resolve(host).resolve("kernel"), kernelEnvironment, host, EPOCH + skew, nanos(END), omitted);
+        user.write(
+                folder.resolve(host).resolve("ust"),
+                "hostname = vm; domain = ust;",
+                host,
+                EPOCH + skew + userSkew,
+                nanos(END),
+                "");
         return folder;
     }
 }

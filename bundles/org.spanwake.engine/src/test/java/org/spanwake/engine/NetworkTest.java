@@ -1,26 +1,27 @@
 package org.spanwake.engine;
 
-import org.spanwake.engine.internal.analysis.Analyzer;
-import org.spanwake.engine.internal.path.Arrivals;
-import org.spanwake.engine.internal.hosts.ClockCorrection;
-import org.spanwake.engine.internal.recording.Counter;
-import org.spanwake.engine.internal.analysis.GivenClocks;
-import org.spanwake.engine.internal.hosts.Host;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.spanwake.engine.internal.kernel.Packets;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
-import org.spanwake.engine.internal.path.Segment;
-import org.spanwake.engine.internal.graph.State;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.spanwake.engine.internal.analysis.Analyzer;
+import org.spanwake.engine.internal.analysis.GivenClocks;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.hosts.ClockCorrection;
+import org.spanwake.engine.internal.hosts.Host;
+import org.spanwake.engine.internal.kernel.Packets;
+import org.spanwake.engine.internal.path.Arrivals;
+import org.spanwake.engine.internal.path.Segment;
+import org.spanwake.engine.internal.recording.Counter;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.recording.Recording;
 
 class NetworkTest extends Scenario {
     private final Lab web = new Lab("web").threads("client").run(1, 0, 1).start(10, 0, 1, "call");
@@ -36,12 +37,23 @@ class NetworkTest extends Scenario {
     @ValueSource(ints = {0, 5000, -5000})
     void aReplyIsFollowedIntoTheCalleeOnItsCorrectedClock(int skew) throws IOException {
         request();
-        analyze(web.deliver(32, 0, 2, 1, 500, 10, 1).end(40, 0, 1), db.skew(skew, 0).send(30, 0, 2, 1, 500, 10));
-        assertPath("call", "10-13 running client for call", "13-14 network server (reply)", "14-15 running server (reply)", "15-29 running server for serve (reply)",
-                "29-30 running server (reply)", "30-32 network client for call", "32-40 running client for call");
+        analyze(
+                web.deliver(32, 0, 2, 1, 500, 10, 1).end(40, 0, 1),
+                db.skew(skew, 0).send(30, 0, 2, 1, 500, 10));
+        assertPath(
+                "call",
+                "10-13 running client for call",
+                "13-14 network server (reply)",
+                "14-15 running server (reply)",
+                "15-29 running server for serve (reply)",
+                "29-30 running server (reply)",
+                "30-32 network client for call",
+                "32-40 running client for call");
         ClockCorrection clock = analysis.clocks().get(0);
         assertEquals(List.of(-skew * Lab.MS, 2 * Lab.MS), List.of(clock.offset(), clock.uncertainty()));
-        assertEquals(List.of("vm", "vm#2"), analysis.graph().hosts().stream().map(Host::name).toList());
+        assertEquals(
+                List.of("vm", "vm#2"),
+                analysis.graph().hosts().stream().map(Host::name).toList());
     }
 
     @Test
@@ -57,14 +69,23 @@ class NetworkTest extends Scenario {
         request();
         db.send(30, 0, 2, 1, 500, 3000).softirq(230, 0, 1, () -> db.send(230, 0, 2, 1, 500, 1000));
         analyze(web.deliver(232, 0, 2, 1, 500, 1000, 1).end(240, 0, 1), db);
-        assertEquals(List.of(202 * Lab.MS), segments("call").stream().filter(s -> s.state() == State.NETWORK && s.link() == null).map(Segment::duration).toList());
+        assertEquals(
+                List.of(202 * Lab.MS),
+                segments("call").stream()
+                        .filter(s -> s.state() == State.NETWORK && s.link() == null)
+                        .map(Segment::duration)
+                        .toList());
     }
 
     @Test
     void anUntracedPeerIsNetworkWithItsAddressAndWhatIsSentToItIsNotKept() throws IOException {
         IntStream.range(0, 1000).forEach(i -> web.send(11, 0, 1, 7, i * 10L, 10));
         analyze(web.sleep(13, 0).deliver(32, 0, 7, 1, 500, 10, 1).end(40, 0, 1));
-        assertPath("call", "10-13 running client for call", "13-32 network client for call", "32-40 running client for call");
+        assertPath(
+                "call",
+                "10-13 running client for call",
+                "13-32 network client for call",
+                "32-40 running client for call");
         assertEquals("untraced peer 10.0.0.7:7", detailAt("call", 20));
         Packets packets = analysis.graph().hosts().get(0).kernel().packets();
         assertTrue(packets.sent(packets.flow(0).reversed()).get(0).size() < 128);
@@ -72,8 +93,16 @@ class NetworkTest extends Scenario {
 
     @Test
     void inABatchOfSeveralFlowsTheSocketThatIsReadDecides() throws IOException {
-        web.enter(11, 0, "write", 4).send(11, 0, 1, 7, 0, 10).exit(12, 0, "write", 10).enter(12.5, 0, "read", 4).sleep(13, 0);
-        web.softirq(32, 0, 3, () -> web.arrive(32, 0, 7, 1, 0, 10).arrive(32, 0, 8, 1, 0, 10).wake(32, 0, 1, 0));
+        web.enter(11, 0, "write", 4)
+                .send(11, 0, 1, 7, 0, 10)
+                .exit(12, 0, "write", 10)
+                .enter(12.5, 0, "read", 4)
+                .sleep(13, 0);
+        web.softirq(
+                32,
+                0,
+                3,
+                () -> web.arrive(32, 0, 7, 1, 0, 10).arrive(32, 0, 8, 1, 0, 10).wake(32, 0, 1, 0));
         analyze(web.run(33, 0, 1).exit(34, 0, "read", 10).end(40, 0, 1));
         assertEquals("untraced peer 10.0.0.7:7", detailAt("call", 20));
     }
@@ -95,8 +124,12 @@ class NetworkTest extends Scenario {
     @Test
     void withoutPacketsAChildIsCentredInItsParent() throws IOException {
         request();
-        analyze(web.without("net_.*").deliver(32, 0, 2, 1, 500, 10, 1).end(40, 0, 1), db.without("net_.*").skew(-900, 0));
-        assertEquals(List.of(ClockCorrection.Basis.SPANS, 18L), List.of(analysis.clocks().get(0).basis(), ms(analysis.spans().start(span("serve")))));
+        analyze(
+                web.without("net_.*").deliver(32, 0, 2, 1, 500, 10, 1).end(40, 0, 1),
+                db.without("net_.*").skew(-900, 0));
+        assertEquals(
+                List.of(ClockCorrection.Basis.SPANS, 18L),
+                List.of(analysis.clocks().get(0).basis(), ms(analysis.spans().start(span("serve")))));
     }
 
     @Test
@@ -105,7 +138,10 @@ class NetworkTest extends Scenario {
         web.deliver(32, 0, 2, 1, 500, 10, 1).end(40, 0, 1).write(folder);
         db.send(30, 0, 2, 1, 500, 10).write(folder);
         try (Recording recording = Recording.open(List.of(folder))) {
-            analysis = Analyzer.analyze(recording, new GivenClocks(Map.of(folder.resolve("db/kernel"), time -> time + 5 * Lab.MS), true), Progress.NONE);
+            analysis = Analyzer.analyze(
+                    recording,
+                    new GivenClocks(Map.of(folder.resolve("db/kernel"), time -> time + 5 * Lab.MS), true),
+                    Progress.NONE);
         }
         assertEquals(20, ms(analysis.spans().start(span("serve"))));
         assertEquals(1, analysis.counters().get(Counter.PACKETS_BEFORE_SENDING));
@@ -114,13 +150,22 @@ class NetworkTest extends Scenario {
 
     @Test
     void pipelinedRequestsEachQueueFromTheirOwnArrival() throws IOException {
-        web.end(11, 0, 1).softirq(20, 1, 3, () -> web.arrive(20, 1, 7, 1, 0, 10)).softirq(21, 1, 3, () -> web.arrive(21, 1, 7, 1, 10, 10));
+        web.end(11, 0, 1)
+                .softirq(20, 1, 3, () -> web.arrive(20, 1, 7, 1, 0, 10))
+                .softirq(21, 1, 3, () -> web.arrive(21, 1, 7, 1, 10, 10));
         for (int i = 0; i < 2; i++) {
             double time = 30 + 20 * i;
             web.enter(time, 0, "read", 4).exit(time + 1, 0, "read", 10).start(time + 2, 0, 5 + i, "r" + i);
-            web.enter(time + 8, 0, "write", 4).send(time + 8, 0, 1, 7, i, 1).exit(time + 9, 0, "write", 1).end(time + 10, 0, 5 + i);
+            web.enter(time + 8, 0, "write", 4)
+                    .send(time + 8, 0, 1, 7, i, 1)
+                    .exit(time + 9, 0, "write", 1)
+                    .end(time + 10, 0, 5 + i);
         }
         analyze(web);
-        assertEquals(List.of(Arrivals.NOT_KNOWN, 12 * Lab.MS, 31 * Lab.MS), Stream.of("call", "r0", "r1").map(op -> analysis.arrivals().queuedBefore(span(op))).toList());
+        assertEquals(
+                List.of(Arrivals.NOT_KNOWN, 12 * Lab.MS, 31 * Lab.MS),
+                Stream.of("call", "r0", "r1")
+                        .map(op -> analysis.arrivals().queuedBefore(span(op)))
+                        .toList());
     }
 }

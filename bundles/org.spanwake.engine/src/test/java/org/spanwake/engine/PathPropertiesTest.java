@@ -1,27 +1,28 @@
 package org.spanwake.engine;
 
-import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.Analyzer;
-import java.nio.file.Files;
-import net.jqwik.api.ForAll;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import org.spanwake.engine.internal.path.PathTotals;
-import org.spanwake.engine.internal.path.PathWalker;
-import org.spanwake.engine.internal.recording.Progress;
-import net.jqwik.api.Property;
-import org.spanwake.engine.internal.recording.Recording;
-import org.spanwake.engine.internal.path.Segment;
-import org.spanwake.engine.internal.path.Segments;
-import org.spanwake.engine.internal.sync.SpanFlag;
-import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.graph.State;
-import org.spanwake.engine.internal.path.Waiters;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.analysis.Analyzer;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.path.PathTotals;
+import org.spanwake.engine.internal.path.PathWalker;
+import org.spanwake.engine.internal.path.Segment;
+import org.spanwake.engine.internal.path.Segments;
+import org.spanwake.engine.internal.path.Waiters;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.recording.Recording;
+import org.spanwake.engine.internal.sync.SpanFlag;
+import org.spanwake.engine.internal.sync.Spans;
 
 class PathPropertiesTest {
     private static Analysis analyze(Lab lab) throws IOException {
@@ -49,7 +50,9 @@ class PathPropertiesTest {
             }
             assertEquals(analysis.spans().end(span), reached);
             PathTotals totals = new PathTotals(analysis.graph(), new PathWalker(analysis.graph()), span);
-            assertEquals(analysis.spans().duration(span), State.ALL.stream().mapToLong(totals::in).sum());
+            assertEquals(
+                    analysis.spans().duration(span),
+                    State.ALL.stream().mapToLong(totals::in).sum());
             assertEquals(analysis.spans().duration(span), totals.own() + totals.blocked() + totals.unowned());
         }
     }
@@ -86,11 +89,14 @@ class PathPropertiesTest {
         for (int request : analysis.tree().requests().toArray()) {
             for (piece.walk(request); piece.next(); ) {
                 if (piece.isBlockedByRequest()) {
-                    forward.computeIfAbsent(analysis.tree().root(piece.owner()), r -> new HashMap<>()).merge(request, piece.duration(), Long::sum);
+                    forward.computeIfAbsent(analysis.tree().root(piece.owner()), r -> new HashMap<>())
+                            .merge(request, piece.duration(), Long::sum);
                 }
             }
         }
         Waiters waiters = new Waiters(analysis.graph());
-        analysis.tree().requests().forEach(request -> assertEquals(forward.getOrDefault(request, Map.of()), waiters.delayedBy(request)));
+        analysis.tree()
+                .requests()
+                .forEach(request -> assertEquals(forward.getOrDefault(request, Map.of()), waiters.delayedBy(request)));
     }
 }

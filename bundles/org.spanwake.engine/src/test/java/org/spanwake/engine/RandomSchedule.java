@@ -1,12 +1,13 @@
 package org.spanwake.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Random;
-import org.spanwake.engine.internal.graph.State;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
+import org.spanwake.engine.internal.graph.State;
 
 /** Plays a random schedule into a lab, and keeps a table of what every thread did in each millisecond. */
 final class RandomSchedule {
@@ -29,7 +30,8 @@ final class RandomSchedule {
     private final State[] states = new State[THREADS + 1];
     private final int[] asleepSince = new int[THREADS + 1];
     private final int[] running = new int[CPUS];
-    private final List<Deque<Long>> open = Stream.<Deque<Long>>generate(ArrayDeque::new).limit(THREADS + 1).toList();
+    private final List<Deque<Long>> open =
+            Stream.<Deque<Long>>generate(ArrayDeque::new).limit(THREADS + 1).toList();
     private long nextSpan = 1;
 
     /** With {@code futexes}, sleeps and wake-ups are made through calls on a few addresses that mean nothing. */
@@ -45,7 +47,8 @@ final class RandomSchedule {
             for (int tid = 1; tid <= THREADS; tid++) {
                 table[tid][time] = new Cell();
                 table[tid][time].state = states[tid];
-                table[tid][time].owner = open.get(tid).isEmpty() ? NOBODY : open.get(tid).peek();
+                table[tid][time].owner =
+                        open.get(tid).isEmpty() ? NOBODY : open.get(tid).peek();
             }
         }
     }
@@ -63,7 +66,9 @@ final class RandomSchedule {
         } else if (self != NOBODY && choice < 6) {
             sleep(time, cpu, self);
         } else if (self != NOBODY && (choice < 8 || open.get(self).isEmpty())) {
-            Long parent = open.get(self).isEmpty() ? Long.valueOf(random.nextBoolean() ? 0 : random.nextLong(nextSpan)) : open.get(self).peek();
+            Long parent = open.get(self).isEmpty()
+                    ? Long.valueOf(random.nextBoolean() ? 0 : random.nextLong(nextSpan))
+                    : open.get(self).peek();
             lab.start(time, cpu, nextSpan, parent, Long.toString(nextSpan));
             open.get(self).push(nextSpan++);
         } else if (self != NOBODY) {

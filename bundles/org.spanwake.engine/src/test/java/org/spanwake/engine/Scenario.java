@@ -1,20 +1,21 @@
 package org.spanwake.engine;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.io.TempDir;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.Analyzer;
-import java.util.ArrayList;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
 import org.spanwake.engine.internal.path.PathTotals;
 import org.spanwake.engine.internal.path.PathWalker;
-import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.path.Segments;
+import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.sync.Spans;
-import org.junit.jupiter.api.io.TempDir;
 import org.spanwake.engine.internal.text.Words;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 /** Analyses labs, and tells paths as lines such as {@code 10-30 running C for C}. */
 abstract class Scenario {
@@ -31,7 +32,11 @@ abstract class Scenario {
     }
 
     int span(String operation) {
-        return analysis.tree().inOrder().filter(s -> analysis.spans().operation(s).equals(operation)).findFirst().orElseThrow();
+        return analysis.tree()
+                .inOrder()
+                .filter(s -> analysis.spans().operation(s).equals(operation))
+                .findFirst()
+                .orElseThrow();
     }
 
     static long ms(long time) {
@@ -44,7 +49,10 @@ abstract class Scenario {
 
     String detailAt(String operation, double ms) {
         long time = Lab.EPOCH + Lab.nanos(ms);
-        return new Segments(analysis.graph()).of(span(operation), time, time + 1).get(0).detail();
+        return new Segments(analysis.graph())
+                .of(span(operation), time, time + 1)
+                .get(0)
+                .detail();
     }
 
     String quality(String operation) {
@@ -64,8 +72,12 @@ abstract class Scenario {
                 continue;
             }
             String what = Words.id(segment.state())
-                    + (segment.lane() == null ? "" : " " + segment.lane().thread().name())
-                    + (segment.owner() == Spans.NONE ? "" : " for " + analysis.spans().operation(segment.owner()))
+                    + (segment.lane() == null
+                            ? ""
+                            : " " + segment.lane().thread().name())
+                    + (segment.owner() == Spans.NONE
+                            ? ""
+                            : " for " + analysis.spans().operation(segment.owner()))
                     + (segment.link() == null ? "" : " (" + segment.waitKind() + ")");
             if (what.equals(open)) {
                 lines.remove(lines.size() - 1);

@@ -1,11 +1,12 @@
 package org.spanwake.engine;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.Stream;
-import org.spanwake.engine.internal.kernel.SwitchState;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.spanwake.engine.internal.kernel.SwitchState;
 
 class SwitchStateTest {
     /** The values are those of include/linux/sched.h in each kernel, as each tracer passes them on. */
@@ -24,10 +25,23 @@ class SwitchStateTest {
         "6.1.0-47-cloud-amd64, 2.13.9, 0 256, 1 4 8 64 128, 2, 16 32",
         "7.2.12+deb14, 2.16.0, 0 256, 1 4 8 64 128, 2, 16 32"
     })
-    void decodesEachEncoding(String kernel, String modules, String runnable, String sleeping, String blocked, String dead) {
-        int[] version = Stream.of(modules.split("\\.")).mapToInt(Integer::parseInt).toArray();
+    void decodesEachEncoding(
+            String kernel, String modules, String runnable, String sleeping, String blocked, String dead) {
+        int[] version =
+                Stream.of(modules.split("\\.")).mapToInt(Integer::parseInt).toArray();
         SwitchState.Encoding encoding = SwitchState.Encoding.of(kernel, version[0], version[1], version[2]);
-        Map.of(SwitchState.RUNNABLE, runnable, SwitchState.SLEEPING, sleeping, SwitchState.UNINTERRUPTIBLE, blocked, SwitchState.DEAD, dead, SwitchState.INVALID, "-1 65536")
-                .forEach((state, values) -> Stream.of(values.split(" ")).forEach(value -> assertEquals(state, encoding.decode(Long.parseLong(value)), value)));
+        Map.of(
+                        SwitchState.RUNNABLE,
+                        runnable,
+                        SwitchState.SLEEPING,
+                        sleeping,
+                        SwitchState.UNINTERRUPTIBLE,
+                        blocked,
+                        SwitchState.DEAD,
+                        dead,
+                        SwitchState.INVALID,
+                        "-1 65536")
+                .forEach((state, values) -> Stream.of(values.split(" "))
+                        .forEach(value -> assertEquals(state, encoding.decode(Long.parseLong(value)), value)));
     }
 }

@@ -1,15 +1,16 @@
 package org.spanwake.engine;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.spanwake.engine.internal.path.Segment;
-import org.spanwake.engine.internal.graph.State;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.path.Segment;
 
 class ThrottlingTest extends Scenario {
     private static final int PERIODS = 20;
@@ -24,18 +25,34 @@ class ThrottlingTest extends Scenario {
     }
 
     private long total(State state) {
-        return Math.round(segments("R").stream().filter(s -> s.state() == state).mapToLong(Segment::duration).sum() / 1e6);
+        return Math.round(segments("R").stream()
+                        .filter(s -> s.state() == state)
+                        .mapToLong(Segment::duration)
+                        .sum()
+                / 1e6);
     }
 
     @Test
     void aRunnableThreadWhoseCpuIdlesIsThrottledEvenWhileOthersFillIn() throws IOException {
         refills();
-        lab.run(1, 0, 1).start(2, 0, 1, "R").run(20, 0, 9).sleep(40, 0).timerWakes(70, 0, 9).run(70, 0, 9).run(104, 0, Lab.SLEEPING, 1).end(110, 0, 1);
+        lab.run(1, 0, 1)
+                .start(2, 0, 1, "R")
+                .run(20, 0, 9)
+                .sleep(40, 0)
+                .timerWakes(70, 0, 9)
+                .run(70, 0, 9)
+                .run(104, 0, Lab.SLEEPING, 1)
+                .end(110, 0, 1);
         for (int i = 1; i < 4; i++) {
             lab.run(100 * i + 20, 0, 0).run(100 * i + 101, 0, 1);
         }
         analyze(lab);
-        assertPath("R", "2-20 running a for R", "20-100 throttled a for R", "100-104 preempted a for R", "104-110 running a for R");
+        assertPath(
+                "R",
+                "2-20 running a for R",
+                "20-100 throttled a for R",
+                "100-104 preempted a for R",
+                "104-110 running a for R");
         assertEquals("CPU limit, period 100 ms (inferred: runnable while its CPU idled)", detailAt("R", 30));
     }
 
@@ -43,7 +60,13 @@ class ThrottlingTest extends Scenario {
     @ValueSource(strings = {"", "timer_hrtimer_expire_exit"})
     void soIsAThreadWokenWhileItsGroupIs(String omitted) throws IOException {
         refills();
-        lab.without(omitted).run(1, 0, 1).run(1, 1, 2).start(2, 1, 1, "R").sleep(10, 1).run(20, 0, 0).timerWakes(50, 1, 2);
+        lab.without(omitted)
+                .run(1, 0, 1)
+                .run(1, 1, 2)
+                .start(2, 1, 1, "R")
+                .sleep(10, 1)
+                .run(20, 0, 0)
+                .timerWakes(50, 1, 2);
         analyze(lab.run(101, 0, 1).run(101, 1, 2).end(110, 1, 1));
         assertEquals(51, total(State.THROTTLED));
     }
@@ -51,7 +74,12 @@ class ThrottlingTest extends Scenario {
     @Test
     void aSlowWakeUpIsNotThrottlingEvenAcrossSomeGroupsRefill() throws IOException {
         refills();
-        analyze(lab.run(1, 0, 1).start(2, 0, 1, "R").sleep(10, 0).timerWakes(92, 0, 1).run(101, 0, 1).end(110, 0, 1));
+        analyze(lab.run(1, 0, 1)
+                .start(2, 0, 1, "R")
+                .sleep(10, 0)
+                .timerWakes(92, 0, 1)
+                .run(101, 0, 1)
+                .end(110, 0, 1));
         assertEquals(List.of(0L, 9L), List.of(total(State.THROTTLED), total(State.PREEMPTED)));
     }
 

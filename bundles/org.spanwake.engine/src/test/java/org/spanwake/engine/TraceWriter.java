@@ -1,20 +1,20 @@
 package org.spanwake.engine;
 
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.util.stream.Collectors;
 import java.util.Comparator;
-import java.nio.file.Files;
 import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Writes a CTF 1.8 trace. Each event's fields are declared from the values that it is first written with. */
 final class TraceWriter {
@@ -60,20 +60,26 @@ final class TraceWriter {
     }
 
     /** Drops the events so far that are after a time. The packets still end when the trace does. */
-void stopAt(long time) { streams.values().forEach(events -> events.removeIf(event -> event.time() > time)); }
+    void stopAt(long time) {
+        streams.values().forEach(events -> events.removeIf(event -> event.time() > time));
+    }
 
-private static String struct(Object[] fields) {
+    private static String struct(Object[] fields) {
         StringBuilder text = new StringBuilder("struct {");
         for (int i = 0; i < fields.length; i += 2) {
             Object value = fields[i + 1];
             String type = value instanceof String ? "string" : value instanceof Object[] inner ? struct(inner) : U64;
-            text.append(type).append(" _").append(fields[i]).append(value instanceof int[] a ? "[" + a.length + "];" : ";");
+            text.append(type)
+                    .append(" _")
+                    .append(fields[i])
+                    .append(value instanceof int[] a ? "[" + a.length + "];" : ";");
         }
         return text + "}";
     }
 
     /** Leaves out the events whose names match {@code omitted}. */
-    void write(Path folder, String environment, String clock, long offset, long end, String omitted) throws IOException {
+    void write(Path folder, String environment, String clock, long offset, long end, String omitted)
+            throws IOException {
         StringBuilder metadata = new StringBuilder("""
                 typealias %s := u64;
                 trace { major = 1; minor = 8; byte_order = be; };
@@ -86,10 +92,18 @@ private static String struct(Object[] fields) {
                     event.header := struct { u64 id, timestamp; };
                     event.context := struct { %s };
                 };
-                """.formatted(U64, environment, clock, offset, contexts.stream().map(c -> "u64 _" + c + ";").collect(Collectors.joining())));
+                """.formatted(
+                        U64,
+                        environment,
+                        clock,
+                        offset,
+                        contexts.stream().map(c -> "u64 _" + c + ";").collect(Collectors.joining())));
         List<String> names = List.copyOf(declared.keySet());
-        declared.forEach((name, fields) -> metadata.append(name.matches(omitted) ? "" :
-                "event { name = \"%s\"; id = %d; fields := %s; };%n".formatted(name, names.indexOf(name), fields)));
+        declared.forEach((name, fields) -> metadata.append(
+                name.matches(omitted)
+                        ? ""
+                        : "event { name = \"%s\"; id = %d; fields := %s; };%n"
+                                .formatted(name, names.indexOf(name), fields)));
         Files.writeString(Files.createDirectories(folder).resolve("metadata"), metadata);
         for (int cpu : streams.keySet()) {
             List<Written> events = streams.get(cpu).stream()
@@ -107,10 +121,18 @@ private static String struct(Object[] fields) {
         }
     }
 
-    private static void packet(ByteBuffer out, int cpu, List<Written> events, long from, long to, int number, int discarded) {
+    private static void packet(
+            ByteBuffer out, int cpu, List<Written> events, long from, long to, int number, int discarded) {
         int start = out.position();
-        out.putLong(from).putLong(to).putLong(0).putLong(number).putLong(discarded).putLong(cpu);
-        events.stream().filter(e -> e.time() >= from && e.time() <= to).forEach(e -> put(out.putLong(e.id()).putLong(e.time()), e.fields()));
+        out.putLong(from)
+                .putLong(to)
+                .putLong(0)
+                .putLong(number)
+                .putLong(discarded)
+                .putLong(cpu);
+        events.stream()
+                .filter(e -> e.time() >= from && e.time() <= to)
+                .forEach(e -> put(out.putLong(e.id()).putLong(e.time()), e.fields()));
         out.putLong(start + 16, (out.position() - start) * 8L);
     }
 

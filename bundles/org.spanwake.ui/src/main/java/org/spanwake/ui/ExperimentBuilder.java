@@ -1,68 +1,78 @@
 package org.spanwake.ui;
 
-import org.eclipse.tracecompass.tmf.core.synchronization.TimestampTransformFactory;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import org.eclipse.core.runtime.CoreException;
-import org.spanwake.core.Ctf2Trace;
-import org.spanwake.ctf.CtfTrace;
-import org.spanwake.engine.internal.recording.HostTraces;
-import org.eclipse.core.runtime.ICoreRunnable;
-import org.eclipse.core.resources.IFolder;
 import java.io.IOException;
-import org.eclipse.core.runtime.IProgressMonitor;
-import org.eclipse.core.resources.IProject;
-import org.eclipse.core.resources.IResource;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import org.spanwake.engine.internal.analysis.Prerequisites;
-import org.spanwake.engine.internal.recording.Recording;
-import org.spanwake.engine.internal.recording.RecordingException;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.eclipse.core.resources.IFolder;
+import org.eclipse.core.resources.IProject;
+import org.eclipse.core.resources.IResource;
+import org.eclipse.core.runtime.CoreException;
+import org.eclipse.core.runtime.ICoreRunnable;
+import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.tracecompass.tmf.core.TmfCommonConstants;
+import org.eclipse.tracecompass.tmf.core.project.model.TmfTraceType;
+import org.eclipse.tracecompass.tmf.core.project.model.TraceTypeHelper;
+import org.eclipse.tracecompass.tmf.core.synchronization.TimestampTransformFactory;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfExperimentElement;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfExperimentFolder;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfProjectElement;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfProjectRegistry;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfTraceElement;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfTraceFolder;
-import org.eclipse.tracecompass.tmf.core.project.model.TmfTraceType;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfTraceTypeUIUtils;
-import org.eclipse.tracecompass.tmf.core.project.model.TraceTypeHelper;
-import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+import org.spanwake.core.Ctf2Trace;
+import org.spanwake.ctf.CtfTrace;
+import org.spanwake.engine.internal.analysis.Prerequisites;
+import org.spanwake.engine.internal.recording.HostTraces;
+import org.spanwake.engine.internal.recording.Recording;
+import org.spanwake.engine.internal.recording.RecordingException;
 
 /** Links a recording's traces into the default tracing project, and makes an experiment of them. Nothing is copied. */
 final class ExperimentBuilder {
     private static final String EXPERIMENT_TYPE = "org.spanwake.core.recording";
     private static final Map<String, String> STOCK_TYPES = Map.of(
-            "kernel", "org.eclipse.linuxtools.lttng2.kernel.tracetype", "ust", "org.eclipse.linuxtools.lttng2.ust.tracetype");
+            "kernel",
+            "org.eclipse.linuxtools.lttng2.kernel.tracetype",
+            "ust",
+            "org.eclipse.linuxtools.lttng2.ust.tracetype");
 
     /** The shift puts a trace on its host's kernel clock. Trace Compass would otherwise move both half way. */
-private record Member(TraceTypeHelper type, long shift) {}
+    private record Member(TraceTypeHelper type, long shift) {}
 
-private ExperimentBuilder() {}
+    private ExperimentBuilder() {}
 
     /** Returns the experiment that already has just these traces, if there is one. */
     static TmfExperimentElement build(List<Path> folders, IProgressMonitor monitor) throws IOException, CoreException {
         Map<Path, Member> traces = traces(folders);
-        IProject resource = TmfProjectRegistry.createProject(TmfCommonConstants.DEFAULT_TRACE_PROJECT_NAME, null, monitor);
+        IProject resource =
+                TmfProjectRegistry.createProject(TmfCommonConstants.DEFAULT_TRACE_PROJECT_NAME, null, monitor);
         TmfProjectElement project = TmfProjectRegistry.getProject(resource, true);
         TmfExperimentFolder experiments = requireNonNull(project.getExperimentsFolder());
         TmfTraceFolder tracesFolder = requireNonNull(project.getTracesFolder());
         for (TmfExperimentElement known : experiments.getExperiments()) {
-            if (known.getTraces().stream().map(trace -> Path.of(trace.getLocation())).collect(Collectors.toSet()).equals(traces.keySet())) {
+            if (known.getTraces().stream()
+                    .map(trace -> Path.of(trace.getElementUnderTraceFolder().getLocation()))
+                    .collect(Collectors.toSet())
+                    .equals(traces.keySet())) {
                 return known;
             }
         }
         Path common = commonParent(traces.keySet());
         String base = safe(requireNonNullElse(common.getFileName(), "recording").toString());
         String name = base;
-        for (int n = 2; experiments.getResource().findMember(name) != null || tracesFolder.getResource().findMember(name) != null; n++) {
+        for (int n = 2;
+                experiments.getResource().findMember(name) != null
+                        || tracesFolder.getResource().findMember(name) != null;
+                n++) {
             name = base + " (" + n + ")";
         }
         IFolder home = tracesFolder.getResource().getFolder(name);
@@ -71,7 +81,8 @@ private ExperimentBuilder() {}
         ICoreRunnable create = progress -> {
             home.create(true, true, null);
             for (Map.Entry<Path, Member> trace : traces.entrySet()) {
-                IFolder link = home.getFolder(safe(common.relativize(trace.getKey()).toString()));
+                IFolder link =
+                        home.getFolder(safe(common.relativize(trace.getKey()).toString()));
                 link.createLink(trace.getKey().toUri(), IResource.NONE, null);
                 TmfTraceTypeUIUtils.setTraceType(link, trace.getValue().type(), false);
                 links.add(link);
@@ -84,9 +95,11 @@ private ExperimentBuilder() {}
         TmfExperimentElement experiment = experiments.addExperiment(experimentFolder);
         for (TmfTraceElement trace : tracesFolder.getTraceElements(links)) {
             trace.refreshTraceType();
-trace.refreshSupplementaryFolder();
-long shift = requireNonNull(traces.get(Path.of(trace.getLocation()))).shift();
-TimestampTransformFactory.setTimestampTransform(trace.getResource(), TimestampTransformFactory.createWithOffset(shift));
+            trace.refreshSupplementaryFolder();
+            long shift =
+                    requireNonNull(traces.get(Path.of(trace.getLocation()))).shift();
+            TimestampTransformFactory.setTimestampTransform(
+                    trace.getResource(), TimestampTransformFactory.createWithOffset(shift));
             experiment.addTrace(trace);
         }
         experiment.refreshTraceType();
@@ -100,16 +113,24 @@ TimestampTransformFactory.setTimestampTransform(trace.getResource(), TimestampTr
             if (missing.isPresent()) {
                 throw new RecordingException(missing.get());
             }
-            for (HostTraces host : recording.hosts()) { for (CtfTrace trace : host.traces().toList()) {
-long shift = host.clockOffset() - trace.metadata().clock().offsetNanos();
-for (Path folder : trace.folders()) { traces.put(folder.toRealPath(), new Member(type(trace, folder), shift)); } } }
+            for (HostTraces host : recording.hosts()) {
+                for (CtfTrace trace : host.traces().toList()) {
+                    long shift = host.clockOffset() - trace.metadata().clock().offsetNanos();
+                    for (Path folder : trace.folders()) {
+                        traces.put(folder.toRealPath(), new Member(type(trace, folder), shift));
+                    }
+                }
+            }
         }
         return traces;
     }
 
     private static TraceTypeHelper type(CtfTrace trace, Path folder) {
-        TraceTypeHelper stock = TmfTraceType.getTraceType(STOCK_TYPES.get(trace.metadata().env("domain")));
-        boolean readable = stock != null && (trace.metadata().majorVersion() == 1 || stock.validate(folder.toString()).isOK());
+        TraceTypeHelper stock =
+                TmfTraceType.getTraceType(STOCK_TYPES.get(trace.metadata().env("domain")));
+        boolean readable = stock != null
+                && (trace.metadata().majorVersion() == 1
+                        || stock.validate(folder.toString()).isOK());
         return readable ? stock : TmfTraceType.getTraceType(Ctf2Trace.TYPE_ID);
     }
 

@@ -1,25 +1,29 @@
 package org.spanwake.ui;
 
-import org.eclipse.ui.IWorkbenchWindow;
+import static java.util.Objects.requireNonNullElse;
 
+import java.nio.file.Path;
+import java.util.List;
 import org.eclipse.ui.IStartup;
 import org.eclipse.ui.IWorkbench;
-import java.util.List;
-import java.nio.file.Path;
+import org.eclipse.ui.IWorkbenchWindow;
 import org.eclipse.ui.PlatformUI;
-import static java.util.Objects.requireNonNullElse;
 
 /** Opens the folders that {@code spanwake open} names, one to a line, in the environment. */
 public final class OpenAtStartup implements IStartup {
     @Override
     public void earlyStartup() {
-        List<Path> folders = requireNonNullElse(System.getenv("SPANWAKE_OPEN"), "").lines().map(Path::of).toList();
+        List<Path> folders = requireNonNullElse(System.getenv("SPANWAKE_OPEN"), "")
+                .lines()
+                .map(Path::of)
+                .toList();
         if (!folders.isEmpty()) {
             IWorkbench workbench = PlatformUI.getWorkbench();
             workbench.getDisplay().asyncExec(() -> {
-IWorkbenchWindow window = workbench.getWorkbenchWindows()[0];
-window.getShell().setMaximized(true);
-RecordingOpener.open(window, folders); });
+                IWorkbenchWindow window = workbench.getWorkbenchWindows()[0];
+                window.getShell().setMaximized(true);
+                RecordingOpener.open(window, folders);
+            });
         }
     }
 }

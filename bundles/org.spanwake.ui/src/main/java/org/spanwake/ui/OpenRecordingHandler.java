@@ -1,14 +1,14 @@
 package org.spanwake.ui;
 
+import java.nio.file.Path;
+import java.util.List;
 import org.eclipse.core.commands.AbstractHandler;
-import org.eclipse.swt.widgets.DirectoryDialog;
 import org.eclipse.core.commands.ExecutionEvent;
 import org.eclipse.core.commands.ExecutionException;
-import org.eclipse.ui.handlers.HandlerUtil;
+import org.eclipse.swt.widgets.DirectoryDialog;
 import org.eclipse.ui.IWorkbenchWindow;
-import java.util.List;
+import org.eclipse.ui.handlers.HandlerUtil;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 
 /** File &gt; Open Recording... */
 public final class OpenRecordingHandler extends AbstractHandler {

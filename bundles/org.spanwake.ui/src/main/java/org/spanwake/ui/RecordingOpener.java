@@ -1,17 +1,19 @@
 package org.spanwake.ui;
 
-import org.eclipse.swt.widgets.Display;
 import java.io.IOException;
-import org.eclipse.core.runtime.IStatus;
-import org.eclipse.ui.IWorkbench;
-import org.eclipse.ui.IWorkbenchWindow;
-import org.eclipse.core.runtime.jobs.Job;
-import java.util.List;
-import org.eclipse.jface.dialogs.MessageDialog;
 import java.nio.file.Path;
-import org.spanwake.engine.internal.recording.RecordingException;
+import java.util.List;
+import java.util.Optional;
+import org.eclipse.core.runtime.IStatus;
+import org.eclipse.core.runtime.jobs.Job;
+import org.eclipse.jface.dialogs.MessageDialog;
+import org.eclipse.swt.widgets.Display;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfExperimentElement;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfOpenTraceHelper;
+import org.eclipse.ui.IWorkbench;
+import org.eclipse.ui.IWorkbenchWindow;
+import org.spanwake.engine.internal.recording.RecordingException;
+import org.spanwake.ui.views.PathSummaryView;
 
 /** Opens session folders as one experiment, in the Requests perspective. */
 public final class RecordingOpener {
@@ -25,7 +27,8 @@ public final class RecordingOpener {
                 TmfExperimentElement experiment = ExperimentBuilder.build(folders, monitor);
                 display.asyncExec(() -> show(window, experiment));
             } catch (IOException e) {
-                display.asyncExec(() -> MessageDialog.openError(window.getShell(), "Open Recording", RecordingException.describe(e)));
+                display.asyncExec(() ->
+                        MessageDialog.openError(window.getShell(), "Open Recording", RecordingException.describe(e)));
             }
         });
         job.schedule();
@@ -37,7 +40,11 @@ public final class RecordingOpener {
         if (workbench.getIntroManager().getIntro() != null) {
             workbench.getIntroManager().closeIntro(workbench.getIntroManager().getIntro());
         }
-        window.getActivePage().setPerspective(workbench.getPerspectiveRegistry().findPerspectiveWithId(RequestsPerspective.ID));
+        window.getActivePage()
+                .setPerspective(workbench.getPerspectiveRegistry().findPerspectiveWithId(RequestsPerspective.ID));
+        // The project explorer would stay in front, because it was the active part.
+        Optional.ofNullable(window.getActivePage().findView(PathSummaryView.ID))
+                .ifPresent(window.getActivePage()::activate);
         IStatus status = TmfOpenTraceHelper.openFromElement(experiment);
         if (!status.isOK()) {
             MessageDialog.openError(window.getShell(), "Open Recording", status.getMessage());

@@ -1,36 +1,38 @@
 package org.spanwake.ui;
 
-import org.spanwake.core.providers.Availability;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import org.eclipse.jface.layout.GridDataFactory;
+import org.eclipse.jface.layout.GridLayoutFactory;
+import org.eclipse.jface.wizard.WizardPage;
+import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.Button;
 import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.FileDialog;
-import org.spanwake.ui.views.Follower;
-import org.spanwake.engine.internal.export.Format;
-import org.eclipse.jface.layout.GridDataFactory;
-import org.eclipse.jface.layout.GridLayoutFactory;
-import java.io.IOException;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
-import java.nio.file.InvalidPathException;
 import org.eclipse.swt.widgets.Label;
-import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.export.OutputFile;
-import java.nio.file.Path;
-import org.spanwake.core.Requests;
-import org.eclipse.swt.SWT;
-import org.spanwake.ui.views.Selection;
-import org.spanwake.engine.internal.sync.Spans;
 import org.eclipse.swt.widgets.Text;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
-import org.eclipse.jface.wizard.WizardPage;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.core.Requests;
+import org.spanwake.core.providers.Availability;
+import org.spanwake.engine.internal.export.Format;
+import org.spanwake.engine.internal.export.OutputFile;
+import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
-import static java.util.Objects.requireNonNullElse;
+import org.spanwake.ui.views.Follower;
+import org.spanwake.ui.views.RequestSelection;
 
 /** Asks which requests to export, in which format, and to where. */
 @SuppressWarnings("NullAway.Init") // createControl sets the controls
 final class SummaryPage extends WizardPage {
     private final @Nullable ITmfTrace trace = TmfTraceManager.getInstance().getActiveTrace();
-    private final @Nullable Requests requests = trace == null ? null : Availability.of(trace).requests();
+    private final @Nullable Requests requests =
+            trace == null ? null : Availability.of(trace).requests();
     private final int[] selected = trace == null || requests == null ? new int[0] : selectedRoots(trace, requests);
     private Button onlySelected;
     private Combo format;
@@ -43,13 +45,13 @@ final class SummaryPage extends WizardPage {
 
     /** The picked requests; else those in the selected time range; else the selected one. */
     private static int[] selectedRoots(ITmfTrace trace, Requests requests) {
-        Selection selection = Selection.of(requests);
+        RequestSelection selection = RequestSelection.of(requests);
         int[] picked = selection.picked();
         long[] times = Follower.selectedTimes(trace);
         boolean one = selection.span() != Spans.NONE;
         if (picked != null) {
             return picked;
-        } else if (times[0] < times[1] && !(one && times[0] == requests.spans().start(selection.span()) && times[1] == requests.spans().end(selection.span()))) {
+        } else if (times[0] < times[1]) {
             return requests.between(times[0], times[1]);
         }
         return one ? new int[] {requests.tree().root(selection.span())} : new int[0];
@@ -72,10 +74,15 @@ final class SummaryPage extends WizardPage {
         GridDataFactory.fillDefaults().grab(true, false).applyTo(file);
         Button browse = new Button(form, SWT.PUSH);
         browse.setText("&Browse...");
-        browse.addListener(SWT.Selection, event -> file.setText(requireNonNullElse(new FileDialog(getShell(), SWT.SAVE).open(), file.getText())));
-        format.addListener(SWT.Selection, event -> file.setText(file.getText().replaceFirst("\\.(csv|json)$", "." + Words.id(format()))));
+        browse.addListener(
+                SWT.Selection,
+                event -> file.setText(requireNonNullElse(new FileDialog(getShell(), SWT.SAVE).open(), file.getText())));
+        format.addListener(
+                SWT.Selection,
+                event -> file.setText(file.getText().replaceFirst("\\.(csv|json)$", "." + Words.id(format()))));
         file.addListener(SWT.Modify, event -> validate());
-        file.setText(Path.of(System.getProperty("user.home"), "latency-summary.csv").toString());
+        file.setText(
+                Path.of(System.getProperty("user.home"), "latency-summary.csv").toString());
         setControl(form);
     }
 
@@ -97,7 +104,8 @@ final class SummaryPage extends WizardPage {
         setPageComplete(getErrorMessage() == null);
     }
 
-    @Nullable Requests requests() {
+    @Nullable
+    Requests requests() {
         return requests;
     }
 

@@ -1,19 +1,20 @@
 package org.spanwake.ui;
 
-import java.util.concurrent.CancellationException;
-import java.nio.file.Files;
-import org.spanwake.engine.internal.export.Format;
-import org.eclipse.ui.IExportWizard;
-import java.io.IOException;
-import org.eclipse.jface.viewers.IStructuredSelection;
-import org.eclipse.ui.IWorkbench;
-import java.lang.reflect.InvocationTargetException;
-import org.eclipse.jface.dialogs.MessageDialog;
-import java.nio.file.Path;
-import org.spanwake.engine.internal.recording.RecordingException;
-import org.spanwake.core.Requests;
-import org.eclipse.jface.wizard.Wizard;
 import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.CancellationException;
+import org.eclipse.jface.dialogs.MessageDialog;
+import org.eclipse.jface.viewers.IStructuredSelection;
+import org.eclipse.jface.wizard.Wizard;
+import org.eclipse.ui.IExportWizard;
+import org.eclipse.ui.IWorkbench;
+import org.spanwake.core.Requests;
+import org.spanwake.engine.internal.export.Format;
+import org.spanwake.engine.internal.recording.RecordingException;
 
 /** File &gt; Export &gt; Latency Summary: what {@code spanwake summary} writes, for all requests or the selected ones. */
 public final class SummaryWizard extends Wizard implements IExportWizard {
@@ -36,7 +37,8 @@ public final class SummaryWizard extends Wizard implements IExportWizard {
         Path file = page.file();
         Format format = page.format();
         int[] roots = page.roots();
-        if (Files.exists(file) && !MessageDialog.openQuestion(getShell(), getWindowTitle(), file + " exists. Replace it?")) {
+        if (Files.exists(file)
+                && !MessageDialog.openQuestion(getShell(), getWindowTitle(), file + " exists. Replace it?")) {
             return false;
         }
         try {
@@ -53,7 +55,10 @@ public final class SummaryWizard extends Wizard implements IExportWizard {
             });
             return true;
         } catch (InvocationTargetException e) {
-            page.setErrorMessage(e.getCause() instanceof IOException io ? RecordingException.describe(io) : "The export was stopped.");
+            page.setErrorMessage(
+                    e.getCause() instanceof IOException io
+                            ? RecordingException.describe(io)
+                            : "The export was stopped.");
         } catch (InterruptedException e) {
             page.setErrorMessage("The export was stopped.");
         }

@@ -1,35 +1,42 @@
 package org.spanwake.core.tests;
 
-import org.junit.jupiter.api.AfterEach;
-import org.spanwake.core.providers.Availability;
-import org.spanwake.engine.internal.hosts.ClockCorrection;
-import java.util.function.Consumer;
-import java.util.concurrent.CountDownLatch;
-import org.eclipse.core.runtime.jobs.IJobChangeEvent;
-import org.eclipse.core.runtime.jobs.IJobChangeListener;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
-import org.eclipse.core.runtime.jobs.Job;
-import org.eclipse.core.runtime.jobs.JobChangeAdapter;
-import java.util.List;
-import java.nio.file.Path;
-import org.spanwake.engine.internal.recording.Recording;
-import org.spanwake.core.RequestAnalysisModule;
-import org.spanwake.core.Requests;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import org.eclipse.tracecompass.tmf.core.synchronization.TimestampTransformFactory;
-import org.eclipse.tracecompass.tmf.core.analysis.TmfAnalysisManager;
-import org.eclipse.tracecompass.tmf.core.trace.experiment.TmfExperiment;
-import org.eclipse.tracecompass.tmf.core.exceptions.TmfTraceException;
-import org.eclipse.tracecompass.tmf.core.signal.TmfTraceOpenedSignal;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import org.eclipse.core.runtime.jobs.IJobChangeEvent;
+import org.eclipse.core.runtime.jobs.IJobChangeListener;
+import org.eclipse.core.runtime.jobs.Job;
+import org.eclipse.core.runtime.jobs.JobChangeAdapter;
+import org.eclipse.tracecompass.tmf.core.analysis.TmfAnalysisManager;
+import org.eclipse.tracecompass.tmf.core.dataprovider.DataProviderParameterUtils;
+import org.eclipse.tracecompass.tmf.core.exceptions.TmfTraceException;
+import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphState;
+import org.eclipse.tracecompass.tmf.core.signal.TmfTraceOpenedSignal;
+import org.eclipse.tracecompass.tmf.core.synchronization.TimestampTransformFactory;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.eclipse.tracecompass.tmf.core.trace.experiment.TmfExperiment;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.spanwake.core.RequestAnalysisModule;
+import org.spanwake.core.Requests;
+import org.spanwake.core.providers.Availability;
+import org.spanwake.core.providers.RequestTimelineDataProvider;
+import org.spanwake.engine.internal.hosts.ClockCorrection;
+import org.spanwake.engine.internal.recording.Recording;
+
 class AnalysisModuleTest {
     private TmfExperiment experiment;
 
-    private RequestAnalysisModule open(List<Path> folders, Consumer<TmfExperiment> beforeOpening) throws TmfTraceException {
+    private RequestAnalysisModule open(List<Path> folders, Consumer<TmfExperiment> beforeOpening)
+            throws TmfTraceException {
         experiment = Recordings.experiment(folders);
         beforeOpening.accept(experiment);
         experiment.traceOpened(new TmfTraceOpenedSignal(this, experiment, null));
@@ -57,10 +64,24 @@ class AnalysisModuleTest {
 
     @Test
     void estimatesClocksUnlessTheUserHasSetOne() throws Exception {
-        assertEquals(ClockCorrection.Basis.PACKETS, analyze("two-hosts", e -> {}).analysis().clocks().get(0).basis());
+        assertEquals(
+                ClockCorrection.Basis.PACKETS,
+                analyze("two-hosts", e -> {}).analysis().clocks().get(0).basis());
         experiment.dispose();
-        long early = analyze("two-hosts", e -> e.getTraces().get(0).setTimestampTransform(TimestampTransformFactory.createWithOffset(-60_000_000_000L))).start();
-        assertEquals(ClockCorrection.Basis.GIVEN, RequestAnalysisModule.of(experiment).result().analysis().clocks().get(0).basis());
+        long early = analyze(
+                        "two-hosts",
+                        e -> e.getTraces()
+                                .get(0)
+                                .setTimestampTransform(TimestampTransformFactory.createWithOffset(-60_000_000_000L)))
+                .start();
+        assertEquals(
+                ClockCorrection.Basis.GIVEN,
+                RequestAnalysisModule.of(experiment)
+                        .result()
+                        .analysis()
+                        .clocks()
+                        .get(0)
+                        .basis());
         assertEquals(55.5e9, RequestAnalysisModule.of(experiment).result().end() - early, 2e9);
     }
 
@@ -68,9 +89,40 @@ class AnalysisModuleTest {
     void theHelpTextSaysWhatIsMissing() throws Exception {
         Path mutex = Recordings.own("mutex");
         assertNull(open(List.of(mutex.resolve("kernel")), e -> {}));
-        String help = TmfAnalysisManager.getAnalysisModules().get(RequestAnalysisModule.ID).iterator().next().getHelpText(experiment);
+        String help = TmfAnalysisManager.getAnalysisModules()
+                .get(RequestAnalysisModule.ID)
+                .iterator()
+                .next()
+                .getHelpText(experiment);
         assertTrue(help.contains("there is no user-space trace") && help.contains("jaeger_ust:*"), help);
         assertTrue(Availability.of(experiment).message().contains("there is no user-space trace"));
+    }
+
+    @Test
+    void aRowNeverHasMoreStatesThanPixels() throws Exception {
+        Requests requests = analyze("lifted", e -> {});
+        int slowest = requests.summary().slowest().get(0);
+        long start = requests.spans().start(slowest);
+        List<Long> times = LongStream.rangeClosed(0, 20)
+                .mapToObj(i -> start + i * (requests.spans().duration(slowest) / 20))
+                .toList();
+        List<ITimeGraphState> states = new RequestTimelineDataProvider(experiment)
+                .fetchRowModel(
+                        Map.of(
+                                DataProviderParameterUtils.REQUESTED_TIME_KEY,
+                                times,
+                                DataProviderParameterUtils.REQUESTED_ITEMS_KEY,
+                                List.of((long) slowest)),
+                        null)
+                .getModel()
+                .getRows()
+                .get(0)
+                .getStates();
+        assertTrue(states.size() > 1 && states.size() <= times.size(), states.toString());
+        assertEquals(
+                times.get(20) - start,
+                states.stream().mapToLong(ITimeGraphState::getDuration).sum(),
+                1);
     }
 
     @Test

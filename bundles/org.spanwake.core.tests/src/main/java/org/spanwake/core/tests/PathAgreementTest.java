@@ -1,44 +1,35 @@
 package org.spanwake.core.tests;
 
-import org.spanwake.engine.internal.text.Words;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import org.spanwake.ctf.CtfTrace;
-import org.spanwake.ctf.model.EventClass;
-import org.spanwake.ctf.EventReader;
-import org.spanwake.ctf.Field;
-import java.util.HashMap;
-import java.io.IOException;
-import org.spanwake.ctf.Selection;
-import java.util.Set;
-import org.spanwake.engine.internal.kernel.Unknown;
-
-import org.spanwake.engine.internal.analysis.Analyzer;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
-import org.eclipse.tracecompass.internal.analysis.graph.core.criticalpath.CriticalPathAlgorithmBounded;
-import org.eclipse.tracecompass.tmf.ctf.core.event.CtfTmfEvent;
-import org.eclipse.tracecompass.analysis.graph.core.base.IGraphWorker;
-import java.util.stream.IntStream;
-import org.spanwake.engine.internal.graph.Lane;
 import java.util.List;
-import org.eclipse.tracecompass.lttng2.kernel.core.trace.LttngKernelTrace;
 import java.util.Map;
-import org.spanwake.engine.internal.graph.MergedGraph;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.eclipse.tracecompass.analysis.graph.core.base.IGraphWorker;
+import org.eclipse.tracecompass.analysis.graph.core.base.TmfEdge;
+import org.eclipse.tracecompass.analysis.graph.core.base.TmfGraph;
+import org.eclipse.tracecompass.analysis.graph.core.base.TmfVertex;
 import org.eclipse.tracecompass.analysis.os.linux.core.execution.graph.OsExecutionGraph;
 import org.eclipse.tracecompass.analysis.os.linux.core.execution.graph.OsWorker;
-import java.nio.file.Path;
+import org.eclipse.tracecompass.internal.analysis.graph.core.criticalpath.CriticalPathAlgorithmBounded;
+import org.eclipse.tracecompass.lttng2.kernel.core.trace.LttngKernelTrace;
+import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
+import org.eclipse.tracecompass.tmf.ctf.core.event.CtfTmfEvent;
+import org.junit.jupiter.api.Test;
+import org.spanwake.engine.internal.analysis.Analyzer;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.recording.Recording;
-import org.spanwake.engine.internal.graph.State;
-import org.junit.jupiter.api.Test;
-import org.eclipse.tracecompass.analysis.graph.core.base.TmfEdge;
-import org.eclipse.tracecompass.analysis.graph.core.base.TmfGraph;
-import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
-import org.eclipse.tracecompass.analysis.graph.core.base.TmfVertex;
-import java.util.TreeMap;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
+import org.spanwake.engine.internal.text.Words;
 
 /**
  * Our thread paths against Trace Compass's critical path, nanosecond by nanosecond. Every difference must be of a kind
@@ -48,7 +39,15 @@ class PathAgreementTest {
     private record Edge(long from, long to, int tid, TmfEdge.EdgeType type) {}
 
     private static final String SAME = "same";
-private static final Set<String> AGREEING = Set.of("RUNNING RUNNING", "PREEMPTED PREEMPTED", "TIMER TIMER", "BLOCK_DEVICE DISK", "NETWORK NETWORK", "BLOCKED OTHER_INTERRUPT", "BLOCKED UNRECORDED_INTERRUPT", "INTERRUPTED OTHER_INTERRUPT");
+    private static final Set<String> AGREEING = Set.of(
+            "RUNNING RUNNING",
+            "PREEMPTED PREEMPTED",
+            "TIMER TIMER",
+            "BLOCK_DEVICE DISK",
+            "NETWORK NETWORK",
+            "BLOCKED OTHER_INTERRUPT",
+            "BLOCKED UNRECORDED_INTERRUPT",
+            "INTERRUPTED OTHER_INTERRUPT");
 
     @Test
     void mutex() throws Exception {
@@ -56,8 +55,8 @@ private static final Set<String> AGREEING = Set.of("RUNNING RUNNING", "PREEMPTED
     }
 
     /** This trace has no timer events, so most of its sleeps are unknown to us and guessed by them. */
-@Test
-void manyThreads() throws Exception {
+    @Test
+    void manyThreads() throws Exception {
         compare(Recordings.shared("public-samples/ctf/many-threads"), 0.25);
     }
 
@@ -75,14 +74,20 @@ void manyThreads() throws Exception {
         module.schedule();
         assertTrue(module.waitForCompletion());
         TmfGraph theirs = module.getGraph();
-        Map<Integer, List<Lane>> lanes = IntStream.range(0, ours.laneCount()).mapToObj(ours::lane).filter(Lane::isThread).collect(Collectors.groupingBy(lane -> lane.thread().tid()));
+        Map<Integer, List<Lane>> lanes = IntStream.range(0, ours.laneCount())
+                .mapToObj(ours::lane)
+                .filter(Lane::isThread)
+                .collect(Collectors.groupingBy(lane -> lane.thread().tid()));
         SchedulerFacts facts = new SchedulerFacts(folder);
-Map<String, Long> kinds = new TreeMap<>();
+        Map<String, Long> kinds = new TreeMap<>();
         for (IGraphWorker worker : theirs.getWorkers()) {
             int tid = tid(worker);
             if (lanes.getOrDefault(tid, List.of()).size() == 1) {
-                for (Edge edge : edges(new CriticalPathAlgorithmBounded(theirs).compute(theirs.getHead(worker), null))) {
-                    for (PathWalker piece = new PathWalker(ours).walk(lanes.get(tid).get(0), edge.from(), edge.to()); piece.next(); ) {
+                for (Edge edge :
+                        edges(new CriticalPathAlgorithmBounded(theirs).compute(theirs.getHead(worker), null))) {
+                    for (PathWalker piece =
+                                    new PathWalker(ours).walk(lanes.get(tid).get(0), edge.from(), edge.to());
+                            piece.next(); ) {
                         kinds.merge(kind(edge, piece, facts), piece.duration(), Long::sum);
                     }
                 }
@@ -90,9 +95,20 @@ Map<String, Long> kinds = new TreeMap<>();
         }
         module.dispose();
         trace.dispose();
-        kinds.forEach((kind, nanos) -> System.out.println(folder.getFileName() + ": " + kind + ": " + Words.duration(nanos)));
-        assertEquals(List.of(), kinds.keySet().stream().filter(kind -> kind.startsWith("unexplained")).toList());
-assertTrue(kinds.get(SAME) > leastSame * kinds.values().stream().mapToLong(nanos -> nanos).sum(), kinds.toString());
+        kinds.forEach(
+                (kind, nanos) -> System.out.println(folder.getFileName() + ": " + kind + ": " + Words.duration(nanos)));
+        assertEquals(
+                List.of(),
+                kinds.keySet().stream()
+                        .filter(kind -> kind.startsWith("unexplained"))
+                        .toList());
+        assertTrue(
+                kinds.get(SAME)
+                        > leastSame
+                                * kinds.values().stream()
+                                        .mapToLong(nanos -> nanos)
+                                        .sum(),
+                kinds.toString());
     }
 
     private static int tid(IGraphWorker worker) {
@@ -112,20 +128,31 @@ assertTrue(kinds.get(SAME) > leastSame * kinds.values().stream().mapToLong(nanos
         return edges;
     }
 
-
-
-private static String kind(Edge edge, PathWalker ours, SchedulerFacts facts) {
-  String theirs = edge.type().name();
-  long time = ours.start();
-  boolean sameThread = ours.lane().thread().tid() == edge.tid();
-  String pair = theirs + " " + (ours.state() == State.UNKNOWN ? ours.whyUnknown() : ours.state());
-  if (sameThread && AGREEING.contains(pair)) { return SAME; }
-  else if (sameThread && pair.equals("RUNNING INTERRUPT")) { return "interrupts count as running"; }
-  else if (theirs.equals("PREEMPTED") && facts.isIdleOrStopped(edge.tid(), time)) { return "idle and stopped threads count as runnable"; }
-  else if (sameThread && pair.equals("BLOCKED DISK")) { return "block events are not consulted"; }
-  else if (pair.endsWith("DOUBTFUL_WAKER") || (edge.tid() == 0 && pair.endsWith("UNRECORDED_INTERRUPT"))) { return "an unrecorded interrupt's wake-up is blamed on whatever had the CPU"; }
-  else if (IntStream.rangeClosed(0, ours.hops()).mapToObj(ours::laneAt).anyMatch(lane -> lane.isThread() && facts.isWokenEarly(lane.thread().tid(), time))) { return "a wake-up that precedes its sleep is mishandled"; }
-  else if (!theirs.equals("RUNNING") && facts.isGuessed(edge.tid(), time)) { return "the state dump's guess stands until the next switch"; }
-  else if (theirs.equals("UNKNOWN") || theirs.equals("DEFAULT")) { return "it gives the stretch no state"; }
-  return "unexplained " + pair + (sameThread ? "" : " on another thread"); }
+    private static String kind(Edge edge, PathWalker ours, SchedulerFacts facts) {
+        String theirs = edge.type().name();
+        long time = ours.start();
+        boolean sameThread = ours.lane().thread().tid() == edge.tid();
+        String pair = theirs + " " + (ours.state() == State.UNKNOWN ? ours.whyUnknown() : ours.state());
+        if (sameThread && AGREEING.contains(pair)) {
+            return SAME;
+        } else if (sameThread && pair.equals("RUNNING INTERRUPT")) {
+            return "interrupts count as running";
+        } else if (theirs.equals("PREEMPTED") && facts.isIdleOrStopped(edge.tid(), time)) {
+            return "idle and stopped threads count as runnable";
+        } else if (sameThread && pair.equals("BLOCKED DISK")) {
+            return "block events are not consulted";
+        } else if (pair.endsWith("DOUBTFUL_WAKER") || (edge.tid() == 0 && pair.endsWith("UNRECORDED_INTERRUPT"))) {
+            return "an unrecorded interrupt's wake-up is blamed on whatever had the CPU";
+        } else if (IntStream.rangeClosed(0, ours.hops())
+                .mapToObj(ours::laneAt)
+                .anyMatch(lane ->
+                        lane.isThread() && facts.isWokenEarly(lane.thread().tid(), time))) {
+            return "a wake-up that precedes its sleep is mishandled";
+        } else if (!theirs.equals("RUNNING") && facts.isGuessed(edge.tid(), time)) {
+            return "the state dump's guess stands until the next switch";
+        } else if (theirs.equals("UNKNOWN") || theirs.equals("DEFAULT")) {
+            return "it gives the stretch no state";
+        }
+        return "unexplained " + pair + (sameThread ? "" : " on another thread");
+    }
 }

@@ -1,54 +1,59 @@
 package org.spanwake.core.tests;
 
-import org.eclipse.tracecompass.ctf.core.event.types.FloatDefinition;
-
-import org.eclipse.tracecompass.ctf.core.event.types.AbstractArrayDefinition;
-import java.util.ArrayList;
-import org.eclipse.tracecompass.ctf.core.CTFException;
-import org.eclipse.tracecompass.ctf.core.CTFStrings;
-import org.eclipse.tracecompass.ctf.core.trace.CTFTrace;
-import org.eclipse.tracecompass.ctf.core.trace.CTFTraceReader;
-import java.util.stream.Collectors;
-import org.eclipse.tracecompass.ctf.core.event.types.CompoundDeclaration;
-import java.util.function.Consumer;
-import org.spanwake.ctf.CtfTrace;
-import org.spanwake.ctf.Event;
-import org.spanwake.ctf.model.EventClass;
-import org.spanwake.ctf.EventReader;
-import org.spanwake.ctf.Field;
-import org.spanwake.ctf.model.FieldClass;
-import java.nio.file.Files;
-import java.util.HashMap;
-import org.eclipse.tracecompass.ctf.core.event.types.ICompositeDefinition;
-import org.eclipse.tracecompass.ctf.core.event.types.IDefinition;
-import org.eclipse.tracecompass.ctf.core.event.IEventDefinition;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import org.eclipse.tracecompass.ctf.core.event.types.IntegerDeclaration;
-import org.eclipse.tracecompass.ctf.core.event.types.IntegerDefinition;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import org.spanwake.engine.internal.recording.Recording;
-import org.spanwake.ctf.Selection;
-import org.eclipse.tracecompass.ctf.core.event.types.SimpleDatatypeDefinition;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import org.eclipse.tracecompass.ctf.core.event.types.StringDefinition;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
-import org.eclipse.tracecompass.ctf.core.event.types.VariantDefinition;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.eclipse.tracecompass.ctf.core.CTFException;
+import org.eclipse.tracecompass.ctf.core.CTFStrings;
+import org.eclipse.tracecompass.ctf.core.event.IEventDefinition;
+import org.eclipse.tracecompass.ctf.core.event.types.AbstractArrayDefinition;
+import org.eclipse.tracecompass.ctf.core.event.types.CompoundDeclaration;
+import org.eclipse.tracecompass.ctf.core.event.types.FloatDefinition;
+import org.eclipse.tracecompass.ctf.core.event.types.ICompositeDefinition;
+import org.eclipse.tracecompass.ctf.core.event.types.IDefinition;
+import org.eclipse.tracecompass.ctf.core.event.types.IntegerDeclaration;
+import org.eclipse.tracecompass.ctf.core.event.types.IntegerDefinition;
+import org.eclipse.tracecompass.ctf.core.event.types.SimpleDatatypeDefinition;
+import org.eclipse.tracecompass.ctf.core.event.types.StringDefinition;
+import org.eclipse.tracecompass.ctf.core.event.types.VariantDefinition;
+import org.eclipse.tracecompass.ctf.core.trace.CTFTrace;
+import org.eclipse.tracecompass.ctf.core.trace.CTFTraceReader;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import org.spanwake.ctf.CtfTrace;
+import org.spanwake.ctf.Event;
+import org.spanwake.ctf.EventReader;
+import org.spanwake.ctf.Field;
+import org.spanwake.ctf.Selection;
+import org.spanwake.ctf.model.EventClass;
+import org.spanwake.ctf.model.FieldClass;
+import org.spanwake.engine.internal.recording.Recording;
 
 /** Our reader against babeltrace2's event counts and against every value that Trace Compass's reader gives. */
 class ReaderAgreementTest {
     private static final List<String> PUBLIC = List.of(
-            "bug446190", "ctf-sequence-empty", "flipping-endianness", "hello-lost", "many-threads", "perf-taskset2", "synctraces");
+            "bug446190",
+            "ctf-sequence-empty",
+            "flipping-endianness",
+            "hello-lost",
+            "many-threads",
+            "perf-taskset2",
+            "synctraces");
 
     @TestFactory
     Stream<DynamicTest> ownRecordings() throws IOException {
@@ -75,12 +80,18 @@ class ReaderAgreementTest {
 
     @TestFactory
     Stream<DynamicTest> publicSamples() {
-        return PUBLIC.stream().map(name -> DynamicTest.dynamicTest(name, () -> {
-            Path folder = Recordings.shared("public-samples/ctf/" + name);
-            // Each has at least one oracle. babeltrace2 gives up on two, and Trace Compass 6.2 on an empty sequence.
-if (!name.equals("hello-lost") && !name.equals("synctraces")) { assertEquals(babeltraceCounts(folder), counts(folder)); }
-if (!name.equals("ctf-sequence-empty")) { assertSameValues(folder); }
-        }));
+        return PUBLIC.stream()
+                .map(name -> DynamicTest.dynamicTest(name, () -> {
+                    Path folder = Recordings.shared("public-samples/ctf/" + name);
+                    // Each has at least one oracle. babeltrace2 gives up on two, and Trace Compass 6.2 on an empty
+                    // sequence.
+                    if (!name.equals("hello-lost") && !name.equals("synctraces")) {
+                        assertEquals(babeltraceCounts(folder), counts(folder));
+                    }
+                    if (!name.equals("ctf-sequence-empty")) {
+                        assertSameValues(folder);
+                    }
+                }));
     }
 
     /** What babeltrace2 counted when the recording was made. */
@@ -88,15 +99,22 @@ if (!name.equals("ctf-sequence-empty")) { assertSameValues(folder); }
         return Files.readAllLines(folder.resolve("event-counts.csv")).stream()
                 .skip(1)
                 .map(line -> line.split(","))
-                .collect(Collectors.toMap(cells -> cells[0], cells -> Long.parseLong(cells[1]), Long::sum, TreeMap::new));
+                .collect(Collectors.toMap(
+                        cells -> cells[0], cells -> Long.parseLong(cells[1]), Long::sum, TreeMap::new));
     }
 
     private static Map<String, Long> babeltraceCounts(Path folder) throws IOException {
         Map<String, Long> counts = new TreeMap<>();
         Pattern event = Pattern.compile("^\\[[^]]*] (?:\\S+ )??(\\S+): [{]");
         for (Path trace : Recording.findTraces(folder)) {
-            Process process = new ProcessBuilder("babeltrace2", "--no-delta", trace.toString()).redirectError(ProcessBuilder.Redirect.DISCARD).start();
-            process.inputReader(StandardCharsets.ISO_8859_1).lines().map(event::matcher).filter(Matcher::find).forEach(m -> counts.merge(m.group(1), 1L, Long::sum));
+            Process process = new ProcessBuilder("babeltrace2", "--no-delta", trace.toString())
+                    .redirectError(ProcessBuilder.Redirect.DISCARD)
+                    .start();
+            process.inputReader(StandardCharsets.ISO_8859_1)
+                    .lines()
+                    .map(event::matcher)
+                    .filter(Matcher::find)
+                    .forEach(m -> counts.merge(m.group(1), 1L, Long::sum));
             assertEquals(0, process.onExit().join().exitValue());
         }
         return counts;
@@ -138,8 +156,11 @@ if (!name.equals("ctf-sequence-empty")) { assertSameValues(folder); }
             leaves("", type.payload(), fields);
             Consumer<Event> handler = event -> {
                 Map<String, Object> values = new TreeMap<>();
-                IntStream.range(0, fields.size()).filter(event::has).forEach(slot -> values.put(fields.get(slot).path(), value(event, slot, fields.get(slot))));
-                events.computeIfAbsent(event.cpu(), cpu -> new ArrayList<>()).add(event.time() + " " + type.name() + values);
+                IntStream.range(0, fields.size())
+                        .filter(event::has)
+                        .forEach(slot -> values.put(fields.get(slot).path(), value(event, slot, fields.get(slot))));
+                events.computeIfAbsent(event.cpu(), cpu -> new ArrayList<>())
+                        .add(event.time() + " " + type.name() + values);
             };
             selection.add(trace, type, handler, fields.toArray(Field[]::new));
         }
@@ -161,7 +182,10 @@ if (!name.equals("ctf-sequence-empty")) { assertSameValues(folder); }
         return switch (field.shape()) {
             case INTEGER -> event.integer(slot);
             case TEXT -> ascii(event.text(slot));
-            case INTEGERS -> IntStream.range(0, event.length(slot)).mapToObj(i -> event.element(slot, i)).toList();
+            case INTEGERS ->
+                IntStream.range(0, event.length(slot))
+                        .mapToObj(i -> event.element(slot, i))
+                        .toList();
         };
     }
 
@@ -183,7 +207,8 @@ if (!name.equals("ctf-sequence-empty")) { assertSameValues(folder); }
                     flatten("", event.getFields(), values);
                     // We never let a stream's time go back.
                     long time = reached.merge(event.getCPU(), event.getTimestamp(), Math::max);
-                    events.computeIfAbsent(event.getCPU(), cpu -> new ArrayList<>()).add(time + " " + event.getDeclaration().getName() + values);
+                    events.computeIfAbsent(event.getCPU(), cpu -> new ArrayList<>())
+                            .add(time + " " + event.getDeclaration().getName() + values);
                 }
             }
         }
@@ -193,17 +218,30 @@ if (!name.equals("ctf-sequence-empty")) { assertSameValues(folder); }
     private static void flatten(String prefix, IDefinition field, Map<String, Object> values) {
         String path = prefix.replaceFirst("\\.$", "");
         if (field instanceof ICompositeDefinition struct && !(field instanceof AbstractArrayDefinition)) {
-            struct.getFieldNames().forEach(name -> flatten(prefix + name.replaceAll("(^|\\.)_", "$1") + ".", struct.getDefinition(name), values));
+            struct.getFieldNames()
+                    .forEach(name -> flatten(
+                            prefix + name.replaceAll("(^|\\.)_", "$1") + ".", struct.getDefinition(name), values));
         } else if (field instanceof VariantDefinition variant) {
-            flatten(prefix + variant.getCurrentFieldName().replaceFirst("^_", "") + ".", variant.getCurrentField(), values);
+            flatten(
+                    prefix + variant.getCurrentFieldName().replaceFirst("^_", "") + ".",
+                    variant.getCurrentField(),
+                    values);
         } else if (field instanceof SimpleDatatypeDefinition integer && path.endsWith("]")) {
-// In a structure of fixed size, it makes a member of each element of an array.
-values.merge(path.substring(0, path.lastIndexOf('.')), List.of(integer.getIntegerValue()), (a, b) -> Stream.concat(((List<?>) a).stream(), ((List<?>) b).stream()).toList());
-} else if (field instanceof SimpleDatatypeDefinition integer) {
+            // In a structure of fixed size, it makes a member of each element of an array.
+            values.merge(
+                    path.substring(0, path.lastIndexOf('.')),
+                    List.of(integer.getIntegerValue()),
+                    (a, b) -> Stream.concat(((List<?>) a).stream(), ((List<?>) b).stream())
+                            .toList());
+        } else if (field instanceof SimpleDatatypeDefinition integer) {
             values.put(path, integer.getIntegerValue());
         } else if (field instanceof FloatDefinition real) {
-values.put(path, real.getDeclaration().getExponent() + real.getDeclaration().getMantissa() == Float.SIZE ? Integer.toUnsignedLong(Float.floatToIntBits((float) real.getValue())) : Double.doubleToLongBits(real.getValue()));
-} else if (field instanceof StringDefinition text) {
+            values.put(
+                    path,
+                    real.getDeclaration().getExponent() + real.getDeclaration().getMantissa() == Float.SIZE
+                            ? Integer.toUnsignedLong(Float.floatToIntBits((float) real.getValue()))
+                            : Double.doubleToLongBits(real.getValue()));
+        } else if (field instanceof StringDefinition text) {
             values.put(path, ascii(text.getValue()));
         } else if (field instanceof AbstractArrayDefinition array) {
             CompoundDeclaration declaration = (CompoundDeclaration) array.getDeclaration();
@@ -212,7 +250,11 @@ values.put(path, real.getDeclaration().getExponent() + real.getDeclaration().get
             } else if (declaration.getElementType() instanceof IntegerDeclaration element) {
                 // It sign-extends the elements of a byte array, whatever their type.
                 long mask = element.isSigned() ? -1 : -1L >>> (Long.SIZE - element.getLength());
-                values.put(path, array.getDefinitions().stream().map(e -> ((IntegerDefinition) e).getValue() & mask).toList());
+                values.put(
+                        path,
+                        array.getDefinitions().stream()
+                                .map(e -> ((IntegerDefinition) e).getValue() & mask)
+                                .toList());
             }
         }
     }

@@ -1,20 +1,21 @@
 package org.spanwake.core.tests;
 
-import java.util.ArrayList;
-import org.eclipse.tracecompass.tmf.ctf.core.event.CtfTmfEvent;
-import java.nio.file.Files;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.io.IOException;
-import org.eclipse.tracecompass.tmf.core.event.ITmfEvent;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.eclipse.tracecompass.lttng2.kernel.core.trace.LttngKernelTrace;
 import org.eclipse.tracecompass.lttng2.ust.core.trace.LttngUstEvent;
 import org.eclipse.tracecompass.lttng2.ust.core.trace.LttngUstTrace;
-import java.nio.file.Path;
-import org.eclipse.tracecompass.tmf.core.trace.experiment.TmfExperiment;
+import org.eclipse.tracecompass.tmf.core.event.ITmfEvent;
 import org.eclipse.tracecompass.tmf.core.exceptions.TmfTraceException;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.eclipse.tracecompass.tmf.core.trace.experiment.TmfExperiment;
+import org.eclipse.tracecompass.tmf.ctf.core.event.CtfTmfEvent;
 
 /** Unpacks recordings for the tests that run inside Trace Compass. */
 public final class Recordings {
@@ -37,7 +38,13 @@ public final class Recordings {
         Path folder = Files.createDirectories(ROOT.resolve("bundles/org.spanwake.core.tests/target/recordings"));
         Path unpacked = folder.resolve(archive.getFileName().toString().replace(".tar.xz", ""));
         if (!Files.exists(unpacked)) {
-            assertEquals(0, new ProcessBuilder("tar", "-xf", archive.toString(), "-C", folder.toString()).start().onExit().join().exitValue());
+            assertEquals(
+                    0,
+                    new ProcessBuilder("tar", "-xf", archive.toString(), "-C", folder.toString())
+                            .start()
+                            .onExit()
+                            .join()
+                            .exitValue());
         }
         return unpacked;
     }
@@ -51,6 +58,11 @@ public final class Recordings {
             trace.initTrace(null, folder.toString(), kernel ? CtfTmfEvent.class : LttngUstEvent.class);
             traces.add(trace);
         }
-        return new TmfExperiment(ITmfEvent.class, "test-" + System.nanoTime(), traces.toArray(ITmfTrace[]::new), TmfExperiment.DEFAULT_INDEX_PAGE_SIZE, null);
+        return new TmfExperiment(
+                ITmfEvent.class,
+                "test-" + System.nanoTime(),
+                traces.toArray(ITmfTrace[]::new),
+                TmfExperiment.DEFAULT_INDEX_PAGE_SIZE,
+                null);
     }
 }

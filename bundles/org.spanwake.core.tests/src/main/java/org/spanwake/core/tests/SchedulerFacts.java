@@ -1,17 +1,17 @@
 package org.spanwake.core.tests;
 
-import org.spanwake.ctf.CtfTrace;
-import org.spanwake.ctf.Event;
-import org.spanwake.ctf.model.EventClass;
-import org.spanwake.ctf.EventReader;
-import org.spanwake.ctf.Field;
-import java.util.HashMap;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import org.spanwake.ctf.Selection;
 import java.util.TreeMap;
+import org.spanwake.ctf.CtfTrace;
+import org.spanwake.ctf.Event;
+import org.spanwake.ctf.EventReader;
+import org.spanwake.ctf.Field;
+import org.spanwake.ctf.Selection;
+import org.spanwake.ctf.model.EventClass;
 
 /** What a trace's scheduler events say outright, read without the engine. A run lasts from one switch-in to the next. */
 final class SchedulerFacts {
@@ -29,13 +29,32 @@ final class SchedulerFacts {
         Selection selection = new Selection();
         for (EventClass type : trace.metadata().events()) {
             switch (type.name()) {
-                case "sched_switch" -> selection.add(trace, type, this::switched, Field.integer("prev_tid"), Field.integer("prev_state"), Field.integer("next_tid"));
-                case "sched_waking" -> selection.add(trace, type, e -> run(e).wokenOnCpu |= run(e).leftAt == Long.MAX_VALUE && ran(e), Field.integer("tid"));
-                case "lttng_statedump_process_state" -> selection.add(trace, type, e -> run(e).dumped = true, Field.integer("tid"));
+                case "sched_switch" ->
+                    selection.add(
+                            trace,
+                            type,
+                            this::switched,
+                            Field.integer("prev_tid"),
+                            Field.integer("prev_state"),
+                            Field.integer("next_tid"));
+                case "sched_waking" ->
+                    selection.add(
+                            trace,
+                            type,
+                            e -> run(e).wokenOnCpu |= run(e).leftAt == Long.MAX_VALUE && ran(e),
+                            Field.integer("tid"));
+                case "lttng_statedump_process_state" ->
+                    selection.add(trace, type, e -> run(e).dumped = true, Field.integer("tid"));
                 default -> {}
             }
         }
-        new EventReader(List.of(trace), time -> time + trace.metadata().clock().offsetNanos(), selection, gap -> {}, bytes -> {}).readAll();
+        new EventReader(
+                        List.of(trace),
+                        time -> time + trace.metadata().clock().offsetNanos(),
+                        selection,
+                        gap -> {},
+                        bytes -> {})
+                .readAll();
     }
 
     private void switched(Event event) {

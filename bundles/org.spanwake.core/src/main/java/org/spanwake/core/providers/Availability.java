@@ -1,14 +1,14 @@
 package org.spanwake.core.providers;
 
-import org.eclipse.tracecompass.tmf.core.model.CommonStatusMessage;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import org.eclipse.tracecompass.tmf.core.model.CommonStatusMessage;
 import org.eclipse.tracecompass.tmf.core.response.ITmfResponse;
+import org.eclipse.tracecompass.tmf.core.response.TmfModelResponse;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.RequestAnalysisModule;
 import org.spanwake.core.Requests;
-import java.util.function.Supplier;
-import org.eclipse.tracecompass.tmf.core.response.TmfModelResponse;
 
 /** The analysis of a trace as a view finds it: its result, or in words why there is none. */
 public record Availability(@Nullable Requests requests, String message, boolean running) {
@@ -17,7 +17,8 @@ public record Availability(@Nullable Requests requests, String message, boolean 
     public static Availability of(ITmfTrace trace) {
         RequestAnalysisModule module = RequestAnalysisModule.of(trace);
         if (module == null) {
-            String missing = RequestAnalysisModule.missingFrom(trace).orElse("The analysis is not attached to this trace.");
+            String missing =
+                    RequestAnalysisModule.missingFrom(trace).orElse("The analysis is not attached to this trace.");
             return new Availability(null, "Use File > Open Recording... on a session folder.\n" + missing, false);
         }
         Requests result = module.result();
@@ -31,8 +32,10 @@ public record Availability(@Nullable Requests requests, String message, boolean 
     /** Answers a query from the result, or with {@code otherwise} where there is none. */
     <T> TmfModelResponse<T> answer(Function<Requests, T> query, Supplier<T> otherwise) {
         if (requests != null) {
-            return new TmfModelResponse<>(query.apply(requests), ITmfResponse.Status.COMPLETED, CommonStatusMessage.COMPLETED);
+            return new TmfModelResponse<>(
+                    query.apply(requests), ITmfResponse.Status.COMPLETED, CommonStatusMessage.COMPLETED);
         }
-        return new TmfModelResponse<>(otherwise.get(), running ? ITmfResponse.Status.RUNNING : ITmfResponse.Status.COMPLETED, message);
+        return new TmfModelResponse<>(
+                otherwise.get(), running ? ITmfResponse.Status.RUNNING : ITmfResponse.Status.COMPLETED, message);
     }
 }

@@ -2,6 +2,7 @@ package org.spanwake.core.providers;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.sync.Spans;
 
@@ -25,10 +26,14 @@ final class Bars {
         Bars bars = new Bars(query);
         for (piece.walk(span, query.from(), Math.max(query.to(), query.to() + 1)); piece.next(); ) {
             boolean blocked = piece.isBlockedByRequest();
+            // Timer ticks would chop every bar into pieces.
+            State state = piece.state() == State.INTERRUPT && piece.duration() < 2 * query.step()
+                    ? State.RUNNING
+                    : piece.state();
             bars.add(
                     piece.start(),
                     piece.end(),
-                    blocked && !byThread ? Palette.BLOCKED : Palette.of(piece.state()),
+                    blocked && !byThread ? Palette.BLOCKED : Palette.of(state),
                     blocked ? piece.owner() : Spans.NONE,
                     byThread && piece.hasLane() ? piece.lane().index() : -1);
         }
@@ -37,7 +42,9 @@ final class Bars {
 
     private void add(long start, long end, Palette look, int owner, int lane) {
         Bar last = bars.isEmpty() ? null : bars.get(bars.size() - 1);
-        if (last != null && (pixel(start - 1) == pixel(end - 1) || (last.look() == look && last.owner() == owner && last.lane() == lane))) {
+        if (last != null
+                && (pixel(start - 1) == pixel(end - 1)
+                        || (last.look() == look && last.owner() == owner && last.lane() == lane))) {
             bars.set(bars.size() - 1, new Bar(last.start(), end, last.look(), last.owner(), last.lane()));
         } else {
             bars.add(new Bar(start, end, look, owner, lane));

@@ -1,26 +1,26 @@
 package org.spanwake.core.providers;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.eclipse.tracecompass.tmf.core.dataprovider.IDataProviderDescriptor;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphArrow;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphRowModel;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphState;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
-import java.util.stream.IntStream;
-import org.spanwake.engine.internal.graph.Lane;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.spanwake.engine.internal.path.PathWalker;
-import org.spanwake.core.Requests;
-import java.util.Set;
-import org.spanwake.engine.internal.sync.Spans;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphArrow;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphEntryModel;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphRowModel;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphState;
-import java.util.TreeMap;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.spanwake.core.Requests;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.path.PathWalker;
+import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
 
 /**
@@ -40,7 +40,11 @@ public final class CriticalPathDataProvider extends PathDataProvider {
     public static final class Factory extends ProviderFactory {
         public Factory() {
             super(
-                    new Descriptor(ID, "Request Critical Path", "The threads on one request's critical path", IDataProviderDescriptor.ProviderType.TIME_GRAPH),
+                    new Descriptor(
+                            ID,
+                            "Request Critical Path",
+                            "The threads on one request's critical path",
+                            IDataProviderDescriptor.ProviderType.TIME_GRAPH),
                     CriticalPathDataProvider::new);
         }
     }
@@ -69,7 +73,9 @@ public final class CriticalPathDataProvider extends PathDataProvider {
 
     private static Map<Integer, Long> sharers(Requests requests, int span, List<Stay> stays) {
         Map<Integer, Long> shared = new TreeMap<>();
-        stays.forEach(stay -> requests.waiters().requestsThrough(stay.lane(), stay.start(), stay.end()).forEach((r, nanos) -> shared.merge(r, nanos, Long::sum)));
+        stays.forEach(stay -> requests.waiters()
+                .requestsThrough(stay.lane(), stay.start(), stay.end())
+                .forEach((r, nanos) -> shared.merge(r, nanos, Long::sum)));
         shared.keySet().removeIf(request -> requests.spans().sameTrace(request, span));
         return shared;
     }
@@ -84,19 +90,32 @@ public final class CriticalPathDataProvider extends PathDataProvider {
         long end = requests.spans().end(span);
         List<Stay> stays = stays(requests, span);
         String title = requests.label(span) + (stays.isEmpty() ? " (no known thread)" : "");
-        List<TimeGraphEntryModel> entries = new ArrayList<>(List.of(root(requests, title, Words.duration(end - start))));
+        List<TimeGraphEntryModel> entries =
+                new ArrayList<>(List.of(root(requests, title, Words.duration(end - start))));
         stays.stream()
-                .collect(Collectors.groupingBy(Stay::lane, LinkedHashMap::new, Collectors.summingLong(stay -> stay.end() - stay.start())))
-                .forEach((lane, nanos) -> entries.add(new TimeGraphEntryModel(lane.index(), ROOT, List.of(requests.label(lane), Words.duration(nanos)), start, end)));
+                .collect(Collectors.groupingBy(
+                        Stay::lane, LinkedHashMap::new, Collectors.summingLong(stay -> stay.end() - stay.start())))
+                .forEach((lane, nanos) -> entries.add(new TimeGraphEntryModel(
+                        lane.index(), ROOT, List.of(requests.label(lane), Words.duration(nanos)), start, end)));
         Map<Integer, Long> sharers = sharers(requests, span, stays);
         if (!sharers.isEmpty()) {
-            entries.add(new TimeGraphEntryModel(SHARERS_GROUP, ROOT, List.of("Shared with " + Words.count(sharers.size(), "request")), start, end, false));
+            entries.add(new TimeGraphEntryModel(
+                    SHARERS_GROUP,
+                    ROOT,
+                    List.of("Shared with " + Words.count(sharers.size(), "request")),
+                    start,
+                    end,
+                    false));
         }
         sharers.entrySet().stream()
                 .sorted(Map.Entry.<Integer, Long>comparingByValue().reversed())
                 .limit(MAX_SHARERS)
                 .forEach(sharer -> entries.add(new TimeGraphEntryModel(
-                        SHARERS + sharer.getKey(), SHARERS_GROUP, List.of(requests.labelWithId(sharer.getKey()), Words.duration(sharer.getValue())), start, end)));
+                        SHARERS + sharer.getKey(),
+                        SHARERS_GROUP,
+                        List.of(requests.labelWithId(sharer.getKey()), Words.duration(sharer.getValue())),
+                        start,
+                        end)));
         return entries;
     }
 
@@ -111,16 +130,22 @@ public final class CriticalPathDataProvider extends PathDataProvider {
             List<ITimeGraphState> states = new ArrayList<>();
             long reached = Long.MIN_VALUE;
             for (Bars.Bar bar : bars) {
-                boolean shared = sharer != Spans.NONE && sharer < requests.spans().size()
-                        && walker.walk(sharer, bar.start(), bar.end()).next() && walker.hasLane() && walker.lane().index() == bar.lane();
+                boolean shared = sharer != Spans.NONE
+                        && sharer < requests.spans().size()
+                        && walker.walk(sharer, bar.start(), bar.end()).next()
+                        && walker.hasLane()
+                        && walker.lane().index() == bar.lane();
                 if (shared || bar.lane() == entry) {
                     long start = shared ? walker.start() : bar.start();
                     long end = shared ? Math.min(bar.end(), requests.spans().end(sharer)) : bar.end();
                     if (reached != Long.MIN_VALUE && reached < start) {
                         states.add(new TimeGraphState(reached, start - reached, Integer.MIN_VALUE));
                     }
-                    String label = shared || bar.owner() == Spans.NONE ? null : "for " + Words.printable(requests.spans().operation(bar.owner()));
-                    states.add(new TimeGraphState(start, end - start, label, bar.look().style()));
+                    String label = shared || bar.owner() == Spans.NONE
+                            ? null
+                            : "for " + Words.printable(requests.spans().operation(bar.owner()));
+                    states.add(new TimeGraphState(
+                            start, end - start, label, bar.look().style()));
                     reached = end;
                 }
             }
@@ -132,10 +157,12 @@ public final class CriticalPathDataProvider extends PathDataProvider {
     @Override
     List<ITimeGraphArrow> arrows(Requests requests, Query query) {
         int span = query.selected(requests);
-        List<Bars.Bar> bars = span == Spans.NONE ? List.of() : Bars.of(new PathWalker(requests.graph()), span, query, true);
+        List<Bars.Bar> bars =
+                span == Spans.NONE ? List.of() : Bars.of(new PathWalker(requests.graph()), span, query, true);
         return IntStream.range(1, bars.size())
                 .filter(i -> bars.get(i - 1).lane() != bars.get(i).lane())
-                .<ITimeGraphArrow>mapToObj(i -> new TimeGraphArrow(bars.get(i - 1).lane(), bars.get(i).lane(), bars.get(i).start(), 0, Palette.ARROW))
+                .<ITimeGraphArrow>mapToObj(i -> new TimeGraphArrow(
+                        bars.get(i - 1).lane(), bars.get(i).lane(), bars.get(i).start(), 0, Palette.ARROW))
                 .toList();
     }
 
@@ -143,14 +170,22 @@ public final class CriticalPathDataProvider extends PathDataProvider {
     Map<String, String> tooltip(Requests requests, Query query, long entry) {
         int span = query.selected(requests);
         PathWalker piece = new PathWalker(requests.graph());
-        if (span == Spans.NONE || !piece.walk(span, query.from(), query.from() + 1).next() || !piece.hasLane()) {
+        if (span == Spans.NONE
+                || !piece.walk(span, query.from(), query.from() + 1).next()
+                || !piece.hasLane()) {
             return Map.of();
         }
         Map<String, String> lines = Tooltips.of(requests, span, query.from());
-        Set<Integer> others = sharers(requests, span, List.of(new Stay(piece.lane(), piece.start(), piece.end()))).keySet();
+        Set<Integer> others = sharers(requests, span, List.of(new Stay(piece.lane(), piece.start(), piece.end())))
+                .keySet();
         if (!others.isEmpty()) {
-            String named = others.stream().limit(NAMED_SHARERS).map(requests::labelWithId).collect(Collectors.joining(", "));
-            lines.put("Shared with", named + (others.size() > NAMED_SHARERS ? " and " + (others.size() - NAMED_SHARERS) + " more" : ""));
+            String named = others.stream()
+                    .limit(NAMED_SHARERS)
+                    .map(requests::labelWithId)
+                    .collect(Collectors.joining(", "));
+            lines.put(
+                    "Shared with",
+                    named + (others.size() > NAMED_SHARERS ? " and " + (others.size() - NAMED_SHARERS) + " more" : ""));
         }
         return lines;
     }

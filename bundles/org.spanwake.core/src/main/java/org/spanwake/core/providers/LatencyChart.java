@@ -17,9 +17,15 @@ public final class LatencyChart {
 
     /** Of the whole requests of an operation, by its label, or of all for null. */
     public LatencyChart(Requests requests, @Nullable String operation) {
-        members = requests.slowestFirst().stream().filter(r -> r.isWhole() && (operation == null || r.getName().equals(operation))).toList();
-        logHigh = Math.log(MARGIN * (members.isEmpty() ? 1 : Math.max(1, members.get(0).getLength())));
-        logLow = Math.log((members.isEmpty() ? 1 : Math.max(1, members.get(members.size() - 1).getLength())) / MARGIN);
+        members = requests.slowestFirst().stream()
+                .filter(r -> r.isWhole() && (operation == null || r.getName().equals(operation)))
+                .toList();
+        logHigh = Math.log(
+                MARGIN * (members.isEmpty() ? 1 : Math.max(1, members.get(0).getLength())));
+        logLow = Math.log((members.isEmpty()
+                        ? 1
+                        : Math.max(1, members.get(members.size() - 1).getLength()))
+                / MARGIN);
     }
 
     public int size() {
@@ -54,7 +60,8 @@ public final class LatencyChart {
                 int column = cell((double) (request.getStart() - from) / Math.max(1, to - from), columns);
                 int row = cell(place(request.getLength()), rows);
                 if (grid[column][row] == null) {
-                    grid[column][row] = Collections.max(List.of(Palette.values()), Comparator.comparingLong(look -> look.timeOf(request)));
+                    grid[column][row] = Collections.max(
+                            List.of(Palette.values()), Comparator.comparingLong(look -> look.timeOf(request)));
                 }
             }
         }
@@ -68,7 +75,10 @@ public final class LatencyChart {
     /** The roots of the requests that start between two times and lie between two places on the scale, slowest first. */
     public int[] pick(long from, long to, double low, double high) {
         return members.stream()
-                .filter(r -> r.getStart() >= from && r.getStart() <= to && place(r.getLength()) >= low && place(r.getLength()) <= high)
+                .filter(r -> r.getStart() >= from
+                        && r.getStart() <= to
+                        && place(r.getLength()) >= low
+                        && place(r.getLength()) <= high)
                 .mapToInt(RequestSegment::root)
                 .toArray();
     }

@@ -1,14 +1,13 @@
 package org.spanwake.core.providers;
 
-import java.util.List;
-import org.spanwake.core.RequestSegment;
-
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.eclipse.tracecompass.tmf.core.model.OutputElementStyle;
 import org.eclipse.tracecompass.tmf.core.model.OutputStyleModel;
-import org.spanwake.engine.internal.graph.State;
 import org.eclipse.tracecompass.tmf.core.model.StyleProperties;
+import org.spanwake.core.RequestSegment;
+import org.spanwake.engine.internal.graph.State;
 
 /**
  * How states are drawn. The hues are Okabe and Ito's, which colour-blind readers can tell apart, and none is close to
@@ -23,10 +22,10 @@ public enum Palette {
     DISK("Disk", "#94602E", 0.5f),
     NETWORK("Network", "#E08FBE", 0.5f),
     UNKNOWN("Unknown", "#E3DBA4", 0.3f),
-    BLOCKED("Blocked by another request", "#969696", 0.75f);
+    BLOCKED("Blocked by a request", "#BDBDBD", 1f);
 
     private static final List<Palette> ALL = List.of(values());
-static final OutputElementStyle ARROW = new OutputElementStyle("ARROW");
+    static final OutputElementStyle ARROW = new OutputElementStyle("ARROW");
 
     private final String title;
     private final String colour;
@@ -53,26 +52,40 @@ static final OutputElementStyle ARROW = new OutputElementStyle("ARROW");
     }
 
     /** How much of a request is drawn in this way. */
-long timeOf(RequestSegment request) { return this == BLOCKED ? request.blocked() : request.unblockedIn(State.ALL.get(ordinal())); }
+    long timeOf(RequestSegment request) {
+        return this == BLOCKED ? request.blocked() : request.unblockedIn(State.ALL.get(ordinal()));
+    }
 
-OutputElementStyle style() {
+    OutputElementStyle style() {
         return style;
     }
 
     static OutputStyleModel model(String arrowTitle) {
         Map<String, OutputElementStyle> styles = new LinkedHashMap<>();
         for (Palette entry : values()) {
-            styles.put(entry.name(), new OutputElementStyle(null, Map.of(
-                    StyleProperties.STYLE_NAME, entry.title,
-                    StyleProperties.STYLE_GROUP, "States",
-                    StyleProperties.BACKGROUND_COLOR, entry.colour,
-                    StyleProperties.HEIGHT, entry.height)));
+            styles.put(
+                    entry.name(),
+                    new OutputElementStyle(
+                            null,
+                            Map.of(
+                                    StyleProperties.STYLE_NAME, entry.title,
+                                    StyleProperties.STYLE_GROUP, "States",
+                                    StyleProperties.BACKGROUND_COLOR, entry.colour,
+                                    StyleProperties.HEIGHT, entry.height)));
         }
-        styles.put("ARROW", new OutputElementStyle(null, Map.of(
-                StyleProperties.STYLE_NAME, arrowTitle,
-                StyleProperties.STYLE_GROUP, "Arrows",
-                StyleProperties.COLOR, "#3069C4",
-                StyleProperties.WIDTH, 1)));
+        styles.put(
+                "ARROW",
+                new OutputElementStyle(
+                        null,
+                        Map.of(
+                                StyleProperties.STYLE_NAME,
+                                arrowTitle,
+                                StyleProperties.STYLE_GROUP,
+                                "Arrows",
+                                StyleProperties.COLOR,
+                                "#3069C4",
+                                StyleProperties.WIDTH,
+                                1)));
         return new OutputStyleModel(styles);
     }
 }

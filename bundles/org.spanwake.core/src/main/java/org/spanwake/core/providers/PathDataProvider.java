@@ -1,22 +1,22 @@
 package org.spanwake.core.providers;
 
+import java.util.List;
+import java.util.Map;
+import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.tracecompass.tmf.core.model.CommonStatusMessage;
 import org.eclipse.tracecompass.tmf.core.model.IOutputStyleProvider;
-import org.eclipse.core.runtime.IProgressMonitor;
+import org.eclipse.tracecompass.tmf.core.model.OutputStyleModel;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphArrow;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphDataProvider;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphRowModel;
-import org.eclipse.tracecompass.tmf.core.response.ITmfResponse;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.eclipse.tracecompass.tmf.core.model.OutputStyleModel;
-import org.spanwake.core.Requests;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphEntryModel;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphModel;
-import org.eclipse.tracecompass.tmf.core.response.TmfModelResponse;
 import org.eclipse.tracecompass.tmf.core.model.tree.TmfTreeModel;
+import org.eclipse.tracecompass.tmf.core.response.ITmfResponse;
+import org.eclipse.tracecompass.tmf.core.response.TmfModelResponse;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.core.Requests;
 
 /** What the time graphs of paths share. While there is no result, the status message of each response says why. */
 abstract class PathDataProvider implements ITimeGraphDataProvider<TimeGraphEntryModel>, IOutputStyleProvider {
@@ -54,35 +54,48 @@ abstract class PathDataProvider implements ITimeGraphDataProvider<TimeGraphEntry
     }
 
     @Override
-    public TmfModelResponse<TmfTreeModel<TimeGraphEntryModel>> fetchTree(Map<String, Object> parameters, @Nullable IProgressMonitor monitor) {
+    public TmfModelResponse<TmfTreeModel<TimeGraphEntryModel>> fetchTree(
+            Map<String, Object> parameters, @Nullable IProgressMonitor monitor) {
         Availability analysis = Availability.of(trace);
         long start = trace.getStartTime().toNanos();
         long end = Math.max(start, trace.getEndTime().toNanos());
         return analysis.answer(
                 requests -> new TmfTreeModel<>(List.of(), entries(requests, Query.of(parameters))),
-                () -> new TmfTreeModel<>(List.of(), List.of(new TimeGraphEntryModel(ROOT, -1, trace.getName(), start, end, false))));
+                () -> new TmfTreeModel<>(
+                        List.of(), List.of(new TimeGraphEntryModel(ROOT, -1, trace.getName(), start, end, false))));
     }
 
     @Override
-    public TmfModelResponse<TimeGraphModel> fetchRowModel(Map<String, Object> parameters, @Nullable IProgressMonitor monitor) {
+    public TmfModelResponse<TimeGraphModel> fetchRowModel(
+            Map<String, Object> parameters, @Nullable IProgressMonitor monitor) {
         return Availability.of(trace)
-                .answer(requests -> new TimeGraphModel(rows(requests, Query.of(parameters))), () -> new TimeGraphModel(List.of()));
+                .answer(
+                        requests -> new TimeGraphModel(rows(requests, Query.of(parameters))),
+                        () -> new TimeGraphModel(List.of()));
     }
 
     @Override
-    public TmfModelResponse<List<ITimeGraphArrow>> fetchArrows(Map<String, Object> parameters, @Nullable IProgressMonitor monitor) {
+    public TmfModelResponse<List<ITimeGraphArrow>> fetchArrows(
+            Map<String, Object> parameters, @Nullable IProgressMonitor monitor) {
         return Availability.of(trace).answer(requests -> arrows(requests, Query.of(parameters)), List::of);
     }
 
     @Override
-    public TmfModelResponse<Map<String, String>> fetchTooltip(Map<String, Object> parameters, @Nullable IProgressMonitor monitor) {
+    public TmfModelResponse<Map<String, String>> fetchTooltip(
+            Map<String, Object> parameters, @Nullable IProgressMonitor monitor) {
         Query query = Query.of(parameters);
         return Availability.of(trace)
-                .answer(requests -> query.items().isEmpty() ? Map.of() : tooltip(requests, query, query.items().get(0)), Map::of);
+                .answer(
+                        requests -> query.items().isEmpty()
+                                ? Map.of()
+                                : tooltip(requests, query, query.items().get(0)),
+                        Map::of);
     }
 
     @Override
-    public TmfModelResponse<OutputStyleModel> fetchStyle(Map<String, Object> parameters, @Nullable IProgressMonitor monitor) {
-        return new TmfModelResponse<>(Palette.model(arrowTitle), ITmfResponse.Status.COMPLETED, CommonStatusMessage.COMPLETED);
+    public TmfModelResponse<OutputStyleModel> fetchStyle(
+            Map<String, Object> parameters, @Nullable IProgressMonitor monitor) {
+        return new TmfModelResponse<>(
+                Palette.model(arrowTitle), ITmfResponse.Status.COMPLETED, CommonStatusMessage.COMPLETED);
     }
 }

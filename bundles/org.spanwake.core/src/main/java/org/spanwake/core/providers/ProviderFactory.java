@@ -1,13 +1,13 @@
 package org.spanwake.core.providers;
 
 import java.util.Collection;
+import java.util.List;
 import java.util.function.Function;
 import org.eclipse.tracecompass.tmf.core.dataprovider.IDataProviderDescriptor;
 import org.eclipse.tracecompass.tmf.core.dataprovider.IDataProviderFactory;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.eclipse.tracecompass.tmf.core.model.tree.ITmfTreeDataModel;
 import org.eclipse.tracecompass.tmf.core.model.tree.ITmfTreeDataProvider;
-import java.util.List;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.spanwake.core.RequestAnalysisModule;
 
 /** Creates a provider for any trace: where the analysis cannot run, the provider says why. */
@@ -15,7 +15,8 @@ abstract class ProviderFactory implements IDataProviderFactory {
     private final Descriptor descriptor;
     private final Function<ITmfTrace, ITmfTreeDataProvider<? extends ITmfTreeDataModel>> constructor;
 
-    ProviderFactory(Descriptor descriptor, Function<ITmfTrace, ITmfTreeDataProvider<? extends ITmfTreeDataModel>> constructor) {
+    ProviderFactory(
+            Descriptor descriptor, Function<ITmfTrace, ITmfTreeDataProvider<? extends ITmfTreeDataModel>> constructor) {
         this.descriptor = descriptor;
         this.constructor = constructor;
     }

@@ -1,13 +1,13 @@
 package org.spanwake.core.providers;
 
-import java.util.stream.IntStream;
-import org.spanwake.engine.internal.sync.Spans;
+import static java.util.Objects.requireNonNullElse;
 
-import org.eclipse.tracecompass.tmf.core.dataprovider.DataProviderParameterUtils;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import org.eclipse.tracecompass.tmf.core.dataprovider.DataProviderParameterUtils;
 import org.spanwake.core.Requests;
-import static java.util.Objects.requireNonNullElse;
+import org.spanwake.engine.internal.sync.Spans;
 
 /**
  * The parameters of a request to a provider.
@@ -21,9 +21,9 @@ public record Query(long from, long to, long step, Map<String, Object> parameter
     public static final String ONLY = "spanwake_only";
 
     /** The parameter that names an operation by its label, in place of a selection. */
-public static final String OPERATION = "spanwake_operation";
+    public static final String OPERATION = "spanwake_operation";
 
-static Query of(Map<String, Object> parameters) {
+    static Query of(Map<String, Object> parameters) {
         List<Long> times = requireNonNullElse(DataProviderParameterUtils.extractTimeRequested(parameters), List.of());
         if (times.isEmpty()) {
             return new Query(Long.MIN_VALUE, Long.MAX_VALUE, 1, parameters);
@@ -42,8 +42,11 @@ static Query of(Map<String, Object> parameters) {
         return requireNonNullElse(DataProviderParameterUtils.extractLongList(parameters, key), List.<Long>of()).stream()
                 .filter(id -> id >= 0 && id < requests.spans().size())
                 .mapToInt(Long::intValue)
-                .toArray(); }
+                .toArray();
+    }
 
-/** The selected span, or {@link Spans#NONE}. */
-int selected(Requests requests) { return IntStream.of(spans(SELECTED, requests)).findFirst().orElse(Spans.NONE); }
+    /** The selected span, or {@link Spans#NONE}. */
+    int selected(Requests requests) {
+        return IntStream.of(spans(SELECTED, requests)).findFirst().orElse(Spans.NONE);
+    }
 }

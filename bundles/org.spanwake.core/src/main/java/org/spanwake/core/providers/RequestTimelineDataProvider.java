@@ -1,28 +1,26 @@
 package org.spanwake.core.providers;
 
-import org.spanwake.engine.internal.path.PathTotals;
-
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.eclipse.tracecompass.tmf.core.dataprovider.DataProviderParameterUtils;
 import org.eclipse.tracecompass.tmf.core.dataprovider.IDataProviderDescriptor;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphArrow;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphRowModel;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphState;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
-import java.util.stream.IntStream;
-import org.spanwake.engine.internal.graph.Lane;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
-import org.spanwake.engine.internal.path.PathWalker;
-import org.spanwake.core.Requests;
-import java.util.Set;
-import org.spanwake.engine.internal.column.Sorted;
-import org.spanwake.engine.internal.sync.Spans;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphArrow;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphEntryModel;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphRowModel;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphState;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.spanwake.core.Requests;
+import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.path.PathWalker;
+import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
 
 /** A tree of spans for each request in a time range, with their states and arrows to the requests that block them. */
@@ -39,7 +37,11 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
     public static final class Factory extends ProviderFactory {
         public Factory() {
             super(
-                    new Descriptor(ID, "Request Timeline", "Each request's spans, by the state of their critical paths", IDataProviderDescriptor.ProviderType.TIME_GRAPH),
+                    new Descriptor(
+                            ID,
+                            "Request Timeline",
+                            "Each request's spans, by the state of their critical paths",
+                            IDataProviderDescriptor.ProviderType.TIME_GRAPH),
                     RequestTimelineDataProvider::new);
         }
     }
@@ -50,7 +52,9 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
 
     private static int[] candidates(Requests requests, Query query) {
         return query.parameters().containsKey(Query.ONLY)
-                ? Sorted.by(query.spans(Query.ONLY, requests), request -> -requests.spans().duration(request))
+                ? Sorted.by(
+                        query.spans(Query.ONLY, requests),
+                        request -> -requests.spans().duration(request))
                 : requests.between(query.from(), query.to());
     }
 
@@ -74,11 +78,12 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
         Spans spans = requests.spans();
         int[] candidates = candidates(requests, query);
         String title = (candidates.length > MAX_REQUESTS ? "Slowest " + MAX_REQUESTS + " of " : "")
-                + Words.count(candidates.length, "request") + (query.parameters().containsKey(Query.ONLY) ? " picked" : " in view");
+                + Words.count(candidates.length, "request")
+                + (query.parameters().containsKey(Query.ONLY) ? " picked" : " in view");
         List<TimeGraphEntryModel> entries = new ArrayList<>(List.of(root(requests, title)));
         for (int span : shown(requests, query, candidates)) {
             int parent = requests.tree().parent(span);
-String quality = parent == Spans.NONE ? requests.request(span).quality() : "";
+            String quality = parent == Spans.NONE ? requests.request(span).quality() : "";
             boolean sameService = parent != Spans.NONE && spans.service(parent).equals(spans.service(span));
             entries.add(new TimeGraphEntryModel(
                     span,
@@ -101,8 +106,11 @@ String quality = parent == Spans.NONE ? requests.request(span).quality() : "";
         for (int span : query.spans(DataProviderParameterUtils.REQUESTED_ITEMS_KEY, requests)) {
             List<ITimeGraphState> states = new ArrayList<>();
             for (Bars.Bar bar : Bars.of(walker, span, query, false)) {
-                String label = bar.owner() == Spans.NONE ? null : "behind " + Words.printable(requests.spans().operation(bar.owner()));
-                states.add(new TimeGraphState(bar.start(), bar.end() - bar.start(), label, bar.look().style()));
+                String label = bar.owner() == Spans.NONE
+                        ? null
+                        : "behind " + Words.printable(requests.spans().operation(bar.owner()));
+                states.add(new TimeGraphState(
+                        bar.start(), bar.end() - bar.start(), label, bar.look().style()));
             }
             rows.add(new TimeGraphRowModel(span, states));
         }
@@ -123,7 +131,9 @@ String quality = parent == Spans.NONE ? requests.request(span).quality() : "";
             int previous = Spans.NONE;
             for (Bars.Bar bar : Bars.of(walker, span, query, false)) {
                 if (bar.end() - bar.start() >= ARROW_PIXELS * query.step()) {
-                    if (bar.owner() != previous && shown.contains(bar.owner()) && lane.owners().valueAt(bar.start()) == span) {
+                    if (bar.owner() != previous
+                            && shown.contains(bar.owner())
+                            && lane.owners().valueAt(bar.start()) == span) {
                         arrows.add(new TimeGraphArrow(span, bar.owner(), bar.start(), 0, Palette.ARROW));
                     }
                     previous = bar.owner();
@@ -135,6 +145,8 @@ String quality = parent == Spans.NONE ? requests.request(span).quality() : "";
 
     @Override
     Map<String, String> tooltip(Requests requests, Query query, long entry) {
-        return entry >= 0 && entry < requests.spans().size() ? Tooltips.of(requests, (int) entry, query.from()) : Map.of();
+        return entry >= 0 && entry < requests.spans().size()
+                ? Tooltips.of(requests, (int) entry, query.from())
+                : Map.of();
     }
 }

@@ -1,13 +1,13 @@
 package org.spanwake.core.providers;
 
-import org.spanwake.engine.internal.graph.Lane;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.spanwake.core.Requests;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.path.Segments;
 import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.text.Words;
 
 /** What a tooltip says of a span at one instant. */
@@ -19,16 +19,29 @@ final class Tooltips {
         Map<String, String> lines = new LinkedHashMap<>();
         for (Segment segment : new Segments(requests.graph()).of(span, time, time + 1)) {
             lines.put("State", Palette.of(segment.state()).title());
-            lines.put("Cause", segment.state() == State.RUNNING && segment.detail().equals(segment.cause().text()) ? "" : segment.detail());
+            lines.put(
+                    "Cause",
+                    segment.state() == State.RUNNING
+                                    && segment.detail().equals(segment.cause().text())
+                            ? ""
+                            : segment.detail());
             Lane lane = segment.lane();
             if (lane != null) {
-                lines.put("Thread", lane.thread().name() + " (tid " + lane.thread().tid() + ")");
+                lines.put(
+                        "Thread",
+                        lane.thread().name() + " (tid " + lane.thread().tid() + ")");
                 lines.put("Host", lane.host().name());
-                lines.put("System call", lane.host().kernel().callName(lane.thread(), lane.thread().calls().entryAt(time)));
+                lines.put(
+                        "System call",
+                        lane.host()
+                                .kernel()
+                                .callName(lane.thread(), lane.thread().calls().entryAt(time)));
             }
             lines.put("Wait", (segment.waitKind() + " " + segment.resource()).strip());
             if (segment.blockedByRequest()) {
-                lines.put("Blocking request", requests.label(segment.owner()) + ", trace " + spans.traceId(segment.owner()));
+                lines.put(
+                        "Blocking request",
+                        requests.label(segment.owner()) + ", trace " + spans.traceId(segment.owner()));
             } else if (segment.owner() != Spans.NONE && segment.owner() != span) {
                 lines.put("Working for", requests.label(segment.owner()));
             }

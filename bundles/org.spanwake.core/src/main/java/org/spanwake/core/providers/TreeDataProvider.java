@@ -1,21 +1,21 @@
 package org.spanwake.core.providers;
 
 import java.util.ArrayList;
-import java.util.function.BiFunction;
-import java.util.stream.Collectors;
-import org.spanwake.engine.internal.findings.Finding;
-import org.eclipse.tracecompass.tmf.core.dataprovider.IDataProviderDescriptor;
-import org.eclipse.core.runtime.IProgressMonitor;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
-import org.eclipse.tracecompass.tmf.core.model.tree.ITmfTreeDataProvider;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.spanwake.core.Requests;
-import org.spanwake.engine.internal.sync.Spans;
-import org.eclipse.tracecompass.tmf.core.response.TmfModelResponse;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import org.eclipse.core.runtime.IProgressMonitor;
+import org.eclipse.tracecompass.tmf.core.dataprovider.IDataProviderDescriptor;
+import org.eclipse.tracecompass.tmf.core.model.tree.ITmfTreeDataProvider;
 import org.eclipse.tracecompass.tmf.core.model.tree.TmfTreeDataModel;
 import org.eclipse.tracecompass.tmf.core.model.tree.TmfTreeModel;
+import org.eclipse.tracecompass.tmf.core.response.TmfModelResponse;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.core.Requests;
+import org.spanwake.engine.internal.findings.Finding;
+import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
 
 /** A provider of a tree of text, for front ends other than our views. */
@@ -27,7 +27,11 @@ public final class TreeDataProvider implements ITmfTreeDataProvider<TmfTreeDataM
     public static final class SummaryFactory extends ProviderFactory {
         public SummaryFactory() {
             super(
-                    new Descriptor(SUMMARY_ID, "Request Path Summary", "Time by state, thread and blocking request", IDataProviderDescriptor.ProviderType.DATA_TREE),
+                    new Descriptor(
+                            SUMMARY_ID,
+                            "Request Path Summary",
+                            "Time by state, thread and blocking request",
+                            IDataProviderDescriptor.ProviderType.DATA_TREE),
                     trace -> new TreeDataProvider(trace, SUMMARY_ID, TreeDataProvider::summary));
         }
     }
@@ -36,7 +40,11 @@ public final class TreeDataProvider implements ITmfTreeDataProvider<TmfTreeDataM
     public static final class FindingsFactory extends ProviderFactory {
         public FindingsFactory() {
             super(
-                    new Descriptor(FINDINGS_ID, "Request Findings", "What made requests slow, worst first", IDataProviderDescriptor.ProviderType.DATA_TREE),
+                    new Descriptor(
+                            FINDINGS_ID,
+                            "Request Findings",
+                            "What made requests slow, worst first",
+                            IDataProviderDescriptor.ProviderType.DATA_TREE),
                     trace -> new TreeDataProvider(trace, FINDINGS_ID, (requests, query) -> findings(requests)));
         }
     }
@@ -45,7 +53,8 @@ public final class TreeDataProvider implements ITmfTreeDataProvider<TmfTreeDataM
     private final String id;
     private final BiFunction<Requests, Query, TmfTreeModel<TmfTreeDataModel>> content;
 
-    private TreeDataProvider(ITmfTrace trace, String id, BiFunction<Requests, Query, TmfTreeModel<TmfTreeDataModel>> content) {
+    private TreeDataProvider(
+            ITmfTrace trace, String id, BiFunction<Requests, Query, TmfTreeModel<TmfTreeDataModel>> content) {
         this.trace = trace;
         this.id = id;
         this.content = content;
@@ -57,15 +66,23 @@ public final class TreeDataProvider implements ITmfTreeDataProvider<TmfTreeDataM
     }
 
     @Override
-    public TmfModelResponse<TmfTreeModel<TmfTreeDataModel>> fetchTree(Map<String, Object> parameters, @Nullable IProgressMonitor monitor) {
-        return Availability.of(trace).answer(requests -> content.apply(requests, Query.of(parameters)), () -> new TmfTreeModel<>(List.of(), List.of()));
+    public TmfModelResponse<TmfTreeModel<TmfTreeDataModel>> fetchTree(
+            Map<String, Object> parameters, @Nullable IProgressMonitor monitor) {
+        return Availability.of(trace)
+                .answer(
+                        requests -> content.apply(requests, Query.of(parameters)),
+                        () -> new TmfTreeModel<>(List.of(), List.of()));
     }
 
     private static TmfTreeModel<TmfTreeDataModel> summary(Requests requests, Query query) {
         Object operation = query.parameters().get(Query.OPERATION);
         PathSummary summary = query.selected(requests) != Spans.NONE
                 ? PathSummary.ofRequest(requests, query.selected(requests))
-                : PathSummary.of(requests, "Requests", r -> (operation == null || r.getName().equals(operation)) && r.overlaps(query.from(), query.to()));
+                : PathSummary.of(
+                        requests,
+                        "Requests",
+                        r -> (operation == null || r.getName().equals(operation))
+                                && r.overlaps(query.from(), query.to()));
         List<TmfTreeDataModel> entries = new ArrayList<>();
         for (PathSummary.Group group : summary.groups()) {
             int parent = entries.size();
@@ -78,8 +95,17 @@ public final class TreeDataProvider implements ITmfTreeDataProvider<TmfTreeDataM
     private static TmfTreeModel<TmfTreeDataModel> findings(Requests requests) {
         List<TmfTreeDataModel> entries = new ArrayList<>();
         for (Finding finding : requests.findings()) {
-            String examples = finding.examples().stream().map(requests.spans()::traceId).collect(Collectors.joining(" "));
-            entries.add(new TmfTreeDataModel(entries.size(), -1, List.of(finding.summary(), Words.id(finding.severity()), finding.explanation(), finding.advice(), examples)));
+            String examples =
+                    finding.examples().stream().map(requests.spans()::traceId).collect(Collectors.joining(" "));
+            entries.add(new TmfTreeDataModel(
+                    entries.size(),
+                    -1,
+                    List.of(
+                            finding.summary(),
+                            Words.id(finding.severity()),
+                            finding.explanation(),
+                            finding.advice(),
+                            examples)));
         }
         return new TmfTreeModel<>(List.of("Finding", "Severity", "Explanation", "Advice", "Examples"), entries);
     }

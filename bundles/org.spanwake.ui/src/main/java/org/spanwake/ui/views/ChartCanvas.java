@@ -1,14 +1,14 @@
 package org.spanwake.ui.views;
 
+import org.eclipse.swt.SWT;
+import org.eclipse.swt.graphics.GC;
+import org.eclipse.swt.graphics.Point;
+import org.eclipse.swt.graphics.Rectangle;
 import org.eclipse.swt.widgets.Canvas;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Event;
-import org.eclipse.swt.graphics.GC;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.providers.Palette;
-import org.eclipse.swt.graphics.Point;
-import org.eclipse.swt.graphics.Rectangle;
-import org.eclipse.swt.SWT;
 
 /** A plot with room for its axes, on which a rectangle can be dragged out. */
 abstract class ChartCanvas {
@@ -56,7 +56,11 @@ abstract class ChartCanvas {
 
     private static Rectangle between(Point from, Event to) {
         int reach = Math.abs(from.x - to.x) + Math.abs(from.y - to.y) < REACH ? REACH : 0;
-        return new Rectangle(Math.min(from.x, to.x) - reach, Math.min(from.y, to.y) - reach, Math.abs(from.x - to.x) + 2 * reach, Math.abs(from.y - to.y) + 2 * reach);
+        return new Rectangle(
+                Math.min(from.x, to.x) - reach,
+                Math.min(from.y, to.y) - reach,
+                Math.abs(from.x - to.x) + 2 * reach,
+                Math.abs(from.y - to.y) + 2 * reach);
     }
 
     final Rectangle plot() {
@@ -83,6 +87,7 @@ abstract class ChartCanvas {
     }
 
     static void labelBelow(GC gc, Rectangle plot, double place, String text) {
-        gc.drawString(text, plot.x + (int) (place * (plot.width - gc.stringExtent(text).x)), plot.y + plot.height + 2, true);
+        gc.drawString(
+                text, plot.x + (int) (place * (plot.width - gc.stringExtent(text).x)), plot.y + plot.height + 2, true);
     }
 }

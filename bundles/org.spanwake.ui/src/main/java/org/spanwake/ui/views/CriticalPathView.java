@@ -1,8 +1,8 @@
 package org.spanwake.ui.views;
 
-import org.spanwake.core.providers.CriticalPathDataProvider;
 import java.util.List;
 import org.spanwake.core.Requests;
+import org.spanwake.core.providers.CriticalPathDataProvider;
 import org.spanwake.engine.internal.sync.Spans;
 
 /** The selected span's path, thread by thread. */
@@ -14,18 +14,18 @@ public final class CriticalPathView extends PathView {
     }
 
     @Override
-    List<?> rowsKey(Requests requests, Selection selection, long from, long to) {
+    List<?> rowsKey(Requests requests, RequestSelection selection, long from, long to) {
         return List.of(selection.span());
     }
 
     @Override
     int spanOf(Requests requests, long entry) {
         int sharer = CriticalPathDataProvider.sharerOf(entry);
-        return sharer != Spans.NONE ? sharer : Selection.of(requests).span();
+        return sharer != Spans.NONE ? sharer : RequestSelection.of(requests).span();
     }
 
     @Override
-    String noticeFor(Requests requests, Selection selection) {
+    String noticeFor(Requests requests, RequestSelection selection) {
         return selection.span() == Spans.NONE ? "Select a request in the timeline or in the table." : "";
     }
 }

@@ -1,16 +1,16 @@
 package org.spanwake.ui.views;
 
-import org.eclipse.swt.widgets.Composite;
-import org.spanwake.engine.internal.findings.Finding;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.spanwake.core.Requests;
+import java.util.TreeMap;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.custom.StyleRange;
 import org.eclipse.swt.custom.StyledText;
-import java.util.TreeMap;
+import org.eclipse.swt.widgets.Composite;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.core.Requests;
+import org.spanwake.engine.internal.findings.Finding;
 import org.spanwake.engine.internal.text.Words;
 
 /** What went wrong, in sentences, worst first. A double click shows an example, and each further one the next. */
@@ -52,9 +52,10 @@ public final class FindingsView extends RequestsView {
         List<Integer> examples = entry == null ? List.of() : entry.getValue().examples();
         if (!examples.isEmpty()) {
             follower().with((trace, requests) -> {
-                int current = examples.indexOf(Selection.of(requests).span());
-                boolean inView = current >= 0 && Follower.selectedTimes(trace)[0] == requests.spans().start(examples.get(current));
-                Selection.reveal(trace, requests, examples.get(inView ? (current + 1) % examples.size() : 0));
+                int current = examples.indexOf(RequestSelection.of(requests).span());
+                boolean inView = current >= 0
+                        && Follower.selectedTimes(trace)[0] == requests.spans().start(examples.get(current));
+                RequestSelection.reveal(trace, requests, examples.get(inView ? (current + 1) % examples.size() : 0));
             });
         }
     }

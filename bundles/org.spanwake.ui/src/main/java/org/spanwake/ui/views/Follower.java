@@ -2,26 +2,26 @@ package org.spanwake.ui.views;
 
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.spanwake.core.providers.Availability;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import org.eclipse.swt.widgets.Display;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
-import org.eclipse.core.runtime.jobs.Job;
-import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
-import org.spanwake.core.Requests;
-import org.eclipse.swt.SWT;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import org.eclipse.core.runtime.jobs.Job;
+import org.eclipse.swt.SWT;
+import org.eclipse.swt.widgets.Display;
 import org.eclipse.tracecompass.tmf.core.signal.TmfSelectionRangeUpdatedSignal;
 import org.eclipse.tracecompass.tmf.core.signal.TmfSignalHandler;
 import org.eclipse.tracecompass.tmf.core.signal.TmfSignalManager;
-import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimeRange;
 import org.eclipse.tracecompass.tmf.core.signal.TmfTraceClosedSignal;
-import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
 import org.eclipse.tracecompass.tmf.core.signal.TmfTraceOpenedSignal;
 import org.eclipse.tracecompass.tmf.core.signal.TmfTraceSelectedSignal;
 import org.eclipse.tracecompass.tmf.core.signal.TmfWindowRangeUpdatedSignal;
+import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimeRange;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.core.Requests;
+import org.spanwake.core.providers.Availability;
 
 /**
  * Keeps a view in step with the active recording: waits for its analysis off the UI thread, says why there is no result,
@@ -29,7 +29,8 @@ import org.eclipse.tracecompass.tmf.core.signal.TmfWindowRangeUpdatedSignal;
  */
 public final class Follower {
     private static final long POLL_MILLIS = 100;
-    private static final String NO_TRACE = "No recording is open. Use File > Open Recording... on an LTTng session folder.";
+    private static final String NO_TRACE =
+            "No recording is open. Use File > Open Recording... on an LTTng session folder.";
 
     private final Notice notice;
     private final Runnable changed;
@@ -87,19 +88,20 @@ public final class Follower {
         Requests subject = requests;
         pending.incrementAndGet();
         Job.createSystem("Updating a Spanwake view", monitor -> {
-            try {
-                if (task == newestTask.get()) {
-                    T result = compute.get();
-                    onUiThread(() -> {
-                        if (task == newestTask.get() && subject == requests) {
-                            show.accept(result);
+                    try {
+                        if (task == newestTask.get()) {
+                            T result = compute.get();
+                            onUiThread(() -> {
+                                if (task == newestTask.get() && subject == requests) {
+                                    show.accept(result);
+                                }
+                            });
                         }
-                    });
-                }
-            } finally {
-                pending.decrementAndGet();
-            }
-        }).schedule();
+                    } finally {
+                        pending.decrementAndGet();
+                    }
+                })
+                .schedule();
     }
 
     void onUiThread(Runnable action) {
@@ -177,7 +179,7 @@ public final class Follower {
     }
 
     @TmfSignalHandler
-    public void selectionChanged(Selection.Signal signal) {
+    public void selectionChanged(RequestSelection.Signal signal) {
         notifyView();
     }
 
@@ -197,7 +199,10 @@ public final class Follower {
 
     /** The start and the end of the selected time range, which the user may have dragged backwards. */
     public static long[] selectedTimes(ITmfTrace trace) {
-        TmfTimeRange range = TmfTraceManager.getInstance().getTraceContext(trace).getSelectionRange();
-        return LongStream.of(range.getStartTime().toNanos(), range.getEndTime().toNanos()).sorted().toArray();
+        TmfTimeRange range =
+                TmfTraceManager.getInstance().getTraceContext(trace).getSelectionRange();
+        return LongStream.of(range.getStartTime().toNanos(), range.getEndTime().toNanos())
+                .sorted()
+                .toArray();
     }
 }

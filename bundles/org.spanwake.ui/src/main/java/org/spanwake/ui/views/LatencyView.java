@@ -1,26 +1,26 @@
 package org.spanwake.ui.views;
 
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import org.eclipse.jface.layout.GridLayoutFactory;
+import org.eclipse.swt.SWT;
+import org.eclipse.swt.custom.SashForm;
+import org.eclipse.swt.graphics.GC;
+import org.eclipse.swt.graphics.Rectangle;
 import org.eclipse.swt.widgets.Button;
 import org.eclipse.swt.widgets.Canvas;
 import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Composite;
-import java.util.stream.DoubleStream;
-import org.eclipse.swt.graphics.GC;
-import org.eclipse.jface.layout.GridLayoutFactory;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
-import java.util.stream.IntStream;
-import org.spanwake.core.providers.LatencyChart;
-import java.util.List;
-import java.util.function.LongUnaryOperator;
-import org.jspecify.annotations.Nullable;
-import org.spanwake.core.providers.Palette;
-import org.eclipse.swt.graphics.Rectangle;
-import org.spanwake.core.Requests;
-import org.eclipse.swt.SWT;
-import org.eclipse.swt.custom.SashForm;
 import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimeRange;
 import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimestamp;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.core.Requests;
+import org.spanwake.core.providers.LatencyChart;
+import org.spanwake.core.providers.Palette;
 import org.spanwake.engine.internal.text.Words;
 
 /** Latency against time and its histogram, for one operation or all. Dragging over either picks those requests. */
@@ -30,7 +30,12 @@ public final class LatencyView extends RequestsView {
     private static final int DOT = 4;
     private static final int BIN = 8;
 
-    private record Picture(LatencyChart chart, long from, long to, @Nullable Palette[][] dots, int[] bins) {}
+    private record Picture(
+            LatencyChart chart,
+            long from,
+            long to,
+            @Nullable Palette[][] dots,
+            int[] bins) {}
 
     private Combo operation;
     private Button showAll;
@@ -51,12 +56,14 @@ public final class LatencyView extends RequestsView {
         operation.addListener(SWT.Selection, event -> follower().with(this::update));
         showAll = new Button(bar, SWT.PUSH);
         showAll.setText("Show All Requests");
-        showAll.addListener(SWT.Selection, event -> follower().with((trace, requests) -> Selection.unpick(requests)));
+        showAll.addListener(
+                SWT.Selection, event -> follower().with((trace, requests) -> RequestSelection.unpick(requests)));
         SashForm charts = filling(new SashForm(parent, SWT.VERTICAL), true);
         scatter = new Scatter(charts);
         histogram = new Histogram(charts);
         charts.setWeights(new int[] {3, 2});
-        scatter.canvas.setToolTipText("Each request by its start and duration, in the colour of its largest part. Drag to pick some.");
+        scatter.canvas.setToolTipText(
+                "Each request by its start and duration, in the colour of its largest part. Drag to pick some.");
         histogram.canvas.setToolTipText("Requests by duration. Drag to pick some.");
         scatter.canvas.addListener(SWT.Resize, event -> follower().with(this::update));
     }
@@ -77,24 +84,33 @@ public final class LatencyView extends RequestsView {
     @Override
     void update(ITmfTrace trace, Requests requests) {
         offerOperations(operation, requests, "All operations");
-        showAll.setEnabled(Selection.of(requests).picked() != null);
+        showAll.setEnabled(RequestSelection.of(requests).picked() != null);
         String chosen = operation.getSelectionIndex() == 0 ? null : operation.getText();
         Rectangle plot = scatter.plot();
         List<?> key = Arrays.asList(requests, chosen, plot);
         scatter.canvas.redraw();
         if (!key.equals(pictureKey)) {
             pictureKey = key;
-            follower().inBackground(
-                    () -> {
-                        LatencyChart chart = new LatencyChart(requests, chosen);
-                        return new Picture(chart, requests.start(), requests.end(),
-                                chart.dots(requests.start(), requests.end(), 1 + plot.width / DOT, 1 + plot.height / DOT), chart.histogram(1 + plot.width / BIN));
-                    },
-                    drawn -> {
-                        picture = drawn;
-                        scatter.canvas.redraw();
-                        histogram.canvas.redraw();
-                    });
+            follower()
+                    .inBackground(
+                            () -> {
+                                LatencyChart chart = new LatencyChart(requests, chosen);
+                                return new Picture(
+                                        chart,
+                                        requests.start(),
+                                        requests.end(),
+                                        chart.dots(
+                                                requests.start(),
+                                                requests.end(),
+                                                1 + plot.width / DOT,
+                                                1 + plot.height / DOT),
+                                        chart.histogram(1 + plot.width / BIN));
+                            },
+                            drawn -> {
+                                picture = drawn;
+                                scatter.canvas.redraw();
+                                histogram.canvas.redraw();
+                            });
         }
     }
 
@@ -102,8 +118,13 @@ public final class LatencyView extends RequestsView {
         follower().with((trace, requests) -> {
             int[] roots = shown.chart().pick(from, to, low, high);
             if (roots.length > 0) {
-                Selection.pick(trace, requests, roots, "Picked " + Words.count(roots.length, "request") + " from "
-                        + Words.duration(requests.spans().duration(roots[roots.length - 1])) + " to " + Words.duration(requests.spans().duration(roots[0])));
+                RequestSelection.pick(
+                        trace,
+                        requests,
+                        roots,
+                        "Picked " + Words.count(roots.length, "request") + " from "
+                                + Words.duration(requests.spans().duration(roots[roots.length - 1])) + " to "
+                                + Words.duration(requests.spans().duration(roots[0])));
             }
         });
     }
@@ -125,7 +146,9 @@ public final class LatencyView extends RequestsView {
             if (shown == null) {
                 return;
             }
-            DoubleStream.of(0.05, 0.5, 0.95).forEach(place -> labelLeft(gc, plot, place, Words.duration(shown.chart().durationAt(place))));
+            DoubleStream.of(0.05, 0.5, 0.95)
+                    .forEach(place -> labelLeft(
+                            gc, plot, place, Words.duration(shown.chart().durationAt(place))));
             labelBelow(gc, plot, 0, TmfTimestamp.fromNanos(shown.from()).toString());
             labelBelow(gc, plot, 1, "+" + Words.duration(shown.to() - shown.from()));
             follower().with((trace, requests) -> shadeWindow(gc, plot, shown, Follower.window(trace)));
@@ -135,18 +158,27 @@ public final class LatencyView extends RequestsView {
                     Palette look = dots[column][row];
                     if (look != null) {
                         gc.setBackground(colour(look));
-                        gc.fillRectangle(plot.x + column * plot.width / dots.length, plot.y + plot.height - (row + 1) * plot.height / dots[column].length, DOT + 1, DOT + 1);
+                        gc.fillRectangle(
+                                plot.x + column * plot.width / dots.length,
+                                plot.y + plot.height - (row + 1) * plot.height / dots[column].length,
+                                DOT + 1,
+                                DOT + 1);
                     }
                 }
             }
         }
 
         private void shadeWindow(GC gc, Rectangle plot, Picture shown, TmfTimeRange window) {
-            LongUnaryOperator x = time -> Math.max(0, Math.min(plot.width, (long) ((double) (time - shown.from()) / Math.max(1, shown.to() - shown.from()) * plot.width)));
+            LongUnaryOperator x = time -> Math.max(0, Math.min(plot.width, (long)
+                    ((double) (time - shown.from()) / Math.max(1, shown.to() - shown.from()) * plot.width)));
             int left = (int) x.applyAsLong(window.getStartTime().toNanos());
             gc.setAlpha(35);
             gc.setBackground(colour(Palette.TIMER));
-            gc.fillRectangle(plot.x + left, plot.y, Math.max(2, (int) x.applyAsLong(window.getEndTime().toNanos()) - left), plot.height);
+            gc.fillRectangle(
+                    plot.x + left,
+                    plot.y,
+                    Math.max(2, (int) x.applyAsLong(window.getEndTime().toNanos()) - left),
+                    plot.height);
             gc.setAlpha(255);
         }
 
@@ -179,12 +211,18 @@ public final class LatencyView extends RequestsView {
                 gc.fillRectangle(plot.x + i * plot.width / bins.length, plot.y + plot.height - height, BIN - 1, height);
             }
             labelLeft(gc, plot, 0.95, Words.number(most));
-            DoubleStream.of(0, 0.5, 1).forEach(place -> labelBelow(gc, plot, place, Words.duration(shown.chart().durationAt(place))));
+            DoubleStream.of(0, 0.5, 1)
+                    .forEach(place -> labelBelow(
+                            gc, plot, place, Words.duration(shown.chart().durationAt(place))));
             gc.setLineStyle(SWT.LINE_DOT);
             for (int percent : new int[] {50, 99}) {
                 int x = plot.x + (int) (shown.chart().place(shown.chart().percentile(percent)) * plot.width);
                 gc.drawLine(x, plot.y, x, plot.y + plot.height);
-                gc.drawString("p" + percent, percent == 50 ? x + 3 : x - 3 - gc.stringExtent("p99").x, plot.y + (percent == 50 ? 0 : 14), true);
+                gc.drawString(
+                        "p" + percent,
+                        percent == 50 ? x + 3 : x - 3 - gc.stringExtent("p99").x,
+                        plot.y + (percent == 50 ? 0 : 14),
+                        true);
             }
         }
 

@@ -1,15 +1,13 @@
 package org.spanwake.ui.views;
 
-import org.spanwake.core.providers.Availability;
 import java.util.stream.Collectors;
-import org.eclipse.swt.widgets.Composite;
-import org.eclipse.swt.layout.FillLayout;
-import org.eclipse.swt.layout.GridData;
 import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.jface.layout.GridLayoutFactory;
-import org.eclipse.swt.widgets.Label;
-import org.spanwake.core.Requests;
 import org.eclipse.swt.SWT;
+import org.eclipse.swt.layout.FillLayout;
+import org.eclipse.swt.layout.GridData;
+import org.eclipse.swt.widgets.Composite;
+import org.eclipse.swt.widgets.Label;
 import org.spanwake.engine.internal.text.Words;
 
 /** A line above a view's content that says why it is empty, or what limits it. It takes no room while it has no text. */
@@ -21,7 +19,12 @@ final class Notice {
         Composite frame = new Composite(parent, SWT.NONE);
         GridLayoutFactory.fillDefaults().spacing(0, 0).applyTo(frame);
         label = new Label(frame, SWT.WRAP);
-        GridDataFactory.fillDefaults().grab(true, false).hint(1, SWT.DEFAULT).indent(6, 3).exclude(true).applyTo(label);
+        GridDataFactory.fillDefaults()
+                .grab(true, false)
+                .hint(1, SWT.DEFAULT)
+                .indent(6, 3)
+                .exclude(true)
+                .applyTo(label);
         content = new Composite(frame, SWT.NONE);
         content.setLayout(new FillLayout());
         GridDataFactory.fillDefaults().grab(true, true).applyTo(content);
@@ -31,12 +34,11 @@ final class Notice {
         return content;
     }
 
-    
-
-    
-
     void show(String text) {
-        String shown = text.lines().map(Words::printable).collect(Collectors.joining("\n")).replace("&", "&&");
+        String shown = text.lines()
+                .map(Words::printable)
+                .collect(Collectors.joining("\n"))
+                .replace("&", "&&");
         if (!label.isDisposed() && !label.getText().equals(shown)) {
             label.setText(shown);
             label.setVisible(!text.isEmpty());

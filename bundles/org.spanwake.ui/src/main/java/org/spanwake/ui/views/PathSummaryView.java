@@ -1,31 +1,32 @@
 package org.spanwake.ui.views;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import org.eclipse.jface.layout.GridDataFactory;
+import org.eclipse.swt.SWT;
+import org.eclipse.swt.graphics.GC;
+import org.eclipse.swt.graphics.Image;
+import org.eclipse.swt.graphics.ImageData;
+import org.eclipse.swt.graphics.PaletteData;
 import org.eclipse.swt.widgets.Canvas;
 import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Composite;
-import java.util.EnumMap;
-import org.eclipse.swt.graphics.GC;
-import org.eclipse.jface.layout.GridDataFactory;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
-import org.eclipse.swt.graphics.Image;
-import org.eclipse.swt.graphics.ImageData;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.spanwake.core.providers.Palette;
-import org.eclipse.swt.graphics.PaletteData;
-import org.spanwake.core.providers.PathSummary;
-import org.spanwake.core.Requests;
-import org.eclipse.swt.SWT;
-import org.spanwake.engine.internal.sync.Spans;
-import java.util.function.ToLongFunction;
 import org.eclipse.swt.widgets.Tree;
 import org.eclipse.swt.widgets.TreeColumn;
 import org.eclipse.swt.widgets.TreeItem;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.core.Requests;
+import org.spanwake.core.providers.Palette;
+import org.spanwake.core.providers.PathSummary;
+import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
-import static java.util.Objects.requireNonNull;
 
 /** Where the time of a request, an operation or a time range went: a bar for slow and for typical, and a tree. */
 @SuppressWarnings("NullAway.Init") // createContent sets the controls
@@ -54,11 +55,16 @@ public final class PathSummaryView extends RequestsView {
         chart.addPaintListener(event -> paint(event.gc));
         tree = filling(new Tree(parent, SWT.FULL_SELECTION), true);
         tree.setHeaderVisible(true);
-        IntStream.range(0, 5).forEach(i -> new TreeColumn(tree, i == 0 ? SWT.LEFT : SWT.RIGHT).setWidth(i == 1 ? 104 : i == 4 ? 58 : 72));
-        tree.addListener(SWT.Resize, event -> tree.getColumn(0).setWidth(Math.max(170, tree.getClientArea().width - 312)));
+        IntStream.range(0, 5)
+                .forEach(i ->
+                        new TreeColumn(tree, i == 0 ? SWT.LEFT : SWT.RIGHT).setWidth(i == 1 ? 104 : i == 4 ? 58 : 72));
+        tree.addListener(
+                SWT.Resize, event -> tree.getColumn(0).setWidth(Math.max(170, tree.getClientArea().width - 312)));
         tree.addListener(SWT.DefaultSelection, event -> {
-            if (event.item != null && event.item.getData() instanceof PathSummary.Row row && row.request() != Spans.NONE) {
-                follower().with((trace, requests) -> Selection.reveal(trace, requests, row.request()));
+            if (event.item != null
+                    && event.item.getData() instanceof PathSummary.Row row
+                    && row.request() != Spans.NONE) {
+                follower().with((trace, requests) -> RequestSelection.reveal(trace, requests, row.request()));
             }
         });
         tree.addListener(SWT.Dispose, event -> swatches.values().forEach(Image::dispose));
@@ -75,30 +81,51 @@ public final class PathSummaryView extends RequestsView {
     @Override
     void update(ITmfTrace trace, Requests requests) {
         offerOperations(scope, requests, SCOPES);
-        Selection selection = Selection.of(requests);
+        RequestSelection selection = RequestSelection.of(requests);
         int chosen = scope.getSelectionIndex();
         String operation = scope.getText();
         long[] times = chosen == 1 ? Follower.selectedTimes(trace) : new long[2];
         boolean one = chosen == 0 && selection.span() != Spans.NONE;
-        List<?> key = Arrays.<Object>asList(requests, chosen, times[0], times[1], one ? selection.span() : null, chosen == 2 ? selection.picked() : null);
+        List<?> key = Arrays.<Object>asList(
+                requests,
+                chosen,
+                times[0],
+                times[1],
+                one ? selection.span() : null,
+                chosen == 2 ? selection.picked() : null);
         if (key.equals(summaryKey)) {
             return;
         }
         summaryKey = key;
-        follower().inBackground(
-                () -> switch (chosen) {
-                    case 0 -> one ? PathSummary.ofRequest(requests, selection.span()) : PathSummary.of(requests, "All", request -> true);
-                    case 1 -> PathSummary.of(requests, "In the selected " + Words.duration(times[1] - times[0]), request -> request.overlaps(times[0], times[1]));
-                    case 2 -> PathSummary.of(requests, selection.picked() == null ? "All" : "Picked", selection.filter());
-                    default -> PathSummary.of(requests, operation, request -> request.getName().equals(operation));
-                },
-                this::show);
+        follower()
+                .inBackground(
+                        () -> switch (chosen) {
+                            case 0 ->
+                                one
+                                        ? PathSummary.ofRequest(requests, selection.span())
+                                        : PathSummary.of(requests, "All", request -> true);
+                            case 1 ->
+                                PathSummary.of(
+                                        requests,
+                                        "In the selected " + Words.duration(times[1] - times[0]),
+                                        request -> request.overlaps(times[0], times[1]));
+                            case 2 ->
+                                PathSummary.of(
+                                        requests, selection.picked() == null ? "All" : "Picked", selection.filter());
+                            default ->
+                                PathSummary.of(
+                                        requests,
+                                        operation,
+                                        request -> request.getName().equals(operation));
+                        },
+                        this::show);
     }
 
     private void show(PathSummary computed) {
         summary = computed;
         tree.removeAll();
-        IntStream.range(0, tree.getColumnCount()).forEach(i -> tree.getColumn(i).setText(computed.headers().get(i)));
+        IntStream.range(0, tree.getColumnCount())
+                .forEach(i -> tree.getColumn(i).setText(computed.headers().get(i)));
         for (PathSummary.Group group : computed.groups()) {
             if (group.rows().isEmpty()) {
                 continue;
@@ -117,7 +144,13 @@ public final class PathSummaryView extends RequestsView {
     }
 
     private Image swatch(Palette look) {
-        return new Image(tree.getDisplay(), new ImageData(10, 10, 1, new PaletteData(colour(look).getRGB(), colour(look).getRGB())));
+        return new Image(
+                tree.getDisplay(),
+                new ImageData(
+                        10,
+                        10,
+                        1,
+                        new PaletteData(colour(look).getRGB(), colour(look).getRGB())));
     }
 
     private void paint(GC gc) {
@@ -135,7 +168,8 @@ public final class PathSummaryView extends RequestsView {
         return shown.states().stream().mapToLong(amount).sum();
     }
 
-    private void bar(GC gc, PathSummary shown, String title, ToLongFunction<PathSummary.Row> amount, int y, long longest) {
+    private void bar(
+            GC gc, PathSummary shown, String title, ToLongFunction<PathSummary.Row> amount, int y, long longest) {
         int left = gc.stringExtent("This request").x + 14;
         double scale = (chart.getSize().x - left - gc.stringExtent("88.8 ms").x - 14.0) / longest;
         gc.drawString(title, 6, y, true);

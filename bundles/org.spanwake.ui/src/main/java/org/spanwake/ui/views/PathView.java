@@ -1,41 +1,58 @@
 package org.spanwake.ui.views;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
-import org.eclipse.tracecompass.internal.provisional.tmf.ui.widgets.timegraph.BaseDataProviderTimeGraphPresentationProvider;
-import org.eclipse.tracecompass.tmf.ui.views.timegraph.BaseDataProviderTimeGraphView;
 import java.util.Collection;
-import org.eclipse.swt.widgets.Composite;
-import org.eclipse.tracecompass.tmf.core.dataprovider.DataProviderParameterUtils;
 import java.util.HashMap;
-import org.eclipse.jface.action.IMenuManager;
-import org.eclipse.tracecompass.tmf.core.model.IOutputElement;
-import org.eclipse.core.runtime.IProgressMonitor;
-import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.ITimeEvent;
-import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.ITimeGraphEntry;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.spanwake.core.providers.Query;
-import org.spanwake.core.Requests;
-import org.spanwake.engine.internal.sync.Spans;
-import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
+import java.util.stream.IntStream;
+import org.eclipse.core.runtime.IProgressMonitor;
+import org.eclipse.jface.action.IMenuManager;
+import org.eclipse.swt.widgets.Composite;
+import org.eclipse.tracecompass.internal.provisional.tmf.ui.widgets.timegraph.BaseDataProviderTimeGraphPresentationProvider;
+import org.eclipse.tracecompass.tmf.core.dataprovider.DataProviderParameterUtils;
+import org.eclipse.tracecompass.tmf.core.model.IOutputElement;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.eclipse.tracecompass.tmf.ui.TmfUiRefreshHandler;
-import static java.util.Objects.requireNonNullElse;
+import org.eclipse.tracecompass.tmf.ui.views.timegraph.BaseDataProviderTimeGraphView;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.ITimeEvent;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.ITimeGraphEntry;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.core.Requests;
+import org.spanwake.core.providers.Query;
+import org.spanwake.engine.internal.sync.Spans;
 
 /** A time graph whose rows depend on the selection and on the visible range, and are built anew when those change them. */
 @SuppressWarnings("NullAway.Init") // createPartControl sets the controls
 public abstract class PathView extends BaseDataProviderTimeGraphView {
     private final Object buildLock = new Object();
-private Notice notice;
+    private Notice notice;
     private Follower follower;
     private volatile Map<String, Object> query = Map.of();
     private List<?> rowsKey = List.of();
+    private volatile boolean building;
     private long clickedTime = Long.MIN_VALUE;
 
+    /** Names the first line of a tooltip after the rows. */
+    private static final class Presentation extends BaseDataProviderTimeGraphPresentationProvider {
+        private final String rowKind;
+
+        Presentation(String rowKind) {
+            this.rowKind = rowKind;
+        }
+
+        @Override
+        public String getStateTypeName() {
+            return rowKind;
+        }
+    }
+
     PathView(String id, String providerId, String... columns) {
-        super(id, new BaseDataProviderTimeGraphPresentationProvider(), providerId);
+        super(id, new Presentation(columns[0]), providerId);
+        setWeight(new int[] {1, 2});
         setTreeColumns(columns);
         setTreeLabelProvider(new TreeLabelProvider() {
             @Override
@@ -47,13 +64,13 @@ private Notice notice;
     }
 
     /** Something that is equal for two states of the view exactly if they have the same rows. */
-    abstract List<?> rowsKey(Requests requests, Selection selection, long from, long to);
+    abstract List<?> rowsKey(Requests requests, RequestSelection selection, long from, long to);
 
     /** The span that a row's menu is about, or {@link Spans#NONE}. */
     abstract int spanOf(Requests requests, long entry);
 
     /** The line above the rows, or the empty string. */
-    abstract String noticeFor(Requests requests, Selection selection);
+    abstract String noticeFor(Requests requests, RequestSelection selection);
 
     /** Called when the rows are those of the selection. */
     void rowsReady(Requests requests) {}
@@ -62,36 +79,54 @@ private Notice notice;
         return follower;
     }
 
+    /** Whether rows or states are still to come. */
+    public boolean isBusy() {
+        return follower.isBusy() || building || (follower.requests() != null && isDirty());
+    }
+
     @Override
     public void createPartControl(Composite parent) {
         notice = new Notice(parent);
         super.createPartControl(notice.content());
-        getTimeGraphViewer().setNameWidthPref(250);
-        getTimeGraphViewer().addTimeEventMenuListener(event -> clickedTime = event.data instanceof ITimeEvent bar ? bar.getTime() : Long.MIN_VALUE);
-        follower = new Follower(notice, () -> follower.with(this::update));
+
+        getTimeGraphViewer()
+                .addTimeEventMenuListener(
+                        event -> clickedTime = event.data instanceof ITimeEvent bar ? bar.getTime() : Long.MIN_VALUE);
+        follower = new Follower(notice, () -> {
+            if (follower.requests() == null) {
+                query = Map.of();
+                rowsKey = List.of();
+                building = false;
+            }
+            follower.with(this::update);
+        });
     }
 
     private void update(ITmfTrace trace, Requests requests) {
-        Selection selection = Selection.of(requests);
+        RequestSelection selection = RequestSelection.of(requests);
         long from = Follower.window(trace).getStartTime().toNanos();
         long to = Follower.window(trace).getEndTime().toNanos();
         notice.show(noticeFor(requests, selection));
-        follower.inBackground(() -> List.of(System.identityHashCode(requests), rowsKey(requests, selection, from, to)), key -> {
-            Map<String, Object> parameters = new HashMap<>();
-            parameters.put(DataProviderParameterUtils.REQUESTED_TIME_KEY, List.of(from, to));
-            parameters.put(Query.SELECTED, List.of((long) selection.span()));
-            int[] picked = selection.picked();
-            if (picked != null) {
-                parameters.put(Query.ONLY, IntStream.of(picked).asLongStream().boxed().toList());
-            }
-            query = parameters;
-            if (!key.equals(rowsKey)) {
-                rowsKey = key;
-                rebuild();
-            } else {
-                rowsReady(requests);
-            }
-        });
+        follower.inBackground(
+                () -> List.of(System.identityHashCode(requests), rowsKey(requests, selection, from, to)), key -> {
+                    Map<String, Object> parameters = new HashMap<>();
+                    parameters.put(DataProviderParameterUtils.REQUESTED_TIME_KEY, List.of(from, to));
+                    parameters.put(Query.SELECTED, List.of((long) selection.span()));
+                    int[] picked = selection.picked();
+                    if (picked != null) {
+                        parameters.put(
+                                Query.ONLY,
+                                IntStream.of(picked).asLongStream().boxed().toList());
+                    }
+                    query = parameters;
+                    if (!key.equals(rowsKey)) {
+                        rowsKey = key;
+                        building = true;
+                        rebuild();
+                    } else {
+                        rowsReady(requests);
+                    }
+                });
     }
 
     @Override
@@ -110,11 +145,12 @@ private Notice notice;
                     super.buildEntryList(trace, parentTrace, monitor);
                 }
             }
-            TmfUiRefreshHandler.getInstance().queueUpdate(notice, () -> follower.with((t, requests) -> rowsReady(requests)));
+            TmfUiRefreshHandler.getInstance().queueUpdate(notice, () -> {
+                building &= monitor.isCanceled();
+                follower.with((t, requests) -> rowsReady(requests));
+            });
         }
     }
-
-    
 
     private void forgetRows(ITmfTrace trace) {
         synchronized (fEntries) {
@@ -136,7 +172,8 @@ private Notice notice;
     }
 
     @Override
-    protected Map<String, Object> getFetchRowModelParameters(long start, long end, long resolution, boolean fullSearch, Collection<Long> items) {
+    protected Map<String, Object> getFetchRowModelParameters(
+            long start, long end, long resolution, boolean fullSearch, Collection<Long> items) {
         return withSelection(super.getFetchRowModelParameters(start, end, resolution, fullSearch, items));
     }
 

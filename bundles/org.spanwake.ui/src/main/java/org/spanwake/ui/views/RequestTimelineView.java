@@ -1,21 +1,20 @@
 package org.spanwake.ui.views;
 
-import org.eclipse.swt.graphics.RGBA;
-
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.eclipse.core.runtime.IProgressMonitor;
+import org.eclipse.swt.graphics.RGBA;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.IMarkerEvent;
-import org.eclipse.core.runtime.IProgressMonitor;
-import java.util.stream.IntStream;
-import java.util.List;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.MarkerEvent;
-import org.spanwake.core.providers.RequestTimelineDataProvider;
-import org.spanwake.core.Requests;
-import java.util.Set;
-import org.spanwake.engine.internal.sync.Spans;
-import java.util.stream.Stream;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
+import org.spanwake.core.Requests;
+import org.spanwake.core.providers.RequestTimelineDataProvider;
+import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
 
 /** The requests in the visible time range, or the picked ones, each a tree of spans. */
@@ -33,19 +32,23 @@ public final class RequestTimelineView extends PathView {
     @Override
     public void createPartControl(Composite parent) {
         super.createPartControl(parent);
-        getTimeGraphViewer().addSelectionListener(event -> follower().with((trace, requests) -> {
-            int span = spanOf(requests, idOf(event.getSelection()));
-            if (span != Spans.NONE) {
-                Selection.select(requests, span);
-            }
-        }));
+        getTimeGraphViewer()
+                .addSelectionListener(event -> follower().with((trace, requests) -> {
+                    int span = spanOf(requests, idOf(event.getSelection()));
+                    if (span != Spans.NONE) {
+                        RequestSelection.select(requests, span);
+                    }
+                }));
     }
 
     @Override
-    List<?> rowsKey(Requests requests, Selection selection, long from, long to) {
+    List<?> rowsKey(Requests requests, RequestSelection selection, long from, long to) {
         int[] picked = selection.picked();
         int[] candidates = picked != null ? picked : requests.between(from, to);
-        Set<Integer> shown = IntStream.of(candidates).limit(RequestTimelineDataProvider.MAX_REQUESTS).boxed().collect(Collectors.toSet());
+        Set<Integer> shown = IntStream.of(candidates)
+                .limit(RequestTimelineDataProvider.MAX_REQUESTS)
+                .boxed()
+                .collect(Collectors.toSet());
         if (selection.span() != Spans.NONE) {
             shown.add(requests.tree().root(selection.span()));
         }
@@ -58,10 +61,12 @@ public final class RequestTimelineView extends PathView {
     }
 
     @Override
-    String noticeFor(Requests requests, Selection selection) {
+    String noticeFor(Requests requests, RequestSelection selection) {
         List<String> warnings = requests.warnings();
         return Stream.of(
-                        warnings.isEmpty() ? "" : "Note: " + warnings.get(0) + (warnings.size() > 1 ? " (more in Findings)" : ""),
+                        warnings.isEmpty()
+                                ? ""
+                                : "Note: " + warnings.get(0) + (warnings.size() > 1 ? " (more in Findings)" : ""),
                         selection.picked() == null ? "" : selection.reason() + ". Right-click for Show All Requests.")
                 .filter(line -> !line.isEmpty())
                 .collect(Collectors.joining("\n"));
@@ -69,9 +74,12 @@ public final class RequestTimelineView extends PathView {
 
     @Override
     void rowsReady(Requests requests) {
-        int span = Selection.of(requests).span();
+        int span = RequestSelection.of(requests).span();
         if (idOf(getTimeGraphViewer().getSelection()) != span) {
-            rows().stream().filter(row -> idOf(row) == span).findFirst().ifPresent(getTimeGraphViewer()::selectAndReveal);
+            rows().stream()
+                    .filter(row -> idOf(row) == span)
+                    .findFirst()
+                    .ifPresent(getTimeGraphViewer()::selectAndReveal);
         }
     }
 
@@ -81,18 +89,31 @@ public final class RequestTimelineView extends PathView {
     }
 
     @Override
-    protected List<IMarkerEvent> getViewMarkerList(Iterable<TimeGraphEntry> entries, long from, long to, long resolution, IProgressMonitor monitor) {
+    protected List<IMarkerEvent> getViewMarkerList(
+            Iterable<TimeGraphEntry> entries, long from, long to, long resolution, IProgressMonitor monitor) {
         List<IMarkerEvent> marks = new ArrayList<>();
-        follower().with((trace, requests) -> entries.forEach(row -> {
-            int span = spanOf(requests, idOf(row));
-            long previous = Long.MIN_VALUE;
-            for (Spans.Log log : span == Spans.NONE ? List.<Spans.Log>of() : requests.spans().logs(span)) {
-                if (log.time() >= from && log.time() <= to && (log.isError() || log.time() - resolution > previous)) {
-                    previous = log.time();
-                    marks.add(new MarkerEvent(row, log.time(), 0, log.isError() ? ERRORS : LOGS, log.isError() ? ERROR_COLOUR : LOG_COLOUR, Words.printable(log.text()), true));
-                }
-            }
-        }));
+        follower()
+                .with((trace, requests) -> entries.forEach(row -> {
+                    int span = spanOf(requests, idOf(row));
+                    long previous = Long.MIN_VALUE;
+                    for (Spans.Log log : span == Spans.NONE
+                            ? List.<Spans.Log>of()
+                            : requests.spans().logs(span)) {
+                        if (log.time() >= from
+                                && log.time() <= to
+                                && (log.isError() || log.time() - resolution > previous)) {
+                            previous = log.time();
+                            marks.add(new MarkerEvent(
+                                    row,
+                                    log.time(),
+                                    0,
+                                    log.isError() ? ERRORS : LOGS,
+                                    log.isError() ? ERROR_COLOUR : LOG_COLOUR,
+                                    Words.printable(log.text()),
+                                    true));
+                        }
+                    }
+                }));
         return marks;
     }
 }

@@ -2,26 +2,26 @@ package org.spanwake.ui.views;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.function.BiConsumer;
 import java.util.Comparator;
-import org.eclipse.swt.widgets.Composite;
-import org.eclipse.swt.graphics.GC;
-import org.eclipse.jface.layout.GridLayoutFactory;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
-import org.eclipse.core.runtime.jobs.Job;
-import org.eclipse.swt.widgets.Label;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.BiConsumer;
+import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.jface.action.MenuManager;
-import org.spanwake.core.RequestAspect;
-import org.spanwake.core.RequestSegment;
-import org.spanwake.core.Requests;
+import org.eclipse.jface.layout.GridLayoutFactory;
 import org.eclipse.swt.SWT;
-import org.spanwake.engine.internal.sync.Spans;
+import org.eclipse.swt.graphics.GC;
+import org.eclipse.swt.widgets.Composite;
+import org.eclipse.swt.widgets.Label;
 import org.eclipse.swt.widgets.Table;
 import org.eclipse.swt.widgets.TableColumn;
 import org.eclipse.swt.widgets.TableItem;
 import org.eclipse.swt.widgets.Text;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.spanwake.core.RequestAspect;
+import org.spanwake.core.RequestSegment;
+import org.spanwake.core.Requests;
+import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
 
 /** A row for each request of the analysis's segment store. Sorting and filtering run in the background. */
@@ -57,14 +57,22 @@ public final class RequestsTableView extends RequestsView {
         table.setSortColumn(table.getColumn(columns.indexOf(sortedBy)));
         table.setSortDirection(SWT.DOWN);
         table.addListener(SWT.SetData, event -> {
-            if (event.index < rows.size()) {
-                ((TableItem) event.item).setText(columns.stream().map(column -> column.show(rows.get(event.index))).toArray(String[]::new));
+            // GTK also asks for rows that are being removed.
+            if (event.index >= 0 && event.index < rows.size()) {
+                ((TableItem) event.item)
+                        .setText(columns.stream()
+                                .map(column -> column.show(rows.get(event.index)))
+                                .toArray(String[]::new));
             }
         });
-        table.addListener(SWT.Selection, event -> withSelectedRow((trace, requests) -> Selection.reveal(trace, requests, selectedRoot())));
+        table.addListener(
+                SWT.Selection,
+                event ->
+                        withSelectedRow((trace, requests) -> RequestSelection.reveal(trace, requests, selectedRoot())));
         MenuManager menu = new MenuManager();
         menu.setRemoveAllWhenShown(true);
-        menu.addMenuListener(m -> withSelectedRow((trace, requests) -> new SpanMenu(getSite().getPage(), trace, requests, selectedRoot(), Long.MIN_VALUE).fill(m)));
+        menu.addMenuListener(m -> withSelectedRow((trace, requests) ->
+                new SpanMenu(getSite().getPage(), trace, requests, selectedRoot(), Long.MIN_VALUE).fill(m)));
         table.setMenu(menu.createContextMenu(table));
     }
 
@@ -103,39 +111,51 @@ public final class RequestsTableView extends RequestsView {
     private void goToTrace(ITmfTrace trace, Requests requests) {
         String id = filter.getText();
         Job.createSystem("Finding a trace", monitor -> {
-            int found = requests.find(id);
-            if (found != Spans.NONE) {
-                Selection.reveal(trace, requests, found);
-            }
-        }).schedule();
+                    int found = requests.find(id);
+                    if (found != Spans.NONE) {
+                        RequestSelection.reveal(trace, requests, found);
+                    }
+                })
+                .schedule();
     }
 
     @Override
     void update(ITmfTrace trace, Requests requests) {
-        Selection selection = Selection.of(requests);
-        List<String> words = List.of(filter.getText().strip().toLowerCase(Locale.ROOT).split("\\s+"));
-        Comparator<RequestSegment> order = table.getSortDirection() == SWT.DOWN ? sortedBy.getComparator().reversed() : sortedBy.getComparator();
+        RequestSelection selection = RequestSelection.of(requests);
+        List<String> words =
+                List.of(filter.getText().strip().toLowerCase(Locale.ROOT).split("\\s+"));
+        Comparator<RequestSegment> order =
+                table.getSortDirection() == SWT.DOWN ? sortedBy.getComparator().reversed() : sortedBy.getComparator();
         List<?> key = Arrays.asList(requests, selection.picked(), words, sortedBy, table.getSortDirection());
         if (key.equals(rowsKey)) {
             showSelection(requests);
             return;
         }
-        follower().inBackground(
-                () -> requests.slowestFirst().stream().filter(selection.filter()).filter(row -> matches(row, words)).sorted(order).toList(),
-                found -> show(requests, key, found));
+        follower()
+                .inBackground(
+                        () -> requests.slowestFirst().stream()
+                                .filter(selection.filter())
+                                .filter(row -> matches(row, words))
+                                .sorted(order)
+                                .toList(),
+                        found -> show(requests, key, found));
         rowsKey = List.of();
     }
 
     private boolean matches(RequestSegment row, List<String> words) {
-        return words.stream().allMatch(word -> word.isEmpty()
-                || columns.stream().anyMatch(column -> !column.isTime() && column.show(row).toLowerCase(Locale.ROOT).contains(word)));
+        return words.stream()
+                .allMatch(word -> word.isEmpty()
+                        || columns.stream()
+                                .anyMatch(column -> !column.isTime()
+                                        && column.show(row)
+                                                .toLowerCase(Locale.ROOT)
+                                                .contains(word)));
     }
 
     private void show(Requests requests, List<?> key, List<RequestSegment> found) {
         rows = found;
         rowsKey = key;
-        table.deselectAll();
-        table.clearAll();
+        table.removeAll();
         table.setItemCount(found.size());
         table.setTopIndex(0);
         int all = requests.slowestFirst().size();
@@ -150,14 +170,23 @@ public final class RequestsTableView extends RequestsView {
         GC gc = new GC(table);
         for (int i = 0; i < columns.size(); i++) {
             RequestAspect aspect = columns.get(i);
-            int widest = requests.slowestFirst().stream().limit(20).mapToInt(row -> gc.textExtent(aspect.show(row)).x).max().orElse(0);
-            table.getColumn(i).setWidth(Math.min(200, Math.max(widest + 12, gc.textExtent(aspect.getName()).x + 30)));
+            int widest = requests.slowestFirst().stream()
+                    .limit(20)
+                    .mapToInt(row -> gc.textExtent(aspect.show(row)).x)
+                    .max()
+                    .orElse(0);
+            table.getColumn(i)
+                    .setWidth(Math.min(
+                            200,
+                            Math.max(
+                                    widest + 12,
+                                    gc.textExtent(aspect.getName()).x + (aspect == RequestAspect.DURATION ? 44 : 26))));
         }
         gc.dispose();
     }
 
     private void showSelection(Requests requests) {
-        int span = Selection.of(requests).span();
+        int span = RequestSelection.of(requests).span();
         int index = span == Spans.NONE ? -1 : rows.indexOf(requests.request(span));
         if (index < 0) {
             table.deselectAll();
@@ -170,6 +199,6 @@ public final class RequestsTableView extends RequestsView {
     void clear() {
         rows = List.of();
         rowsKey = List.of();
-        table.setItemCount(0);
+        table.removeAll();
     }
 }

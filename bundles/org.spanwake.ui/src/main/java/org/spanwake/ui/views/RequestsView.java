@@ -1,21 +1,21 @@
 package org.spanwake.ui.views;
 
 import java.util.Arrays;
-import org.eclipse.swt.graphics.Color;
+import java.util.stream.Stream;
+import org.eclipse.jface.layout.GridDataFactory;
+import org.eclipse.jface.layout.GridLayoutFactory;
 import org.eclipse.jface.resource.ColorRegistry;
+import org.eclipse.jface.resource.JFaceResources;
+import org.eclipse.swt.SWT;
+import org.eclipse.swt.graphics.Color;
+import org.eclipse.swt.graphics.RGB;
 import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Control;
-import org.eclipse.jface.layout.GridDataFactory;
-import org.eclipse.jface.layout.GridLayoutFactory;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
-import org.eclipse.jface.resource.JFaceResources;
-import org.spanwake.core.providers.Palette;
-import org.eclipse.swt.graphics.RGB;
-import org.spanwake.core.Requests;
-import org.eclipse.swt.SWT;
-import java.util.stream.Stream;
 import org.eclipse.tracecompass.tmf.ui.views.TmfView;
+import org.spanwake.core.Requests;
+import org.spanwake.core.providers.Palette;
 import org.spanwake.engine.internal.text.Words;
 
 /** A view of the active recording that is no time graph. */
@@ -65,13 +65,19 @@ public abstract class RequestsView extends TmfView {
     }
 
     static <C extends Control> C filling(C control, boolean vertically) {
-        GridDataFactory.fillDefaults().grab(true, vertically).hint(50, vertically ? 50 : SWT.DEFAULT).applyTo(control);
+        GridDataFactory.fillDefaults()
+                .grab(true, vertically)
+                .hint(50, vertically ? 50 : SWT.DEFAULT)
+                .applyTo(control);
         return control;
     }
 
     /** Offers {@code first}, then the operations, keeping the choice if the list is the same. */
     static void offerOperations(Combo combo, Requests requests, String... first) {
-        String[] items = Stream.concat(Stream.of(first), requests.summary().operations().stream().map(o -> Words.printable(o.label()))).toArray(String[]::new);
+        String[] items = Stream.concat(
+                        Stream.of(first),
+                        requests.summary().operations().stream().map(o -> Words.printable(o.label())))
+                .toArray(String[]::new);
         if (!Arrays.equals(items, combo.getItems())) {
             combo.setItems(items);
             combo.select(0);

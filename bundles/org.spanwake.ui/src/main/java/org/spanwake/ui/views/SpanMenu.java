@@ -1,34 +1,35 @@
 package org.spanwake.ui.views;
 
-import org.eclipse.jface.action.Action;
-import org.eclipse.swt.dnd.Clipboard;
-import org.eclipse.swt.widgets.Display;
-import org.eclipse.jface.action.IAction;
-import org.eclipse.jface.action.IMenuManager;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
-import org.eclipse.ui.IWorkbenchPage;
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableMultimap;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.eclipse.core.runtime.jobs.Job;
-import org.spanwake.engine.internal.graph.Lane;
-import java.util.Map;
-import org.eclipse.jface.dialogs.MessageDialog;
-import org.jspecify.annotations.Nullable;
-import org.eclipse.tracecompass.analysis.os.linux.core.model.OsStrings;
-import org.eclipse.ui.PartInitException;
-import org.spanwake.core.Requests;
-import org.spanwake.engine.internal.path.Segment;
-import org.spanwake.engine.internal.path.Segments;
+import org.eclipse.jface.action.Action;
+import org.eclipse.jface.action.IAction;
+import org.eclipse.jface.action.IMenuManager;
 import org.eclipse.jface.action.Separator;
-import org.spanwake.engine.internal.sync.Spans;
+import org.eclipse.jface.dialogs.MessageDialog;
+import org.eclipse.swt.dnd.Clipboard;
 import org.eclipse.swt.dnd.TextTransfer;
+import org.eclipse.swt.dnd.Transfer;
+import org.eclipse.swt.widgets.Display;
+import org.eclipse.tracecompass.analysis.os.linux.core.model.OsStrings;
 import org.eclipse.tracecompass.tmf.core.signal.TmfDataModelSelectedSignal;
 import org.eclipse.tracecompass.tmf.core.signal.TmfSelectionRangeUpdatedSignal;
 import org.eclipse.tracecompass.tmf.core.signal.TmfSignalManager;
 import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimestamp;
-import org.eclipse.swt.dnd.Transfer;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.eclipse.ui.IWorkbenchPage;
+import org.eclipse.ui.PartInitException;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.core.Requests;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.path.Segment;
+import org.spanwake.engine.internal.path.Segments;
+import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
-import static java.util.Objects.requireNonNull;
 
 /** What can be done with a span, from any view. */
 public final class SpanMenu {
@@ -47,20 +48,29 @@ public final class SpanMenu {
         this.trace = trace;
         this.requests = requests;
         this.span = span;
-        this.segment = new Segments(requests.graph()).of(span, time, time + 1).stream().findFirst().orElse(null);
+        this.segment = new Segments(requests.graph())
+                .of(span, time, time + 1).stream().findFirst().orElse(null);
     }
 
     public void fill(IMenuManager menu) {
-        int blocker = segment != null && segment.blockedByRequest() ? segment.owner() : requests.totals(span).topBlocker();
-        menu.add(action("Go to Blocking Request", blocker != Spans.NONE, () -> Selection.reveal(trace, requests, blocker)));
+        int blocker = segment != null && segment.blockedByRequest()
+                ? segment.owner()
+                : requests.totals(span).topBlocker();
+        menu.add(action(
+                "Go to Blocking Request",
+                blocker != Spans.NONE,
+                () -> RequestSelection.reveal(trace, requests, blocker)));
         menu.add(action("Show Requests That This One Delayed", true, this::showDelayed));
-        menu.add(action("Show All Requests", Selection.of(requests).picked() != null, () -> Selection.unpick(requests)));
+        menu.add(action(
+                "Show All Requests",
+                RequestSelection.of(requests).picked() != null,
+                () -> RequestSelection.unpick(requests)));
         menu.add(new Separator());
         Lane lane = segment != null ? segment.lane() : requests.graph().laneOf(span);
         menu.add(action("Show in Control Flow", lane != null, () -> showIn(CONTROL_FLOW_VIEW, requireNonNull(lane))));
         menu.add(action("Show in Resources", lane != null, () -> showIn(RESOURCES_VIEW, requireNonNull(lane))));
         menu.add(new Separator());
-        menu.add(action("Zoom to Span", true, () -> Selection.reveal(trace, requests, span)));
+        menu.add(action("Zoom to Span", true, () -> RequestSelection.reveal(trace, requests, span)));
         menu.add(action("Copy Trace Id", true, this::copyTraceId));
     }
 
@@ -78,33 +88,50 @@ public final class SpanMenu {
     private void showDelayed() {
         int root = requests.tree().root(span);
         Job.create("Finding the delayed requests", monitor -> {
-            Map<Integer, Long> delayed = requests.waiters().delayedBy(root);
-            long nanos = delayed.values().stream().mapToLong(Long::longValue).sum();
-            int[] roots = IntStream.concat(IntStream.of(root), delayed.keySet().stream().mapToInt(Integer::intValue)).toArray();
-            Selection.pick(trace, requests, roots, requests.labelWithId(root) + " delayed " + Words.count(delayed.size(), "request")
-                    + (nanos == 0 ? "" : " by " + Words.duration(nanos) + " in all"));
-        }).schedule();
+                    Map<Integer, Long> delayed = requests.waiters().delayedBy(root);
+                    long nanos =
+                            delayed.values().stream().mapToLong(Long::longValue).sum();
+                    int[] roots = IntStream.concat(
+                                    IntStream.of(root),
+                                    delayed.keySet().stream().mapToInt(Integer::intValue))
+                            .toArray();
+                    RequestSelection.pick(
+                            trace,
+                            requests,
+                            roots,
+                            requests.labelWithId(root) + " delayed " + Words.count(delayed.size(), "request")
+                                    + (nanos == 0 ? "" : " by " + Words.duration(nanos) + " in all"));
+                })
+                .schedule();
     }
 
     private void showIn(String view, Lane lane) {
         try {
             page.showView(view);
         } catch (PartInitException e) {
-            MessageDialog.openError(page.getWorkbenchWindow().getShell(), "Show In", "That view is not installed: " + e.getMessage());
+            MessageDialog.openError(
+                    page.getWorkbenchWindow().getShell(), "Show In", "That view is not installed: " + e.getMessage());
             return;
         }
         long time = segment != null ? segment.start() : requests.spans().start(span);
-        TmfSignalManager.dispatchSignal(new TmfSelectionRangeUpdatedSignal(this, TmfTimestamp.fromNanos(time), TmfTimestamp.fromNanos(time), trace));
+        TmfSignalManager.dispatchSignal(new TmfSelectionRangeUpdatedSignal(
+                this, TmfTimestamp.fromNanos(time), TmfTimestamp.fromNanos(time), trace));
         // A view that has just been created needs a moment to get its rows.
         for (int delay : new int[] {100, 1000}) {
-            Display.getCurrent().timerExec(delay, () -> TmfSignalManager.dispatchSignal(
-                    new TmfDataModelSelectedSignal(this, ImmutableMultimap.of(OsStrings.tid(), lane.thread().tid()))));
+            Display.getCurrent()
+                    .timerExec(
+                            delay,
+                            () -> TmfSignalManager.dispatchSignal(new TmfDataModelSelectedSignal(
+                                    this,
+                                    ImmutableMultimap.of(
+                                            OsStrings.tid(), lane.thread().tid()))));
         }
     }
 
     private void copyTraceId() {
         Clipboard clipboard = new Clipboard(Display.getCurrent());
-        clipboard.setContents(new Object[] {requests.spans().traceId(span)}, new Transfer[] {TextTransfer.getInstance()});
+        clipboard.setContents(
+                new Object[] {requests.spans().traceId(span)}, new Transfer[] {TextTransfer.getInstance()});
         clipboard.dispose();
     }
 }

@@ -1,11 +1,11 @@
 package org.spanwake.engine.internal.analysis;
 
-import org.spanwake.engine.internal.path.Arrivals;
-import org.spanwake.engine.internal.hosts.ClockCorrection;
-import org.spanwake.engine.internal.recording.Counters;
-import org.spanwake.engine.internal.hosts.Host;
 import java.util.List;
 import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.hosts.ClockCorrection;
+import org.spanwake.engine.internal.hosts.Host;
+import org.spanwake.engine.internal.path.Arrivals;
+import org.spanwake.engine.internal.recording.Counters;
 import org.spanwake.engine.internal.recording.Need;
 import org.spanwake.engine.internal.sync.SpanTree;
 import org.spanwake.engine.internal.sync.Spans;

@@ -1,38 +1,37 @@
 package org.spanwake.engine.internal.analysis;
 
-import java.util.stream.IntStream;
-
-import java.util.ArrayList;
-import org.spanwake.engine.internal.path.Arrivals;
-import org.spanwake.engine.internal.hosts.ClockAligner;
-import org.spanwake.engine.internal.hosts.ClockCorrection;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import org.spanwake.engine.internal.recording.Counters;
-import org.spanwake.ctf.CtfTrace;
-import org.spanwake.engine.internal.kernel.Flow;
-import java.util.HashSet;
-import org.spanwake.engine.internal.hosts.Host;
-import org.spanwake.engine.internal.recording.HostTraces;
-import org.spanwake.engine.internal.recording.HowToRecord;
 import java.io.IOException;
-import org.spanwake.engine.internal.kernel.KernelHistory;
-import org.spanwake.engine.internal.kernel.KernelReader;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
-import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.spanwake.ctf.CtfTrace;
 import org.spanwake.engine.internal.graph.MergedGraph;
-import java.util.Optional;
-import org.spanwake.engine.internal.sync.Ownership;
-import java.nio.file.Path;
+import org.spanwake.engine.internal.hosts.ClockAligner;
+import org.spanwake.engine.internal.hosts.ClockCorrection;
+import org.spanwake.engine.internal.hosts.Host;
+import org.spanwake.engine.internal.kernel.Flow;
+import org.spanwake.engine.internal.kernel.KernelHistory;
+import org.spanwake.engine.internal.kernel.KernelReader;
+import org.spanwake.engine.internal.path.Arrivals;
+import org.spanwake.engine.internal.recording.Counters;
+import org.spanwake.engine.internal.recording.HostTraces;
+import org.spanwake.engine.internal.recording.HowToRecord;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.recording.RecordingException;
-import java.util.Set;
+import org.spanwake.engine.internal.sync.Ownership;
 import org.spanwake.engine.internal.sync.SpanTree;
 import org.spanwake.engine.internal.sync.Spans;
-import java.util.stream.Stream;
 import org.spanwake.engine.internal.sync.SyncReader;
 
 /** Reads a recording's hosts, puts them on one clock, and builds the merged graph. */
@@ -58,8 +57,7 @@ public final class Analyzer {
 
     /**
      * Analyses a recording that must have spans. */
-    public static Analysis analyze(Recording recording, GivenClocks givenClocks, Progress progress)
-            throws IOException {
+    public static Analysis analyze(Recording recording, GivenClocks givenClocks, Progress progress) throws IOException {
         Optional<String> missing = Prerequisites.missing(recording);
         if (missing.isPresent()) {
             throw new RecordingException(missing.get());
@@ -80,7 +78,8 @@ public final class Analyzer {
 
     private Analysis run(GivenClocks givenClocks) throws IOException {
         findCrossingFlows();
-        List<LongUnaryOperator> transforms = traces.stream().map(givenClocks::of).toList();
+        List<LongUnaryOperator> transforms =
+                traces.stream().map(givenClocks::of).toList();
         Reading reading = read(transforms, Map.of());
         List<ClockCorrection> clocks = !givenClocks.chosenByUser()
                 ? ClockAligner.align(reading.hosts(), reading.spans(), reading.tree())
@@ -90,24 +89,34 @@ public final class Analyzer {
             Map<Integer, KernelHistory> unchanged = reading.hosts().stream()
                     .filter(host -> !clocks.get(host.index()).changesTimes())
                     .collect(Collectors.toMap(Host::index, Host::kernel));
-            reading = read(IntStream.range(0, traces.size()).mapToObj(i -> transforms.get(i).andThen(clocks.get(i)::apply)).toList(), unchanged);
+            reading = read(
+                    IntStream.range(0, traces.size())
+                            .mapToObj(i -> transforms.get(i).andThen(clocks.get(i)::apply))
+                            .toList(),
+                    unchanged);
         }
-        MergedGraph graph = MergedGraph.build(reading.hosts(), reading.spans(), reading.tree(), reading.counters(), progress);
+        MergedGraph graph =
+                MergedGraph.build(reading.hosts(), reading.spans(), reading.tree(), reading.counters(), progress);
         return new Analysis(graph, new Arrivals(graph), clocks, reading.counters());
     }
 
     /** Knowing which flows a traced host receives, a sender need not keep what it sends to anyone else. */
     private void findCrossingFlows() throws IOException {
-        List<CtfTrace> kernels = traces.stream().flatMap(host -> Stream.ofNullable(host.kernel())).toList();
+        List<CtfTrace> kernels = traces.stream()
+                .flatMap(host -> Stream.ofNullable(host.kernel()))
+                .toList();
         if (kernels.size() > 1) {
-            LongConsumer bytes = progress.counting("Finding connections", kernels.stream().mapToLong(CtfTrace::bytes).sum());
+            LongConsumer bytes = progress.counting(
+                    "Finding connections",
+                    kernels.stream().mapToLong(CtfTrace::bytes).sum());
             for (CtfTrace kernel : kernels) {
                 crossingFlows.addAll(KernelReader.receivedFlows(kernel, bytes));
             }
         }
     }
 
-    private Reading read(List<LongUnaryOperator> transforms, Map<Integer, KernelHistory> alreadyRead) throws IOException {
+    private Reading read(List<LongUnaryOperator> transforms, Map<Integer, KernelHistory> alreadyRead)
+            throws IOException {
         LongConsumer bytes = progress.counting(
                 "Reading events",
                 traces.stream()

@@ -1,14 +1,14 @@
 package org.spanwake.engine.internal.analysis;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
+import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.recording.Counter;
 import org.spanwake.engine.internal.recording.Counters;
-import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.recording.HostTraces;
 import org.spanwake.engine.internal.recording.HowToRecord;
-import java.io.IOException;
-import java.util.List;
 import org.spanwake.engine.internal.recording.Need;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.recording.Recording;
@@ -36,26 +36,43 @@ public record Fitness(int spans, List<String> hosts, List<Problem> problems, Cou
             addKernelProblems(host, recording.hosts().get(host.index()), problems);
         }
         if (analysis.spans().size() == 0) {
-            problems.add(new Problem("", Need.Level.REQUIRED, "no spans", "nothing says which thread served which request", HowToRecord.SYNC));
+            problems.add(new Problem(
+                    "",
+                    Need.Level.REQUIRED,
+                    "no spans",
+                    "nothing says which thread served which request",
+                    HowToRecord.SYNC));
         }
         addLosses(analysis, problems);
         problems.sort(Comparator.comparing(Problem::level));
-        List<String> hosts = recording.hosts().stream().map(HostTraces::name).distinct().toList();
+        List<String> hosts =
+                recording.hosts().stream().map(HostTraces::name).distinct().toList();
         return new Fitness(analysis.spans().size(), hosts, problems, analysis.counters());
     }
 
     private static void addKernelProblems(Host host, HostTraces traces, List<Problem> problems) {
         if (traces.kernel() == null) {
-            problems.add(new Problem(host.name(), Need.Level.REQUIRED, "no kernel trace", "its spans are unknown", HowToRecord.KERNEL));
+            problems.add(new Problem(
+                    host.name(), Need.Level.REQUIRED, "no kernel trace", "its spans are unknown", HowToRecord.KERNEL));
             return;
         }
         for (Need need : Need.values()) {
             if (!host.kernel().has(need)) {
-                problems.add(new Problem(host.name(), need.level(), "no events for " + need.title(), need.cost(), List.of(need.command())));
+                problems.add(new Problem(
+                        host.name(),
+                        need.level(),
+                        "no events for " + need.title(),
+                        need.cost(),
+                        List.of(need.command())));
             }
         }
         if (host.kernel().has(Need.STATE_DUMP) && !host.kernel().hasStateDump()) {
-            problems.add(new Problem(host.name(), Need.Level.USEFUL, "the state dump was overwritten", Need.STATE_DUMP.cost(), List.of(HowToRecord.STATE_DUMP)));
+            problems.add(new Problem(
+                    host.name(),
+                    Need.Level.USEFUL,
+                    "the state dump was overwritten",
+                    Need.STATE_DUMP.cost(),
+                    List.of(HowToRecord.STATE_DUMP)));
         }
         if (!traces.user().stream().allMatch(SyncReader::hasThreadContext)) {
             problems.add(new Problem(
@@ -69,13 +86,23 @@ public record Fitness(int spans, List<String> hosts, List<Problem> problems, Cou
 
     private static void addLosses(Analysis analysis, List<Problem> problems) {
         Counters counters = analysis.counters();
-        long touched = analysis.tree().requests().filter(r -> analysis.spans().has(r, SpanFlag.LOST_EVENTS)).count();
+        long touched = analysis.tree()
+                .requests()
+                .filter(r -> analysis.spans().has(r, SpanFlag.LOST_EVENTS))
+                .count();
         String cost = "part of the time of " + Words.count(touched, "request") + " may be unknown";
         long discarded = counters.get(Counter.DISCARDED_EVENTS);
         long missing = counters.get(Counter.MISSING_PACKETS);
         if (discarded + missing > 0) {
-            String lack = discarded > 0 ? Words.count(discarded, "event") + " discarded" : Words.count(missing, "packet") + " overwritten";
-            problems.add(new Problem("", Need.Level.IMPORTANT, lack, cost, List.of(HowToRecord.KERNEL_CHANNEL, HowToRecord.USER_CHANNEL)));
+            String lack = discarded > 0
+                    ? Words.count(discarded, "event") + " discarded"
+                    : Words.count(missing, "packet") + " overwritten";
+            problems.add(new Problem(
+                    "",
+                    Need.Level.IMPORTANT,
+                    lack,
+                    cost,
+                    List.of(HowToRecord.KERNEL_CHANNEL, HowToRecord.USER_CHANNEL)));
         }
         if (counters.get(Counter.DAMAGED_PACKETS) > 0) {
             problems.add(new Problem(

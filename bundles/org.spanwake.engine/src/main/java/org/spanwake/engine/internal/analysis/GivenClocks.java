@@ -1,9 +1,9 @@
 package org.spanwake.engine.internal.analysis;
 
-import org.spanwake.engine.internal.recording.HostTraces;
-import java.util.function.LongUnaryOperator;
-import java.util.Map;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.LongUnaryOperator;
+import org.spanwake.engine.internal.recording.HostTraces;
 
 /**
  * Transforms that a front end applies to the times of trace folders, so that our results line up with its own.

@@ -1,11 +1,11 @@
 package org.spanwake.engine.internal.analysis;
 
+import java.util.List;
+import java.util.Optional;
 import org.spanwake.ctf.CtfTrace;
 import org.spanwake.engine.internal.recording.HostTraces;
 import org.spanwake.engine.internal.recording.HowToRecord;
-import java.util.List;
 import org.spanwake.engine.internal.recording.Need;
-import java.util.Optional;
 import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.sync.SyncReader;
 
@@ -25,10 +25,11 @@ public final class Prerequisites {
                     + HowToRecord.block(HowToRecord.KERNEL));
         } else if (hosts.stream().noneMatch(Prerequisites::hasSyncEvents)) {
             boolean anyUserTrace = hosts.stream().anyMatch(host -> !host.user().isEmpty());
-            return Optional.of(place + (anyUserTrace ? "the user-space trace has no sync events" : "there is no user-space trace")
-                    + ", so nothing says which thread served which request."
-                    + " Give the whole session folder, or record the client's sync events in the same session:"
-                    + HowToRecord.block(HowToRecord.SYNC));
+            return Optional.of(
+                    place + (anyUserTrace ? "the user-space trace has no sync events" : "there is no user-space trace")
+                            + ", so nothing says which thread served which request."
+                            + " Give the whole session folder, or record the client's sync events in the same session:"
+                            + HowToRecord.block(HowToRecord.SYNC));
         } else if (hosts.stream().noneMatch(host -> hasSyncEvents(host) && host.kernel() != null)) {
             return Optional.of(place + "the kernel trace and the sync events are from different hosts or boots"
                     + " (their clocks differ). Record both in one session.");

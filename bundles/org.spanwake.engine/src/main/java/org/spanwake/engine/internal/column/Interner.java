@@ -1,9 +1,9 @@
 package org.spanwake.engine.internal.column;
 
+import com.carrotsearch.hppc.ObjectIntHashMap;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import com.carrotsearch.hppc.ObjectIntHashMap;
 
 /** Numbers distinct values from zero, so that a column can refer to them. */
 public final class Interner<T> {

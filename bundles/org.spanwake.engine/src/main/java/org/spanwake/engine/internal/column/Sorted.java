@@ -1,9 +1,9 @@
 package org.spanwake.engine.internal.column;
 
-import java.util.Arrays;
-import com.carrotsearch.hppc.sorting.IndirectSort;
-import java.util.function.IntToLongFunction;
 import com.carrotsearch.hppc.LongArrayList;
+import com.carrotsearch.hppc.sorting.IndirectSort;
+import java.util.Arrays;
+import java.util.function.IntToLongFunction;
 
 /** Searching and ranking of sorted numbers. */
 public final class Sorted {

@@ -1,12 +1,12 @@
 package org.spanwake.engine.internal.export;
 
-import java.nio.file.AccessDeniedException;
-import org.spanwake.ctf.CtfTrace;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.io.Writer;
+import org.spanwake.ctf.CtfTrace;
 
 /** Writes a file whole or not at all. */
 public final class OutputFile {
@@ -38,14 +38,16 @@ public final class OutputFile {
             return;
         }
         Path file = Files.exists(target) ? target.toRealPath() : target;
-        Path partial = file.resolveSibling("." + file.getFileName() + "." + ProcessHandle.current().pid() + ".part");
+        Path partial = file.resolveSibling(
+                "." + file.getFileName() + "." + ProcessHandle.current().pid() + ".part");
         partial.toFile().deleteOnExit();
         try {
             writeTo(partial, content);
             Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
             String cause = e instanceof AccessDeniedException ? "permission denied" : e.getMessage();
-            throw new IOException(target + ": it cannot be written (" + cause + "). Free some space or choose another place.", e);
+            throw new IOException(
+                    target + ": it cannot be written (" + cause + "). Free some space or choose another place.", e);
         } finally {
             Files.deleteIfExists(partial);
         }

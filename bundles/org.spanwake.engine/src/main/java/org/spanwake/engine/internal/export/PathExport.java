@@ -1,28 +1,40 @@
 package org.spanwake.engine.internal.export;
 
-import org.spanwake.engine.internal.analysis.Analysis;
+import java.io.IOException;
+import java.io.Writer;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
-import java.io.IOException;
-import org.spanwake.engine.internal.graph.Lane;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.path.PathTotals;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.path.Segments;
 import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.graph.State;
-import java.util.TreeMap;
 import org.spanwake.engine.internal.text.Words;
-import java.io.Writer;
 
 /** A row for each segment of some spans' critical paths. */
 public final class PathExport {
     private static final List<String> COLUMNS = List.of(
-            "trace_id", "span_id", "start_ns", "duration_ns", "state", "host", "tid", "thread", "owner_trace_id",
-            "owner_span_id", "wait", "resource", "detail", "quality");
+            "trace_id",
+            "span_id",
+            "start_ns",
+            "duration_ns",
+            "state",
+            "host",
+            "tid",
+            "thread",
+            "owner_trace_id",
+            "owner_span_id",
+            "wait",
+            "resource",
+            "detail",
+            "quality");
     /** In text, runs of segments that are each shorter than this part of the span are folded. */
     private static final int DETAIL = 100;
 
@@ -33,7 +45,12 @@ public final class PathExport {
         PathWalker walker = new PathWalker(analysis.graph());
         if (format == Format.TEXT) {
             for (int span : selected) {
-                writeText(analysis, span, segments.of(span), new PathTotals(analysis.graph(), walker, span), new TextPage(out));
+                writeText(
+                        analysis,
+                        span,
+                        segments.of(span),
+                        new PathTotals(analysis.graph(), walker, span),
+                        new TextPage(out));
             }
             return;
         }
@@ -66,10 +83,11 @@ public final class PathExport {
         }
     }
 
-    private static void writeText(Analysis analysis, int span, List<Segment> path, PathTotals totals, TextPage page) throws IOException {
+    private static void writeText(Analysis analysis, int span, List<Segment> path, PathTotals totals, TextPage page)
+            throws IOException {
         Spans spans = analysis.spans();
-        page.line(SpanExport.name(spans, span) + "  " + Words.duration(spans.duration(span)) + "  trace " + spans.traceId(span)
-                + "  span " + spans.spanId(span) + SpanExport.flags(totals));
+        page.line(SpanExport.name(spans, span) + "  " + Words.duration(spans.duration(span)) + "  trace "
+                + spans.traceId(span) + "  span " + spans.spanId(span) + SpanExport.flags(totals));
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("at", "for", "state", "thread", "wait", "working for", "detail"));
         long brief = spans.duration(span) / DETAIL;
@@ -87,8 +105,11 @@ public final class PathExport {
 
     /** System calls and timer ticks chop a thread's time on the CPU into many short segments. */
     private static boolean isFolded(Segment a, Segment b, long brief) {
-        return a.lane() == b.lane() && a.owner() == b.owner() && a.waitKind().equals(b.waitKind())
-                && isRunningOrBrief(a, brief) && isRunningOrBrief(b, brief);
+        return a.lane() == b.lane()
+                && a.owner() == b.owner()
+                && a.waitKind().equals(b.waitKind())
+                && isRunningOrBrief(a, brief)
+                && isRunningOrBrief(b, brief);
     }
 
     private static boolean isRunningOrBrief(Segment segment, long brief) {
@@ -99,22 +120,29 @@ public final class PathExport {
         Spans spans = analysis.spans();
         Segment first = run.get(0);
         long duration = run.get(run.size() - 1).end() - first.start();
-        Map<State, Long> states = run.stream().collect(Collectors.groupingBy(Segment::state, TreeMap::new, Collectors.summingLong(Segment::duration)));
-        State main = Collections.max(states.entrySet(), Map.Entry.comparingByValue()).getKey();
+        Map<State, Long> states = run.stream()
+                .collect(
+                        Collectors.groupingBy(Segment::state, TreeMap::new, Collectors.summingLong(Segment::duration)));
+        State main =
+                Collections.max(states.entrySet(), Map.Entry.comparingByValue()).getKey();
         states.remove(main);
         String others = states.entrySet().stream()
                 .map(entry -> Words.duration(entry.getValue()) + " " + Words.id(entry.getKey()))
                 .collect(Collectors.joining(", "));
         Lane lane = first.lane();
-        String host = lane == null || analysis.graph().hosts().size() == 1 ? "" : " on " + lane.host().name();
+        String host = lane == null || analysis.graph().hosts().size() == 1
+                ? ""
+                : " on " + lane.host().name();
         return List.of(
                 "+" + Words.duration(first.start() - spans.start(span)),
                 Words.duration(duration),
                 Words.id(main),
                 lane == null ? "" : lane.thread().name() + " (" + lane.thread().tid() + ")" + host,
                 first.waitKind(),
-                first.owner() == Spans.NONE ? "" : spans.operation(first.owner())
-                        + (first.blockedByRequest() ? " of request " + spans.traceId(first.owner()) : ""),
+                first.owner() == Spans.NONE
+                        ? ""
+                        : spans.operation(first.owner())
+                                + (first.blockedByRequest() ? " of request " + spans.traceId(first.owner()) : ""),
                 run.size() == 1 ? first.detail() : others.isEmpty() ? "" : "includes " + others);
     }
 }

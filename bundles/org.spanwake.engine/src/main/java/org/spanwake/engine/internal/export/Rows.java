@@ -1,13 +1,13 @@
 package org.spanwake.engine.internal.export;
 
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.List;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
-import java.io.IOException;
-import com.fasterxml.jackson.core.JsonGenerator;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.text.Words;
-import java.io.Writer;
 
 /** Writes a table as CSV, or as a JSON array of objects. A cell is a string, a number, or null for none. */
 interface Rows extends AutoCloseable {
@@ -26,7 +26,8 @@ interface Rows extends AutoCloseable {
         private final CSVPrinter printer;
 
         Csv(List<String> columns, Writer out) throws IOException {
-            printer = new CSVPrinter(out, CSVFormat.RFC4180.builder().setRecordSeparator('\n').get());
+            printer = new CSVPrinter(
+                    out, CSVFormat.RFC4180.builder().setRecordSeparator('\n').get());
             printer.printRecord(columns);
         }
 

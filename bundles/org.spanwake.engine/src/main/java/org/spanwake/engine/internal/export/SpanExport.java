@@ -1,25 +1,25 @@
 package org.spanwake.engine.internal.export;
 
-import org.spanwake.engine.internal.analysis.Analysis;
-import java.util.ArrayList;
-import org.spanwake.engine.internal.path.Arrivals;
-import java.util.Comparator;
-import java.util.function.Function;
 import java.io.IOException;
-import java.util.stream.IntStream;
-import org.spanwake.engine.internal.graph.Lane;
+import java.io.Writer;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.graph.Wait;
+import org.spanwake.engine.internal.path.Arrivals;
 import org.spanwake.engine.internal.path.PathTotals;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.graph.State;
-import java.util.stream.Stream;
-import org.spanwake.engine.internal.graph.Wait;
 import org.spanwake.engine.internal.text.Words;
-import java.io.Writer;
 
 /** A row for each span, with its time by state, by owner and by wait. */
 public final class SpanExport {
@@ -72,9 +72,13 @@ public final class SpanExport {
         return cells;
     }
 
-    private static void writeText(Analysis analysis, int[] selected, PathWalker walker, TextPage page) throws IOException {
+    private static void writeText(Analysis analysis, int[] selected, PathWalker walker, TextPage page)
+            throws IOException {
         Spans spans = analysis.spans();
-        int width = IntStream.of(selected).map(span -> Words.printable(name(spans, span)).length()).max().orElse(0);
+        int width = IntStream.of(selected)
+                .map(span -> Words.printable(name(spans, span)).length())
+                .max()
+                .orElse(0);
         String layout = "%-32s  %-16s  %-" + Math.max(4, Math.min(width, 48)) + "s  %8s  %s";
         page.line(String.format(layout, "trace", "id", "span", "duration", "where the time went"));
         for (int span : selected) {

@@ -1,28 +1,28 @@
 package org.spanwake.engine.internal.export;
 
-import org.spanwake.engine.internal.analysis.Analysis;
-import java.util.ArrayList;
-import org.spanwake.engine.internal.hosts.ClockCorrection;
-import org.spanwake.engine.internal.recording.Counters;
-import org.spanwake.engine.internal.findings.Finding;
-import org.spanwake.engine.internal.findings.Findings;
-import org.spanwake.engine.internal.summary.HoldUp;
-import org.spanwake.engine.internal.hosts.Host;
 import java.io.IOException;
+import java.io.Writer;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.summary.Operation;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.findings.Finding;
+import org.spanwake.engine.internal.findings.Findings;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.hosts.ClockCorrection;
+import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.path.PathTotals;
 import org.spanwake.engine.internal.path.PathWalker;
-import org.spanwake.engine.internal.column.Sorted;
-import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.recording.Counters;
+import org.spanwake.engine.internal.summary.HoldUp;
+import org.spanwake.engine.internal.summary.Operation;
 import org.spanwake.engine.internal.summary.Summary;
 import org.spanwake.engine.internal.summary.Tally;
+import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
-import java.io.Writer;
 
 /** The summary in each format. As CSV it is a row for each operation. */
 public final class SummaryExport {
@@ -36,7 +36,8 @@ public final class SummaryExport {
             case TEXT -> new SummaryText(summary, out).write(Findings.of(summary));
             case JSON -> JsonValues.writeDocument(document(summary), out);
             case CSV -> {
-                Operation blank = new Operation("", "", new long[0], new long[0], new Tally(), new Tally(), new Tally());
+                Operation blank =
+                        new Operation("", "", new long[0], new long[0], new Tally(), new Tally(), new Tally());
                 try (Rows rows = Rows.open(format, List.copyOf(figures(blank).keySet()), out)) {
                     for (Operation operation : summary.operations()) {
                         rows.row(new ArrayList<>(figures(operation).values()));
@@ -77,10 +78,22 @@ public final class SummaryExport {
                 "spans", summary.spanCount(),
                 "cut_requests", summary.cutRequests(),
                 "requests", time(summary.all()),
-                "hosts", analysis.graph().hosts().stream().map(host -> host(host, analysis.clocks().get(host.index()))).toList(),
-                "operations", summary.operations().stream().map(SummaryExport::operation).toList(),
-                "slowest", summary.slowest().stream().map(request -> request(analysis, request)).toList(),
-                "findings", Findings.of(summary).stream().map(finding -> finding(analysis.spans(), finding)).toList(),
+                "hosts",
+                        analysis.graph().hosts().stream()
+                                .map(host -> host(host, analysis.clocks().get(host.index())))
+                                .toList(),
+                "operations",
+                        summary.operations().stream()
+                                .map(SummaryExport::operation)
+                                .toList(),
+                "slowest",
+                        summary.slowest().stream()
+                                .map(request -> request(analysis, request))
+                                .toList(),
+                "findings",
+                        Findings.of(summary).stream()
+                                .map(finding -> finding(analysis.spans(), finding))
+                                .toList(),
                 "counters", counters(analysis.counters()),
                 "warnings", analysis.warnings());
     }
@@ -116,9 +129,10 @@ public final class SummaryExport {
                 "start_ns", spans.start(request),
                 "duration_ns", spans.duration(request),
                 "quality", new PathTotals(analysis.graph(), new PathWalker(analysis.graph()), request).quality(),
-                "held_up_by", HoldUp.of(analysis.graph(), request).stream()
-                        .map(holdUp -> JsonValues.object("duration_ns", holdUp.nanos(), "text", holdUp.text()))
-                        .toList());
+                "held_up_by",
+                        HoldUp.of(analysis.graph(), request).stream()
+                                .map(holdUp -> JsonValues.object("duration_ns", holdUp.nanos(), "text", holdUp.text()))
+                                .toList());
     }
 
     private static Object finding(Spans spans, Finding finding) {
@@ -130,6 +144,7 @@ public final class SummaryExport {
                 "advice", finding.advice(),
                 "time_lost_ns", finding.timeLost(),
                 "tail_share", finding.tailShare(),
-                "example_trace_ids", finding.examples().stream().map(spans::traceId).toList());
+                "example_trace_ids",
+                        finding.examples().stream().map(spans::traceId).toList());
     }
 }

@@ -1,24 +1,24 @@
 package org.spanwake.engine.internal.export;
 
-import org.spanwake.engine.internal.analysis.Analysis;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import org.spanwake.engine.internal.findings.Finding;
-import org.spanwake.engine.internal.summary.HoldUp;
-import org.spanwake.engine.internal.hosts.Host;
 import java.io.IOException;
-import java.util.stream.IntStream;
+import java.io.Writer;
+import java.util.ArrayList;
 import java.util.List;
-import org.spanwake.engine.internal.summary.Operation;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.findings.Finding;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.path.PathTotals;
 import org.spanwake.engine.internal.path.PathWalker;
-import org.spanwake.engine.internal.column.Sorted;
-import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.summary.HoldUp;
+import org.spanwake.engine.internal.summary.Operation;
 import org.spanwake.engine.internal.summary.Summary;
 import org.spanwake.engine.internal.summary.Tally;
+import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
-import java.io.Writer;
 
 /** The summary for a person to read at a glance. */
 final class SummaryText {
@@ -36,10 +36,18 @@ final class SummaryText {
 
     void write(List<Finding> findings) throws IOException {
         List<Host> hosts = analysis.graph().hosts();
-        page.line(Words.count(summary.all().requests(), "request") + " (" + Words.count(summary.spanCount(), "span") + ") on "
+        page.line(Words.count(summary.all().requests(), "request") + " (" + Words.count(summary.spanCount(), "span")
+                + ") on "
                 + hosts.stream().map(Host::name).distinct().collect(Collectors.joining(", "))
-                + (summary.cutRequests() == 0 ? "" : "; " + Words.number(summary.cutRequests()) + " more lack a start or an end and are left out"));
-        if (summary.all().flagged() > 0) { page.line("The recording is incomplete for " + Words.count(summary.all().flagged(), "request") + ": see the quality column of 'spanwake spans'."); }
+                + (summary.cutRequests() == 0
+                        ? ""
+                        : "; " + Words.number(summary.cutRequests())
+                                + " more lack a start or an end and are left out"));
+        if (summary.all().flagged() > 0) {
+            page.line("The recording is incomplete for "
+                    + Words.count(summary.all().flagged(), "request")
+                    + ": see the quality column of 'spanwake spans'.");
+        }
         if (!summary.operations().isEmpty()) {
             operations();
             slowest();
@@ -48,17 +56,22 @@ final class SummaryText {
         if (hosts.size() > 1) {
             page.heading("Clocks");
             for (Host host : hosts) {
-                page.line("  " + host.name() + " " + analysis.clocks().get(host.index()).describe());
+                page.line("  " + host.name() + " "
+                        + analysis.clocks().get(host.index()).describe());
             }
         }
     }
 
     private void operations() throws IOException {
-        List<Operation> shown = summary.operations().subList(0, Math.min(MOST_OPERATIONS, summary.operations().size()));
+        List<Operation> shown = summary.operations()
+                .subList(0, Math.min(MOST_OPERATIONS, summary.operations().size()));
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("service", "operation", "count", "p50", "p95", "p99", "max", "where the time went"));
         for (Operation operation : shown) {
-            List<String> row = new ArrayList<>(List.of(operation.service(), operation.name(), Words.number(operation.all().requests())));
+            List<String> row = new ArrayList<>(List.of(
+                    operation.service(),
+                    operation.name(),
+                    Words.number(operation.all().requests())));
             IntStream.of(50, 95, 99, 100).forEach(percent -> row.add(Words.duration(operation.percentile(percent))));
             row.add(TextPage.shares(operation.all().parts(), operation.all().nanos()));
             rows.add(row);
@@ -66,7 +79,8 @@ final class SummaryText {
         page.line("");
         page.table("", "llrrrrrl", rows);
         if (shown.size() < summary.operations().size()) {
-            page.line("and " + Words.count(summary.operations().size() - shown.size(), "smaller operation") + ": see --format csv");
+            page.line("and " + Words.count(summary.operations().size() - shown.size(), "smaller operation")
+                    + ": see --format csv");
         }
         page.heading("Slow against typical");
         for (Operation operation : shown) {
@@ -89,8 +103,10 @@ final class SummaryText {
         long[] queued = operation.queuedBefore();
         return Words.duration(slow.each(slow.nanos())) + " against " + Words.duration(typical.each(typical.nanos()))
                 + (growth.isEmpty() ? "." : " (" + growth + ").")
-                + (queued.length == 0 ? "" : " Queued before the span: p50 " + Words.duration(Sorted.percentile(queued, 50))
-                        + ", p95 " + Words.duration(Sorted.percentile(queued, 95)) + ".");
+                + (queued.length == 0
+                        ? ""
+                        : " Queued before the span: p50 " + Words.duration(Sorted.percentile(queued, 50)) + ", p95 "
+                                + Words.duration(Sorted.percentile(queued, 95)) + ".");
     }
 
     private void slowest() throws IOException {
@@ -98,8 +114,12 @@ final class SummaryText {
         PathWalker walker = new PathWalker(analysis.graph());
         page.heading("Slowest requests");
         for (int request : summary.slowest()) {
-            page.line(String.format("  %7s  %s  %s%s", Words.duration(spans.duration(request)), SpanExport.name(spans, request),
-                    spans.traceId(request), SpanExport.flags(new PathTotals(analysis.graph(), walker, request))));
+            page.line(String.format(
+                    "  %7s  %s  %s%s",
+                    Words.duration(spans.duration(request)),
+                    SpanExport.name(spans, request),
+                    spans.traceId(request),
+                    SpanExport.flags(new PathTotals(analysis.graph(), walker, request))));
             for (HoldUp holdUp : HoldUp.of(analysis.graph(), request)) {
                 page.paragraph(String.format("           %7s  ", Words.duration(holdUp.nanos())), holdUp.text());
             }
@@ -109,16 +129,24 @@ final class SummaryText {
     private void findings(List<Finding> findings) throws IOException {
         page.heading("Findings");
         if (findings.isEmpty()) {
-            double unknown = Words.share(summary.all().in(State.UNKNOWN), summary.all().nanos());
-            page.line("  None of the known causes stands out" + (unknown < 0.02 ? "." : ", but " + Words.percent(unknown) + " of the time is unknown."));
+            double unknown =
+                    Words.share(summary.all().in(State.UNKNOWN), summary.all().nanos());
+            page.line("  None of the known causes stands out"
+                    + (unknown < 0.02 ? "." : ", but " + Words.percent(unknown) + " of the time is unknown."));
         }
         int rank = 1;
         for (Finding finding : findings) {
-            page.paragraph(String.format("  %d. ", rank++), finding.summary() + " [" + finding.id() + ", " + Words.id(finding.severity()) + "]");
+            page.paragraph(
+                    String.format("  %d. ", rank++),
+                    finding.summary() + " [" + finding.id() + ", " + Words.id(finding.severity()) + "]");
             page.paragraph("     ", finding.explanation());
             page.paragraph("     What to do: ", finding.advice());
             if (!finding.examples().isEmpty()) {
-                page.paragraph("     Examples: ", finding.examples().stream().map(analysis.spans()::traceId).collect(Collectors.joining(" ")));
+                page.paragraph(
+                        "     Examples: ",
+                        finding.examples().stream()
+                                .map(analysis.spans()::traceId)
+                                .collect(Collectors.joining(" ")));
             }
         }
     }

@@ -1,13 +1,13 @@
 package org.spanwake.engine.internal.export;
 
-import java.util.Arrays;
-import java.util.stream.Collectors;
 import java.io.IOException;
+import java.io.Writer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
 import org.spanwake.engine.internal.text.Words;
-import java.io.Writer;
 
 /** Lines for a terminal. Everything that passes through is made printable. */
 final class TextPage {
@@ -45,7 +45,8 @@ final class TextPage {
     void table(String indent, String alignment, List<List<String>> rows) throws IOException {
         int[] widths = new int[alignment.length()];
         for (List<String> row : rows) {
-            Arrays.setAll(widths, i -> Math.max(widths[i], Words.printable(row.get(i)).length()));
+            Arrays.setAll(
+                    widths, i -> Math.max(widths[i], Words.printable(row.get(i)).length()));
         }
         for (List<String> row : rows) {
             StringJoiner cells = new StringJoiner("  ", indent, "");

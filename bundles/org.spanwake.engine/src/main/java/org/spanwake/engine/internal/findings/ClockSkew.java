@@ -1,9 +1,9 @@
 package org.spanwake.engine.internal.findings;
 
+import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.hosts.ClockCorrection;
 import org.spanwake.engine.internal.hosts.Host;
-import java.util.stream.Stream;
 import org.spanwake.engine.internal.summary.Summary;
 import org.spanwake.engine.internal.text.Words;
 
@@ -21,12 +21,15 @@ final class ClockSkew implements Rule {
         return new Finding(
                 "clock-skew",
                 Finding.Severity.INFO,
-                "The clock of " + host.name() + " is " + Words.duration(Math.abs(clock.offset())) + (clock.offset() < 0 ? " ahead." : " behind."),
-                "As recorded, effects preceded their causes. In all results that clock " + clock.describe() + ". It costs no latency.",
+                "The clock of " + host.name() + " is " + Words.duration(Math.abs(clock.offset()))
+                        + (clock.offset() < 0 ? " ahead." : " behind."),
+                "As recorded, effects preceded their causes. In all results that clock " + clock.describe()
+                        + ". It costs no latency.",
                 "Synchronise the hosts with NTP or PTP. Tools that do not correct clocks show these spans out of place.",
                 0,
                 0,
-                analysis.tree().inOrder()
+                analysis.tree()
+                        .inOrder()
                         .filter(span -> analysis.spans().host(span) == host.index())
                         .map(analysis.tree()::root)
                         .distinct()

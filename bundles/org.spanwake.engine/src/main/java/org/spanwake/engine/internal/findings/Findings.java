@@ -10,14 +10,14 @@ public final class Findings {
             new CpuThrottling(),
             new NoisyNeighbour(),
             new CpuSaturation(),
-new LockContention(),
+            new LockContention(),
             new PoolQueueing(),
             new ServerSaturation(),
             new DiskWait(),
             new SlowDependency(),
             new GcPause(),
             new LostEvents(),
-new UnknownTime(),
+            new UnknownTime(),
             new ClockSkew());
 
     private Findings() {}

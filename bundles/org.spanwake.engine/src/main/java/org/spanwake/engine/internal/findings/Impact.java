@@ -1,13 +1,13 @@
 package org.spanwake.engine.internal.findings;
 
-import org.spanwake.engine.internal.summary.Blame;
-import java.util.stream.Collectors;
 import java.util.Comparator;
-import org.spanwake.engine.internal.summary.Delay;
 import java.util.Map;
-import org.spanwake.engine.internal.summary.Operation;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.spanwake.engine.internal.summary.Blame;
+import org.spanwake.engine.internal.summary.Delay;
+import org.spanwake.engine.internal.summary.Operation;
 import org.spanwake.engine.internal.summary.Summary;
 import org.spanwake.engine.internal.summary.Tally;
 import org.spanwake.engine.internal.text.Words;
@@ -52,12 +52,14 @@ record Impact(Summary summary, Predicate<Blame> blames) {
     /** Whether it takes at least {@code leastShare} of some operation's time, or makes some operation's tail. */
     boolean matters(double leastShare) {
         return summary.operations().stream()
-                .filter(operation -> Words.share(operation.all().nanos(), summary.all().nanos()) >= NEGLIGIBLE)
+                .filter(operation ->
+                        Words.share(operation.all().nanos(), summary.all().nanos()) >= NEGLIGIBLE)
                 .anyMatch(operation -> share(operation.all()) >= leastShare || makesTail(operation));
     }
 
     private boolean makesTail(Operation operation) {
-        return operation.hasTail() && operation.slow().requests() >= MIN_SLOW
+        return operation.hasTail()
+                && operation.slow().requests() >= MIN_SLOW
                 && operation.excess(this::in) >= NOTABLE_IN_TAIL * operation.excess(Tally::nanos);
     }
 
@@ -85,7 +87,8 @@ record Impact(Summary summary, Predicate<Blame> blames) {
                 id,
                 Math.max(tail, share(summary.all())) >= CRITICAL ? Finding.Severity.CRITICAL : Finding.Severity.WARNING,
                 sentence,
-                explanation + " It makes up " + Words.percent(tail) + " of the time of the slowest requests" + contrast(),
+                explanation + " It makes up " + Words.percent(tail) + " of the time of the slowest requests"
+                        + contrast(),
                 advice,
                 nanos(),
                 tail,
@@ -95,8 +98,9 @@ record Impact(Summary summary, Predicate<Blame> blames) {
     private String contrast() {
         return summary.operations().stream()
                 .max(Comparator.comparingLong(operation -> in(operation.all())))
-                .map(worst -> "; in " + worst.label() + ", a slow request loses " + Words.duration(worst.slow().each(in(worst.slow())))
-                        + " to it and a typical one " + Words.duration(worst.typical().each(in(worst.typical()))) + ".")
+                .map(worst -> "; in " + worst.label() + ", a slow request loses "
+                        + Words.duration(worst.slow().each(in(worst.slow()))) + " to it and a typical one "
+                        + Words.duration(worst.typical().each(in(worst.typical()))) + ".")
                 .orElse(".");
     }
 }

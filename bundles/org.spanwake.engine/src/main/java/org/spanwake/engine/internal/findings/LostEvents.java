@@ -1,11 +1,11 @@
 package org.spanwake.engine.internal.findings;
 
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.spanwake.engine.internal.recording.Counter;
 import org.spanwake.engine.internal.recording.Counters;
-import org.spanwake.engine.internal.summary.Delay;
 import org.spanwake.engine.internal.recording.HowToRecord;
-import java.util.stream.Stream;
+import org.spanwake.engine.internal.summary.Delay;
 import org.spanwake.engine.internal.summary.Summary;
 import org.spanwake.engine.internal.text.Words;
 
@@ -19,15 +19,19 @@ final class LostEvents implements Rule {
         }
         long discarded = counters.get(Counter.DISCARDED_EVENTS);
         long packets = counters.get(Counter.MISSING_PACKETS) + counters.get(Counter.DAMAGED_PACKETS);
-        String lost = Stream.of(discarded == 0 ? "" : Words.count(discarded, "event"), packets == 0 ? "" : Words.count(packets, "packet"))
+        String lost = Stream.of(
+                        discarded == 0 ? "" : Words.count(discarded, "event"),
+                        packets == 0 ? "" : Words.count(packets, "packet"))
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining(" and "));
         Impact impact = Impact.of(summary, Delay.LOST_EVENTS);
         return Stream.of(impact.finding(
                 "lost-events",
                 "The recording lost " + lost + ", which leaves " + impact.amount() + " unknown.",
-                Words.number(summary.all().touchedByLoss()) + " of " + Words.count(summary.all().requests(), "request")
+                Words.number(summary.all().touchedByLoss()) + " of "
+                        + Words.count(summary.all().requests(), "request")
                         + " are touched and flagged. Other causes may be larger than they seem.",
-                "Record again with larger buffers (" + HowToRecord.KERNEL_CHANNEL + "), and copy a trace only after its session has stopped."));
+                "Record again with larger buffers (" + HowToRecord.KERNEL_CHANNEL
+                        + "), and copy a trace only after its session has stopped."));
     }
 }

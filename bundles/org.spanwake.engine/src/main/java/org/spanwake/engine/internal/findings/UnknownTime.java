@@ -1,7 +1,7 @@
 package org.spanwake.engine.internal.findings;
 
-import org.spanwake.engine.internal.summary.Delay;
 import java.util.stream.Stream;
+import org.spanwake.engine.internal.summary.Delay;
 import org.spanwake.engine.internal.summary.Summary;
 
 /** The recording cannot tell where much of the time went, though it lost no events. */

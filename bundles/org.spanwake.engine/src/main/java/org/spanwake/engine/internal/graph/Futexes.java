@@ -1,20 +1,20 @@
 package org.spanwake.engine.internal.graph;
 
-import java.util.ArrayList;
-import org.spanwake.engine.internal.kernel.FutexCalls;
 import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntHashSet;
+import com.carrotsearch.hppc.LongObjectHashMap;
+import com.carrotsearch.hppc.cursors.LongObjectCursor;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
+import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.kernel.FutexCalls;
 import org.spanwake.engine.internal.kernel.KernelHistory;
 import org.spanwake.engine.internal.kernel.KernelProcess;
 import org.spanwake.engine.internal.kernel.KernelThread;
-import java.util.LinkedHashMap;
-import java.util.List;
-import com.carrotsearch.hppc.cursors.LongObjectCursor;
-import com.carrotsearch.hppc.LongObjectHashMap;
-import java.util.Map;
-import org.spanwake.engine.internal.column.Sorted;
-import org.spanwake.engine.internal.column.Timeline;
 
 /** Groups a host's futex calls by process and address, and tells locks from the rest. */
 final class Futexes {
@@ -32,7 +32,10 @@ final class Futexes {
         byCall = new Futex[calls.size()];
         Map<KernelProcess, LongObjectHashMap<IntArrayList>> processes = new LinkedHashMap<>();
         for (int call = 0; call < calls.size(); call++) {
-            append(processes.computeIfAbsent(thread(call).process(), p -> new LongObjectHashMap<>()), calls.address(call), call);
+            append(
+                    processes.computeIfAbsent(thread(call).process(), p -> new LongObjectHashMap<>()),
+                    calls.address(call),
+                    call);
         }
         processes.values().forEach(this::classify);
     }
@@ -120,7 +123,9 @@ final class Futexes {
         KernelThread thread = thread(wait);
         Timeline states = thread.states();
         long end = returned(wait);
-        for (int entry = states.entryAt(calls.time(wait)); entry < states.size() && states.start(entry) < end; entry++) {
+        for (int entry = states.entryAt(calls.time(wait));
+                entry < states.size() && states.start(entry) < end;
+                entry++) {
             if (!thread.activity(entry).isAwake()) {
                 return entry;
             }
@@ -133,7 +138,8 @@ final class Futexes {
         int argument = thread.states().get(entry, 1);
         return switch (thread.activity(entry)) {
             case WOKEN_BY_THREAD -> argument;
-            case WOKEN_FROM_CPU -> kernel.occupants(argument).valueAt(thread.states().end(entry));
+            case WOKEN_FROM_CPU ->
+                kernel.occupants(argument).valueAt(thread.states().end(entry));
             default -> -1;
         };
     }

@@ -1,7 +1,7 @@
 package org.spanwake.engine.internal.graph;
 
-import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.sync.Spans;
 
 /** Names a wait that a thread ended, by what that thread had been doing: a child span, a pause, or something else. */
 final class Handoffs {
@@ -57,7 +57,9 @@ final class Handoffs {
     private boolean isHandedOver(int child, int span) {
         Spans spans = graph.spans();
         int top = span;
-        for (int up = graph.tree().parent(top); up != Spans.NONE && graph.laneOf(up) == graph.laneOf(span); up = graph.tree().parent(up)) {
+        for (int up = graph.tree().parent(top);
+                up != Spans.NONE && graph.laneOf(up) == graph.laneOf(span);
+                up = graph.tree().parent(up)) {
             top = up;
         }
         return spans.start(child) >= spans.start(top) && graph.tree().isBelow(child, top);

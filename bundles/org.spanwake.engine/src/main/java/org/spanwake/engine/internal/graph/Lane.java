@@ -1,11 +1,12 @@
 package org.spanwake.engine.internal.graph;
 
-import org.spanwake.engine.internal.hosts.Host;
-import org.spanwake.engine.internal.kernel.KernelThread;
+import static java.util.Objects.requireNonNull;
+
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.hosts.Host;
+import org.spanwake.engine.internal.kernel.KernelThread;
 import org.spanwake.engine.internal.kernel.Unknown;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The nodes of one thread, or of one lock, in order of time. A node is a state, or a link to the lane that is waited

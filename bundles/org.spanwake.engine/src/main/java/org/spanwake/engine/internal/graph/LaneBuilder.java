@@ -1,19 +1,21 @@
 package org.spanwake.engine.internal.graph;
 
-import org.spanwake.engine.internal.kernel.Activity;
-import org.spanwake.engine.internal.recording.Counters;
-import org.spanwake.engine.internal.limit.CpuLimits;
-import org.spanwake.engine.internal.hosts.Host;
-import org.spanwake.engine.internal.kernel.KernelHistory;
-import org.spanwake.engine.internal.kernel.KernelThread;
+import static java.util.Objects.requireNonNull;
+
 import java.util.regex.Pattern;
 import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.hosts.Host;
+import org.spanwake.engine.internal.kernel.Activity;
+import org.spanwake.engine.internal.kernel.KernelHistory;
+import org.spanwake.engine.internal.kernel.KernelThread;
 import org.spanwake.engine.internal.kernel.Unknown;
-import static java.util.Objects.requireNonNull;
+import org.spanwake.engine.internal.limit.CpuLimits;
+import org.spanwake.engine.internal.recording.Counters;
 
 /** Turns the kernel's history of each thread of a host into its lane. */
 final class LaneBuilder {
-    private static final Pattern STORAGE_THREADS = Pattern.compile("(jbd2/|kworker/|xfs|btrfs|txg_|z_|md\\d|dmcrypt).*");
+    private static final Pattern STORAGE_THREADS =
+            Pattern.compile("(jbd2/|kworker/|xfs|btrfs|txg_|z_|md\\d|dmcrypt).*");
 
     private final MergedGraph graph;
     private final Host host;
@@ -97,7 +99,9 @@ final class LaneBuilder {
         } else {
             Lane target = graph.lane(host, waker);
             String file = kernel.callFile(thread, callEntry);
-            if (uninterruptible && (!file.isEmpty() || STORAGE_THREADS.matcher(target.thread().name()).matches())) {
+            if (uninterruptible
+                    && (!file.isEmpty()
+                            || STORAGE_THREADS.matcher(target.thread().name()).matches())) {
                 lane.addLink(start, target, graph.link(Wait.IO, file, false));
             } else {
                 handoffs.add(lane, start, end, target, end, file);

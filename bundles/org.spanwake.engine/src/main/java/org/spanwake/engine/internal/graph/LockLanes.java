@@ -2,16 +2,15 @@ package org.spanwake.engine.internal.graph;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
-
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.kernel.Activity;
 import org.spanwake.engine.internal.kernel.FutexCalls;
-import org.spanwake.engine.internal.hosts.Host;
-import java.util.IdentityHashMap;
-import java.util.stream.IntStream;
 import org.spanwake.engine.internal.kernel.KernelThread;
-import java.util.Map;
-import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.kernel.Unknown;
 
 /**
@@ -57,41 +56,56 @@ final class LockLanes {
                 .filter(wait -> futexes.sleep(wait) >= 0)
                 .mapToLong(calls::time)
                 .toArray();
-List<Release> releases = releases(lock);
-int nextSleep = 0;
-long from = Long.MIN_VALUE;
-int woken = -1;
-for (int i = 0; i < releases.size(); i++) {
-  long to = releases.get(i).time();
-  while (nextSleep < sleeps.length && sleeps[nextSleep] < from) { nextSleep++; }
-  long heldFrom = nextSleep < sleeps.length ? Math.min(to, sleeps[nextSleep]) : to;
-  boolean seen = from >= host.kernel().start() && !host.kernel().losses().overlaps(from, to);
-  addStretch(result, releases.subList(i, Math.min(releases.size(), i + LOOK_AHEAD)), from, heldFrom, seen ? woken : -1);
-  from = to;
-  woken = releases.get(i).woken();
-}
-result.lane().addUnknown(from, Unknown.LOCK_HOLDER);
-return result;
-}
+        List<Release> releases = releases(lock);
+        int nextSleep = 0;
+        long from = Long.MIN_VALUE;
+        int woken = -1;
+        for (int i = 0; i < releases.size(); i++) {
+            long to = releases.get(i).time();
+            while (nextSleep < sleeps.length && sleeps[nextSleep] < from) {
+                nextSleep++;
+            }
+            long heldFrom = nextSleep < sleeps.length ? Math.min(to, sleeps[nextSleep]) : to;
+            boolean seen =
+                    from >= host.kernel().start() && !host.kernel().losses().overlaps(from, to);
+            addStretch(
+                    result,
+                    releases.subList(i, Math.min(releases.size(), i + LOOK_AHEAD)),
+                    from,
+                    heldFrom,
+                    seen ? woken : -1);
+            from = to;
+            woken = releases.get(i).woken();
+        }
+        result.lane().addUnknown(from, Unknown.LOCK_HOLDER);
+        return result;
+    }
 
-/** The wake calls, and the wake-ups whose call fell before the first switch of its CPU. */
-private List<Release> releases(Futex lock) {
-  List<Release> releases = new ArrayList<>();
-  for (int wake : lock.wakes()) { releases.add(new Release(calls.time(wake), futexes.thread(wake), calls.woken(wake))); }
-  for (int wait : lock.waits()) {
-    KernelThread waiter = futexes.thread(wait);
-    int sleep = futexes.sleep(wait);
-    int waker = sleep >= 0 && waiter.activity(sleep) == Activity.WOKEN_FROM_CPU ? Futexes.waker(host.kernel(), waiter, sleep) : -1;
-    if (waker >= 0) { releases.add(new Release(waiter.states().end(sleep), host.kernel().threads().get(waker), waiter.index())); }
-  }
-  releases.sort(Comparator.comparingLong(Release::time));
-  return releases;
-}
+    /** The wake calls, and the wake-ups whose call fell before the first switch of its CPU. */
+    private List<Release> releases(Futex lock) {
+        List<Release> releases = new ArrayList<>();
+        for (int wake : lock.wakes()) {
+            releases.add(new Release(calls.time(wake), futexes.thread(wake), calls.woken(wake)));
+        }
+        for (int wait : lock.waits()) {
+            KernelThread waiter = futexes.thread(wait);
+            int sleep = futexes.sleep(wait);
+            int waker = sleep >= 0 && waiter.activity(sleep) == Activity.WOKEN_FROM_CPU
+                    ? Futexes.waker(host.kernel(), waiter, sleep)
+                    : -1;
+            if (waker >= 0) {
+                releases.add(new Release(
+                        waiter.states().end(sleep), host.kernel().threads().get(waker), waiter.index()));
+            }
+        }
+        releases.sort(Comparator.comparingLong(Release::time));
+        return releases;
+    }
 
-/** The stretch ends with the first of the {@code upcoming} releases. */
-private void addStretch(Built result, List<Release> upcoming, long from, long heldFrom, int woken) {
-KernelThread releaser = upcoming.get(0).thread();
-long to = upcoming.get(0).time();
+    /** The stretch ends with the first of the {@code upcoming} releases. */
+    private void addStretch(Built result, List<Release> upcoming, long from, long heldFrom, int woken) {
+        KernelThread releaser = upcoming.get(0).thread();
+        long to = upcoming.get(0).time();
         if (releaser.index() == woken) {
             link(result, from, woken, true);
             return;
@@ -117,12 +131,16 @@ long to = upcoming.get(0).time();
      * Unlocking and waking are two steps, so wakes can come out of order. If the next releaser was asleep while the lock
      * was held, a later one that was awake throughout is the likelier holder.
      */
-private static int lateReleaser(List<Release> upcoming, long heldFrom) {
-for (Release later : upcoming.subList(1, upcoming.size())) {
-  KernelThread thread = later.thread();
-  if (thread.activity(thread.states().entryAt(upcoming.get(0).time())) == Activity.RUNNABLE && awakeSince(thread, heldFrom, later.time()) == heldFrom) { return thread.index(); }
-}
-return -1; }
+    private static int lateReleaser(List<Release> upcoming, long heldFrom) {
+        for (Release later : upcoming.subList(1, upcoming.size())) {
+            KernelThread thread = later.thread();
+            if (thread.activity(thread.states().entryAt(upcoming.get(0).time())) == Activity.RUNNABLE
+                    && awakeSince(thread, heldFrom, later.time()) == heldFrom) {
+                return thread.index();
+            }
+        }
+        return -1;
+    }
 
     /** The end of a thread's last sleep before {@code to}, or {@code from} if that is later. */
     private static long awakeSince(KernelThread thread, long from, long to) {

@@ -1,14 +1,14 @@
 package org.spanwake.engine.internal.graph;
 
 import java.util.ArrayList;
-import org.spanwake.engine.internal.recording.Counters;
-import org.spanwake.engine.internal.hosts.Host;
-import org.spanwake.engine.internal.column.Interner;
-import org.spanwake.engine.internal.kernel.KernelThread;
-import org.spanwake.engine.internal.limit.Limit;
 import java.util.List;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.column.Interner;
+import org.spanwake.engine.internal.hosts.Host;
+import org.spanwake.engine.internal.kernel.KernelThread;
+import org.spanwake.engine.internal.limit.Limit;
+import org.spanwake.engine.internal.recording.Counters;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.sync.SpanTree;
 import org.spanwake.engine.internal.sync.Spans;
@@ -34,7 +34,8 @@ public final class MergedGraph {
         }
     }
 
-    public static MergedGraph build(List<Host> hosts, Spans spans, SpanTree tree, Counters counters, Progress progress) {
+    public static MergedGraph build(
+            List<Host> hosts, Spans spans, SpanTree tree, Counters counters, Progress progress) {
         MergedGraph graph = new MergedGraph(hosts, spans, tree);
         LongConsumer done = progress.counting("Linking waits", graph.lanes.size());
         for (Host host : hosts) {

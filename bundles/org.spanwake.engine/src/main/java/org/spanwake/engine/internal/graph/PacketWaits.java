@@ -1,15 +1,15 @@
 package org.spanwake.engine.internal.graph;
 
+import java.util.HashSet;
+import java.util.Set;
 import java.util.stream.Collectors;
+import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.hosts.PacketMatcher;
+import org.spanwake.engine.internal.kernel.Flow;
+import org.spanwake.engine.internal.kernel.Packets;
+import org.spanwake.engine.internal.kernel.SocketReads;
 import org.spanwake.engine.internal.recording.Counter;
 import org.spanwake.engine.internal.recording.Counters;
-import org.spanwake.engine.internal.kernel.Flow;
-import java.util.HashSet;
-import org.spanwake.engine.internal.hosts.PacketMatcher;
-import org.spanwake.engine.internal.kernel.Packets;
-import java.util.Set;
-import org.spanwake.engine.internal.kernel.SocketReads;
-import org.spanwake.engine.internal.column.Timeline;
 
 /** Splits a wait that a packet ended: a link to its sender until it was sent, then the time in flight. */
 final class PacketWaits {
@@ -29,7 +29,8 @@ final class PacketWaits {
         long end = states.end(entry);
         Packets packets = lane.host().kernel().packets();
         int packet = wakingPacket(lane, entry, packets);
-        int peer = graph.link(Wait.REPLY, packet < 0 ? "" : packets.flow(packet).source().toString(), false);
+        int peer = graph.link(
+                Wait.REPLY, packet < 0 ? "" : packets.flow(packet).source().toString(), false);
         PacketMatcher.Origin origin = packet < 0 ? null : matcher.origin(lane.host(), packet);
         long sent = start;
         if (origin != null && origin.thread() >= 0) {
@@ -63,7 +64,8 @@ final class PacketWaits {
             nextSleep++;
         }
         SocketReads reads = lane.host().kernel().socketReads();
-        Set<Flow> read = reads.between(lane.thread().index(), states.end(entry), states.start(Math.min(nextSleep, states.last())))
+        Set<Flow> read = reads.between(
+                        lane.thread().index(), states.end(entry), states.start(Math.min(nextSleep, states.last())))
                 .mapToObj(r -> reads.socket(r).incoming())
                 .collect(Collectors.toCollection(HashSet::new));
         int packet = last;

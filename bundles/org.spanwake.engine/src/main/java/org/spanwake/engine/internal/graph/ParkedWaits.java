@@ -2,10 +2,10 @@ package org.spanwake.engine.internal.graph;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.kernel.KernelThread;
 import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.column.Timeline;
 
 /**
  * Links the waits on futexes that are no mutex. Some are lock waits all the same: a JVM parks each waiter on an address
@@ -17,8 +17,8 @@ final class ParkedWaits {
     private final Futexes futexes;
     private final Handoffs handoffs;
     private final Releases releases;
-/** The lane of a lock whose holder is never known. */
-private final Lane unheld;
+    /** The lane of a lock whose holder is never known. */
+    private final Lane unheld;
 
     /** The holder is -1 where it cannot be told. */
     private record Hold(long from, int holder, boolean sure) {}
@@ -28,7 +28,7 @@ private final Lane unheld;
         this.host = host;
         this.futexes = futexes;
         this.handoffs = handoffs;
-this.unheld = graph.addLane(host, null);
+        this.unheld = graph.addLane(host, null);
         this.releases = new Releases(graph, host, futexes, handoffs);
     }
 
@@ -62,12 +62,14 @@ this.unheld = graph.addLane(host, null);
         Lane waiter = graph.lane(host, futexes.thread(wait).index());
         Lane waker = graph.lane(host, releases.releaser(wait));
         long start = releases.firstTry(wait);
-        if (Handoffs.isPause(waker) || handoffs.childStart(waiter, start, waker, releases.time(wait)) != Handoffs.NO_CHILD) {
+        if (Handoffs.isPause(waker)
+                || handoffs.childStart(waiter, start, waker, releases.time(wait)) != Handoffs.NO_CHILD) {
             return false;
         }
         int own = waiter.owners().valueAt(start);
         int theirs = waker.owners().valueAt(releases.time(wait));
-        return releases.isMonitor(wait) || (own != Spans.NONE && theirs != Spans.NONE && !graph.spans().sameTrace(own, theirs));
+        return releases.isMonitor(wait)
+                || (own != Spans.NONE && theirs != Spans.NONE && !graph.spans().sameTrace(own, theirs));
     }
 
     /** The holders from {@code start} to the wait's release, in order of time. */
@@ -78,7 +80,8 @@ this.unheld = graph.addLane(host, null);
             Lane holder = graph.lane(host, releases.releaser(link));
             long released = releases.time(link);
             int span = holder.owners().valueAt(released);
-            int earlier = longestLockWait(holder.thread(), span == Spans.NONE ? start : graph.spans().start(span), released);
+            int earlier = longestLockWait(
+                    holder.thread(), span == Spans.NONE ? start : graph.spans().start(span), released);
             // A holder that had been waiting since before our start is simply followed into that wait.
             if (earlier >= 0 && releases.firstTry(earlier) > start && releases.releaser(earlier) != waiter) {
                 holds.addFirst(new Hold(releases.time(earlier), holder.thread().index(), link == wait));
@@ -113,7 +116,10 @@ this.unheld = graph.addLane(host, null);
         Timeline calls = thread.calls();
         for (int entry = calls.entryAt(from); entry < calls.size() && calls.start(entry) < to; entry++) {
             int call = host.kernel().futexCall(thread, entry);
-            if (call >= 0 && isLockWait(call) && releases.time(call) < to && (longest < 0 || length(call) > length(longest))) {
+            if (call >= 0
+                    && isLockWait(call)
+                    && releases.time(call) < to
+                    && (longest < 0 || length(call) > length(longest))) {
                 longest = call;
             }
         }
@@ -123,8 +129,4 @@ this.unheld = graph.addLane(host, null);
     private long length(int wait) {
         return releases.time(wait) - releases.firstTry(wait);
     }
-
-    
-
-    
 }

@@ -1,17 +1,17 @@
 package org.spanwake.engine.internal.graph;
 
-import org.spanwake.engine.internal.kernel.Activity;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
-import org.spanwake.engine.internal.kernel.FutexCalls;
-import org.spanwake.engine.internal.hosts.Host;
 import java.util.IdentityHashMap;
-import java.util.stream.IntStream;
-import org.spanwake.engine.internal.kernel.KernelThread;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.hosts.Host;
+import org.spanwake.engine.internal.kernel.Activity;
+import org.spanwake.engine.internal.kernel.FutexCalls;
+import org.spanwake.engine.internal.kernel.KernelThread;
 
 /**
  * For each wait on a futex that is no mutex, the wake that really ended it. A thread often waits several times for one
@@ -97,7 +97,8 @@ final class Releases {
 
     private boolean isOnlyWaiter(Futex futex, int wait) {
         int[] waits = futex.waits();
-        return calls.thread(waits[0]) == calls.thread(wait) && calls.thread(waits[waits.length - 1]) == calls.thread(wait);
+        return calls.thread(waits[0]) == calls.thread(wait)
+                && calls.thread(waits[waits.length - 1]) == calls.thread(wait);
     }
 
     private boolean timedOut(int wait) {
@@ -131,13 +132,15 @@ final class Releases {
         long from = futexes.returned(earlier);
         long to = calls.time(later);
         Timeline owners = host.owners().of(thread.index());
-        if (calls.thread(later) != thread.index() || owners.entryAt(from) != owners.entryAt(to)
+        if (calls.thread(later) != thread.index()
+                || owners.entryAt(from) != owners.entryAt(to)
                 || host.kernel().losses().overlaps(from, to)) {
             return false;
         }
         for (int entry = thread.calls().entryAt(from); thread.calls().start(entry) < to; entry++) {
             int call = host.kernel().futexCall(thread, entry);
-            if (!WHILE_RETRYING.contains(host.kernel().callName(thread, entry)) || (call >= 0 && calls.woken(call) >= 0)) {
+            if (!WHILE_RETRYING.contains(host.kernel().callName(thread, entry))
+                    || (call >= 0 && calls.woken(call) >= 0)) {
                 return false;
             }
         }
@@ -157,7 +160,8 @@ final class Releases {
             return false;
         }
         Lane waiter = graph.lane(host, calls.thread(later));
-        long childStart = handoffs.childStart(waiter, calls.time(later), graph.lane(host, releasers[later]), times[later]);
+        long childStart =
+                handoffs.childStart(waiter, calls.time(later), graph.lane(host, releasers[later]), times[later]);
         return childStart < times[earlier] && isRetry(earlier, later);
     }
 

@@ -1,17 +1,17 @@
 package org.spanwake.engine.internal.hosts;
 
 import java.util.Comparator;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import org.spanwake.engine.internal.kernel.Packets;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.kernel.Packets;
 import org.spanwake.engine.internal.sync.SpanTree;
 import org.spanwake.engine.internal.sync.Spans;
-import java.util.stream.Stream;
-import java.util.TreeMap;
 
 /** Puts hosts on one clock, one at a time, so that no packet arrives before it was sent. */
 public final class ClockAligner {
@@ -44,7 +44,8 @@ public final class ClockAligner {
                         host == busiestFirst[0] ? ClockCorrection.Basis.REFERENCE : ClockCorrection.Basis.NONE);
                 boolean more = true;
                 while (more) {
-                    more = place(byPackets(), ClockCorrection.Basis.PACKETS) || place(bySpans(), ClockCorrection.Basis.SPANS);
+                    more = place(byPackets(), ClockCorrection.Basis.PACKETS)
+                            || place(bySpans(), ClockCorrection.Basis.SPANS);
                 }
             }
         }

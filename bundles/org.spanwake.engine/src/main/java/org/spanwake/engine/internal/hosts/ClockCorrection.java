@@ -39,9 +39,12 @@ public record ClockCorrection(Basis basis, long offset, double drift, long origi
     }
 
     public String describe() {
-        String by = !changesTimes() ? "needs no correction" : "is corrected by " + (offset > 0 ? "+" : "") + Words.duration(offset)
-                + (drift == 0 ? "" : String.format(Locale.ROOT, " and %+.1f ppm", drift * 1e6));
-        String within = uncertainty == UNBOUNDED ? "bounded on one side only" : "to within " + Words.duration(uncertainty);
+        String by = !changesTimes()
+                ? "needs no correction"
+                : "is corrected by " + (offset > 0 ? "+" : "") + Words.duration(offset)
+                        + (drift == 0 ? "" : String.format(Locale.ROOT, " and %+.1f ppm", drift * 1e6));
+        String within =
+                uncertainty == UNBOUNDED ? "bounded on one side only" : "to within " + Words.duration(uncertainty);
         return switch (basis) {
             case REFERENCE -> "is the reference";
             case GIVEN -> "is as set in Trace Compass";

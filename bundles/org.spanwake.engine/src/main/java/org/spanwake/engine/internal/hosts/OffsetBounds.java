@@ -1,7 +1,7 @@
 package org.spanwake.engine.internal.hosts;
 
-import java.util.stream.IntStream;
 import com.carrotsearch.hppc.LongArrayList;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Bounds on the offset of one clock, each at some time of that clock, and the correction that best meets them. */
@@ -77,6 +77,7 @@ final class OffsetBounds {
     }
 
     private static LongStream at(long origin, double drift, LongArrayList times, LongArrayList bounds) {
-        return IntStream.range(0, bounds.size()).mapToLong(i -> bounds.get(i) - Math.round((times.get(i) - origin) * drift));
+        return IntStream.range(0, bounds.size())
+                .mapToLong(i -> bounds.get(i) - Math.round((times.get(i) - origin) * drift));
     }
 }

@@ -1,8 +1,8 @@
 package org.spanwake.engine.internal.hosts;
 
-import org.spanwake.engine.internal.kernel.Flow;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.kernel.Flow;
 import org.spanwake.engine.internal.kernel.Packets;
 import org.spanwake.engine.internal.kernel.SentStream;
 

@@ -1,22 +1,27 @@
 package org.spanwake.engine.internal.kernel;
 
-import org.spanwake.ctf.model.CtfException;
-import org.spanwake.ctf.Event;
-import org.spanwake.ctf.Field;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import java.util.List;
-import org.spanwake.engine.internal.recording.Need;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.ctf.Event;
+import org.spanwake.ctf.Field;
+import org.spanwake.ctf.model.CtfException;
+import org.spanwake.engine.internal.recording.Need;
 
 /** Reads system calls into their threads' timelines, and keeps the descriptor tables that give them their files. */
 final class CallEvents {
-    private static final List<String> ENTRIES = List.of("syscall_entry_", "compat_syscall_entry_", "sys_", "compat_sys_");
+    private static final List<String> ENTRIES =
+            List.of("syscall_entry_", "compat_syscall_entry_", "sys_", "compat_sys_");
     private static final List<String> EXITS = List.of("syscall_exit_", "compat_syscall_exit_", "exit_syscall");
     private static final Field RESULT = Field.integer("ret").optional();
     private static final Field[] ARGUMENTS = Stream.of(
-                    Field.integer("fd"), Field.integer("oldfd"), Field.integer("fildes"), Field.text("filename"), Field.text("pathname"))
+                    Field.integer("fd"),
+                    Field.integer("oldfd"),
+                    Field.integer("fildes"),
+                    Field.text("filename"),
+                    Field.text("pathname"))
             .map(Field::optional)
             .toArray(Field[]::new);
 

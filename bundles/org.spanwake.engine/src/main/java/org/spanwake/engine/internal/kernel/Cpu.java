@@ -1,7 +1,7 @@
 package org.spanwake.engine.internal.kernel;
 
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Timeline;
 
 /** One CPU: who had it, and the interrupts that it is in as far as the pass has read. */
@@ -44,10 +44,12 @@ public final class Cpu {
 
     final Timeline occupants = new Timeline(NOT_KNOWN);
     final int index;
-    private final Frame[] frames = Stream.generate(Frame::new).limit(MAX_NESTING).toArray(Frame[]::new);
+    private final Frame[] frames =
+            Stream.generate(Frame::new).limit(MAX_NESTING).toArray(Frame[]::new);
     private int depth;
     /** Null while the CPU idles, and while it is not known who has it. */
-    @Nullable KernelThread current;
+    @Nullable
+    KernelThread current;
 
     boolean known;
     boolean lostEvents;
@@ -75,7 +77,8 @@ public final class Cpu {
     }
 
     /** Leaves the innermost context of a kind, and any inside it. Returns null if the CPU was in none. */
-    @Nullable Frame pop(Context context) {
+    @Nullable
+    Frame pop(Context context) {
         for (int level = depth; level > 0; level--) {
             if (frames[level].context == context) {
                 depth = level - 1;

@@ -1,10 +1,10 @@
 package org.spanwake.engine.internal.kernel;
 
-import org.spanwake.ctf.model.CtfException;
-import org.spanwake.ctf.Event;
-import org.spanwake.ctf.Field;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.ctf.Event;
+import org.spanwake.ctf.Field;
+import org.spanwake.ctf.model.CtfException;
 
 /** Reads block and packet events, and leaves each in its CPU's context as the reason for the wake-ups that follow. */
 final class DeviceEvents {
@@ -36,7 +36,12 @@ final class DeviceEvents {
     private void issued(Event event, Cpu cpu) {
         KernelThread issuer = actor(cpu);
         history.blockRequests()
-                .issue(event.time(), (int) event.integer(0), event.integer(1), (int) event.integer(2), issuer == null ? -1 : issuer.index);
+                .issue(
+                        event.time(),
+                        (int) event.integer(0),
+                        event.integer(1),
+                        (int) event.integer(2),
+                        issuer == null ? -1 : issuer.index);
     }
 
     private void completed(Event event, Cpu cpu) {

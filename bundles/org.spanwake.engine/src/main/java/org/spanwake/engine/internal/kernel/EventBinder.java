@@ -1,18 +1,17 @@
 package org.spanwake.engine.internal.kernel;
 
-import java.util.function.Consumer;
-import java.util.function.LongConsumer;
-
-import java.util.stream.Collectors;
-import org.spanwake.ctf.model.CtfException;
-import org.spanwake.ctf.CtfTrace;
-import org.spanwake.ctf.Event;
-import org.spanwake.ctf.model.EventClass;
-import org.spanwake.ctf.Field;
 import java.util.List;
 import java.util.Map;
-import org.spanwake.ctf.Selection;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
+import org.spanwake.ctf.CtfTrace;
+import org.spanwake.ctf.Event;
+import org.spanwake.ctf.Field;
+import org.spanwake.ctf.Selection;
+import org.spanwake.ctf.model.CtfException;
+import org.spanwake.ctf.model.EventClass;
 
 /** Selects a kernel trace's events by name, and tells each handler which CPU its event is from. */
 final class EventBinder {
@@ -25,12 +24,12 @@ final class EventBinder {
     private final CtfTrace trace;
     private final KernelHistory history;
     private final LongConsumer onEvent;
-private final Selection selection = new Selection();
+    private final Selection selection = new Selection();
     private final Map<String, List<EventClass>> classes;
 
     /** {@code onEvent} hears the time of every selected event before its handler does. */
-EventBinder(CtfTrace trace, KernelHistory history, LongConsumer onEvent) {
-this.onEvent = onEvent;
+    EventBinder(CtfTrace trace, KernelHistory history, LongConsumer onEvent) {
+        this.onEvent = onEvent;
         this.trace = trace;
         this.history = history;
         classes = trace.metadata().events().stream().collect(Collectors.groupingBy(EventClass::name));
@@ -59,8 +58,11 @@ this.onEvent = onEvent;
     /** For events that state a fact by themselves. */
     void always(String name, Handler handler, Field... fields) throws CtfException {
         for (EventClass type : classes.getOrDefault(name, List.of())) {
-            Consumer<Event> located = event -> { onEvent.accept(event.time()); handler.handle(event, history.cpu(Math.max(0, event.cpu()))); };
-selection.add(trace, type, located, fields);
+            Consumer<Event> located = event -> {
+                onEvent.accept(event.time());
+                handler.handle(event, history.cpu(Math.max(0, event.cpu())));
+            };
+            selection.add(trace, type, located, fields);
         }
     }
 }

@@ -1,12 +1,12 @@
 package org.spanwake.engine.internal.kernel;
 
-import org.spanwake.ctf.model.CtfException;
-import org.spanwake.ctf.Event;
-import org.spanwake.ctf.Field;
 import com.carrotsearch.hppc.IntIntHashMap;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.spanwake.ctf.Event;
+import org.spanwake.ctf.Field;
+import org.spanwake.ctf.model.CtfException;
 
 /** Reads the events that bracket interrupts, under the names of every tracer version. */
 final class InterruptEvents {
@@ -22,7 +22,9 @@ final class InterruptEvents {
     InterruptEvents(KernelHistory history, Scheduler scheduler) {
         this.history = history;
         this.scheduler = scheduler;
-        softirqNames = SOFTIRQS.stream().mapToInt(name -> history.names.id("softirq " + name)).toArray();
+        softirqNames = SOFTIRQS.stream()
+                .mapToInt(name -> history.names.id("softirq " + name))
+                .toArray();
     }
 
     void bind(EventBinder events) throws CtfException {
@@ -34,7 +36,8 @@ final class InterruptEvents {
         for (String name : List.of("timer_hrtimer_expire", "hrtimer_expire")) {
             if (events.names().contains(name + "_exit")) {
                 EventBinder.Handler entry = (event, cpu) -> {
-                    scheduler.interruptEntered(event.time(), cpu, Cpu.Context.HRTIMER, timerName, Activity.WOKEN_BY_TIMER);
+                    scheduler.interruptEntered(
+                            event.time(), cpu, Cpu.Context.HRTIMER, timerName, Activity.WOKEN_BY_TIMER);
                     cpu.timerFunction = event.integer(0, 0);
                 };
                 events.on(name + "_entry", entry, Field.integer("function").optional());
@@ -56,7 +59,8 @@ final class InterruptEvents {
     }
 
     /** An entry whose exit is not recorded would leave the CPU in the interrupt, so both or neither are read. */
-    private void bracket(EventBinder events, String name, Cpu.Context context, EventBinder.Handler entry, Field... fields)
+    private void bracket(
+            EventBinder events, String name, Cpu.Context context, EventBinder.Handler entry, Field... fields)
             throws CtfException {
         if (events.names().contains(name + "_exit")) {
             events.on(name + "_entry", entry, fields);

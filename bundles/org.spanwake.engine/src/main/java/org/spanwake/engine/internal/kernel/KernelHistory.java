@@ -1,13 +1,13 @@
 package org.spanwake.engine.internal.kernel;
 
 import java.util.ArrayList;
-import org.spanwake.engine.internal.recording.Counters;
-import org.spanwake.engine.internal.column.Interner;
 import java.util.List;
-import org.spanwake.engine.internal.recording.Need;
 import java.util.Set;
+import org.spanwake.engine.internal.column.Interner;
 import org.spanwake.engine.internal.column.Stretches;
 import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.recording.Counters;
+import org.spanwake.engine.internal.recording.Need;
 
 /** All that the pass over one kernel trace found. Names of calls, files and interrupts are numbers in {@link #name}. */
 public final class KernelHistory {
@@ -24,8 +24,8 @@ public final class KernelHistory {
     private final SocketReads socketReads = new SocketReads();
     private final Timers timers = new Timers();
     boolean stateDumped;
-long start = Long.MIN_VALUE;
-long end = Long.MAX_VALUE;
+    long start = Long.MIN_VALUE;
+    long end = Long.MAX_VALUE;
 
     /** An empty history, as a host without a kernel trace has. */
     public KernelHistory(Set<Need> recorded) {
@@ -77,12 +77,16 @@ long end = Long.MAX_VALUE;
     }
 
     /** From when every CPU was traced. In a snapshot, each CPU's buffer reaches back differently far. */
-public long start() { return start; }
+    public long start() {
+        return start;
+    }
 
-/** The time of the last event, recorded or lost. */
-public long end() { return end; }
+    /** The time of the last event, recorded or lost. */
+    public long end() {
+        return end;
+    }
 
-public Counters counters() {
+    public Counters counters() {
         return counters;
     }
 

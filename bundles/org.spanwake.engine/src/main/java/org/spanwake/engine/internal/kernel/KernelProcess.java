@@ -12,14 +12,18 @@ public final class KernelProcess {
     final IntObjectHashMap<Socket> sockets = new IntObjectHashMap<>();
     final int pid;
 
-    @Nullable KernelThread leader;
+    @Nullable
+    KernelThread leader;
 
-    @Nullable KernelProcess mergedInto;
+    @Nullable
+    KernelProcess mergedInto;
 
     KernelProcess(int pid) {
         this.pid = pid;
     }
 
-/** Negative if it is not known. */
-public int pid() { return pid; }
+    /** Negative if it is not known. */
+    public int pid() {
+        return pid;
+    }
 }

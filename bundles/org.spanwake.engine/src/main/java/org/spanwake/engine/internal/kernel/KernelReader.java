@@ -1,17 +1,17 @@
 package org.spanwake.engine.internal.kernel;
 
-import java.util.stream.Collectors;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.Collectors;
 import org.spanwake.ctf.CtfTrace;
 import org.spanwake.ctf.EventReader;
 import org.spanwake.ctf.Gap;
-import java.io.IOException;
 import org.spanwake.engine.internal.column.Interner;
-import java.util.List;
-import java.util.function.LongConsumer;
-import java.util.function.LongUnaryOperator;
 import org.spanwake.engine.internal.recording.Need;
-import java.util.Set;
 
 /** Runs the pass over a kernel trace. */
 public final class KernelReader {
@@ -60,7 +60,8 @@ public final class KernelReader {
         for (String name : DeviceEvents.RECEIVE) {
             events.always(name, (event, cpu) -> header.read(event), PacketHeader.fields());
         }
-        new EventReader(List.of(trace), LongUnaryOperator.identity(), events.selection(), gap -> {}, progress).readAll();
+        new EventReader(List.of(trace), LongUnaryOperator.identity(), events.selection(), gap -> {}, progress)
+                .readAll();
         return flows.values().stream().filter(flow -> !flow.isLoopback()).collect(Collectors.toSet());
     }
 }

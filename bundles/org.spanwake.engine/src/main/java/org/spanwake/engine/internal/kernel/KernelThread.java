@@ -70,9 +70,13 @@ public final class KernelThread {
 
     /** The name of its process's main thread, or its own where that is not known. */
     public String processName() {
-        KernelThread leader = process().leader; return leader == null || leader.name.isEmpty() ? name : leader.name; }
+        KernelThread leader = process().leader;
+        return leader == null || leader.name.isEmpty() ? name : leader.name;
+    }
 
-public boolean isProcessNamed() { return process().leader != null; }
+    public boolean isProcessNamed() {
+        return process().leader != null;
+    }
 
     public long born() {
         return born;

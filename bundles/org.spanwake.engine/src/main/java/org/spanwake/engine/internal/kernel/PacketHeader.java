@@ -1,20 +1,26 @@
 package org.spanwake.engine.internal.kernel;
 
-import java.util.ArrayList;
 import com.carrotsearch.hppc.BitMixer;
+import com.carrotsearch.hppc.LongIntHashMap;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 import org.spanwake.ctf.Event;
 import org.spanwake.ctf.Field;
 import org.spanwake.engine.internal.column.Interner;
-import java.util.List;
-import com.carrotsearch.hppc.LongIntHashMap;
-import java.util.stream.Stream;
 
 /** Reads the headers of one packet event at a time, without allocating for a flow that it has seen before. */
 final class PacketHeader {
     private static final int SYN = 2;
     private static final int FIN = 1;
     private static final String[] TRANSPORT = {
-        "tcp.source_port", "tcp.dest_port", "tcp.seq", "tcp.data_offset", "tcp.flags", "udp.source_port", "udp.dest_port"
+        "tcp.source_port",
+        "tcp.dest_port",
+        "tcp.seq",
+        "tcp.data_offset",
+        "tcp.flags",
+        "udp.source_port",
+        "udp.dest_port"
     };
     // Slots, from the first of an IP version.
     private static final int SOURCE = 0;
@@ -79,7 +85,8 @@ final class PacketHeader {
         long sourceLow = half(event, ip + SOURCE, 4);
         long destinationHigh = half(event, ip + DESTINATION, 0);
         long destinationLow = half(event, ip + DESTINATION, 4);
-        long hash = BitMixer.mix64(BitMixer.mix64(sourceLow) + destinationLow) + ((long) sourcePort << 16 | destinationPort);
+        long hash = BitMixer.mix64(BitMixer.mix64(sourceLow) + destinationLow)
+                + ((long) sourcePort << 16 | destinationPort);
         int id = byHash.getOrDefault(hash, -1);
         Flow known = id < 0 ? null : flows.get(id);
         if (known == null

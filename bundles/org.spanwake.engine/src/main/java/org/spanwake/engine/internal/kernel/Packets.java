@@ -1,13 +1,13 @@
 package org.spanwake.engine.internal.kernel;
 
-import java.util.ArrayList;
-import java.util.BitSet;
 import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntObjectHashMap;
-import org.spanwake.engine.internal.column.Interner;
-import java.util.List;
 import com.carrotsearch.hppc.LongArrayList;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
 import java.util.Set;
+import org.spanwake.engine.internal.column.Interner;
 
 /** The packets that a host received, in order of time, and those that it sent, by flow. */
 public final class Packets {
@@ -41,7 +41,8 @@ public final class Packets {
             sent.put(header.flow, streams);
         }
         boolean tcp = flows.get(header.flow).tcp();
-        if (streams.isEmpty() || (tcp && !streams.get(streams.size() - 1).continuesWith(header.sequence, header.opens))) {
+        if (streams.isEmpty()
+                || (tcp && !streams.get(streams.size() - 1).continuesWith(header.sequence, header.opens))) {
             streams.add(new SentStream(header.sequence));
         }
         SentStream stream = streams.get(streams.size() - 1);

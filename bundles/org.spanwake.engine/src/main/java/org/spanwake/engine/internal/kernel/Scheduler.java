@@ -1,7 +1,7 @@
 package org.spanwake.engine.internal.kernel;
 
-import org.spanwake.engine.internal.recording.Counter;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.recording.Counter;
 
 /** Follows each thread through context switches, wake-ups, interrupts and lost events. Takes events in order of time. */
 final class Scheduler {
@@ -12,7 +12,7 @@ final class Scheduler {
     private long gapEnd = Long.MIN_VALUE;
 
     private Unknown gapReason = Unknown.BEFORE_TRACE;
-private long lastEvent = Long.MIN_VALUE;
+    private long lastEvent = Long.MIN_VALUE;
 
     Scheduler(KernelHistory history, Threads threads) {
         this.history = history;
@@ -21,15 +21,17 @@ private long lastEvent = Long.MIN_VALUE;
     }
 
     /**
- * Notes an event. Packets begin when a session is created and end when it is flushed, so only the first and the last
- * event say when the tracer was really on.
- */
-void traced(long time) {
-  if (lastEvent == Long.MIN_VALUE) { history.cpus.forEach(cpu -> gap(cpu, Long.MIN_VALUE, time, Unknown.BEFORE_TRACE)); }
-  lastEvent = time;
-}
+     * Notes an event. Packets begin when a session is created and end when it is flushed, so only the first and the last
+     * event say when the tracer was really on.
+     */
+    void traced(long time) {
+        if (lastEvent == Long.MIN_VALUE) {
+            history.cpus.forEach(cpu -> gap(cpu, Long.MIN_VALUE, time, Unknown.BEFORE_TRACE));
+        }
+        lastEvent = time;
+    }
 
-void switched(long time, Cpu cpu, int previousTid, SwitchState state, int nextTid) {
+    void switched(long time, Cpu cpu, int previousTid, SwitchState state, int nextTid) {
         KernelThread previous = previousTid == 0 ? null : threads.get(previousTid);
         if (!cpu.known) {
             revealOccupant(cpu, previous);
@@ -99,8 +101,9 @@ void switched(long time, Cpu cpu, int previousTid, SwitchState state, int nextTi
         takeEarlyWakeUp(thread, cpu.index);
         if (thread.phase == KernelThread.Phase.ASLEEP) {
             history.counters().raise(Counter.MISSING_WAKE_UPS);
-        } else if (thread.activity(thread.states.last()) == Activity.UNBORN) { thread.resolve(Activity.RUNNABLE, -1, Activity.NOT_QUEUED);
-} else if (thread.phase == KernelThread.Phase.RUNNABLE && thread.cpu != cpu.index) {
+        } else if (thread.activity(thread.states.last()) == Activity.UNBORN) {
+            thread.resolve(Activity.RUNNABLE, -1, Activity.NOT_QUEUED);
+        } else if (thread.phase == KernelThread.Phase.RUNNABLE && thread.cpu != cpu.index) {
             // It moved at a time that was not recorded.
             thread.resolve(Activity.RUNNABLE, -1, Activity.NOT_QUEUED);
         }
@@ -161,7 +164,8 @@ void switched(long time, Cpu cpu, int previousTid, SwitchState state, int nextTi
         if (thread.phase == KernelThread.Phase.RUNNABLE) {
             int open = thread.states.last();
             thread.cpu = targetCpu;
-            thread.resolve(Activity.RUNNABLE, targetCpu, (int) Math.min(Activity.NOT_QUEUED, time - thread.states.start(open)));
+            thread.resolve(Activity.RUNNABLE, targetCpu, (int)
+                    Math.min(Activity.NOT_QUEUED, time - thread.states.start(open)));
         } else if (thread.phase != KernelThread.Phase.ON_CPU && time >= gapEnd) {
             if (thread.phase == KernelThread.Phase.ASLEEP) {
                 history.counters().raise(Counter.MISSING_WAKE_UPS);
@@ -171,7 +175,9 @@ void switched(long time, Cpu cpu, int previousTid, SwitchState state, int nextTi
     }
 
     /** A child waits for its parent until {@code sched_wakeup_new}. Where that is not recorded, the fork stands in. */
-void created(long time, KernelThread child) { child.enter(time, Activity.UNBORN, child.states.get(0, 1), 0); }
+    void created(long time, KernelThread child) {
+        child.enter(time, Activity.UNBORN, child.states.get(0, 1), 0);
+    }
 
     void migrated(long time, int tid, int destination) {
         KernelThread thread = threads.get(tid);
@@ -201,7 +207,8 @@ void created(long time, KernelThread child) { child.enter(time, Activity.UNBORN,
         Cpu.Frame left = cpu.pop(context);
         if (left != null && cpu.current != null) {
             boolean back = cpu.top().context == Cpu.Context.THREAD;
-            cpu.current.enter(time, back ? Activity.RUNNING : Activity.INTERRUPTED, back ? cpu.index : cpu.top().name, 0);
+            cpu.current.enter(
+                    time, back ? Activity.RUNNING : Activity.INTERRUPTED, back ? cpu.index : cpu.top().name, 0);
         }
         return left;
     }
@@ -215,8 +222,8 @@ void created(long time, KernelThread child) { child.enter(time, Activity.UNBORN,
             history.losses().add(from, to);
             history.blockRequests().forgetInFlight();
         } else if (reason == Unknown.BEFORE_TRACE) {
-            
-history.start = Math.max(history.start, to);
+
+            history.start = Math.max(history.start, to);
         }
         if (to > gapEnd) {
             gapEnd = to;
@@ -240,14 +247,16 @@ history.start = Math.max(history.start, to);
 
     /** If a gap has crossed the open entry of a thread that is off its CPU, the entry is unknown to the gap's end. */
     private void doubt(long time, KernelThread thread) {
-        if (thread.states.size() == 1 && thread.born == Long.MIN_VALUE && time >= history.start) { thread.enterUnknown(history.start, Unknown.UNSEEN); }
-if (thread.phase == KernelThread.Phase.ON_CPU || thread.states.start(thread.states.last()) >= gapEnd) {
+        if (thread.states.size() == 1 && thread.born == Long.MIN_VALUE && time >= history.start) {
+            thread.enterUnknown(history.start, Unknown.UNSEEN);
+        }
+        if (thread.phase == KernelThread.Phase.ON_CPU || thread.states.start(thread.states.last()) >= gapEnd) {
             return;
         }
         thread.phase = KernelThread.Phase.UNKNOWN;
         thread.wokenEarly = false;
         boolean lost = history.losses().overlaps(thread.states.start(thread.states.last()), Long.MAX_VALUE);
-thread.resolve(Activity.UNKNOWN, (lost ? Unknown.LOST_EVENTS : gapReason).ordinal(), 0);
+        thread.resolve(Activity.UNKNOWN, (lost ? Unknown.LOST_EVENTS : gapReason).ordinal(), 0);
         thread.calls.put(thread.states.start(thread.states.last()), KernelThread.NO_CALL, -1);
         if (time >= gapEnd) {
             thread.enterUnknown(gapEnd, gapReason == Unknown.BEFORE_TRACE ? Unknown.UNSEEN : gapReason);
@@ -256,16 +265,18 @@ thread.resolve(Activity.UNKNOWN, (lost ? Unknown.LOST_EVENTS : gapReason).ordina
 
     /** Closes the entries that are still open. */
     void finish() {
-history.end = Math.max(lastEvent, history.losses().lastEndBefore(Long.MAX_VALUE));
-  for (KernelThread thread : history.threads) {
-    if (thread.phase != KernelThread.Phase.DEAD) {
-      doubt(Long.MIN_VALUE, thread);
-      thread.states.truncate(lastEvent);
-      thread.enterUnknown(lastEvent, Unknown.LOST_EVENTS);
-thread.enterUnknown(history.end, Unknown.AFTER_TRACE);
+        history.end = Math.max(lastEvent, history.losses().lastEndBefore(Long.MAX_VALUE));
+        for (KernelThread thread : history.threads) {
+            if (thread.phase != KernelThread.Phase.DEAD) {
+                doubt(Long.MIN_VALUE, thread);
+                thread.states.truncate(lastEvent);
+                thread.enterUnknown(lastEvent, Unknown.LOST_EVENTS);
+                thread.enterUnknown(history.end, Unknown.AFTER_TRACE);
+            }
+        }
+        for (Cpu cpu : history.cpus) {
+            cpu.occupants.truncate(lastEvent);
+            cpu.occupants.put(lastEvent, Cpu.NOT_KNOWN);
+        }
     }
-  }
-  for (Cpu cpu : history.cpus) { cpu.occupants.truncate(lastEvent); cpu.occupants.put(lastEvent, Cpu.NOT_KNOWN); }
-  
-}
 }

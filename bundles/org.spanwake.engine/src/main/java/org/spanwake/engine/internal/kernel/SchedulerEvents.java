@@ -1,11 +1,11 @@
 package org.spanwake.engine.internal.kernel;
 
-import org.spanwake.ctf.model.CtfException;
+import com.carrotsearch.hppc.LongObjectHashMap;
+import java.util.stream.Stream;
 import org.spanwake.ctf.Event;
 import org.spanwake.ctf.Field;
-import com.carrotsearch.hppc.LongObjectHashMap;
+import org.spanwake.ctf.model.CtfException;
 import org.spanwake.ctf.model.Metadata;
-import java.util.stream.Stream;
 
 /** Reads the events about threads, their scheduling and their lifetimes. */
 final class SchedulerEvents {

@@ -4,7 +4,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A descriptor that is read from and is not known to be a file. It proves a socket when writing to it sends a packet. */
 public final class Socket {
-    @Nullable Flow incoming;
+    @Nullable
+    Flow incoming;
 
     /** The flow that it reads, or null if that is not known. */
     public @Nullable Flow incoming() {

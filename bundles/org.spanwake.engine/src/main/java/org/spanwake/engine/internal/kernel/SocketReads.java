@@ -1,12 +1,12 @@
 package org.spanwake.engine.internal.kernel;
 
-import java.util.ArrayList;
 import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntObjectHashMap;
-import java.util.stream.IntStream;
-import java.util.function.IntToLongFunction;
-import java.util.List;
 import com.carrotsearch.hppc.LongArrayList;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 import org.spanwake.engine.internal.column.Sorted;
 
 /** Every successful read from what may be a socket, in order of time. */

@@ -9,13 +9,10 @@ final class Threads {
     private final List<KernelThread> all;
     private final IntObjectHashMap<KernelThread> living = new IntObjectHashMap<>();
     private final IntObjectHashMap<KernelProcess> processes = new IntObjectHashMap<>();
-    
 
     Threads(List<KernelThread> all) {
         this.all = all;
     }
-
-    
 
     /** The thread that has a tid now. One that appears after that tid's exit is a new thread. */
     KernelThread get(int tid) {
@@ -25,7 +22,7 @@ final class Threads {
         }
         KernelThread fresh = create(tid);
         fresh.born = thread == null ? Long.MIN_VALUE : thread.died;
-        
+
         return fresh;
     }
 
@@ -84,7 +81,8 @@ final class Threads {
         }
     }
 
-    @Nullable KernelProcess process(int pid) {
+    @Nullable
+    KernelProcess process(int pid) {
         return processes.get(pid);
     }
 

@@ -1,10 +1,10 @@
 package org.spanwake.engine.internal.kernel;
 
-import java.util.ArrayList;
-import java.util.List;
 import com.carrotsearch.hppc.LongArrayList;
 import com.carrotsearch.hppc.LongIntHashMap;
 import com.carrotsearch.hppc.LongObjectHashMap;
+import java.util.ArrayList;
+import java.util.List;
 
 /** When each high-resolution timer fired without waking a thread. A CPU limit's period timer is one of those. */
 public final class Timers {
@@ -32,6 +32,8 @@ public final class Timers {
 
     /** The timers whose callback is not one that is there to wake threads. */
     public List<Timer> silent() {
-        return all.stream().filter(timer -> wakingBalance.get(timer.function()) < 0).toList();
+        return all.stream()
+                .filter(timer -> wakingBalance.get(timer.function()) < 0)
+                .toList();
     }
 }

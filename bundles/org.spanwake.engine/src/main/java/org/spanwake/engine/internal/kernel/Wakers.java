@@ -1,11 +1,11 @@
 package org.spanwake.engine.internal.kernel;
 
-import org.spanwake.engine.internal.recording.Counter;
 import java.util.HashMap;
 import java.util.Map;
-import org.spanwake.engine.internal.recording.Need;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Pattern;
+import org.spanwake.engine.internal.recording.Counter;
+import org.spanwake.engine.internal.recording.Need;
 
 /** Decides what a wake-up event means, from what its CPU was executing. No such event names its waker. */
 final class Wakers {
@@ -38,7 +38,11 @@ final class Wakers {
             if (!cpu.known && !cpu.lostEvents && interruptsRecorded && inWakersContext) {
                 sleeper.resolve(Activity.WOKEN_FROM_CPU, cpu.index, extra);
             } else {
-                unknown(sleeper, cpu.known ? Unknown.UNRECORDED_INTERRUPT : cpu.lostEvents ? Unknown.LOST_EVENTS : Unknown.DOUBTFUL_WAKER);
+                unknown(
+                        sleeper,
+                        cpu.known
+                                ? Unknown.UNRECORDED_INTERRUPT
+                                : cpu.lostEvents ? Unknown.LOST_EVENTS : Unknown.DOUBTFUL_WAKER);
             }
         } else if (isInterruptThread(current)) {
             byInterrupt(sleeper, frame, history.names.id(current.name));
@@ -70,7 +74,8 @@ final class Wakers {
     /** Where an unseen interrupt could be the waker, the thread is believed only in a call that is made to wake others. */
     private boolean isPlausible(KernelThread waker, KernelThread sleeper) {
         String call = history.callName(waker, waker.calls.last());
-        return wakingCalls.computeIfAbsent(call, name -> WAKING_CALLS.matcher(name).matches())
+        return wakingCalls.computeIfAbsent(
+                        call, name -> WAKING_CALLS.matcher(name).matches())
                 && !SLEEPS.contains(history.callName(sleeper, sleeper.calls.last()));
     }
 

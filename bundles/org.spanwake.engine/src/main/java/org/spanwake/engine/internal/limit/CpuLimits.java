@@ -1,20 +1,20 @@
 package org.spanwake.engine.internal.limit;
 
-import org.spanwake.engine.internal.kernel.Activity;
-import java.util.stream.Collectors;
-import java.util.IdentityHashMap;
-import org.spanwake.engine.internal.kernel.KernelHistory;
-import org.spanwake.engine.internal.kernel.KernelProcess;
-import org.spanwake.engine.internal.kernel.KernelThread;
-import java.util.List;
 import com.carrotsearch.hppc.LongArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
-import org.spanwake.engine.internal.recording.Need;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.column.Stretches;
 import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.kernel.Activity;
+import org.spanwake.engine.internal.kernel.KernelHistory;
+import org.spanwake.engine.internal.kernel.KernelProcess;
+import org.spanwake.engine.internal.kernel.KernelThread;
+import org.spanwake.engine.internal.recording.Need;
 
 /** Finds the limited processes of a host, and splits each wait for a CPU into its throttled and preempted parts. */
 public final class CpuLimits {
@@ -57,7 +57,7 @@ public final class CpuLimits {
 
     private void examine(KernelProcess process, List<KernelThread> threads, LongArrayList wakeUps) {
         LimitEvidence evidence = new LimitEvidence(timers);
-LongArrayList ownWakeUps = new LongArrayList();
+        LongArrayList ownWakeUps = new LongArrayList();
         Runnable collect = () -> {
             evidence.add(shutout);
             if (shutout.isAllIdle() && !shutout.passedOver) {
@@ -76,7 +76,10 @@ LongArrayList ownWakeUps = new LongArrayList();
         Stretches proven = evidence.provenStretches();
         if (timer != null || proven.overlaps(Long.MIN_VALUE, Long.MAX_VALUE)) {
             Limit limit = new Limit(threads.get(0).processName(), timer == null ? 0 : timer.period());
-            limited.put(process, new Limited(limit, timer, timer == null ? 0 : evidence.ordinary(timer), proven)); } else { wakeUps.addAll(ownWakeUps); }
+            limited.put(process, new Limited(limit, timer, timer == null ? 0 : evidence.ordinary(timer), proven));
+        } else {
+            wakeUps.addAll(ownWakeUps);
+        }
     }
 
     /** The limit on a thread's process, or null if none was found. */
@@ -109,7 +112,6 @@ LongArrayList ownWakeUps = new LongArrayList();
         });
     }
 
-    
     private boolean sharesTimer(@Nullable Limited own, KernelThread other) {
         Limited theirs = own == null || own.timer() == null ? null : limited.get(other.process());
         return own != null && theirs != null && theirs.timer() == own.timer();
@@ -144,6 +146,7 @@ LongArrayList ownWakeUps = new LongArrayList();
             return own.timer() == null || own.timer().lastBy(shutout.to) > from + LONG_PREEMPTION;
         }
         return !kernel.has(Need.TIMERS)
-                || timers.stream().anyMatch(timer -> timer.lastBy(shutout.to) >= shutout.to - LimitEvidence.LATE * length);
+                || timers.stream()
+                        .anyMatch(timer -> timer.lastBy(shutout.to) >= shutout.to - LimitEvidence.LATE * length);
     }
 }

@@ -1,12 +1,12 @@
 package org.spanwake.engine.internal.limit;
 
+import com.carrotsearch.hppc.LongArrayList;
+import com.carrotsearch.hppc.LongObjectHashMap;
+import com.carrotsearch.hppc.cursors.LongObjectCursor;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.stream.IntStream;
 import java.util.List;
-import com.carrotsearch.hppc.LongArrayList;
-import com.carrotsearch.hppc.cursors.LongObjectCursor;
-import com.carrotsearch.hppc.LongObjectHashMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.column.Stretches;
@@ -58,8 +58,11 @@ final class LimitEvidence {
                     around.get(t).put(firing, new long[] {firing - shutout.from, shutout.to - firing});
                 }
             }
-            if (shutout.passedOver && releases(timers.get(t), shutout)
-                    && (nearest < 0 || timers.get(t).lastBy(shutout.lastIdleTo) > timers.get(nearest).lastBy(shutout.lastIdleTo))) {
+            if (shutout.passedOver
+                    && releases(timers.get(t), shutout)
+                    && (nearest < 0
+                            || timers.get(t).lastBy(shutout.lastIdleTo)
+                                    > timers.get(nearest).lastBy(shutout.lastIdleTo))) {
                 nearest = t;
             }
         }
@@ -83,7 +86,8 @@ final class LimitEvidence {
     }
 
     /** The timer that ends the process's shutouts, or null if none does beyond doubt. */
-    @Nullable PeriodTimer timer() {
+    @Nullable
+    PeriodTimer timer() {
         int voted = -1;
         for (int t = 0; t < timers.size(); t++) {
             voted = idleVotes[t] > (voted < 0 ? 0 : idleVotes[voted]) ? t : voted;

@@ -1,11 +1,11 @@
 package org.spanwake.engine.internal.limit;
 
+import com.carrotsearch.hppc.LongArrayList;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.stream.IntStream;
 import java.util.List;
-import com.carrotsearch.hppc.LongArrayList;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.kernel.Timers;
 
@@ -19,8 +19,9 @@ record PeriodTimer(long period, LongArrayList firings) {
     private static final double MIN_ON_GRID = 0.8;
 
     static List<PeriodTimer> candidates(Timers timers) {
-        List<Timers.Timer> silent =
-                timers.silent().stream().filter(timer -> timer.firings().size() > 1).toList();
+        List<Timers.Timer> silent = timers.silent().stream()
+                .filter(timer -> timer.firings().size() > 1)
+                .toList();
         // The tick is as regular and as silent, and preemptions end at it. No other timer fires as often.
         Optional<Long> tick = silent.stream()
                 .max(Comparator.comparingInt(timer -> timer.firings().size()))

@@ -1,11 +1,11 @@
 package org.spanwake.engine.internal.limit;
 
+import java.util.function.Predicate;
+import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.kernel.Activity;
 import org.spanwake.engine.internal.kernel.Cpu;
 import org.spanwake.engine.internal.kernel.KernelHistory;
 import org.spanwake.engine.internal.kernel.KernelThread;
-import java.util.function.Predicate;
-import org.spanwake.engine.internal.column.Timeline;
 
 /**
  * A stretch in which a thread is runnable and no thread of its group has its CPU. Throttling makes one; so does a
@@ -23,7 +23,8 @@ final class Shutout {
     long lastIdleTo;
 
     /** Visits the shutouts within an entry in which a thread is runnable. */
-    void forEach(KernelHistory kernel, KernelThread thread, int entry, Predicate<KernelThread> inGroup, Runnable visitor) {
+    void forEach(
+            KernelHistory kernel, KernelThread thread, int entry, Predicate<KernelThread> inGroup, Runnable visitor) {
         Timeline states = thread.states();
         Timeline occupants = kernel.occupants(states.get(entry, 1));
         long start = states.start(entry);
@@ -34,7 +35,8 @@ final class Shutout {
         for (int i = occupants.entryAt(start); i < occupants.size() && occupants.start(i) < end; i++) {
             int occupant = occupants.get(i, 0);
             long until = Math.min(end, occupants.end(i));
-            if (occupant == Cpu.NOT_KNOWN || (occupant >= 0 && inGroup.test(kernel.threads().get(occupant)))) {
+            if (occupant == Cpu.NOT_KNOWN
+                    || (occupant >= 0 && inGroup.test(kernel.threads().get(occupant)))) {
                 flush(visitor);
                 begin(until);
                 continue;

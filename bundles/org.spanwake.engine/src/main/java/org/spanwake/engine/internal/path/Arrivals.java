@@ -2,21 +2,21 @@ package org.spanwake.engine.internal.path;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
-import org.spanwake.engine.internal.kernel.Flow;
 import java.util.HashMap;
-import java.util.stream.IntStream;
-import org.spanwake.engine.internal.kernel.KernelHistory;
-import org.spanwake.engine.internal.graph.Lane;
 import java.util.List;
 import java.util.Map;
-import org.spanwake.engine.internal.graph.MergedGraph;
 import java.util.Objects;
-import org.spanwake.engine.internal.kernel.Packets;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.kernel.Flow;
+import org.spanwake.engine.internal.kernel.KernelHistory;
+import org.spanwake.engine.internal.kernel.Packets;
 import org.spanwake.engine.internal.kernel.SocketReads;
 import org.spanwake.engine.internal.sync.SpanFlag;
 import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.column.Timeline;
 
 /**
  * How long a request waited before its first span on a thread: from the arrival of its packet to the span's start. A
@@ -38,7 +38,9 @@ public final class Arrivals {
                 timesAndBytes.clear();
                 started = false;
             }
-            int fresh = !packets.flow(packet).tcp() || !started ? packets.payload(packet) : Math.min(packets.payload(packet), end - nextSequence);
+            int fresh = !packets.flow(packet).tcp() || !started
+                    ? packets.payload(packet)
+                    : Math.min(packets.payload(packet), end - nextSequence);
             if (fresh > 0) {
                 timesAndBytes.add(new long[] {packets.time(packet), fresh});
                 nextSequence = end;
@@ -93,7 +95,9 @@ public final class Arrivals {
             arrivals[read] = NOT_KNOWN;
             if (flow != null && backlog != null) {
                 long lastLoss = kernel.losses().lastEndBefore(reads.time(read));
-                while (!backlog.timesAndBytes.isEmpty() && backlog.timesAndBytes.element()[0] <= lastLoss) { backlog.timesAndBytes.remove(); }
+                while (!backlog.timesAndBytes.isEmpty() && backlog.timesAndBytes.element()[0] <= lastLoss) {
+                    backlog.timesAndBytes.remove();
+                }
                 arrivals[read] = backlog.read(flow.tcp() ? reads.bytes(read) : 1);
             }
         }
@@ -105,7 +109,9 @@ public final class Arrivals {
         Lane lane = graph.laneOf(span);
         long start = graph.spans().start(span);
         int before = lane == null ? -1 : lane.owners().entryAt(start - 1);
-        if (lane == null || lane.owners().get(before, 0) != Spans.NONE || graph.spans().has(span, SpanFlag.NO_START)) {
+        if (lane == null
+                || lane.owners().get(before, 0) != Spans.NONE
+                || graph.spans().has(span, SpanFlag.NO_START)) {
             return NOT_KNOWN;
         }
         KernelHistory kernel = lane.host().kernel();
@@ -118,10 +124,12 @@ public final class Arrivals {
         if (arrival == NOT_KNOWN || kernel.losses().overlaps(arrival, start)) {
             return NOT_KNOWN;
         }
-        // If the thread answered or slept after the read, what it read was something else, such as an unsampled request.
+        // If the thread answered or slept after the read, what it read was something else, such as an unsampled
+        // request.
         Timeline calls = lane.thread().calls();
         for (int entry = calls.entryAt(reads.time(read)); entry < calls.size() && calls.start(entry) < start; entry++) {
-            if (ANSWERS.matcher(kernel.callName(lane.thread(), entry)).matches() && kernel.callFile(lane.thread(), entry).isEmpty()) {
+            if (ANSWERS.matcher(kernel.callName(lane.thread(), entry)).matches()
+                    && kernel.callFile(lane.thread(), entry).isEmpty()) {
                 return NOT_KNOWN;
             }
         }

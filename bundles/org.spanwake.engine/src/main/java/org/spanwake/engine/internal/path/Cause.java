@@ -11,7 +11,8 @@ public sealed interface Cause {
     /** A thread, with the request that it worked for; the trace id is empty if none. */
     record Party(String name, int tid, String operation, String traceId) {
         String text() {
-            return name + " (tid " + tid + (traceId.isEmpty() ? ")" : ", for " + operation + " of request " + traceId + ")");
+            return name + " (tid " + tid
+                    + (traceId.isEmpty() ? ")" : ", for " + operation + " of request " + traceId + ")");
         }
     }
 
@@ -34,7 +35,9 @@ public sealed interface Cause {
     record Preemption(int cpu, @Nullable Party by, boolean idle, boolean mayBeThrottling) implements Cause {
         @Override
         public String text() {
-            String who = by != null ? "CPU " + cpu + " taken by " + by.text() : idle ? "waking up on idle CPU " + cpu : "waiting for a CPU";
+            String who = by != null
+                    ? "CPU " + cpu + " taken by " + by.text()
+                    : idle ? "waking up on idle CPU " + cpu : "waiting for a CPU";
             return mayBeThrottling ? who + "; the recording cannot tell this from throttling" : who;
         }
     }
@@ -55,7 +58,12 @@ public sealed interface Cause {
      * @param through the thread in between, such as the journal's; empty if there is none
      * @param ahead how many requests of other threads were in flight, the largest of them issued by {@code aheadBy}
      */
-    record Disk(String device, Call call, String through, int ahead, @Nullable Party aheadBy) implements Cause {
+    record Disk(
+            String device,
+            Call call,
+            String through,
+            int ahead,
+            @Nullable Party aheadBy) implements Cause {
         @Override
         public String text() {
             return (device.isEmpty() ? "a disk" : device)

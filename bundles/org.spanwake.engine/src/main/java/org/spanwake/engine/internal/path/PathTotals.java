@@ -1,18 +1,16 @@
 package org.spanwake.engine.internal.path;
 
-import com.carrotsearch.hppc.cursors.IntLongCursor;
-
-import java.util.stream.Collectors;
-import java.util.EnumSet;
 import com.carrotsearch.hppc.IntLongHashMap;
-import org.spanwake.engine.internal.graph.MergedGraph;
+import com.carrotsearch.hppc.cursors.IntLongCursor;
+import java.util.EnumSet;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.graph.Wait;
 import org.spanwake.engine.internal.sync.SpanFlag;
 import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.graph.State;
-import java.util.stream.Stream;
-import org.spanwake.engine.internal.kernel.Unknown;
-import org.spanwake.engine.internal.graph.Wait;
 import org.spanwake.engine.internal.text.Words;
 
 /** The time of one span's path by state, by owner and by wait. Each of the first two adds up to its duration. */
@@ -24,22 +22,26 @@ public final class PathTotals {
     private long blocked;
     private long unowned;
     private int topBlocker = Spans.NONE;
-private final long[] blockedByState = new long[State.ALL.size()];
-private final IntLongHashMap blockers = new IntLongHashMap();
-private final IntLongHashMap lanes = new IntLongHashMap();
+    private final long[] blockedByState = new long[State.ALL.size()];
+    private final IntLongHashMap blockers = new IntLongHashMap();
+    private final IntLongHashMap lanes = new IntLongHashMap();
 
     public PathTotals(MergedGraph graph, PathWalker piece, int span) {
-        Stream.of(SpanFlag.values()).filter(flag -> graph.spans().has(span, flag)).forEach(flags::add);
+        Stream.of(SpanFlag.values())
+                .filter(flag -> graph.spans().has(span, flag))
+                .forEach(flags::add);
         for (piece.walk(span); piece.next(); ) {
             long nanos = piece.duration();
             byState[piece.state().ordinal()] += nanos;
-            if (piece.hasLane()) { lanes.addTo(piece.lane().index(), nanos); }
-if (piece.hops() > 0) {
+            if (piece.hasLane()) {
+                lanes.addTo(piece.lane().index(), nanos);
+            }
+            if (piece.hops() > 0) {
                 byWait[piece.link(1).kind().ordinal()] += nanos;
             }
             if (piece.isBlockedByRequest()) {
                 blocked += nanos;
-blockedByState[piece.state().ordinal()] += nanos;
+                blockedByState[piece.state().ordinal()] += nanos;
                 int request = graph.tree().root(piece.owner());
                 topBlocker = blockers.addTo(request, nanos) > blockers.get(topBlocker) ? request : topBlocker;
             } else if (piece.owner() == Spans.NONE) {
@@ -48,7 +50,9 @@ blockedByState[piece.state().ordinal()] += nanos;
                 own += nanos;
             }
             SpanFlag flag = piece.state() == State.UNKNOWN ? SpanFlag.of(piece.whyUnknown()) : null;
-if (flag != null) { flags.add(flag); }
+            if (flag != null) {
+                flags.add(flag);
+            }
         }
     }
 
@@ -57,20 +61,31 @@ if (flag != null) { flags.add(flag); }
     }
 
     /** The part of {@link #in(State)} that no other request owns. */
-public long unblockedIn(State state) { return in(state) - blockedByState[state.ordinal()]; }
+    public long unblockedIn(State state) {
+        return in(state) - blockedByState[state.ordinal()];
+    }
 
-/** Pairs of a request's root and how long it blocked this span. */
-public long[] byBlocker() { return pairs(blockers); }
+    /** Pairs of a request's root and how long it blocked this span. */
+    public long[] byBlocker() {
+        return pairs(blockers);
+    }
 
-/** Pairs of a lane and how long the path was on it. */
-public long[] byLane() { return pairs(lanes); }
+    /** Pairs of a lane and how long the path was on it. */
+    public long[] byLane() {
+        return pairs(lanes);
+    }
 
-private static long[] pairs(IntLongHashMap amounts) {
-  long[] pairs = new long[2 * amounts.size()]; int next = 0;
-  for (IntLongCursor entry : amounts) { pairs[next++] = entry.key; pairs[next++] = entry.value; }
-  return pairs; }
+    private static long[] pairs(IntLongHashMap amounts) {
+        long[] pairs = new long[2 * amounts.size()];
+        int next = 0;
+        for (IntLongCursor entry : amounts) {
+            pairs[next++] = entry.key;
+            pairs[next++] = entry.value;
+        }
+        return pairs;
+    }
 
-public long in(Wait wait) {
+    public long in(Wait wait) {
         return byWait[wait.ordinal()];
     }
 

@@ -1,17 +1,16 @@
 package org.spanwake.engine.internal.path;
 
-import org.spanwake.engine.internal.sync.SpanFlag;
-
 import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.Link;
-import java.util.List;
 import org.spanwake.engine.internal.graph.MergedGraph;
-import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.graph.State;
-import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.kernel.Unknown;
+import org.spanwake.engine.internal.sync.SpanFlag;
+import org.spanwake.engine.internal.sync.Spans;
 
 /**
  * Walks a span's critical path forwards, as pieces that tile the span: each lies in one node and has one owner. The
@@ -107,14 +106,17 @@ public final class PathWalker {
     }
 
     private Unknown whyNoThread() {
-  Spans spans = graph.spans();
-  if (span != Spans.NONE && spans.has(span, SpanFlag.OUTSIDE_KERNEL_TRACE)) {
-    return spans.start(span) < graph.hosts().get(spans.host(span)).kernel().start() ? Unknown.BEFORE_TRACE : Unknown.AFTER_TRACE;
-  }
-  return span != Spans.NONE && spans.has(span, SpanFlag.LOST_EVENTS) ? Unknown.LOST_EVENTS : Unknown.NO_THREAD;
-}
+        Spans spans = graph.spans();
+        if (span != Spans.NONE && spans.has(span, SpanFlag.OUTSIDE_KERNEL_TRACE)) {
+            return spans.start(span)
+                            < graph.hosts().get(spans.host(span)).kernel().start()
+                    ? Unknown.BEFORE_TRACE
+                    : Unknown.AFTER_TRACE;
+        }
+        return span != Spans.NONE && spans.has(span, SpanFlag.LOST_EVENTS) ? Unknown.LOST_EVENTS : Unknown.NO_THREAD;
+    }
 
-private @Nullable Unknown descend() {
+    private @Nullable Unknown descend() {
         while (true) {
             Frame frame = stack.get(depth);
             Timeline nodes = frame.lane.nodes();

@@ -2,10 +2,9 @@ package org.spanwake.engine.internal.path;
 
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-
+import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.Link;
-import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.text.Words;
 
@@ -16,7 +15,7 @@ import org.spanwake.engine.internal.text.Words;
  * @param owner the span that this thread works for, or {@link Spans#NONE}
  * @param link the wait that took the path off the span's own thread; null while it is on it
  * @param uncertain whether the path has passed through a lock whose holder is not proven
-  * @param paused whether it has passed through a thread that a stop-the-world pause held
+ * @param paused whether it has passed through a thread that a stop-the-world pause held
  */
 public record Segment(
         long start,
@@ -26,7 +25,9 @@ public record Segment(
         int owner,
         boolean blockedByRequest,
         @Nullable Link link,
-        boolean uncertain, boolean paused, Cause cause) {
+        boolean uncertain,
+        boolean paused,
+        Cause cause) {
 
     public long duration() {
         return end - start;
@@ -41,12 +42,23 @@ public record Segment(
     }
 
     public String detail() {
-        return Stream.of(cause.text(), paused ? "stop-the-world pause" : "", uncertain && state != State.UNKNOWN ? "the lock's holder is uncertain" : "").filter(part -> !part.isEmpty()).collect(Collectors.joining("; "));
+        return Stream.of(
+                        cause.text(),
+                        paused ? "stop-the-world pause" : "",
+                        uncertain && state != State.UNKNOWN ? "the lock's holder is uncertain" : "")
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining("; "));
     }
 
     boolean continuesAs(Segment next) {
-        return state == next.state && lane == next.lane && owner == next.owner && uncertain == next.uncertain && paused == next.paused
-                && waitKind().equals(next.waitKind()) && resource().equals(next.resource()) && cause.equals(next.cause);
+        return state == next.state
+                && lane == next.lane
+                && owner == next.owner
+                && uncertain == next.uncertain
+                && paused == next.paused
+                && waitKind().equals(next.waitKind())
+                && resource().equals(next.resource())
+                && cause.equals(next.cause);
     }
 
     Segment until(long newEnd) {

@@ -1,20 +1,20 @@
 package org.spanwake.engine.internal.path;
 
 import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.graph.Wait;
+import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.kernel.BlockRequests;
 import org.spanwake.engine.internal.kernel.Cpu;
-import org.spanwake.engine.internal.limit.CpuLimits;
-import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.kernel.KernelHistory;
-import org.spanwake.engine.internal.graph.Lane;
-import java.util.List;
-import org.spanwake.engine.internal.graph.MergedGraph;
-import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.graph.State;
-import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.kernel.Unknown;
-import org.spanwake.engine.internal.graph.Wait;
+import org.spanwake.engine.internal.limit.CpuLimits;
+import org.spanwake.engine.internal.sync.Spans;
 
 /** Gives the pieces of a path their causes, which splits some and joins others. For one thread at a time. */
 public final class Segments {
@@ -48,19 +48,22 @@ public final class Segments {
     private @Nullable Timeline finerTimeline() {
         return switch (piece.state()) {
             case RUNNING -> piece.lane().thread().calls();
-            case PREEMPTED -> piece.lane().host().kernel().occupants(piece.lane().argument(piece.node()));
+            case PREEMPTED ->
+                piece.lane().host().kernel().occupants(piece.lane().argument(piece.node()));
             default -> null;
         };
     }
 
     private long nextChange(Timeline finer, long time) {
-  int entry = finer.entryAt(time);
-  if (piece.state() != State.PREEMPTED || finer.get(entry, 0) < 0) { return finer.end(entry); }
-  Timeline occupantsOwners = piece.lane().host().owners().of(finer.get(entry, 0));
-  return Math.min(finer.end(entry), occupantsOwners.end(occupantsOwners.entryAt(time)));
-}
+        int entry = finer.entryAt(time);
+        if (piece.state() != State.PREEMPTED || finer.get(entry, 0) < 0) {
+            return finer.end(entry);
+        }
+        Timeline occupantsOwners = piece.lane().host().owners().of(finer.get(entry, 0));
+        return Math.min(finer.end(entry), occupantsOwners.end(occupantsOwners.entryAt(time)));
+    }
 
-private static void append(List<Segment> segments, Segment next) {
+    private static void append(List<Segment> segments, Segment next) {
         int last = segments.size() - 1;
         if (last >= 0 && segments.get(last).continuesAs(next)) {
             segments.set(last, segments.get(last).until(next.end()));
@@ -71,10 +74,11 @@ private static void append(List<Segment> segments, Segment next) {
 
     private Segment segment(long start, long end) {
         boolean uncertain = false;
-boolean paused = false;
+        boolean paused = false;
         for (int hop = 1; hop <= piece.hops(); hop++) {
             uncertain |= piece.link(hop).uncertain();
-paused |= piece.link(hop).kind() == Wait.PAUSE; }
+            paused |= piece.link(hop).kind() == Wait.PAUSE;
+        }
         return new Segment(
                 start,
                 end,
@@ -83,7 +87,9 @@ paused |= piece.link(hop).kind() == Wait.PAUSE; }
                 piece.owner(),
                 piece.isBlockedByRequest(),
                 piece.hops() == 0 ? null : piece.link(1),
-                uncertain, paused, cause(start));
+                uncertain,
+                paused,
+                cause(start));
     }
 
     private Cause cause(long time) {
@@ -106,7 +112,8 @@ paused |= piece.link(hop).kind() == Wait.PAUSE; }
                         extra == CpuLimits.Verdict.PREEMPTED_OR_THROTTLED.ordinal());
             }
             case THROTTLED ->
-                new Cause.Throttling(graph.limit(argument).period(), extra == CpuLimits.Verdict.THROTTLED_BY_IDLE_CPU.ordinal());
+                new Cause.Throttling(
+                        graph.limit(argument).period(), extra == CpuLimits.Verdict.THROTTLED_BY_IDLE_CPU.ordinal());
             case DISK -> disk(lane, argument, graph.link(extra).resource(), time);
             case NETWORK -> new Cause.Network(graph.link(argument).resource(), extra == 0);
             case UNKNOWN -> new Cause.Unexplained(Unknown.OTHER_INTERRUPT, kernel.name(extra));
@@ -121,7 +128,9 @@ paused |= piece.link(hop).kind() == Wait.PAUSE; }
 
     private Cause disk(Lane lane, int request, String device, long time) {
         int hop = piece.hops();
-        while (hop > 0 && piece.link(hop).kind() == Wait.IO && call(piece.laneAt(hop), time).name().isEmpty()) {
+        while (hop > 0
+                && piece.link(hop).kind() == Wait.IO
+                && call(piece.laneAt(hop), time).name().isEmpty()) {
             hop--;
         }
         BlockRequests requests = lane.host().kernel().blockRequests();

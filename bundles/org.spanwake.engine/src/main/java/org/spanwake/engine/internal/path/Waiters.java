@@ -1,26 +1,27 @@
 package org.spanwake.engine.internal.path;
 
+import com.carrotsearch.hppc.LongArrayList;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
-import org.spanwake.engine.internal.graph.Lane;
 import java.util.List;
-import com.carrotsearch.hppc.LongArrayList;
 import java.util.Map;
-import org.spanwake.engine.internal.graph.MergedGraph;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Sorted;
-import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.column.Timeline;
-import java.util.TreeMap;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.sync.Spans;
 
 /** The merged graph's links, reversed: whose paths take a node, and whom a request delayed. */
 public final class Waiters {
     private record Incoming(Lane from, long start, long end) {}
 
-    private record Visit(Lane lane, long start, long end, @Nullable Visit via) {
+    private record Visit(
+            Lane lane, long start, long end, @Nullable Visit via) {
         boolean passes(Lane other) {
             Visit at = this;
             while (at != null && at.lane != other) {
@@ -69,11 +70,18 @@ public final class Waiters {
                 addOwners(visit, requests);
             }
             Index index = indexes.get(visit.lane().index());
-            int i = index == null ? -1 : Sorted.floor(index.links().size(), k -> index.links().get(k).start(), visit.end() - 1);
+            int i = index == null
+                    ? -1
+                    : Sorted.floor(
+                            index.links().size(), k -> index.links().get(k).start(), visit.end() - 1);
             for (; index != null && i >= 0 && index.reach().get(i) > visit.start(); i--) {
                 Incoming link = index.links().get(i);
                 if (link.end() > visit.start() && !visit.passes(link.from())) {
-                    pending.push(new Visit(link.from(), Math.max(link.start(), visit.start()), Math.min(link.end(), visit.end()), visit));
+                    pending.push(new Visit(
+                            link.from(),
+                            Math.max(link.start(), visit.start()),
+                            Math.min(link.end(), visit.end()),
+                            visit));
                 }
             }
         }
@@ -84,7 +92,8 @@ public final class Waiters {
     private void addOwners(Visit visit, Map<Integer, Long> requests) {
         Timeline owners = visit.lane().owners();
         for (int i = owners.entryAt(visit.start()); i < owners.size() && owners.start(i) < visit.end(); i++) {
-            int root = owners.get(i, 0) == Spans.NONE ? Spans.NONE : graph.tree().root(owners.get(i, 0));
+            int root =
+                    owners.get(i, 0) == Spans.NONE ? Spans.NONE : graph.tree().root(owners.get(i, 0));
             if (root != Spans.NONE && graph.laneOf(root) == visit.lane()) {
                 long from = Math.max(graph.spans().start(root), Math.max(visit.start(), owners.start(i)));
                 long to = Math.min(graph.spans().end(root), Math.min(visit.end(), owners.end(i)));

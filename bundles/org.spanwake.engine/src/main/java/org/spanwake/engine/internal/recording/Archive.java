@@ -1,17 +1,17 @@
 package org.spanwake.engine.internal.recording;
 
-import java.nio.file.AccessDeniedException;
-import java.io.BufferedInputStream;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.InvalidPathException;
-import java.util.Locale;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.nio.file.StandardCopyOption;
 import static java.util.Objects.requireNonNullElse;
 
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Locale;
+import java.util.regex.Pattern;
 import org.apache.commons.compress.archivers.ArchiveEntry;
 import org.apache.commons.compress.archivers.ArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
@@ -37,7 +37,8 @@ final class Archive {
                 if (!place.startsWith(target)) {
                     throw new IOException("'" + entry.getName() + "' lies outside the archive's folder");
                 }
-                if (!entry.isDirectory() && !(entry instanceof TarArchiveEntry tar && (tar.isSymbolicLink() || tar.isLink()))) {
+                if (!entry.isDirectory()
+                        && !(entry instanceof TarArchiveEntry tar && (tar.isSymbolicLink() || tar.isLink()))) {
                     Files.createDirectories(place.getParent());
                     Files.copy(in, place, StandardCopyOption.REPLACE_EXISTING);
                 }

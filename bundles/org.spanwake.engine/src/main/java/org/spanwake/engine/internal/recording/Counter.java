@@ -14,14 +14,15 @@ public enum Counter {
     DOUBTFUL_WAKE_UPS(false, "wake-ups whose waker cannot be told from the recorded events; their waits are unknown"),
     MALFORMED_SYNC_EVENTS(false, "sync events whose message is no span context"),
     LOGS_WITHOUT_SPAN(false, "span logs that precede any other event of their span, left out"),
-REPEATED_SYNC_EVENTS(false, "second starts of an open span and second ends of a closed one, left out"),
+    REPEATED_SYNC_EVENTS(false, "second starts of an open span and second ends of a closed one, left out"),
     SPANS_WITHOUT_START(false, "spans whose start was not recorded; they are left out of latency figures"),
     SPANS_WITHOUT_END(false, "spans whose end was not recorded; they are left out of latency figures"),
     SPANS_ACROSS_THREADS(false, "spans that ended on another thread than they started on; they are unknown"),
     OVERLAPPING_SPANS(false, "spans that overlap another on their thread without nesting; they are unknown"),
     SPANS_WITHOUT_THREAD(false, "spans whose thread is not in a kernel trace; they are unknown"),
     CYCLIC_PARENTS(false, "spans that are their own ancestor; each is taken as a request"),
-    PACKETS_BEFORE_SENDING(false, "packets that seem to arrive before they were sent; they are given no time in flight");
+    PACKETS_BEFORE_SENDING(
+            false, "packets that seem to arrive before they were sent; they are given no time in flight");
 
     private final boolean dataLoss;
     private final String description;

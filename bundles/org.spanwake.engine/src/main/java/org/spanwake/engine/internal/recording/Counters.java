@@ -3,9 +3,9 @@ package org.spanwake.engine.internal.recording;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
-import org.spanwake.ctf.Gap;
 import java.util.List;
 import java.util.Map;
+import org.spanwake.ctf.Gap;
 import org.spanwake.engine.internal.text.Words;
 
 /** The counters that were raised, and the first few places behind them. */

@@ -1,10 +1,9 @@
 package org.spanwake.engine.internal.recording;
 
-import java.util.stream.Stream;
-
-import org.spanwake.ctf.CtfTrace;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.ctf.CtfTrace;
 
 /**
  * The traces of one session on one host.
@@ -22,9 +21,13 @@ public record HostTraces(String name, @Nullable CtfTrace kernel, List<CtfTrace> 
         return first().metadata().clock().offsetNanos();
     }
 
-/** The kernel trace first. */
-public Stream<CtfTrace> traces() { return Stream.concat(Stream.ofNullable(kernel), user.stream()); }
+    /** The kernel trace first. */
+    public Stream<CtfTrace> traces() {
+        return Stream.concat(Stream.ofNullable(kernel), user.stream());
+    }
 
-/** The trace whose clock offset is used. */
-public CtfTrace first() { return traces().findFirst().orElseThrow(); }
+    /** The trace whose clock offset is used. */
+    public CtfTrace first() {
+        return traces().findFirst().orElseThrow();
+    }
 }

@@ -1,7 +1,7 @@
 package org.spanwake.engine.internal.recording;
 
-import java.util.stream.Collectors;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The {@code lttng} commands that messages recommend. */
@@ -12,7 +12,9 @@ public final class HowToRecord {
     public static final String STATE_DUMP = "lttng regenerate statedump   # before each snapshot";
     public static final List<String> KERNEL = Stream.concat(
                     Stream.of(KERNEL_CHANNEL),
-                    Stream.of(Need.values()).filter(need -> need != Need.FUTEXES).map(Need::command))
+                    Stream.of(Need.values())
+                            .filter(need -> need != Need.FUTEXES)
+                            .map(Need::command))
             .toList();
     public static final List<String> SYNC = List.of(
             USER_CHANNEL,
@@ -21,7 +23,11 @@ public final class HowToRecord {
             CONTEXTS);
     public static final String SESSION = "Give the output folder of an LTTng session, with kernel/ and ust/ below it."
             + " To record one:"
-            + block(Stream.of(List.of("lttng create incident --output=DIR"), KERNEL, SYNC, List.of("lttng start; sleep 10; lttng destroy"))
+            + block(Stream.of(
+                            List.of("lttng create incident --output=DIR"),
+                            KERNEL,
+                            SYNC,
+                            List.of("lttng start; sleep 10; lttng destroy"))
                     .flatMap(List::stream)
                     .toList());
 

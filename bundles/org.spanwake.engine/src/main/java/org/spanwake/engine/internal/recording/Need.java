@@ -1,12 +1,12 @@
 package org.spanwake.engine.internal.recording;
 
-import java.util.stream.Collectors;
-import org.spanwake.ctf.CtfTrace;
 import java.util.EnumSet;
-import org.spanwake.ctf.model.EventClass;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.spanwake.ctf.CtfTrace;
+import org.spanwake.ctf.model.EventClass;
 
 /** Something that a recording should hold, what its lack costs, and the commands that add it. */
 public enum Need {
@@ -16,31 +16,39 @@ public enum Need {
             "wake-ups",
             "a wait cannot be followed to the thread that ended it, and is unknown",
             "sched_waking,sched_wakeup,sched_wakeup_new",
-            "sched_waking", "sched_wakeup"),
+            "sched_waking",
+            "sched_wakeup"),
     INTERRUPTS(
             Level.IMPORTANT,
             "interrupts",
             "a wake-up by a device cannot be told from one by the thread that it interrupted, so many waits are unknown",
             "irq_handler_*,irq_softirq_entry,irq_softirq_exit",
-            "irq_handler_entry", "irq_handler_exit", "irq_softirq_entry|softirq_entry", "irq_softirq_exit|softirq_exit"),
+            "irq_handler_entry",
+            "irq_handler_exit",
+            "irq_softirq_entry|softirq_entry",
+            "irq_softirq_exit|softirq_exit"),
     TIMERS(
             Level.IMPORTANT,
             "timers",
             "sleeps are unknown, and a CPU limit has no period and is missed on a busy CPU",
             "timer_hrtimer_expire_*",
-            "timer_hrtimer_expire_entry|hrtimer_expire_entry", "timer_hrtimer_expire_exit|hrtimer_expire_exit"),
+            "timer_hrtimer_expire_entry|hrtimer_expire_entry",
+            "timer_hrtimer_expire_exit|hrtimer_expire_exit"),
     FUTEXES(
             Level.USEFUL,
             "futex calls",
             "a lock wait is blamed on its last waker alone, and a timed one looks like a sleep",
             "--syscall futex",
-            "syscall_entry_futex", "syscall_exit_futex"),
+            "syscall_entry_futex",
+            "syscall_exit_futex"),
     SYSTEM_CALLS(
             Level.USEFUL,
             "other system calls",
             "segments name no call or file, and time queued before a request's first span is not known",
             "--syscall --all",
-            "syscall_entry_read", "syscall_exit_read", "syscall_entry_write"),
+            "syscall_entry_read",
+            "syscall_exit_read",
+            "syscall_entry_write"),
     MIGRATIONS(
             Level.USEFUL,
             "migrations",
@@ -64,13 +72,15 @@ public enum Need {
             "block requests",
             "disk waits are unknown, or name no device",
             "block_rq_issue,block_rq_complete",
-            "block_rq_issue", "block_rq_complete"),
+            "block_rq_issue",
+            "block_rq_complete"),
     PACKETS(
             Level.USEFUL,
             "packets",
             "a network wait is not followed to its sender, and clocks of several hosts are aligned only by spans",
             "net_dev_queue,net_if_receive_skb",
-            "net_dev_queue", "net_if_receive_skb|netif_receive_skb");
+            "net_dev_queue",
+            "net_if_receive_skb|netif_receive_skb");
 
     /** How much a lack matters. */
     public enum Level {

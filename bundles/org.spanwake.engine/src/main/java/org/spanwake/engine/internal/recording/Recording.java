@@ -1,25 +1,25 @@
 package org.spanwake.engine.internal.recording;
 
-import java.util.ArrayList;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import org.spanwake.ctf.CtfTrace;
+import java.io.IOException;
 import java.nio.file.FileSystemLoopException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
-import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Set;
-import java.nio.file.SimpleFileVisitor;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.spanwake.ctf.CtfTrace;
 
 /** The traces below some paths, by host. Closing it deletes what was unpacked from archives. */
 public final class Recording implements AutoCloseable {
@@ -59,8 +59,8 @@ public final class Recording implements AutoCloseable {
             unpacked.add(root);
             Archive.unpack(path, root);
         } else if (!Files.isDirectory(path)) {
-            throw new RecordingException(path + ": this is no folder, and no .tar.gz, .tar.xz or .zip archive. "
-                    + HowToRecord.SESSION);
+            throw new RecordingException(
+                    path + ": this is no folder, and no .tar.gz, .tar.xz or .zip archive. " + HowToRecord.SESSION);
         }
         List<Path> found = findTraces(root);
         if (found.isEmpty()) {
@@ -129,15 +129,14 @@ public final class Recording implements AutoCloseable {
         return alone;
     }
 
-    
-
     private static String clockOf(CtfTrace trace) {
         return trace.metadata().clock().identity();
     }
 
     private static int sharedDepth(CtfTrace a, CtfTrace b) {
         Path shared = a.folders().get(0).toAbsolutePath().normalize();
-        while (shared != null && !b.folders().get(0).toAbsolutePath().normalize().startsWith(shared)) {
+        while (shared != null
+                && !b.folders().get(0).toAbsolutePath().normalize().startsWith(shared)) {
             shared = shared.getParent();
         }
         return shared == null ? -1 : shared.getNameCount();

@@ -1,9 +1,10 @@
 package org.spanwake.engine.internal.recording;
 
-import java.nio.file.AccessDeniedException;
-import java.io.IOException;
-import java.nio.file.NoSuchFileException;
 import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
 
 /** Input that cannot be analysed. The message names the place, the cause and the remedy. */
 public final class RecordingException extends IOException {

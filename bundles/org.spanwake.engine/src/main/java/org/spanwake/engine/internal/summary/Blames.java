@@ -1,18 +1,18 @@
 package org.spanwake.engine.internal.summary;
 
+import com.carrotsearch.hppc.LongLongHashMap;
+import com.carrotsearch.hppc.cursors.LongLongCursor;
 import java.util.function.BiConsumer;
+import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.kernel.BlockRequests;
 import org.spanwake.engine.internal.kernel.KernelProcess;
-import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.kernel.Unknown;
 import org.spanwake.engine.internal.limit.Limit;
-import com.carrotsearch.hppc.cursors.LongLongCursor;
-import com.carrotsearch.hppc.LongLongHashMap;
-import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.graph.State;
-import org.spanwake.engine.internal.column.Timeline;
-import org.spanwake.engine.internal.kernel.Unknown;
 import org.spanwake.engine.internal.text.Words;
 
 /** Sorts the pieces of one request's path by {@link Blame}, as numbers until they are asked for by name. */
@@ -25,7 +25,7 @@ final class Blames {
     private static final int OPERATION = 3;
     private static final int LIMIT = 4;
     private static final int PEER = 5;
-private static final int REASON = 6;
+    private static final int REASON = 6;
 
     private final MergedGraph graph;
     private final LongLongHashMap nanos = new LongLongHashMap();
@@ -55,9 +55,16 @@ private static final int REASON = 6;
         } else if (state == State.NETWORK && piece.lane().extra(piece.node()) != 0) {
             add(Delay.DEPENDENCY, LINK, piece.lane().argument(piece.node()), piece.duration());
         } else if (state == State.UNKNOWN) {
-Unknown reason = piece.whyUnknown();
-add(reason == Unknown.LOST_EVENTS ? Delay.LOST_EVENTS : Delay.UNKNOWN, REASON, reason.ordinal(), piece.duration());
-if (reason != Unknown.LOCK_HOLDER) { return; } }
+            Unknown reason = piece.whyUnknown();
+            add(
+                    reason == Unknown.LOST_EVENTS ? Delay.LOST_EVENTS : Delay.UNKNOWN,
+                    REASON,
+                    reason.ordinal(),
+                    piece.duration());
+            if (reason != Unknown.LOCK_HOLDER) {
+                return;
+            }
+        }
         addWaits(piece);
     }
 
@@ -96,16 +103,22 @@ if (reason != Unknown.LOCK_HOLDER) { return; } }
     private void addNeighbours(PathWalker piece) {
         Lane lane = piece.lane();
         long queued = 0;
-KernelProcess own = lane.thread().process();
+        KernelProcess own = lane.thread().process();
         Timeline occupants = lane.host().kernel().occupants(lane.argument(piece.node()));
         for (int i = occupants.entryAt(piece.start()); i < occupants.size() && occupants.start(i) < piece.end(); i++) {
-            if (occupants.get(i, 0) < 0) { continue; }
-Lane other = graph.lane(lane.host(), occupants.get(i, 0));
-long from = Math.max(piece.start(), occupants.start(i));
-long duration = Math.min(piece.end(), occupants.end(i)) - from;
-if (other.thread().process() != own && other.owners().valueAt(from) == Spans.NONE) {
-add(Delay.NEIGHBOUR, PROCESS, other.index(), duration); } else { queued += duration; } }
-add(Delay.CPU_QUEUE, PROCESS, lane.index(), queued);
+            if (occupants.get(i, 0) < 0) {
+                continue;
+            }
+            Lane other = graph.lane(lane.host(), occupants.get(i, 0));
+            long from = Math.max(piece.start(), occupants.start(i));
+            long duration = Math.min(piece.end(), occupants.end(i)) - from;
+            if (other.thread().process() != own && other.owners().valueAt(from) == Spans.NONE) {
+                add(Delay.NEIGHBOUR, PROCESS, other.index(), duration);
+            } else {
+                queued += duration;
+            }
+        }
+        add(Delay.CPU_QUEUE, PROCESS, lane.index(), queued);
     }
 
     private void addDisk(PathWalker piece) {
@@ -115,7 +128,11 @@ add(Delay.CPU_QUEUE, PROCESS, lane.index(), queued);
         int request = lane.argument(piece.node());
         int ahead = request < 0 ? -1 : requests.largestAhead(request);
         if (ahead >= 0 && requests.issuer(ahead) >= 0) {
-            add(Delay.DISK_QUEUE, THREAD, graph.lane(lane.host(), requests.issuer(ahead)).index(), piece.duration());
+            add(
+                    Delay.DISK_QUEUE,
+                    THREAD,
+                    graph.lane(lane.host(), requests.issuer(ahead)).index(),
+                    piece.duration());
         }
     }
 
@@ -130,20 +147,23 @@ add(Delay.CPU_QUEUE, PROCESS, lane.index(), queued);
                     case LINK -> graph.link(id).resource();
                     case PROCESS -> graph.lane(id).thread().processName();
                     case PEER -> peer(graph.lane(id));
-case THREAD -> graph.lane(id).thread().name();
+                    case THREAD -> graph.lane(id).thread().name();
                     case OPERATION -> graph.spans().name(id) + " spans";
                     case LIMIT -> {
                         Limit limit = graph.limit(id);
-                        yield limit.process() + (limit.period() == 0 ? "" : " (period " + Words.duration(limit.period()) + ")");
+                        yield limit.process()
+                                + (limit.period() == 0 ? "" : " (period " + Words.duration(limit.period()) + ")");
                     }
                     default -> Unknown.of(id).description();
                 };
         return new Blame(DELAYS[(int) (key >>> 40)], culprit);
     }
 
-/** A caller and its callee may well have one name. */
-private String peer(Lane lane) {
-  int pid = lane.thread().process().pid();
-  return lane.thread().processName() + (pid < 0 ? "" : " (pid " + pid + ")") + (graph.hosts().size() == 1 ? "" : " on " + lane.host().name());
-}
+    /** A caller and its callee may well have one name. */
+    private String peer(Lane lane) {
+        int pid = lane.thread().process().pid();
+        return lane.thread().processName()
+                + (pid < 0 ? "" : " (pid " + pid + ")")
+                + (graph.hosts().size() == 1 ? "" : " on " + lane.host().name());
+    }
 }

@@ -7,8 +7,8 @@ public enum Delay {
     /** The culprit is the process that had the CPU, for no request. */
     NEIGHBOUR,
     /** Other requests, or the process's own threads, had the CPU. The culprit is the waiting process. */
-CPU_QUEUE,
-/** The culprit is the lock's address. */
+    CPU_QUEUE,
+    /** The culprit is the lock's address. */
     LOCK,
     /** Part of {@link #LOCK}. The culprit is the operation that the holder worked for, or else its thread. */
     LOCK_HOLDER,
@@ -23,6 +23,6 @@ CPU_QUEUE,
     /** The culprit is the paused process. */
     PAUSE,
     LOST_EVENTS,
-/** Unknown for any other reason, which is the culprit. */
-UNKNOWN
+    /** Unknown for any other reason, which is the culprit. */
+    UNKNOWN
 }

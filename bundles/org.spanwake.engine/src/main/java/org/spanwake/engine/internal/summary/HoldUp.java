@@ -1,16 +1,16 @@
 package org.spanwake.engine.internal.summary;
 
-import org.spanwake.engine.internal.path.Cause;
-import org.spanwake.engine.internal.graph.Lane;
-import org.spanwake.engine.internal.graph.Link;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.graph.Wait;
+import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.path.Segments;
-import org.spanwake.engine.internal.graph.State;
-import java.util.TreeMap;
-import org.spanwake.engine.internal.graph.Wait;
 
 /** One thing that a request's time went on, in words. */
 public record HoldUp(long nanos, String text) {
@@ -20,9 +20,12 @@ public record HoldUp(long nanos, String text) {
     /** The largest few of a request, largest first. */
     public static List<HoldUp> of(MergedGraph graph, int request) {
         Map<String, Long> amounts = new TreeMap<>();
-        new Segments(graph).of(request).forEach(s -> amounts.merge(describe(graph, request, s), s.duration(), Long::sum));
+        new Segments(graph)
+                .of(request)
+                .forEach(s -> amounts.merge(describe(graph, request, s), s.duration(), Long::sum));
         return Tally.largestFirst(amounts).entrySet().stream()
-                .filter(entry -> entry.getValue() >= graph.spans().duration(request) / LEAST_SHARE || amounts.size() > LEAST_SHARE)
+                .filter(entry -> entry.getValue() >= graph.spans().duration(request) / LEAST_SHARE
+                        || amounts.size() > LEAST_SHARE)
                 .limit(MOST)
                 .map(entry -> new HoldUp(entry.getValue(), entry.getKey()))
                 .toList();
@@ -34,12 +37,15 @@ public record HoldUp(long nanos, String text) {
         if (lane == null || link == null) {
             return state(segment);
         }
-        String host = lane.host().index() == graph.spans().host(request) ? "" : " on " + lane.host().name();
+        String host = lane.host().index() == graph.spans().host(request)
+                ? ""
+                : " on " + lane.host().name();
         String thread = lane.thread().name() + " (tid " + lane.thread().tid() + ")" + host;
         if (segment.blockedByRequest()) {
             int blocker = graph.tree().root(segment.owner());
-            return "behind " + graph.spans().operation(blocker) + " " + graph.spans().traceId(blocker) + ", " + phrase(link.kind())
-                    + ", through " + thread + (segment.state() == State.THROTTLED ? ", which was throttled" : "");
+            return "behind " + graph.spans().operation(blocker) + " "
+                    + graph.spans().traceId(blocker) + ", " + phrase(link.kind()) + ", through " + thread
+                    + (segment.state() == State.THROTTLED ? ", which was throttled" : "");
         } else if (segment.state() == State.DISK || segment.state() == State.UNKNOWN) {
             return state(segment);
         }
@@ -62,7 +68,10 @@ public record HoldUp(long nanos, String text) {
         Cause cause = segment.cause();
         return switch (segment.state()) {
             case RUNNING, INTERRUPT -> "running";
-            case PREEMPTED -> cause instanceof Cause.Preemption p && p.by() != null ? "preempted by " + p.by().name() : "waiting for a CPU";
+            case PREEMPTED ->
+                cause instanceof Cause.Preemption p && p.by() != null
+                        ? "preempted by " + p.by().name()
+                        : "waiting for a CPU";
             case THROTTLED -> "throttled by a CPU limit";
             case TIMER -> cause.text().isEmpty() ? "asleep" : "asleep in " + cause.text();
             case DISK -> "waiting for disk: " + cause.text();

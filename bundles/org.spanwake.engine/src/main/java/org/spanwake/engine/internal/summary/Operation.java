@@ -1,9 +1,9 @@
 package org.spanwake.engine.internal.summary;
 
 import java.util.Map;
-import org.spanwake.engine.internal.column.Sorted;
-import java.util.function.ToLongFunction;
 import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import org.spanwake.engine.internal.column.Sorted;
 
 /**
  * The whole requests of one service and name.
@@ -37,7 +37,9 @@ public record Operation(
     /** The parts that are larger in a slow request than in a typical one, by how much, largest first. */
     public Map<String, Long> growth() {
         Map<String, Long> growth = new TreeMap<>();
-        slow.parts().keySet().forEach(part -> growth.put(part, excess(tally -> tally.parts().getOrDefault(part, 0L))));
+        slow.parts()
+                .keySet()
+                .forEach(part -> growth.put(part, excess(tally -> tally.parts().getOrDefault(part, 0L))));
         return Tally.largestFirst(growth);
     }
 }

@@ -1,24 +1,22 @@
 package org.spanwake.engine.internal.summary;
 
-import java.util.function.IntPredicate;
-
-import org.spanwake.engine.internal.graph.State;
-
-import org.spanwake.engine.internal.analysis.Analysis;
+import com.carrotsearch.hppc.IntArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
-import com.carrotsearch.hppc.IntArrayList;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.LongConsumer;
 import java.util.Map;
+import java.util.function.IntPredicate;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.sync.SpanFlag;
 import org.spanwake.engine.internal.sync.Spans;
 
@@ -36,14 +34,18 @@ public final class Summarizer {
 
     private Summarizer() {}
 
-    public static Summary summarize(Analysis analysis, Progress progress) { return summarize(analysis, request -> true, progress); }
+    public static Summary summarize(Analysis analysis, Progress progress) {
+        return summarize(analysis, request -> true, progress);
+    }
 
-public static Summary summarize(Analysis analysis, IntPredicate wanted, Progress progress) {
+    public static Summary summarize(Analysis analysis, IntPredicate wanted, Progress progress) {
         Spans spans = analysis.spans();
-        int[] whole = Sorted.by(analysis.tree().requests().filter(wanted).filter(spans::isWhole).toArray(), spans::duration);
+        int[] whole = Sorted.by(
+                analysis.tree().requests().filter(wanted).filter(spans::isWhole).toArray(), spans::duration);
         Map<Key, IntArrayList> groups = new LinkedHashMap<>();
         for (int request : whole) {
-            groups.computeIfAbsent(new Key(spans.service(request), spans.operation(request)), key -> new IntArrayList()).add(request);
+            groups.computeIfAbsent(new Key(spans.service(request), spans.operation(request)), key -> new IntArrayList())
+                    .add(request);
         }
         List<Operation> operations = new ArrayList<>();
         List<Batch> batches = new ArrayList<>();
@@ -53,7 +55,9 @@ public static Summary summarize(Analysis analysis, IntPredicate wanted, Progress
         Tally all = new Tally();
         Tally slow = new Tally();
         Examples examples = new Examples();
-        for (Result result : batches.parallelStream().map(batch -> walk(analysis.graph(), batch, done)).toList()) {
+        for (Result result : batches.parallelStream()
+                .map(batch -> walk(analysis.graph(), batch, done))
+                .toList()) {
             Operation operation = result.batch().operation();
             List.of(all, operation.all()).forEach(tally -> tally.addAll(result.tally()));
             if (result.batch().typical()) {
@@ -68,7 +72,15 @@ public static Summary summarize(Analysis analysis, IntPredicate wanted, Progress
         List<Integer> slowest = IntStream.range(0, Math.min(SLOWEST, whole.length))
                 .mapToObj(i -> whole[whole.length - 1 - i])
                 .toList();
-        return new Summary(analysis, operations, all, slow, examples, slowest, analysis.tree().requests().filter(wanted).count() - whole.length, wanted);
+        return new Summary(
+                analysis,
+                operations,
+                all,
+                slow,
+                examples,
+                slowest,
+                analysis.tree().requests().filter(wanted).count() - whole.length,
+                wanted);
     }
 
     private static Operation plan(Analysis analysis, Key key, int[] fastestFirst, List<Batch> batches) {
@@ -76,7 +88,11 @@ public static Summary summarize(Analysis analysis, IntPredicate wanted, Progress
                 key.service(),
                 key.operation(),
                 IntStream.of(fastestFirst).mapToLong(analysis.spans()::duration).toArray(),
-                IntStream.of(fastestFirst).mapToLong(analysis.arrivals()::queuedBefore).filter(nanos -> nanos >= 0).sorted().toArray(),
+                IntStream.of(fastestFirst)
+                        .mapToLong(analysis.arrivals()::queuedBefore)
+                        .filter(nanos -> nanos >= 0)
+                        .sorted()
+                        .toArray(),
                 new Tally(),
                 new Tally(),
                 new Tally());
@@ -84,8 +100,12 @@ public static Summary summarize(Analysis analysis, IntPredicate wanted, Progress
         Bands bands = new Bands(count);
         for (int from = 0; from < count; ) {
             int start = from;
-            int to = IntStream.of(bands.typicalFrom(), bands.typicalTo(), bands.slowFrom(), count, from + BATCH).filter(edge -> edge > start).min().orElseThrow();
-            batches.add(new Batch(operation, Arrays.copyOfRange(fastestFirst, from, to), bands.isTypical(from), bands.isSlow(from)));
+            int to = IntStream.of(bands.typicalFrom(), bands.typicalTo(), bands.slowFrom(), count, from + BATCH)
+                    .filter(edge -> edge > start)
+                    .min()
+                    .orElseThrow();
+            batches.add(new Batch(
+                    operation, Arrays.copyOfRange(fastestFirst, from, to), bands.isTypical(from), bands.isSlow(from)));
             from = to;
         }
         return operation;
@@ -100,18 +120,19 @@ public static Summary summarize(Analysis analysis, IntPredicate wanted, Progress
         Tally tally = result.tally();
         for (int request : batch.requests()) {
             boolean lost = graph.spans().has(request, SpanFlag.LOST_EVENTS);
-boolean flagged = graph.spans().isFlagged(request);
-for (piece.walk(request); piece.next(); ) {
+            boolean flagged = graph.spans().isFlagged(request);
+            for (piece.walk(request); piece.next(); ) {
                 int state = piece.state().ordinal();
                 tally.byState[state] += piece.duration();
                 tally.blockedByState[state] += piece.isBlockedByRequest() ? piece.duration() : 0;
                 blames.add(piece);
-SpanFlag flag = piece.state() == State.UNKNOWN ? SpanFlag.of(piece.whyUnknown()) : null;
-lost |= flag == SpanFlag.LOST_EVENTS;
-flagged |= flag != null; }
+                SpanFlag flag = piece.state() == State.UNKNOWN ? SpanFlag.of(piece.whyUnknown()) : null;
+                lost |= flag == SpanFlag.LOST_EVENTS;
+                flagged |= flag != null;
+            }
             blames.drain((key, nanos) -> ofRequest.merge(names.computeIfAbsent(key, blames::name), nanos, Long::sum));
             tally.touchedByLoss += lost ? 1 : 0;
-tally.flagged += flagged ? 1 : 0;
+            tally.flagged += flagged ? 1 : 0;
             tally.requests++;
             ofRequest.forEach((blame, nanos) -> {
                 tally.blames.merge(blame, nanos, Long::sum);

@@ -1,9 +1,8 @@
 package org.spanwake.engine.internal.summary;
 
-import java.util.function.IntPredicate;
-
-import org.spanwake.engine.internal.analysis.Analysis;
 import java.util.List;
+import java.util.function.IntPredicate;
+import org.spanwake.engine.internal.analysis.Analysis;
 
 /**
  * The latency of a recording's requests.
@@ -11,7 +10,7 @@ import java.util.List;
  * @param operations by their total time, largest first
  * @param slowest the roots of the slowest whole requests, slowest first
  * @param cutRequests how many requests lack a start or an end, and so are in no other figure
-  * @param covers which requests it was asked to sum
+ * @param covers which requests it was asked to sum
  */
 public record Summary(
         Analysis analysis,
@@ -20,6 +19,13 @@ public record Summary(
         Tally slow,
         Examples examples,
         List<Integer> slowest,
-        long cutRequests, IntPredicate covers) {
-public long spanCount() { return analysis.tree().inOrder().map(analysis.tree()::root).filter(covers).count(); }
+        long cutRequests,
+        IntPredicate covers) {
+    public long spanCount() {
+        return analysis.tree()
+                .inOrder()
+                .map(analysis.tree()::root)
+                .filter(covers)
+                .count();
+    }
 }

@@ -2,11 +2,11 @@ package org.spanwake.engine.internal.summary;
 
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.stream.LongStream;
 import java.util.Map;
-import java.util.function.Predicate;
-import org.spanwake.engine.internal.graph.State;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
+import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.text.Words;
 
 /** The summed paths of some requests. */
@@ -19,7 +19,7 @@ public final class Tally {
     final Map<Blame, Long> blames = new HashMap<>();
     long requests;
     long touchedByLoss;
-long flagged;
+    long flagged;
 
     void addAll(Tally other) {
         for (int i = 0; i < byState.length; i++) {
@@ -29,7 +29,7 @@ long flagged;
         other.blames.forEach((blame, nanos) -> blames.merge(blame, nanos, Long::sum));
         requests += other.requests;
         touchedByLoss += other.touchedByLoss;
-flagged += other.flagged;
+        flagged += other.flagged;
     }
 
     public long requests() {
@@ -42,9 +42,11 @@ flagged += other.flagged;
     }
 
     /** How many have any {@link SpanFlag}. */
-public long flagged() { return flagged; }
+    public long flagged() {
+        return flagged;
+    }
 
-public long nanos() {
+    public long nanos() {
         return LongStream.of(byState).sum();
     }
 
@@ -69,13 +71,17 @@ public long nanos() {
     }
 
     public long blamedOn(Predicate<Blame> wanted) {
-        return blames.entrySet().stream().filter(e -> wanted.test(e.getKey())).mapToLong(Map.Entry::getValue).sum();
+        return blames.entrySet().stream()
+                .filter(e -> wanted.test(e.getKey()))
+                .mapToLong(Map.Entry::getValue)
+                .sum();
     }
 
     /** The culprits of a kind of delay, worst first. */
     public Map<String, Long> culprits(Delay delay) {
         Map<String, Long> culprits = new TreeMap<>();
-        blames.forEach((blame, nanos) -> culprits.merge(blame.culprit(), blame.delay() == delay ? nanos : 0, Long::sum));
+        blames.forEach(
+                (blame, nanos) -> culprits.merge(blame.culprit(), blame.delay() == delay ? nanos : 0, Long::sum));
         return largestFirst(culprits);
     }
 

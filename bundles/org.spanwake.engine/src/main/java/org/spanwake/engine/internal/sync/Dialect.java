@@ -1,10 +1,10 @@
 package org.spanwake.engine.internal.sync;
 
-import org.spanwake.ctf.model.CtfException;
-import org.spanwake.ctf.CtfTrace;
-import org.spanwake.ctf.model.EventClass;
 import java.util.List;
+import org.spanwake.ctf.CtfTrace;
 import org.spanwake.ctf.Selection;
+import org.spanwake.ctf.model.CtfException;
+import org.spanwake.ctf.model.EventClass;
 
 /** A way of writing sync events. To add one, implement this and list it in {@link #ALL}. */
 interface Dialect {

@@ -1,11 +1,11 @@
 package org.spanwake.engine.internal.sync;
 
-import org.spanwake.ctf.model.CtfException;
 import org.spanwake.ctf.CtfTrace;
 import org.spanwake.ctf.Event;
-import org.spanwake.ctf.model.EventClass;
 import org.spanwake.ctf.Field;
 import org.spanwake.ctf.Selection;
+import org.spanwake.ctf.model.CtfException;
+import org.spanwake.ctf.model.EventClass;
 
 /** The tracepoints {@code jaeger_ust:start_span} and {@code jaeger_ust:end_span} of the patched Jaeger client for Go. */
 final class GoDialect implements Dialect {

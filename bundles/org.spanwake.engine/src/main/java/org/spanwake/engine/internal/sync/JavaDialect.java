@@ -1,14 +1,15 @@
 package org.spanwake.engine.internal.sync;
 
-import org.spanwake.ctf.model.CtfException;
-import org.spanwake.ctf.CtfTrace;
-import org.spanwake.ctf.model.EventClass;
-import org.spanwake.ctf.Field;
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.spanwake.ctf.CtfTrace;
+import org.spanwake.ctf.Field;
 import org.spanwake.ctf.Selection;
-import static java.util.Objects.requireNonNullElse;
+import org.spanwake.ctf.model.CtfException;
+import org.spanwake.ctf.model.EventClass;
 
 /** The patched Jaeger client for Java, which logs span contexts through LTTng's java.util.logging agent. */
 final class JavaDialect implements Dialect {
@@ -44,7 +45,7 @@ final class JavaDialect implements Dialect {
     static void logged(String method, String message, SyncEvent sync, SpanCollector spans) {
         boolean start = method.equals("start");
         boolean log = method.equals("log");
-if (!start && !log && !method.equals("finish") && !method.equals("finishWithDuration")) {
+        if (!start && !log && !method.equals("finish") && !method.equals("finishWithDuration")) {
             return;
         }
         Matcher context = CONTEXT.matcher(message);
@@ -57,8 +58,10 @@ if (!start && !log && !method.equals("finish") && !method.equals("finishWithDura
         sync.spanId = HexFormat.fromHexDigitsToLong(context.group(3));
         sync.parentId = HexFormat.fromHexDigitsToLong(context.group(4));
         String rest = requireNonNullElse(context.group(5), "");
-sync.operation = rest.startsWith("- ") ? rest.substring(2) : "";
-if (log) { spans.logged(sync, rest); } else if (start) {
+        sync.operation = rest.startsWith("- ") ? rest.substring(2) : "";
+        if (log) {
+            spans.logged(sync, rest);
+        } else if (start) {
             spans.started(sync);
         } else {
             spans.ended(sync);

@@ -1,17 +1,17 @@
 package org.spanwake.engine.internal.sync;
 
+import com.carrotsearch.hppc.IntArrayList;
+import com.carrotsearch.hppc.sorting.IndirectSort;
 import java.util.Arrays;
 import java.util.BitSet;
-import org.spanwake.engine.internal.recording.Counter;
-import org.spanwake.engine.internal.recording.Counters;
-import com.carrotsearch.hppc.sorting.IndirectSort;
-import com.carrotsearch.hppc.IntArrayList;
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
-import java.util.function.IntToLongFunction;
 import java.util.PriorityQueue;
+import java.util.function.IntPredicate;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.recording.Counter;
+import org.spanwake.engine.internal.recording.Counters;
 
 /**
  * Decides which spans can be said to have had their thread. Without attach events that holds only where they nest: a
@@ -102,7 +102,8 @@ final class Nesting {
     }
 
     /** Finds the spans that start inside another and end after it. */
-    private static void findOutliving(int[] candidates, IntToLongFunction start, IntToLongFunction end, IntArrayList found) {
+    private static void findOutliving(
+            int[] candidates, IntToLongFunction start, IntToLongFunction end, IntArrayList found) {
         PriorityQueue<Long> openEnds = new PriorityQueue<>();
         for (int span : outermostFirst(candidates, start, end)) {
             while (!openEnds.isEmpty() && openEnds.element() <= start.applyAsLong(span)) {
@@ -128,8 +129,10 @@ final class Nesting {
         for (int span : nested) {
             closeUntil(spans.start(span), open, owners);
             int enclosing = below(open, 0);
-            if (spans.has(span, SpanFlag.NO_START) && spans.parentIds.get(span) == 0
-                    && enclosing != Spans.NONE && spans.sameTrace(span, enclosing)) {
+            if (spans.has(span, SpanFlag.NO_START)
+                    && spans.parentIds.get(span) == 0
+                    && enclosing != Spans.NONE
+                    && spans.sameTrace(span, enclosing)) {
                 // Go's end event names no parent.
                 spans.parentIds.set(span, spans.id(enclosing));
             }

@@ -1,15 +1,15 @@
 package org.spanwake.engine.internal.sync;
 
+import com.carrotsearch.hppc.IntArrayList;
+import com.carrotsearch.hppc.LongObjectHashMap;
+import com.carrotsearch.hppc.cursors.LongObjectCursor;
 import java.util.ArrayList;
 import java.util.HashMap;
-import com.carrotsearch.hppc.IntArrayList;
-import java.util.stream.IntStream;
-import org.spanwake.engine.internal.kernel.KernelThread;
 import java.util.List;
-import com.carrotsearch.hppc.cursors.LongObjectCursor;
-import com.carrotsearch.hppc.LongObjectHashMap;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.kernel.KernelThread;
 
 /**
  * Names the service of spans that state none after their process. Where the kernel trace cannot name it, as in a
@@ -52,7 +52,9 @@ final class ServiceNames {
 
     void apply(Spans spans) {
         List<Name> all = new ArrayList<>(byText.values());
-        for (LongObjectCursor<Name> name : byVpid) { all.add(name.value); }
+        for (LongObjectCursor<Name> name : byVpid) {
+            all.add(name.value);
+        }
         for (Name name : all) {
             int id = spans.names.id(name.text);
             IntStream.of(name.spans.toArray()).forEach(span -> spans.services.set(span, id));

@@ -1,14 +1,13 @@
 package org.spanwake.engine.internal.sync;
 
 import com.carrotsearch.hppc.IntIntHashMap;
-
 import java.util.BitSet;
-import org.spanwake.engine.internal.recording.Counter;
-import org.spanwake.engine.internal.recording.Counters;
 import org.spanwake.ctf.Gap;
+import org.spanwake.engine.internal.column.Stretches;
 import org.spanwake.engine.internal.kernel.KernelHistory;
 import org.spanwake.engine.internal.kernel.KernelThread;
-import org.spanwake.engine.internal.column.Stretches;
+import org.spanwake.engine.internal.recording.Counter;
+import org.spanwake.engine.internal.recording.Counters;
 
 /** Pairs the starts and ends of one host's spans. Takes events in order of time. */
 final class SpanCollector {
@@ -23,8 +22,8 @@ final class SpanCollector {
     private final BitSet measured = new BitSet();
 
     private final IntIntHashMap openVtids = new IntIntHashMap();
-private final ServiceNames services = new ServiceNames();
-private long traceStart = Long.MAX_VALUE;
+    private final ServiceNames services = new ServiceNames();
+    private long traceStart = Long.MAX_VALUE;
     private long traceEnd = Long.MIN_VALUE;
 
     SpanCollector(Spans spans, int host, KernelHistory kernel, Counters counters) {
@@ -42,8 +41,8 @@ private long traceStart = Long.MAX_VALUE;
             counters.raise(Counter.REPEATED_SYNC_EVENTS);
         } else {
             int span = add(event);
-spans.flag(span, SpanFlag.NO_END, true);
-openVtids.put(span, event.vtid);
+            spans.flag(span, SpanFlag.NO_END, true);
+            openVtids.put(span, event.vtid);
         }
     }
 
@@ -61,26 +60,36 @@ openVtids.put(span, event.vtid);
         } else {
             spans.flag(span, SpanFlag.NO_END, false);
             spans.ends.set(span, event.time);
-            confirmThread(span, event); } }
+            confirmThread(span, event);
+        }
+    }
 
-/** Equal vtids vouch for an event that falls in a gap of the kernel trace. */
-private void confirmThread(int span, SyncEvent end) {
-  int startVtid = openVtids.remove(span);
-  KernelThread thread = finder.find(end);
-  if (thread != null && spans.thread(span) != Spans.NONE) {
-    if (thread.index() != spans.thread(span)) { counters.raise(Counter.SPANS_ACROSS_THREADS); spans.disown(span); }
-  } else if (startVtid == SyncEvent.ABSENT || startVtid != end.vtid) {
-    spans.threads.set(span, Spans.NONE);
-  } else if (thread != null) {
-    spans.threads.set(span, thread.index());
-  }
-}
+    /** Equal vtids vouch for an event that falls in a gap of the kernel trace. */
+    private void confirmThread(int span, SyncEvent end) {
+        int startVtid = openVtids.remove(span);
+        KernelThread thread = finder.find(end);
+        if (thread != null && spans.thread(span) != Spans.NONE) {
+            if (thread.index() != spans.thread(span)) {
+                counters.raise(Counter.SPANS_ACROSS_THREADS);
+                spans.disown(span);
+            }
+        } else if (startVtid == SyncEvent.ABSENT || startVtid != end.vtid) {
+            spans.threads.set(span, Spans.NONE);
+        } else if (thread != null) {
+            spans.threads.set(span, thread.index());
+        }
+    }
 
     void logged(SyncEvent event, String text) {
-int span = find(event);
-if (span == Spans.NONE) { counters.raise(Counter.LOGS_WITHOUT_SPAN); } else { spans.log(span, event.time, text); } }
+        int span = find(event);
+        if (span == Spans.NONE) {
+            counters.raise(Counter.LOGS_WITHOUT_SPAN);
+        } else {
+            spans.log(span, event.time, text);
+        }
+    }
 
-void malformed() {
+    void malformed() {
         counters.raise(Counter.MALFORMED_SYNC_EVENTS);
     }
 
@@ -107,31 +116,48 @@ void malformed() {
     private int add(SyncEvent event) {
         KernelThread thread = finder.find(event);
         int span = spans.add(host, event, thread == null ? Spans.NONE : thread.index());
-if (event.service.isEmpty()) { services.note(span, event, thread); }
-return span; }
+        if (event.service.isEmpty()) {
+            services.note(span, event, thread);
+        }
+        return span;
+    }
 
     /** Gives cut spans the extent that the recording vouches for, and works out who owns each thread. */
     Ownership finish() {
         for (int span = first; span < spans.size(); span++) {
-            KernelThread thread = spans.thread(span) == Spans.NONE ? null : kernel.threads().get(spans.thread(span));
-            if (thread == null && !spans.has(span, SpanFlag.NO_THREAD)) { counters.raise(Counter.SPANS_WITHOUT_THREAD); spans.disown(span); }
-if (spans.has(span, SpanFlag.NO_END)) { counters.raise(Counter.SPANS_WITHOUT_END);
+            KernelThread thread =
+                    spans.thread(span) == Spans.NONE ? null : kernel.threads().get(spans.thread(span));
+            if (thread == null && !spans.has(span, SpanFlag.NO_THREAD)) {
+                counters.raise(Counter.SPANS_WITHOUT_THREAD);
+                spans.disown(span);
+            }
+            if (spans.has(span, SpanFlag.NO_END)) {
+                counters.raise(Counter.SPANS_WITHOUT_END);
                 long end = Math.min(traceEnd, thread == null ? Long.MAX_VALUE : thread.died());
                 boolean inLoss = losses.lastEndBefore(spans.start(span) + 1) > spans.start(span);
-                spans.ends.set(span, inLoss ? spans.start(span) : Math.min(end, losses.nextStartAfter(spans.start(span))));
+                spans.ends.set(
+                        span, inLoss ? spans.start(span) : Math.min(end, losses.nextStartAfter(spans.start(span))));
             } else if (spans.has(span, SpanFlag.NO_START)) {
                 counters.raise(Counter.SPANS_WITHOUT_START);
                 if (!measured.get(span)) {
                     long start = Math.max(traceStart, thread == null ? Long.MIN_VALUE : thread.born());
-                    spans.starts.set(span, Math.min(spans.end(span), Math.max(start, losses.lastEndBefore(spans.end(span)))));
+                    spans.starts.set(
+                            span, Math.min(spans.end(span), Math.max(start, losses.lastEndBefore(spans.end(span)))));
                 }
             }
             long from = spans.start(span) - 1;
             long to = spans.end(span) + 1;
-            spans.flag(span, SpanFlag.LOST_EVENTS, losses.overlaps(from, to) || kernel.losses().overlaps(from, to));
-spans.flag(span, SpanFlag.OUTSIDE_KERNEL_TRACE, spans.start(span) < kernel.start() || spans.end(span) > kernel.end());
+            spans.flag(
+                    span,
+                    SpanFlag.LOST_EVENTS,
+                    losses.overlaps(from, to) || kernel.losses().overlaps(from, to));
+            spans.flag(
+                    span,
+                    SpanFlag.OUTSIDE_KERNEL_TRACE,
+                    spans.start(span) < kernel.start() || spans.end(span) > kernel.end());
         }
         services.apply(spans);
-return new Nesting(spans, measured, counters).own(first, kernel.threads().size());
+        return new Nesting(spans, measured, counters)
+                .own(first, kernel.threads().size());
     }
 }

@@ -13,19 +13,19 @@ public enum SpanFlag {
     NO_THREAD,
     /** Events were lost during it, on its host or on its path. */
     LOST_EVENTS,
-/** It began before the kernel trace did, or ended after it. */
-OUTSIDE_KERNEL_TRACE,
-/** Part of its path is unknown because a kind of event was not recorded. */
-EVENTS_NOT_RECORDED;
+    /** It began before the kernel trace did, or ended after it. */
+    OUTSIDE_KERNEL_TRACE,
+    /** Part of its path is unknown because a kind of event was not recorded. */
+    EVENTS_NOT_RECORDED;
 
-/** The flag that an unknown stretch gives to a path, or null if the recording is not at fault. */
-public static @Nullable SpanFlag of(Unknown reason) {
-  return switch (reason) {
-    case LOST_EVENTS -> LOST_EVENTS;
-    case BEFORE_TRACE, AFTER_TRACE -> OUTSIDE_KERNEL_TRACE;
-    case UNSEEN, NO_WAKE_UP, DOUBTFUL_WAKER, UNRECORDED_INTERRUPT -> EVENTS_NOT_RECORDED;
-    case NO_THREAD -> NO_THREAD;
-    default -> null;
-  };
-}
+    /** The flag that an unknown stretch gives to a path, or null if the recording is not at fault. */
+    public static @Nullable SpanFlag of(Unknown reason) {
+        return switch (reason) {
+            case LOST_EVENTS -> LOST_EVENTS;
+            case BEFORE_TRACE, AFTER_TRACE -> OUTSIDE_KERNEL_TRACE;
+            case UNSEEN, NO_WAKE_UP, DOUBTFUL_WAKER, UNRECORDED_INTERRUPT -> EVENTS_NOT_RECORDED;
+            case NO_THREAD -> NO_THREAD;
+            default -> null;
+        };
+    }
 }

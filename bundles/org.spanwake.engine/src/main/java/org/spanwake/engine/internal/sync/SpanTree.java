@@ -1,10 +1,10 @@
 package org.spanwake.engine.internal.sync;
 
 import java.util.Arrays;
-import org.spanwake.engine.internal.recording.Counter;
-import org.spanwake.engine.internal.recording.Counters;
 import java.util.stream.IntStream;
 import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.recording.Counter;
+import org.spanwake.engine.internal.recording.Counters;
 
 /** Spans by parent and by time. A span whose parent is not in the recording is the root of a request. */
 public final class SpanTree {

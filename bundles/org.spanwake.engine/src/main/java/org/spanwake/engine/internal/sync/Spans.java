@@ -1,20 +1,15 @@
 package org.spanwake.engine.internal.sync;
 
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.spanwake.engine.internal.text.Words;
-
 import com.carrotsearch.hppc.BitMixer;
-import java.util.HexFormat;
 import com.carrotsearch.hppc.IntArrayList;
-import org.spanwake.engine.internal.column.Interner;
 import com.carrotsearch.hppc.LongArrayList;
 import com.carrotsearch.hppc.LongIntHashMap;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.spanwake.engine.internal.column.Interner;
 
 /** Every span of a recording, as columns. A span is known by its index. */
 public final class Spans {
@@ -23,9 +18,13 @@ public final class Spans {
     public static final String UNNAMED = "(unnamed)";
 
     /** A line that a span logged. OpenTracing names an error by the event {@code error}. */
-public record Log(long time, String text) { public boolean isError() { return text.regionMatches(true, 0, "error", 0, 5); } }
+    public record Log(long time, String text) {
+        public boolean isError() {
+            return text.regionMatches(true, 0, "error", 0, 5);
+        }
+    }
 
-private static final HexFormat HEX = HexFormat.of();
+    private static final HexFormat HEX = HexFormat.of();
 
     final LongArrayList starts = new LongArrayList();
     final LongArrayList ends = new LongArrayList();
@@ -46,7 +45,7 @@ private static final HexFormat HEX = HexFormat.of();
 
     private final Map<Integer, List<Log>> logs = new HashMap<>();
 
-int add(int host, SyncEvent event, int thread) {
+    int add(int host, SyncEvent event, int thread) {
         int span = size();
         traceHighs.add(event.traceHigh);
         traceLows.add(event.traceLow);
@@ -96,11 +95,15 @@ int add(int host, SyncEvent event, int thread) {
         flag(span, SpanFlag.NO_THREAD, true);
     }
 
-    void log(int span, long time, String text) { logs.computeIfAbsent(span, s -> new ArrayList<>(1)).add(new Log(time, text)); }
+    void log(int span, long time, String text) {
+        logs.computeIfAbsent(span, s -> new ArrayList<>(1)).add(new Log(time, text));
+    }
 
-public List<Log> logs(int span) { return logs.getOrDefault(span, List.of()); }
+    public List<Log> logs(int span) {
+        return logs.getOrDefault(span, List.of());
+    }
 
-public int size() {
+    public int size() {
         return ids.size();
     }
 
@@ -137,16 +140,20 @@ public int size() {
         return (flags.get(span) & 1 << flag.ordinal()) != 0;
     }
 
-    public boolean isFlagged(int span) { return flags.get(span) != 0; }
+    public boolean isFlagged(int span) {
+        return flags.get(span) != 0;
+    }
 
-/** Whether both its start and its end were recorded. */
+    /** Whether both its start and its end were recorded. */
     public boolean isWhole(int span) {
         return !has(span, SpanFlag.NO_START) && !has(span, SpanFlag.NO_END);
     }
 
-    public TraceId trace(int span) { return new TraceId(traceHighs.get(span), traceLows.get(span)); }
+    public TraceId trace(int span) {
+        return new TraceId(traceHighs.get(span), traceLows.get(span));
+    }
 
-private boolean isInTrace(int span, long traceHigh, long traceLow) {
+    private boolean isInTrace(int span, long traceHigh, long traceLow) {
         return traceLows.get(span) == traceLow && traceHighs.get(span) == traceHigh;
     }
 
@@ -168,8 +175,11 @@ private boolean isInTrace(int span, long traceHigh, long traceLow) {
     }
 
     /** The same number for all spans of one name: see {@link #name}. */
-    public int operationId(int span) { return operations.get(span); }
+    public int operationId(int span) {
+        return operations.get(span);
+    }
 
-    public String name(int id) { return names.get(id); }
-
+    public String name(int id) {
+        return names.get(id);
+    }
 }

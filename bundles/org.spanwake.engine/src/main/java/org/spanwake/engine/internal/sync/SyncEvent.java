@@ -1,9 +1,9 @@
 package org.spanwake.engine.internal.sync;
 
-import org.spanwake.ctf.Event;
-import org.spanwake.ctf.model.EventClass;
-import org.spanwake.ctf.Field;
 import java.util.stream.Stream;
+import org.spanwake.ctf.Event;
+import org.spanwake.ctf.Field;
+import org.spanwake.ctf.model.EventClass;
 
 /** A span's start or end, whatever its dialect. One object is filled anew for each event. */
 final class SyncEvent {
@@ -14,7 +14,7 @@ final class SyncEvent {
         Field.integer(EventClass.CONTEXT + "vtid").optional(),
         Field.integer(EventClass.CONTEXT + "pid_ns").optional(),
         Field.text(EventClass.CONTEXT + "procname").optional(),
-Field.integer(EventClass.CONTEXT + "vpid").optional()
+        Field.integer(EventClass.CONTEXT + "vpid").optional()
     };
 
     /** The slot of the first field after the contexts. */
@@ -23,7 +23,7 @@ Field.integer(EventClass.CONTEXT + "vpid").optional()
     long time;
     int cpu;
     int vtid = ABSENT;
-int vpid = ABSENT;
+    int vpid = ABSENT;
     long pidNamespace = ABSENT;
     String threadName = "";
     long traceHigh;
@@ -50,7 +50,7 @@ int vpid = ABSENT;
         pidNamespace = event.integer(1, ABSENT);
         threadName = event.has(2) ? event.text(2) : "";
         vpid = (int) event.integer(3, ABSENT);
-traceHigh = 0;
+        traceHigh = 0;
         parentId = 0;
         duration = ABSENT;
         operation = "";

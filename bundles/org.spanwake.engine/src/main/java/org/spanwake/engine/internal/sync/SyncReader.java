@@ -1,18 +1,18 @@
 package org.spanwake.engine.internal.sync;
 
-import java.util.ArrayList;
-import org.spanwake.engine.internal.recording.Counter;
-import org.spanwake.engine.internal.recording.Counters;
-import org.spanwake.ctf.CtfTrace;
-import org.spanwake.ctf.model.EventClass;
-import org.spanwake.ctf.EventReader;
 import java.io.IOException;
-import org.spanwake.engine.internal.kernel.KernelHistory;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
-import org.spanwake.ctf.Selection;
 import java.util.stream.Stream;
+import org.spanwake.ctf.CtfTrace;
+import org.spanwake.ctf.EventReader;
+import org.spanwake.ctf.Selection;
+import org.spanwake.ctf.model.EventClass;
+import org.spanwake.engine.internal.kernel.KernelHistory;
+import org.spanwake.engine.internal.recording.Counter;
+import org.spanwake.engine.internal.recording.Counters;
 
 /** Runs the pass over a host's user-space traces. */
 public final class SyncReader {
@@ -29,7 +29,8 @@ public final class SyncReader {
     }
 
     private static Stream<EventClass> syncEvents(CtfTrace trace) {
-        return trace.metadata().events().stream().filter(type -> Dialect.ALL.stream().anyMatch(d -> d.reads(type)));
+        return trace.metadata().events().stream()
+                .filter(type -> Dialect.ALL.stream().anyMatch(d -> d.reads(type)));
     }
 
     /** Adds a host's spans to {@code spans}. See {@link EventReader} for {@code timeBase} and {@code progress}. */

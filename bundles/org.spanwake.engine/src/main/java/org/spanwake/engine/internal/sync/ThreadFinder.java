@@ -1,14 +1,13 @@
 package org.spanwake.engine.internal.sync;
 
 import com.carrotsearch.hppc.IntIntHashMap;
-
-import org.spanwake.engine.internal.kernel.Activity;
-import java.util.ArrayList;
 import com.carrotsearch.hppc.IntObjectHashMap;
-import org.spanwake.engine.internal.kernel.KernelHistory;
-import org.spanwake.engine.internal.kernel.KernelThread;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.kernel.Activity;
+import org.spanwake.engine.internal.kernel.KernelHistory;
+import org.spanwake.engine.internal.kernel.KernelThread;
 
 /**
  * Finds the kernel's thread behind a user-space event. That is nearly always the one that had the event's CPU, which
@@ -21,7 +20,7 @@ final class ThreadFinder {
 
     private final IntIntHashMap learntVtids = new IntIntHashMap();
 
-ThreadFinder(KernelHistory kernel) {
+    ThreadFinder(KernelHistory kernel) {
         this.kernel = kernel;
         for (KernelThread thread : kernel.threads()) {
             if (!byVtid.containsKey(thread.vtid())) {
@@ -31,7 +30,8 @@ ThreadFinder(KernelHistory kernel) {
         }
     }
 
-    @Nullable KernelThread find(SyncEvent event) {
+    @Nullable
+    KernelThread find(SyncEvent event) {
         int index = kernel.occupants(event.cpu).valueAt(event.time);
         KernelThread occupant = index < 0 ? null : kernel.threads().get(index);
         if (event.vtid == SyncEvent.ABSENT || (occupant != null && fits(occupant, event))) {
@@ -48,21 +48,25 @@ ThreadFinder(KernelHistory kernel) {
                 candidates++;
             }
         }
-        if (occupant != null && !occupant.isNamespaceKnown()) { return learn(occupant, event) ? occupant : null; }
+        if (occupant != null && !occupant.isNamespaceKnown()) {
+            return learn(occupant, event) ? occupant : null;
+        }
         return only != null && candidates == 1 && isIdentified(only, event) ? only : null;
     }
 
     /** Without a state dump, a container's thread keeps the vtid that it first shows. */
-private boolean learn(KernelThread thread, SyncEvent event) {
-  learntVtids.putIfAbsent(thread.index(), event.vtid);
-  return learntVtids.get(thread.index()) == event.vtid;
-}
+    private boolean learn(KernelThread thread, SyncEvent event) {
+        learntVtids.putIfAbsent(thread.index(), event.vtid);
+        return learntVtids.get(thread.index()) == event.vtid;
+    }
 
-private static boolean fits(KernelThread thread, SyncEvent event) {
+    private static boolean fits(KernelThread thread, SyncEvent event) {
         return thread.vtid() == event.vtid
                 && thread.born() <= event.time
                 && event.time <= thread.died()
-                && (event.pidNamespace <= 0 || thread.pidNamespace() == 0 || thread.pidNamespace() == event.pidNamespace);
+                && (event.pidNamespace <= 0
+                        || thread.pidNamespace() == 0
+                        || thread.pidNamespace() == event.pidNamespace);
     }
 
     /** A thread that was not seen running must be in a gap, and the vtid must not be that of a container's thread. */

@@ -14,9 +14,13 @@ public record TraceId(long high, long low) {
             throw new IllegalArgumentException("'" + text + "' is not a trace id, which is up to 32 hex digits");
         }
         int split = Math.max(0, text.length() - 16);
-        return new TraceId(HexFormat.fromHexDigitsToLong(text, 0, split), HexFormat.fromHexDigitsToLong(text, split, text.length()));
+        return new TraceId(
+                HexFormat.fromHexDigitsToLong(text, 0, split),
+                HexFormat.fromHexDigitsToLong(text, split, text.length()));
     }
 
-@Override
-public String toString() { return HexFormat.of().toHexDigits(high) + HexFormat.of().toHexDigits(low); }
+    @Override
+    public String toString() {
+        return HexFormat.of().toHexDigits(high) + HexFormat.of().toHexDigits(low);
+    }
 }

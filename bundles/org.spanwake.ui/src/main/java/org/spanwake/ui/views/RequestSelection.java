@@ -2,21 +2,21 @@ package org.spanwake.ui.views;
 
 import java.util.BitSet;
 import java.util.Collections;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
-import java.util.stream.IntStream;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.WeakHashMap;
 import java.util.function.Predicate;
-import org.spanwake.core.RequestSegment;
-import org.spanwake.core.Requests;
-import org.spanwake.engine.internal.sync.Spans;
+import java.util.stream.IntStream;
 import org.eclipse.tracecompass.tmf.core.signal.TmfSelectionRangeUpdatedSignal;
 import org.eclipse.tracecompass.tmf.core.signal.TmfSignal;
 import org.eclipse.tracecompass.tmf.core.signal.TmfSignalManager;
+import org.eclipse.tracecompass.tmf.core.signal.TmfWindowRangeUpdatedSignal;
 import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimeRange;
 import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimestamp;
-import org.eclipse.tracecompass.tmf.core.signal.TmfWindowRangeUpdatedSignal;
-import java.util.WeakHashMap;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.core.RequestSegment;
+import org.spanwake.core.Requests;
+import org.spanwake.engine.internal.sync.Spans;
 
 /**
  * What is selected in one recording, for all our views.
@@ -25,9 +25,9 @@ import java.util.WeakHashMap;
  * @param picked the roots of the requests that the views are narrowed to, slowest first; or null
  * @param reason how they were picked
  */
-public record Selection(int span, int @Nullable [] picked, String reason) {
-    private static final Selection NOTHING = new Selection(Spans.NONE, null, "");
-    private static final Map<Requests, Selection> CURRENT = Collections.synchronizedMap(new WeakHashMap<>());
+public record RequestSelection(int span, int @Nullable [] picked, String reason) {
+    private static final RequestSelection NOTHING = new RequestSelection(Spans.NONE, null, "");
+    private static final Map<Requests, RequestSelection> CURRENT = Collections.synchronizedMap(new WeakHashMap<>());
     /** The part of a span's duration that is shown on either side of it. */
     private static final int MARGIN = 6;
 
@@ -38,44 +38,47 @@ public record Selection(int span, int @Nullable [] picked, String reason) {
         }
     }
 
-    public static Selection of(Requests requests) {
+    public static RequestSelection of(Requests requests) {
         return CURRENT.getOrDefault(requests, NOTHING);
     }
 
-    private static void set(Requests requests, Selection selection) {
+    private static void set(Requests requests, RequestSelection selection) {
         CURRENT.put(requests, selection);
         TmfSignalManager.dispatchSignal(new Signal(selection));
     }
 
     /** Selects a span where it is. */
     public static void select(Requests requests, int span) {
-        Selection now = of(requests);
+        RequestSelection now = of(requests);
         if (now.span != span) {
-            set(requests, new Selection(span, now.picked, now.reason));
+            set(requests, new RequestSelection(span, now.picked, now.reason));
         }
     }
 
-    /** Selects a span and its time range, and brings every time graph to it. */
+    /** Selects a span, puts the cursor on its start, and brings every time graph to it. */
     public static void reveal(ITmfTrace trace, Requests requests, int span) {
         long start = requests.spans().start(span);
         long end = requests.spans().end(span);
         select(requests, span);
-        TmfSignalManager.dispatchSignal(new TmfSelectionRangeUpdatedSignal(of(requests), TmfTimestamp.fromNanos(start), TmfTimestamp.fromNanos(end), trace));
+        TmfSignalManager.dispatchSignal(new TmfSelectionRangeUpdatedSignal(
+                of(requests), TmfTimestamp.fromNanos(start), TmfTimestamp.fromNanos(start), trace));
         zoom(trace, start - (end - start) / MARGIN, end + (end - start) / MARGIN + 1);
     }
 
     /** Narrows the views to some requests, and zooms to them. */
     public static void pick(ITmfTrace trace, Requests requests, int[] roots, String reason) {
-        set(requests, new Selection(roots.length == 0 ? of(requests).span : roots[0], roots, reason));
+        set(requests, new RequestSelection(roots.length == 0 ? of(requests).span : roots[0], roots, reason));
         if (roots.length > 0) {
-            long start = IntStream.of(roots).mapToLong(requests.spans()::start).min().orElseThrow();
-            long end = IntStream.of(roots).mapToLong(requests.spans()::end).max().orElseThrow();
+            long start =
+                    IntStream.of(roots).mapToLong(requests.spans()::start).min().orElseThrow();
+            long end =
+                    IntStream.of(roots).mapToLong(requests.spans()::end).max().orElseThrow();
             zoom(trace, start - (end - start) / (4 * MARGIN), end + (end - start) / (4 * MARGIN) + 1);
         }
     }
 
     public static void unpick(Requests requests) {
-        set(requests, new Selection(of(requests).span, null, ""));
+        set(requests, new RequestSelection(of(requests).span, null, ""));
     }
 
     public static void zoom(ITmfTrace trace, long start, long end) {

@@ -1,0 +1,244 @@
+package org.spanwake.ui.tests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.eclipse.core.runtime.ILogListener;
+import org.eclipse.core.runtime.IStatus;
+import org.eclipse.core.runtime.Platform;
+import org.eclipse.core.runtime.preferences.InstanceScope;
+import org.eclipse.swt.SWT;
+import org.eclipse.swt.widgets.Combo;
+import org.eclipse.swt.widgets.Composite;
+import org.eclipse.swt.widgets.Control;
+import org.eclipse.swt.widgets.Display;
+import org.eclipse.swt.widgets.Event;
+import org.eclipse.swt.widgets.Shell;
+import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimeRange;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.ILinkEvent;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.ITimeEvent;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.NullTimeEvent;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeEvent;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
+import org.eclipse.ui.IViewPart;
+import org.eclipse.ui.IWorkbenchPage;
+import org.eclipse.ui.IWorkbenchWindow;
+import org.eclipse.ui.PartInitException;
+import org.eclipse.ui.PlatformUI;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.spanwake.core.Requests;
+import org.spanwake.core.tests.Recordings;
+import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.ui.RecordingOpener;
+import org.spanwake.ui.views.PathView;
+import org.spanwake.ui.views.RequestSelection;
+import org.spanwake.ui.views.RequestTimelineView;
+import org.spanwake.ui.views.RequestsView;
+
+/** Drives the real workbench from its own thread, and fails a test during which an error is logged. */
+abstract class Bench {
+    private static final long PATIENCE_SECONDS = 60;
+
+    private static final int WATCHDOG_MILLIS = 45_000;
+
+    final IWorkbenchWindow window = PlatformUI.getWorkbench().getActiveWorkbenchWindow();
+    final IWorkbenchPage page = window.getActivePage();
+    private final List<String> errors = new CopyOnWriteArrayList<>();
+    private final ILogListener listener = (status, plugin) -> {
+        if (status.getSeverity() == IStatus.ERROR) {
+            StringWriter stack = new StringWriter();
+            Optional.ofNullable(status.getException()).ifPresent(e -> e.printStackTrace(new PrintWriter(stack)));
+            errors.add(plugin + ": " + status.getMessage() + "\n" + stack);
+        }
+    };
+    /** A modal dialog would stall the test for ever. */
+    private final Runnable watchdog = () -> Stream.of(window.getShell().getShells())
+            .filter(Shell::isVisible)
+            .forEach(dialog -> {
+                errors.add("unexpected dialog: " + dialog.getText());
+                dialog.close();
+            });
+
+    ITmfTrace trace;
+    Requests requests;
+
+    @BeforeEach
+    void listen() {
+        window.getShell().setSize(1600, 900);
+        Platform.addLogListener(listener);
+        // Outside its own application, Trace Compass asks in a modal dialog.
+        InstanceScope.INSTANCE.getNode("org.eclipse.tracecompass.tmf.ui").put("SWITCH_TO_PERSPECTIVE", "never");
+        Display.getCurrent().timerExec(WATCHDOG_MILLIS, watchdog);
+    }
+
+    @AfterEach
+    void closeAll() {
+        Platform.removeLogListener(listener);
+        Display.getCurrent().timerExec(-1, watchdog);
+        page.closeAllEditors(false);
+        until(
+                "the traces close",
+                () -> TmfTraceManager.getInstance().getOpenedTraces().isEmpty());
+        assertEquals(List.of(), errors);
+    }
+
+    /** Stock analyses log errors when their trace is closed under them. */
+    void forgiveOthersErrors() {
+        errors.removeIf(error -> !error.contains("org.spanwake.core.") && !error.contains("org.spanwake.ui.views."));
+    }
+
+    static void until(String what, BooleanSupplier condition) {
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
+        while (!condition.getAsBoolean()) {
+            assertTrue(System.nanoTime() < deadline, "waited in vain until " + what);
+            if (!Display.getCurrent().readAndDispatch()) {
+                LockSupport.parkNanos(500_000);
+            }
+        }
+    }
+
+    /** Waits until a value is as expected, and shows it if it never is. */
+    static <T> void expect(T expected, Supplier<T> actual) {
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(10);
+        until("a value settles", () -> expected.equals(actual.get()) || System.nanoTime() > deadline);
+        assertEquals(expected, actual.get());
+    }
+
+    void beginOpening(Path folder) {
+        ITmfTrace before = TmfTraceManager.getInstance().getActiveTrace();
+        RecordingOpener.open(window, List.of(folder));
+        until(
+                "the experiment opens",
+                () -> !Arrays.asList(null, before)
+                        .contains(TmfTraceManager.getInstance().getActiveTrace()));
+        trace = TmfTraceManager.getInstance().getActiveTrace();
+    }
+
+    void open(Path folder) {
+        beginOpening(folder);
+        until(
+                "the analysis ends",
+                () -> timeline().follower().trace() == trace
+                        && timeline().follower().requests() != null);
+        requests = timeline().follower().requests();
+        until(
+                "the slowest request is selected",
+                () -> RequestSelection.of(requests).span() != Spans.NONE);
+        settle();
+    }
+
+    void open(String name) throws IOException {
+        open(Recordings.own(name));
+    }
+
+    /** Waits until all our open views have drawn what they were last told. */
+    void settle() {
+        until(
+                "the views are idle",
+                () -> !Display.getCurrent().readAndDispatch()
+                        && Stream.of(page.getViewReferences())
+                                .map(reference -> reference.getView(false))
+                                .noneMatch(view -> view instanceof PathView graph
+                                        ? graph.isBusy()
+                                        : view instanceof RequestsView other
+                                                && other.follower().isBusy()));
+    }
+
+    @SuppressWarnings("unchecked")
+    <V extends IViewPart> V view(String id) {
+        try {
+            return (V) page.showView(id, null, IWorkbenchPage.VIEW_VISIBLE);
+        } catch (PartInitException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    RequestTimelineView timeline() {
+        return (RequestTimelineView) page.findView(RequestTimelineView.ID);
+    }
+
+    /** A span by its place in the order of starts. */
+    int span(int place) {
+        return requests.tree().inOrder().toArray()[place];
+    }
+
+    TmfTimeRange windowRange() {
+        return TmfTraceManager.getInstance().getTraceContext(trace).getWindowRange();
+    }
+
+    static List<String> names(PathView view) {
+        return view.rows().stream().map(TimeGraphEntry::getName).toList();
+    }
+
+    static TimeGraphEntry row(PathView view, long id) {
+        return view.rows().stream()
+                .filter(row -> row.getEntryModel().getId() == id)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    static List<ITimeEvent> bars(TimeGraphEntry row) {
+        List<ITimeEvent> bars = new ArrayList<>();
+        row.getTimeEventsIterator().forEachRemaining(bars::add);
+        bars.removeIf(bar ->
+                bar instanceof NullTimeEvent || ((TimeEvent) bar).getModel().getStyle() == null);
+        return bars;
+    }
+
+    /** The styles and labels of a row's bars that last over 3 ms, without repeats. */
+    static List<String> longBars(TimeGraphEntry row) {
+        return bars(row).stream()
+                .filter(bar -> bar.getDuration() > 3_000_000)
+                .map(bar -> ((TimeEvent) bar).getModel().getStyle().getParentKey()
+                        + (bar.getLabel() == null ? "" : " " + bar.getLabel()))
+                .distinct()
+                .toList();
+    }
+
+    static List<String> arrows(PathView view) {
+        return view.getTimeGraphViewer().getTimeGraphControl().getArrows().stream()
+                .sorted(Comparator.comparingLong(ILinkEvent::getTime))
+                .map(arrow -> arrow.getEntry().getName() + " > "
+                        + arrow.getDestinationEntry().getName())
+                .toList();
+    }
+
+    static <W> List<W> widgets(Control root, Class<W> type) {
+        List<W> found = new ArrayList<>(type.isInstance(root) ? List.of(type.cast(root)) : List.of());
+        if (root instanceof Composite parent) {
+            Stream.of(parent.getChildren()).forEach(child -> found.addAll(widgets(child, type)));
+        }
+        return found;
+    }
+
+    static void mouse(Control control, int type, int x, int y) {
+        Event event = new Event();
+        event.x = x;
+        event.y = y;
+        event.button = 1;
+        control.notifyListeners(type, event);
+    }
+
+    static void choose(Combo combo, String item) {
+        combo.select(combo.indexOf(item));
+        combo.notifyListeners(SWT.Selection, new Event());
+    }
+}

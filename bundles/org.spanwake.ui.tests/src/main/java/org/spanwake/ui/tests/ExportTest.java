@@ -1,0 +1,67 @@
+package org.spanwake.ui.tests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.eclipse.core.runtime.CoreException;
+import org.eclipse.jface.viewers.StructuredSelection;
+import org.eclipse.jface.wizard.WizardDialog;
+import org.eclipse.swt.widgets.Button;
+import org.eclipse.swt.widgets.Combo;
+import org.eclipse.swt.widgets.Control;
+import org.eclipse.swt.widgets.Text;
+import org.eclipse.ui.IWorkbenchWizard;
+import org.junit.jupiter.api.Test;
+import org.spanwake.core.tests.Recordings;
+import org.spanwake.ui.views.RequestSelection;
+
+class ExportTest extends Bench {
+    private String export(String format, boolean onlySelected) throws CoreException, IOException {
+        IWorkbenchWizard wizard = window.getWorkbench()
+                .getExportWizardRegistry()
+                .findWizard("org.spanwake.ui.latencySummary")
+                .createWizard();
+        wizard.init(window.getWorkbench(), StructuredSelection.EMPTY);
+        WizardDialog dialog = new WizardDialog(window.getShell(), wizard);
+        dialog.setBlockOnOpen(false);
+        dialog.open();
+        Control form = dialog.getCurrentPage().getControl();
+        Path file = Files.createTempDirectory(Path.of("target"), "export").resolve("summary");
+        widgets(form, Button.class).get(1).setSelection(onlySelected);
+        choose(widgets(form, Combo.class).get(0), format);
+        widgets(form, Text.class).get(0).setText(file.resolve("in/no/folder").toString());
+        assertFalse(wizard.canFinish());
+        widgets(form, Text.class).get(0).setText(file.toString());
+        assertTrue(wizard.canFinish() && wizard.performFinish());
+        dialog.close();
+        return Files.readString(file);
+    }
+
+    private static String commandLine(String name, String... options) throws IOException {
+        Path program = Recordings.ROOT.resolve("bundles/org.spanwake.cli/target/spanwake/spanwake/bin/spanwake");
+        List<String> command = new ArrayList<>(
+                List.of(program.toString(), "summary", Recordings.own(name).toString()));
+        command.addAll(List.of(options));
+        return new String(new ProcessBuilder(command).start().getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+    }
+
+    @Test
+    void theWizardWritesWhatTheCommandLineDoes() throws CoreException, IOException {
+        open("two-hosts");
+        assertEquals(commandLine("two-hosts", "-f", "csv"), export("CSV", false));
+        assertEquals(commandLine("two-hosts", "-f", "json"), export("JSON", false));
+        int[] two = requests.tree().requests().limit(2).toArray();
+        RequestSelection.pick(trace, requests, two, "Two");
+        String ids = IntStream.of(two).mapToObj(requests.spans()::traceId).collect(Collectors.joining(","));
+        assertEquals(commandLine("two-hosts", "-f", "json", "--trace", ids), export("JSON", true));
+    }
+}

@@ -1,0 +1,94 @@
+package org.spanwake.ui.tests;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.eclipse.core.runtime.jobs.Job;
+import org.eclipse.swt.SWT;
+import org.eclipse.swt.widgets.Event;
+import org.junit.jupiter.api.Test;
+import org.spanwake.core.tests.Recordings;
+import org.spanwake.engine.internal.text.Words;
+import org.spanwake.ui.views.LatencyView;
+import org.spanwake.ui.views.PathSummaryView;
+import org.spanwake.ui.views.RequestSelection;
+import org.spanwake.ui.views.RequestsTableView;
+
+/** Times the views on the large recording, from a signal until all are idle again. Run by releng/benchmark-views. */
+class ViewBenchmark extends Bench {
+    private static final int ROUNDS = 30;
+    private final Random random = new Random(1);
+
+    private void measure(String what, Runnable action) {
+        long[] nanos = new long[ROUNDS];
+        for (int round = -3; round < ROUNDS; round++) {
+            long start = System.nanoTime();
+            action.run();
+            settle();
+            nanos[Math.max(0, round)] = System.nanoTime() - start;
+        }
+        Arrays.sort(nanos);
+        System.out.printf(
+                "benchmark: %-28s median %8s  worst %8s%n",
+                what, Words.duration(nanos[ROUNDS / 2]), Words.duration(nanos[ROUNDS - 1]));
+    }
+
+    private void zoomSomewhere(long length) {
+        long start = requests.start() + random.nextLong(requests.end() - requests.start() - length);
+        RequestSelection.zoom(trace, start, start + length);
+    }
+
+    @Test
+    void run() throws IOException {
+        long opening = System.nanoTime();
+        open(Recordings.shared("traces/load"));
+        System.out.println("benchmark: open, analyse and index: " + Words.duration(System.nanoTime() - opening));
+        until(
+                "the stock analyses end",
+                () -> Stream.of(Job.getJobManager().find(null))
+                        .noneMatch(job -> job.getState() == Job.RUNNING && !job.isSystem()));
+        view(LatencyView.ID);
+        RequestsTableView table = view(RequestsTableView.ID);
+        PathSummaryView summary = view(PathSummaryView.ID);
+        long whole = requests.end() - requests.start();
+        measure("zoom to 90%", () -> zoomSomewhere(whole * 9 / 10));
+        measure("zoom to 1 s", () -> zoomSomewhere(1_000_000_000));
+        measure("zoom to 10 ms", () -> zoomSomewhere(10_000_000));
+        measure(
+                "scroll sideways",
+                () -> RequestSelection.zoom(
+                        trace,
+                        windowRange().getStartTime().toNanos() + 2_000_000,
+                        windowRange().getEndTime().toNanos() + 2_000_000));
+        zoomSomewhere(whole / 2);
+        settle();
+        measure("scroll down", () -> timeline().getTimeGraphViewer().setTopIndex(random.nextInt(500)));
+        measure(
+                "select a slow request",
+                () -> RequestSelection.reveal(
+                        trace,
+                        requests,
+                        requests.slowestFirst().get(random.nextInt(1000)).root()));
+        measure(
+                "sort the table",
+                () -> table.table().getColumn(2 + random.nextInt(3)).notifyListeners(SWT.Selection, new Event()));
+        measure(
+                "sum an operation",
+                () -> choose(summary.scope(), summary.scope().getText().equals("lab read") ? "lab write" : "lab read"));
+        int most = timeline().rows().stream()
+                .skip(1)
+                .filter(row -> row.getTimeEventsIterator() != null)
+                .mapToInt(row -> bars(row).size())
+                .max()
+                .orElseThrow();
+        System.gc();
+        Runtime runtime = Runtime.getRuntime();
+        System.out.println("benchmark: at most " + most + " states in a row of "
+                + timeline().getTimeGraphViewer().getTimeSpace() + " pixels; heap "
+                + (runtime.totalMemory() - runtime.freeMemory() >> 20) + " of " + (runtime.maxMemory() >> 20) + " MiB");
+        assertTrue(most <= timeline().getTimeGraphViewer().getTimeSpace() + 2);
+    }
+}
