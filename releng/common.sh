@@ -144,8 +144,7 @@ with_display() {
             kill -0 "$server" 2> /dev/null || die "Xvfb did not start"
             sleep 0.1
         done
-        DISPLAY=:$(cat "$number")
-        export DISPLAY GDK_BACKEND=x11 NO_AT_BRIDGE=1
+        declare -x "DISPLAY=:$(cat "$number")" GDK_BACKEND=x11 NO_AT_BRIDGE=1
         openbox > /dev/null 2>&1 &
         "$@"
     )

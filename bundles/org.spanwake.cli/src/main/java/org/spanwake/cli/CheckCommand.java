@@ -10,8 +10,8 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "check",
-        description =
-                "Whether a recording is fit for analysis, and the lttng commands that would mend it. Exits with 1 if it is not.",
+        description = "Whether a recording is fit for analysis, and the lttng"
+                + " commands that would mend it. Exits with 1 if it is not.",
         footer = "%nExample: spanwake check ~/lttng-traces/incident")
 final class CheckCommand extends RecordingCommand {
     @Override

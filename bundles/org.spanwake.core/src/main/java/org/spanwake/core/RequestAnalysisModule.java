@@ -180,8 +180,10 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
 
     @Override
     protected String getFullHelpText() {
-        return "Tells why each request took the time it did. It needs an experiment that holds an LTTng kernel trace and"
-                + " a user-space trace with span sync events, both from one session. File > Open Recording... makes one.\n\n"
+        return "Tells why each request took the time it did. It needs"
+                + " an experiment that holds an LTTng kernel trace and"
+                + " a user-space trace with span sync events, both from"
+                + " one session. File > Open Recording... makes one.\n\n"
                 + HowToRecord.SESSION;
     }
 

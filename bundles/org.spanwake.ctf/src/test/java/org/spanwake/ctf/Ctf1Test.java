@@ -37,12 +37,14 @@ class Ctf1Test {
     @ValueSource(strings = {"le", "be"})
     void readsEveryKindOfFieldAndSkipsUnwantedEvents(String name) throws IOException {
         metadata(name, """
-                event { name = unwanted; id = 0; fields := struct { string _a; uint8_t _n; struct { string s; } _b[_n]; }; };
+                event { name = unwanted; id = 0;
+                      fields := struct { string _a; uint8_t _n; struct { string s; } _b[_n]; }; };
                 event { name = "e"; id = 1; fields := struct {
                     integer { size = 16; align = 8; signed = true; } _small;
                     integer { size = 8; align = 8; encoding = UTF8; } _comm[4];
                     uint8_t __ids_length; uint32_t _ids[__ids_length];
-                    integer { size = 3; byte_order = be; } _high; integer { size = 13; byte_order = be; signed = 1; } _low;
+                    integer { size = 3; byte_order = be; } _high;
+                      integer { size = 13; byte_order = be; signed = 1; } _low;
                     enum : uint8_t { "_none", "_some" = 4 ... 6 } _tag;
                     variant <_tag> { struct { } _none; struct { string _text; } _some; } _choice;
                 }; };""");

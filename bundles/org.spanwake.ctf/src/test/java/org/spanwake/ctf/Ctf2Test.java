@@ -41,17 +41,22 @@ class Ctf2Test {
 
     @Test
     void readsTheFieldClassesThatLttngDoesNotUseYet() throws IOException {
+        String first = "AC02 02 7E 0A0B 07 00 6800 0001 0000 3F800000";
+        String second = "AD02 00 8001 00 01 00000000";
         write("""
                 {"name": "signed", "field-class": {"type": "variable-length-signed-integer"}},
                 {"name": "blob", "field-class": {"type": "dynamic-length-blob",
                   "length-field-location": {"origin": "event-record-common-context", "path": ["n"]}}},
-                {"name": "on", "field-class": {"type": "fixed-length-boolean", "length": 8, "byte-order": "big-endian"}},
+                {"name": "on", "field-class":
+                      {"type": "fixed-length-boolean", "length": 8, "byte-order": "big-endian"}},
                 {"name": "inner", "field-class": {"type": "structure", "member-classes": [
                   {"name": "on", "field-class": "u8"},
-                  {"name": "maybe", "field-class": {"type": "optional", "selector-field-location": {"path": [null, "on"]},
+                  {"name": "maybe", "field-class": {"type": "optional",
+                      "selector-field-location": {"path": [null, "on"]},
                     "field-class": {"type": "null-terminated-string", "encoding": "utf-16le"}}}]}},
                 {"name": "real", "field-class":
-                  {"type": "fixed-length-floating-point-number", "length": 32, "byte-order": "big-endian"}}""", "AC02 02 7E 0A0B 07 00 6800 0001 0000 3F800000" + "AD02 00 8001 00 01 00000000");
+                  {"type": "fixed-length-floating-point-number", "length": 32, "byte-order": "big-endian"}}
+                """, first + second);
         assertEquals(
                 List.of("300000000 e -2 [10, 11] h\u0100 " + Float.floatToIntBits(1), "301000000 e 128 [] - 0"),
                 Traces.read(

@@ -61,16 +61,19 @@ class ExportTest extends Scenario {
         assertEquals(
                 "trace_id,span_id,parent_id,service,operation,start_ns,duration_ns,host,tid,thread,queued_before_ns,"
                         + "running_ns,interrupt_ns,preempted_ns,throttled_ns,timer_ns,disk_ns,network_ns,unknown_ns,"
-                        + "own_request_ns,other_request_ns,no_request_ns,wait_lock_ns,wait_queue_ns,wait_child_ns,wait_reply_ns,"
+                        + "own_request_ns,other_request_ns,no_request_ns,"
+                        + "wait_lock_ns,wait_queue_ns,wait_child_ns,wait_reply_ns,"
                         + "wait_io_ns,wait_pause_ns,wait_other_ns,top_blocker_trace_id,quality",
                 spans.get(0));
         assertEquals(
-                "0ZZa,Za,,c,A,1700000000018000000,53000000,vm,2,a,,51000000,0,2000000,0,0,0,0,0,23000000,30000000,0,30000000,0,0,0,0,0,0,0ZZc,"
+                ("0ZZa,Za,,c,A,1700000000018000000,53000000,vm,2,a,,51000000,0,"
+                                + "2000000,0,0,0,0,0,23000000,30000000,0,30000000,0,0,0,0,0,0,0ZZc,")
                         .replace("Z", zeros),
                 spans.get(2));
         List<String> path = export("path", Format.CSV).lines().toList();
         assertEquals(
-                "trace_id,span_id,start_ns,duration_ns,state,host,tid,thread,owner_trace_id,owner_span_id,wait,resource,detail,quality",
+                "trace_id,span_id,start_ns,duration_ns,state,host,tid,thread,"
+                        + "owner_trace_id,owner_span_id,wait,resource,detail,quality",
                 path.get(0));
         assertTrue(path.contains(
                 "0ZZb,Zb,1700000000050000000,2000000,preempted,vm,2,a,0ZZa,Za,lock,futex 0x100,waking up on idle CPU 1,"
@@ -82,8 +85,8 @@ class ExportTest extends Scenario {
         analyze(FigureSixTest.story());
         String text = export("summary", Format.TEXT).replaceAll(" +", " ");
         assertTrue(
-                text.contains(
-                        "c B 1 63.0 ms 63.0 ms 63.0 ms 63.0 ms blocked by other requests 63%, running 32%, preempted 5%"),
+                text.contains("c B 1 63.0 ms 63.0 ms 63.0 ms 63.0 ms blocked by"
+                        + " other requests 63%, running 32%, preempted 5%"),
                 text);
         assertTrue(text.contains("30.0 ms behind C " + "0".repeat(31) + "c, on a lock, through c (tid 1)"), text);
         assertTrue(text.contains("Requests waited for locks for 70.0 ms (45% of all request time)"), text);

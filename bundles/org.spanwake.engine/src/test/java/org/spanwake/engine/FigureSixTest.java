@@ -102,7 +102,9 @@ class FigureSixTest extends Scenario {
                         .toList();
     }
 
-    /** Where B is behind C, all three paths stand on the very nodes of C's lane, and B's lane has one link for them all. */
+    /**
+     * Where B is behind C, all three paths stand on the very nodes of C's lane, and B's lane has one link for them all.
+     */
     private void assertSharedOnce(int a, int b, int c) {
         Lane lane = analysis.graph().laneOf(c);
         List<Segment> behindC = new Segments(analysis.graph())

@@ -8,8 +8,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Writes the recording of one host from a story told in milliseconds. Every CPU is idle at 0. Events of one instant keep
- * their order on each CPU. A span's id is also the id of its trace, unless it has a parent.
+ * Writes the recording of one host from a story told in milliseconds. Every CPU is idle at 0. Events of one instant
+ * keep their order on each CPU. A span's id is also the id of its trace, unless it has a parent.
  */
 final class Lab {
     static final long MS = 1_000_000;

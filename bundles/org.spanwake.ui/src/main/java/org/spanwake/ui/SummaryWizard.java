@@ -16,7 +16,9 @@ import org.spanwake.core.Requests;
 import org.spanwake.engine.internal.export.Format;
 import org.spanwake.engine.internal.recording.RecordingException;
 
-/** File &gt; Export &gt; Latency Summary: what {@code spanwake summary} writes, for all requests or the selected ones. */
+/**
+ * File &gt; Export &gt; Latency Summary: what {@code spanwake summary} writes, for all requests or the selected ones.
+ */
 public final class SummaryWizard extends Wizard implements IExportWizard {
     private final SummaryPage page = new SummaryPage();
 

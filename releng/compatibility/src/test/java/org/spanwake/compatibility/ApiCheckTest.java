@@ -53,11 +53,16 @@ class ApiCheckTest {
             delimiter = '|',
             value = {
                 "class A { org.eclipse.tracecompass.analysis.graph.core.base.TmfGraph field; }| uses | base/TmfGraph",
-                "class A { Object f(DataProviderManager m) { return m.getDataProvider(null, null, null); } }| uses | getDataProvider",
-                "abstract class A extends View { Object f() { return getTimeEventFilterAction(); } }| uses | getTimeEventFilterAction",
-                "abstract class A extends View { java.util.function.Supplier<?> f = this::getTimeEventFilterAction; }| uses | getTimeEventFilterAction",
-                "abstract class A extends View { public org.eclipse.jface.action.Action getTimeEventFilterAction() { return null; } }| overrides | getTimeEventFilterAction",
-                "class A extends org.eclipse.tracecompass.tmf.core.model.TmfXyModel { A() { super(null, java.util.Map.of()); } }| lacks | getSeriesData"
+                "class A { Object f(DataProviderManager m) { return"
+                        + " m.getDataProvider(null, null, null); } }| uses | getDataProvider",
+                "abstract class A extends View { Object f() { return"
+                        + " getTimeEventFilterAction(); } }| uses | getTimeEventFilterAction",
+                "abstract class A extends View { java.util.function.Supplier<?> f ="
+                        + " this::getTimeEventFilterAction; }| uses | getTimeEventFilterAction",
+                "abstract class A extends View { public org.eclipse.jface.action.Action"
+                        + " getTimeEventFilterAction() { return null; } }| overrides | getTimeEventFilterAction",
+                "class A extends org.eclipse.tracecompass.tmf.core.model.TmfXyModel"
+                        + " { A() { super(null, java.util.Map.of()); } }| lacks | getSeriesData"
             })
     void theCheckFails(String source, String verb, String api, @TempDir Path folder) throws IOException {
         assumeTrue(

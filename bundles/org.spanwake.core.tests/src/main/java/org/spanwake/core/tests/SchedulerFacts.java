@@ -13,7 +13,9 @@ import org.spanwake.ctf.Field;
 import org.spanwake.ctf.Selection;
 import org.spanwake.ctf.model.EventClass;
 
-/** What a trace's scheduler events say outright, read without the engine. A run lasts from one switch-in to the next. */
+/**
+ * What a trace's scheduler events say outright, read without the engine. A run lasts from one switch-in to the next.
+ */
 final class SchedulerFacts {
     private static final class Run {
         long leftAt = Long.MAX_VALUE;

@@ -72,7 +72,9 @@ public final class LatencyChart {
         return Math.max(0, Math.min(cells - 1, (int) (place * cells)));
     }
 
-    /** The roots of the requests that start between two times and lie between two places on the scale, slowest first. */
+    /**
+     * The roots of the requests that start between two times and lie between two places on the scale, slowest first.
+     */
     public int[] pick(long from, long to, double low, double high) {
         return members.stream()
                 .filter(r -> r.getStart() >= from

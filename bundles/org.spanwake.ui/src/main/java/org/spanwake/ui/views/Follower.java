@@ -24,8 +24,8 @@ import org.spanwake.core.Requests;
 import org.spanwake.core.providers.Availability;
 
 /**
- * Keeps a view in step with the active recording: waits for its analysis off the UI thread, says why there is no result,
- * and calls the view back on the UI thread whenever the recording, the selection or the time range changes.
+ * Keeps a view in step with the active recording: waits for its analysis off the UI thread, says why there is no
+ * result, and calls the view back on the UI thread whenever the recording, the selection or the time range changes.
  */
 public final class Follower {
     private static final long POLL_MILLIS = 100;

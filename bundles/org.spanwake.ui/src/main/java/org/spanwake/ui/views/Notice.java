@@ -10,7 +10,9 @@ import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Label;
 import org.spanwake.engine.internal.text.Words;
 
-/** A line above a view's content that says why it is empty, or what limits it. It takes no room while it has no text. */
+/**
+ * A line above a view's content that says why it is empty, or what limits it. It takes no room while it has no text.
+ */
 final class Notice {
     private final Label label;
     private final Composite content;

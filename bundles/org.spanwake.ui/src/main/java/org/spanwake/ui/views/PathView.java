@@ -25,7 +25,9 @@ import org.spanwake.core.Requests;
 import org.spanwake.core.providers.Query;
 import org.spanwake.engine.internal.sync.Spans;
 
-/** A time graph whose rows depend on the selection and on the visible range, and are built anew when those change them. */
+/**
+ * A time graph whose rows depend on the selection and on the visible range, and are built anew when those change them.
+ */
 @SuppressWarnings("NullAway.Init") // createPartControl sets the controls
 public abstract class PathView extends BaseDataProviderTimeGraphView {
     private final Object buildLock = new Object();

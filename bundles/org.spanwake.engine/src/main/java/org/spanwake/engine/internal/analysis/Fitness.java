@@ -79,7 +79,8 @@ public record Fitness(int spans, List<String> hosts, List<Problem> problems, Cou
                     host.name(),
                     Need.Level.USEFUL,
                     "sync events have no vtid context",
-                    "a span's thread is taken from its CPU, which fails where kernel events are lost or the thread moves at that instant",
+                    "a span's thread is taken from its CPU, which fails where"
+                            + " kernel events are lost or the thread moves at that instant",
                     List.of(HowToRecord.CONTEXTS)));
         }
     }

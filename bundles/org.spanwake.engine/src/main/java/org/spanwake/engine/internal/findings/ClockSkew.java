@@ -25,7 +25,8 @@ final class ClockSkew implements Rule {
                         + (clock.offset() < 0 ? " ahead." : " behind."),
                 "As recorded, effects preceded their causes. In all results that clock " + clock.describe()
                         + ". It costs no latency.",
-                "Synchronise the hosts with NTP or PTP. Tools that do not correct clocks show these spans out of place.",
+                "Synchronise the hosts with NTP or PTP. Tools that do"
+                        + " not correct clocks show these spans out of place.",
                 0,
                 0,
                 analysis.tree()

@@ -18,9 +18,11 @@ final class CpuThrottling implements Rule {
                                 "cpu-throttling",
                                 "A CPU limit on " + limit.getKey() + " held requests for "
                                         + limit.getValue().amount() + ".",
-                                "Its threads were runnable, but got no CPU until their quota was refilled. This is inferred from idle"
+                                "Its threads were runnable, but got no CPU until"
+                                        + " their quota was refilled. This is inferred from idle"
                                         + " CPUs and the limit's period timer; the kernel has no event for it.",
-                                "Raise or remove the limit (cpu.max, or the container's CPU limit), or run fewer threads under it."
+                                "Raise or remove the limit (cpu.max, or the"
+                                        + " container's CPU limit), or run fewer threads under it."
                                         + " nr_throttled in the cgroup's cpu.stat confirms it."));
     }
 }

@@ -17,6 +17,7 @@ final class GcPause implements Rule {
                 "Stop-the-world pauses held requests for " + impact.amount() + ".",
                 "Their threads waited at a safepoint for the VM Thread of " + impact.culprits(Delay.PAUSE)
                         + ". That is usually a garbage collection.",
-                "See which operation it was with -Xlog:safepoint,gc. Allocate less, enlarge the heap, or use a concurrent collector.");
+                "See which operation it was with -Xlog:safepoint,gc. Allocate"
+                        + " less, enlarge the heap, or use a concurrent collector.");
     }
 }

@@ -16,6 +16,7 @@ final class LockContention implements Rule {
                 "Requests waited for locks for " + impact.amount() + ".",
                 (holders.isEmpty() ? "The holders cannot be told." : "They waited behind " + holders + ".")
                         + " The waits were on " + impact.culprits(Delay.LOCK) + ".",
-                "Do less while the lock is held, or split it. The path of an example shows what each holder was doing.");
+                "Do less while the lock is held, or split it. The"
+                        + " path of an example shows what each holder was doing.");
     }
 }

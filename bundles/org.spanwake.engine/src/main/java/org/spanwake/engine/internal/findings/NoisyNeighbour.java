@@ -16,7 +16,8 @@ final class NoisyNeighbour implements Rule {
                                 "noisy-neighbour",
                                 neighbour.getKey() + " took the CPU from requests for "
                                         + neighbour.getValue().amount() + ".",
-                                "Threads on their paths were runnable while that process had the CPU that they were queued on.",
+                                "Threads on their paths were runnable while that"
+                                        + " process had the CPU that they were queued on.",
                                 "Move " + neighbour.getKey()
                                         + " to other CPUs or another host, or lower its weight (cpu.weight, nice)."));
     }

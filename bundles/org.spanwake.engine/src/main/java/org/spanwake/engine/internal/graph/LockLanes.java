@@ -128,8 +128,8 @@ final class LockLanes {
     }
 
     /**
-     * Unlocking and waking are two steps, so wakes can come out of order. If the next releaser was asleep while the lock
-     * was held, a later one that was awake throughout is the likelier holder.
+     * Unlocking and waking are two steps, so wakes can come out of order. If the next releaser was asleep while the
+     * lock was held, a later one that was awake throughout is the likelier holder.
      */
     private static int lateReleaser(List<Release> upcoming, long heldFrom) {
         for (Release later : upcoming.subList(1, upcoming.size())) {

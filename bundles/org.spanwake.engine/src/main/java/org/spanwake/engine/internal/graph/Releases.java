@@ -154,7 +154,9 @@ final class Releases {
         return running <= MAX_SPIN;
     }
 
-    /** If the child that ends the later wait was already under way, the earlier wake only interrupted the wait for it. */
+    /**
+     * If the child that ends the later wait was already under way, the earlier wake only interrupted the wait for it.
+     */
     private boolean waitsOnForSlowerChild(int earlier, int later) {
         if (releasers[earlier] < 0 || releasers[later] < 0 || calls.thread(earlier) != calls.thread(later)) {
             return false;

@@ -3,7 +3,9 @@ package org.spanwake.engine.internal.kernel;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.recording.Counter;
 
-/** Follows each thread through context switches, wake-ups, interrupts and lost events. Takes events in order of time. */
+/**
+ * Follows each thread through context switches, wake-ups, interrupts and lost events. Takes events in order of time.
+ */
 final class Scheduler {
     private final KernelHistory history;
     private final Threads threads;
@@ -21,8 +23,8 @@ final class Scheduler {
     }
 
     /**
-     * Notes an event. Packets begin when a session is created and end when it is flushed, so only the first and the last
-     * event say when the tracer was really on.
+     * Notes an event. Packets begin when a session is created and end when it is flushed, so only the first and the
+     * last event say when the tracer was really on.
      */
     void traced(long time) {
         if (lastEvent == Long.MIN_VALUE) {
@@ -114,8 +116,8 @@ final class Scheduler {
     }
 
     /**
-     * A {@code sched_waking} can find its thread still on a CPU, on the way to sleep. Unless {@code sched_wakeup} follows
-     * before the switch, which cancels the sleep, the thread is runnable from the moment that it leaves.
+     * A {@code sched_waking} can find its thread still on a CPU, on the way to sleep. Unless {@code sched_wakeup}
+     * follows before the switch, which cancels the sleep, the thread is runnable from the moment that it leaves.
      */
     private void takeEarlyWakeUp(KernelThread thread, int cpu) {
         if (thread.wokenEarly && thread.phase == KernelThread.Phase.ASLEEP) {

@@ -2,7 +2,9 @@ package org.spanwake.engine.internal.kernel;
 
 import org.jspecify.annotations.Nullable;
 
-/** A descriptor that is read from and is not known to be a file. It proves a socket when writing to it sends a packet. */
+/**
+ * A descriptor that is read from and is not known to be a file. It proves a socket when writing to it sends a packet.
+ */
 public final class Socket {
     @Nullable
     Flow incoming;

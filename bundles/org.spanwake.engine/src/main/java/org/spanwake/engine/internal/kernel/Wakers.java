@@ -9,8 +9,9 @@ import org.spanwake.engine.internal.recording.Need;
 
 /** Decides what a wake-up event means, from what its CPU was executing. No such event names its waker. */
 final class Wakers {
-    private static final Pattern WAKING_CALLS = Pattern.compile(
-            "futex.*|p?writev?\\d*|send.*|readv?|recv.*|close|shutdown|connect|exit(_group)?|execve|t?g?kill|flock|fcntl");
+    private static final Pattern WAKING_CALLS =
+            Pattern.compile("futex.*|p?writev?\\d*|send.*|readv?|recv.*|close|shutdown|"
+                    + "connect|exit(_group)?|execve|t?g?kill|flock|fcntl");
     private static final Set<String> SLEEPS = Set.of("nanosleep", "clock_nanosleep");
 
     private final KernelHistory history;
@@ -71,7 +72,9 @@ final class Wakers {
         }
     }
 
-    /** Where an unseen interrupt could be the waker, the thread is believed only in a call that is made to wake others. */
+    /**
+     * Where an unseen interrupt could be the waker, the thread is believed only in a call that is made to wake others.
+     */
     private boolean isPlausible(KernelThread waker, KernelThread sleeper) {
         String call = history.callName(waker, waker.calls.last());
         return wakingCalls.computeIfAbsent(

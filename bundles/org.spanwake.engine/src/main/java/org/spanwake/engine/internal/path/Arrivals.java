@@ -72,7 +72,9 @@ public final class Arrivals {
         this.byHost = graph.hosts().stream().map(host -> ofReads(host.kernel())).toList();
     }
 
-    /** Pairs reads with packets, first in, first out. Bytes from before the trace or a loss make the waits seem shorter. */
+    /**
+     * Pairs reads with packets, first in, first out. Bytes from before the trace or a loss make the waits seem shorter.
+     */
     private static long[] ofReads(KernelHistory kernel) {
         SocketReads reads = kernel.socketReads();
         Packets packets = kernel.packets();

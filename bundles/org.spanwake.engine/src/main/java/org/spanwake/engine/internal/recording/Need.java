@@ -21,7 +21,8 @@ public enum Need {
     INTERRUPTS(
             Level.IMPORTANT,
             "interrupts",
-            "a wake-up by a device cannot be told from one by the thread that it interrupted, so many waits are unknown",
+            "a wake-up by a device cannot be told from one by the"
+                    + " thread that it interrupted, so many waits are unknown",
             "irq_handler_*,irq_softirq_entry,irq_softirq_exit",
             "irq_handler_entry",
             "irq_handler_exit",

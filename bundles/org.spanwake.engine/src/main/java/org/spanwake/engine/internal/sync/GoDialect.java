@@ -7,7 +7,9 @@ import org.spanwake.ctf.Selection;
 import org.spanwake.ctf.model.CtfException;
 import org.spanwake.ctf.model.EventClass;
 
-/** The tracepoints {@code jaeger_ust:start_span} and {@code jaeger_ust:end_span} of the patched Jaeger client for Go. */
+/**
+ * The tracepoints {@code jaeger_ust:start_span} and {@code jaeger_ust:end_span} of the patched Jaeger client for Go.
+ */
 final class GoDialect implements Dialect {
     private static final String START = "jaeger_ust:start_span";
     private static final String END = "jaeger_ust:end_span";
