@@ -23,6 +23,7 @@ public final class RequestSegment implements INamedSegment {
     private final long blocked;
     private final int topBlocker;
     private final String quality;
+    private final String name;
 
     RequestSegment(MergedGraph graph, PathWalker walker, int root) {
         PathTotals totals = new PathTotals(graph, walker, root);
@@ -37,6 +38,7 @@ public final class RequestSegment implements INamedSegment {
         byBlocker = totals.byBlocker();
         topBlocker = totals.topBlocker();
         quality = totals.quality().intern();
+        name = (service() + " " + operation()).intern();
     }
 
     /** The index of its root span. */
@@ -57,7 +59,7 @@ public final class RequestSegment implements INamedSegment {
     /** The label of its operation. */
     @Override
     public String getName() {
-        return service() + " " + operation();
+        return name;
     }
 
     public String service() {
@@ -81,11 +83,6 @@ public final class RequestSegment implements INamedSegment {
         return spans.isWhole(root);
     }
 
-    public boolean isSameOperation(RequestSegment other) {
-        return spans.operationId(root) == spans.operationId(other.root)
-                && spans.service(root).equals(spans.service(other.root));
-    }
-
     public long unblockedIn(State state) {
         return unblockedByState[state.ordinal()];
     }
@@ -95,12 +92,12 @@ public final class RequestSegment implements INamedSegment {
     }
 
     /** See {@link PathTotals#byLane}. */
-    public long[] byLane() {
+    long[] byLane() {
         return byLane;
     }
 
     /** See {@link PathTotals#byBlocker}. */
-    public long[] byBlocker() {
+    long[] byBlocker() {
         return byBlocker;
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -31,6 +32,7 @@ import org.spanwake.engine.internal.path.PathTotals;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.path.Waiters;
 import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.summary.Bands;
 import org.spanwake.engine.internal.summary.Summarizer;
 import org.spanwake.engine.internal.summary.Summary;
 import org.spanwake.engine.internal.sync.SpanTree;
@@ -47,6 +49,7 @@ public final class Requests {
     private final Waiters waiters;
     private final List<RequestSegment> slowestFirst;
     private final Map<Integer, RequestSegment> byRoot;
+    private final Map<String, Sums> typical = new HashMap<>();
     private final ISegmentStore<ISegment> store;
     private final long start;
     private final long end;
@@ -69,6 +72,10 @@ public final class Requests {
                 })
                 .toList();
         byRoot = slowestFirst.stream().collect(Collectors.toMap(RequestSegment::root, Function.identity()));
+        slowestFirst.stream()
+                .filter(RequestSegment::isWhole)
+                .collect(Collectors.groupingBy(RequestSegment::getName))
+                .forEach((name, peers) -> typical.put(name, Sums.of(peers, new Bands(peers.size())::isTypical)));
         store = SegmentStoreFactory.createSegmentStore(slowestFirst.toArray());
         start = tree().inOrder().mapToLong(spans::start).min().orElse(0);
         end = tree().inOrder().mapToLong(spans::end).max().orElse(0);
@@ -129,6 +136,11 @@ public final class Requests {
                         && spans().traceId(r).replaceFirst("^0+", "").startsWith(digits))
                 .findFirst()
                 .orElse(Spans.NONE);
+    }
+
+    /** The typical requests of an operation, by its label. */
+    public Sums typical(String operation) {
+        return typical.getOrDefault(operation, new Sums(List.of()));
     }
 
     public List<Finding> findings() {

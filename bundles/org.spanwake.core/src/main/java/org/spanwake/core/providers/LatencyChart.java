@@ -61,7 +61,8 @@ public final class LatencyChart {
                 int row = cell(place(request.getLength()), rows);
                 if (grid[column][row] == null) {
                     grid[column][row] = Collections.max(
-                            List.of(Palette.values()), Comparator.comparingLong(look -> look.timeOf(request)));
+                            List.of(Palette.values()),
+                            Comparator.comparingLong(look -> look.timeOf(request::unblockedIn, request.blocked())));
                 }
             }
         }

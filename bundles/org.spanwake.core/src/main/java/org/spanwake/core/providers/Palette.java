@@ -3,10 +3,10 @@ package org.spanwake.core.providers;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToLongFunction;
 import org.eclipse.tracecompass.tmf.core.model.OutputElementStyle;
 import org.eclipse.tracecompass.tmf.core.model.OutputStyleModel;
 import org.eclipse.tracecompass.tmf.core.model.StyleProperties;
-import org.spanwake.core.RequestSegment;
 import org.spanwake.engine.internal.graph.State;
 
 /**
@@ -51,9 +51,9 @@ public enum Palette {
         return colour;
     }
 
-    /** How much of a request is drawn in this way. */
-    long timeOf(RequestSegment request) {
-        return this == BLOCKED ? request.blocked() : request.unblockedIn(State.ALL.get(ordinal()));
+    /** How much of some time is drawn in this way. */
+    long timeOf(ToLongFunction<State> unblocked, long blocked) {
+        return this == BLOCKED ? blocked : unblocked.applyAsLong(State.ALL.get(ordinal()));
     }
 
     OutputElementStyle style() {

@@ -1,19 +1,21 @@
 package org.spanwake.core.providers;
 
+import com.carrotsearch.hppc.IntLongHashMap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
-import java.util.function.IntPredicate;
-import java.util.function.IntToLongFunction;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.RequestSegment;
 import org.spanwake.core.Requests;
+import org.spanwake.core.Sums;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.summary.Bands;
 import org.spanwake.engine.internal.sync.Spans;
@@ -41,23 +43,24 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
             @Nullable Palette look,
             int request) {}
 
+    private interface RowMaker {
+        Row of(String name, ToLongFunction<Sums> amount, @Nullable Palette look, int request);
+    }
+
     /** A way of splitting the time. */
     public record Group(String name, List<Row> rows) {}
 
     /** One request beside the typical ones of its operation. */
     public static PathSummary ofRequest(Requests requests, int span) {
         RequestSegment request = requests.request(span);
-        List<RequestSegment> peers = requests.slowestFirst().stream()
-                .filter(r -> r.isWhole() && r.isSameOperation(request))
-                .toList();
-        List<RequestSegment> self = List.of(request);
+        Sums own = new Sums(List.of(request));
         return of(
                 requests,
                 requests.labelWithId(request.root()),
                 "This request",
-                self,
-                self,
-                band(peers, new Bands(peers.size())::isTypical));
+                own,
+                own,
+                requests.typical(request.getName()));
     }
 
     /** The slow ones of some requests beside the typical ones. */
@@ -71,40 +74,26 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
                 requests,
                 title + ": " + Words.count(all.size(), "request"),
                 "Slow",
-                all,
-                band(all, bands::isSlow),
-                band(all, bands::isTypical));
-    }
-
-    private static List<RequestSegment> band(List<RequestSegment> slowestFirst, IntPredicate ranks) {
-        return IntStream.range(0, slowestFirst.size())
-                .filter(ranks)
-                .mapToObj(rank -> slowestFirst.get(slowestFirst.size() - 1 - rank))
-                .toList();
+                new Sums(all),
+                Sums.of(all, bands::isSlow),
+                Sums.of(all, bands::isTypical));
     }
 
     private static PathSummary of(
-            Requests requests,
-            String title,
-            String focusTitle,
-            List<RequestSegment> all,
-            List<RequestSegment> focus,
-            List<RequestSegment> typical) {
-        List<Row> states = new ArrayList<>();
-        for (Palette look : Palette.values()) {
-            ToLongFunction<List<RequestSegment>> sum =
-                    some -> some.stream().mapToLong(look::timeOf).sum();
-            states.add(new Row(
-                    look.title(),
-                    sum.applyAsLong(all),
-                    mean(sum.applyAsLong(focus), focus),
-                    mean(sum.applyAsLong(typical), typical),
-                    look,
-                    Spans.NONE));
-        }
-        states.removeIf(row -> row.total() == 0 && row.typical() == 0);
-        states.sort(Comparator.comparingLong(Row::total).reversed());
-        List<List<RequestSegment>> sets = List.of(all, focus, typical);
+            Requests requests, String title, String focusTitle, Sums all, Sums focus, Sums typical) {
+        RowMaker row = (name, amount, look, request) -> new Row(
+                name,
+                amount.applyAsLong(all),
+                focus.each(amount.applyAsLong(focus)),
+                typical.each(amount.applyAsLong(typical)),
+                look,
+                request);
+        List<Row> states = Stream.of(Palette.values())
+                .map(look ->
+                        row.of(look.title(), sums -> look.timeOf(sums::unblockedIn, sums.blocked()), look, Spans.NONE))
+                .filter(state -> state.total() > 0 || state.typical() > 0)
+                .sorted(Comparator.comparingLong(Row::total).reversed())
+                .toList();
         return new PathSummary(
                 title,
                 focusTitle,
@@ -113,56 +102,35 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
                         new Group(
                                 "By thread",
                                 rows(
-                                        sets,
-                                        RequestSegment::byLane,
-                                        requests.graph().laneCount(),
+                                        row,
+                                        all,
+                                        Sums::byLane,
                                         lane -> requests.label(requests.graph().lane(lane)),
-                                        false)),
+                                        lane -> Spans.NONE)),
                         new Group(
                                 "By blocking request",
-                                rows(
-                                        sets,
-                                        RequestSegment::byBlocker,
-                                        requests.spans().size(),
-                                        requests::labelWithId,
-                                        true))));
+                                rows(row, all, Sums::byBlocker, requests::labelWithId, root -> root))));
     }
 
     private static List<Row> rows(
-            List<List<RequestSegment>> sets,
-            Function<RequestSegment, long[]> pairs,
-            int keys,
+            RowMaker row,
+            Sums all,
+            Function<Sums, IntLongHashMap> amounts,
             IntFunction<String> name,
-            boolean areRequests) {
-        long[][] sums = new long[sets.size()][keys];
-        for (int set = 0; set < sums.length; set++) {
-            for (RequestSegment request : sets.get(set)) {
-                long[] own = pairs.apply(request);
-                for (int i = 0; i < own.length; i += 2) {
-                    sums[set][(int) own[i]] += own[i + 1];
-                }
-            }
-        }
-        int[] largest = Sorted.by(
-                IntStream.range(0, keys).filter(key -> sums[0][key] > 0).toArray(), key -> -sums[0][key]);
+            IntUnaryOperator request) {
+        IntLongHashMap totals = amounts.apply(all);
+        int[] largest = Sorted.by(IntStream.of(totals.keys().toArray()).sorted().toArray(), key -> -totals.get(key));
         List<Row> rows = new ArrayList<>();
         for (int i = 0; i < Math.min(largest.length, MOST_ROWS + 1); i++) {
-            int[] merged = Arrays.copyOfRange(largest, i, i < MOST_ROWS ? i + 1 : largest.length);
-            IntToLongFunction sum =
-                    set -> IntStream.of(merged).mapToLong(key -> sums[set][key]).sum();
-            rows.add(new Row(
-                    merged.length == 1 ? name.apply(merged[0]) : Words.number(merged.length) + " more",
-                    sum.applyAsLong(0),
-                    mean(sum.applyAsLong(1), sets.get(1)),
-                    mean(sum.applyAsLong(2), sets.get(2)),
-                    null,
-                    areRequests && merged.length == 1 ? merged[0] : Spans.NONE));
+            int[] keys = Arrays.copyOfRange(largest, i, i < MOST_ROWS ? i + 1 : largest.length);
+            ToLongFunction<Sums> sum = sums ->
+                    IntStream.of(keys).mapToLong(amounts.apply(sums)::get).sum();
+            rows.add(
+                    keys.length == 1
+                            ? row.of(name.apply(keys[0]), sum, null, request.applyAsInt(keys[0]))
+                            : row.of(Words.number(keys.length) + " more", sum, null, Spans.NONE));
         }
         return rows;
-    }
-
-    private static long mean(long total, List<RequestSegment> of) {
-        return of.isEmpty() ? 0 : total / of.size();
     }
 
     public List<Row> states() {

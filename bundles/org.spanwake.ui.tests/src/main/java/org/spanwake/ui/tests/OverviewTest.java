@@ -78,6 +78,20 @@ class OverviewTest extends Bench {
     }
 
     @Test
+    void theTableGrowsAsItIsScrolled() throws IOException {
+        open("lossy");
+        Table table = this.<RequestsTableView>view(RequestsTableView.ID).table();
+        expect(500, table::getItemCount);
+        table.setTopIndex(499);
+        expect(655, table::getItemCount);
+        assertTrue(column(table, "Quality").stream()
+                        .filter(flags -> flags.contains("lost_events"))
+                        .count()
+                > 600);
+        forgiveOthersErrors();
+    }
+
+    @Test
     void draggingOverAChartPicksThoseRequestsEverywhere() throws IOException {
         open("mutex");
         LatencyView view = view(LatencyView.ID);

@@ -9,6 +9,9 @@ import java.util.stream.Stream;
 import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.Event;
+import org.eclipse.tracecompass.tmf.core.signal.TmfSelectionRangeUpdatedSignal;
+import org.eclipse.tracecompass.tmf.core.signal.TmfSignalManager;
+import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimestamp;
 import org.junit.jupiter.api.Test;
 import org.spanwake.core.tests.Recordings;
 import org.spanwake.engine.internal.text.Words;
@@ -28,12 +31,20 @@ class ViewBenchmark extends Bench {
             long start = System.nanoTime();
             action.run();
             settle();
+            // Painting may ask for the states of rows that have come into sight.
+            window.getShell().update();
+            settle();
             nanos[Math.max(0, round)] = System.nanoTime() - start;
         }
         Arrays.sort(nanos);
         System.out.printf(
                 "benchmark: %-28s median %8s  worst %8s%n",
                 what, Words.duration(nanos[ROUNDS / 2]), Words.duration(nanos[ROUNDS - 1]));
+    }
+
+    /** Going to a request also moves the cursor, which the stock event table answers on the same UI thread. */
+    private void moveCursor(long time) {
+        TmfSignalManager.dispatchSignal(new TmfSelectionRangeUpdatedSignal(this, TmfTimestamp.fromNanos(time)));
     }
 
     private void zoomSomewhere(long length) {
@@ -65,9 +76,20 @@ class ViewBenchmark extends Bench {
                         windowRange().getEndTime().toNanos() + 2_000_000));
         zoomSomewhere(whole / 2);
         settle();
-        measure("scroll down", () -> timeline().getTimeGraphViewer().setTopIndex(random.nextInt(500)));
+        measure("scroll down", () -> {
+            timeline().getTimeGraphViewer().setTopIndex(random.nextInt(500));
+            timeline().restartZoomThread();
+        });
         measure(
-                "select a slow request",
+                "select a request in view",
+                () -> RequestSelection.select(
+                        requests,
+                        requests.between(
+                                        windowRange().getStartTime().toNanos(),
+                                        windowRange().getEndTime().toNanos())[random.nextInt(300)]));
+        measure("move the cursor", () -> moveCursor(requests.start() + random.nextLong(whole)));
+        measure(
+                "go to a slow request",
                 () -> RequestSelection.reveal(
                         trace,
                         requests,

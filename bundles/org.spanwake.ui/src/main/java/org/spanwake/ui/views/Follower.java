@@ -89,19 +89,26 @@ public final class Follower {
         pending.incrementAndGet();
         Job.createSystem("Updating a Spanwake view", monitor -> {
                     try {
-                        if (task == newestTask.get()) {
-                            T result = compute.get();
-                            onUiThread(() -> {
-                                if (task == newestTask.get() && subject == requests) {
-                                    show.accept(result);
-                                }
-                            });
-                        }
+                        runIfNewest(task, subject, compute, show);
                     } finally {
                         pending.decrementAndGet();
                     }
                 })
                 .schedule();
+    }
+
+    /** A view's tasks run one at a time, so that an older one cannot finish last. */
+    private <T> void runIfNewest(int task, @Nullable Requests subject, Supplier<T> compute, Consumer<T> show) {
+        synchronized (newestTask) {
+            if (task == newestTask.get()) {
+                T result = compute.get();
+                onUiThread(() -> {
+                    if (task == newestTask.get() && subject == requests) {
+                        show.accept(result);
+                    }
+                });
+            }
+        }
     }
 
     void onUiThread(Runnable action) {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.eclipse.core.runtime.IProgressMonitor;
+import org.eclipse.core.runtime.NullProgressMonitor;
 import org.eclipse.jface.action.IMenuManager;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.tracecompass.internal.provisional.tmf.ui.widgets.timegraph.BaseDataProviderTimeGraphPresentationProvider;
@@ -34,7 +35,7 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
     private Notice notice;
     private Follower follower;
     private volatile Map<String, Object> query = Map.of();
-    private List<?> rowsKey = List.of();
+    private volatile List<?> rowsKey = List.of();
     private volatile boolean building;
     private long clickedTime = Long.MIN_VALUE;
 
@@ -98,7 +99,6 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
             if (follower.requests() == null) {
                 query = Map.of();
                 rowsKey = List.of();
-                building = false;
             }
             follower.with(this::update);
         });
@@ -110,25 +110,33 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
         long to = Follower.window(trace).getEndTime().toNanos();
         notice.show(noticeFor(requests, selection));
         follower.inBackground(
-                () -> List.of(System.identityHashCode(requests), rowsKey(requests, selection, from, to)), key -> {
-                    Map<String, Object> parameters = new HashMap<>();
-                    parameters.put(DataProviderParameterUtils.REQUESTED_TIME_KEY, List.of(from, to));
-                    parameters.put(Query.SELECTED, List.of((long) selection.span()));
-                    int[] picked = selection.picked();
-                    if (picked != null) {
-                        parameters.put(
-                                Query.ONLY,
-                                IntStream.of(picked).asLongStream().boxed().toList());
+                () -> {
+                    List<?> key = List.of(System.identityHashCode(requests), rowsKey(requests, selection, from, to));
+                    query = parameters(selection, from, to);
+                    boolean changed = !key.equals(rowsKey);
+                    rowsKey = key;
+                    if (changed) {
+                        buildEntryList(trace, trace, new NullProgressMonitor());
                     }
-                    query = parameters;
-                    if (!key.equals(rowsKey)) {
-                        rowsKey = key;
-                        building = true;
-                        rebuild();
-                    } else {
+                    return changed;
+                },
+                changed -> {
+                    if (!changed) {
                         rowsReady(requests);
                     }
                 });
+    }
+
+    private static Map<String, Object> parameters(RequestSelection selection, long from, long to) {
+        Map<String, Object> parameters = new HashMap<>();
+        parameters.put(DataProviderParameterUtils.REQUESTED_TIME_KEY, List.of(from, to));
+        parameters.put(Query.SELECTED, List.of((long) selection.span()));
+        int[] picked = selection.picked();
+        if (picked != null) {
+            parameters.put(
+                    Query.ONLY, IntStream.of(picked).asLongStream().boxed().toList());
+        }
+        return parameters;
     }
 
     @Override
@@ -136,20 +144,43 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
         return trace == null ? List.of() : List.of(trace);
     }
 
-    /** The follower waits for the analysis, and rebuilds when it has a result. */
+    /**
+     * Replaces the rows. The old ones stay on screen until the new ones are there, which a full rebuild would not do.
+     */
     @Override
     protected void buildEntryList(ITmfTrace trace, ITmfTrace parentTrace, IProgressMonitor monitor) {
-        if (!query.isEmpty() && follower.trace() == trace && follower.requests() != null) {
-            // A cancelled build must not add its rows to those of the next.
-            synchronized (buildLock) {
-                if (!monitor.isCanceled()) {
-                    forgetRows(trace);
-                    super.buildEntryList(trace, parentTrace, monitor);
-                }
+        synchronized (buildLock) {
+            if (!query.isEmpty() && follower.trace() == trace && follower.requests() != null && !monitor.isCanceled()) {
+                forgetRows(trace);
+                super.buildEntryList(trace, parentTrace, monitor);
             }
+        }
+    }
+
+    /** States are fetched for the visible rows alone, not for all while they are built. */
+    @Override
+    protected void zoomEntries(
+            Iterable<TimeGraphEntry> entries,
+            long from,
+            long to,
+            long resolution,
+            boolean fullSearch,
+            IProgressMonitor monitor) {
+        if (!Thread.holdsLock(buildLock)) {
+            super.zoomEntries(entries, from, to, resolution, fullSearch, monitor);
+        }
+    }
+
+    @Override
+    protected void refresh() {
+        super.refresh();
+        if (Thread.holdsLock(buildLock)) {
+            building = true;
             TmfUiRefreshHandler.getInstance().queueUpdate(notice, () -> {
-                building &= monitor.isCanceled();
-                follower.with((t, requests) -> rowsReady(requests));
+                building = false;
+                if (!notice.content().isDisposed()) {
+                    follower.with((trace, requests) -> rowsReady(requests));
+                }
             });
         }
     }

@@ -29,6 +29,9 @@ import org.spanwake.engine.internal.text.Words;
 public final class RequestsTableView extends RequestsView {
     public static final String ID = "org.spanwake.ui.table";
 
+    /** GTK makes even a virtual row on the UI thread, so rows are added by the page as the user scrolls down. */
+    private static final int PAGE = 500;
+
     private Text filter;
     private Label count;
     private Table table;
@@ -63,6 +66,9 @@ public final class RequestsTableView extends RequestsView {
                         .setText(columns.stream()
                                 .map(column -> column.show(rows.get(event.index)))
                                 .toArray(String[]::new));
+            }
+            if (event.index == table.getItemCount() - 1 && table.getItemCount() < rows.size()) {
+                follower().onUiThread(() -> table.setItemCount(Math.min(table.getItemCount() + PAGE, rows.size())));
             }
         });
         table.addListener(
@@ -156,7 +162,7 @@ public final class RequestsTableView extends RequestsView {
         rows = found;
         rowsKey = key;
         table.removeAll();
-        table.setItemCount(found.size());
+        table.setItemCount(Math.min(PAGE, found.size()));
         table.setTopIndex(0);
         int all = requests.slowestFirst().size();
         count.setText((found.size() == all ? "" : Words.number(found.size()) + " of ") + Words.count(all, "request"));
@@ -187,7 +193,8 @@ public final class RequestsTableView extends RequestsView {
 
     private void showSelection(Requests requests) {
         int span = RequestSelection.of(requests).span();
-        int index = span == Spans.NONE ? -1 : rows.indexOf(requests.request(span));
+        int index =
+                span == Spans.NONE ? -1 : rows.subList(0, table.getItemCount()).indexOf(requests.request(span));
         if (index < 0) {
             table.deselectAll();
         } else if (index != table.getSelectionIndex()) {

@@ -1,0 +1,64 @@
+package org.spanwake.core;
+
+import com.carrotsearch.hppc.IntLongHashMap;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.spanwake.engine.internal.graph.State;
+
+/** The totals of some requests' paths. */
+public final class Sums {
+    private final int count;
+    private final long[] unblocked = new long[State.ALL.size()];
+    private final IntLongHashMap byLane = new IntLongHashMap();
+    private final IntLongHashMap byBlocker = new IntLongHashMap();
+    private long blocked;
+
+    public Sums(List<RequestSegment> requests) {
+        count = requests.size();
+        for (RequestSegment request : requests) {
+            for (State state : State.ALL) {
+                unblocked[state.ordinal()] += request.unblockedIn(state);
+            }
+            blocked += request.blocked();
+            add(request.byLane(), byLane);
+            add(request.byBlocker(), byBlocker);
+        }
+    }
+
+    /** Of the requests whose rank from the fastest is wanted. */
+    public static Sums of(List<RequestSegment> slowestFirst, IntPredicate ranks) {
+        int last = slowestFirst.size() - 1;
+        return new Sums(IntStream.rangeClosed(0, last)
+                .filter(ranks)
+                .mapToObj(rank -> slowestFirst.get(last - rank))
+                .toList());
+    }
+
+    private static void add(long[] pairs, IntLongHashMap sums) {
+        for (int i = 0; i < pairs.length; i += 2) {
+            sums.addTo((int) pairs[i], pairs[i + 1]);
+        }
+    }
+
+    /** A total as the mean for one request. */
+    public long each(long total) {
+        return count == 0 ? 0 : total / count;
+    }
+
+    public long unblockedIn(State state) {
+        return unblocked[state.ordinal()];
+    }
+
+    public long blocked() {
+        return blocked;
+    }
+
+    public IntLongHashMap byLane() {
+        return byLane;
+    }
+
+    public IntLongHashMap byBlocker() {
+        return byBlocker;
+    }
+}
