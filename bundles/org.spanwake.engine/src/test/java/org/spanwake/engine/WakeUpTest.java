@@ -139,6 +139,17 @@ class WakeUpTest extends Scenario {
     }
 
     @Test
+    void eachMigrationChangesWhoHasTheCpu() throws IOException {
+        lab.run(2, 2, 8).run(20, 0, 9).event(22, 1, "sched_migrate_task", "tid", 1, "dest_cpu", 1);
+        analyze(lab.event(24, 2, "sched_migrate_task", "tid", 1, "dest_cpu", 2)
+                .run(26, 2, Lab.SLEEPING, 1)
+                .end(30, 2, 1));
+        assertEquals(
+                List.of("CPU 0 taken by t9 (tid 9)", "CPU 1 taken by b (tid 2)", "CPU 2 taken by t8 (tid 8)"),
+                List.of(detailAt("R", 21), detailAt("R", 23), detailAt("R", 25)));
+    }
+
+    @Test
     void aReusedTidIsANewThreadWhosePastIsItsParents() throws IOException {
         lab.thread(7, 7, "job").run(2, 2, 7).run(5, 2, Lab.DEAD, 0).sleep(20, 0);
         lab.event(25, 1, "sched_process_fork", "parent_tid", 2, "child_tid", 7)

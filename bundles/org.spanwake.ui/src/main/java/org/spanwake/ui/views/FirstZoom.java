@@ -7,6 +7,8 @@ import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.core.runtime.IStatus;
 import org.eclipse.core.runtime.Status;
 import org.eclipse.core.runtime.jobs.Job;
+import org.eclipse.tracecompass.tmf.core.timestamp.ITmfTimestamp;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfContext;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
 import org.spanwake.core.Requests;
@@ -16,13 +18,9 @@ import org.spanwake.engine.internal.sync.Spans;
 final class FirstZoom extends Job {
     private static final Set<Requests> STARTED =
             Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
-    private static final long POLL_MILLIS = 100;
-    /** How often a trace that is not being indexed is asked again before its range is taken as final. */
-    private static final int PATIENCE = 20;
 
     private final ITmfTrace trace;
     private final Requests requests;
-    private int polls;
 
     private FirstZoom(ITmfTrace trace, Requests requests) {
         super("Zooming to the requests");
@@ -37,22 +35,39 @@ final class FirstZoom extends Job {
         }
     }
 
-    /** Trace Compass clips a window to the part of a trace that it has indexed, so that is waited for. */
     @Override
     protected IStatus run(IProgressMonitor monitor) {
-        if (!TmfTraceManager.getInstance().getOpenedTraces().contains(trace)
-                || RequestSelection.of(requests).span() != Spans.NONE) {
-            return Status.OK_STATUS;
+        try {
+            TmfTraceManager.getTraceSet(trace).forEach(FirstZoom::readLastEvent);
+        } catch (RuntimeException e) {
+            if (isOpen()) {
+                throw e;
+            }
         }
-        if (trace.getEndTime().toNanos() < requests.end() && (trace.isIndexing() || polls++ < PATIENCE)) {
-            schedule(POLL_MILLIS);
-            return Status.OK_STATUS;
+        if (isOpen() && RequestSelection.of(requests).span() == Spans.NONE) {
+            long margin = (requests.end() - requests.start()) / 50;
+            RequestSelection.zoom(trace, requests.start() - margin, requests.end() + margin);
+            requests.summary().slowest().stream()
+                    .findFirst()
+                    .ifPresent(slowest -> RequestSelection.select(requests, slowest));
         }
-        long margin = (requests.end() - requests.start()) / 50;
-        RequestSelection.zoom(trace, requests.start() - margin, requests.end() + margin);
-        requests.summary().slowest().stream()
-                .findFirst()
-                .ifPresent(slowest -> RequestSelection.select(requests, slowest));
         return Status.OK_STATUS;
+    }
+
+    private boolean isOpen() {
+        return TmfTraceManager.getInstance().getOpenedTraces().contains(trace);
+    }
+
+    /**
+     * Trace Compass clips every window to the events that it has read of an experiment's members. That is few while it
+     * indexes them, and stays few when it finds an index from before.
+     */
+    private static void readLastEvent(ITmfTrace member) {
+        ITmfTimestamp end = member.readEnd();
+        if (end != null) {
+            ITmfContext context = member.seekEvent(end);
+            member.getNext(context);
+            context.dispose();
+        }
     }
 }

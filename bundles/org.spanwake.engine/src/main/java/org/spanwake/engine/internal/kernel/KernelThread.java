@@ -36,6 +36,8 @@ public final class KernelThread {
     boolean uninterruptible;
     /** A wake-up that was seen before the sleep that it ends. */
     boolean wokenEarly;
+    /** Between {@code sched_waking} and {@code sched_wakeup}, when a migration only chooses its first CPU. */
+    boolean waking;
 
     /** The descriptor of the system call under way, or -1. */
     int descriptor = -1;

@@ -166,6 +166,7 @@ final class Scheduler {
         if (thread.phase == KernelThread.Phase.RUNNABLE) {
             int open = thread.states.last();
             thread.cpu = targetCpu;
+            thread.waking = false;
             thread.resolve(Activity.RUNNABLE, targetCpu, (int)
                     Math.min(Activity.NOT_QUEUED, time - thread.states.start(open)));
         } else if (thread.phase != KernelThread.Phase.ON_CPU && time >= gapEnd) {
@@ -186,14 +187,16 @@ final class Scheduler {
         doubt(time, thread);
         if (thread.phase == KernelThread.Phase.RUNNABLE) {
             // The event precedes the move, so the destination may still go idle once without having seen the thread.
-            boolean waking = thread.states.get(thread.states.last(), 2) == Activity.NOT_QUEUED;
+            boolean waking = thread.waking;
             becomeRunnable(waking ? Long.MIN_VALUE : time, thread, destination, Activity.NOT_QUEUED);
+            thread.waking = waking;
         }
     }
 
     private static void becomeRunnable(long time, KernelThread thread, int cpu, int queuedAfter) {
         thread.phase = KernelThread.Phase.RUNNABLE;
         thread.cpu = cpu;
+        thread.waking = queuedAfter == Activity.NOT_QUEUED;
         thread.enter(time, Activity.RUNNABLE, cpu, queuedAfter);
     }
 
