@@ -103,7 +103,7 @@ build_once() {
         # Two commands of one pipeline may both find that there is no build yet.
         ! command -v flock > /dev/null || flock 9
         is_stale "$build/$name.stamp" "$product" || exit 0
-        echo "spanwake: building the $name (once; the log is $log)" >&2
+        echo "spanwake: building the ${name/-/ } (once; the log is $log)" >&2
         touch "$build/$name.started"
         maven -Dmaven.test.skip=true "$@" package > "$log" 2>&1 < /dev/null || {
             grep -m 5 'ERROR' "$log" >&2

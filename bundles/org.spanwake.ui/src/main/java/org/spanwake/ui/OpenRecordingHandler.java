@@ -1,5 +1,6 @@
 package org.spanwake.ui;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.eclipse.core.commands.AbstractHandler;
@@ -17,6 +18,10 @@ public final class OpenRecordingHandler extends AbstractHandler {
         IWorkbenchWindow window = HandlerUtil.getActiveWorkbenchWindowChecked(event);
         DirectoryDialog dialog = new DirectoryDialog(window.getShell());
         dialog.setText("Open Recording: choose a session folder, with kernel/ and ust/ below it");
+        // GTK would start in "Recent", where a typed path cannot be opened.
+        Path home = Path.of(System.getProperty("user.home"));
+        dialog.setFilterPath(
+                (Files.isDirectory(home.resolve("lttng-traces")) ? home.resolve("lttng-traces") : home).toString());
         String folder = dialog.open();
         if (folder != null) {
             RecordingOpener.open(window, List.of(Path.of(folder)));

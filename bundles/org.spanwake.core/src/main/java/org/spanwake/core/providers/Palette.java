@@ -83,7 +83,7 @@ public enum Palette {
                                 StyleProperties.STYLE_GROUP,
                                 "Arrows",
                                 StyleProperties.COLOR,
-                                "#3069C4",
+                                "#3F7FE0",
                                 StyleProperties.WIDTH,
                                 1)));
         return new OutputStyleModel(styles);

@@ -1,5 +1,6 @@
 package org.spanwake.core.providers;
 
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.spanwake.core.Requests;
@@ -12,6 +13,8 @@ import org.spanwake.engine.internal.text.Words;
 
 /** What a tooltip says of a span at one instant. */
 final class Tooltips {
+    private static final int NEAREST_LOGS = 3;
+
     private Tooltips() {}
 
     static Map<String, String> of(Requests requests, int span, long time) {
@@ -47,6 +50,11 @@ final class Tooltips {
             }
         }
         lines.put("Span", requests.label(span) + ", " + Words.duration(spans.duration(span)));
+        spans.logs(span).stream()
+                .sorted(Comparator.comparingLong(log -> Math.abs(log.time() - time)))
+                .limit(NEAREST_LOGS)
+                .sorted(Comparator.comparingLong(Spans.Log::time))
+                .forEach(log -> lines.put("Log at +" + Words.duration(log.time() - spans.start(span)), log.text()));
         lines.put("Trace id", spans.traceId(span));
         lines.put("Data quality", requests.totals(span).quality());
         lines.values().removeIf(String::isEmpty);

@@ -194,8 +194,13 @@ class TimeGraphTest extends Bench {
         expect(
                 true,
                 () -> timeline().getTimeGraphViewer().getMarkers().stream()
-                        .anyMatch(mark -> "lock acquired".equals(mark.getLabel())
-                                && mark.getEntry().getName().equals("reserve stock")));
+                        .anyMatch(mark -> mark.getEntry().getName().equals("reserve stock")));
+        ITimeEvent bar = bars(row(timeline(), request).getChildren().get(0)).get(0);
+        assertTrue(timeline()
+                .getTimeGraphViewer()
+                .getTimeGraphProvider()
+                .getEventHoverToolTipInfo(bar, bar.getTime())
+                .containsValue("lock acquired"));
     }
 
     @Test

@@ -55,7 +55,7 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
 
     PathView(String id, String providerId, String... columns) {
         super(id, new Presentation(columns[0]), providerId);
-        setWeight(new int[] {1, 2});
+
         setTreeColumns(columns);
         setTreeLabelProvider(new TreeLabelProvider() {
             @Override

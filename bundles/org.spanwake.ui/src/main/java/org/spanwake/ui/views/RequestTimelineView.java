@@ -9,13 +9,14 @@ import java.util.stream.Stream;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.swt.graphics.RGBA;
 import org.eclipse.swt.widgets.Composite;
+import org.eclipse.tracecompass.tmf.core.signal.TmfSignalManager;
+import org.eclipse.tracecompass.tmf.ui.signal.TmfTimeViewAlignmentSignal;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.IMarkerEvent;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.MarkerEvent;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
 import org.spanwake.core.Requests;
 import org.spanwake.core.providers.RequestTimelineDataProvider;
 import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.text.Words;
 
 /** The requests in the visible time range, or the picked ones, each a tree of spans. */
 public final class RequestTimelineView extends PathView {
@@ -24,6 +25,10 @@ public final class RequestTimelineView extends PathView {
     private static final String ERRORS = "Span errors";
     private static final RGBA LOG_COLOUR = new RGBA(48, 105, 196, 255);
     private static final RGBA ERROR_COLOUR = new RGBA(213, 52, 26, 255);
+
+    private static final int NAME_WIDTH = 300;
+
+    private boolean widened;
 
     public RequestTimelineView() {
         super(ID, RequestTimelineDataProvider.ID, "Request", "Duration", "Trace");
@@ -74,6 +79,12 @@ public final class RequestTimelineView extends PathView {
 
     @Override
     void rowsReady(Requests requests) {
+        if (!widened && getTimeGraphViewer().getNameSpace() < NAME_WIDTH) {
+            // The other time graphs follow.
+            getTimeGraphViewer().setNameSpace(NAME_WIDTH);
+            TmfSignalManager.dispatchSignal(new TmfTimeViewAlignmentSignal(this, getTimeViewAlignmentInfo(), true));
+        }
+        widened = true;
         int span = RequestSelection.of(requests).span();
         if (idOf(getTimeGraphViewer().getSelection()) != span) {
             rows().stream()
@@ -109,7 +120,7 @@ public final class RequestTimelineView extends PathView {
                                     0,
                                     log.isError() ? ERRORS : LOGS,
                                     log.isError() ? ERROR_COLOUR : LOG_COLOUR,
-                                    Words.printable(log.text()),
+                                    null,
                                     true));
                         }
                     }
