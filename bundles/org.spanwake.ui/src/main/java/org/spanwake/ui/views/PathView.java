@@ -56,6 +56,7 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
     PathView(String id, String providerId, String... columns) {
         super(id, new Presentation(columns[0]), providerId);
 
+        setWeight(new int[] {6, 11});
         setTreeColumns(columns);
         setTreeLabelProvider(new TreeLabelProvider() {
             @Override
