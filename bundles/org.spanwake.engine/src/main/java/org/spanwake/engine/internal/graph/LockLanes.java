@@ -106,18 +106,16 @@ final class LockLanes {
     private void addStretch(Built result, List<Release> upcoming, long from, long heldFrom, int woken) {
         KernelThread releaser = upcoming.get(0).thread();
         long to = upcoming.get(0).time();
+        link(result, from, woken, true);
         if (releaser.index() == woken) {
-            link(result, from, woken, true);
             return;
         }
         long awakeFrom = awakeSince(releaser, from, to);
         if (heldFrom == to) {
             // Nothing shows when the releaser took the lock, but it was not before it last woke.
-            link(result, from, woken, true);
             link(result, awakeFrom, releaser.index(), false);
             return;
         }
-        link(result, from, woken, true);
         int late = awakeFrom > heldFrom ? lateReleaser(upcoming, heldFrom) : -1;
         if (late >= 0) {
             link(result, heldFrom, late, false);
