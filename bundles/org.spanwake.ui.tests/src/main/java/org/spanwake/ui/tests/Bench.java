@@ -197,7 +197,7 @@ abstract class Bench {
 
     static List<ITimeEvent> bars(TimeGraphEntry row) {
         List<ITimeEvent> bars = new ArrayList<>();
-        row.getTimeEventsIterator().forEachRemaining(bars::add);
+        Optional.ofNullable(row.getTimeEventsIterator()).ifPresent(events -> events.forEachRemaining(bars::add));
         bars.removeIf(bar ->
                 bar instanceof NullTimeEvent || ((TimeEvent) bar).getModel().getStyle() == null);
         return bars;

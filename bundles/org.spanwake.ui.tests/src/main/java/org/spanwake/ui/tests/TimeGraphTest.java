@@ -102,6 +102,7 @@ class TimeGraphTest extends Bench {
     @Test
     void theArrowKeysStepFromSegmentToSegment() throws IOException {
         openFirstRound();
+        expect(3, () -> longBars(row(timeline(), span(2))).size());
         TimeGraphViewer viewer = timeline().getTimeGraphViewer();
         viewer.setSelectedTimeNotify(into(span(2), 10), false);
         ITimeEvent behindC = Utils.findEvent(row(timeline(), span(2)), into(span(2), 10), 0);
@@ -195,7 +196,12 @@ class TimeGraphTest extends Bench {
                 true,
                 () -> timeline().getTimeGraphViewer().getMarkers().stream()
                         .anyMatch(mark -> mark.getEntry().getName().equals("reserve stock")));
-        ITimeEvent bar = bars(row(timeline(), request).getChildren().get(0)).get(0);
+        // Only rows in sight have states.
+        TimeGraphEntry child = row(timeline(), request).getChildren().get(0);
+        timeline().getTimeGraphViewer().selectAndReveal(child);
+        timeline().restartZoomThread();
+        expect(false, () -> bars(child).isEmpty());
+        ITimeEvent bar = bars(child).get(0);
         assertTrue(timeline()
                 .getTimeGraphViewer()
                 .getTimeGraphProvider()

@@ -181,6 +181,8 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
                 building = false;
                 if (!notice.content().isDisposed()) {
                     follower.with((trace, requests) -> rowsReady(requests));
+                    // The zoom that the refresh began may have missed rows that are now in sight.
+                    restartZoomThread();
                 }
             });
         }

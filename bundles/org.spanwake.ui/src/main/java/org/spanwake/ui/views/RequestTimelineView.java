@@ -99,12 +99,13 @@ public final class RequestTimelineView extends PathView {
         return new ArrayList<>(List.of(LOGS, ERRORS));
     }
 
+    /** Marks are made for all rows, since {@code entries} may be rows that have just been replaced. */
     @Override
     protected List<IMarkerEvent> getViewMarkerList(
             Iterable<TimeGraphEntry> entries, long from, long to, long resolution, IProgressMonitor monitor) {
         List<IMarkerEvent> marks = new ArrayList<>();
         follower()
-                .with((trace, requests) -> entries.forEach(row -> {
+                .with((trace, requests) -> rows().forEach(row -> {
                     int span = spanOf(requests, idOf(row));
                     long previous = Long.MIN_VALUE;
                     for (Spans.Log log : span == Spans.NONE
