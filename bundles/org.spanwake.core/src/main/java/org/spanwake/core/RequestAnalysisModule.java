@@ -66,7 +66,7 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
         }
     }
 
-    private static Map<Path, ITmfTrace> members(ITmfTrace trace) {
+    static Map<Path, ITmfTrace> members(ITmfTrace trace) {
         Map<Path, ITmfTrace> members = new LinkedHashMap<>();
         for (ITmfTrace member : TmfTraceManager.getTraceSet(trace)) {
             if (member.getPath() != null && CtfTrace.isTrace(Path.of(member.getPath()))) {

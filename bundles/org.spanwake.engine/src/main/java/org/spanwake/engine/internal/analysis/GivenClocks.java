@@ -14,7 +14,7 @@ public record GivenClocks(Map<Path, LongUnaryOperator> transforms, boolean chose
     public static final GivenClocks NONE = new GivenClocks(Map.of(), false);
 
     /** A host takes the transform of the trace whose clock offset it uses. */
-    LongUnaryOperator of(HostTraces host) {
+    public LongUnaryOperator of(HostTraces host) {
         return transforms.getOrDefault(host.first().folders().get(0), LongUnaryOperator.identity());
     }
 }

@@ -32,9 +32,13 @@ public final class SummaryExport {
     private SummaryExport() {}
 
     public static void write(Summary summary, Format format, Writer out) throws IOException {
+        write(summary, Findings.of(summary), format, out);
+    }
+
+    public static void write(Summary summary, List<Finding> findings, Format format, Writer out) throws IOException {
         switch (format) {
-            case TEXT -> new SummaryText(summary, out).write(Findings.of(summary));
-            case JSON -> JsonValues.writeDocument(document(summary), out);
+            case TEXT -> new SummaryText(summary, out).write(findings);
+            case JSON -> JsonValues.writeDocument(document(summary, findings), out);
             case CSV -> {
                 Operation blank =
                         new Operation("", "", new long[0], new long[0], new Tally(), new Tally(), new Tally());
@@ -71,7 +75,7 @@ public final class SummaryExport {
         return time;
     }
 
-    private static Object document(Summary summary) {
+    private static Object document(Summary summary, List<Finding> findings) {
         Analysis analysis = summary.analysis();
         return JsonValues.object(
                 "format_version", FORMAT_VERSION,
@@ -91,7 +95,7 @@ public final class SummaryExport {
                                 .map(request -> request(analysis, request))
                                 .toList(),
                 "findings",
-                        Findings.of(summary).stream()
+                        findings.stream()
                                 .map(finding -> finding(analysis.spans(), finding))
                                 .toList(),
                 "counters", counters(analysis.counters()),
@@ -135,7 +139,7 @@ public final class SummaryExport {
                                 .toList());
     }
 
-    private static Object finding(Spans spans, Finding finding) {
+    static Map<String, @Nullable Object> finding(Spans spans, Finding finding) {
         return JsonValues.object(
                 "id", finding.id(),
                 "severity", Words.id(finding.severity()),

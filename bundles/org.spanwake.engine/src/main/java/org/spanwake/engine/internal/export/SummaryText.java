@@ -134,6 +134,10 @@ final class SummaryText {
             page.line("  None of the known causes stands out"
                     + (unknown < 0.02 ? "." : ", but " + Words.percent(unknown) + " of the time is unknown."));
         }
+        list(findings, analysis, page);
+    }
+
+    static void list(List<Finding> findings, Analysis analysis, TextPage page) throws IOException {
         int rank = 1;
         for (Finding finding : findings) {
             page.paragraph(
