@@ -282,7 +282,9 @@ final class Lab {
                 "logger_name",
                 "io.jaegertracing.internal.JaegerTracer",
                 "method_name",
-                method);
+                method,
+                "class_name",
+                "");
     }
 
     Path write(Path folder) throws IOException {
@@ -299,5 +301,23 @@ final class Lab {
                 nanos(END),
                 "");
         return folder;
+    }
+
+    /** An event of our own emitters, for a span of a trace. */
+    Lab emit(double time, int cpu, String kind, long trace, long span, String rest) {
+        String message = kind.equals("detach") ? "" : "%032x %016x %s".formatted(trace, span, rest);
+        return sync(
+                time,
+                cpu,
+                current[cpu],
+                "lttng_jul:event",
+                "msg",
+                message,
+                "logger_name",
+                "org.spanwake.sync.v1",
+                "method_name",
+                kind,
+                "class_name",
+                kind.equals("start") ? "svc" : "");
     }
 }

@@ -1,16 +1,21 @@
 package org.spanwake.engine;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.spanwake.engine.internal.findings.Findings;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.path.Segment;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.summary.Summarizer;
 
 class ThrottlingTest extends Scenario {
     private static final int PERIODS = 20;
@@ -121,5 +126,35 @@ class ThrottlingTest extends Scenario {
         alternate(12, 100);
         analyze(lab);
         assertEquals("CPU 0 taken by hog (tid 9)", detailAt("R", 50));
+    }
+
+    private void throttleWithLog(int throttledPeriods) throws IOException {
+        refills();
+        lab.run(1, 0, 1).start(2, 0, 1, "R").run(20, 0, 0).run(101, 0, 1).end(110, 0, 1);
+        Files.writeString(Files.createDirectories(folder.resolve("lab")).resolve("cgroups.csv"), """
+        time_ns,cgroup,pids,quota_us,period_us,nr_periods,nr_throttled,throttled_us
+        1700000000000000000,/svc,1 7,20000,100000,5,3,1000
+        1700000002000000000,/svc,,,100000,25,%d,81000
+        1700000003000000000,/svc""".formatted(
+                        3 + throttledPeriods));
+        analyze(lab);
+    }
+
+    @Test
+    void theKernelsCountersConfirmALimit() throws IOException {
+        throttleWithLog(1);
+        String explanation = Findings.of(Summarizer.summarize(analysis, Progress.NONE))
+                .get(0)
+                .explanation();
+        assertTrue(
+                explanation.contains("/svc, limited to 20% of a CPU, was throttled in 1 of 20 periods, for 80.0 ms"),
+                explanation);
+        assertTrue(explanation.contains("gone by 2023-11-14T22:13:22Z"), explanation);
+    }
+
+    @Test
+    void andOverruleTheInference() throws IOException {
+        throttleWithLog(0);
+        assertEquals(0, total(State.THROTTLED));
     }
 }

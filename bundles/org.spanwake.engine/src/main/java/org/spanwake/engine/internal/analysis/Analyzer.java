@@ -23,6 +23,7 @@ import org.spanwake.engine.internal.kernel.Flow;
 import org.spanwake.engine.internal.kernel.KernelHistory;
 import org.spanwake.engine.internal.kernel.KernelReader;
 import org.spanwake.engine.internal.path.Arrivals;
+import org.spanwake.engine.internal.recording.CgroupLog;
 import org.spanwake.engine.internal.recording.Counters;
 import org.spanwake.engine.internal.recording.HostTraces;
 import org.spanwake.engine.internal.recording.HowToRecord;
@@ -141,7 +142,10 @@ public final class Analyzer {
             }
             counters.addAll(kernel.counters());
             Ownership owners = SyncReader.read(index, host.user(), kernel, timeBase, spans, counters, bytes);
-            hosts.add(new Host(index, host.name(), kernel, owners));
+            CgroupLog cgroups = kernelTrace == null
+                    ? CgroupLog.NONE
+                    : CgroupLog.near(kernelTrace.folders().get(0), counters);
+            hosts.add(new Host(index, host.name(), kernel, owners, cgroups));
         }
         return new Reading(hosts, spans, new SpanTree(spans, counters), counters);
     }

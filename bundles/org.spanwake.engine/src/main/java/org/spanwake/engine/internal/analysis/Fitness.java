@@ -22,6 +22,9 @@ public record Fitness(int spans, List<String> hosts, List<Problem> problems, Cou
     /** Something that a host's traces lack, what that costs, and the commands that mend it in the next recording. */
     public record Problem(String host, Need.Level level, String lack, String cost, List<String> commands) {}
 
+    /** With every request traced, spans own far more than this of the running time of their threads. */
+    private static final double SAMPLED_COVERAGE = 0.2;
+
     public boolean isFit() {
         return problems.stream().allMatch(problem -> problem.level() == Need.Level.USEFUL);
     }
@@ -44,6 +47,7 @@ public record Fitness(int spans, List<String> hosts, List<Problem> problems, Cou
                     HowToRecord.SYNC));
         }
         addLosses(analysis, problems);
+        addSampling(analysis, problems);
         problems.sort(Comparator.comparing(Problem::level));
         List<String> hosts =
                 recording.hosts().stream().map(HostTraces::name).distinct().toList();
@@ -82,6 +86,20 @@ public record Fitness(int spans, List<String> hosts, List<Problem> problems, Cou
                     "a span's thread is taken from its CPU, which fails where"
                             + " kernel events are lost or the thread moves at that instant",
                     List.of(HowToRecord.CONTEXTS)));
+        }
+    }
+
+    private static void addSampling(Analysis analysis, List<Problem> problems) {
+        double coverage = Coverage.of(analysis);
+        if (coverage < SAMPLED_COVERAGE) {
+            problems.add(new Problem(
+                    "",
+                    Need.Level.USEFUL,
+                    "spans cover " + Words.percent(coverage)
+                            + " of the work of their threads, as when few requests are sampled",
+                    "most requests that block others have no span, so a blocker is named by its thread and resource;"
+                            + " states and findings still hold",
+                    List.of("java -Dspanwake.unsampled=true ...   # the emitter then writes events for every span")));
         }
     }
 

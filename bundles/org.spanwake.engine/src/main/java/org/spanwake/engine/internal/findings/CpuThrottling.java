@@ -1,8 +1,13 @@
 package org.spanwake.engine.internal.findings;
 
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.spanwake.engine.internal.recording.CgroupLog;
 import org.spanwake.engine.internal.summary.Delay;
 import org.spanwake.engine.internal.summary.Summary;
+import org.spanwake.engine.internal.text.Words;
 
 /** A process ran out of its cgroup's CPU quota. */
 final class CpuThrottling implements Rule {
@@ -12,17 +17,35 @@ final class CpuThrottling implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
         return Impact.byCulprit(summary, Delay.THROTTLING)
-                .flatMap(limit -> limit.getValue()
-                        .report(
-                                NOTABLE,
-                                "cpu-throttling",
-                                "A CPU limit on " + limit.getKey() + " held requests for "
-                                        + limit.getValue().amount() + ".",
-                                "Its threads were runnable, but got no CPU until"
-                                        + " their quota was refilled. This is inferred from idle"
-                                        + " CPUs and the limit's period timer; the kernel has no event for it.",
-                                "Raise or remove the limit (cpu.max, or the"
-                                        + " container's CPU limit), or run fewer threads under it."
-                                        + " nr_throttled in the cgroup's cpu.stat confirms it."));
+                .flatMap(limit -> report(summary, limit.getKey(), limit.getValue()));
+    }
+
+    private static Stream<Finding> report(Summary summary, String label, Impact impact) {
+        Optional<String> confirmation = summary.analysis().graph().limits().stream()
+                .filter(limit -> limit.label().equals(label))
+                .flatMap(limit -> Stream.ofNullable(limit.cgroup()))
+                .findFirst()
+                .map(CpuThrottling::confirmation);
+        return impact.report(
+                NOTABLE,
+                "cpu-throttling",
+                "A CPU limit on " + label + " held requests for " + impact.amount() + ".",
+                "Its threads were runnable, but got no CPU until their quota was refilled. "
+                        + confirmation.orElse("This is inferred from idle CPUs and the limit's period timer;"
+                                + " the kernel has no event for it."),
+                "Raise or remove the limit (cpu.max, or the container's CPU limit), or run fewer threads under it."
+                        + (confirmation.isPresent() ? "" : " nr_throttled in the cgroup's cpu.stat confirms it."));
+    }
+
+    private static String confirmation(CgroupLog.Group group) {
+        return "The kernel confirms it: the cgroup " + group.name()
+                + (group.quota() == 0 ? "" : ", limited to " + Words.percent(group.quota()) + " of a CPU,")
+                + " was throttled in " + Words.number(group.throttledPeriods()) + " of "
+                + Words.count(group.periods(), "period")
+                + ", for " + Words.duration(group.throttledNanos()) + " summed over CPUs."
+                + (group.lifted() == 0
+                        ? ""
+                        : " The limit was gone by "
+                                + Instant.ofEpochSecond(0, group.lifted()).truncatedTo(ChronoUnit.SECONDS) + ".");
     }
 }

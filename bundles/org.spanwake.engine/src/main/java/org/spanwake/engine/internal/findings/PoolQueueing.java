@@ -13,7 +13,7 @@ final class PoolQueueing implements Rule {
                 Impact.NOTABLE,
                 "pool-queueing",
                 "Tasks waited for a worker thread for " + impact.amount() + ".",
-                "A request had handed out a child span, and the thread"
+                "A request had handed out a task, and the thread"
                         + " that later ran it was not free. The workers were "
                         + impact.culprits(Delay.QUEUE) + ".",
                 "Give the pool more threads, shorten its tasks, or give slow tasks a pool of their own.");

@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.graph;
 
+import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.sync.Spans;
 
@@ -10,8 +11,10 @@ final class Handoffs {
     private static final String VM_THREAD = "VM Thread";
 
     private final MergedGraph graph;
+    private final @Nullable Hops hops;
 
-    Handoffs(MergedGraph graph) {
+    Handoffs(MergedGraph graph, @Nullable Hops hops) {
+        this.hops = hops;
         this.graph = graph;
     }
 
@@ -24,6 +27,10 @@ final class Handoffs {
         long childStart = childStart(lane, start, waker, released);
         if (childStart == NO_CHILD) {
             lane.addLink(start, waker, graph.link(isPause(waker) ? Wait.PAUSE : Wait.OTHER, resource, false));
+            return;
+        }
+        if (hops != null && attaches(waker)) {
+            hops.addWait(lane, start, end, waker, released);
             return;
         }
         if (childStart > start) {
@@ -46,11 +53,21 @@ final class Handoffs {
         if (span == Spans.NONE || last == Spans.NONE || !graph.spans().sameTrace(span, last)) {
             return NO_CHILD;
         }
+        if (attaches(waker)) {
+            while (owners.get(entry - 1, 0) != Spans.NONE && graph.spans().sameTrace(span, owners.get(entry - 1, 0))) {
+                entry--;
+            }
+            return owners.start(entry);
+        }
         while (owners.get(entry, 1) != Spans.NONE && isHandedOver(owners.get(entry, 1), span)) {
             entry = owners.entryAt(graph.spans().start(owners.get(entry, 0)) - 1);
         }
         int child = owners.get(entry, 0);
         return child != Spans.NONE && isHandedOver(child, span) ? graph.spans().start(child) : NO_CHILD;
+    }
+
+    private static boolean attaches(Lane lane) {
+        return lane.host().owners().attaches(lane.thread().index());
     }
 
     /** A span may wait for work that an ancestor on its thread handed out. */

@@ -7,12 +7,17 @@ import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.kernel.KernelThread;
 import org.spanwake.engine.internal.kernel.Unknown;
+import org.spanwake.engine.internal.sync.Spans;
 
 /**
  * The nodes of one thread, or of one lock, in order of time. A node is a state, or a link to the lane that is waited
- * for. A lock's lane links to its successive holders, so that all its waiters share them.
+ * for. A lock's lane links to its successive holders, so that all its waiters share them. A span that moves between
+ * threads has a lane too, its route, which links to each of them in turn.
  */
 public final class Lane {
+    /** Stands for the {@link Link} from a span's route to a thread that is at work for the span. */
+    public static final int NO_WAIT = -1;
+
     private static final int LINK = -1;
 
     private final Timeline nodes = new Timeline(State.UNKNOWN.ordinal(), Unknown.LOCK_HOLDER.ordinal(), 0);
@@ -20,7 +25,11 @@ public final class Lane {
     private final Host host;
     private final @Nullable KernelThread thread;
 
-    Lane(int index, Host host, @Nullable KernelThread thread) {
+    /** For a route, the span at all times. */
+    private final @Nullable Timeline routeOwner;
+
+    Lane(int index, Host host, @Nullable KernelThread thread, int routedSpan) {
+        this.routeOwner = routedSpan == Spans.NONE ? null : new Timeline(routedSpan, Spans.NONE);
         this.index = index;
         this.host = host;
         this.thread = thread;
@@ -53,6 +62,11 @@ public final class Lane {
         return host;
     }
 
+    public boolean isRoute() {
+        return routeOwner != null;
+    }
+
+    /** Also true of a route, which passes for the thread that started its span. */
     public boolean isThread() {
         return thread != null;
     }
@@ -64,7 +78,7 @@ public final class Lane {
 
     /** Only for the lane of a thread: see {@link Ownership#of}. */
     public Timeline owners() {
-        return host.owners().of(thread().index());
+        return routeOwner != null ? routeOwner : host.owners().of(thread().index());
     }
 
     /** For the nodes' times. */

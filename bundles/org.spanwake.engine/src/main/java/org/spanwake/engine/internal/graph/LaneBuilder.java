@@ -3,6 +3,7 @@ package org.spanwake.engine.internal.graph;
 import static java.util.Objects.requireNonNull;
 
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.kernel.Activity;
@@ -26,18 +27,20 @@ final class LaneBuilder {
     private final Handoffs handoffs;
     private final ParkedWaits parked;
     private final PacketWaits packets;
+    private final @Nullable Hops hops;
     private final int otherLink;
 
     LaneBuilder(MergedGraph graph, Host host, Counters counters) {
         this.graph = graph;
         this.host = host;
         kernel = host.kernel();
-        limits = new CpuLimits(kernel);
+        limits = new CpuLimits(kernel, host.cgroups());
         futexes = new Futexes(kernel);
         locks = new LockLanes(graph, host, futexes);
-        handoffs = new Handoffs(graph);
-        parked = new ParkedWaits(graph, host, futexes, handoffs);
         packets = new PacketWaits(graph, counters);
+        hops = host.owners().anyAttaches() ? new Hops(graph, host, packets) : null;
+        handoffs = new Handoffs(graph, hops);
+        parked = new ParkedWaits(graph, host, futexes, handoffs);
         otherLink = graph.link(Wait.OTHER, "", false);
     }
 
@@ -56,10 +59,16 @@ final class LaneBuilder {
                     String device = argument < 0 ? "" : kernel.blockRequests().device(argument);
                     lane.add(start, State.DISK, argument, graph.link(Wait.IO, device, false));
                 }
-                case WOKEN_BY_PACKET -> packets.add(lane, entry);
+                case WOKEN_BY_PACKET -> packets.add(lane, lane, entry, start, states.end(entry));
                 case UNBORN -> lane.addLink(start, graph.lane(host, argument), otherLink);
                 case UNKNOWN -> lane.add(start, State.UNKNOWN, argument, states.get(entry, 2));
             }
+        }
+    }
+
+    void addRoutes() {
+        if (hops != null) {
+            hops.addRoutes();
         }
     }
 

@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.graph;
 
+import com.carrotsearch.hppc.IntObjectHashMap;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
@@ -22,6 +23,7 @@ public final class MergedGraph {
     private final SpanTree tree;
     private final List<Lane> lanes = new ArrayList<>();
     private final int[] firstLanes;
+    private final IntObjectHashMap<Lane> routes = new IntObjectHashMap<>();
 
     private MergedGraph(List<Host> hosts, Spans spans, SpanTree tree) {
         this.hosts = hosts;
@@ -44,14 +46,22 @@ public final class MergedGraph {
                 builder.build(graph.lane(host, thread.index()));
                 done.accept(1);
             }
+            builder.addRoutes();
         }
         return graph;
     }
 
     Lane addLane(Host host, @Nullable KernelThread thread) {
-        Lane lane = new Lane(lanes.size(), host, thread);
+        Lane lane = new Lane(lanes.size(), host, thread, Spans.NONE);
         lanes.add(lane);
         return lane;
+    }
+
+    Lane addRoute(int span, Lane home) {
+        Lane route = new Lane(lanes.size(), home.host(), home.thread(), span);
+        lanes.add(route);
+        routes.put(span, route);
+        return route;
     }
 
     int link(Wait kind, String resource, boolean uncertain) {
@@ -90,8 +100,18 @@ public final class MergedGraph {
         return lanes.get(firstLanes[host.index()] + thread);
     }
 
-    /** The lane of a span's own thread, or null if that is not known. */
+    /** The lane of the thread that started a span, or null if that is not known. */
     public @Nullable Lane laneOf(int span) {
         return spans.thread(span) == Spans.NONE ? null : lane(hosts.get(spans.host(span)), spans.thread(span));
+    }
+
+    /** The lane in which a span's path begins: its route if it has one, else its thread's. */
+    public @Nullable Lane routeOf(int span) {
+        Lane route = routes.isEmpty() ? null : routes.get(span);
+        return route != null ? route : laneOf(span);
+    }
+
+    public List<Limit> limits() {
+        return limits.values();
     }
 }

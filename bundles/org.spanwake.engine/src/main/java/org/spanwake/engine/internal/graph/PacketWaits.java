@@ -23,10 +23,8 @@ final class PacketWaits {
         this.matcher = new PacketMatcher(graph.hosts());
     }
 
-    void add(Lane lane, int entry) {
-        Timeline states = lane.thread().states();
-        long start = states.start(entry);
-        long end = states.end(entry);
+    /** Fills {@code out} between two times with the wait for the packet that ended an entry of a lane's thread. */
+    void add(Lane out, Lane lane, int entry, long start, long end) {
         Packets packets = lane.host().kernel().packets();
         int packet = wakingPacket(lane, entry, packets);
         int peer = graph.link(
@@ -37,11 +35,11 @@ final class PacketWaits {
             counters.raise(Counter.PACKETS_BEFORE_SENDING, origin.time() > packets.time(packet) ? 1 : 0);
             sent = Math.max(start, origin.time());
             if (sent > start) {
-                lane.addLink(start, graph.lane(origin.host(), origin.thread()), peer);
+                out.addLink(start, graph.lane(origin.host(), origin.thread()), peer);
             }
         }
         if (sent < end) {
-            lane.add(sent, State.NETWORK, peer, origin == null ? 1 : 0);
+            out.add(sent, State.NETWORK, peer, origin == null ? 1 : 0);
         }
     }
 

@@ -14,6 +14,7 @@ import org.spanwake.engine.internal.kernel.Activity;
 import org.spanwake.engine.internal.kernel.KernelHistory;
 import org.spanwake.engine.internal.kernel.KernelProcess;
 import org.spanwake.engine.internal.kernel.KernelThread;
+import org.spanwake.engine.internal.recording.CgroupLog;
 import org.spanwake.engine.internal.recording.Need;
 
 /** Finds the limited processes of a host, and splits each wait for a CPU into its throttled and preempted parts. */
@@ -39,13 +40,15 @@ public final class CpuLimits {
     private record Limited(Limit limit, @Nullable PeriodTimer timer, long ordinary, Stretches proven) {}
 
     private final KernelHistory kernel;
+    private final CgroupLog cgroups;
     private final List<PeriodTimer> timers;
     private final Map<KernelProcess, Limited> limited = new IdentityHashMap<>();
     private final Shutout shutout = new Shutout();
     /** Longer than nearly any wake-up of an idle CPU takes on this host, for processes with no limit. */
     private final long slowWakeUp;
 
-    public CpuLimits(KernelHistory kernel) {
+    public CpuLimits(KernelHistory kernel, CgroupLog cgroups) {
+        this.cgroups = cgroups;
         this.kernel = kernel;
         this.timers = PeriodTimer.candidates(kernel.timers());
         Map<KernelProcess, List<KernelThread>> processes = kernel.threads().stream()
@@ -74,12 +77,22 @@ public final class CpuLimits {
         }
         PeriodTimer timer = evidence.timer();
         Stretches proven = evidence.provenStretches();
-        if (timer != null || proven.overlaps(Long.MIN_VALUE, Long.MAX_VALUE)) {
-            Limit limit = new Limit(threads.get(0).processName(), timer == null ? 0 : timer.period());
+        if (!isCleared(process) && (timer != null || proven.overlaps(Long.MIN_VALUE, Long.MAX_VALUE))) {
+            Limit limit = new Limit(
+                    threads.get(0).processName(),
+                    timer == null ? 0 : timer.period(),
+                    cgroups.of(process.pid()).orElse(null));
             limited.put(process, new Limited(limit, timer, timer == null ? 0 : evidence.ordinary(timer), proven));
         } else {
             wakeUps.addAll(ownWakeUps);
         }
+    }
+
+    /** Whether the kernel's own counters say that a process was never throttled. */
+    private boolean isCleared(KernelProcess process) {
+        return cgroups.of(process.pid())
+                .filter(group -> group.throttledPeriods() == 0)
+                .isPresent();
     }
 
     /** The limit on a thread's process, or null if none was found. */
@@ -104,7 +117,11 @@ public final class CpuLimits {
                 parts.from(shutout.from, idle ? Verdict.THROTTLED_BY_IDLE_CPU : Verdict.THROTTLED_BY_TIMER);
             }
             if (until < shutout.to) {
-                parts.from(until, isInDoubt(own, until) ? Verdict.PREEMPTED_OR_THROTTLED : Verdict.PREEMPTED);
+                parts.from(
+                        until,
+                        isInDoubt(own, until) && !isCleared(thread.process())
+                                ? Verdict.PREEMPTED_OR_THROTTLED
+                                : Verdict.PREEMPTED);
             }
             if (shutout.to < states.end(entry)) {
                 parts.from(shutout.to, Verdict.PREEMPTED);

@@ -57,7 +57,7 @@ public final class PathWalker {
     /** Stands before the first piece of the part of a span between two times. */
     public PathWalker walk(int newSpan, long from, long to) {
         Spans spans = graph.spans();
-        walk(graph.laneOf(newSpan), Math.max(from, spans.start(newSpan)), Math.min(to, spans.end(newSpan)));
+        walk(graph.routeOf(newSpan), Math.max(from, spans.start(newSpan)), Math.min(to, spans.end(newSpan)));
         span = newSpan;
         return this;
     }
@@ -205,12 +205,12 @@ public final class PathWalker {
 
     /** How many links lead from the span's own thread to the piece. */
     public int hops() {
-        return Math.max(0, depth);
+        return Math.max(0, depth - ownDepth());
     }
 
     /** The number of one of those links in the graph. The hops count from 1. */
     public int linkId(int hop) {
-        return stack.get(hop).link;
+        return stack.get(hop + ownDepth()).link;
     }
 
     public Link link(int hop) {
@@ -219,6 +219,11 @@ public final class PathWalker {
 
     /** The lane that a hop leads to. Hop 0 is the span's own. */
     public Lane laneAt(int hop) {
-        return stack.get(hop).lane;
+        return stack.get(hop + ownDepth()).lane;
+    }
+
+    /** The step from a route to a thread that works for its span is no hop. */
+    private int ownDepth() {
+        return depth > 0 && stack.get(1).link == Lane.NO_WAIT ? 1 : 0;
     }
 }

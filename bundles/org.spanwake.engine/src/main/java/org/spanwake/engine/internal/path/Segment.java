@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.graph.Wait;
 import org.spanwake.engine.internal.text.Words;
 
 /**
@@ -14,7 +15,7 @@ import org.spanwake.engine.internal.text.Words;
  * @param lane the thread that the path is on; null where the span has no known thread
  * @param owner the span that this thread works for, or {@link Spans#NONE}
  * @param link the wait that took the path off the span's own thread; null while it is on it
- * @param uncertain whether the path has passed through a lock whose holder is not proven
+ * @param uncertain whether the path has passed through a lock whose holder is not proven, or a queue that is not
  * @param paused whether it has passed through a thread that a stop-the-world pause held
  */
 public record Segment(
@@ -45,9 +46,15 @@ public record Segment(
         return Stream.of(
                         cause.text(),
                         paused ? "stop-the-world pause" : "",
-                        uncertain && state != State.UNKNOWN ? "the lock's holder is uncertain" : "")
+                        uncertain && state != State.UNKNOWN ? doubt() : "")
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("; "));
+    }
+
+    private String doubt() {
+        return link != null && link.kind() == Wait.QUEUE && link.uncertain()
+                ? "the request may not have been ready to go on yet"
+                : "the lock's holder is uncertain";
     }
 
     boolean continuesAs(Segment next) {

@@ -121,6 +121,9 @@ public final class Segments {
     }
 
     private static Cause.Call call(Lane lane, long time) {
+        if (lane.isRoute()) {
+            return new Cause.Call("", "");
+        }
         int entry = lane.thread().calls().entryAt(time);
         KernelHistory kernel = lane.host().kernel();
         return new Cause.Call(kernel.callName(lane.thread(), entry), kernel.callFile(lane.thread(), entry));

@@ -6,14 +6,17 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.sync.Spans;
 
 /** The merged graph's links, reversed: whose paths take a node, and whom a request delayed. */
@@ -94,7 +97,7 @@ public final class Waiters {
         for (int i = owners.entryAt(visit.start()); i < owners.size() && owners.start(i) < visit.end(); i++) {
             int root =
                     owners.get(i, 0) == Spans.NONE ? Spans.NONE : graph.tree().root(owners.get(i, 0));
-            if (root != Spans.NONE && graph.laneOf(root) == visit.lane()) {
+            if (root != Spans.NONE && graph.routeOf(root) == visit.lane()) {
                 long from = Math.max(graph.spans().start(root), Math.max(visit.start(), owners.start(i)));
                 long to = Math.min(graph.spans().end(root), Math.min(visit.end(), owners.end(i)));
                 if (to > from) {
@@ -111,13 +114,29 @@ public final class Waiters {
         while (!spans.isEmpty()) {
             int span = spans.pop();
             graph.tree().children(span).forEach(spans::push);
-            Lane lane = graph.laneOf(span);
-            if (lane != null) {
+            for (Lane lane : threadsOf(span)) {
                 addDelayed(span, lane, delayed);
             }
         }
         delayed.keySet().removeIf(other -> graph.spans().sameTrace(other, request));
         return delayed;
+    }
+
+    private Set<Lane> threadsOf(int span) {
+        Lane home = graph.laneOf(span);
+        if (home == null) {
+            return Set.of();
+        }
+        Set<Lane> threads = new LinkedHashSet<>(List.of(home));
+        Host host = home.host();
+        for (int thread = 0;
+                host.owners().anyAttaches() && thread < host.kernel().threads().size();
+                thread++) {
+            if (host.owners().attaches(thread)) {
+                threads.add(graph.lane(host, thread));
+            }
+        }
+        return threads;
     }
 
     private void addDelayed(int span, Lane lane, Map<Integer, Long> delayed) {
@@ -127,8 +146,9 @@ public final class Waiters {
         for (long time = graph.spans().start(span); time < end; ) {
             int owner = owners.entryAt(time);
             int node = nodes.entryAt(time);
-            long until = Math.min(end, Math.min(owners.end(owner), nodes.end(node)));
-            if (owners.get(owner, 0) == span && !lane.isLink(node)) {
+            boolean owned = owners.get(owner, 0) == span;
+            long until = Math.min(end, Math.min(owners.end(owner), owned ? nodes.end(node) : end));
+            if (owned && !lane.isLink(node)) {
                 requestsThrough(lane, time, until).forEach((other, nanos) -> delayed.merge(other, nanos, Long::sum));
             }
             time = until;

@@ -10,10 +10,8 @@ import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.kernel.BlockRequests;
 import org.spanwake.engine.internal.kernel.KernelProcess;
 import org.spanwake.engine.internal.kernel.Unknown;
-import org.spanwake.engine.internal.limit.Limit;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.text.Words;
 
 /** Sorts the pieces of one request's path by {@link Blame}, as numbers until they are asked for by name. */
 final class Blames {
@@ -149,11 +147,7 @@ final class Blames {
                     case PEER -> peer(graph.lane(id));
                     case THREAD -> graph.lane(id).thread().name();
                     case OPERATION -> graph.spans().name(id) + " spans";
-                    case LIMIT -> {
-                        Limit limit = graph.limit(id);
-                        yield limit.process()
-                                + (limit.period() == 0 ? "" : " (period " + Words.duration(limit.period()) + ")");
-                    }
+                    case LIMIT -> graph.limit(id).label();
                     default -> Unknown.of(id).description();
                 };
         return new Blame(DELAYS[(int) (key >>> 40)], culprit);

@@ -29,9 +29,9 @@ final class Nesting {
     }
 
     /** Works on the spans from {@code first} on, which are those of one host. */
-    Ownership own(int first, int threadCount) {
-        Ownership ownership = new Ownership(threadCount);
-        int[] all = Sorted.by(withThread(IntStream.range(first, spans.size())), spans::thread);
+    void own(int first, Ownership ownership) {
+        IntStream unfollowed = IntStream.range(first, spans.size()).filter(span -> !ownership.follows(spans, span));
+        int[] all = Sorted.by(withThread(unfollowed), spans::thread);
         for (int from = 0; from < all.length; ) {
             int thread = spans.thread(all[from]);
             int to = from;
@@ -41,7 +41,6 @@ final class Nesting {
             ownership.set(thread, own(Arrays.copyOfRange(all, from, to)));
             from = to;
         }
-        return ownership;
     }
 
     private Timeline own(int[] ofThread) {

@@ -1,13 +1,19 @@
 package org.spanwake.engine.internal.sync;
 
+import com.carrotsearch.hppc.IntIntHashMap;
 import java.util.Arrays;
+import java.util.BitSet;
 import org.spanwake.engine.internal.column.Timeline;
 
-/** Which span each of a host's threads works for. */
+/** Which span each of a host's threads works for: by attach events where a thread has any, else by nesting. */
 public final class Ownership {
     private static final Timeline NOBODY = new Timeline(Spans.NONE, Spans.NONE);
 
     private final Timeline[] byThread;
+    private final BitSet attachingThreads = new BitSet();
+    final IntIntHashMap endThreads = new IntIntHashMap();
+    final BitSet attachedSpans = new BitSet();
+    final BitSet onVirtualThreads = new BitSet();
 
     Ownership(int threadCount) {
         byThread = new Timeline[threadCount];
@@ -18,8 +24,40 @@ public final class Ownership {
         byThread[thread] = owners;
     }
 
-    /** Columns: the innermost open span, and the one around it; either may be {@link Spans#NONE}. */
+    Timeline attaching(int thread) {
+        if (!attachingThreads.get(thread)) {
+            attachingThreads.set(thread);
+            byThread[thread] = new Timeline(Spans.NONE, Spans.NONE);
+        }
+        return byThread[thread];
+    }
+
+    /** Columns: the current span, and by nesting the one around it; either may be {@link Spans#NONE}. */
     public Timeline of(int thread) {
         return byThread[thread];
+    }
+
+    /** Whether a thread's owners come from attach events. */
+    public boolean attaches(int thread) {
+        return thread >= 0 && attachingThreads.get(thread);
+    }
+
+    public boolean anyAttaches() {
+        return !attachingThreads.isEmpty();
+    }
+
+    /** Whether a span's threads are told by attach events, so that it may have several. */
+    public boolean follows(Spans spans, int span) {
+        return attaches(spans.thread(span)) || attachedSpans.get(span) || attaches(endThread(spans, span));
+    }
+
+    /** The thread that ended a span. {@link Spans#thread} is the one that started it. */
+    public int endThread(Spans spans, int span) {
+        return endThreads.getOrDefault(span, spans.thread(span));
+    }
+
+    /** Whether a span was current on a virtual thread whose carriers are not known. */
+    public boolean wasOnVirtualThread(int span) {
+        return onVirtualThreads.get(span);
     }
 }

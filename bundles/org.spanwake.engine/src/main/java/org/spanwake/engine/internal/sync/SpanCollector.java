@@ -17,6 +17,8 @@ final class SpanCollector {
     private final ThreadFinder finder;
     private final Counters counters;
     private final int first;
+    private final Ownership ownership;
+    private final Attachments attachments;
     private final Stretches losses = new Stretches();
     /** Spans without a start whose end event gave their duration. */
     private final BitSet measured = new BitSet();
@@ -33,6 +35,8 @@ final class SpanCollector {
         this.finder = new ThreadFinder(kernel);
         this.counters = counters;
         this.first = spans.size();
+        this.ownership = new Ownership(kernel.threads().size());
+        this.attachments = new Attachments(ownership);
     }
 
     void started(SyncEvent event) {
@@ -43,6 +47,11 @@ final class SpanCollector {
             int span = add(event);
             spans.flag(span, SpanFlag.NO_END, true);
             openVtids.put(span, event.vtid);
+            if (event.virtual) {
+                counters.raise(Counter.SPANS_ON_VIRTUAL_THREADS);
+                ownership.onVirtualThreads.set(span);
+                spans.disown(span);
+            }
         }
     }
 
@@ -51,6 +60,7 @@ final class SpanCollector {
         if (span == Spans.NONE) {
             span = add(event);
             spans.flag(span, SpanFlag.NO_START, true);
+            noteOutcome(span, event);
             if (event.duration >= 0 && event.duration < event.time) {
                 spans.starts.set(span, event.time - event.duration);
                 measured.set(span);
@@ -60,18 +70,49 @@ final class SpanCollector {
         } else {
             spans.flag(span, SpanFlag.NO_END, false);
             spans.ends.set(span, event.time);
+            noteOutcome(span, event);
             confirmThread(span, event);
         }
+    }
+
+    private void noteOutcome(int span, SyncEvent end) {
+        if (end.movable && !end.operation.isEmpty()) {
+            spans.operations.set(span, spans.names.id(end.operation));
+        }
+        if (end.failed) {
+            spans.log(span, end.time, "error");
+        }
+    }
+
+    /** A span that is not known may be a remote parent, or have begun before the recording. It owns nothing. */
+    void attached(SyncEvent event) {
+        int span = find(event);
+        if (span == Spans.NONE || event.virtual) {
+            detached(event);
+        } else {
+            attachments.attach(event, finder.find(event), span);
+            ownership.attachedSpans.set(span);
+        }
+        if (span != Spans.NONE && event.virtual) {
+            ownership.onVirtualThreads.set(span);
+        }
+    }
+
+    void detached(SyncEvent event) {
+        covers(event.time);
+        attachments.detach(event, finder.find(event));
     }
 
     /** Equal vtids vouch for an event that falls in a gap of the kernel trace. */
     private void confirmThread(int span, SyncEvent end) {
         int startVtid = openVtids.remove(span);
+        if (spans.has(span, SpanFlag.NO_THREAD)) {
+            return;
+        }
         KernelThread thread = finder.find(end);
         if (thread != null && spans.thread(span) != Spans.NONE) {
             if (thread.index() != spans.thread(span)) {
-                counters.raise(Counter.SPANS_ACROSS_THREADS);
-                spans.disown(span);
+                ownership.endThreads.put(span, thread.index());
             }
         } else if (startVtid == SyncEvent.ABSENT || startVtid != end.vtid) {
             spans.threads.set(span, Spans.NONE);
@@ -93,12 +134,17 @@ final class SpanCollector {
         counters.raise(Counter.MALFORMED_SYNC_EVENTS);
     }
 
+    void tooNew() {
+        counters.raise(Counter.NEWER_SYNC_EVENTS);
+    }
+
     void gap(Gap gap) {
         counters.raise(gap);
         if (gap.kind() == Gap.Kind.OUTSIDE) {
             covers(gap.from() == Long.MIN_VALUE ? gap.to() : gap.from());
         } else if (gap.kind() != Gap.Kind.CLOCK_STEPPED_BACK) {
             losses.add(gap.from(), gap.to());
+            attachments.detachAll(gap.from());
         }
     }
 
@@ -124,11 +170,17 @@ final class SpanCollector {
 
     /** Gives cut spans the extent that the recording vouches for, and works out who owns each thread. */
     Ownership finish() {
+        attachments.detachAll(traceEnd);
         for (int span = first; span < spans.size(); span++) {
             KernelThread thread =
                     spans.thread(span) == Spans.NONE ? null : kernel.threads().get(spans.thread(span));
             if (thread == null && !spans.has(span, SpanFlag.NO_THREAD)) {
                 counters.raise(Counter.SPANS_WITHOUT_THREAD);
+                spans.disown(span);
+            } else if (ownership.endThreads.containsKey(span) && !ownership.follows(spans, span)) {
+                counters.raise(Counter.SPANS_ACROSS_THREADS);
+                spans.disown(span);
+            } else if (spans.has(span, SpanFlag.NO_START) && ownership.follows(spans, span)) {
                 spans.disown(span);
             }
             if (spans.has(span, SpanFlag.NO_END)) {
@@ -157,7 +209,7 @@ final class SpanCollector {
                     spans.start(span) < kernel.start() || spans.end(span) > kernel.end());
         }
         services.apply(spans);
-        return new Nesting(spans, measured, counters)
-                .own(first, kernel.threads().size());
+        new Nesting(spans, measured, counters).own(first, ownership);
+        return ownership;
     }
 }

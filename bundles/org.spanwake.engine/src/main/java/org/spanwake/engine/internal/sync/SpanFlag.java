@@ -24,7 +24,7 @@ public enum SpanFlag {
             case LOST_EVENTS -> LOST_EVENTS;
             case BEFORE_TRACE, AFTER_TRACE -> OUTSIDE_KERNEL_TRACE;
             case UNSEEN, NO_WAKE_UP, DOUBTFUL_WAKER, UNRECORDED_INTERRUPT -> EVENTS_NOT_RECORDED;
-            case NO_THREAD -> NO_THREAD;
+            case NO_THREAD, VIRTUAL_THREAD -> NO_THREAD;
             default -> null;
         };
     }

@@ -5,7 +5,7 @@ import org.spanwake.ctf.Event;
 import org.spanwake.ctf.Field;
 import org.spanwake.ctf.model.EventClass;
 
-/** A span's start or end, whatever its dialect. One object is filled anew for each event. */
+/** An event about a span, whatever its dialect. One object is filled anew for each event. */
 final class SyncEvent {
     /** Stands for a thread id, a namespace or a duration that the event does not have. */
     static final int ABSENT = -1;
@@ -33,6 +33,13 @@ final class SyncEvent {
     long duration = ABSENT;
     String operation = "";
     String service = "";
+    boolean failed;
+
+    /** Whether its dialect has attach events, by which a span can be followed to another thread. */
+    boolean movable;
+
+    /** Whether its thread is a virtual one, which may leave its carrier unannounced. */
+    boolean virtual;
 
     /** The contexts, then a dialect's own fields. */
     static Field[] withContexts(Field... fields) {
@@ -50,6 +57,9 @@ final class SyncEvent {
         pidNamespace = event.integer(1, ABSENT);
         threadName = event.has(2) ? event.text(2) : "";
         vpid = (int) event.integer(3, ABSENT);
+        failed = false;
+        movable = false;
+        virtual = false;
         traceHigh = 0;
         parentId = 0;
         duration = ABSENT;

@@ -1,0 +1,117 @@
+package org.spanwake.engine.internal.recording;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+
+/** The kernel's own account of CPU limits, which {@code spanwake record} saves beside a trace. */
+public record CgroupLog(List<Group> groups) {
+    public static final CgroupLog NONE = new CgroupLog(List.of());
+
+    private static final String FILE = "cgroups.csv";
+
+    /** A snapshot's kernel trace lies a few folders below the session's. */
+    private static final int LEVELS_UP = 4;
+
+    /**
+     * What a cgroup's counters gained while it was watched.
+     *
+     * @param quota the smallest that it had, in CPUs; 0 if it never had one
+     * @param lifted the Unix time by which it had lost its quota, or 0
+     */
+    public record Group(
+            String name,
+            Set<Integer> pids,
+            double quota,
+            long periods,
+            long throttledPeriods,
+            long throttledNanos,
+            long lifted) {}
+
+    /** The log that belongs to a trace's folder. One that cannot be read is counted and left out. */
+    public static CgroupLog near(Path trace, Counters counters) throws IOException {
+        Path folder = trace.toAbsolutePath().normalize().getParent();
+        for (int level = 0; folder != null && level < LEVELS_UP; level++, folder = folder.getParent()) {
+            Path file = folder.resolve(FILE);
+            if (Files.isRegularFile(file)) {
+                try {
+                    return read(file);
+                } catch (IllegalArgumentException | UncheckedIOException | IOException e) {
+                    counters.raise(Counter.UNREADABLE_CGROUP_LOGS, file + ": " + e.getMessage());
+                    return NONE;
+                }
+            }
+        }
+        return NONE;
+    }
+
+    private static CgroupLog read(Path file) throws IOException {
+        Map<String, List<CSVRecord>> rows = new LinkedHashMap<>();
+        CSVFormat format = CSVFormat.DEFAULT.builder().setHeader().get();
+        try (CSVParser parser = CSVParser.parse(file, StandardCharsets.UTF_8, format)) {
+            // The last row is cut off where the recorder was killed.
+            parser.stream()
+                    .filter(CSVRecord::isConsistent)
+                    .forEach(row -> rows.computeIfAbsent(row.get("cgroup"), name -> new ArrayList<>())
+                            .add(row));
+        }
+        return new CgroupLog(rows.values().stream()
+                .filter(of -> of.size() > 1)
+                .map(CgroupLog::group)
+                .toList());
+    }
+
+    private static Group group(List<CSVRecord> rows) {
+        Set<Integer> pids = new HashSet<>();
+        double quota = 0;
+        long lifted = 0;
+        for (CSVRecord row : rows) {
+            Stream.of(row.get("pids").split(" "))
+                    .filter(pid -> !pid.isEmpty())
+                    .map(Integer::valueOf)
+                    .forEach(pids::add);
+            if (!row.get("quota_us").isEmpty()) {
+                double cpus = (double) number(row, "quota_us") / Math.max(1, number(row, "period_us"));
+                quota = quota == 0 ? cpus : Math.min(quota, cpus);
+                lifted = 0;
+            } else if (quota > 0 && lifted == 0) {
+                lifted = number(row, "time_ns");
+            }
+        }
+        ToLongFunction<String> gain = column -> number(rows.get(rows.size() - 1), column) - number(rows.get(0), column);
+        return new Group(
+                rows.get(0).get("cgroup"),
+                pids,
+                quota,
+                gain.applyAsLong("nr_periods"),
+                gain.applyAsLong("nr_throttled"),
+                1000 * gain.applyAsLong("throttled_us"),
+                lifted);
+    }
+
+    private static long number(CSVRecord row, String column) {
+        return row.get(column).isEmpty() ? 0 : Long.parseLong(row.get(column));
+    }
+
+    /** Of the groups that held a process, the one that was throttled longest. */
+    public Optional<Group> of(int pid) {
+        return groups.stream()
+                .filter(group -> group.pids().contains(pid))
+                .max(Comparator.comparingLong(Group::throttledNanos));
+    }
+}
