@@ -40,14 +40,19 @@ final class EventDecoders {
 
     Decoder get(long id) {
         if (id < 0 || id >= direct.length) {
-            return compiled.computeIfAbsent(id, this::compile);
+            return compiled(id);
         }
         Decoder decoder = direct[(int) id];
         if (decoder == null) {
-            decoder = compile(id);
+            // Threads may race here: a decoder does not change.
+            decoder = compiled(id);
             direct[(int) id] = decoder;
         }
         return decoder;
+    }
+
+    private synchronized Decoder compiled(long id) {
+        return compiled.computeIfAbsent(id, this::compile);
     }
 
     private Decoder compile(long id) {

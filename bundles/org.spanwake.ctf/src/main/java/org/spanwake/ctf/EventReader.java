@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -11,11 +12,14 @@ import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
 import org.spanwake.ctf.model.StreamClass;
 
-/** Merges the streams of some traces, and hands the selected events and the gaps to their handlers in order of time. */
+/**
+ * Merges the streams of some traces, and hands the selected events and the gaps to their handlers in order of time.
+ * Streams are decoded ahead on other threads; the handlers run on the caller's.
+ */
 public final class EventReader {
     private final Consumer<Gap> gapHandler;
     /** A binary heap on time. */
-    private final StreamCursor[] heap;
+    private final StreamFeed[] heap;
 
     private int size;
 
@@ -23,7 +27,7 @@ public final class EventReader {
      * Prepares to read.
      *
      * @param timeBase turns nanoseconds since the clock's zero into Unix time, in place of the offset that each trace
-     *     states; it must never decrease
+     *     states; it must never decrease, and any thread may call it
      * @param progress told of the bytes of each packet; it may stop the reading by throwing
      */
     public EventReader(
@@ -34,7 +38,8 @@ public final class EventReader {
             LongConsumer progress)
             throws IOException {
         this.gapHandler = gapHandler;
-        List<StreamCursor> cursors = new ArrayList<>();
+        TextCache texts = new TextCache();
+        List<StreamFeed> feeds = new ArrayList<>();
         for (CtfTrace trace : traces) {
             long stated = trace.metadata().clock().offsetNanos();
             LongUnaryOperator own = nanos -> timeBase.applyAsLong(nanos - stated);
@@ -42,14 +47,17 @@ public final class EventReader {
             for (CtfTrace.DataStream stream : trace.streams()) {
                 EventDecoders shared = decoders.computeIfAbsent(
                         stream.type(), type -> new EventDecoders(type, trace.layout(type), selection));
-                StreamCursor cursor = new StreamCursor(trace, stream, shared, own, progress);
-                if (cursor.advance()) {
-                    cursors.add(cursor);
-                }
+                feeds.add(new StreamFeed(
+                        new StreamDecoder(trace, stream, shared, own), new Event(stream.cpu(), texts), progress));
             }
         }
-        cursors.sort(Comparator.comparingLong(StreamCursor::time));
-        heap = cursors.toArray(StreamCursor[]::new);
+        for (Iterator<StreamFeed> each = feeds.iterator(); each.hasNext(); ) {
+            if (!each.next().advance()) {
+                each.remove();
+            }
+        }
+        feeds.sort(Comparator.comparingLong(StreamFeed::time));
+        heap = feeds.toArray(StreamFeed[]::new);
         size = heap.length;
     }
 
@@ -58,7 +66,7 @@ public final class EventReader {
         if (size == 0) {
             return false;
         }
-        StreamCursor first = heap[0];
+        StreamFeed first = heap[0];
         first.deliver(gapHandler);
         sink(first.advance() ? first : heap[--size]);
         return true;
@@ -71,18 +79,18 @@ public final class EventReader {
         }
     }
 
-    private void sink(StreamCursor cursor) {
+    private void sink(StreamFeed feed) {
         int at = 0;
         for (int child = 1; child < size; child = 2 * at + 1) {
             if (child + 1 < size && heap[child + 1].time() < heap[child].time()) {
                 child++;
             }
-            if (heap[child].time() >= cursor.time()) {
+            if (heap[child].time() >= feed.time()) {
                 break;
             }
             heap[at] = heap[child];
             at = child;
         }
-        heap[at] = cursor;
+        heap[at] = feed;
     }
 }

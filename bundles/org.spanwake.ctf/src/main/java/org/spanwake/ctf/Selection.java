@@ -16,7 +16,7 @@ import org.spanwake.ctf.model.FieldClass;
 /** The events that a reader hands on, and which of their fields it decodes. All else is skipped. */
 public final class Selection {
     /** An empty path stands for a field that the event does not have. */
-    record Entry(Consumer<Event> handler, List<String> paths, List<FieldClass> types) {}
+    record Entry(Consumer<Event> handler, List<String> paths, FieldClass[] types) {}
 
     private final Map<EventClass, Entry> entries = new IdentityHashMap<>();
 
@@ -41,7 +41,7 @@ public final class Selection {
             paths.add(present ? field.path() : "");
             types.add(requireNonNullElse(found, FieldClass.Struct.EMPTY));
         }
-        entries.put(type, new Entry(handler, paths, types));
+        entries.put(type, new Entry(handler, paths, types.toArray(FieldClass[]::new)));
     }
 
     @Nullable

@@ -5,49 +5,62 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes text, and remembers some: thread and operation names repeat in nearly every event. */
+/** Decodes text, and remembers short ones: thread and operation names repeat in nearly every event. */
 final class TextCache {
-    private static final int SIZE = 1024;
+    private static final int SIZE = 4096;
+    private static final int WORDS = 4;
+    private static final long LOW_BITS = 0x0101_0101_0101_0101L;
+    private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
 
-    private record Entry(byte[] bytes, String text) {}
-
-    private final @Nullable Entry[] entries = new Entry[SIZE];
+    private final long[] keys = new long[SIZE * WORDS];
+    private final @Nullable String[] texts = new String[SIZE];
+    private final long[] words = new long[WORDS];
 
     String get(ByteBuffer data, int start, int capacity, Charset charset) {
-        if (!charset.equals(StandardCharsets.UTF_8)) {
-            String text = new String(copy(data, start, capacity), charset);
-            return text.indexOf(0) < 0 ? text : text.substring(0, text.indexOf(0));
+        int count = charset == StandardCharsets.UTF_8 && start + WORDS * Long.BYTES <= data.limit()
+                ? readWords(data, start, capacity)
+                : 0;
+        if (count == 0) {
+            return decode(data, start, capacity, charset);
         }
-        int length = 0;
-        int hash = 0;
-        for (; length < capacity && data.get(start + length) != 0; length++) {
-            hash = 31 * hash + data.get(start + length);
+        long hash = 0;
+        for (int i = 0; i < count; i++) {
+            hash = (hash + words[i]) * 0x9E37_79B9_7F4A_7C15L;
         }
-        int index = (hash ^ (hash >>> 10)) & (SIZE - 1);
-        Entry entry = entries[index];
-        if (entry == null || !matches(entry.bytes(), data, start, length)) {
-            byte[] bytes = copy(data, start, length);
-            entry = new Entry(bytes, new String(bytes, charset));
-            entries[index] = entry;
+        int index = (int) (hash >>> Long.numberOfLeadingZeros(SIZE - 1));
+        String text = texts[index];
+        for (int i = 0; i < count; i++) {
+            text = keys[index * WORDS + i] == words[i] ? text : null;
         }
-        return entry.text();
+        if (text == null) {
+            text = decode(data, start, capacity, charset);
+            texts[index] = text;
+            System.arraycopy(words, 0, keys, index * WORDS, count);
+        }
+        return text;
     }
 
-    private static boolean matches(byte[] bytes, ByteBuffer data, int start, int length) {
-        if (bytes.length != length) {
-            return false;
-        }
-        for (int i = 0; i < length; i++) {
-            if (bytes[i] != data.get(start + i)) {
-                return false;
+    /** Reads the text, padded with at least one null. Returns the number of words, or 0 if it is too long. */
+    private int readWords(ByteBuffer data, int start, int capacity) {
+        for (int i = 0; i < WORDS; i++) {
+            long word = data.getLong(start + i * Long.BYTES);
+            // The lowest byte that this marks is the first null.
+            int length = Long.numberOfTrailingZeros((word - LOW_BITS) & ~word & HIGH_BITS) / Byte.SIZE;
+            length = Math.min(length, capacity - i * Long.BYTES);
+            if (length < Long.BYTES) {
+                words[i] = word & (1L << length * Byte.SIZE) - 1;
+                return i + 1;
             }
+            words[i] = word;
         }
-        return true;
+        return 0;
     }
 
-    private static byte[] copy(ByteBuffer data, int start, int length) {
-        byte[] bytes = new byte[length];
+    private static String decode(ByteBuffer data, int start, int capacity, Charset charset) {
+        byte[] bytes = new byte[capacity];
         data.get(start, bytes);
-        return bytes;
+        String text = new String(bytes, charset);
+        int end = text.indexOf(0);
+        return end < 0 ? text : text.substring(0, end);
     }
 }

@@ -10,7 +10,8 @@ import org.spanwake.ctf.model.Role;
  * position and extent of a string or an array.
  */
 public final class Machine {
-    private static final int ABSENT = -1;
+    /** The extent of a field that the event does not have. */
+    public static final int ABSENT = -1;
 
     private long[] values = new long[Role.values().length];
     private int[] extents = new int[values.length];
@@ -51,12 +52,12 @@ public final class Machine {
         return values[role.ordinal()];
     }
 
-    public int extent(int register) {
-        return extents[register];
-    }
-
-    public boolean has(int register) {
-        return extents[register] != ABSENT;
+    /** Copies some registers to a place in two arrays. */
+    public void copy(int first, int count, long[] toValues, int[] toExtents, int place) {
+        for (int i = 0; i < count; i++) {
+            toValues[place + i] = values[first + i];
+            toExtents[place + i] = extents[first + i];
+        }
     }
 
     public void run(Program program) {

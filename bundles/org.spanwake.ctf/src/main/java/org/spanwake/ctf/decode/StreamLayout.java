@@ -74,7 +74,7 @@ public final class StreamLayout {
     }
 
     /** The program that puts the fields at {@code paths} in consecutive slots and skips the rest of an event. */
-    public Program event(EventClass type, List<String> paths) {
+    public synchronized Program event(EventClass type, List<String> paths) {
         Map<Scope, FieldNode> all = new EnumMap<>(scopes);
         FieldNode common = FieldNode.expand(Scope.COMMON_CONTEXT, type.commonContext(), all);
         FieldNode specific = FieldNode.expand(Scope.SPECIFIC_CONTEXT, type.specificContext(), all);

@@ -1,13 +1,14 @@
 package org.spanwake.engine.internal.column;
 
-import com.carrotsearch.hppc.ObjectIntHashMap;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Numbers distinct values from zero, so that a column can refer to them. */
 public final class Interner<T> {
-    private final ObjectIntHashMap<T> ids = new ObjectIntHashMap<>();
+    private final Map<T, Integer> ids = new HashMap<>();
     private final List<T> values = new ArrayList<>();
 
     public int id(T value) {

@@ -7,6 +7,9 @@ import java.util.function.IntToLongFunction;
 
 /** Searching and ranking of sorted numbers. */
 public final class Sorted {
+    private static final int RADIX_BITS = 11;
+    private static final int RADIX = 1 << RADIX_BITS;
+
     private Sorted() {}
 
     /** The last index below {@code size} whose key is at most {@code key}, or -1. */
@@ -28,6 +31,10 @@ public final class Sorted {
         return floor(keys.size(), keys::get, key);
     }
 
+    public static int floor(LongColumn keys, long key) {
+        return floor(keys.size(), keys::get, key);
+    }
+
     /** The nearest-rank percentile: the least value with at least that share of all at or below it; 0 of none. */
     public static long percentile(long[] sorted, int percent) {
         int rank = (int) (((long) sorted.length * percent + 99) / 100);
@@ -42,6 +49,51 @@ public final class Sorted {
 
     /** The items in the order of their keys; those with equal keys keep theirs. */
     public static int[] by(int[] items, IntToLongFunction key) {
-        return IndirectSort.mergesort(items.clone(), (a, b) -> Long.compare(key.applyAsLong(a), key.applyAsLong(b)));
+        long[] keys = new long[items.length];
+        boolean sorted = true;
+        long least = Long.MAX_VALUE;
+        long most = Long.MIN_VALUE;
+        for (int i = 0; i < keys.length; i++) {
+            keys[i] = key.applyAsLong(items[i]);
+            sorted &= keys[i] >= most;
+            least = Math.min(least, keys[i]);
+            most = Math.max(most, keys[i]);
+        }
+        int[] places = new int[items.length];
+        Arrays.setAll(places, i -> i);
+        if (!sorted) {
+            places = items.length < RADIX
+                    ? IndirectSort.mergesort(places, (a, b) -> Long.compare(keys[a], keys[b]))
+                    : radixSort(places, keys, least, most);
+        }
+        for (int i = 0; i < places.length; i++) {
+            places[i] = items[places[i]];
+        }
+        return places;
+    }
+
+    private static int[] radixSort(int[] places, long[] keys, long least, long most) {
+        int[] from = places;
+        int[] to = new int[places.length];
+        for (int shift = 0; shift < Long.SIZE && (most - least) >>> shift != 0; shift += RADIX_BITS) {
+            int[] next = new int[RADIX + 1];
+            for (long key : keys) {
+                next[digit(key - least, shift) + 1]++;
+            }
+            for (int digit = 0; digit < RADIX; digit++) {
+                next[digit + 1] += next[digit];
+            }
+            for (int place : from) {
+                to[next[digit(keys[place] - least, shift)]++] = place;
+            }
+            int[] spare = from;
+            from = to;
+            to = spare;
+        }
+        return from;
+    }
+
+    private static int digit(long key, int shift) {
+        return (int) (key >>> shift) & RADIX - 1;
     }
 }

@@ -1,9 +1,9 @@
 package org.spanwake.engine.internal.graph;
 
-import com.carrotsearch.hppc.IntArrayList;
 import java.util.BitSet;
 import java.util.PrimitiveIterator;
 import java.util.stream.IntStream;
+import org.spanwake.engine.internal.column.IntColumn;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.hosts.Host;
@@ -13,8 +13,8 @@ import org.spanwake.engine.internal.sync.Spans;
 final class Stints {
     private final MergedGraph graph;
     private final Host host;
-    private final IntArrayList threads = new IntArrayList();
-    private final IntArrayList entries = new IntArrayList();
+    private final IntColumn threads = new IntColumn();
+    private final IntColumn entries = new IntColumn();
     private final int[] inOrder;
     private final BitSet virtualRequests = new BitSet();
 

@@ -2,20 +2,21 @@ package org.spanwake.engine.internal.kernel;
 
 import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntObjectHashMap;
-import com.carrotsearch.hppc.LongArrayList;
+import org.spanwake.engine.internal.column.IntColumn;
+import org.spanwake.engine.internal.column.LongColumn;
 
 /** Requests to block devices, each with what was ahead of it in its device's queue. */
 public final class BlockRequests {
     /** Requests whose completion was lost must not pile up. */
     private static final int MAX_IN_FLIGHT = 1024;
 
-    private final IntArrayList devices = new IntArrayList();
-    private final LongArrayList sectors = new LongArrayList();
-    private final LongArrayList times = new LongArrayList();
-    private final IntArrayList issuers = new IntArrayList();
-    private final IntArrayList sizes = new IntArrayList();
-    private final IntArrayList countsAhead = new IntArrayList();
-    private final IntArrayList largestAhead = new IntArrayList();
+    private final IntColumn devices = new IntColumn();
+    private final LongColumn sectors = new LongColumn();
+    private final LongColumn times = new LongColumn();
+    private final IntColumn issuers = new IntColumn();
+    private final IntColumn sizes = new IntColumn();
+    private final IntColumn countsAhead = new IntColumn();
+    private final IntColumn largestAhead = new IntColumn();
     private final IntObjectHashMap<IntArrayList> inFlight = new IntObjectHashMap<>();
     private final IntObjectHashMap<String> deviceNames = new IntObjectHashMap<>();
 

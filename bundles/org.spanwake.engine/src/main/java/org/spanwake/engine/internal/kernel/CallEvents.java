@@ -1,6 +1,7 @@
 package org.spanwake.engine.internal.kernel;
 
 import com.carrotsearch.hppc.IntObjectHashMap;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -47,7 +48,8 @@ final class CallEvents {
     }
 
     private final KernelHistory history;
-    private final IntObjectHashMap<Effect> effects = new IntObjectHashMap<>();
+    /** By the number of a call's name. */
+    private @Nullable Effect[] effects = {};
 
     CallEvents(KernelHistory history) {
         this.history = history;
@@ -68,7 +70,8 @@ final class CallEvents {
             }
             Effect effect = Effect.of(call);
             int id = effect == Effect.FUTEX ? history.futexName : history.names.id(call);
-            effects.put(id, effect);
+            effects = id < effects.length ? effects : Arrays.copyOf(effects, 2 * id + 1);
+            effects[id] = effect;
             if (effect == Effect.FUTEX) {
                 events.on(name, this::futexEntered, Field.integer("uaddr"), Field.integer("op"), Field.integer("val"));
             } else {
@@ -118,7 +121,8 @@ final class CallEvents {
         int open = thread.calls.last();
         int argument = thread.calls.get(open, 1);
         int result = (int) event.integer(0, -1);
-        Effect effect = effects.getOrDefault(thread.calls.get(open, 0), Effect.NONE);
+        int call = thread.calls.get(open, 0);
+        Effect effect = call < 0 ? Effect.NONE : effects[call];
         if (effect == Effect.FUTEX) {
             history.futexCalls().returned(argument, result);
         } else if (effect == Effect.CLOSES) {

@@ -45,24 +45,36 @@ final class EventBinder {
 
     /** For events whose meaning depends on those before them. They are dropped while their CPU loses events. */
     void on(String name, Handler handler, Field... fields) throws CtfException {
-        always(
-                name,
-                (event, cpu) -> {
-                    if (event.time() >= cpu.soundFrom) {
-                        handler.handle(event, cpu);
-                    }
-                },
-                fields);
+        bind(name, new Located(handler, false), fields);
     }
 
     /** For events that state a fact by themselves. */
     void always(String name, Handler handler, Field... fields) throws CtfException {
+        bind(name, new Located(handler, true), fields);
+    }
+
+    private void bind(String name, Located handler, Field... fields) throws CtfException {
         for (EventClass type : classes.getOrDefault(name, List.of())) {
-            Consumer<Event> located = event -> {
-                onEvent.accept(event.time());
-                handler.handle(event, history.cpu(Math.max(0, event.cpu())));
-            };
-            selection.add(trace, type, located, fields);
+            selection.add(trace, type, handler, fields);
+        }
+    }
+
+    private final class Located implements Consumer<Event> {
+        private final Handler handler;
+        private final boolean always;
+
+        Located(Handler handler, boolean always) {
+            this.handler = handler;
+            this.always = always;
+        }
+
+        @Override
+        public void accept(Event event) {
+            onEvent.accept(event.time());
+            Cpu cpu = history.cpu(Math.max(0, event.cpu()));
+            if (always || event.time() >= cpu.soundFrom) {
+                handler.handle(event, cpu);
+            }
         }
     }
 }

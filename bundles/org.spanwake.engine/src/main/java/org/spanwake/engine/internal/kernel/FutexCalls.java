@@ -1,7 +1,7 @@
 package org.spanwake.engine.internal.kernel;
 
-import com.carrotsearch.hppc.IntArrayList;
-import com.carrotsearch.hppc.LongArrayList;
+import org.spanwake.engine.internal.column.IntColumn;
+import org.spanwake.engine.internal.column.LongColumn;
 
 /** Every futex call that waits or wakes, in the order of entry. */
 public final class FutexCalls {
@@ -11,13 +11,13 @@ public final class FutexCalls {
     private static final int PRIVATE = 128;
     private static final int COMMAND = 127;
 
-    private final IntArrayList threads = new IntArrayList();
-    private final LongArrayList addresses = new LongArrayList();
-    private final LongArrayList times = new LongArrayList();
-    private final IntArrayList operations = new IntArrayList();
-    private final IntArrayList values = new IntArrayList();
-    private final IntArrayList results = new IntArrayList();
-    private final IntArrayList woken = new IntArrayList();
+    private final IntColumn threads = new IntColumn();
+    private final LongColumn addresses = new LongColumn();
+    private final LongColumn times = new LongColumn();
+    private final IntColumn operations = new IntColumn();
+    private final IntColumn values = new IntColumn();
+    private final IntColumn results = new IntColumn();
+    private final IntColumn woken = new IntColumn();
 
     int add(long time, int thread, long address, int operation, int value) {
         threads.add(thread);

@@ -1,13 +1,13 @@
 package org.spanwake.engine.internal.kernel;
 
-import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntObjectHashMap;
-import com.carrotsearch.hppc.LongArrayList;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
+import org.spanwake.engine.internal.column.IntColumn;
 import org.spanwake.engine.internal.column.Interner;
+import org.spanwake.engine.internal.column.LongColumn;
 
 /** The packets that a host received, in order of time, and those that it sent, by flow. */
 public final class Packets {
@@ -17,13 +17,13 @@ public final class Packets {
     final Interner<Flow> flows = new Interner<>();
     private final IntObjectHashMap<List<SentStream>> sent = new IntObjectHashMap<>();
     private final BitSet receivedFlows = new BitSet();
-    private final LongArrayList times = new LongArrayList();
-    private final IntArrayList flowIds = new IntArrayList();
-    private final IntArrayList sequences = new IntArrayList();
-    private final IntArrayList payloads = new IntArrayList();
+    private final LongColumn times = new LongColumn();
+    private final IntColumn flowIds = new IntColumn();
+    private final IntColumn sequences = new IntColumn();
+    private final IntColumn payloads = new IntColumn();
     private final BitSet openers = new BitSet();
     private final BitSet closers = new BitSet();
-    private final IntArrayList predecessors = new IntArrayList();
+    private final IntColumn predecessors = new IntColumn();
 
     /** Marks flows that another traced host receives, so that all their transmissions are kept. */
     void expect(Set<Flow> receivedElsewhere) {

@@ -1,29 +1,29 @@
 package org.spanwake.engine.internal.kernel;
 
-import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntObjectHashMap;
-import com.carrotsearch.hppc.LongArrayList;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
+import org.spanwake.engine.internal.column.IntColumn;
+import org.spanwake.engine.internal.column.Interner;
+import org.spanwake.engine.internal.column.LongColumn;
 import org.spanwake.engine.internal.column.Sorted;
 
 /** Every successful read from what may be a socket, in order of time. */
 public final class SocketReads {
-    private final LongArrayList times = new LongArrayList();
-    private final IntArrayList sizes = new IntArrayList();
-    private final List<Socket> sockets = new ArrayList<>();
-    private final IntObjectHashMap<IntArrayList> byThread = new IntObjectHashMap<>();
+    private final LongColumn times = new LongColumn();
+    private final IntColumn sizes = new IntColumn();
+    private final IntColumn socketIds = new IntColumn();
+    private final Interner<Socket> sockets = new Interner<>();
+    private final IntObjectHashMap<IntColumn> byThread = new IntObjectHashMap<>();
 
     void add(long time, int thread, Socket socket, int bytes) {
         if (!byThread.containsKey(thread)) {
-            byThread.put(thread, new IntArrayList());
+            byThread.put(thread, new IntColumn());
         }
         byThread.get(thread).add(size());
         times.add(time);
         sizes.add(bytes);
-        sockets.add(socket);
+        socketIds.add(sockets.id(socket));
     }
 
     public int size() {
@@ -40,12 +40,12 @@ public final class SocketReads {
     }
 
     public Socket socket(int read) {
-        return sockets.get(read);
+        return sockets.get(socketIds.get(read));
     }
 
     /** A thread's reads that returned after one time and no later than another. */
     public IntStream between(int thread, long after, long until) {
-        IntArrayList own = byThread.get(thread);
+        IntColumn own = byThread.get(thread);
         if (own == null) {
             return IntStream.empty();
         }

@@ -1,15 +1,15 @@
 package org.spanwake.engine.internal.kernel;
 
-import com.carrotsearch.hppc.LongArrayList;
 import com.carrotsearch.hppc.LongIntHashMap;
 import com.carrotsearch.hppc.LongObjectHashMap;
 import java.util.ArrayList;
 import java.util.List;
+import org.spanwake.engine.internal.column.LongColumn;
 
 /** When each high-resolution timer fired without waking a thread. A CPU limit's period timer is one of those. */
 public final class Timers {
     /** One timer, by its address. */
-    public record Timer(long function, LongArrayList firings) {}
+    public record Timer(long function, LongColumn firings) {}
 
     private final LongObjectHashMap<Timer> byAddress = new LongObjectHashMap<>();
     private final List<Timer> all = new ArrayList<>();
@@ -23,7 +23,7 @@ public final class Timers {
         }
         Timer timer = byAddress.get(address);
         if (timer == null || timer.function() != function) {
-            timer = new Timer(function, new LongArrayList());
+            timer = new Timer(function, new LongColumn());
             byAddress.put(address, timer);
             all.add(timer);
         }

@@ -1,16 +1,16 @@
 package org.spanwake.engine.internal.limit;
 
-import com.carrotsearch.hppc.LongArrayList;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.spanwake.engine.internal.column.LongColumn;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.kernel.Timers;
 
 /** A timer that could be the one which refills a cgroup's CPU quota: it fires on a regular grid, and wakes nobody. */
-record PeriodTimer(long period, LongArrayList firings) {
+record PeriodTimer(long period, LongColumn firings) {
     // The kernel allows a period from 1 ms to 1 s, and a scheduler tick of at most 10 ms.
     private static final long MIN_PERIOD = 900_000;
     private static final long MAX_PERIOD = 1_050_000_000;
@@ -37,7 +37,7 @@ record PeriodTimer(long period, LongArrayList firings) {
         return found;
     }
 
-    private static long[] intervals(LongArrayList firings) {
+    private static long[] intervals(LongColumn firings) {
         return IntStream.range(1, firings.size())
                 .mapToLong(i -> firings.get(i) - firings.get(i - 1))
                 .sorted()

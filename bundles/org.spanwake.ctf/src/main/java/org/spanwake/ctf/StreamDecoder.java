@@ -7,8 +7,6 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.Queue;
-import java.util.function.Consumer;
-import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.decode.DecodeException;
@@ -19,8 +17,8 @@ import org.spanwake.ctf.model.CtfException;
 import org.spanwake.ctf.model.MetadataException;
 import org.spanwake.ctf.model.Role;
 
-/** Walks one stream, stopping on each selected event and on each gap, in order of time. */
-final class StreamCursor {
+/** Decodes one stream into batches of selected events and gaps. For one thread at a time. */
+final class StreamDecoder {
     /**
      * LTTng discards an event when it does not fit the open packet and no other is free. Smaller events may still fit
      * after it, so the loss can start before the packet's last event, but not while there is this much room.
@@ -34,14 +32,14 @@ final class StreamCursor {
     private final EventDecoders decoders;
     private final Clock clock;
     private final LongUnaryOperator timeBase;
-    private final LongConsumer progress;
+
     private final Machine machine = new Machine();
-    private final Event event;
+
     private final Iterator<Path> files;
     private final Queue<Gap> gaps = new ArrayDeque<>();
     private @Nullable PacketFile file;
     private @Nullable Packet packet;
-    private Selection.@Nullable Entry selected;
+
     private long contentEnd;
     private long latest;
     /** The position from which the open packet's discarded events may be missing. */
@@ -54,76 +52,47 @@ final class StreamCursor {
     private long reached = Long.MIN_VALUE;
 
     private boolean ended;
-    private long time;
 
-    /** Hands on times in {@code timeBase}, and tells {@code progress} of the bytes that it leaves behind. */
-    StreamCursor(
-            CtfTrace trace,
-            CtfTrace.DataStream stream,
-            EventDecoders decoders,
-            LongUnaryOperator timeBase,
-            LongConsumer progress) {
+    /** Hands on times in {@code timeBase}. */
+    StreamDecoder(CtfTrace trace, CtfTrace.DataStream stream, EventDecoders decoders, LongUnaryOperator timeBase) {
         this.trace = trace;
         this.stream = stream;
         this.decoders = decoders;
         this.clock = trace.metadata().clock();
         this.timeBase = timeBase;
-        this.progress = progress;
-        this.event = new Event(machine, decoders.layout().firstSlot());
+
         this.files = stream.files().iterator();
     }
 
-    long time() {
-        return time;
-    }
-
-    /** Hands on what the cursor stands on. */
-    void deliver(Consumer<Gap> gapHandler) {
-        if (selected != null) {
-            selected.handler().accept(event);
-        } else {
-            gapHandler.accept(gaps.remove());
-        }
-    }
-
-    boolean advance() throws IOException {
-        selected = null;
-        while (gaps.isEmpty()) {
-            if (machine.position() >= lossPosition) {
+    /**
+     * Fills a batch from one packet, in order of time. At the stream's end, the batch has neither entries nor bytes.
+     */
+    Batch fill(Batch batch) throws IOException {
+        batch.clear();
+        while (!batch.isFull()) {
+            if (!gaps.isEmpty()) {
+                batch.add(gaps.remove());
+            } else if (machine.position() >= lossPosition) {
                 lossPosition = Long.MAX_VALUE;
                 gap(Gap.Kind.DISCARDED_EVENTS, requireNonNull(packet).end(), lossCount, "");
             } else if (machine.position() < contentEnd) {
-                if (readEvent()) {
-                    return true;
-                }
-            } else if (ended) {
-                return false;
+                batch.data = machine.data();
+                readEvents(batch);
+            } else if (ended || batch.size > 0 || batch.bytes > 0) {
+                break;
             } else {
-                nextPacket();
+                nextPacket(batch);
             }
         }
-        time = gaps.element().from();
-        return true;
+        return batch;
     }
 
-    private boolean readEvent() throws CtfException {
+    private void readEvents(Batch batch) throws CtfException {
+        long until = Math.min(contentEnd, lossPosition);
         try {
-            long start = machine.position();
-            machine.run(decoders.layout().eventHeader());
-            EventDecoders.Decoder decoder = decoders.get(machine.value(Role.EVENT_CLASS));
-            machine.run(decoder.program());
-            long now = clock.unixNanos(machine.clock());
-            if (machine.position() == start) {
-                throw new DecodeException("an event has no size");
+            while (machine.position() < until && !batch.isFull() && gaps.isEmpty()) {
+                readEvent(batch);
             }
-            if (now > latest) {
-                throw new DecodeException("an event is later than the end of its packet");
-            }
-            if (now < reached) {
-                gap(Gap.Kind.CLOCK_STEPPED_BACK, reached, 1, "");
-            }
-            reached = Math.max(reached, now);
-            selected = decoder.entry();
         } catch (DecodeException e) {
             contentEnd = 0;
             lossPosition = lossPosition == Long.MAX_VALUE ? lossPosition : 0;
@@ -133,15 +102,35 @@ final class StreamCursor {
         } catch (MetadataException e) {
             throw MetadataFile.unreadable(trace.metadataFile(), e);
         }
-        if (selected == null) {
-            return false;
-        }
-        time = timeBase.applyAsLong(reached);
-        event.set(selected.types(), time, stream.cpu());
-        return true;
     }
 
-    private void nextPacket() throws IOException {
+    private void readEvent(Batch batch) {
+        long start = machine.position();
+        machine.run(decoders.layout().eventHeader());
+        EventDecoders.Decoder decoder = decoders.get(machine.value(Role.EVENT_CLASS));
+        machine.run(decoder.program());
+        long now = clock.unixNanos(machine.clock());
+        if (machine.position() == start) {
+            throw new DecodeException("an event has no size");
+        }
+        if (now > latest) {
+            throw new DecodeException("an event is later than the end of its packet");
+        }
+        if (now < reached) {
+            gap(Gap.Kind.CLOCK_STEPPED_BACK, reached, 1, "");
+        }
+        reached = Math.max(reached, now);
+        Selection.Entry selected = decoder.entry();
+        if (selected != null) {
+            batch.add(
+                    selected,
+                    timeBase.applyAsLong(reached),
+                    machine,
+                    decoders.layout().firstSlot());
+        }
+    }
+
+    private void nextPacket(Batch batch) throws IOException {
         contentEnd = 0;
         if (file == null || !file.hasNext()) {
             if (files.hasNext()) {
@@ -163,7 +152,7 @@ final class StreamCursor {
         } catch (DecodeException e) {
             damage = file.describe(e.getMessage());
         }
-        progress.accept(remaining - file.remainingBytes());
+        batch.bytes += remaining - file.remainingBytes();
     }
 
     /** Snapshots of one session overlap. */

@@ -1,0 +1,98 @@
+package org.spanwake.ctf;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+
+/** Stands on one stream's next event or gap, while the batch after that one is decoded on another thread. */
+final class StreamFeed {
+    private final StreamDecoder decoder;
+    private final LongConsumer progress;
+    private final Event event;
+    private Batch batch = new Batch();
+    private FutureTask<Batch> ahead;
+    private int index;
+    private int firstSlot;
+    private long time;
+
+    StreamFeed(StreamDecoder decoder, Event event, LongConsumer progress) {
+        this.decoder = decoder;
+        this.event = event;
+        this.progress = progress;
+        ahead = decodeInto(new Batch());
+    }
+
+    private FutureTask<Batch> decodeInto(Batch empty) {
+        FutureTask<Batch> task = new FutureTask<>(() -> decoder.fill(empty));
+        if (ForkJoinPool.getCommonPoolParallelism() > 0 && Runtime.getRuntime().availableProcessors() > 1) {
+            ForkJoinPool.commonPool().execute(task);
+        }
+        return task;
+    }
+
+    long time() {
+        return time;
+    }
+
+    /** Hands on what the feed stands on. */
+    void deliver(Consumer<Gap> gapHandler) {
+        Selection.Entry entry = batch.entries[index];
+        if (entry == null) {
+            gapHandler.accept(batch.gaps.remove());
+        } else {
+            event.set(entry.types(), time, firstSlot);
+            firstSlot += entry.types().length;
+            entry.handler().accept(event);
+        }
+    }
+
+    /** Returns false at the end of the stream. */
+    boolean advance() throws IOException {
+        if (++index >= batch.size && !nextBatch()) {
+            return false;
+        }
+        time = batch.times[index];
+        return true;
+    }
+
+    private boolean nextBatch() throws IOException {
+        Batch used = batch;
+        do {
+            batch = await();
+            progress.accept(batch.bytes);
+            if (batch.size == 0 && batch.bytes == 0) {
+                return false;
+            }
+            ahead = decodeInto(used);
+            used = batch;
+        } while (batch.size == 0);
+        index = 0;
+        firstSlot = 0;
+        event.load(batch);
+        return true;
+    }
+
+    private Batch await() throws IOException {
+        // This does nothing if another thread has begun.
+        ahead.run();
+        try {
+            return ahead.get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("the reading was interrupted");
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof IOException failure) {
+                throw failure;
+            } else if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw (RuntimeException) requireNonNull(e.getCause());
+        }
+    }
+}

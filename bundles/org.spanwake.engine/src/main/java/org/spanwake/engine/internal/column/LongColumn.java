@@ -1,0 +1,132 @@
+package org.spanwake.engine.internal.column;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
+import java.nio.LongBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A list of longs that grows by pages. A full page moves to a memory-mapped file when the heap is short, and all pages
+ * of a column that was loaded from an index are in its file.
+ */
+public final class LongColumn implements Serializable {
+    static final int PAGE = 2048;
+
+    private static final long serialVersionUID = 1L;
+    private static final int SHIFT = Integer.numberOfTrailingZeros(PAGE);
+    private static final int FIRST_CAPACITY = 6;
+    private static final long[] EMPTY = {};
+
+    /** Null for a page that is in a file. */
+    private transient long[] @Nullable [] pages = new long[1][];
+
+    private transient FilePage @Nullable [] filePages;
+    private transient long[] tail = EMPTY;
+    private int size;
+
+    public int size() {
+        return size;
+    }
+
+    public boolean isEmpty() {
+        return size == 0;
+    }
+
+    public long get(int index) {
+        long[] page = pages[index >>> SHIFT];
+        return page != null ? page[index & PAGE - 1] : filePage(index).get(index & PAGE - 1);
+    }
+
+    public void set(int index, long value) {
+        long[] page = pages[index >>> SHIFT];
+        if (page != null) {
+            page[index & PAGE - 1] = value;
+        } else {
+            filePage(index).set(index & PAGE - 1, value);
+        }
+    }
+
+    private FilePage filePage(int index) {
+        return requireNonNull(filePages)[index >>> SHIFT];
+    }
+
+    public void add(long value) {
+        int place = size & PAGE - 1;
+        if (place == 0 || place >= tail.length) {
+            makeRoom();
+        }
+        tail[place] = value;
+        size++;
+    }
+
+    private void makeRoom() {
+        int page = size >>> SHIFT;
+        if (page == 0) {
+            tail = Arrays.copyOf(tail, Math.min(PAGE, Math.max(FIRST_CAPACITY, 2 * size)));
+        } else if (size < 0) {
+            throw new OutOfMemoryError("a column has more than 2^31 entries");
+        } else {
+            pages = page < pages.length ? pages : Arrays.copyOf(pages, 2 * page);
+            long[] full = pages[page - 1];
+            if (full != null && Spill.isDue()) {
+                filePages = filePages == null ? new FilePage[pages.length] : Arrays.copyOf(filePages, pages.length);
+                filePages[page - 1] = Spill.write(full);
+                pages[page - 1] = null;
+                tail = full;
+            } else {
+                tail = new long[PAGE];
+            }
+        }
+        pages[page] = tail;
+    }
+
+    /** Keeps the first entries. */
+    void truncate(int newSize) {
+        int page = newSize >>> SHIFT;
+        if ((newSize & PAGE - 1) != 0 && pages[page] != tail) {
+            long[] reopened = new long[PAGE];
+            Arrays.setAll(reopened, i -> get(page * PAGE + i));
+            pages[page] = reopened;
+            tail = reopened;
+        }
+        size = newSize;
+    }
+
+    public long[] toArray() {
+        long[] copy = new long[size];
+        for (int i = 0; i < size; i++) {
+            copy[i] = get(i);
+        }
+        return copy;
+    }
+
+    private void writeObject(ObjectOutputStream out) throws IOException {
+        out.defaultWriteObject();
+        PageFile.Writer file = ((PageFile.Objects) out).pages();
+        out.writeLong(file.position());
+        for (int first = 0; first < size; first += PAGE) {
+            long[] page = pages[first >>> SHIFT];
+            int length = Math.min(PAGE, size - first);
+            file.write(
+                    page != null
+                            ? LongBuffer.wrap(page, 0, length)
+                            : filePage(first).view(length));
+        }
+    }
+
+    private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+        in.defaultReadObject();
+        long position = in.readLong();
+        tail = EMPTY;
+        pages = new long[(size + PAGE - 1) >>> SHIFT][];
+        filePages = new FilePage[pages.length];
+        for (int page = 0; page < pages.length; page++) {
+            filePages[page] = ((PageFile.Reader) in).page(position + (long) page * PAGE);
+        }
+    }
+}
