@@ -16,6 +16,7 @@ public final class Findings {
             new DiskWait(),
             new SlowDependency(),
             new GcPause(),
+            new SlowSpan(),
             new LostEvents(),
             new UnknownTime(),
             new ClockSkew());

@@ -13,6 +13,7 @@ public enum Unknown {
     EXITED("the thread had exited"),
     NO_THREAD("the span has no known thread"),
     LOCK_HOLDER("waiting for a lock whose holder cannot be told"),
+    INFERRED("there is no kernel data, and the path is inferred from the times of spans"),
     CIRCULAR("the waits that were inferred form a circle"),
     BETWEEN_THREADS("the span was current on no thread, and what it waited for cannot be told"),
     VIRTUAL_THREAD("the request was on a virtual thread whose carrier is not known");

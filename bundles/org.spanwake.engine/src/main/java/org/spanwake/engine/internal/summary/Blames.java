@@ -24,6 +24,7 @@ final class Blames {
     private static final int LIMIT = 4;
     private static final int PEER = 5;
     private static final int REASON = 6;
+    private static final int SPAN = 7;
 
     private final MergedGraph graph;
     private final LongLongHashMap nanos = new LongLongHashMap();
@@ -52,6 +53,8 @@ final class Blames {
             addDisk(piece);
         } else if (state == State.NETWORK && piece.lane().extra(piece.node()) != 0) {
             add(Delay.DEPENDENCY, LINK, piece.lane().argument(piece.node()), piece.duration());
+        } else if (state == State.UNKNOWN && piece.whyUnknown() == Unknown.INFERRED) {
+            add(Delay.OWN_TIME, SPAN, piece.owner(), piece.duration());
         } else if (state == State.UNKNOWN) {
             Unknown reason = piece.whyUnknown();
             add(
@@ -146,6 +149,7 @@ final class Blames {
                     case PROCESS -> graph.lane(id).thread().processName();
                     case PEER -> peer(graph.lane(id));
                     case THREAD -> graph.lane(id).thread().name();
+                    case SPAN -> graph.spans().service(id) + " " + graph.spans().operation(id);
                     case OPERATION -> graph.spans().name(id) + " spans";
                     case LIMIT -> graph.limit(id).label();
                     default -> Unknown.of(id).description();

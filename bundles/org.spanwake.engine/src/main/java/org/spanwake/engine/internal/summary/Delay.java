@@ -22,6 +22,8 @@ public enum Delay {
     DEPENDENCY,
     /** The culprit is the paused process. */
     PAUSE,
+    /** A span's own time on a path that is inferred from timing. The culprit is its service and operation. */
+    OWN_TIME,
     LOST_EVENTS,
     /** Unknown for any other reason, which is the culprit. */
     UNKNOWN

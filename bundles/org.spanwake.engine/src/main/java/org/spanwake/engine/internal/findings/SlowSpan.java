@@ -1,0 +1,24 @@
+package org.spanwake.engine.internal.findings;
+
+import java.util.stream.Stream;
+import org.spanwake.engine.internal.summary.Delay;
+import org.spanwake.engine.internal.summary.Summary;
+
+/** Where there is no kernel data, much of the critical path is the own time of one kind of span. */
+final class SlowSpan implements Rule {
+    private static final double NOTABLE = 0.3;
+
+    @Override
+    public Stream<Finding> apply(Summary summary) {
+        return Impact.byCulprit(summary, Delay.OWN_TIME).flatMap(span -> {
+            Impact impact = span.getValue();
+            return impact.report(
+                    NOTABLE,
+                    "slow-span",
+                    "Requests spent " + impact.amount() + " in " + span.getKey() + ".",
+                    "That is its time on the critical path outside its child spans, as inferred from the times of"
+                            + " spans. With no kernel data, it is unknown whether it ran or waited.",
+                    "Record its host with LTTng and sync events to learn why, or give it child spans.");
+        });
+    }
+}
