@@ -2,10 +2,8 @@ package org.spanwake.engine.internal.kernel;
 
 import com.carrotsearch.hppc.IntObjectHashMap;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.Event;
 import org.spanwake.ctf.Field;
 import org.spanwake.ctf.model.CtfException;
@@ -13,9 +11,6 @@ import org.spanwake.engine.internal.recording.Need;
 
 /** Reads system calls into their threads' timelines, and keeps the descriptor tables that give them their files. */
 final class CallEvents {
-    private static final List<String> ENTRIES =
-            List.of("syscall_entry_", "compat_syscall_entry_", "sys_", "compat_sys_");
-    private static final List<String> EXITS = List.of("syscall_exit_", "compat_syscall_exit_", "exit_syscall");
     private static final Field RESULT = Field.integer("ret").optional();
     private static final Field[] ARGUMENTS = Stream.of(
                     Field.integer("fd"),
@@ -26,30 +21,9 @@ final class CallEvents {
             .map(Field::optional)
             .toArray(Field[]::new);
 
-    /** What the return of a call changes. */
-    private enum Effect {
-        NONE,
-        FUTEX,
-        OPENS_FILE,
-        OPENS_OTHER,
-        CLOSES,
-        READS;
-
-        static Effect of(String call) {
-            return switch (call) {
-                case "futex", "futex_time64" -> FUTEX;
-                case "open", "openat", "openat2", "creat", "dup", "dup2", "dup3" -> OPENS_FILE;
-                case "socket", "accept", "accept4" -> OPENS_OTHER;
-                case "close" -> CLOSES;
-                case "read", "readv", "recv", "recvfrom", "recvmsg" -> READS;
-                default -> NONE;
-            };
-        }
-    }
-
     private final KernelHistory history;
     /** By the number of a call's name. */
-    private @Nullable Effect[] effects = {};
+    private CallEffect[] effects = {};
 
     CallEvents(KernelHistory history) {
         this.history = history;
@@ -58,35 +32,26 @@ final class CallEvents {
     void bind(EventBinder events) throws CtfException {
         boolean exits = false;
         for (String name : events.names()) {
-            if (withoutPrefix(name, EXITS) != null) {
+            if (CallEffect.left(name) != null) {
                 events.on(name, this::left, RESULT);
                 exits = true;
             }
         }
         for (String name : exits ? events.names() : Set.<String>of()) {
-            String call = withoutPrefix(name, ENTRIES);
+            String call = CallEffect.entered(name);
             if (call == null) {
                 continue;
             }
-            Effect effect = Effect.of(call);
-            int id = effect == Effect.FUTEX ? history.futexName : history.names.id(call);
+            CallEffect effect = CallEffect.of(call);
+            int id = effect == CallEffect.FUTEX ? history.futexName : history.names.id(call);
             effects = id < effects.length ? effects : Arrays.copyOf(effects, 2 * id + 1);
             effects[id] = effect;
-            if (effect == Effect.FUTEX) {
+            if (effect == CallEffect.FUTEX) {
                 events.on(name, this::futexEntered, Field.integer("uaddr"), Field.integer("op"), Field.integer("val"));
             } else {
                 events.on(name, (event, cpu) -> entered(event, cpu, id), ARGUMENTS);
             }
         }
-    }
-
-    private static @Nullable String withoutPrefix(String name, List<String> prefixes) {
-        for (String prefix : prefixes) {
-            if (name.startsWith(prefix)) {
-                return name.substring(prefix.length());
-            }
-        }
-        return null;
     }
 
     private void entered(Event event, Cpu cpu, int name) {
@@ -122,17 +87,17 @@ final class CallEvents {
         int argument = thread.calls.get(open, 1);
         int result = (int) event.integer(0, -1);
         int call = thread.calls.get(open, 0);
-        Effect effect = call < 0 ? Effect.NONE : effects[call];
-        if (effect == Effect.FUTEX) {
+        CallEffect effect = call < 0 ? CallEffect.NONE : effects[call];
+        if (effect == CallEffect.FUTEX) {
             history.futexCalls().returned(argument, result);
-        } else if (effect == Effect.CLOSES) {
+        } else if (effect == CallEffect.CLOSES) {
             rebind(thread, thread.descriptor, -1);
-        } else if (effect == Effect.READS) {
+        } else if (effect == CallEffect.READS) {
             if (result > 0 && argument < 0 && thread.descriptor >= 0 && history.has(Need.PACKETS)) {
                 history.socketReads().add(event.time(), thread.index, socket(thread), result);
             }
-        } else if (effect != Effect.NONE && result >= 0) {
-            rebind(thread, result, effect == Effect.OPENS_FILE ? argument : -1);
+        } else if (effect.returnsDescriptor() && result >= 0) {
+            rebind(thread, result, effect == CallEffect.OPENS || effect == CallEffect.DUPLICATES ? argument : -1);
         }
         thread.descriptor = -1;
         // Back in user space, the thread is no longer on its way to sleep.
