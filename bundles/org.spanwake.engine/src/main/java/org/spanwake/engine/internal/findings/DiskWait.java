@@ -20,6 +20,7 @@ final class DiskWait implements Rule {
                 ahead.isEmpty()
                         ? "No other thread's I/O was seen ahead of theirs."
                         : "Ahead of them in the device's queue was I/O of " + ahead + ".",
-                "Sync less often or in batches, limit or move background I/O, or use a faster device.");
+                "Sync less often or in batches, limit or move background I/O, or use a faster device."
+                        + " 'spanwake summary --syscalls' looks for wasteful I/O and names its files.");
     }
 }

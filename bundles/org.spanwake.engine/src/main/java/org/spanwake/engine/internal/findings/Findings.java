@@ -2,6 +2,7 @@ package org.spanwake.engine.internal.findings;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.spanwake.engine.internal.summary.Summary;
 
 /** Applies every rule. */
@@ -25,9 +26,15 @@ public final class Findings {
 
     /** Ranked by the time lost. */
     public static List<Finding> of(Summary summary) {
-        return RULES.stream()
-                .flatMap(rule -> rule.apply(summary))
-                .sorted(Comparator.comparingLong(Finding::timeLost).reversed())
+        return ranked(rules(summary));
+    }
+
+    static Stream<Finding> rules(Summary summary) {
+        return RULES.stream().flatMap(rule -> rule.apply(summary));
+    }
+
+    static List<Finding> ranked(Stream<Finding> findings) {
+        return findings.sorted(Comparator.comparingLong(Finding::timeLost).reversed())
                 .toList();
     }
 }

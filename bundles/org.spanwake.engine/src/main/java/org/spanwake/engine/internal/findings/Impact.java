@@ -17,14 +17,14 @@ record Impact(Summary summary, Predicate<Blame> blames) {
     /** The share of an operation's time from which a delay is usually reported. */
     static final double NOTABLE = 0.1;
     /** The share of the gap between slow and typical requests from which a delay is reported. */
-    private static final double NOTABLE_IN_TAIL = 0.3;
+    static final double NOTABLE_IN_TAIL = 0.3;
     /** An operation with less than this share of all time raises no finding by itself. */
-    private static final double NEGLIGIBLE = 0.01;
+    static final double NEGLIGIBLE = 0.01;
     /** With fewer requests, the slowest tenth is a single one, which may be chance. */
-    private static final int MIN_SLOW = 2;
+    static final int MIN_SLOW = 2;
 
-    private static final double CRITICAL = 0.4;
-    private static final int NAMED = 3;
+    static final double CRITICAL = 0.4;
+    static final int NAMED = 3;
 
     static Impact of(Summary summary, Delay delay) {
         return new Impact(summary, blame -> blame.delay() == delay);

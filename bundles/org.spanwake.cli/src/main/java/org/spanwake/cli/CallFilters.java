@@ -1,0 +1,172 @@
+package org.spanwake.cli;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.calls.Call;
+import org.spanwake.engine.internal.calls.Category;
+import org.spanwake.engine.internal.sync.Spans;
+import picocli.CommandLine;
+
+/** The options that choose system calls. A call must pass each option, by any of its values. */
+final class CallFilters {
+    /** A time above this is a Unix time, and one below it counts from the start of the recording. */
+    private static final long A_YEAR = TimeUnit.DAYS.toNanos(365);
+
+    @CommandLine.Option(
+            names = "--call",
+            paramLabel = "NAME",
+            split = ",",
+            description = "Only these calls. In any NAME, * and ? are wildcards.")
+    List<String> names = new ArrayList<>();
+
+    @CommandLine.Option(
+            names = "--category",
+            paramLabel = "KIND",
+            split = ",",
+            description = "read, write, sync, file, async_io, network, poll,"
+                    + " lock, sleep, memory, process, signal, time or other.")
+    List<Category> categories = new ArrayList<>();
+
+    @CommandLine.Option(names = "--file", paramLabel = "NAME", description = "Only calls about this path or socket.")
+    List<String> files = new ArrayList<>();
+
+    @CommandLine.Option(names = "--host", paramLabel = "NAME", description = "Only calls on this host.")
+    List<String> hosts = new ArrayList<>();
+
+    @CommandLine.Option(
+            names = "--process",
+            paramLabel = "NAME",
+            description = "Only this process, by its name or pid.")
+    List<String> processes = new ArrayList<>();
+
+    @CommandLine.Option(
+            names = "--thread",
+            paramLabel = "NAME",
+            description = "Only this thread, by its name, group or tid.")
+    List<String> threads = new ArrayList<>();
+
+    @CommandLine.Option(
+            names = "--operation",
+            paramLabel = "NAME",
+            description = "Only calls that ran for this operation; '*' for any span.")
+    List<String> operations = new ArrayList<>();
+
+    @CommandLine.Option(names = "--failed", description = "Only calls that returned an error.")
+    boolean failed;
+
+    @CommandLine.Option(
+            names = "--min-duration",
+            paramLabel = "TIME",
+            converter = Nanos.class,
+            description = "Only calls at least this long, as in 5ms.")
+    long minDuration;
+
+    @CommandLine.Option(
+            names = "--from",
+            paramLabel = "TIME",
+            converter = Nanos.class,
+            description = "Only calls that start at or after this: 1.5s into the recording, or a Unix time in ns.")
+    @Nullable
+    Long from;
+
+    @CommandLine.Option(
+            names = "--until",
+            paramLabel = "TIME",
+            converter = Nanos.class,
+            description = "Only calls that start before this.")
+    @Nullable
+    Long until;
+
+    boolean isEmpty() {
+        return Stream.of(names, categories, files, hosts, processes, threads, operations)
+                        .allMatch(List::isEmpty)
+                && !failed
+                && minDuration == 0
+                && from == null
+                && until == null;
+    }
+
+    /** {@code origin} is when the recording begins. */
+    Predicate<Call> predicate(Spans spans, long origin) {
+        long first = from == null ? Long.MIN_VALUE : absolute(from, origin);
+        long last = until == null ? Long.MAX_VALUE : absolute(until, origin);
+        Predicate<Call> wanted = call -> call.start() >= first
+                && call.start() < last
+                && call.duration() >= minDuration
+                && (!failed || call.failed())
+                && (categories.isEmpty() || categories.contains(call.category()))
+                && (operations.isEmpty() || call.span() != Spans.NONE);
+        return wanted.and(named(names, List.of(Call::name)))
+                .and(named(files, List.of(Call::file)))
+                .and(named(hosts, List.of(call -> call.caller().host().name())))
+                .and(named(
+                        processes,
+                        List.of(
+                                call -> call.caller().process(),
+                                call -> "" + call.caller().pid())))
+                .and(named(
+                        threads,
+                        List.of(
+                                c -> c.caller().name(),
+                                c -> c.caller().group(),
+                                c -> "" + c.caller().tid())))
+                .and(named(operations, List.of(call -> spans.operation(call.span()))));
+    }
+
+    private static long absolute(long time, long origin) {
+        return time > A_YEAR ? time : origin + time;
+    }
+
+    private static Predicate<Call> named(List<String> wildcards, List<Function<Call, String>> names) {
+        if (wildcards.isEmpty()) {
+            return call -> true;
+        }
+        String any = wildcards.stream()
+                .map(text -> Stream.of(text.split("(?<=[*?])|(?=[*?])"))
+                        .map(part -> part.equals("*") ? ".*" : part.equals("?") ? "." : Pattern.quote(part))
+                        .collect(Collectors.joining()))
+                .collect(Collectors.joining("|"));
+        Matcher matcher = Pattern.compile(any, Pattern.DOTALL).matcher("");
+        return call -> {
+            for (Function<Call, String> name : names) {
+                String text = name.apply(call);
+                if (!text.isEmpty() && matcher.reset(text).matches()) {
+                    return true;
+                }
+            }
+            return false;
+        };
+    }
+
+    /** Reads a number with a unit. Only 0 and a Unix time in nanoseconds may lack one. */
+    static final class Nanos implements CommandLine.ITypeConverter<Long> {
+        private static final List<String> UNITS = List.of("ns", "us", "ms", "s");
+
+        @Override
+        public Long convert(String text) {
+            Matcher time = Pattern.compile("\\+?(\\d{1,19}(?:\\.\\d+)?) ?(ns|us|ms|s)?")
+                    .matcher(text);
+            if (time.matches()) {
+                int unit = time.group(2) == null ? 0 : UNITS.indexOf(time.group(2));
+                BigInteger nanos =
+                        new BigDecimal(time.group(1)).movePointRight(3 * unit).toBigInteger();
+                if (nanos.bitLength() < Long.SIZE
+                        && (time.group(2) != null || nanos.signum() == 0 || nanos.longValue() > A_YEAR)) {
+                    return nanos.longValue();
+                }
+            }
+            throw new CommandLine.TypeConversionException(
+                    "'" + text + "' is not a time. Give a number and ns, us, ms or s, as in 1.5s");
+        }
+    }
+}

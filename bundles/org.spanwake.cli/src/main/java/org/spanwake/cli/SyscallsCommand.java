@@ -1,0 +1,162 @@
+package org.spanwake.cli;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.LongSummaryStatistics;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.analysis.Analyzer;
+import org.spanwake.engine.internal.analysis.GivenClocks;
+import org.spanwake.engine.internal.calls.Call;
+import org.spanwake.engine.internal.calls.CallTotals;
+import org.spanwake.engine.internal.calls.Calls;
+import org.spanwake.engine.internal.calls.Dimension;
+import org.spanwake.engine.internal.export.CallExport;
+import org.spanwake.engine.internal.export.OutputFile;
+import org.spanwake.engine.internal.findings.Finding;
+import org.spanwake.engine.internal.findings.IoFindings;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.recording.Recording;
+import org.spanwake.engine.internal.recording.RecordingException;
+import org.spanwake.engine.internal.summary.Summarizer;
+import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.sync.TraceId;
+import org.spanwake.engine.internal.text.Words;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.ParameterException;
+
+@Command(
+        name = "syscalls",
+        description = "A row for each system call, with its file and its span;"
+                + " or their totals; or wasteful patterns of I/O. Needs no spans.",
+        sortOptions = false,
+        footer = {
+            "%nExamples:",
+            "  spanwake syscalls DIR --trace 55cb429799d4a01b",
+            "  spanwake syscalls DIR --by thread-group,file --category read,write,sync",
+            "  spanwake syscalls DIR --findings"
+        })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields
+final class SyscallsCommand extends RecordingCommand {
+    private static final int DEFAULT_BUCKETS = 40;
+
+    @CommandLine.Spec
+    CommandLine.Model.CommandSpec spec;
+
+    @CommandLine.Option(
+            names = "--by",
+            paramLabel = "WHAT",
+            split = ",",
+            converter = DimensionConverter.class,
+            description = "Totals by one or more of call, category, file,"
+                    + " thread-group, thread, process, operation, errno and time.")
+    List<Dimension> dimensions = new ArrayList<>();
+
+    @CommandLine.Option(
+            names = "--bucket",
+            paramLabel = "TIME",
+            converter = CallFilters.Nanos.class,
+            description = "The length of a bucket of --by time, as in 100ms. By default there are at most 40.")
+    @Nullable
+    Long bucket;
+
+    @CommandLine.Option(names = "--findings", description = "Wasteful patterns of I/O, and what they cost requests.")
+    boolean findings;
+
+    @CommandLine.Option(
+            names = "--trace",
+            paramLabel = "ID",
+            split = ",",
+            converter = AnalysisCommand.TraceIdConverter.class,
+            description = "Only calls that ran for this trace: up to 32 hex digits.")
+    Set<TraceId> traces = new LinkedHashSet<>();
+
+    @Mixin
+    CallFilters filters;
+
+    @Override
+    public Integer call() throws IOException {
+        if (findings && !(dimensions.isEmpty() && filters.isEmpty())) {
+            throw new ParameterException(
+                    spec.commandLine(), "--findings looks at all calls: it takes no --by, and no filter but --trace.");
+        } else if (bucket != null && (bucket == 0 || !dimensions.contains(Dimension.TIME))) {
+            throw new ParameterException(spec.commandLine(), "--bucket needs --by time, and a length above 0.");
+        }
+        return super.call();
+    }
+
+    @Override
+    int run(Recording recording, Progress progress) throws IOException {
+        Calls.require(recording);
+        Analysis analysis = Analyzer.analyzeAsIs(recording, progress);
+        Spans spans = analysis.spans();
+        Set<TraceId> absent = new LinkedHashSet<>(traces);
+        analysis.tree().requests().forEach(request -> absent.remove(spans.trace(request)));
+        if (!absent.isEmpty()) {
+            throw new RecordingException(recording.label() + ": no span has the trace id "
+                    + absent.iterator().next() + ". 'spanwake spans' lists the ids.");
+        }
+        IntPredicate chosen = span -> traces.isEmpty() || (span != Spans.NONE && traces.contains(spans.trace(span)));
+        Calls calls = new Calls(recording, analysis, GivenClocks.NONE);
+        OutputFile.Content result = result(calls, chosen, progress);
+        // Records are read while they are written, so their warnings are known only afterwards.
+        List<String> warnings = new ArrayList<>(
+                spans.size() > 0 ? analysis.warnings() : analysis.counters().lines());
+        emit(progress, warnings, out -> {
+            result.writeTo(out);
+            progress.report("", 1);
+            warnings.addAll(calls.warnings());
+        });
+        return 0;
+    }
+
+    private OutputFile.Content result(Calls calls, IntPredicate chosen, Progress progress) throws IOException {
+        Analysis analysis = calls.analysis();
+        if (findings) {
+            List<Finding> found = IoFindings.read(calls, Summarizer.summarize(analysis, chosen, progress), progress)
+                    .all();
+            return out -> CallExport.findings(found, analysis, format, out);
+        }
+        LongSummaryStatistics extent = calls.extent();
+        Predicate<Call> wanted =
+                filters.predicate(analysis.spans(), extent.getMin()).and(call -> chosen.test(call.span()));
+        if (dimensions.isEmpty()) {
+            return out -> CallExport.records(calls, wanted, format, out, output == null ? Progress.NONE : progress);
+        }
+        long length =
+                bucket != null ? bucket : CallTotals.roundBucket(extent.getMax() - extent.getMin(), DEFAULT_BUCKETS);
+        CallTotals totals = new CallTotals(analysis.spans(), dimensions, extent.getMin(), length);
+        calls.read(
+                call -> {
+                    if (wanted.test(call)) {
+                        totals.accept(call);
+                    }
+                },
+                progress);
+        return out -> CallExport.totals(totals, analysis, format, out);
+    }
+
+    /** Spells the dimensions with hyphens, as options are. */
+    static final class DimensionConverter implements CommandLine.ITypeConverter<Dimension> {
+        @Override
+        public Dimension convert(String text) {
+            List<String> names = Stream.of(Dimension.values())
+                    .map(d -> Words.id(d).replace('_', '-'))
+                    .toList();
+            int index = names.indexOf(text.toLowerCase(Locale.ROOT).replace('_', '-'));
+            if (index < 0) {
+                throw new CommandLine.TypeConversionException("'" + text + "' is none of " + String.join(", ", names));
+            }
+            return Dimension.values()[index];
+        }
+    }
+}

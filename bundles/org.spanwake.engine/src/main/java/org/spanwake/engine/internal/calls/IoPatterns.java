@@ -1,0 +1,181 @@
+package org.spanwake.engine.internal.calls;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
+
+import com.carrotsearch.hppc.IntLongHashMap;
+import com.carrotsearch.hppc.IntObjectHashMap;
+import com.carrotsearch.hppc.LongObjectHashMap;
+import com.carrotsearch.hppc.cursors.IntLongCursor;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.hosts.Host;
+import org.spanwake.engine.internal.kernel.BlockRequests;
+import org.spanwake.engine.internal.kernel.KernelThread;
+import org.spanwake.engine.internal.path.PathWalker;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.summary.Operation;
+import org.spanwake.engine.internal.summary.Summary;
+import org.spanwake.engine.internal.sync.Spans;
+
+/** The patterns of I/O that were seen, and what each cost the requests. */
+public final class IoPatterns {
+    private static final int KINDS = IoPattern.Kind.values().length;
+
+    /**
+     * A journal works for whoever syncs, and the block layer's workers issue anyone's requests, a request's own too.
+     */
+    private static final Pattern FOR_OTHERS = Pattern.compile("jbd2/|xfsaild/|btrfs-transacti|kworker/\\d+:\\d+H");
+
+    private final Summary summary;
+    private final MergedGraph graph;
+    private final Map<IoPattern.Key, IoPattern> byKey = new HashMap<>();
+    private final List<IoPattern> all = new ArrayList<>();
+
+    /** By lane, and then by kind. */
+    private final IntObjectHashMap<@Nullable Marks[]> marks = new IntObjectHashMap<>();
+
+    /** Of each host and block request: the background I/O that was ahead of it, or null. */
+    private final LongObjectHashMap<@Nullable IoPattern> ahead = new LongObjectHashMap<>();
+
+    /** Costs are those of the summary's requests, of which there may be none. */
+    public IoPatterns(Summary summary) {
+        this.summary = summary;
+        this.graph = summary.analysis().graph();
+    }
+
+    /** To be handed every call, before {@link #weigh}. */
+    public Consumer<Call> detector() {
+        return new PatternDetector(this);
+    }
+
+    IoPattern get(IoPattern.Key key) {
+        return byKey.computeIfAbsent(key, k -> {
+            all.add(new IoPattern(all.size(), key));
+            return all.get(all.size() - 1);
+        });
+    }
+
+    /** Notes that a thread was in one of a pattern's calls. */
+    void mark(IoPattern pattern, Caller caller, long start, long end) {
+        pattern.nanos += end - start;
+        if (caller.thread() < 0 || summary.operations().isEmpty()) {
+            return;
+        }
+        int lane = graph.lane(caller.host(), caller.thread()).index();
+        if (!marks.containsKey(lane)) {
+            marks.put(lane, new Marks[KINDS]);
+        }
+        @Nullable Marks[] byKind = marks.get(lane);
+        int kind = pattern.key().kind().ordinal();
+        Marks own = requireNonNullElseGet(byKind[kind], Marks::new);
+        byKind[kind] = own;
+        own.add(start, end, pattern);
+    }
+
+    /** Walks every request's path, and returns all patterns with their costs. */
+    public List<IoPattern> weigh(Progress progress) {
+        Spans spans = graph.spans();
+        Map<List<String>, Operation> operations = new HashMap<>();
+        summary.operations().forEach(o -> operations.put(List.of(o.service(), o.name()), o));
+        int[] fastestFirst = Sorted.by(
+                graph.tree()
+                        .requests()
+                        .filter(summary.covers())
+                        .filter(spans::isWhole)
+                        .toArray(),
+                spans::duration);
+        LongConsumer done = progress.counting("Weighing I/O", fastestFirst.length);
+        Map<Operation, Integer> seen = new IdentityHashMap<>();
+        PathWalker piece = new PathWalker(graph);
+        IntLongHashMap nanos = new IntLongHashMap();
+        for (int request : fastestFirst) {
+            Operation operation =
+                    requireNonNull(operations.get(List.of(spans.service(request), spans.operation(request))));
+            int rank = seen.merge(operation, 1, Integer::sum) - 1;
+            for (piece.walk(request); piece.next() && piece.hasLane(); ) {
+                addCalls(piece, nanos);
+                if (piece.state() == State.DISK) {
+                    addBackground(piece, nanos);
+                }
+            }
+            for (IntLongCursor entry : nanos) {
+                all.get(entry.key).cost().add(operation, rank, request, entry.value);
+            }
+            nanos.release();
+            done.accept(1);
+        }
+        return all;
+    }
+
+    /** A path is in a call while it is on its thread, or on any that the call waits for. Each kind counts once. */
+    private void addCalls(PathWalker piece, IntLongHashMap nanos) {
+        int counted = 0;
+        for (int hop = 0; hop <= piece.hops(); hop++) {
+            @Nullable Marks[] byKind = marks.get(piece.laneAt(hop).index());
+            for (int kind = 0; byKind != null && kind < KINDS; kind++) {
+                Marks own = byKind[kind];
+                if (own != null && (counted & 1 << kind) == 0 && own.addOverlap(piece.start(), piece.end(), nanos)) {
+                    counted |= 1 << kind;
+                }
+            }
+        }
+    }
+
+    private void addBackground(PathWalker piece, IntLongHashMap nanos) {
+        Host host = piece.lane().host();
+        BlockRequests requests = host.kernel().blockRequests();
+        int own = piece.lane().argument(piece.node());
+        int other = own < 0 ? -1 : requests.largestAhead(own);
+        if (other < 0 || requests.issuer(other) < 0) {
+            return;
+        }
+        Lane issuer = graph.lane(host, requests.issuer(other));
+        long issued = requests.issued(other);
+        if (IntStream.rangeClosed(0, piece.hops()).anyMatch(hop -> piece.laneAt(hop) == issuer)) {
+            return;
+        }
+        long key = (long) host.index() << 32 | own;
+        if (!ahead.containsKey(key)) {
+            ahead.put(key, background(issuer, issued, requests.device(own)));
+        }
+        IoPattern pattern = ahead.get(key);
+        if (pattern != null) {
+            nanos.addTo(pattern.index, piece.duration());
+            String file = host.kernel()
+                    .callFile(issuer.thread(), issuer.thread().calls().entryAt(issued));
+            if (!file.isEmpty()) {
+                pattern.files.merge(file, piece.duration(), Long::sum);
+            }
+        }
+    }
+
+    private @Nullable IoPattern background(Lane issuer, long issued, String device) {
+        KernelThread thread = issuer.thread();
+        if (issuer.owners().valueAt(issued) != Spans.NONE
+                || FOR_OTHERS.matcher(thread.name()).lookingAt()) {
+            return null;
+        }
+        IoPattern pattern = get(new IoPattern.Key(
+                IoPattern.Kind.BACKGROUND_IO,
+                issuer.host().name(),
+                -1,
+                Caller.groupOf(thread.processName()),
+                device,
+                Caller.groupOf(thread.name())));
+        pattern.count++;
+        return pattern;
+    }
+}

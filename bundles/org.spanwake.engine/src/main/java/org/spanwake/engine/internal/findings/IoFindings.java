@@ -1,0 +1,236 @@
+package org.spanwake.engine.internal.findings;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.spanwake.engine.internal.calls.Calls;
+import org.spanwake.engine.internal.calls.Cost;
+import org.spanwake.engine.internal.calls.IoPattern;
+import org.spanwake.engine.internal.calls.IoPatterns;
+import org.spanwake.engine.internal.calls.Sizes;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.summary.Operation;
+import org.spanwake.engine.internal.summary.Summary;
+import org.spanwake.engine.internal.summary.Tally;
+import org.spanwake.engine.internal.text.Words;
+
+/** Judges the patterns of I/O, and puts them in words. They take a further pass, so they are made only on request. */
+public final class IoFindings {
+    /** The share of an operation's time below which a pattern is of no concern to its latency. */
+    private static final double SLIGHT = 0.01;
+
+    /** The share of a file's syncs that must follow a small write. */
+    private static final double MOSTLY = 0.8;
+
+    /** How much slower than the others the requests behind background I/O must be. */
+    private static final double SPIKE = 1.5;
+
+    private final Summary summary;
+    private final List<IoPattern> patterns;
+
+    public IoFindings(Summary summary, List<IoPattern> patterns) {
+        this.summary = summary;
+        this.patterns = patterns;
+    }
+
+    /** Reads the calls for this alone. */
+    public static IoFindings read(Calls calls, Summary summary, Progress progress) throws IOException {
+        IoPatterns patterns = new IoPatterns(summary);
+        calls.read(patterns.detector(), progress);
+        return new IoFindings(summary, patterns.weigh(progress));
+    }
+
+    /** The worst few of each kind, whether or not any request waits for them, with the most costly first. */
+    public List<Finding> all() {
+        return findings(pattern -> true);
+    }
+
+    /** A summary's other findings, and among them those that cost its requests time. */
+    public List<Finding> withOthers() {
+        return Findings.ranked(Stream.concat(Findings.rules(summary), findings(p -> worstShare(p) >= SLIGHT).stream()));
+    }
+
+    private List<Finding> findings(Predicate<IoPattern> wanted) {
+        Map<IoPattern.Kind, Integer> named = new EnumMap<>(IoPattern.Kind.class);
+        List<Finding> findings = new ArrayList<>();
+        for (IoPattern pattern : patterns.stream()
+                .filter(pattern -> isFrequent(pattern) && wanted.test(pattern))
+                .sorted(Comparator.comparingLong(IoFindings::lost)
+                        .thenComparingLong(IoPattern::nanos)
+                        .reversed())
+                .toList()) {
+            if (named.merge(pattern.key().kind(), 1, Integer::sum) <= Impact.NAMED) {
+                findings.add(finding(pattern));
+            }
+        }
+        return findings;
+    }
+
+    private static long lost(IoPattern pattern) {
+        return pattern.cost().sum(Cost.Part::nanos);
+    }
+
+    private boolean isFrequent(IoPattern pattern) {
+        return switch (pattern.key().kind()) {
+            case BACKGROUND_IO -> parts(pattern).anyMatch(part -> makesSpikes(part.getKey(), part.getValue()));
+            case REOPEN_TO_SYNC -> pattern.count() >= 5;
+            case SYNC_PER_WRITE -> pattern.count() >= 10 && pattern.count() >= MOSTLY * pattern.chances();
+            case TINY_READS, TINY_WRITES -> pattern.count() >= 100;
+            case FAILING_CALL -> pattern.count() >= 20;
+        };
+    }
+
+    /** The parts of its cost in operations that are large enough to raise a finding. */
+    private Stream<Map.Entry<Operation, Cost.Part>> parts(IoPattern pattern) {
+        return pattern.cost().parts().entrySet().stream()
+                .filter(part ->
+                        Words.share(part.getKey().all().nanos(), summary.all().nanos()) >= Impact.NEGLIGIBLE);
+    }
+
+    private double worstShare(IoPattern pattern) {
+        return parts(pattern)
+                .mapToDouble(part ->
+                        Words.share(part.getValue().nanos(), part.getKey().all().nanos()))
+                .max()
+                .orElse(0);
+    }
+
+    /**
+     * Whether the wait explains why the requests that have it are slower than the rest, or the slow than the typical.
+     */
+    private static boolean makesSpikes(Operation operation, Cost.Part part) {
+        long others = operation.all().requests() - part.requests();
+        if (part.requests() < Impact.MIN_SLOW) {
+            return false;
+        } else if (others >= Impact.MIN_SLOW) {
+            long with = part.latency() / part.requests();
+            long without = (operation.all().nanos() - part.latency()) / others;
+            if (with >= SPIKE * without
+                    && part.nanos() / part.requests() >= Impact.NOTABLE_IN_TAIL * (with - without)) {
+                return true;
+            }
+        }
+        return operation.hasTail()
+                && operation.slow().requests() >= Impact.MIN_SLOW
+                && operation.slow().each(part.slow()) - operation.typical().each(part.typical())
+                        >= Impact.NOTABLE_IN_TAIL * operation.excess(Tally::nanos);
+    }
+
+    private Finding finding(IoPattern pattern) {
+        IoPattern.Key key = pattern.key();
+        String who = (key.process().isEmpty() ? "A process" : key.process())
+                + (key.pid() < 0 ? "" : " (pid " + key.pid() + ")")
+                + where(key);
+        String file = key.place();
+        String times = Words.count(pattern.count(), "time");
+        String each = Sizes.text(pattern.bytes() / pattern.count());
+        return switch (key.kind()) {
+            case BACKGROUND_IO -> background(pattern);
+            case REOPEN_TO_SYNC ->
+                finding(
+                        pattern,
+                        "reopen-to-sync",
+                        who + " opened " + file + " again " + times + " while it had it open, only to sync it",
+                        "Of the " + Words.duration(pattern.nanos()) + " in these calls, opening and closing took "
+                                + Words.duration(pattern.nanosBesideSync()) + "; the rest is the syncs themselves.",
+                        "Sync the descriptor that is already open.");
+            case SYNC_PER_WRITE ->
+                finding(
+                        pattern,
+                        "sync-per-write",
+                        who + " synced " + file + " after a small write " + times,
+                        Words.number(pattern.count()) + " of the file's " + Words.count(pattern.chances(), "sync")
+                                + " each made " + each + " durable on average, and together took "
+                                + Words.duration(pattern.nanos()) + ".",
+                        "Let several writes share one sync, as a group commit does.");
+            case TINY_READS, TINY_WRITES -> {
+                boolean reads = key.kind() == IoPattern.Kind.TINY_READS;
+                yield finding(
+                        pattern,
+                        "tiny-io",
+                        who + " made " + Words.count(pattern.count(), reads ? "tiny read" : "tiny write")
+                                + (reads ? " of " : " to ") + file,
+                        "They came several in a row, moved " + each + " each on average, and together took "
+                                + Words.duration(pattern.nanos()) + ".",
+                        reads ? "Read through a buffer." : "Write through a buffer, or gather the pieces with writev.");
+            }
+            case FAILING_CALL ->
+                finding(
+                        pattern,
+                        "failing-call",
+                        who + " failed " + times + " in " + key.what() + (file.isEmpty() ? "" : " on " + file),
+                        "The failed calls together took " + Words.duration(pattern.nanos()) + ".",
+                        key.what().endsWith("EAGAIN")
+                                ? "Wait with poll or epoll until the descriptor is ready."
+                                : "Mend the cause, or remember the failure and do not ask again.");
+        };
+    }
+
+    private String where(IoPattern.Key key) {
+        return summary.analysis().graph().hosts().size() == 1 ? "" : " on " + key.host();
+    }
+
+    private Finding background(IoPattern pattern) {
+        IoPattern.Key key = pattern.key();
+        Map.Entry<Operation, Cost.Part> worst = parts(pattern)
+                .filter(part -> makesSpikes(part.getKey(), part.getValue()))
+                .max(Comparator.comparingLong(part -> part.getValue().nanos()))
+                .orElseThrow();
+        Operation operation = worst.getKey();
+        Cost.Part part = worst.getValue();
+        long others = operation.all().requests() - part.requests();
+        List<String> files = pattern.files();
+        String named = files.stream().limit(Impact.NAMED).collect(Collectors.joining(", "))
+                + (files.size() > Impact.NAMED ? " and " + (files.size() - Impact.NAMED) + " more" : "");
+        return finding(
+                pattern,
+                "background-io",
+                "I/O of " + key.what() + (key.process().equals(key.what()) ? "" : " in " + key.process()) + where(key)
+                        + (files.isEmpty() ? "" : ", for " + named + ",")
+                        + " was ahead of the requests in the queue of "
+                        + key.place() + " " + Words.count(pattern.count(), "time"),
+                "It worked for no request. In " + operation.label() + ", the " + Words.count(part.requests(), "request")
+                        + " behind it took " + Words.duration(part.latency() / part.requests()) + " on average"
+                        + (others == 0
+                                ? ""
+                                : ", and the other " + Words.number(others) + " took "
+                                        + Words.duration((operation.all().nanos() - part.latency()) / others))
+                        + "; a slow request loses "
+                        + Words.duration(operation.slow().each(part.slow()))
+                        + " to it and a typical one "
+                        + Words.duration(operation.typical().each(part.typical())) + ".",
+                "Limit the rate of the background I/O, lower its I/O priority, or move it to another device.");
+    }
+
+    private Finding finding(IoPattern pattern, String id, String sentence, String explanation, String advice) {
+        long lost = lost(pattern);
+        double share = Words.share(lost, summary.all().nanos());
+        double tail =
+                Words.share(pattern.cost().sum(Cost.Part::slow), summary.slow().nanos());
+        Finding.Severity severity = Math.max(share, tail) >= Impact.CRITICAL
+                ? Finding.Severity.CRITICAL
+                : Math.max(tail, worstShare(pattern)) >= Impact.NOTABLE
+                        ? Finding.Severity.WARNING
+                        : Finding.Severity.INFO;
+        String cost = ", which cost " + Words.duration(lost) + " on critical paths (" + Words.percent(share)
+                + " of all request time).";
+        if (lost == 0) {
+            cost = summary.operations().isEmpty() ? "." : ", off every request's critical path.";
+        }
+        return new Finding(
+                id,
+                severity,
+                sentence + cost,
+                explanation + (pattern.isUncertain() ? " Events are missing, so the file may be another." : ""),
+                advice,
+                lost,
+                tail,
+                pattern.cost().examples());
+    }
+}
