@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.column;
 
+import java.util.Arrays;
+
 import java.io.Serializable;
 import java.util.stream.IntStream;
 
@@ -65,4 +67,6 @@ public final class IntColumn implements Serializable {
     public IntStream stream() {
         return IntStream.range(0, size).map(this::get);
     }
+
+public int[] toArray() { int[] copy = new int[size]; Arrays.setAll(copy, this::get); return copy; }
 }

@@ -23,7 +23,7 @@ public final class Stretches {
 
     /** The end of the last stretch that starts before a time, or {@link Long#MIN_VALUE}. */
     public long lastEndBefore(long time) {
-        int index = Sorted.floor(starts, time - 1);
+        int index = starts.isEmpty() ? -1 : Sorted.floor(starts, time - 1);
         return index < 0 ? Long.MIN_VALUE : ends.get(index);
     }
 

@@ -11,7 +11,9 @@ import org.spanwake.engine.internal.recording.Need;
 
 /** All that the pass over one kernel trace found. Names of calls, files and interrupts are numbers in {@link #name}. */
 public final class KernelHistory {
-    final List<KernelThread> threads = new ArrayList<>();
+    private static final Cpu NO_CPU = new Cpu(-1);
+
+final List<KernelThread> threads = new ArrayList<>();
     final Interner<String> names = new Interner<>();
     final int futexName = names.id("futex");
     final List<Cpu> cpus = new ArrayList<>();
@@ -45,7 +47,7 @@ public final class KernelHistory {
 
     /** Who had a CPU: see {@link Cpu#occupants()}. */
     public Timeline occupants(int cpu) {
-        return (cpu >= 0 && cpu < cpus.size() ? cpus.get(cpu) : new Cpu(cpu)).occupants;
+        return (cpu >= 0 && cpu < cpus.size() ? cpus.get(cpu) : NO_CPU).occupants;
     }
 
     public String name(int id) {

@@ -53,4 +53,6 @@ public final class SocketReads {
         return IntStream.rangeClosed(Sorted.floor(own.size(), key, after) + 1, Sorted.floor(own.size(), key, until))
                 .map(own::get);
     }
+
+public boolean hasAny(int thread) { return byThread.containsKey(thread); }
 }

@@ -108,7 +108,8 @@ public final class Arrivals {
 
     /** In nanoseconds; {@link #NOT_KNOWN} unless the span's thread read from a socket just before, outside any span. */
     public long queuedBefore(int span) {
-        Lane lane = graph.laneOf(span);
+        Lane home = graph.laneOf(span);
+Lane lane = home != null && home.host().kernel().socketReads().hasAny(home.thread().index()) ? home : null;
         long start = graph.spans().start(span);
         int before = lane == null ? -1 : lane.owners().entryAt(start - 1);
         if (lane == null

@@ -35,18 +35,26 @@ public final class PathWalker {
     private final MergedGraph graph;
     private final List<Frame> stack = new ArrayList<>();
     private final boolean[] onStack;
+
+/** By lane, where the walker last was among its nodes and its owners. */
+private final int[] nearNodes;
+
+private final int[] nearOwners;
     private int depth = -1;
     private int span;
     private long start;
     private long end;
     private long limit;
-    private int owner;
+    private int owner; private State state = State.UNKNOWN;
+
+/** Whether the walk is that of any waiter for a lock, to whom every owner is another request. */
+private boolean anyWaiter;
     /** Set where the piece is unknown for a reason that no node holds. */
     private @Nullable Unknown fault;
 
     public PathWalker(MergedGraph graph) {
         this.graph = graph;
-        this.onStack = new boolean[graph.laneCount()];
+        this.onStack = new boolean[graph.laneCount()]; this.nearNodes = new int[onStack.length]; this.nearOwners = new int[onStack.length];
     }
 
     /** Stands before the first piece of a span. */
@@ -67,7 +75,7 @@ public final class PathWalker {
         while (depth >= 0) {
             pop();
         }
-        span = Spans.NONE;
+        anyWaiter = false; span = Spans.NONE;
         end = from;
         limit = to;
         if (lane != null) {
@@ -76,7 +84,14 @@ public final class PathWalker {
         return this;
     }
 
-    /** Moves to the next piece. Returns false after the last. */
+    /** Stands before the first piece of the path that all waiters for a lock share. The lock is hop 1. */
+public PathWalker walkBehind(Lane waiter, Lane lock, int link, long from, long to) {
+walk(waiter, from, to); onStack[waiter.index()] = false; anyWaiter = true; push(lock, from, to, link); return this; }
+
+/** Makes the next piece begin at a later time. */
+public void skipTo(long time) { end = time; }
+
+/** Moves to the next piece. Returns false after the last. */
     public boolean next() {
         start = end;
         if (start >= limit) {
@@ -95,7 +110,7 @@ public final class PathWalker {
         Frame frame = threadFrame();
         Timeline owners = frame.lane.owners();
         if (frame.ownerEntry < 0) {
-            frame.ownerEntry = owners.entryAt(start);
+            frame.ownerEntry = owners.entryAt(start, nearOwners[frame.lane.index()]); nearOwners[frame.lane.index()] = frame.ownerEntry;
         }
         while (owners.end(frame.ownerEntry) <= start) {
             frame.ownerEntry++;
@@ -120,13 +135,11 @@ public final class PathWalker {
         while (true) {
             Frame frame = stack.get(depth);
             Timeline nodes = frame.lane.nodes();
-            while (nodes.end(frame.node) <= start) {
-                frame.node++;
-            }
-            end = Math.min(frame.end, nodes.end(frame.node));
-            if (!frame.lane.isLink(frame.node)) {
-                return null;
-            }
+            end = nodes.end(frame.node);
+if (end <= start) { end = nodes.end(++frame.node); }
+if (end <= start) { frame.node = nodes.entryAt(start, frame.node); end = nodes.end(frame.node); }
+end = Math.min(frame.end, end);
+            if (!frame.lane.isLink(frame.node)) { state = frame.lane.state(frame.node); return null; }
             int target = frame.lane.argument(frame.node);
             if (onStack[target]) {
                 return Unknown.CIRCULAR;
@@ -141,7 +154,7 @@ public final class PathWalker {
         }
         Frame frame = stack.get(depth);
         frame.lane = lane;
-        frame.node = lane.nodes().entryAt(from);
+        frame.node = lane.nodes().entryAt(from, nearNodes[lane.index()]); nearNodes[lane.index()] = frame.node;
         frame.ownerEntry = -1;
         frame.end = to;
         frame.link = link;
@@ -186,7 +199,7 @@ public final class PathWalker {
     }
 
     public State state() {
-        return fault != null ? State.UNKNOWN : stack.get(depth).lane.state(stack.get(depth).node);
+        return fault != null ? State.UNKNOWN : state;
     }
 
     /** Only for a piece whose state is unknown. */
@@ -200,7 +213,7 @@ public final class PathWalker {
     }
 
     public boolean isBlockedByRequest() {
-        return owner != Spans.NONE && span != Spans.NONE && !graph.spans().sameTrace(span, owner);
+        return owner != Spans.NONE && (anyWaiter ? depth > 1 : span != Spans.NONE && !graph.spans().sameTrace(span, owner));
     }
 
     /** How many links lead from the span's own thread to the piece. */
@@ -222,7 +235,12 @@ public final class PathWalker {
         return stack.get(hop + ownDepth()).lane;
     }
 
-    /** The step from a route to a thread that works for its span is no hop. */
+    public int nodeAt(int hop) { return stack.get(hop + ownDepth()).node; }
+
+/** Until when the path stays behind a hop. */
+public long endAt(int hop) { return stack.get(hop + ownDepth()).end; }
+
+/** The step from a route to a thread that works for its span is no hop. */
     private int ownDepth() {
         return depth > 0 && stack.get(1).link == Lane.NO_WAIT ? 1 : 0;
     }

@@ -1,5 +1,9 @@
 package org.spanwake.engine.internal.summary;
 
+import com.carrotsearch.hppc.IntIntHashMap;
+import org.spanwake.engine.internal.column.Interner;
+import com.carrotsearch.hppc.LongIntHashMap;
+
 import com.carrotsearch.hppc.LongLongHashMap;
 import com.carrotsearch.hppc.cursors.LongLongCursor;
 import java.util.function.BiConsumer;
@@ -13,7 +17,7 @@ import org.spanwake.engine.internal.kernel.Unknown;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.sync.Spans;
 
-/** Sorts the pieces of one request's path by {@link Blame}, as numbers until they are asked for by name. */
+/** Sorts the pieces of paths by {@link Blame}, and numbers those. For one thread at a time. */
 final class Blames {
     private static final Delay[] DELAYS = Delay.values();
     // What the number in a key refers to.
@@ -27,21 +31,19 @@ final class Blames {
     private static final int SPAN = 7;
 
     private final MergedGraph graph;
-    private final LongLongHashMap nanos = new LongLongHashMap();
+private final Interner<Blame> blames = new Interner<>();
+private final LongIntHashMap byKey = new LongIntHashMap();
+private Sums sums = new Sums();
 
-    Blames(MergedGraph graph) {
-        this.graph = graph;
-    }
+/** By host and CPU, where the last look at its occupants ended. */
+private final IntIntHashMap nearOccupants = new IntIntHashMap();
 
-    /** Hands on what was added since the last call. */
-    void drain(BiConsumer<Long, Long> keysAndNanos) {
-        for (LongLongCursor entry : nanos) {
-            keysAndNanos.accept(entry.key, entry.value);
-        }
-        nanos.clear();
-    }
+Blames(MergedGraph graph) { this.graph = graph; }
 
-    void add(PathWalker piece) {
+Blame get(int number) { return blames.get(number); }
+
+void add(PathWalker piece, Sums into) {
+sums = into;
         State state = piece.state();
         if (state == State.THROTTLED) {
             // The limit is the cause, whatever waits lead to it.
@@ -106,7 +108,10 @@ final class Blames {
         long queued = 0;
         KernelProcess own = lane.thread().process();
         Timeline occupants = lane.host().kernel().occupants(lane.argument(piece.node()));
-        for (int i = occupants.entryAt(piece.start()); i < occupants.size() && occupants.start(i) < piece.end(); i++) {
+        int cpu = lane.argument(piece.node()) * graph.hosts().size() + lane.host().index();
+int first = occupants.entryAt(piece.start(), nearOccupants.get(cpu));
+nearOccupants.put(cpu, first);
+for (int i = first; i < occupants.size() && occupants.start(i) < piece.end(); i++) {
             if (occupants.get(i, 0) < 0) {
                 continue;
             }
@@ -138,10 +143,13 @@ final class Blames {
     }
 
     private void add(Delay delay, int table, int id, long duration) {
-        nanos.addTo((long) delay.ordinal() << 40 | (long) table << 32 | id, duration);
+        long key = (long) delay.ordinal() << 40 | (long) table << 32 | id;
+int number = byKey.getOrDefault(key, -1);
+if (number < 0) { number = blames.id(name(key)); byKey.put(key, number); }
+sums.blame(number, duration);
     }
 
-    Blame name(long key) {
+    private Blame name(long key) {
         int id = (int) key;
         String culprit =
                 switch ((int) (key >>> 32 & 0xFF)) {

@@ -18,13 +18,14 @@ public final class Examples {
 
     private final Map<Blame, List<Example>> worst = new HashMap<>();
 
-    void offer(Blame blame, int request, long nanos) {
+    /** Returns the least time with which a further request could be kept. */
+long offer(Blame blame, int request, long nanos) {
         List<Example> kept = worst.computeIfAbsent(blame, b -> new ArrayList<>());
         if (kept.size() < KEPT || nanos >= kept.get(KEPT - 1).nanos()) {
             kept.add(new Example(request, nanos));
             kept.sort(WORST_FIRST);
-            kept.subList(Math.min(KEPT, kept.size()), kept.size()).clear();
-        }
+            kept.subList(Math.min(KEPT, kept.size()), kept.size()).clear(); }
+return kept.size() < KEPT ? 0 : kept.get(KEPT - 1).nanos();
     }
 
     void addAll(Examples other) {

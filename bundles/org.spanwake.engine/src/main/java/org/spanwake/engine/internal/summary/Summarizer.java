@@ -1,146 +1,143 @@
 package org.spanwake.engine.internal.summary;
 
-import com.carrotsearch.hppc.IntArrayList;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.function.IntPredicate;
-import java.util.function.LongConsumer;
-import java.util.stream.IntStream;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.column.Sorted;
-import org.spanwake.engine.internal.graph.MergedGraph;
-import org.spanwake.engine.internal.graph.State;
-import org.spanwake.engine.internal.path.PathWalker;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Comparator;
+import com.carrotsearch.hppc.IntArrayList;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.List;
+import com.carrotsearch.hppc.LongArrayList;
+import java.util.function.LongConsumer;
+import com.carrotsearch.hppc.LongIntHashMap;
 import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.sync.SpanFlag;
+import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.sync.Spans;
 
-/** Walks every whole request's path once, on all cores, and sums it into its operation. */
+/** Sums every whole request's path into its operation: on all cores, and in order of time, as the graph is stored. */
 public final class Summarizer {
     private static final int SLOWEST = 5;
-    private static final int BATCH = 512;
+    private static final int BATCH = 4096;
 
-    private record Key(String service, String operation) {}
+    // A request's group is its operation's number and these two bits.
+    private static final int TYPICAL = 1;
+    private static final int SLOW = 2;
+    private static final int BANDS = 4;
 
-    /** Requests of one operation that all go to the same tallies. */
-    private record Batch(Operation operation, int[] requests, boolean typical, boolean slow) {}
+    private final Analysis analysis;
+    private final Spans spans;
+    private final int[] requests;
+    private final int[] groups;
 
-    private record Result(Batch batch, Tally tally, Examples examples) {}
+    /** For each operation, one of its requests and all their durations, sorted. */
+    private final IntArrayList representatives = new IntArrayList();
 
-    private Summarizer() {}
+    private final List<long[]> durations = new ArrayList<>();
+    private final List<Integer> slowest = new ArrayList<>();
+
+    private Summarizer(Analysis analysis, int[] requests) {
+        this.analysis = analysis;
+        this.spans = analysis.spans();
+        this.requests = requests;
+        this.groups = new int[requests.length];
+    }
 
     public static Summary summarize(Analysis analysis, Progress progress) {
         return summarize(analysis, request -> true, progress);
     }
 
     public static Summary summarize(Analysis analysis, IntPredicate wanted, Progress progress) {
-        Spans spans = analysis.spans();
-        int[] whole = Sorted.by(
-                analysis.tree().requests().filter(wanted).filter(spans::isWhole).toArray(), spans::duration);
-        Map<Key, IntArrayList> groups = new LinkedHashMap<>();
-        for (int request : whole) {
-            groups.computeIfAbsent(new Key(spans.service(request), spans.operation(request)), key -> new IntArrayList())
-                    .add(request);
-        }
-        List<Operation> operations = new ArrayList<>();
-        List<Batch> batches = new ArrayList<>();
-        groups.forEach((key, requests) -> operations.add(plan(analysis, key, requests.toArray(), batches)));
+        int[] covered = analysis.tree().requests().filter(wanted).toArray();
+        int[] whole = IntStream.of(covered).filter(analysis.spans()::isWhole).toArray();
+        Summarizer summarizer = new Summarizer(analysis, whole);
+        summarizer.rank();
+        return summarizer.gather(summarizer.walk(progress), covered.length - whole.length, wanted);
+    }
 
-        LongConsumer done = progress.counting("Summing paths", whole.length);
+    private void rank() {
+        long[] nanos = new long[requests.length];
+        LongIntHashMap numbers = new LongIntHashMap();
+        IntArrayList counts = new IntArrayList();
+        for (int i = 0; i < requests.length; i++) {
+            nanos[i] = spans.duration(requests[i]);
+            long names = (long) spans.serviceId(requests[i]) << Integer.SIZE | spans.operationId(requests[i]);
+            if (numbers.putIfAbsent(names, counts.size())) {
+                counts.add(0);
+                representatives.add(requests[i]);
+            }
+            groups[i] = numbers.get(names);
+            counts.buffer[groups[i]]++;
+        }
+        IntStream.of(counts.toArray()).forEach(count -> durations.add(new long[count]));
+        int[] ranks = new int[counts.size()];
+        int[] fastestFirst = Sorted.places(nanos);
+        for (int i : fastestFirst) {
+            int operation = groups[i];
+            int rank = ranks[operation]++;
+            Bands bands = new Bands(counts.get(operation));
+            durations.get(operation)[rank] = nanos[i];
+            groups[i] = operation * BANDS + (bands.isTypical(rank) ? TYPICAL : 0) + (bands.isSlow(rank) ? SLOW : 0);
+        }
+        for (int i = 1; i <= Math.min(SLOWEST, requests.length); i++) {
+            slowest.add(requests[fastestFirst[requests.length - i]]);
+        }
+    }
+
+    private List<Share> walk(Progress progress) {
+        LongConsumer done = progress.counting("Summing paths", requests.length);
+        AtomicInteger next = new AtomicInteger();
+        int threads = Math.min(Runtime.getRuntime().availableProcessors(), requests.length / BATCH + 1);
+        return IntStream.range(0, threads).parallel().mapToObj(thread -> {
+            Share share = new Share(analysis);
+            for (int from = next.getAndAdd(BATCH); from < requests.length; from = next.getAndAdd(BATCH)) {
+                int to = Math.min(requests.length, from + BATCH);
+                for (int i = from; i < to; i++) {
+                    share.add(requests[i], groups[i]);
+                }
+                done.accept(to - from);
+            }
+            return share;
+        }).toList();
+    }
+
+    private Summary gather(List<Share> shares, long cutRequests, IntPredicate wanted) {
+        List<Operation> operations = new ArrayList<>();
         Tally all = new Tally();
         Tally slow = new Tally();
+        for (int number = 0; number < durations.size(); number++) {
+            Operation operation = gather(shares, number);
+            operations.add(operation);
+            all.addAll(operation.all());
+            slow.addAll(operation.slow());
+        }
+        operations.sort(Comparator.comparingLong((Operation operation) -> -operation.all().nanos())
+                .thenComparingLong(operation -> operation.durations()[0]));
         Examples examples = new Examples();
-        for (Result result : batches.parallelStream()
-                .map(batch -> walk(analysis.graph(), batch, done))
-                .toList()) {
-            Operation operation = result.batch().operation();
-            List.of(all, operation.all()).forEach(tally -> tally.addAll(result.tally()));
-            if (result.batch().typical()) {
-                operation.typical().addAll(result.tally());
-            }
-            if (result.batch().slow()) {
-                List.of(slow, operation.slow()).forEach(tally -> tally.addAll(result.tally()));
-            }
-            examples.addAll(result.examples());
-        }
-        operations.sort(Comparator.comparingLong(operation -> -operation.all().nanos()));
-        List<Integer> slowest = IntStream.range(0, Math.min(SLOWEST, whole.length))
-                .mapToObj(i -> whole[whole.length - 1 - i])
-                .toList();
-        return new Summary(
-                analysis,
-                operations,
-                all,
-                slow,
-                examples,
-                slowest,
-                analysis.tree().requests().filter(wanted).count() - whole.length,
-                wanted);
+        shares.forEach(share -> examples.addAll(share.examples()));
+        return new Summary(analysis, operations, all, slow, examples, slowest, cutRequests, wanted);
     }
 
-    private static Operation plan(Analysis analysis, Key key, int[] fastestFirst, List<Batch> batches) {
-        Operation operation = new Operation(
-                key.service(),
-                key.operation(),
-                IntStream.of(fastestFirst).mapToLong(analysis.spans()::duration).toArray(),
-                IntStream.of(fastestFirst)
-                        .mapToLong(analysis.arrivals()::queuedBefore)
-                        .filter(nanos -> nanos >= 0)
-                        .sorted()
-                        .toArray(),
-                new Tally(),
-                new Tally(),
-                new Tally());
-        int count = fastestFirst.length;
-        Bands bands = new Bands(count);
-        for (int from = 0; from < count; ) {
-            int start = from;
-            int to = IntStream.of(bands.typicalFrom(), bands.typicalTo(), bands.slowFrom(), count, from + BATCH)
-                    .filter(edge -> edge > start)
-                    .min()
-                    .orElseThrow();
-            batches.add(new Batch(
-                    operation, Arrays.copyOfRange(fastestFirst, from, to), bands.isTypical(from), bands.isSlow(from)));
-            from = to;
-        }
-        return operation;
-    }
-
-    private static Result walk(MergedGraph graph, Batch batch, LongConsumer done) {
-        PathWalker piece = new PathWalker(graph);
-        Blames blames = new Blames(graph);
-        Map<Long, Blame> names = new HashMap<>();
-        Map<Blame, Long> ofRequest = new HashMap<>();
-        Result result = new Result(batch, new Tally(), new Examples());
-        Tally tally = result.tally();
-        for (int request : batch.requests()) {
-            boolean lost = graph.spans().has(request, SpanFlag.LOST_EVENTS);
-            boolean flagged = graph.spans().isFlagged(request);
-            for (piece.walk(request); piece.next(); ) {
-                int state = piece.state().ordinal();
-                tally.byState[state] += piece.duration();
-                tally.blockedByState[state] += piece.isBlockedByRequest() ? piece.duration() : 0;
-                blames.add(piece);
-                SpanFlag flag = piece.state() == State.UNKNOWN ? SpanFlag.of(piece.whyUnknown()) : null;
-                lost |= flag == SpanFlag.LOST_EVENTS;
-                flagged |= flag != null;
+    private Operation gather(List<Share> shares, int number) {
+        Tally all = new Tally();
+        Tally typical = new Tally();
+        Tally slow = new Tally();
+        LongArrayList queued = new LongArrayList();
+        for (int band = 0; band < BANDS; band++) {
+            Tally tally = new Tally();
+            for (Share share : shares) {
+                share.addTo(number * BANDS + band, tally, queued);
             }
-            blames.drain((key, nanos) -> ofRequest.merge(names.computeIfAbsent(key, blames::name), nanos, Long::sum));
-            tally.touchedByLoss += lost ? 1 : 0;
-            tally.flagged += flagged ? 1 : 0;
-            tally.requests++;
-            ofRequest.forEach((blame, nanos) -> {
-                tally.blames.merge(blame, nanos, Long::sum);
-                result.examples().offer(blame, request, nanos);
-            });
-            ofRequest.clear();
+            all.addAll(tally);
+            if ((band & TYPICAL) != 0) {
+                typical.addAll(tally);
+            }
+            if ((band & SLOW) != 0) {
+                slow.addAll(tally);
+            }
         }
-        done.accept(batch.requests().length);
-        return result;
+        int request = representatives.get(number);
+        return new Operation(spans.service(request), spans.operation(request), durations.get(number),
+                Sorted.copy(queued), all, typical, slow);
     }
 }

@@ -21,7 +21,11 @@ public final class Tally {
     long touchedByLoss;
     long flagged;
 
-    void addAll(Tally other) {
+    /** Adds a request, but for its blames. */
+void add(Sums request) { for (int i = 0; i < byState.length; i++) { byState[i] += request.byState[i]; blockedByState[i] += request.blockedByState[i]; }
+requests++; touchedByLoss += request.lost ? 1 : 0; flagged += request.flagged ? 1 : 0; }
+
+void addAll(Tally other) {
         for (int i = 0; i < byState.length; i++) {
             byState[i] += other.byState[i];
             blockedByState[i] += other.blockedByState[i];

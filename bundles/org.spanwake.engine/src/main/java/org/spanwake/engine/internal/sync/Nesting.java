@@ -1,5 +1,11 @@
 package org.spanwake.engine.internal.sync;
 
+import org.spanwake.engine.internal.column.IntColumn;
+import com.carrotsearch.hppc.cursors.IntObjectCursor;
+import com.carrotsearch.hppc.IntObjectHashMap;
+import com.carrotsearch.hppc.LongArrayList;
+import org.jspecify.annotations.Nullable;
+
 import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.sorting.IndirectSort;
 import java.util.Arrays;
@@ -29,21 +35,19 @@ final class Nesting {
     }
 
     /** Works on the spans from {@code first} on, which are those of one host. */
-    void own(int first, Ownership ownership) {
-        IntStream unfollowed = IntStream.range(first, spans.size()).filter(span -> !ownership.follows(spans, span));
-        int[] all = Sorted.by(withThread(unfollowed), spans::thread);
-        for (int from = 0; from < all.length; ) {
-            int thread = spans.thread(all[from]);
-            int to = from;
-            while (to < all.length && spans.thread(all[to]) == thread) {
-                to++;
-            }
-            ownership.set(thread, own(Arrays.copyOfRange(all, from, to)));
-            from = to;
-        }
-    }
+void own(int first, Ownership ownership) {
+IntObjectHashMap<IntColumn> byThread = new IntObjectHashMap<>();
+for (int span = first; span < spans.size(); span++) {
+  int thread = spans.thread(span);
+  if (thread != Spans.NONE && !ownership.follows(spans, span)) {
+    IntColumn ofThread = byThread.get(thread);
+    if (ofThread == null) { ofThread = new IntColumn(); byThread.put(thread, ofThread); }
+    ofThread.add(span); } }
+for (IntObjectCursor<IntColumn> thread : byThread) { ownership.set(thread.key, own(thread.value.toArray())); } }
 
-    private Timeline own(int[] ofThread) {
+private Timeline own(int[] ofThread) {
+Timeline asTheyAre = stackIfNested(ofThread);
+if (asTheyAre != null) { return asTheyAre; }
         boolean anyCut = IntStream.of(ofThread).anyMatch(span -> !spans.isWhole(span));
         if (anyCut) {
             stopCutSpansAtOtherRequests(ofThread);
@@ -116,39 +120,42 @@ final class Nesting {
     }
 
     private static int[] outermostFirst(int[] candidates, IntToLongFunction start, IntToLongFunction end) {
-        return IndirectSort.mergesort(candidates.clone(), (a, b) -> {
-            int byStart = Long.compare(start.applyAsLong(a), start.applyAsLong(b));
-            return byStart != 0 ? byStart : Long.compare(end.applyAsLong(b), end.applyAsLong(a));
-        });
+        return Sorted.by(Sorted.by(candidates, span -> -end.applyAsLong(span)), start);
     }
 
-    private Timeline stack(int[] nested) {
-        Timeline owners = new Timeline(Spans.NONE, Spans.NONE);
-        IntArrayList open = new IntArrayList();
-        for (int span : nested) {
-            closeUntil(spans.start(span), open, owners);
-            int enclosing = below(open, 0);
-            if (spans.has(span, SpanFlag.NO_START)
-                    && spans.parentIds.get(span) == 0
-                    && enclosing != Spans.NONE
-                    && spans.sameTrace(span, enclosing)) {
-                // Go's end event names no parent.
-                spans.parentIds.set(span, spans.id(enclosing));
-            }
-            owners.put(spans.start(span), span, enclosing);
-            open.add(span);
-        }
-        closeUntil(Long.MAX_VALUE, open, owners);
-        return owners;
-    }
+/** The usual case, in one pass: null unless all are whole, and nest in the order in which they are given. */
+private @Nullable Timeline stackIfNested(int[] ofThread) {
+  Stack stack = new Stack();
+  for (int span : ofThread) { if (!spans.isWhole(span) || !stack.push(span, spans.start(span), spans.end(span))) { return null; } }
+  return stack.finish(); }
 
-    private void closeUntil(long time, IntArrayList open, Timeline owners) {
-        while (!open.isEmpty() && spans.end(below(open, 0)) <= time) {
-            owners.put(spans.end(open.removeLast()), below(open, 0), below(open, 1));
-        }
-    }
+private Timeline stack(int[] nested) {
+  Stack stack = new Stack();
+  for (int span : nested) {
+    stack.push(span, spans.start(span), spans.end(span));
+    int enclosing = stack.below(1);
+    if (spans.has(span, SpanFlag.NO_START) && spans.parentIds.get(span) == 0 && enclosing != Spans.NONE && spans.sameTrace(span, enclosing)) {
+      // Go's end event names no parent.
+      spans.parentIds.set(span, spans.id(enclosing)); } }
+  return stack.finish(); }
 
-    private static int below(IntArrayList open, int depth) {
-        return open.size() > depth ? open.get(open.size() - 1 - depth) : Spans.NONE;
-    }
+/** The spans that are open on a thread, as they are gone through by their start. */
+private static final class Stack {
+  private final Timeline owners = new Timeline(Spans.NONE, Spans.NONE);
+  private final IntArrayList open = new IntArrayList();
+  private final LongArrayList ends = new LongArrayList();
+
+  /** Returns whether the span lies within the one around it. */
+  boolean push(int span, long start, long end) {
+    closeUntil(start);
+    boolean nests = ends.isEmpty() || end <= ends.get(ends.size() - 1);
+    owners.put(start, span, below(0)); open.add(span); ends.add(end);
+    return nests; }
+
+  Timeline finish() { closeUntil(Long.MAX_VALUE); return owners; }
+
+  private void closeUntil(long time) {
+    while (!ends.isEmpty() && ends.get(ends.size() - 1) <= time) { open.removeLast(); owners.put(ends.removeLast(), below(0), below(1)); } }
+
+  int below(int depth) { return open.size() > depth ? open.get(open.size() - 1 - depth) : Spans.NONE; } }
 }

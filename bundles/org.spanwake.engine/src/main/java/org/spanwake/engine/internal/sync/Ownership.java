@@ -48,7 +48,7 @@ public final class Ownership {
 
     /** Whether a span's threads are told by attach events, so that it may have several. */
     public boolean follows(Spans spans, int span) {
-        return attaches(spans.thread(span)) || attachedSpans.get(span) || attaches(endThread(spans, span));
+        return anyAttaches() && (attaches(spans.thread(span)) || attachedSpans.get(span) || attaches(endThread(spans, span)));
     }
 
     /** The thread that ended a span. {@link Spans#thread} is the one that started it. */

@@ -1,15 +1,13 @@
 package org.spanwake.engine.internal.sync;
 
-import com.carrotsearch.hppc.IntArrayList;
-import com.carrotsearch.hppc.LongObjectHashMap;
-import com.carrotsearch.hppc.cursors.LongObjectCursor;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import com.carrotsearch.hppc.IntObjectHashMap;
 import org.spanwake.engine.internal.kernel.KernelThread;
+import java.util.List;
+import com.carrotsearch.hppc.LongObjectHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Names the service of spans that state none after their process. Where the kernel trace cannot name it, as in a
@@ -18,29 +16,49 @@ import org.spanwake.engine.internal.kernel.KernelThread;
 final class ServiceNames {
     /** The name is the kernel's where {@code certain}. */
     private static final class Name {
+        final int number;
         String text = Spans.UNNAMED;
         boolean certain;
-        final IntArrayList spans = new IntArrayList();
+
+        Name(int number) {
+            this.number = number;
+        }
     }
 
+    private final List<Name> all = new ArrayList<>();
     private final LongObjectHashMap<Name> byVpid = new LongObjectHashMap<>();
     private final Map<String, Name> byText = new HashMap<>();
+    private final IntObjectHashMap<Name> certainByThread = new IntObjectHashMap<>();
 
-    void note(int span, SyncEvent event, @Nullable KernelThread thread) {
-        String text = thread != null ? thread.processName() : event.threadName;
+    /** A negative number that stands for a span's service until {@link #apply}. */
+    int standIn(SyncEvent event, @Nullable KernelThread thread) {
+        Name name = thread == null ? null : certainByThread.get(thread.index());
+        return ~(name != null ? name : find(event, thread)).number;
+    }
+
+    private Name find(SyncEvent event, @Nullable KernelThread thread) {
+        String text = thread != null ? thread.processName() : event.threadName();
         boolean certain = thread != null && thread.isProcessNamed();
         Name ofProcess = null;
         if (event.vpid != SyncEvent.ABSENT) {
             long key = event.pidNamespace << 32 | event.vpid;
             if (!byVpid.containsKey(key)) {
-                byVpid.put(key, new Name());
+                byVpid.put(key, create());
             }
             ofProcess = byVpid.get(key);
             offer(ofProcess, text, certain);
         }
-        Name name = certain || ofProcess == null ? byText.computeIfAbsent(text, t -> new Name()) : ofProcess;
+        Name name = certain || ofProcess == null ? byText.computeIfAbsent(text, t -> create()) : ofProcess;
         offer(name, text, certain);
-        name.spans.add(span);
+        if (thread != null && certain) {
+            certainByThread.put(thread.index(), name);
+        }
+        return name;
+    }
+
+    private Name create() {
+        all.add(new Name(all.size()));
+        return all.get(all.size() - 1);
     }
 
     private static void offer(Name name, String text, boolean certain) {
@@ -50,14 +68,13 @@ final class ServiceNames {
         }
     }
 
-    void apply(Spans spans) {
-        List<Name> all = new ArrayList<>(byText.values());
-        for (LongObjectCursor<Name> name : byVpid) {
-            all.add(name.value);
-        }
-        for (Name name : all) {
-            int id = spans.names.id(name.text);
-            IntStream.of(name.spans.toArray()).forEach(span -> spans.services.set(span, id));
+    /** Works on the spans from {@code first} on. */
+    void apply(Spans spans, int first) {
+        int[] ids = all.stream().mapToInt(name -> spans.names.id(name.text)).toArray();
+        for (int span = first; span < spans.size(); span++) {
+            if (spans.services.get(span) < 0) {
+                spans.services.set(span, ids[~spans.services.get(span)]);
+            }
         }
     }
 }

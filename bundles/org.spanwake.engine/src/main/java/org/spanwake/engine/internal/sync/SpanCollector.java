@@ -40,12 +40,11 @@ final class SpanCollector {
     }
 
     void started(SyncEvent event) {
-        int known = find(event);
-        if (known != Spans.NONE && spans.has(known, SpanFlag.NO_END)) {
+        if (findOpen(event) != Spans.NONE) {
             counters.raise(Counter.REPEATED_SYNC_EVENTS);
         } else {
             int span = add(event);
-            spans.flag(span, SpanFlag.NO_END, true);
+            spans.flag(span, SpanFlag.NO_END, true); spans.index().opened(span);
             openVtids.put(span, event.vtid);
             if (event.virtual) {
                 counters.raise(Counter.SPANS_ON_VIRTUAL_THREADS);
@@ -68,7 +67,7 @@ final class SpanCollector {
         } else if (!spans.has(span, SpanFlag.NO_END)) {
             counters.raise(Counter.REPEATED_SYNC_EVENTS);
         } else {
-            spans.flag(span, SpanFlag.NO_END, false);
+            spans.flag(span, SpanFlag.NO_END, false); spans.index().closed(span);
             spans.ends.set(span, event.time);
             noteOutcome(span, event);
             confirmThread(span, event);
@@ -153,9 +152,9 @@ final class SpanCollector {
         traceEnd = Math.max(traceEnd, time);
     }
 
-    private int find(SyncEvent event) {
-        covers(event.time);
-        int span = spans.find(event.traceHigh, event.traceLow, event.spanId);
+    private int findOpen(SyncEvent event) { covers(event.time); int span = spans.index().findOpen(event.traceHigh, event.traceLow, event.spanId); return span >= first ? span : Spans.NONE; }
+
+private int find(SyncEvent event) { int open = findOpen(event); int span = open != Spans.NONE ? open : spans.find(event.traceHigh, event.traceLow, event.spanId);
         return span >= first ? span : Spans.NONE;
     }
 
@@ -163,7 +162,7 @@ final class SpanCollector {
         KernelThread thread = finder.find(event);
         int span = spans.add(host, event, thread == null ? Spans.NONE : thread.index());
         if (event.service.isEmpty()) {
-            services.note(span, event, thread);
+            spans.services.set(span, services.standIn(event, thread));
         }
         return span;
     }
@@ -177,7 +176,7 @@ final class SpanCollector {
             if (thread == null && !spans.has(span, SpanFlag.NO_THREAD)) {
                 counters.raise(Counter.SPANS_WITHOUT_THREAD);
                 spans.disown(span);
-            } else if (ownership.endThreads.containsKey(span) && !ownership.follows(spans, span)) {
+            } else if (!ownership.endThreads.isEmpty() && ownership.endThreads.containsKey(span) && !ownership.follows(spans, span)) {
                 counters.raise(Counter.SPANS_ACROSS_THREADS);
                 spans.disown(span);
             } else if (spans.has(span, SpanFlag.NO_START) && ownership.follows(spans, span)) {
@@ -208,7 +207,7 @@ final class SpanCollector {
                     SpanFlag.OUTSIDE_KERNEL_TRACE,
                     spans.start(span) < kernel.start() || spans.end(span) > kernel.end());
         }
-        services.apply(spans);
+        services.apply(spans, first);
         new Nesting(spans, measured, counters).own(first, ownership);
         return ownership;
     }

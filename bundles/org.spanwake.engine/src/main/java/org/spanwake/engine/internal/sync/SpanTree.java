@@ -1,85 +1,116 @@
 package org.spanwake.engine.internal.sync;
 
-import java.util.Arrays;
-import java.util.stream.IntStream;
-import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.recording.Counter;
 import org.spanwake.engine.internal.recording.Counters;
+import org.spanwake.engine.internal.column.IntColumn;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import java.io.Serializable;
+import org.spanwake.engine.internal.column.Sorted;
 
 /** Spans by parent and by time. A span whose parent is not in the recording is the root of a request. */
-public final class SpanTree {
-    private final int[] parents;
-    private final int[] roots;
-    private final int[] inOrder;
-    private final int[] firstChildren;
-    private final int[] nextSiblings;
+public final class SpanTree implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final IntColumn parents = new IntColumn();
+    private final IntColumn roots;
+    private final IntColumn requests = new IntColumn();
+
+    /** Null where spans are numbered by their start, as those of one host are unless some were cut. */
+    private final @Nullable IntColumn inOrder;
+
+    private transient volatile @Nullable Children children;
+
+    private record Children(IntColumn first, IntColumn nextSibling) {}
 
     public SpanTree(Spans spans, Counters counters) {
-        parents = IntStream.range(0, spans.size()).map(spans::findParent).toArray();
-        roots = none(parents.length);
-        int[] visitedFrom = none(parents.length);
-        for (int span = 0; span < parents.length; span++) {
-            int top = span;
-            while (roots[top] == Spans.NONE && parents[top] != Spans.NONE) {
-                if (visitedFrom[top] == span) {
-                    counters.raise(Counter.CYCLIC_PARENTS);
-                    parents[top] = Spans.NONE;
-                } else {
-                    visitedFrom[top] = span;
-                    top = parents[top];
-                }
-            }
-            int root = roots[top] == Spans.NONE ? top : roots[top];
-            for (int at = span; at != Spans.NONE && roots[at] == Spans.NONE; at = parents[at]) {
-                roots[at] = root;
-            }
+        boolean sorted = true;
+        for (int span = 0; span < spans.size(); span++) {
+            parents.add(spans.findParent(span));
+            sorted &= span == 0 || spans.start(span - 1) <= spans.start(span);
         }
-        inOrder = Sorted.by(IntStream.range(0, parents.length).toArray(), spans::start);
-        firstChildren = none(parents.length);
-        nextSiblings = none(parents.length);
-        for (int i = inOrder.length - 1; i >= 0; i--) {
-            int span = inOrder[i];
-            if (parents[span] != Spans.NONE) {
-                nextSiblings[span] = firstChildren[parents[span]];
-                firstChildren[parents[span]] = span;
+        roots = IntColumn.filled(spans.size(), Spans.NONE);
+        for (int span = 0; span < spans.size(); span++) {
+            findRoot(span, counters);
+        }
+        inOrder = sorted ? null : IntColumn.of(Sorted.by(IntStream.range(0, spans.size()).toArray(), spans::start));
+        for (int rank = 0; rank < spans.size(); rank++) {
+            if (parents.get(at(rank)) == Spans.NONE) {
+                requests.add(at(rank));
             }
         }
     }
 
-    private static int[] none(int length) {
-        int[] filled = new int[length];
-        Arrays.fill(filled, Spans.NONE);
-        return filled;
+    private void findRoot(int span, Counters counters) {
+        int visited = Spans.NONE - 1;
+        int top = span;
+        while (roots.get(top) < 0 && parents.get(top) != Spans.NONE) {
+            if (roots.get(top) == visited) {
+                counters.raise(Counter.CYCLIC_PARENTS);
+                int rest = parents.get(top);
+                parents.set(top, Spans.NONE);
+                for (; rest != top; rest = parents.get(rest)) {
+                    roots.set(rest, top);
+                }
+            } else {
+                roots.set(top, visited);
+                top = parents.get(top);
+            }
+        }
+        int root = roots.get(top) < 0 ? top : roots.get(top);
+        for (int at = span; at != Spans.NONE && roots.get(at) < 0; at = parents.get(at)) {
+            roots.set(at, root);
+        }
+    }
+
+    private int at(int rank) {
+        return inOrder == null ? rank : inOrder.get(rank);
     }
 
     public int parent(int span) {
-        return parents[span];
+        return parents.get(span);
     }
 
     /** The root of the span's request. */
     public int root(int span) {
-        return roots[span];
+        return roots.get(span);
     }
 
     public boolean isBelow(int span, int ancestor) {
-        int at = parents[span];
+        int at = parent(span);
         while (at != Spans.NONE && at != ancestor) {
-            at = parents[at];
+            at = parent(at);
         }
         return at != Spans.NONE;
     }
 
     /** All spans, by their start. */
     public IntStream inOrder() {
-        return IntStream.of(inOrder);
+        return inOrder == null ? IntStream.range(0, parents.size()) : inOrder.stream();
     }
 
     /** The roots of all requests, by their start. */
     public IntStream requests() {
-        return inOrder().filter(span -> parents[span] == Spans.NONE);
+        return requests.stream();
     }
 
     public IntStream children(int span) {
-        return IntStream.iterate(firstChildren[span], child -> child != Spans.NONE, child -> nextSiblings[child]);
+        Children known = children;
+        Children links = known != null ? known : linkChildren();
+        return IntStream.iterate(links.first().get(span), child -> child != Spans.NONE, links.nextSibling()::get);
+    }
+
+    private Children linkChildren() {
+        int size = parents.size();
+        Children links = new Children(IntColumn.filled(size, Spans.NONE), IntColumn.filled(size, Spans.NONE));
+        for (int rank = size - 1; rank >= 0; rank--) {
+            int span = at(rank);
+            if (parent(span) != Spans.NONE) {
+                links.nextSibling().set(span, links.first().get(parent(span)));
+                links.first().set(parent(span), span);
+            }
+        }
+        children = links;
+        return links;
     }
 }

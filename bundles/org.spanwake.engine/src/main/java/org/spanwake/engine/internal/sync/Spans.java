@@ -1,9 +1,9 @@
 package org.spanwake.engine.internal.sync;
 
-import com.carrotsearch.hppc.BitMixer;
-import com.carrotsearch.hppc.IntArrayList;
-import com.carrotsearch.hppc.LongArrayList;
-import com.carrotsearch.hppc.LongIntHashMap;
+import org.spanwake.engine.internal.column.IntColumn;
+import org.spanwake.engine.internal.column.LongColumn;
+import org.jspecify.annotations.Nullable;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -26,23 +26,23 @@ public final class Spans {
 
     private static final HexFormat HEX = HexFormat.of();
 
-    final LongArrayList starts = new LongArrayList();
-    final LongArrayList ends = new LongArrayList();
-    final LongArrayList parentIds = new LongArrayList();
-    final IntArrayList threads = new IntArrayList();
-    final IntArrayList operations = new IntArrayList();
-    final IntArrayList services = new IntArrayList();
+    final LongColumn starts = new LongColumn();
+    final LongColumn ends = new LongColumn();
+    final LongColumn parentIds = new LongColumn();
+    final IntColumn threads = new IntColumn();
+    final IntColumn operations = new IntColumn();
+    final IntColumn services = new IntColumn();
     final Interner<String> names = new Interner<>();
-    private final LongArrayList traceHighs = new LongArrayList();
-    private final LongArrayList traceLows = new LongArrayList();
-    private final LongArrayList ids = new LongArrayList();
-    private final IntArrayList hosts = new IntArrayList();
-    private final IntArrayList flags = new IntArrayList();
-    /** The newest span with a hash of its ids. Older ones follow through {@code sameHash}. */
-    private final LongIntHashMap byHash = new LongIntHashMap();
+    private final int unnamed = names.id(UNNAMED);
+private final LongColumn traceHighs = new LongColumn();
+    private final LongColumn traceLows = new LongColumn();
+    private final LongColumn ids = new LongColumn();
+    private final IntColumn hosts = new IntColumn();
+    private final IntColumn flags = new IntColumn();
+/** The span that was open under its parent's id when each began, which spares a search. */
+private final IntColumn likelyParents = new IntColumn();
 
-    private final IntArrayList sameHash = new IntArrayList();
-
+private transient @Nullable SpanIndex index;
     private final Map<Integer, List<Log>> logs = new HashMap<>();
 
     int add(int host, SyncEvent event, int thread) {
@@ -55,35 +55,30 @@ public final class Spans {
         ends.add(event.time);
         hosts.add(host);
         threads.add(thread);
-        operations.add(names.id(event.operation.isEmpty() ? UNNAMED : event.operation));
-        services.add(names.id(event.service));
+        operations.add(event.operation.isEmpty() ? unnamed : names.id(event.operation));
+        services.add(event.service.isEmpty() ? unnamed : names.id(event.service));
         flags.add(0);
-        long hash = hash(event.traceLow, event.spanId);
-        sameHash.add(byHash.getOrDefault(hash, NONE));
-        byHash.put(hash, span);
-        return span;
-    }
+likelyParents.add(event.parentId == 0 ? NONE : index().findOpen(event.traceHigh, event.traceLow, event.parentId));
+return span; }
 
-    private static long hash(long traceLow, long id) {
-        return BitMixer.mix64(traceLow) + id;
-    }
+SpanIndex index() { if (index == null) { index = new SpanIndex(this); } return index; }
 
-    /** The newest span with these ids, or {@link #NONE}. */
-    int find(long traceHigh, long traceLow, long id) {
-        int span = byHash.getOrDefault(hash(traceLow, id), NONE);
-        while (span != NONE && !(ids.get(span) == id && isInTrace(span, traceHigh, traceLow))) {
-            span = sameHash.get(span);
-        }
-        return span;
-    }
+/** The newest span with these ids, or {@link #NONE}. */
+int find(long traceHigh, long traceLow, long id) { return index().find(traceHigh, traceLow, id); }
 
-    int findParent(int span) {
-        return parentIds.get(span) == 0 ? NONE : find(traceHighs.get(span), traceLows.get(span), parentIds.get(span));
-    }
+int findParent(int span) {
+int likely = likelyParents.get(span); long id = parentIds.get(span);
+if (id == 0) { return NONE; }
+return likely != NONE && id(likely) == id ? likely : find(traceHigh(span), traceLow(span), id); }
 
-    long id(int span) {
-        return ids.get(span);
-    }
+boolean is(int span, long traceHigh, long traceLow, long id) { return id(span) == id && isInTrace(span, traceHigh, traceLow); }
+
+long traceHigh(int span) { return traceHighs.get(span); }
+
+/** The lower half of its trace's id. */
+public long traceLow(int span) { return traceLows.get(span); }
+
+public long id(int span) { return ids.get(span); }
 
     void flag(int span, SpanFlag flag, boolean on) {
         int bit = 1 << flag.ordinal();
@@ -158,7 +153,7 @@ public final class Spans {
     }
 
     public boolean sameTrace(int a, int b) {
-        return isInTrace(a, traceHighs.get(b), traceLows.get(b));
+        return a == b || isInTrace(a, traceHighs.get(b), traceLows.get(b));
     }
 
     public String traceId(int span) {
@@ -179,7 +174,9 @@ public final class Spans {
         return operations.get(span);
     }
 
-    public String name(int id) {
+    public int serviceId(int span) { return services.get(span); }
+
+public String name(int id) {
         return names.get(id);
     }
 }

@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.sync;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.stream.Stream;
 import org.spanwake.ctf.Event;
 import org.spanwake.ctf.Field;
@@ -25,7 +27,7 @@ final class SyncEvent {
     int vtid = ABSENT;
     int vpid = ABSENT;
     long pidNamespace = ABSENT;
-    String threadName = "";
+    private @Nullable Event source;
     long traceHigh;
     long traceLow;
     long spanId;
@@ -55,7 +57,7 @@ final class SyncEvent {
         cpu = event.cpu();
         vtid = (int) event.integer(0, ABSENT);
         pidNamespace = event.integer(1, ABSENT);
-        threadName = event.has(2) ? event.text(2) : "";
+        source = event;
         vpid = (int) event.integer(3, ABSENT);
         failed = false;
         movable = false;
@@ -66,4 +68,7 @@ final class SyncEvent {
         operation = "";
         service = "";
     }
+
+/** Seldom needed, and so not decoded before. */
+String threadName() { return source != null && source.has(2) ? source.text(2) : ""; }
 }

@@ -72,6 +72,6 @@ final class ThreadFinder {
     /** A thread that was not seen running must be in a gap, and the vtid must not be that of a container's thread. */
     private static boolean isIdentified(KernelThread thread, SyncEvent event) {
         return thread.activity(thread.states().entryAt(event.time)) == Activity.UNKNOWN
-                && (thread.isNamespaceKnown() || thread.name().equals(event.threadName));
+                && (thread.isNamespaceKnown() || thread.name().equals(event.threadName()));
     }
 }

@@ -1,0 +1,67 @@
+package org.spanwake.engine.internal.summary;
+
+import java.util.Arrays;
+import org.spanwake.engine.internal.path.PathWalker;
+import org.spanwake.engine.internal.sync.SpanFlag;
+import org.spanwake.engine.internal.graph.State;
+
+/** The time of some pieces of a path, by state and by the number of their {@link Blame}. It is reused. */
+final class Sums {
+    final long[] byState = new long[State.ALL.size()];
+    final long[] blockedByState = new long[State.ALL.size()];
+    boolean lost;
+    boolean flagged;
+
+    /** The blames that have been given time, in the first {@link #blameCount} places, and that time. */
+    int[] blames = new int[8];
+
+    long[] blamedNanos = new long[blames.length];
+    int blameCount;
+
+    void clear() {
+        Arrays.fill(byState, 0);
+        Arrays.fill(blockedByState, 0);
+        lost = false;
+        flagged = false;
+        blameCount = 0;
+    }
+
+    /** Adds all but the blames. */
+    void add(PathWalker piece) {
+        State state = piece.state();
+        byState[state.ordinal()] += piece.duration();
+        blockedByState[state.ordinal()] += piece.isBlockedByRequest() ? piece.duration() : 0;
+        SpanFlag flag = state == State.UNKNOWN ? SpanFlag.of(piece.whyUnknown()) : null;
+        lost |= flag == SpanFlag.LOST_EVENTS;
+        flagged |= flag != null;
+    }
+
+    /** One path has few blames, because culprits go by name. */
+    void blame(int blame, long nanos) {
+        int place = 0;
+        while (place < blameCount && blames[place] != blame) {
+            place++;
+        }
+        if (place == blameCount) {
+            if (place == blames.length) {
+                blames = Arrays.copyOf(blames, 2 * place);
+                blamedNanos = Arrays.copyOf(blamedNanos, 2 * place);
+            }
+            blames[blameCount++] = blame;
+            blamedNanos[place] = 0;
+        }
+        blamedNanos[place] += nanos;
+    }
+
+    void addAll(Sums other) {
+        for (int i = 0; i < byState.length; i++) {
+            byState[i] += other.byState[i];
+            blockedByState[i] += other.blockedByState[i];
+        }
+        lost |= other.lost;
+        flagged |= other.flagged;
+        for (int i = 0; i < other.blameCount; i++) {
+            blame(other.blames[i], other.blamedNanos[i]);
+        }
+    }
+}
