@@ -23,7 +23,13 @@ import picocli.CommandLine.Command;
         mixinStandardHelpOptions = true,
         usageHelpAutoWidth = true,
         versionProvider = Main.Version.class,
-        subcommands = {SummaryCommand.class, SpansCommand.class, PathCommand.class, CheckCommand.class},
+        subcommands = {
+            SummaryCommand.class,
+            SpansCommand.class,
+            PathCommand.class,
+            SyscallsCommand.class,
+            CheckCommand.class
+        },
         footer = "%nIn a checkout, ./spanwake open [PATH...] shows a recording in Trace Compass,%n"
                 + "and ./spanwake install DIR adds the plugin to a Trace Compass of your own.")
 public final class Main {

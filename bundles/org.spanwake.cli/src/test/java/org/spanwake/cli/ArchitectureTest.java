@@ -29,6 +29,7 @@ class ArchitectureTest {
                                     "path",
                                     "analysis",
                                     "summary",
+                                    "calls",
                                     "findings",
                                     "export")
                             .map(name -> "engine.internal." + name),

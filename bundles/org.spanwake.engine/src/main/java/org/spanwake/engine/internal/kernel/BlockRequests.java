@@ -13,6 +13,7 @@ public final class BlockRequests {
     private final IntColumn devices = new IntColumn();
     private final LongColumn sectors = new LongColumn();
     private final LongColumn times = new LongColumn();
+    private final LongColumn completions = new LongColumn();
     private final IntColumn issuers = new IntColumn();
     private final IntColumn sizes = new IntColumn();
     private final IntColumn countsAhead = new IntColumn();
@@ -53,7 +54,9 @@ public final class BlockRequests {
     int complete(long time, int device, long sector, int sectorCount) {
         IntArrayList queue = inFlight.get(device);
         int place = queue == null ? -1 : find(queue, sector, sectorCount);
-        return queue == null || place < 0 ? add(time, device, sector, sectorCount, -1) : queue.removeAt(place);
+        int request = queue == null || place < 0 ? add(time, device, sector, sectorCount, -1) : queue.removeAt(place);
+        completions.set(request, time);
+        return request;
     }
 
     /** A flush has no sectors. It is issued at sector 0, and completes at 0 or at -1. */
@@ -72,6 +75,7 @@ public final class BlockRequests {
         devices.add(device);
         sectors.add(sector == -1 ? 0 : sector);
         times.add(time);
+        completions.add(time);
         issuers.add(issuer);
         sizes.add(sectorCount);
         countsAhead.add(0);
@@ -93,6 +97,16 @@ public final class BlockRequests {
 
     public long issued(int request) {
         return times.get(request);
+    }
+
+    /** The time of its issue if its completion was not seen. */
+    public long completed(int request) {
+        return completions.get(request);
+    }
+
+    /** Requests are numbered in the order of their issue. */
+    public int size() {
+        return times.size();
     }
 
     public int issuer(int request) {
