@@ -106,8 +106,8 @@ final class StreamDecoder {
 
     private void readEvent(Batch batch) {
         long start = machine.position();
-        machine.run(decoders.layout().eventHeader());
-        EventDecoders.Decoder decoder = decoders.get(machine.value(Role.EVENT_CLASS));
+        
+        EventDecoders.Decoder decoder = decoders.get(machine.header(decoders.layout()));
         machine.run(decoder.program());
         long now = clock.unixNanos(machine.clock());
         if (machine.position() == start) {

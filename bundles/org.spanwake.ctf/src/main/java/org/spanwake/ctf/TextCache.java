@@ -1,5 +1,7 @@
 package org.spanwake.ctf;
 
+import org.spanwake.ctf.decode.Bits;
+
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -9,8 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class TextCache {
     private static final int SIZE = 4096;
     private static final int WORDS = 4;
-    private static final long LOW_BITS = 0x0101_0101_0101_0101L;
-    private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
+    
 
     private final long[] keys = new long[SIZE * WORDS];
     private final @Nullable String[] texts = new String[SIZE];
@@ -44,9 +45,7 @@ final class TextCache {
     private int readWords(ByteBuffer data, int start, int capacity) {
         for (int i = 0; i < WORDS; i++) {
             long word = data.getLong(start + i * Long.BYTES);
-            // The lowest byte that this marks is the first null.
-            int length = Long.numberOfTrailingZeros((word - LOW_BITS) & ~word & HIGH_BITS) / Byte.SIZE;
-            length = Math.min(length, capacity - i * Long.BYTES);
+            int length = Math.min(Bits.bytesBeforeNull(word), capacity - i * Long.BYTES);
             if (length < Long.BYTES) {
                 words[i] = word & (1L << length * Byte.SIZE) - 1;
                 return i + 1;

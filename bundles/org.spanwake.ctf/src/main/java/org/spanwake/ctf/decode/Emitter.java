@@ -29,9 +29,7 @@ final class Emitter {
         registers = firstFreeRegister;
     }
 
-    void absent(int register) {
-        op(Op.ABSENT, register);
-    }
+    void absent(int first, int count) { op(Op.ABSENT, first, count); }
 
     Program emit(List<FieldNode> roots) {
         roots.forEach(root -> root.visit(this::reserveSourceRegister));
@@ -109,12 +107,11 @@ final class Emitter {
         if (!(type.element() instanceof FieldClass.Int element && element.bits() % element.alignment() == 0)) {
             int counter = registers++;
             op(Op.COUNT, counter, lengthRegister, type.length());
-            int top = code.size();
-            op(Op.REPEAT, counter, 0);
+            int top = code.size(); op(Op.REPEAT, counter, 0);
             forget(1);
             field(node.children.get(0));
             op(Op.JUMP, top);
-            code.set(top + 2, code.size());
+            code.set(top + 3, code.size());
             forget(1);
         } else if (lengthRegister >= 0) {
             op(Op.BLOCK, target(node), lengthRegister, 0, element.bits());
@@ -154,7 +151,7 @@ final class Emitter {
         forget(1);
     }
 
-    private static List<FieldClass.Range> ranges(FieldClass.Option option, FieldNode selector) {
+    static List<FieldClass.Range> ranges(FieldClass.Option option, FieldNode selector) {
         if (!option.ranges().isEmpty() || !(selector.type instanceof FieldClass.Int integer)) {
             return option.ranges();
         }
@@ -191,12 +188,7 @@ final class Emitter {
         if (pendingSkip > Integer.MAX_VALUE) {
             throw new MetadataException("a field is over the limit of 256 MiB");
         }
-        if (pendingSkip > 0) {
-            code.add(Op.SKIP);
-            code.add((int) pendingSkip);
-            pendingSkip = 0;
-        }
-        for (int word : words) {
+        code.add((int) pendingSkip); pendingSkip = 0; for (int word : words) {
             code.add(word);
         }
     }

@@ -60,7 +60,22 @@ public final class Machine {
         }
     }
 
-    public void run(Program program) {
+    /** Reads an event's header, and returns the id of its class. */
+public long header(StreamLayout layout) {
+ShortHeader form = layout.shortHeader;
+long at = form == null ? limit : (position + form.alignment() - 1) & -form.alignment();
+if (form != null && at + Long.SIZE <= limit) {
+  long word = data.getLong(index(at));
+  long id = word & (1L << form.idBits()) - 1;
+  if (id <= form.highestId()) {
+    values[Role.EVENT_CLASS.ordinal()] = id;
+    clock = extend(word >>> form.clockOffset() & (1L << form.clockBits()) - 1, form.clockBits());
+    position = at + form.clockOffset() + form.clockBits();
+    return id; } }
+run(layout.eventHeader());
+return value(Role.EVENT_CLASS); }
+
+public void run(Program program) {
         if (program.registers > values.length) {
             values = Arrays.copyOf(values, program.registers);
             extents = Arrays.copyOf(extents, program.registers);
@@ -84,14 +99,14 @@ public final class Machine {
         long at = start;
         int pc = 0;
         while (true) {
-            int op = code[pc++];
+            at += code[pc++]; int op = code[pc++];
             if (op == Op.END) {
                 return at;
             }
             int first = code[pc++];
             switch (op) {
                 case Op.ALIGN -> at = (at + first) & ~(long) first;
-                case Op.SKIP -> at += first;
+                
                 case Op.U8 -> at += set(first, data.get(index(at)) & 0xFFL, 8);
                 case Op.U16 -> at += set(first, data.getShort(index(at)) & 0xFFFFL, 16);
                 case Op.U32 -> at += set(first, data.getInt(index(at)) & 0xFFFF_FFFFL, 32);
@@ -117,7 +132,7 @@ public final class Machine {
                 case Op.SELECT -> pc = select(values[first], program.tables[code[pc]], code[pc + 1]);
                 case Op.JUMP -> pc = first;
                 case Op.CLOCK -> clock = extend(values[first], code[pc++]);
-                case Op.ABSENT -> extents[first] = ABSENT;
+                case Op.ABSENT -> Arrays.fill(extents, first, first + code[pc++], ABSENT);
                 case Op.COPY -> set(code[pc++], values[first], 0);
                 default -> throw new IllegalStateException("instruction " + op);
             }
@@ -182,6 +197,9 @@ public final class Machine {
     private long string(int register, long at, int unit) {
         int start = index(at);
         int end = start;
+for (int last = data.limit() - Long.BYTES; unit == 1 && end <= last; ) {
+  int length = Bits.bytesBeforeNull(data.getLong(end)); end += length;
+  if (length < Long.BYTES) { break; } }
         while (unit == 1 ? data.get(end) != 0 : (unit == 2 ? data.getShort(end) : data.getInt(end)) != 0) {
             end += unit;
         }

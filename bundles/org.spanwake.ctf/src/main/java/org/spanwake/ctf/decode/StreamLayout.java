@@ -1,5 +1,7 @@
 package org.spanwake.ctf.decode;
 
+import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.EnumMap;
@@ -19,7 +21,8 @@ import org.spanwake.ctf.model.StreamClass;
  * from {@link #firstSlot()}.
  */
 public final class StreamLayout {
-    private final Map<Scope, FieldNode> scopes = new EnumMap<>(Scope.class);
+    final @Nullable ShortHeader shortHeader;
+private final Map<Scope, FieldNode> scopes = new EnumMap<>(Scope.class);
     private final Set<Role> roles = EnumSet.noneOf(Role.class);
     private final Program packetHeader;
     private final Program packetContext;
@@ -29,7 +32,7 @@ public final class StreamLayout {
     public StreamLayout(FieldClass.Struct header, StreamClass stream) {
         packetHeader = compile(Scope.PACKET_HEADER, header);
         packetContext = compile(Scope.PACKET_CONTEXT, stream.packetContext());
-        eventHeader = compile(Scope.EVENT_HEADER, stream.eventHeader());
+        eventHeader = compile(Scope.EVENT_HEADER, stream.eventHeader()); shortHeader = ShortHeader.of(requireNonNull(scopes.get(Scope.EVENT_HEADER)));
     }
 
     private Program compile(Scope scope, FieldClass.Struct type) {
@@ -55,7 +58,7 @@ public final class StreamLayout {
         return packetContext;
     }
 
-    public Program eventHeader() {
+    Program eventHeader() {
         return eventHeader;
     }
 
@@ -80,7 +83,7 @@ public final class StreamLayout {
         FieldNode specific = FieldNode.expand(Scope.SPECIFIC_CONTEXT, type.specificContext(), all);
         FieldNode payload = FieldNode.expand(Scope.PAYLOAD, type.payload(), all);
         Emitter emitter = new Emitter(registers + paths.size());
-        for (int slot = 0; slot < paths.size(); slot++) {
+        boolean anyAbsent = false; for (int slot = 0; slot < paths.size(); slot++) {
             String path = paths.get(slot);
             FieldNode node;
             if (path.startsWith(EventClass.CONTEXT)) {
@@ -89,13 +92,12 @@ public final class StreamLayout {
             } else {
                 node = path.isEmpty() ? null : payload.find(path);
             }
-            if (node == null || node.isConditional()) {
-                emitter.absent(registers + slot);
-            }
+            anyAbsent |= node == null || node.isConditional();
             if (node != null) {
                 node.registers.add(registers + slot);
             }
         }
-        return emitter.emit(List.of(common, specific, payload));
+        if (anyAbsent) { emitter.absent(registers, paths.size()); }
+return emitter.emit(List.of(common, specific, payload));
     }
 }

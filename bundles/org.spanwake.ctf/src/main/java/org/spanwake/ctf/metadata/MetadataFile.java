@@ -16,13 +16,13 @@ public final class MetadataFile {
     private static final int MAGIC = 0x75D11D57;
     private static final int HEADER_BYTES = 37;
     private static final int CTF2_HEADER_BYTES = 44;
-    private static final long MAX_BYTES = 256L << 20;
+    private static final long MAX_BYTES = 32L << 20;
 
     private MetadataFile() {}
 
     public static Metadata read(Path file) throws IOException {
         if (Files.size(file) > MAX_BYTES) {
-            throw new CtfException(file, "the metadata is over the limit of 256 MiB; is this a CTF trace?");
+            throw new CtfException(file, "the metadata is over the limit of 32 MiB; is this a CTF trace?");
         }
         try {
             String text = new String(unpack(Files.readAllBytes(file)), StandardCharsets.UTF_8);

@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.analysis;
 
+import java.io.Serializable;
+
 import java.util.List;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.hosts.ClockCorrection;
@@ -11,7 +13,7 @@ import org.spanwake.engine.internal.sync.SpanTree;
 import org.spanwake.engine.internal.sync.Spans;
 
 /** A recording, analysed. It holds no file open, does not change, and may be read by any thread. */
-public record Analysis(MergedGraph graph, Arrivals arrivals, List<ClockCorrection> clocks, Counters counters) {
+public record Analysis(MergedGraph graph, Arrivals arrivals, List<ClockCorrection> clocks, Counters counters) implements Serializable {
 
     public Spans spans() {
         return graph.spans();

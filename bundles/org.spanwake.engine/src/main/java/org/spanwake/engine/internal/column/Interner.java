@@ -1,5 +1,9 @@
 package org.spanwake.engine.internal.column;
 
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.Serializable;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -7,8 +11,11 @@ import java.util.List;
 import java.util.Map;
 
 /** Numbers distinct values from zero, so that a column can refer to them. */
-public final class Interner<T> {
-    private final Map<T, Integer> ids = new HashMap<>();
+public final class Interner<T> implements Serializable {
+private static final long serialVersionUID = 1L;
+
+
+    private transient Map<T, Integer> ids = new HashMap<>();
     private final List<T> values = new ArrayList<>();
 
     public int id(T value) {
@@ -33,4 +40,6 @@ public final class Interner<T> {
     public List<T> values() {
         return Collections.unmodifiableList(values);
     }
+
+private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException { in.defaultReadObject(); ids = new HashMap<>(); for (T value : values) { ids.put(value, ids.size()); } }
 }

@@ -1,9 +1,14 @@
 package org.spanwake.engine.internal.column;
 
+import java.io.Serializable;
+
 import com.carrotsearch.hppc.LongArrayList;
 
 /** A union of stretches of time, added in the order of their starts. */
-public final class Stretches {
+public final class Stretches implements Serializable {
+private static final long serialVersionUID = 1L;
+
+
     private final LongArrayList starts = new LongArrayList();
     private final LongArrayList ends = new LongArrayList();
 

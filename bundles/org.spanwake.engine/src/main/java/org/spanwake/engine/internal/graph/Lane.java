@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.graph;
 
+import java.io.Serializable;
+
 import static java.util.Objects.requireNonNull;
 
 import org.jspecify.annotations.Nullable;
@@ -14,7 +16,10 @@ import org.spanwake.engine.internal.sync.Spans;
  * for. A lock's lane links to its successive holders, so that all its waiters share them. A span that moves between
  * threads has a lane too, its route, which links to each of them in turn.
  */
-public final class Lane {
+public final class Lane implements Serializable {
+private static final long serialVersionUID = 1L;
+
+
     /** Stands for the {@link Link} from a span's route to a thread that is at work for the span. */
     public static final int NO_WAIT = -1;
 

@@ -1,11 +1,16 @@
 package org.spanwake.engine.internal.kernel;
 
+import java.io.Serializable;
+
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Timeline;
 
 /** One CPU: who had it, and the interrupts that it is in as far as the pass has read. */
-public final class Cpu {
+public final class Cpu implements Serializable {
+private static final long serialVersionUID = 1L;
+
+
     public static final int IDLE = -1;
     public static final int NOT_KNOWN = -2;
     private static final int MAX_NESTING = 8;
@@ -44,7 +49,7 @@ public final class Cpu {
 
     final Timeline occupants = new Timeline(NOT_KNOWN);
     final int index;
-    private final Frame[] frames =
+    private final transient Frame[] frames =
             Stream.generate(Frame::new).limit(MAX_NESTING).toArray(Frame[]::new);
     private int depth;
     /** Null while the CPU idles, and while it is not known who has it. */

@@ -1,14 +1,16 @@
 package org.spanwake.engine.internal.kernel;
 
+import java.io.Serializable;
+
 import java.util.StringJoiner;
 
 /** One direction of a TCP connection or of a UDP exchange. An IPv4 address is held in its IPv6-mapped form. */
-public record Flow(boolean tcp, Endpoint source, Endpoint destination) {
+public record Flow(boolean tcp, Endpoint source, Endpoint destination) implements Serializable {
     /** The upper bits of an IPv4-mapped address's lower half. */
     static final long IPV4 = 0xFFFF_0000_0000L;
 
     /** An address and a port. */
-    public record Endpoint(long high, long low, int port) {
+    public record Endpoint(long high, long low, int port) implements Serializable {
         private boolean isIpv4() {
             return high == 0 && low >>> 32 == IPV4 >>> 32;
         }

@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.kernel;
 
+import java.io.Serializable;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -10,7 +12,10 @@ import org.spanwake.engine.internal.recording.Counters;
 import org.spanwake.engine.internal.recording.Need;
 
 /** All that the pass over one kernel trace found. Names of calls, files and interrupts are numbers in {@link #name}. */
-public final class KernelHistory {
+public final class KernelHistory implements Serializable {
+private static final long serialVersionUID = 1L;
+
+
     private static final Cpu NO_CPU = new Cpu(-1);
 
 final List<KernelThread> threads = new ArrayList<>();
@@ -24,7 +29,7 @@ final List<KernelThread> threads = new ArrayList<>();
     private final BlockRequests blockRequests = new BlockRequests();
     private final Packets packets = new Packets();
     private final SocketReads socketReads = new SocketReads();
-    private final Timers timers = new Timers();
+    private final transient Timers timers = new Timers();
     boolean stateDumped;
     long start = Long.MIN_VALUE;
     long end = Long.MAX_VALUE;
@@ -113,7 +118,8 @@ final List<KernelThread> threads = new ArrayList<>();
         return socketReads;
     }
 
-    public Timers timers() {
+    /** Only while the graph is built: an index does not keep them. */
+public Timers timers() {
         return timers;
     }
 }

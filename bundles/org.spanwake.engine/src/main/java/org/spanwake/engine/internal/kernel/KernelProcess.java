@@ -1,11 +1,16 @@
 package org.spanwake.engine.internal.kernel;
 
+import java.io.Serializable;
+
 import com.carrotsearch.hppc.IntIntHashMap;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Threads that share memory and descriptors. Without a state dump, that is learnt from their futex calls. */
-public final class KernelProcess {
+public final class KernelProcess implements Serializable {
+private static final long serialVersionUID = 1L;
+
+
     static final int UNKNOWN_PID = -1;
 
     final IntIntHashMap files = new IntIntHashMap();

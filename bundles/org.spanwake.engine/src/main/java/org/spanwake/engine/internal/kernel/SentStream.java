@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.kernel;
 
+import java.io.Serializable;
+
 import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.LongArrayList;
 import org.spanwake.engine.internal.column.Sorted;
@@ -8,7 +10,10 @@ import org.spanwake.engine.internal.column.Sorted;
  * The first transmission of each range of bytes in one direction of one connection, or the datagrams of a UDP flow. A
  * retransmission is left out, so a range that had to be sent again counts as in flight from the first attempt.
  */
-public final class SentStream {
+public final class SentStream implements Serializable {
+private static final long serialVersionUID = 1L;
+
+
     /** A jump of the sequence number beyond any window is a new connection whose SYN was not seen. */
     private static final int MAX_JUMP = 1 << 30;
 

@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.kernel;
 
+import java.io.Serializable;
+
 import com.carrotsearch.hppc.IntObjectHashMap;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
@@ -9,7 +11,10 @@ import org.spanwake.engine.internal.column.LongColumn;
 import org.spanwake.engine.internal.column.Sorted;
 
 /** Every successful read from what may be a socket, in order of time. */
-public final class SocketReads {
+public final class SocketReads implements Serializable {
+private static final long serialVersionUID = 1L;
+
+
     private final LongColumn times = new LongColumn();
     private final IntColumn sizes = new IntColumn();
     private final IntColumn socketIds = new IntColumn();

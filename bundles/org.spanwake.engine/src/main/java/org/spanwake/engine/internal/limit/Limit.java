@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.limit;
 
+import java.io.Serializable;
+
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.recording.CgroupLog;
 import org.spanwake.engine.internal.text.Words;
@@ -10,7 +12,7 @@ import org.spanwake.engine.internal.text.Words;
  * @param period in nanoseconds, or 0 where its timer was not found
  * @param cgroup the kernel's account of it, where that was saved
  */
-public record Limit(String process, long period, CgroupLog.@Nullable Group cgroup) {
+public record Limit(String process, long period, CgroupLog.@Nullable Group cgroup) implements Serializable {
     /** How findings name it. */
     public String label() {
         return process + (period == 0 ? "" : " (period " + Words.duration(period) + ")");

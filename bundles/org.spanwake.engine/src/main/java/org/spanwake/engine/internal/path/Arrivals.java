@@ -1,5 +1,8 @@
 package org.spanwake.engine.internal.path;
 
+import org.spanwake.engine.internal.column.LongColumn;
+import java.io.Serializable;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -22,7 +25,10 @@ import org.spanwake.engine.internal.sync.Spans;
  * How long a request waited before its first span on a thread: from the arrival of its packet to the span's start. A
  * saturated server's spans look fast, because its queue is the socket's.
  */
-public final class Arrivals {
+public final class Arrivals implements Serializable {
+private static final long serialVersionUID = 1L;
+
+
     public static final long NOT_KNOWN = -1;
     private static final Pattern ANSWERS = Pattern.compile("send.*|writev?|(clock_)?nanosleep");
 
@@ -65,7 +71,7 @@ public final class Arrivals {
     }
 
     private final MergedGraph graph;
-    private final List<long[]> byHost;
+    private final List<LongColumn> byHost;
 
     public Arrivals(MergedGraph graph) {
         this.graph = graph;
@@ -75,7 +81,7 @@ public final class Arrivals {
     /**
      * Pairs reads with packets, first in, first out. Bytes from before the trace or a loss make the waits seem shorter.
      */
-    private static long[] ofReads(KernelHistory kernel) {
+    private static LongColumn ofReads(KernelHistory kernel) {
         SocketReads reads = kernel.socketReads();
         Packets packets = kernel.packets();
         Map<Flow, Backlog> backlogs = new HashMap<>();
@@ -83,7 +89,7 @@ public final class Arrivals {
                 .mapToObj(read -> reads.socket(read).incoming())
                 .filter(Objects::nonNull)
                 .forEach(flow -> backlogs.computeIfAbsent(flow, f -> new Backlog()));
-        long[] arrivals = new long[reads.size()];
+        LongColumn arrivals = new LongColumn();
         int packet = 0;
         for (int read = 0; read < reads.size(); read++) {
             for (; packet < packets.received() && packets.time(packet) <= reads.time(read); packet++) {
@@ -94,13 +100,13 @@ public final class Arrivals {
             }
             Flow flow = reads.socket(read).incoming();
             Backlog backlog = backlogs.get(flow);
-            arrivals[read] = NOT_KNOWN;
+            arrivals.add(NOT_KNOWN);
             if (flow != null && backlog != null) {
                 long lastLoss = kernel.losses().lastEndBefore(reads.time(read));
                 while (!backlog.timesAndBytes.isEmpty() && backlog.timesAndBytes.element()[0] <= lastLoss) {
                     backlog.timesAndBytes.remove();
                 }
-                arrivals[read] = backlog.read(flow.tcp() ? reads.bytes(read) : 1);
+                arrivals.set(read, backlog.read(flow.tcp() ? reads.bytes(read) : 1));
             }
         }
         return arrivals;
@@ -123,7 +129,7 @@ Lane lane = home != null && home.host().kernel().socketReads().hasAny(home.threa
                 .filter(candidate -> reads.socket(candidate).incoming() != null)
                 .max()
                 .orElse(-1);
-        long arrival = read < 0 ? NOT_KNOWN : byHost.get(lane.host().index())[read];
+        long arrival = read < 0 ? NOT_KNOWN : byHost.get(lane.host().index()).get(read);
         if (arrival == NOT_KNOWN || kernel.losses().overlaps(arrival, start)) {
             return NOT_KNOWN;
         }

@@ -1,17 +1,18 @@
 package org.spanwake.engine.internal.recording;
 
-import static java.util.Objects.requireNonNullElse;
-
+import java.nio.file.AccessDeniedException;
 import java.io.BufferedInputStream;
+import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Locale;
+import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.regex.Pattern;
+import java.nio.charset.StandardCharsets;
+import org.spanwake.engine.internal.text.Words;
+import static java.util.Objects.requireNonNullElse;
+
 import org.apache.commons.compress.archivers.ArchiveEntry;
 import org.apache.commons.compress.archivers.ArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
@@ -19,11 +20,35 @@ import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.zip.ZipArchiveInputStream;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
 
-/** Unpacks a tar or zip archive. Only folders and plain files are taken, and none may lie outside the target. */
+/** Unpacks a tar or zip archive. Only folders and plain files are made, and none may lie outside the target. */
 final class Archive {
     private static final Pattern NAME = Pattern.compile("(?i).*\\.(zip|tar|tgz|txz|tar\\.(gz|xz|bz2))");
 
-    private Archive() {}
+    /** Traces shrink to a tenth or a fiftieth. Packets that are nearly all padding shrink more, but those are few. */
+    private static final long MAX_EXPANSION = 1000;
+
+    private static final long ALWAYS_ALLOWED_BYTES = 256L << 20;
+    private static final int MAX_ENTRIES = 100_000;
+    private static final int MAX_DECODER_KIB = 128 << 10;
+
+    /** A failure on our side, which says nothing about the archive. */
+    private static final class NoRoom extends IOException {
+        private static final long serialVersionUID = 1L;
+
+        NoRoom(IOException cause) {
+            super(cause.getMessage(), cause);
+        }
+    }
+
+    private final Path target;
+    private final byte[] buffer = new byte[1 << 16];
+    private long bytesLeft;
+    private int entriesLeft = MAX_ENTRIES;
+
+    private Archive(Path target, long packedBytes) {
+        this.target = target;
+        this.bytesLeft = Math.max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * packedBytes);
+    }
 
     static boolean isArchive(Path file) {
         return Files.isRegularFile(file) && NAME.matcher(file.toString()).matches();
@@ -32,32 +57,71 @@ final class Archive {
     static void unpack(Path file, Path target) throws IOException {
         try (InputStream raw = new BufferedInputStream(Files.newInputStream(file));
                 ArchiveInputStream<?> in = open(file, raw)) {
+            Archive archive = new Archive(target, Files.size(file));
             for (ArchiveEntry entry = in.getNextEntry(); entry != null; entry = in.getNextEntry()) {
-                Path place = target.resolve(entry.getName()).normalize();
-                if (!place.startsWith(target)) {
-                    throw new IOException("'" + entry.getName() + "' lies outside the archive's folder");
-                }
-                if (!entry.isDirectory()
-                        && !(entry instanceof TarArchiveEntry tar && (tar.isSymbolicLink() || tar.isLink()))) {
-                    Files.createDirectories(place.getParent());
-                    Files.copy(in, place, StandardCopyOption.REPLACE_EXISTING);
-                }
+                archive.take(entry, in);
             }
         } catch (AccessDeniedException e) {
             throw e;
-        } catch (IOException | InvalidPathException e) {
+        } catch (NoRoom e) {
+            throw new RecordingException(file + ": the archive cannot be unpacked into " + target.getParent() + " ("
+                    + e.getMessage() + "). Free some space, or name another folder in TMPDIR.");
+        } catch (IOException | IllegalArgumentException e) {
             throw new RecordingException(file + ": the archive cannot be unpacked ("
                     + requireNonNullElse(e.getMessage(), "it ends too early")
                     + "). Copy it again, or unpack it yourself and give the folder.");
         }
     }
 
+    private void take(ArchiveEntry entry, InputStream content) throws IOException {
+        Path place = inside(entry.getName());
+        if (--entriesLeft < 0) {
+            throw new IOException("it is over the limit of " + Words.number(MAX_ENTRIES) + " entries");
+        } else if (entry.isDirectory() || (entry instanceof TarArchiveEntry tar && tar.isSymbolicLink())) {
+            return;
+        }
+        Files.createDirectories(place.getParent());
+        if (entry instanceof TarArchiveEntry tar && tar.isLink()) {
+            try (InputStream earlier = Files.newInputStream(inside(tar.getLinkName()))) {
+                copy(earlier, place);
+            }
+        } else {
+            copy(content, place);
+        }
+    }
+
+    private Path inside(String name) throws IOException {
+        // As tar does, take an absolute name to be relative. Windows writes zip files with its own separator.
+        Path place = target.resolve(name.replace('\\', '/').replaceFirst("^/+", "")).normalize();
+        if (!place.startsWith(target)) {
+            throw new IOException("'" + name + "' lies outside the archive's folder");
+        }
+        return place;
+    }
+
+    private void copy(InputStream content, Path place) throws IOException {
+        try (OutputStream out = Files.newOutputStream(place)) {
+            for (int count = content.read(buffer); count >= 0; count = content.read(buffer)) {
+                bytesLeft -= count;
+                if (bytesLeft < 0) {
+                    throw new IOException("it expands beyond the limit of " + Words.number(MAX_EXPANSION) + " times its size");
+                }
+                try {
+                    out.write(buffer, 0, count);
+                } catch (IOException e) {
+                    throw new NoRoom(e);
+                }
+            }
+        }
+    }
+
     private static ArchiveInputStream<?> open(Path file, InputStream raw) throws IOException {
         String name = file.toString().toLowerCase(Locale.ROOT);
         if (name.endsWith(".zip")) {
-            return new ZipArchiveInputStream(raw);
+            return new ZipArchiveInputStream(raw, StandardCharsets.UTF_8.name(), true, true);
         }
         return new TarArchiveInputStream(
-                name.endsWith(".tar") ? raw : new CompressorStreamFactory(true).createCompressorInputStream(raw));
+                name.endsWith(".tar") ? raw : new CompressorStreamFactory(true, MAX_DECODER_KIB).createCompressorInputStream(raw),
+                StandardCharsets.UTF_8.name());
     }
 }

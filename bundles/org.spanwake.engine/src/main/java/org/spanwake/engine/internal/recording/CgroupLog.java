@@ -1,5 +1,8 @@
 package org.spanwake.engine.internal.recording;
 
+import java.util.Objects;
+import java.io.Serializable;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -20,7 +23,7 @@ import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 
 /** The kernel's own account of CPU limits, which {@code spanwake record} saves beside a trace. */
-public record CgroupLog(List<Group> groups) {
+public record CgroupLog(List<Group> groups) implements Serializable {
     public static final CgroupLog NONE = new CgroupLog(List.of());
 
     private static final String FILE = "cgroups.csv";
@@ -41,24 +44,19 @@ public record CgroupLog(List<Group> groups) {
             long periods,
             long throttledPeriods,
             long throttledNanos,
-            long lifted) {}
+            long lifted) implements Serializable {}
 
     /** The log that belongs to a trace's folder. One that cannot be read is counted and left out. */
     public static CgroupLog near(Path trace, Counters counters) throws IOException {
-        Path folder = trace.toAbsolutePath().normalize().getParent();
-        for (int level = 0; folder != null && level < LEVELS_UP; level++, folder = folder.getParent()) {
-            Path file = folder.resolve(FILE);
-            if (Files.isRegularFile(file)) {
+        Optional<Path> nearest = above(trace).stream().findFirst(); if (nearest.isPresent()) { Path file = nearest.get();
                 try {
                     return read(file);
                 } catch (IllegalArgumentException | UncheckedIOException | IOException e) {
                     counters.raise(Counter.UNREADABLE_CGROUP_LOGS, file + ": " + e.getMessage());
-                    return NONE;
-                }
-            }
-        }
-        return NONE;
-    }
+                    return NONE; } } return NONE; }
+
+/** The logs in the few folders above a path, the nearest first. */
+public static List<Path> above(Path path) { return Stream.iterate(path.toAbsolutePath().normalize().getParent(), Objects::nonNull, Path::getParent).limit(LEVELS_UP).map(folder -> folder.resolve(FILE)).filter(Files::isRegularFile).toList(); }
 
     private static CgroupLog read(Path file) throws IOException {
         Map<String, List<CSVRecord>> rows = new LinkedHashMap<>();

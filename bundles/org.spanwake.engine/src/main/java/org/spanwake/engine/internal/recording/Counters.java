@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.recording;
 
+import java.io.Serializable;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -9,7 +11,10 @@ import org.spanwake.ctf.Gap;
 import org.spanwake.engine.internal.text.Words;
 
 /** The counters that were raised, and the first few places behind them. */
-public final class Counters {
+public final class Counters implements Serializable {
+private static final long serialVersionUID = 1L;
+
+
     private static final int MAX_NOTES = 10;
 
     private final Map<Counter, Long> counts = new EnumMap<>(Counter.class);

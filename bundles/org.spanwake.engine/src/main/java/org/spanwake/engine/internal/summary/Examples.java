@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.summary;
 
+import java.io.Serializable;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -8,10 +10,13 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /** For each blame, the few requests that it cost most. */
-public final class Examples {
+public final class Examples implements Serializable {
+private static final long serialVersionUID = 1L;
+
+
     private static final int KEPT = 3;
 
-    private record Example(int request, long nanos) {}
+    private record Example(int request, long nanos) implements Serializable {}
 
     private static final Comparator<Example> WORST_FIRST =
             Comparator.comparingLong(Example::nanos).reversed().thenComparingInt(Example::request);

@@ -17,7 +17,9 @@ import org.spanwake.engine.internal.sync.Spans;
 
 /** Sums every whole request's path into its operation: on all cores, and in order of time, as the graph is stored. */
 public final class Summarizer {
-    private static final int SLOWEST = 5;
+    static final IntPredicate ALL = request -> true;
+
+private static final int SLOWEST = 5;
     private static final int BATCH = 4096;
 
     // A request's group is its operation's number and these two bits.
@@ -44,7 +46,7 @@ public final class Summarizer {
     }
 
     public static Summary summarize(Analysis analysis, Progress progress) {
-        return summarize(analysis, request -> true, progress);
+        return summarize(analysis, ALL, progress);
     }
 
     public static Summary summarize(Analysis analysis, IntPredicate wanted, Progress progress) {

@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.summary;
 
+import java.io.Serializable;
+
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -10,7 +12,10 @@ import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.text.Words;
 
 /** The summed paths of some requests. */
-public final class Tally {
+public final class Tally implements Serializable {
+private static final long serialVersionUID = 1L;
+
+
     /** The name of the part of a path that other requests own, whatever its state. */
     public static final String BLOCKED = "blocked by other requests";
 

@@ -1,12 +1,17 @@
 package org.spanwake.engine.internal.sync;
 
+import java.io.Serializable;
+
 import com.carrotsearch.hppc.IntIntHashMap;
 import java.util.Arrays;
 import java.util.BitSet;
 import org.spanwake.engine.internal.column.Timeline;
 
 /** Which span each of a host's threads works for: by attach events where a thread has any, else by nesting. */
-public final class Ownership {
+public final class Ownership implements Serializable {
+private static final long serialVersionUID = 1L;
+
+
     private static final Timeline NOBODY = new Timeline(Spans.NONE, Spans.NONE);
 
     private final Timeline[] byThread;

@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.sync;
 
+import java.io.Serializable;
+
 import org.spanwake.engine.internal.column.IntColumn;
 import org.spanwake.engine.internal.column.LongColumn;
 import org.jspecify.annotations.Nullable;
@@ -12,13 +14,16 @@ import java.util.Map;
 import org.spanwake.engine.internal.column.Interner;
 
 /** Every span of a recording, as columns. A span is known by its index. */
-public final class Spans {
+public final class Spans implements Serializable {
+private static final long serialVersionUID = 1L;
+
+
     public static final int NONE = -1;
     /** The operation of a span whose events do not name it. */
     public static final String UNNAMED = "(unnamed)";
 
     /** A line that a span logged. OpenTracing names an error by the event {@code error}. */
-    public record Log(long time, String text) {
+    public record Log(long time, String text) implements Serializable {
         public boolean isError() {
             return text.regionMatches(true, 0, "error", 0, 5);
         }

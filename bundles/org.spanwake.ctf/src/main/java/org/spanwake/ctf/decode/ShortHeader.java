@@ -1,0 +1,39 @@
+package org.spanwake.ctf.decode;
+
+import org.spanwake.ctf.model.FieldClass;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.ctf.model.Role;
+
+/**
+ * The usual form of LTTng's event headers, which one read decodes: an id up to {@code highestId}, then the low bits of
+ * the clock. A higher id announces a longer form.
+ *
+ * @param clockOffset in bits from the header's start
+ */
+record ShortHeader(int alignment, int idBits, long highestId, int clockOffset, int clockBits) {
+    /** Null for a header of any other shape. */
+    static @Nullable ShortHeader of(FieldNode header) {
+        List<FieldNode> members = header.children;
+        if (members.size() != 2
+                || header.type.alignment() < Byte.SIZE
+                || !(members.get(0).type instanceof FieldClass.Int id && isPlain(id, Role.EVENT_CLASS))
+                || !(members.get(1).type instanceof FieldClass.Variant variant)
+                || variant.options().isEmpty()
+                || !members.get(1).sources.equals(List.of(members.get(0)))
+                || !(variant.options().get(0).type() instanceof FieldClass.Struct form && form.members().size() == 1)
+                || !(form.members().get(0).type() instanceof FieldClass.Int clock && isPlain(clock, Role.CLOCK))) {
+            return null;
+        }
+        List<FieldClass.Range> ids = Emitter.ranges(variant.options().get(0), members.get(0));
+        int offset = (id.bits() + form.alignment() - 1) & -form.alignment();
+        return ids.size() == 1 && ids.get(0).low() == 0 && form.alignment() <= header.type.alignment()
+                        && offset + clock.bits() <= Long.SIZE
+                ? new ShortHeader(header.type.alignment(), id.bits(), ids.get(0).high(), offset, clock.bits())
+                : null;
+    }
+
+    private static boolean isPlain(FieldClass.Int integer, Role role) {
+        return integer.role() == role && !integer.bigEndian() && !integer.signed() && integer.bits() < Long.SIZE;
+    }
+}
