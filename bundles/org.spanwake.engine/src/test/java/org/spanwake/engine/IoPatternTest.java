@@ -156,8 +156,8 @@ class IoPatternTest extends CallScenario {
     void backgroundIoThatMakesSpikesIsNamedWithItsFile() throws IOException {
         syncBeside("compact-1", 2, 40);
         assertEquals(
-                List.of("I/O of compact, for /big.sst, was ahead of the requests in the queue of 8:0 3 times,"
-                        + " which cost 120 ms on critical paths (78% of all request time)."),
+                List.of("3 block requests of compact, for /big.sst, held up requests in the queue of 8:0,"
+                        + " which cost 119 ms on critical paths (77% of all request time)."),
                 findings().stream().map(Finding::summary).toList());
     }
 

@@ -65,4 +65,9 @@ public final class Caller {
     public String group() {
         return group;
     }
+
+    /** Whether it is of one of LTTng's daemons, which are no part of the workload. */
+    boolean isTracer() {
+        return process.startsWith("lttng");
+    }
 }

@@ -45,7 +45,7 @@ public final class IoPattern {
         return key;
     }
 
-    /** How often it happened; for background I/O, how many of the requests' block requests were behind it. */
+    /** How often it happened; for background I/O, how many of its block requests were ahead of a request's. */
     public long count() {
         return count;
     }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import com.carrotsearch.hppc.IntLongHashMap;
 import com.carrotsearch.hppc.IntObjectHashMap;
-import com.carrotsearch.hppc.LongObjectHashMap;
 import com.carrotsearch.hppc.cursors.IntLongCursor;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,16 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Sorted;
-import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.State;
-import org.spanwake.engine.internal.hosts.Host;
-import org.spanwake.engine.internal.kernel.BlockRequests;
-import org.spanwake.engine.internal.kernel.KernelThread;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.summary.Operation;
@@ -34,11 +27,6 @@ import org.spanwake.engine.internal.sync.Spans;
 public final class IoPatterns {
     private static final int KINDS = IoPattern.Kind.values().length;
 
-    /**
-     * A journal works for whoever syncs, and the block layer's workers issue anyone's requests, a request's own too.
-     */
-    private static final Pattern FOR_OTHERS = Pattern.compile("jbd2/|xfsaild/|btrfs-transacti|kworker/\\d+:\\d+H");
-
     private final Summary summary;
     private final MergedGraph graph;
     private final Map<IoPattern.Key, IoPattern> byKey = new HashMap<>();
@@ -46,9 +34,6 @@ public final class IoPatterns {
 
     /** By lane, and then by kind. */
     private final IntObjectHashMap<@Nullable Marks[]> marks = new IntObjectHashMap<>();
-
-    /** Of each host and block request: the background I/O that was ahead of it, or null. */
-    private final LongObjectHashMap<@Nullable IoPattern> ahead = new LongObjectHashMap<>();
 
     /** Costs are those of the summary's requests, of which there may be none. */
     public IoPatterns(Summary summary) {
@@ -99,6 +84,8 @@ public final class IoPatterns {
                 spans::duration);
         LongConsumer done = progress.counting("Weighing I/O", fastestFirst.length);
         Map<Operation, Integer> seen = new IdentityHashMap<>();
+        List<BackgroundIo> background =
+                graph.hosts().stream().map(host -> new BackgroundIo(host, this)).toList();
         PathWalker piece = new PathWalker(graph);
         IntLongHashMap nanos = new IntLongHashMap();
         for (int request : fastestFirst) {
@@ -108,7 +95,7 @@ public final class IoPatterns {
             for (piece.walk(request); piece.next() && piece.hasLane(); ) {
                 addCalls(piece, nanos);
                 if (piece.state() == State.DISK) {
-                    addBackground(piece, nanos);
+                    background.get(piece.lane().host().index()).addWait(piece, nanos);
                 }
             }
             for (IntLongCursor entry : nanos) {
@@ -132,50 +119,5 @@ public final class IoPatterns {
                 }
             }
         }
-    }
-
-    private void addBackground(PathWalker piece, IntLongHashMap nanos) {
-        Host host = piece.lane().host();
-        BlockRequests requests = host.kernel().blockRequests();
-        int own = piece.lane().argument(piece.node());
-        int other = own < 0 ? -1 : requests.largestAhead(own);
-        if (other < 0 || requests.issuer(other) < 0) {
-            return;
-        }
-        Lane issuer = graph.lane(host, requests.issuer(other));
-        long issued = requests.issued(other);
-        if (IntStream.rangeClosed(0, piece.hops()).anyMatch(hop -> piece.laneAt(hop) == issuer)) {
-            return;
-        }
-        long key = (long) host.index() << 32 | own;
-        if (!ahead.containsKey(key)) {
-            ahead.put(key, background(issuer, issued, requests.device(own)));
-        }
-        IoPattern pattern = ahead.get(key);
-        if (pattern != null) {
-            nanos.addTo(pattern.index, piece.duration());
-            String file = host.kernel()
-                    .callFile(issuer.thread(), issuer.thread().calls().entryAt(issued));
-            if (!file.isEmpty()) {
-                pattern.files.merge(file, piece.duration(), Long::sum);
-            }
-        }
-    }
-
-    private @Nullable IoPattern background(Lane issuer, long issued, String device) {
-        KernelThread thread = issuer.thread();
-        if (issuer.owners().valueAt(issued) != Spans.NONE
-                || FOR_OTHERS.matcher(thread.name()).lookingAt()) {
-            return null;
-        }
-        IoPattern pattern = get(new IoPattern.Key(
-                IoPattern.Kind.BACKGROUND_IO,
-                issuer.host().name(),
-                -1,
-                Caller.groupOf(thread.processName()),
-                device,
-                Caller.groupOf(thread.name())));
-        pattern.count++;
-        return pattern;
     }
 }

@@ -76,10 +76,8 @@ final class PatternDetector implements Consumer<Call> {
 
     @Override
     public void accept(Call call) {
-        // The tracer's own daemons are no part of the workload.
-        if (!call.hasResult()
-                || call.has(Flaw.NO_START)
-                || call.caller().process().startsWith("lttng")) {
+
+        if (!call.hasResult() || call.has(Flaw.NO_START) || call.caller().isTracer()) {
             threads.remove(call.caller());
             return;
         }

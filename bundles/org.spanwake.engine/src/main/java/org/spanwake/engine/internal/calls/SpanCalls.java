@@ -105,7 +105,7 @@ public final class SpanCalls implements Consumer<Call>, AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(new IOException(
                     path.getParent() + ": the system calls cannot be kept here (" + e.getMessage()
-                            + "). Free some space, or choose another folder with -Djava.io.tmpdir.",
+                            + "). Free some space, or name another folder in TMPDIR.",
                     e));
         }
         length += bytes.size() + TRAILER;

@@ -191,19 +191,20 @@ public final class IoFindings {
         return finding(
                 pattern,
                 "background-io",
-                "I/O of " + key.what() + (key.process().equals(key.what()) ? "" : " in " + key.process()) + where(key)
+                Words.count(pattern.count(), "block request") + " of " + key.what()
+                        + (key.process().equals(key.what()) ? "" : " in " + key.process()) + where(key)
                         + (files.isEmpty() ? "" : ", for " + named + ",")
-                        + " was ahead of the requests in the queue of "
-                        + key.place() + " " + Words.count(pattern.count(), "time"),
-                "It worked for no request. In " + operation.label() + ", the " + Words.count(part.requests(), "request")
-                        + " behind it took " + Words.duration(part.latency() / part.requests()) + " on average"
+                        + " held up requests in the queue of " + key.place(),
+                "Those threads worked for no request. In " + operation.label() + ", the "
+                        + Words.count(part.requests(), "request")
+                        + " behind them took " + Words.duration(part.latency() / part.requests()) + " on average"
                         + (others == 0
                                 ? ""
                                 : ", and the other " + Words.number(others) + " took "
                                         + Words.duration((operation.all().nanos() - part.latency()) / others))
                         + "; a slow request loses "
                         + Words.duration(operation.slow().each(part.slow()))
-                        + " to it and a typical one "
+                        + " to them and a typical one "
                         + Words.duration(operation.typical().each(part.typical())) + ".",
                 "Limit the rate of the background I/O, lower its I/O priority, or move it to another device.");
     }

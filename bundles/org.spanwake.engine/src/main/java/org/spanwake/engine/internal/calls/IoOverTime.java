@@ -1,0 +1,114 @@
+package org.spanwake.engine.internal.calls;
+
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.spanwake.engine.internal.text.Words;
+
+/** The I/O on files over a whole recording, by thread group, in buckets fine enough for a chart. */
+public final class IoOverTime implements Consumer<Call> {
+    private static final int MOST_BUCKETS = 2000;
+
+    /** What is plotted. */
+    public enum Amount {
+        BYTES,
+        BYTES_WRITTEN,
+        BYTES_READ,
+        NANOS_IN_CALLS,
+        CALLS
+    }
+
+    /** A thread group, and its amount in each column. */
+    public record Series(String name, long total, long[] columns) {}
+
+    private final CallTotals totals;
+    private final boolean severalHosts;
+    private final long start;
+    private final long bucket;
+    private final int buckets;
+
+    public IoOverTime(Calls calls) throws IOException {
+        LongSummaryStatistics extent = calls.extent();
+        start = extent.getMin();
+        bucket = CallTotals.roundBucket(extent.getMax() - start, MOST_BUCKETS);
+        buckets = (int) ((extent.getMax() - start) / bucket) + 1;
+        severalHosts = calls.analysis().graph().hosts().size() > 1;
+        totals = new CallTotals(
+                calls.analysis().spans(), List.of(Dimension.TIME, Dimension.THREAD_GROUP), start, bucket);
+    }
+
+    /** Takes the reads, writes and syncs of files, but not those of the tracer. */
+    @Override
+    public void accept(Call call) {
+        Category category = call.category();
+        if (call.isOnStorage()
+                && !call.caller().isTracer()
+                && (category == Category.READ || category == Category.WRITE || category == Category.SYNC)) {
+            totals.accept(call);
+        }
+    }
+
+    /** When the first column begins. */
+    public long start() {
+        return start;
+    }
+
+    /** The length of a column, if there are to be at most so many. */
+    public long columnLength(int mostColumns) {
+        return Math.max(bucket, CallTotals.roundBucket(buckets * bucket, mostColumns) / bucket * bucket);
+    }
+
+    public int columns(long columnLength) {
+        return (int) ((buckets * bucket + columnLength - 1) / columnLength);
+    }
+
+    /** The largest groups, and then one series of all the others if there are any. */
+    public List<Series> series(Amount amount, long columnLength, int mostGroups) {
+        Map<String, Long> sums = new TreeMap<>();
+        IntStream.range(0, totals.size()).forEach(row -> sums.merge(name(row), amount(row, amount), Long::sum));
+        sums.values().removeIf(sum -> sum == 0);
+        List<String> named = sums.keySet().stream()
+                .sorted(Comparator.comparingLong(name -> -sums.getOrDefault(name, 0L)))
+                .limit(mostGroups)
+                .toList();
+        long[][] columns = new long[Math.min(sums.size(), mostGroups + 1)][columns(columnLength)];
+        for (int row = 0; row < totals.size(); row++) {
+            long column = ((Long) totals.value(row, Dimension.Column.BUCKET_START_NS) - start) / columnLength;
+            int rank = named.indexOf(name(row));
+            if (amount(row, amount) > 0) {
+                long[] values = columns[rank < 0 ? mostGroups : rank];
+                values[(int) Math.max(0, Math.min(values.length - 1, column))] += amount(row, amount);
+            }
+        }
+        return IntStream.range(0, columns.length)
+                .mapToObj(i -> new Series(
+                        i < named.size() ? named.get(i) : Words.count(sums.size() - named.size(), "other group"),
+                        LongStream.of(columns[i]).sum(),
+                        columns[i]))
+                .toList();
+    }
+
+    private String name(int row) {
+        Object group = totals.value(row, Dimension.Column.THREAD_GROUP);
+        Object process = totals.value(row, Dimension.Column.PROCESS);
+        return group
+                + (group.equals(process) ? "" : " in " + process)
+                + (severalHosts ? " on " + totals.value(row, Dimension.Column.HOST) : "");
+    }
+
+    private long amount(int row, Amount amount) {
+        return switch (amount) {
+            case BYTES -> amount(row, Amount.BYTES_READ) + amount(row, Amount.BYTES_WRITTEN);
+            case BYTES_WRITTEN -> totals.sum(row, CallTotals.Measure.WRITTEN_BYTES);
+            case BYTES_READ -> totals.sum(row, CallTotals.Measure.READ_BYTES);
+            case NANOS_IN_CALLS -> totals.sum(row, CallTotals.Measure.TOTAL_NS);
+            case CALLS -> totals.sum(row, CallTotals.Measure.CALLS);
+        };
+    }
+}
