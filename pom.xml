@@ -17,6 +17,7 @@
   <modules>
     <module>bundles/org.spanwake.ctf</module>
     <module>bundles/org.spanwake.engine</module>
+    <module>bundles/org.spanwake.emitter</module>
     <module>bundles/org.spanwake.cli</module>
   </modules>
 
@@ -25,6 +26,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <spanwake.root>${maven.multiModuleProjectDirectory}</spanwake.root>
     <null-analysis.skip>false</null-analysis.skip>
+    <opentelemetry.version>1.68.0</opentelemetry.version>
   </properties>
 
   <dependencyManagement>
@@ -63,6 +65,21 @@
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jaegertracing</groupId>
+        <artifactId>jaeger-core</artifactId>
+        <version>1.8.1</version>
+      </dependency>
+      <dependency>
+        <groupId>io.opentelemetry</groupId>
+        <artifactId>opentelemetry-sdk-extension-autoconfigure-spi</artifactId>
+        <version>${opentelemetry.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.opentracing.contrib</groupId>
+        <artifactId>opentracing-tracerresolver</artifactId>
+        <version>0.1.8</version>
       </dependency>
       <dependency>
         <groupId>org.apache.commons</groupId>
@@ -159,6 +176,13 @@
       <id>plugin-tests</id>
       <modules>
         <module>releng/compatibility</module>
+      </modules>
+    </profile>
+    <profile>
+      <!-- Needs lttng-tools and LTTng-UST's Java agent, but no kernel module. -->
+      <id>emitter-tests</id>
+      <modules>
+        <module>bundles/org.spanwake.emitter.tests</module>
       </modules>
     </profile>
     <profile>

@@ -1,0 +1,125 @@
+package org.spanwake.emitter.internal;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.function.BooleanSupplier;
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Writes version 1 of the sync format. Ids are lower-case hex, of 32 digits for a trace and 16 for a span. */
+public final class Sync {
+    public static final int UNSET = 0;
+    public static final int OK = 1;
+    public static final int ERROR = 2;
+
+    /** An event that is larger than a sub-buffer would be discarded. */
+    public static final int LONGEST_TEXT = 1000;
+
+    private static final int SAMPLED = 1;
+    private static final int VIRTUAL = 2;
+    private static final boolean UNSAMPLED_TOO = Boolean.parseBoolean(Settings.get("spanwake.unsampled", ""));
+    private static final @Nullable MethodHandle IS_VIRTUAL = findIsVirtual();
+
+    /** The span that was last announced as current. */
+    private static final ThreadLocal<String> ATTACHED = new ThreadLocal<>();
+
+    private static final BooleanSupplier SESSION;
+    private static final ObjLongConsumer<String[]> TRACEPOINT;
+
+    static {
+        BooleanSupplier session = () -> false;
+        ObjLongConsumer<String[]> tracepoint = (fields, number) -> {};
+        try {
+            Thread connection = Connection.shared();
+            @SuppressWarnings("unchecked")
+            ObjLongConsumer<String[]> connected = (ObjLongConsumer<String[]>) connection;
+            tracepoint = connected;
+            session = (BooleanSupplier) connection;
+        } catch (Throwable e) {
+            Notice.failed(e);
+        }
+        SESSION = session;
+        TRACEPOINT = tracepoint;
+    }
+
+    private Sync() {}
+
+    /** Whether a session records sync events. The first call connects to LTTng. Emit only while this holds. */
+    public static boolean isOn() {
+        return SESSION.getAsBoolean();
+    }
+
+    public static boolean emits(boolean sampled) {
+        return sampled || UNSAMPLED_TOO;
+    }
+
+    public static void start(
+            String trace, String span, String parent, boolean sampled, String service, @Nullable String operation) {
+        StringBuilder message = ids(trace, span).append(parent).append(' ').append(flags(sampled));
+        emit("start", cut(service), message.append(' ').append(cut(operation)).toString(), 0);
+    }
+
+    /** {@code requestNanos} is the duration of a span that is a request to this process, and 0 for any other. */
+    public static void end(String trace, String span, int status, @Nullable String operation, long requestNanos) {
+        StringBuilder message = ids(trace, span).append(status);
+        if (operation != null && !operation.isEmpty()) {
+            message.append(' ').append(cut(operation));
+        }
+        emit("end", "", message.toString(), requestNanos);
+    }
+
+    public static void log(String trace, String span, String text) {
+        emit("log", "", ids(trace, span).append(cut(text)).toString(), 0);
+    }
+
+    /** This span is now current on the calling thread. Emits nothing if that is no news. */
+    public static void attach(String trace, String span, boolean sampled) {
+        if (!span.equals(ATTACHED.get())) {
+            ATTACHED.set(span);
+            emit("attach", "", ids(trace, span).append(flags(sampled)).toString(), 0);
+        }
+    }
+
+    /** No span that emits is now current on the calling thread. Emits nothing if that is no news. */
+    public static void detach() {
+        if (ATTACHED.get() != null) {
+            ATTACHED.set(null);
+            emit("detach", "", "", 0);
+        }
+    }
+
+    private static void emit(String kind, String service, String message, long number) {
+        TRACEPOINT.accept(new String[] {message, service, kind}, number);
+    }
+
+    private static StringBuilder ids(String trace, String span) {
+        return new StringBuilder(112).append(trace).append(' ').append(span).append(' ');
+    }
+
+    /** Never null, on which the tracepoint's native code would crash. */
+    private static String cut(@Nullable String text) {
+        return text == null ? "" : text.length() <= LONGEST_TEXT ? text : text.substring(0, LONGEST_TEXT);
+    }
+
+    private static char flags(boolean sampled) {
+        return Character.forDigit((sampled ? SAMPLED : 0) | (onVirtualThread() ? VIRTUAL : 0), 16);
+    }
+
+    private static boolean onVirtualThread() {
+        try {
+            return IS_VIRTUAL != null && (boolean) IS_VIRTUAL.invokeExact(Thread.currentThread());
+        } catch (Throwable e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static @Nullable MethodHandle findIsVirtual() {
+        try {
+            return MethodHandles.publicLookup()
+                    .findVirtual(Thread.class, "isVirtual", MethodType.methodType(boolean.class));
+        } catch (ReflectiveOperationException beforeJava19) {
+            return null;
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package org.spanwake.emitter.jaeger;
+
+import io.jaegertracing.internal.JaegerSpan;
+import io.jaegertracing.internal.JaegerSpanContext;
+import io.opentracing.ScopeManager;
+import io.opentracing.Span;
+import java.util.Map;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.emitter.internal.Notice;
+import org.spanwake.emitter.internal.Sync;
+
+/** Turns what happens to a Jaeger span into sync events. Nothing here throws. */
+final class JaegerEvents {
+    private JaegerEvents() {}
+
+    private static boolean emits(JaegerSpan span) {
+        return Sync.isOn() && Sync.emits(span.context().isSampled());
+    }
+
+    static void start(JaegerSpan span) {
+        try {
+            if (emits(span)) {
+                JaegerSpanContext ids = span.context();
+                Sync.start(
+                        trace(ids),
+                        hex(ids.getSpanId()),
+                        hex(ids.getParentId()),
+                        ids.isSampled(),
+                        span.getServiceName(),
+                        span.getOperationName());
+            }
+        } catch (Throwable e) {
+            Notice.failed(e);
+        }
+    }
+
+    static void end(JaegerSpan span, long nanos) {
+        try {
+            if (emits(span)) {
+                JaegerSpanContext ids = span.context();
+                Map<String, Object> tags = span.getTags();
+                Object error = tags.get("error");
+                Object kind = tags.get("span.kind");
+                boolean request = ids.getParentId() == 0 || "server".equals(kind) || "consumer".equals(kind);
+                Sync.end(
+                        trace(ids),
+                        hex(ids.getSpanId()),
+                        Boolean.TRUE.equals(error) || "true".equals(error) ? Sync.ERROR : Sync.UNSET,
+                        span.getOperationName(),
+                        request ? nanos : 0);
+            }
+        } catch (Throwable e) {
+            Notice.failed(e);
+        }
+    }
+
+    static void log(JaegerSpan span, @Nullable String event, @Nullable Map<?, ?> fields) {
+        try {
+            if (emits(span) && (event != null || fields != null)) {
+                StringJoiner text = new StringJoiner(" ");
+                if (event != null) {
+                    text.add(event);
+                } else if (fields != null) {
+                    fields.forEach((key, value) -> text.add("event".equals(key) ? "" + value : key + "=" + value));
+                }
+                Sync.log(trace(span.context()), hex(span.context().getSpanId()), text.toString());
+            }
+        } catch (Throwable e) {
+            Notice.failed(e);
+        }
+    }
+
+    /** Returns false if there is no such span that emits. The active span may be a wrapper; its context is Jaeger's. */
+    static boolean attachActiveSpan(ScopeManager scopes) {
+        try {
+            Span span = scopes.activeSpan();
+            Object context = span == null ? null : span.context();
+            if (context instanceof JaegerSpanContext && Sync.emits(((JaegerSpanContext) context).isSampled())) {
+                JaegerSpanContext ids = (JaegerSpanContext) context;
+                Sync.attach(trace(ids), hex(ids.getSpanId()), ids.isSampled());
+                return true;
+            }
+        } catch (Throwable e) {
+            Notice.failed(e);
+        }
+        return false;
+    }
+
+    private static String trace(JaegerSpanContext ids) {
+        return hex(ids.getTraceIdHigh()).concat(hex(ids.getTraceIdLow()));
+    }
+
+    private static String hex(long id) {
+        char[] digits = new char[16];
+        for (int i = 0; i < digits.length; i++) {
+            digits[i] = "0123456789abcdef".charAt((int) (id >>> (60 - 4 * i)) & 15);
+        }
+        return new String(digits);
+    }
+}

@@ -1,0 +1,19 @@
+package org.spanwake.emitter.otel;
+
+import io.opentelemetry.sdk.trace.SdkTracerProviderBuilder;
+import java.util.Collections;
+import java.util.Set;
+import java.util.WeakHashMap;
+import org.spanwake.emitter.internal.Probe;
+
+/** The Java agent's side of the OpenTelemetry emitter. Not for applications. */
+public final class OtelProbe implements Probe {
+    private final Set<Object> builders = Collections.newSetFromMap(new WeakHashMap<>());
+
+    @Override
+    public synchronized void install(Object builder) {
+        if (builders.add(builder)) {
+            ((SdkTracerProviderBuilder) builder).addSpanProcessor(OtelEmitter.spanProcessor());
+        }
+    }
+}
