@@ -15,6 +15,14 @@
       <artifactId>org.spanwake.engine</artifactId>
     </dependency>
     <dependency>
+      <!-- Only so that the emitters' jars are built before the archive that ships them. -->
+      <groupId>org.spanwake</groupId>
+      <artifactId>org.spanwake.emitter</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -15,6 +15,12 @@
       <source>${spanwake.root}/LICENSE</source>
     </file>
   </files>
+  <fileSets>
+    <fileSet>
+      <directory>${spanwake.root}/bundles/org.spanwake.emitter/target/emitters</directory>
+      <outputDirectory>emitters</outputDirectory>
+    </fileSet>
+  </fileSets>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>

@@ -129,6 +129,11 @@ public enum Need {
         return cost;
     }
 
+    /** The arguments of {@code lttng enable-event} that meet it. */
+    public String events() {
+        return events;
+    }
+
     public String command() {
         return "lttng enable-event -k -c kernel " + (events.startsWith("--") ? events : "'" + events + "'");
     }

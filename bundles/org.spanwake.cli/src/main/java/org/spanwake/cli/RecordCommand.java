@@ -1,0 +1,188 @@
+package org.spanwake.cli;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.cli.record.Options;
+import org.spanwake.cli.record.Profile;
+import org.spanwake.cli.record.Recorder;
+import org.spanwake.cli.record.Units;
+import org.spanwake.engine.internal.recording.RecordingException;
+import org.spanwake.engine.internal.text.Words;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "record",
+        description = "Records a command, or what is already running, and prints the summary."
+                + " Exits with the command's status.",
+        showEndOfOptionsDelimiterInUsageHelp = true,
+        sortOptions = false,
+        footer = {
+            "%nExamples:",
+            "  sudo spanwake record -o incident -- java -jar service.jar",
+            "  sudo spanwake record -o incident --duration 30s",
+            "  sudo spanwake record -o incident --snapshot-on-slow 400ms"
+        })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields
+final class RecordCommand implements Callable<Integer> {
+    @CommandLine.ParentCommand
+    Main main;
+
+    @CommandLine.Spec
+    CommandLine.Model.CommandSpec spec;
+
+    @Option(
+            names = {"-o", "--output"},
+            required = true,
+            paramLabel = "DIR",
+            description = "A new or empty folder for the recording.")
+    Path output;
+
+    @Option(
+            names = {"-d", "--duration"},
+            paramLabel = "TIME",
+            converter = Time.class,
+            description = "End the recording after this long, as in 30s. A command goes on.")
+    @Nullable
+    Duration duration;
+
+    @Option(
+            names = "--profile",
+            paramLabel = "NAME",
+            split = ",",
+            description = "syscalls adds all system calls and open files; io adds these and more block events.")
+    List<Profile> profiles = new ArrayList<>();
+
+    @Option(
+            names = "--buffer-size",
+            paramLabel = "SIZE",
+            converter = Size.class,
+            description = "The kernel's buffer for each CPU (default: 64M, or 16M for snapshots, as memory allows).")
+    @Nullable
+    Long bufferBytes;
+
+    @Option(
+            names = "--snapshot-on-slow",
+            paramLabel = "TIME",
+            converter = Time.class,
+            description = "Keep only ring buffers, and save them when a request takes longer than this.")
+    @Nullable
+    Duration slow;
+
+    @Option(
+            names = "--hold-off",
+            paramLabel = "TIME",
+            converter = Time.class,
+            description = "The least time between two snapshots (default: 10s).")
+    Duration holdOff = Duration.ofSeconds(10);
+
+    @Option(
+            names = "--max-disk",
+            paramLabel = "SIZE",
+            converter = Size.class,
+            description = "End the recording before the snapshots exceed this (default: 2G).")
+    long maxBytes = 2L << 30;
+
+    @Option(names = "--unsampled", description = "Have the command emit for unsampled spans too.")
+    boolean unsampled;
+
+    @Option(names = "--no-agent", description = "Do not add the emitters to the command's JVMs.")
+    boolean noAgent;
+
+    @Option(names = "--no-kernel", description = "Record sync events alone, to try an emitter. Needs no root.")
+    boolean noKernel;
+
+    @Option(names = "--no-summary", description = "Do not analyse the recording on this machine.")
+    boolean noSummary;
+
+    @Option(names = "--dry-run", description = "Print the lttng commands, and run nothing.")
+    boolean dryRun;
+
+    @Parameters(paramLabel = "COMMAND", description = "What to run. Without one, records until Ctrl-C.")
+    List<String> command = new ArrayList<>();
+
+    @Override
+    public Integer call() throws IOException {
+        requires("--hold-off", slow != null, "--snapshot-on-slow");
+        requires("--max-disk", slow != null, "--snapshot-on-slow");
+        requires("--unsampled", !command.isEmpty(), "a command; a running JVM needs -Dspanwake.unsampled=true");
+        Path folder = output.toAbsolutePath().normalize();
+        Options.Flight flight = slow == null ? null : new Options.Flight(slow, holdOff, maxBytes);
+        Recorder recorder = new Recorder(
+                new Options(
+                        folder,
+                        command,
+                        duration,
+                        Set.copyOf(profiles),
+                        bufferBytes,
+                        !noKernel,
+                        !noAgent,
+                        unsampled,
+                        flight),
+                this::say);
+        if (dryRun) {
+            main.out.append(String.join("\n", recorder.script())).append('\n').flush();
+            return 0;
+        }
+        int status;
+        try {
+            status = recorder.record() ? summarize(folder) : 0;
+        } catch (IOException e) {
+            say(RecordingException.describe(e));
+            recorder.awaitCommand();
+            return Main.FAILED;
+        }
+        return recorder.awaitCommand().orElse(status);
+    }
+
+    private int summarize(Path folder) {
+        if (noKernel || noSummary) {
+            say(noKernel ? "without the kernel there is no summary" : "next: spanwake summary " + folder);
+            return 0;
+        }
+        return spec.parent().commandLine().execute("summary", folder.toString());
+    }
+
+    private void requires(String option, boolean met, String other) {
+        if (!met && spec.commandLine().getParseResult().hasMatchedOption(option)) {
+            throw new CommandLine.ParameterException(spec.commandLine(), option + " needs " + other + ".");
+        }
+    }
+
+    private void say(String message) {
+        ("spanwake: " + message).lines().forEach(line -> main.err.println(Words.printable(line)));
+    }
+
+    private static <T> T convert(String text, Function<String, T> parser) {
+        try {
+            return parser.apply(text);
+        } catch (IllegalArgumentException e) {
+            throw new CommandLine.TypeConversionException(e.getMessage());
+        }
+    }
+
+    /** Reads 400ms. */
+    static final class Time implements CommandLine.ITypeConverter<Duration> {
+        @Override
+        public Duration convert(String text) {
+            return RecordCommand.convert(text, Units::duration);
+        }
+    }
+
+    /** Reads 64M. */
+    static final class Size implements CommandLine.ITypeConverter<Long> {
+        @Override
+        public Long convert(String text) {
+            return RecordCommand.convert(text, Units::size);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package org.spanwake.cli.record;
+
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Starts the traced command, so that each JVM among it and its children has the emitters. */
+final class Child {
+    static final String VARIABLE = "JAVA_TOOL_OPTIONS";
+
+    private Child() {}
+
+    /** The agent beside the installed command line. */
+    static Path agent() {
+        try {
+            Path jar = Path.of(Child.class
+                    .getProtectionDomain()
+                    .getCodeSource()
+                    .getLocation()
+                    .toURI());
+            return jar.resolveSibling("../emitters/spanwake-agent.jar").normalize();
+        } catch (URISyntaxException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Ours come first, since the agent must start before OpenTelemetry's. */
+    static String javaOptions(Options options) {
+        String agent = "-javaagent:" + agent();
+        String quote = agent.matches("[^\\s'\"]*") ? "" : agent.contains("\"") ? "'" : "\"";
+        return ((options.agent() ? quote + agent + quote : "")
+                        + (options.unsampled() ? " -Dspanwake.unsampled=true" : "") + " "
+                        + System.getenv().getOrDefault(VARIABLE, ""))
+                .strip();
+    }
+
+    /** Says what would keep the command from starting, before there is anything to undo. */
+    static void check(Options options) throws IOException {
+        String program = options.command().get(0);
+        Stream<Path> places = program.contains("/")
+                ? Stream.of(Path.of(program))
+                : Stream.of(System.getenv().getOrDefault("PATH", "").split(":")).map(dir -> Path.of(dir, program));
+        if (places.noneMatch(file -> Files.isRegularFile(file) && Files.isExecutable(file))) {
+            throw new IOException(program + ": no such program. Give its path, or a name that is on the PATH.");
+        } else if (options.agent() && !Files.isReadable(agent())) {
+            throw new IOException(agent() + ": the agent is missing. Unpack Spanwake again, or give --no-agent.");
+        }
+    }
+
+    static Process start(Options options) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(options.command()).inheritIO();
+        Map<String, String> environment = builder.environment();
+        if (!javaOptions(options).isEmpty()) {
+            environment.put(VARIABLE, javaOptions(options));
+        }
+        // The launcher changes the locale for Spanwake's own sake.
+        String locale = environment.remove("SPANWAKE_CALLERS_LC_ALL");
+        if (locale != null) {
+            environment.compute("LC_ALL", (name, ours) -> locale.isEmpty() ? null : locale);
+        }
+        return builder.start();
+    }
+}

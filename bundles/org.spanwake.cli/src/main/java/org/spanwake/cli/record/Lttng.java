@@ -1,0 +1,111 @@
+package org.spanwake.cli.record;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Runs the {@code lttng} command, and turns its failures into remedies. */
+final class Lttng {
+    /** Ctrl-C goes to all processes of the terminal. It must not cut short one that is ending a session. */
+    private static final String UNINTERRUPTED = "trap '' INT HUP TERM; ";
+
+    record Result(boolean ok, String output) {}
+
+    private Lttng() {}
+
+    static Result attempt(List<String> arguments) throws IOException {
+        return shell(UNINTERRUPTED + "exec " + line(arguments));
+    }
+
+    static String run(List<String> arguments) throws IOException {
+        Result result = attempt(arguments);
+        if (!result.ok()) {
+            throw new IOException("this failed: " + line(arguments) + "\n"
+                    + result.output().strip() + remedy(arguments, result.output()));
+        }
+        return result.output();
+    }
+
+    private static String remedy(List<String> arguments, String output) {
+        if (arguments.contains("-k") && output.matches("(?si).*(root lttng-sessiond|tracing group|permission).*")) {
+            return "\n" + NOT_ALLOWED;
+        } else if (arguments.contains("-k") && output.contains("Kernel tracer not available")) {
+            return "\nLTTng's kernel modules are not loaded. Install them (Debian: apt install lttng-modules-dkms"
+                    + " linux-headers-$(uname -r)), check that 'modprobe lttng-tracer' works (Secure Boot needs them"
+                    + " signed), and restart lttng-sessiond without --no-kernel. In a container, record on its host.";
+        } else if (arguments.contains("enable-channel") || arguments.contains("start")) {
+            return "\nIf memory is short, give a smaller --buffer-size.";
+        } else if (arguments.contains("add-trigger")) {
+            return "\n--snapshot-on-slow needs LTTng 2.13 or later.";
+        }
+        return "";
+    }
+
+    static final String NOT_ALLOWED = "Tracing the kernel needs root's session daemon. Run this with sudo; or start the"
+            + " daemon (sudo lttng-sessiond --daemonize), join its group (sudo usermod -aG tracing $USER) and log in"
+            + " again.";
+
+    /** Makes sure that there is a session daemon, and returns whether one had to be started. */
+    static boolean findDaemon(boolean kernel) throws IOException {
+        if (!shell("command -v lttng").ok()) {
+            throw new IOException("lttng is missing: install it (Debian: apt install lttng-tools lttng-modules-dkms"
+                    + " liblttng-ust-agent-java liblttng-ust-agent-java-jni).");
+        } else if (attempt(List.of("list")).ok()) {
+            return false;
+        } else if (!kernel) {
+            throw new IOException("no LTTng session daemon answers. Start one: lttng-sessiond --daemonize --no-kernel");
+        } else if (!shell("[ \"$(id -u)\" = 0 ]").ok()) {
+            throw new IOException("no LTTng session daemon answers. " + NOT_ALLOWED);
+        } else if (!shell("lttng-sessiond --daemonize > /dev/null 2>&1").ok()) {
+            throw new IOException("the LTTng session daemon does not start. To see why, run: lttng-sessiond --verbose");
+        }
+        return true;
+    }
+
+    /** The session that a user's own {@code lttng} commands mean, which creating another would change. */
+    static Optional<String> currentSession() throws IOException {
+        String home = System.getenv().getOrDefault("LTTNG_HOME", System.getenv().getOrDefault("HOME", "/"));
+        Path settings = Path.of(home, ".lttngrc");
+        return Files.isReadable(settings)
+                ? Files.readAllLines(settings, StandardCharsets.ISO_8859_1).stream()
+                        .filter(line -> line.startsWith("session="))
+                        .map(line -> line.substring("session=".length()))
+                        .findFirst()
+                : Optional.empty();
+    }
+
+    /** A process that runs the commands once its input is closed, which also happens if this one is killed. */
+    static Process atExit(List<List<String>> commands) throws IOException {
+        String script = commands.stream().map(Lttng::line).collect(Collectors.joining("; "));
+        return new ProcessBuilder("/bin/sh", "-c", UNINTERRUPTED + "read -r _; " + script)
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .start();
+    }
+
+    /** Without {@code --no-sessiond}, {@code lttng} would start a daemon unasked. */
+    static String line(List<String> arguments) {
+        return quote(Stream.concat(Stream.of("lttng", "--no-sessiond"), arguments.stream())
+                .toList());
+    }
+
+    static String quote(List<String> words) {
+        return words.stream()
+                .map(word -> word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
+                .collect(Collectors.joining(" "));
+    }
+
+    private static Result shell(String script) throws IOException {
+        Process process = new ProcessBuilder("/bin/sh", "-c", script)
+                .redirectErrorStream(true)
+                .start();
+        process.getOutputStream().close();
+        String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        return new Result(process.onExit().join().exitValue() == 0, output);
+    }
+}

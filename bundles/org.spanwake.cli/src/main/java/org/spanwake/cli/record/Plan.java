@@ -1,0 +1,150 @@
+package org.spanwake.cli.record;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.spanwake.engine.internal.recording.HowToRecord;
+import org.spanwake.engine.internal.recording.Need;
+
+/** The arguments of each {@code lttng} command of a recording. Every one names its session. */
+final class Plan {
+    private static final int SUB_BUFFERS = 16;
+    private static final long USUAL_BUFFER = 64L << 20;
+    private static final long USUAL_RING = 16L << 20;
+    private static final long LEAST_BUFFER = SUB_BUFFERS * 4096;
+    private static final String JAVA_CHANNEL = "lttng_jul_channel";
+    private static final String STATE_DUMP = "lttng_statedump_start,lttng_statedump_end,lttng_statedump_process_state,"
+            + "lttng_statedump_process_pid_ns,lttng_statedump_block_device,lttng_statedump_interrupt";
+
+    final String session;
+    private final Options options;
+    private final long kernelBuffer;
+
+    Plan(Options options, String session, int cpus, long memory) {
+        this.options = options;
+        this.session = session;
+        Long chosen = options.bufferBytes();
+        long usual = options.flight() == null ? USUAL_BUFFER : USUAL_RING;
+        kernelBuffer = Math.max(
+                LEAST_BUFFER, Long.highestOneBit(chosen != null ? chosen : Math.min(usual, memory / 8 / cpus)));
+    }
+
+    long kernelBuffer() {
+        return kernelBuffer;
+    }
+
+    List<String> create() {
+        List<String> create = new ArrayList<>(List.of("create", session, "--output=" + options.output()));
+        if (options.flight() != null) {
+            create.add("--snapshot");
+        }
+        return create;
+    }
+
+    List<List<String>> configure() {
+        List<List<String>> commands = new ArrayList<>();
+        if (options.kernel()) {
+            commands.add(channel("-k", "kernel", kernelBuffer));
+            commands.add(in("enable-event", "-k", "-c", "kernel", kernelEvents()));
+            commands.add(in("enable-event", "-k", "-c", "kernel", "--syscall", systemCalls()));
+        }
+        // Sync events are fewer than the kernel's, so their ring reaches back at least as far.
+        long userBuffer = Math.max(LEAST_BUFFER, kernelBuffer / 4);
+        commands.add(channel("-u", JAVA_CHANNEL, userBuffer));
+        commands.add(in("enable-event", "-j", HowToRecord.SYNC_LOGGER));
+        commands.add(in("enable-event", "-j", HowToRecord.JAEGER_LOGGER));
+        commands.add(channel("-u", "ust", userBuffer));
+        commands.add(in("enable-event", "-u", "-c", "ust", "jaeger_ust:*"));
+        commands.add(in("add-context", "-u", "-t", "vpid", "-t", "vtid", "-t", "procname", "-t", "pid_ns"));
+        return commands;
+    }
+
+    private String kernelEvents() {
+        Set<String> events = new TreeSet<>(List.of(STATE_DUMP.split(",")));
+        Stream.concat(
+                        Stream.of(Need.values())
+                                .filter(need -> need != Need.STATE_DUMP
+                                        && !need.events().startsWith("--"))
+                                .map(Need::events),
+                        options.profiles().stream().map(profile -> profile.events))
+                .forEach(names -> events.addAll(List.of(names.split(","))));
+        return String.join(",", events);
+    }
+
+    private String systemCalls() {
+        return options.profiles().isEmpty() ? "futex" : "--all";
+    }
+
+    private List<String> channel(String domain, String name, long bytes) {
+        return in(
+                "enable-channel",
+                domain,
+                name,
+                "--subbuf-size=" + Units.lttngSize(bytes / SUB_BUFFERS),
+                "--num-subbuf=" + SUB_BUFFERS);
+    }
+
+    private List<String> in(String command, String... arguments) {
+        return Stream.concat(Stream.of(command, "-s", session), Stream.of(arguments))
+                .toList();
+    }
+
+    List<String> start() {
+        return List.of("start", session);
+    }
+
+    List<String> stop() {
+        return List.of("stop", session);
+    }
+
+    List<String> stateDump() {
+        return List.of("regenerate", "statedump", "-s", session);
+    }
+
+    List<String> snapshot(long maxBytes) {
+        return List.of("snapshot", "record", "-s", session, "--name=slow", "--max-size=" + maxBytes);
+    }
+
+    /**
+     * A trigger can act on a session, but {@code lttng} cannot wait for one. So it takes a snapshot of a second, empty
+     * session, the bell, whose folder the recorder watches. The bell and its trigger have this name.
+     */
+    String bell() {
+        return session + "-bell";
+    }
+
+    List<List<String>> makeBell(Path folder) {
+        return List.of(
+                List.of("create", bell(), "--snapshot", "--output=" + folder),
+                List.of("enable-channel", "-s", bell(), "-u", "bell", "--subbuf-size=4k", "--num-subbuf=2"),
+                List.of("start", bell()));
+    }
+
+    /** The tracer compares the duration in each request's end event, so a running service needs no setting. */
+    List<String> arm(Options.Flight flight) {
+        return List.of(
+                "add-trigger",
+                "--name=" + bell(),
+                "--condition=event-rule-matches",
+                // As a rule of the jul type, LTTng 2.13 could not remove it again.
+                "--type=user",
+                "--name=lttng_jul:event",
+                "--filter=long_millis > " + flight.slow().toNanos() + " && logger_name == \"" + HowToRecord.SYNC_LOGGER
+                        + '"',
+                "--action=snapshot-session",
+                bell(),
+                "--rate-policy=once-after:1");
+    }
+
+    List<String> disarm() {
+        return List.of("remove-trigger", bell());
+    }
+
+    List<List<String>> destroy() {
+        List<String> own = List.of("destroy", session);
+        return options.flight() == null ? List.of(own) : List.of(disarm(), List.of("destroy", bell()), own);
+    }
+}

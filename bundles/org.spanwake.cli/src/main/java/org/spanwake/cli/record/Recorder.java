@@ -1,0 +1,213 @@
+package org.spanwake.cli.record;
+
+import com.sun.management.OperatingSystemMXBean;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.OptionalInt;
+import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one recording. */
+public final class Recorder {
+    private static final long SECOND = 1_000_000_000;
+    private static final long POLL_MILLIS = 50;
+
+    /** LTTng's Java agent looks for a daemon every three seconds. */
+    private static final long RECONNECT_MILLIS = 3500;
+
+    /** How long a command has to act on the terminal's Ctrl-C, before it is told to end. */
+    private static final long GRACE_MILLIS = 2000;
+
+    private final Options options;
+    private final Consumer<String> say;
+    private final Plan plan;
+    private final CgroupLog limits = new CgroupLog(Path.of("/proc"));
+    private @Nullable Process child;
+
+    public Recorder(Options options, Consumer<String> say) {
+        this.options = options;
+        this.say = say;
+        plan = new Plan(
+                options,
+                "spanwake-" + UUID.randomUUID().toString().substring(0, 8),
+                possibleCpus(),
+                ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize());
+    }
+
+    /** LTTng makes buffers for all of the machine's CPUs, however few this process may use. */
+    private static int possibleCpus() {
+        String[] cpus = Path.of("/sys/devices/system/cpu").toFile().list((folder, name) -> name.matches("cpu\\d+"));
+        return Math.max(Runtime.getRuntime().availableProcessors(), cpus == null ? 1 : cpus.length);
+    }
+
+    /** What {@link #record} would run, as lines of a shell script. */
+    public List<String> script() {
+        List<String> lines = new ArrayList<>();
+        Consumer<List<String>> add = arguments -> lines.add(Lttng.line(arguments));
+        Options.Flight flight = options.flight();
+        add.accept(plan.create());
+        plan.configure().forEach(add);
+        add.accept(plan.start());
+        if (flight != null) {
+            plan.makeBell(Path.of(System.getProperty("java.io.tmpdir"), plan.bell()))
+                    .forEach(add);
+            add.accept(plan.arm(flight));
+            lines.add("# each time that the bell's folder gets a snapshot:");
+            if (options.kernel()) {
+                lines.add("#   " + Lttng.line(plan.stateDump()));
+            }
+            lines.add("#   " + Lttng.line(plan.snapshot(flight.maxBytes())));
+        }
+        Duration duration = options.duration();
+        if (!options.command().isEmpty()) {
+            lines.add(Child.VARIABLE + "=" + Lttng.quote(List.of(Child.javaOptions(options))) + " "
+                    + Lttng.quote(options.command()));
+        } else {
+            lines.add(duration == null ? "read -r _   # until Enter" : "sleep " + duration.toMillis() / 1000.0);
+        }
+        add.accept(plan.stop());
+        plan.destroy().forEach(add);
+        return lines;
+    }
+
+    /** Records until the command ends, the time is up or a signal comes. Returns whether there is a trace. */
+    public boolean record() throws IOException {
+        Path output = options.output();
+        boolean existed = Files.exists(output);
+        if (existed && !(Files.isDirectory(output) && PathUtils.isEmptyDirectory(output))) {
+            throw new IOException(output + ": this exists and is no empty folder. Choose another for --output.");
+        }
+        if (!options.command().isEmpty()) {
+            Child.check(options);
+        }
+        if (Lttng.findDaemon(options.kernel())) {
+            say.accept("started lttng-sessiond, which stays running");
+            pause(options.command().isEmpty() ? RECONNECT_MILLIS : 0);
+        }
+        Files.createDirectories(output);
+        try (Interrupts interrupts = new Interrupts()) {
+            try {
+                return trace(interrupts);
+            } finally {
+                passOn(interrupts);
+            }
+        } finally {
+            if (!existed
+                    && Files.isDirectory(output)
+                    && PathUtils.countDirectory(output).getFileCounter().get() == 0) {
+                PathUtils.deleteDirectory(output);
+            }
+        }
+    }
+
+    private boolean trace(Interrupts interrupts) throws IOException {
+        Options.Flight settings = options.flight();
+        try (FlightRecorder flight =
+                        settings == null ? null : new FlightRecorder(options, settings, plan, limits, say);
+                Session session = new Session(plan)) {
+            List<List<String>> setUp = new ArrayList<>(List.of(plan.create()));
+            setUp.addAll(plan.configure());
+            setUp.addAll(flight == null ? List.of() : flight.setUp());
+            session.setUp(setUp);
+            limits.sample(traced(), true);
+            Lttng.run(plan.start());
+            if (flight != null) {
+                flight.step();
+            }
+            say.accept((flight == null ? "recording to " : "waiting for slow requests; snapshots go to ")
+                    + options.output() + " (Ctrl-C ends it)");
+            if (!options.command().isEmpty() && !interrupts.hasCome()) {
+                child = Child.start(options);
+            }
+            await(interrupts, flight);
+            if (flight != null) {
+                flight.finish();
+                say.accept(flight.snapshots() == 0 ? "no snapshot was saved" : "snapshots: " + flight.snapshots());
+                return flight.snapshots() > 0;
+            }
+            try {
+                report(session.stop());
+            } finally {
+                limits.sample(traced(), true);
+                limits.write(options.output());
+            }
+            return true;
+        }
+    }
+
+    private void await(Interrupts interrupts, @Nullable FlightRecorder flight) throws IOException {
+        Duration duration = options.duration();
+        long began = System.nanoTime();
+        long sampled = began - SECOND + SECOND / 5;
+        while (!interrupts.hasCome()
+                && (child == null || child.isAlive())
+                && (duration == null || System.nanoTime() - began < duration.toNanos())
+                && (flight == null || flight.step())) {
+            if (System.nanoTime() - sampled >= SECOND) {
+                sampled = System.nanoTime();
+                limits.sample(traced(), false);
+            }
+            pause(POLL_MILLIS);
+        }
+    }
+
+    private long[] traced() {
+        return child == null
+                ? new long[0]
+                : Stream.concat(Stream.of(child.toHandle()), child.descendants())
+                        .mapToLong(ProcessHandle::pid)
+                        .toArray();
+    }
+
+    private void report(long discarded) throws IOException {
+        String size = "recorded " + Units.show(PathUtils.sizeOfDirectory(options.output()));
+        say.accept(
+                discarded == 0
+                        ? size + "; no event was lost"
+                        : size + ", but LTTng discarded " + String.format(Locale.ROOT, "%,d", discarded)
+                                + " events. Record again with --buffer-size "
+                                + Units.lttngSize(4 * plan.kernelBuffer()) + ", or to a faster disk.");
+    }
+
+    private void passOn(Interrupts interrupts) {
+        if (child != null && interrupts.hasCome()) {
+            for (long waited = 0;
+                    interrupts.wasKeyboard() && child.isAlive() && waited < GRACE_MILLIS;
+                    waited += POLL_MILLIS) {
+                pause(POLL_MILLIS);
+            }
+            child.destroy();
+        }
+    }
+
+    /** Waits for the command, if one was started, and returns its exit status. Signals are passed on to it. */
+    public OptionalInt awaitCommand() {
+        if (child == null) {
+            return OptionalInt.empty();
+        }
+        if (child.isAlive()) {
+            say.accept("the recording has ended; waiting for the command to end");
+            try (Interrupts interrupts = new Interrupts()) {
+                while (child.isAlive() && !interrupts.hasCome()) {
+                    pause(POLL_MILLIS);
+                }
+                passOn(interrupts);
+            }
+        }
+        return OptionalInt.of(child.onExit().join().exitValue());
+    }
+
+    static void pause(long millis) {
+        LockSupport.parkNanos(millis * 1_000_000);
+    }
+}

@@ -1,0 +1,48 @@
+package org.spanwake.cli.record;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** An LTTng session of our own, which is destroyed however this process ends. */
+final class Session implements AutoCloseable {
+    private final Plan plan;
+    private final Process destroyer;
+
+    Session(Plan plan) throws IOException {
+        this.plan = plan;
+        destroyer = Lttng.atExit(plan.destroy());
+    }
+
+    /** Runs commands that create sessions, and leaves the user's current session as it was. */
+    void setUp(List<List<String>> commands) throws IOException {
+        Optional<String> current = Lttng.currentSession();
+        try {
+            for (List<String> command : commands) {
+                Lttng.run(command);
+            }
+        } finally {
+            if (current.isPresent()) {
+                Lttng.attempt(List.of("set-session", current.get()));
+            }
+        }
+    }
+
+    /** Stops tracing, and returns how many events LTTng discarded. */
+    long stop() throws IOException {
+        Lttng.run(plan.stop());
+        return Pattern.compile("<discarded_events>(\\d+)<")
+                .matcher(Lttng.run(List.of("--mi", "xml", "list", plan.session)))
+                .results()
+                // LTTng 2.13 sets the top bit of a user-space count at times.
+                .mapToLong(count -> Long.parseUnsignedLong(count.group(1)) & Long.MAX_VALUE)
+                .sum();
+    }
+
+    @Override
+    public void close() throws IOException {
+        destroyer.getOutputStream().close();
+        destroyer.onExit().join();
+    }
+}

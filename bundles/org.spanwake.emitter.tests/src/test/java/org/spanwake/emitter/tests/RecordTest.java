@@ -1,0 +1,217 @@
+package org.spanwake.emitter.tests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.spanwake.emitter.tests.Programs.AGENT;
+import static org.spanwake.emitter.tests.Programs.SPANWAKE;
+import static org.spanwake.emitter.tests.Programs.classPath;
+import static org.spanwake.emitter.tests.Programs.java;
+import static org.spanwake.emitter.tests.Programs.lttng;
+import static org.spanwake.emitter.tests.Programs.record;
+import static org.spanwake.emitter.tests.Programs.run;
+import static org.spanwake.emitter.tests.Programs.start;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.spanwake.emitter.tests.Programs.Running;
+
+/** {@code spanwake record} as a process, against a real session daemon. */
+class RecordTest {
+    @RegisterExtension
+    static final Daemon DAEMON = new Daemon();
+
+    private Path folder;
+    private String before;
+
+    private static String sessionsAndTriggers() throws Exception {
+        return lttng("--mi", "xml", "list").out() + lttng("list-triggers").out();
+    }
+
+    @BeforeEach
+    void lookAround(@TempDir Path parent) throws Exception {
+        folder = parent.resolve("it's a folder");
+        before = sessionsAndTriggers();
+    }
+
+    @AfterEach
+    void nothingIsLeftBehind() throws Exception {
+        assertEquals(before, sessionsAndTriggers());
+    }
+
+    private static List<String> server(Object... options) throws Exception {
+        return java(List.of(options), "-cp", classPath(), "sample.Server");
+    }
+
+    private List<Path> snapshots() throws Exception {
+        try (Stream<Path> entries = Files.list(folder)) {
+            return entries.filter(Files::isDirectory).sorted().toList();
+        }
+    }
+
+    @Test
+    void theCommandKeepsItsStatusOutputAndEnvironmentAndTheUserTheirSession() throws Exception {
+        lttng("create", "spanwake-users-own", "--no-output");
+        try {
+            Running recorder = run(
+                    "LC_ALL=C",
+                    "JAVA_TOOL_OPTIONS=-Xss1m",
+                    record(folder, "--", "sh", "-c", "echo $LC_ALL $JAVA_TOOL_OPTIONS; exit 42"));
+            assertEquals(42, recorder.status());
+            assertTrue(recorder.out().matches("C \"?-javaagent:.*spanwake-agent.jar\"? -Xss1m\n"), recorder.out());
+            assertTrue(lttng("status").out().contains("spanwake-users-own"));
+        } finally {
+            assertEquals(0, lttng("destroy", "spanwake-users-own").status());
+        }
+    }
+
+    @Test
+    void aRunningServiceIsRecordedOnlyMeanwhile() throws Exception {
+        try (Running server = start(server(AGENT))) {
+            server.serve("before", 0, 1);
+            try (Running recorder = start(record(folder))) {
+                recorder.awaitNotice("recording to");
+                server.serve("during", 0, 20_000);
+                recorder.signal("INT");
+                assertEquals(0, recorder.status());
+                assertTrue(recorder.err().contains("no event was lost"), recorder.err());
+            }
+            server.serve("after", 0, 1);
+        }
+        assertEquals(Collections.nCopies(20_000, "during"), SyncEvents.ended(folder));
+    }
+
+    @Test
+    void theDurationEndsTheRecordingButNotTheCommand() throws Exception {
+        try (Running recorder = start(record(folder, "--duration", "200ms", "--", "sh", "-c", "read x; exit 3"))) {
+            recorder.awaitNotice("waiting for the command");
+            assertEquals(before, sessionsAndTriggers());
+            recorder.process().getOutputStream().close();
+            assertEquals(3, recorder.status());
+        }
+    }
+
+    @Test
+    void aSignalIsPassedOnToTheCommand() throws Exception {
+        try (Running recorder = start(record(folder, "--", "sh", "-c", "echo up >&2; exec sleep 100"))) {
+            recorder.awaitNotice("up\n");
+            recorder.signal("TERM");
+            assertEquals(128 + 15, recorder.status());
+            assertTrue(recorder.err().contains("no event was lost"), recorder.err());
+        }
+    }
+
+    @Test
+    void evenAKilledRecorderDestroysItsSessions() throws Exception {
+        try (Running recorder = start(record(folder, "--snapshot-on-slow", "1s"))) {
+            recorder.awaitNotice("waiting for slow requests");
+            assertFalse(before.equals(sessionsAndTriggers()));
+            recorder.signal("KILL");
+            Programs.await("the sessions to go", () -> before.equals(sessionsAndTriggers()));
+        }
+    }
+
+    @Test
+    void lossesAreReportedAsTheEventsThatAreMissing() throws Exception {
+        try (Running recorder = start(record(folder, "--buffer-size", "64k", "--", server()))) {
+            recorder.serve("first", 0, 1);
+            // A consumer that falls behind, for certain.
+            DAEMON.signalConsumers("STOP");
+            try {
+                recorder.serve("flood", 0, 5000);
+            } finally {
+                DAEMON.signalConsumers("CONT");
+            }
+            recorder.process().getOutputStream().close();
+            assertEquals(0, recorder.status());
+            int missing = 4 * 5001 - SyncEvents.read(folder).size();
+            assertTrue(missing > 10_000);
+            assertTrue(
+                    recorder.err().contains(String.format(Locale.ROOT, "discarded %,d events", missing)),
+                    missing + " " + recorder.err());
+        }
+    }
+
+    @Test
+    void aSlowRequestSavesASnapshotAndThenNoneForTheHoldOff() throws Exception {
+        try (Running recorder = start(record(folder, "--snapshot-on-slow", "1s", "--hold-off", "1h", "--", server()))) {
+            recorder.serve("fast", 10, 3);
+            recorder.serve("slow", 1100, 1);
+            recorder.awaitNotice("a request was slow");
+            recorder.serve("held-off", 1100, 1);
+            recorder.process().getOutputStream().close();
+            assertEquals(0, recorder.status());
+        }
+        assertEquals(1, snapshots().size());
+        assertEquals(List.of("fast", "fast", "fast", "slow"), SyncEvents.ended(folder));
+    }
+
+    @Test
+    void snapshotsStopAtTheDiskCap() throws Exception {
+        try (Running server = start(server(AGENT));
+                Running recorder = start(record(
+                        folder, "--snapshot-on-slow=100ms", "--hold-off=100ms", "--max-disk=4M", "--buffer-size=2M"))) {
+            recorder.awaitNotice("waiting for slow requests");
+            server.serve("fill", 0, 5000);
+            for (int i = 0; recorder.process().isAlive() && i < 60; i++) {
+                server.serve("slow-" + i, 150, 1);
+            }
+            assertEquals(0, recorder.status(), recorder.err());
+            assertTrue(recorder.err().contains("would exceed --max-disk"), recorder.err());
+        }
+        assertTrue(snapshots().size() >= 2);
+        assertTrue(PathUtils.sizeOfDirectory(folder) <= 4 << 20);
+        // The snapshots overlap, and still each span is read once.
+        List<String> slow = SyncEvents.ended(folder).stream()
+                .filter(name -> name.startsWith("slow"))
+                .toList();
+        assertTrue(slow.size() >= 2);
+        assertEquals(slow.stream().distinct().toList(), slow);
+    }
+
+    @Test
+    void theDryRunDoesNothingAndItsScriptRecords() throws Exception {
+        Running dry = run(record(folder, "--dry-run", "--", java("-cp", classPath(), "sample.OtelApp", "plain")));
+        assertFalse(Files.exists(folder));
+        assertEquals(0, run("sh", "-ec", dry.out()).status());
+        assertEquals(List.of("pay by card", "order"), SyncEvents.ended(folder));
+    }
+
+    private void assertRefused(Running recorder, String remedy) throws Exception {
+        assertEquals(1, recorder.status(), recorder.err());
+        assertTrue(recorder.err().contains(remedy), recorder.err());
+        assertEquals("", recorder.out());
+        assertFalse(Files.exists(folder));
+    }
+
+    @Test
+    void missingToolsGetTheirRemedy() throws Exception {
+        assertRefused(
+                run(
+                        "PATH=/nowhere",
+                        java("-cp", Programs.HOME + "/lib/*", "org.spanwake.cli.Main", "record", "--no-kernel"),
+                        "-o",
+                        folder),
+                "apt install lttng-tools");
+        assertRefused(run(record(folder, "--", "no-such-program")), "no-such-program: no such program");
+    }
+
+    /** Our own daemon was started with --no-kernel, and so refuses as one without modules does. */
+    @Test
+    void aDaemonThatCannotTraceTheKernelGetsItsRemedy() throws Exception {
+        DAEMON.assumeOwn();
+        assertRefused(
+                run(SPANWAKE, "record", "-o", folder, "--", "echo", "ran"),
+                run("id", "-u").out().equals("0\n") ? "apt install lttng-modules-dkms" : "usermod -aG tracing");
+    }
+}

@@ -1,0 +1,88 @@
+package sample;
+
+import io.opentelemetry.api.GlobalOpenTelemetry;
+import io.opentelemetry.api.common.AttributeKey;
+import io.opentelemetry.api.common.Attributes;
+import io.opentelemetry.api.trace.Span;
+import io.opentelemetry.api.trace.SpanContext;
+import io.opentelemetry.api.trace.StatusCode;
+import io.opentelemetry.api.trace.TraceFlags;
+import io.opentelemetry.api.trace.TraceState;
+import io.opentelemetry.api.trace.Tracer;
+import io.opentelemetry.context.Context;
+import io.opentelemetry.context.Scope;
+import io.opentelemetry.sdk.autoconfigure.AutoConfiguredOpenTelemetrySdk;
+import io.opentelemetry.sdk.resources.Resource;
+import io.opentelemetry.sdk.trace.SdkTracerProvider;
+import io.opentelemetry.sdk.trace.SdkTracerProviderBuilder;
+import io.opentelemetry.sdk.trace.samplers.Sampler;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.spanwake.emitter.otel.OtelEmitter;
+
+/** The same order as {@link JaegerApp}, with OpenTelemetry. */
+public final class OtelApp {
+    private OtelApp() {}
+
+    static Tracer tracer(String way) {
+        if (way.equals("global")) {
+            return GlobalOpenTelemetry.getTracer("app");
+        } else if (way.equals("autoconfigure")) {
+            return AutoConfiguredOpenTelemetrySdk.initialize()
+                    .getOpenTelemetrySdk()
+                    .getTracer("app");
+        } else if (way.equals("late")) {
+            Context.current();
+        }
+        SdkTracerProviderBuilder builder = SdkTracerProvider.builder()
+                .setResource(Resource.create(Attributes.of(AttributeKey.stringKey("service.name"), "shop")));
+        if (!way.equals("plain")) {
+            builder.addSpanProcessor(OtelEmitter.spanProcessor())
+                    .setSampler(OtelEmitter.sampler(Sampler.parentBased(Sampler.alwaysOn())));
+        }
+        return builder.build().get("app");
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        Tracer tracer = tracer(arguments[0]);
+        ExecutorService other = arguments.length > 1
+                ? (ExecutorService) Executors.class
+                        .getMethod("newVirtualThreadPerTaskExecutor")
+                        .invoke(null)
+                : Executors.newSingleThreadExecutor(task -> new Thread(task, "other"));
+        Span order = tracer.spanBuilder("order").startSpan();
+        String trace = order.getSpanContext().getTraceId();
+        Span pay;
+        Span hidden;
+        try (Scope ordering = order.makeCurrent()) {
+            pay = tracer.spanBuilder("pay").startSpan();
+            try (Scope paying = pay.makeCurrent()) {
+                pay.setStatus(StatusCode.ERROR).updateName("pay by card");
+            }
+            pay.end();
+            pay.end();
+            SpanContext unsampled = SpanContext.create(
+                    trace, order.getSpanContext().getSpanId(), TraceFlags.getDefault(), TraceState.getDefault());
+            hidden = tracer.spanBuilder("hidden")
+                    .setParent(Context.root().with(Span.wrap(unsampled)))
+                    .startSpan();
+            hidden.makeCurrent().close();
+            hidden.end();
+        }
+        SpanContext caller = SpanContext.createFromRemoteParent(
+                trace, "00000000000000ca", TraceFlags.getSampled(), TraceState.getDefault());
+        Span.wrap(caller).makeCurrent().close();
+        other.submit(() -> {
+                    order.makeCurrent().close();
+                    order.end();
+                })
+                .get();
+        other.shutdown();
+        System.out.println("extensions: " + System.getProperty("otel.javaagent.extensions"));
+        System.out.println("TRACE=" + trace);
+        Map.of("ORDER", order, "PAY", pay, "HIDDEN", hidden)
+                .forEach((name, span) ->
+                        System.out.println(name + "=" + span.getSpanContext().getSpanId()));
+    }
+}

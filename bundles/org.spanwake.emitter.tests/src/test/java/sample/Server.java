@@ -1,0 +1,28 @@
+package sample;
+
+import io.opentelemetry.api.trace.Span;
+import io.opentelemetry.api.trace.Tracer;
+import io.opentelemetry.context.Scope;
+import java.util.Scanner;
+
+/** Reads lines of NAME MILLISECONDS COUNT, serves that many such requests, and prints the name. */
+public final class Server {
+    private Server() {}
+
+    public static void main(String[] arguments) throws InterruptedException {
+        Tracer tracer = OtelApp.tracer("plain");
+        System.out.println("ready");
+        for (Scanner in = new Scanner(System.in); in.hasNext(); ) {
+            String name = in.next();
+            long millis = in.nextLong();
+            for (int count = in.nextInt(); count > 0; count--) {
+                Span span = tracer.spanBuilder(name).startSpan();
+                try (Scope scope = span.makeCurrent()) {
+                    Thread.sleep(millis);
+                }
+                span.end();
+            }
+            System.out.println(name);
+        }
+    }
+}
