@@ -70,6 +70,16 @@
                   <artifactId>commons-lang3</artifactId>
                 </artifactItem>
                 <artifactItem>
+                  <groupId>com.google.protobuf</groupId>
+                  <artifactId>protobuf-java</artifactId>
+                  <version>4.34.1</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.opentelemetry.proto</groupId>
+                  <artifactId>opentelemetry-proto</artifactId>
+                  <version>1.9.0-alpha</version>
+                </artifactItem>
+                <artifactItem>
                   <groupId>org.jspecify</groupId>
                   <artifactId>jspecify</artifactId>
                 </artifactItem>

@@ -1,22 +1,59 @@
 package org.spanwake.cli;
 
-import java.util.function.IntPredicate;
+import java.io.IOException;
+import java.util.List;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.export.OutputFile;
+import org.spanwake.engine.internal.export.Format;
+import org.spanwake.engine.internal.export.HtmlReport;
 import org.spanwake.engine.internal.export.SummaryExport;
+import org.spanwake.engine.internal.findings.Finding;
+import org.spanwake.engine.internal.findings.Findings;
 import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.summary.Summarizer;
 import org.spanwake.engine.internal.summary.Summary;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
 @Command(
         name = "summary",
         description = "Latency by operation, where the time went, the slowest requests, and findings.",
-        footer = "%nExample: spanwake summary ~/lttng-traces/incident")
-final class SummaryCommand extends AnalysisCommand {
+        footer = {
+            "%nExamples:",
+            "  spanwake summary ~/lttng-traces/incident",
+            "  spanwake summary DIR spans.json --format html --output incident.html"
+        })
+final class SummaryCommand extends InputCommand {
+    /** Each {@link Format}, and the page. */
+    enum Choice {
+        TEXT,
+        CSV,
+        JSON,
+        HTML
+    }
+
+    @CommandLine.Option(
+            names = {"-f", "--format"},
+            paramLabel = "FORMAT",
+            description = "text (the default), csv, json or html.")
+    Choice format = Choice.TEXT;
+
+    @Mixin
+    TraceOptions traces = new TraceOptions();
+
     @Override
-    OutputFile.Content result(Analysis analysis, IntPredicate wanted, Progress progress) {
-        Summary summary = Summarizer.summarize(analysis, wanted, progress);
-        return out -> SummaryExport.write(summary, format, out);
+    int run(Recording recording, Progress progress) throws IOException {
+        Analysis analysis = traces.analyze(recording, progress, main);
+        Summary summary = Summarizer.summarize(analysis, traces.wanted(analysis, recording), progress);
+        List<Finding> findings = Findings.of(summary);
+        emit(progress, analysis.warnings(), out -> {
+            if (format == Choice.HTML) {
+                HtmlReport.write(summary, findings, recording.label(), Progress.NONE, out);
+            } else {
+                SummaryExport.write(summary, findings, Format.valueOf(format.name()), out);
+            }
+        });
+        return 0;
     }
 }

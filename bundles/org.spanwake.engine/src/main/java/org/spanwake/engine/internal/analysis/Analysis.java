@@ -9,11 +9,14 @@ import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.path.Arrivals;
 import org.spanwake.engine.internal.recording.Counters;
 import org.spanwake.engine.internal.recording.Need;
+import org.spanwake.engine.internal.spanfile.SpanJoin;
 import org.spanwake.engine.internal.sync.SpanTree;
 import org.spanwake.engine.internal.sync.Spans;
 
 /** A recording, analysed. It holds no file open, does not change, and may be read by any thread. */
-public record Analysis(MergedGraph graph, Arrivals arrivals, List<ClockCorrection> clocks, Counters counters) implements Serializable {
+public record Analysis(
+        MergedGraph graph, Arrivals arrivals, List<ClockCorrection> clocks, Counters counters, SpanJoin join)
+        implements Serializable {
 
     public Spans spans() {
         return graph.spans();
@@ -23,10 +26,17 @@ public record Analysis(MergedGraph graph, Arrivals arrivals, List<ClockCorrectio
         return graph.tree();
     }
 
+    /** The hosts without the one that stands for the spans of files alone. */
+    public List<Host> tracedHosts() {
+        return graph.hosts().stream()
+                .filter(host -> !join.isUntraced(host.index()))
+                .toList();
+    }
+
     /** What a reader of any result should know: the raised counters, and the events that a host did not record. */
     public List<String> warnings() {
         List<String> warnings = counters.lines();
-        for (Host host : graph.hosts()) {
+        for (Host host : tracedHosts()) {
             if (!host.kernel().has(Need.SWITCHES)) {
                 warnings.add(host.name() + " has no kernel trace with context switches, so its spans are unknown");
                 continue;

@@ -14,6 +14,7 @@ import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.CtfTrace;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.hosts.ClockAligner;
@@ -24,13 +25,18 @@ import org.spanwake.engine.internal.kernel.KernelHistory;
 import org.spanwake.engine.internal.kernel.KernelReader;
 import org.spanwake.engine.internal.path.Arrivals;
 import org.spanwake.engine.internal.recording.CgroupLog;
+import org.spanwake.engine.internal.recording.Counter;
 import org.spanwake.engine.internal.recording.Counters;
 import org.spanwake.engine.internal.recording.HostTraces;
 import org.spanwake.engine.internal.recording.HowToRecord;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.recording.RecordingException;
+import org.spanwake.engine.internal.spanfile.JaegerServer;
+import org.spanwake.engine.internal.spanfile.SpanJoin;
+import org.spanwake.engine.internal.spanfile.SpanSources;
 import org.spanwake.engine.internal.sync.Ownership;
+import org.spanwake.engine.internal.sync.SpanEditor;
 import org.spanwake.engine.internal.sync.SpanTree;
 import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.sync.SyncReader;
@@ -42,6 +48,7 @@ public final class Analyzer {
     private final Recording recording;
     private final Progress progress;
     private final List<HostTraces> traces;
+    private final Counters spanCounters = new Counters();
     private final Set<Flow> crossingFlows = new HashSet<>();
 
     private Analyzer(Recording recording, Progress progress) {
@@ -59,11 +66,25 @@ public final class Analyzer {
     /**
      * Analyses a recording that must have spans. */
     public static Analysis analyze(Recording recording, GivenClocks givenClocks, Progress progress) throws IOException {
+        return analyze(recording, givenClocks, null, progress);
+    }
+
+    /** Also joins the traces that a server has, if one is given. */
+    public static Analysis analyze(
+            Recording recording, GivenClocks givenClocks, @Nullable JaegerServer jaeger, Progress progress)
+            throws IOException {
+        Analyzer analyzer = new Analyzer(recording, progress);
+        SpanSources sources = recording.spanFiles().isEmpty() && jaeger == null
+                ? null
+                : SpanSources.read(recording.spanFiles(), analyzer.spanCounters, progress);
         Optional<String> missing = Prerequisites.missing(recording);
-        if (missing.isPresent()) {
+        if (missing.isPresent() && (sources == null || sources.isEmpty())) {
+            if (recording.hosts().isEmpty() && !analyzer.spanCounters.notes().isEmpty()) {
+                throw new RecordingException(analyzer.spanCounters.notes().get(0) + ". " + HowToRecord.SESSION);
+            }
             throw new RecordingException(missing.get());
         }
-        Analysis analysis = new Analyzer(recording, progress).run(givenClocks);
+        Analysis analysis = analyzer.run(givenClocks, sources, jaeger);
         if (analysis.spans().size() == 0) {
             throw new RecordingException(recording.label() + ": sync events are declared, but no span was recorded."
                     + " Record while the service handles sampled requests, with:" + HowToRecord.block(HowToRecord.SYNC)
@@ -74,10 +95,11 @@ public final class Analyzer {
 
     /** Analyses whatever a recording has, even if that is a kernel trace alone. */
     public static Analysis analyzeAsIs(Recording recording, Progress progress) throws IOException {
-        return new Analyzer(recording, progress).run(GivenClocks.NONE);
+        return new Analyzer(recording, progress).run(GivenClocks.NONE, null, null);
     }
 
-    private Analysis run(GivenClocks givenClocks) throws IOException {
+    private Analysis run(GivenClocks givenClocks, @Nullable SpanSources sources, @Nullable JaegerServer jaeger)
+            throws IOException {
         findCrossingFlows();
         List<LongUnaryOperator> transforms =
                 traces.stream().map(givenClocks::of).toList();
@@ -96,9 +118,41 @@ public final class Analyzer {
                             .toList(),
                     unchanged);
         }
+        SpanJoin join = SpanJoin.NONE;
+        if (sources != null && jaeger != null) {
+            sources.fetch(jaeger, reading.spans(), progress);
+        }
+        if (sources != null && !sources.isEmpty()) {
+            join = sources.join(reading.spans(), traces.size());
+            reading = joined(reading, join);
+        }
+        List<ClockCorrection> allClocks = Stream.concat(
+                        clocks.stream(), Stream.of(ClockCorrection.none(ClockCorrection.Basis.NONE)))
+                .limit(reading.hosts().size())
+                .toList();
+        reading.counters().addAll(spanCounters);
         MergedGraph graph =
-                MergedGraph.build(reading.hosts(), reading.spans(), reading.tree(), reading.counters(), progress);
-        return new Analysis(graph, new Arrivals(graph), clocks, reading.counters());
+                MergedGraph.build(reading.hosts(), reading.spans(), reading.tree(), join, reading.counters(), progress);
+        return new Analysis(graph, new Arrivals(graph), allClocks, reading.counters(), join);
+    }
+
+    /** A join adds spans, which need a host, and parents, which change the tree. */
+    private static Reading joined(Reading reading, SpanJoin join) {
+        List<Host> hosts = new ArrayList<>(reading.hosts());
+        if (join.inferred() > 0) {
+            hosts.add(new Host(
+                    hosts.size(),
+                    SpanJoin.UNTRACED,
+                    new KernelHistory(Set.of()),
+                    SpanEditor.noThreads(),
+                    CgroupLog.NONE));
+        }
+        Counters again = new Counters();
+        SpanTree tree = new SpanTree(reading.spans(), again);
+        Counters counters = reading.counters();
+        counters.raise(
+                Counter.CYCLIC_PARENTS, again.get(Counter.CYCLIC_PARENTS) - counters.get(Counter.CYCLIC_PARENTS));
+        return new Reading(hosts, reading.spans(), tree, counters);
     }
 
     /** Knowing which flows a traced host receives, a sender need not keep what it sends to anyone else. */

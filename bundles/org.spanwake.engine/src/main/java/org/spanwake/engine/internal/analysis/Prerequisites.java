@@ -18,7 +18,12 @@ public final class Prerequisites {
         List<HostTraces> hosts = recording.hosts();
         String place = recording.label() + ": ";
         if (hosts.isEmpty()) {
-            return Optional.of(place + "none of its traces is from LTTng. " + HowToRecord.SESSION);
+            String lack = recording.spanFiles().isEmpty()
+                    ? "none of its traces is from LTTng. "
+                    : "it has span files but no LTTng trace; 'spanwake summary' reads those alone. ";
+            return Optional.of(place + lack + HowToRecord.SESSION);
+        } else if (hosts.stream().flatMap(host -> host.user().stream()).anyMatch(SyncReader::hasBlkKinEvents)) {
+            return Optional.empty();
         } else if (hosts.stream().allMatch(host -> host.kernel() == null)) {
             return Optional.of(place + "there is no kernel trace, so nothing says why a span waited."
                     + " Give the whole session folder, or record the kernel in the same session, as root:"

@@ -3,8 +3,11 @@ package org.spanwake.engine.internal.export;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -57,5 +60,46 @@ final class JsonValues {
         } else {
             generator.writeObject(value);
         }
+    }
+
+    /** As {@link #object}, without the properties that are null or empty. */
+    static Map<String, @Nullable Object> present(@Nullable Object... namesAndValues) {
+        Map<String, @Nullable Object> object = object(namesAndValues);
+        object.values().removeIf(value -> value == null || value.equals("") || value.equals(List.of()));
+        return object;
+    }
+
+    /** Takes the items of an array. */
+    interface Items {
+        void add(Object item) throws IOException;
+    }
+
+    /** Makes the items of an array. */
+    interface Source {
+        void addTo(Items list) throws IOException;
+    }
+
+    /** Streams an array, one item to a line, between two pieces of literal JSON. */
+    static void writeList(String before, String after, Writer out, Source source) throws IOException {
+        try (JsonGenerator generator = generator(out).setRootValueSeparator(new SerializedString(",\n"))) {
+            generator.writeRaw(before + "[\n");
+            source.addTo(item -> write(generator, item));
+            generator.writeRaw("\n]" + after + "\n");
+        }
+    }
+
+    static String text(Object value) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator generator = generator(text)) {
+            write(generator, value);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
+    }
+
+    /** A tag's value for a format that has only strings. */
+    static String flat(Object value) {
+        return value instanceof List || value instanceof Map ? text(value) : value.toString();
     }
 }

@@ -6,9 +6,14 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.compare.Profile;
+import org.spanwake.engine.internal.compare.Profiler;
+import org.spanwake.engine.internal.compare.SavedSummary;
+import org.spanwake.engine.internal.compare.Spread;
 import org.spanwake.engine.internal.findings.Finding;
 import org.spanwake.engine.internal.findings.Findings;
 import org.spanwake.engine.internal.graph.State;
@@ -26,8 +31,6 @@ import org.spanwake.engine.internal.text.Words;
 
 /** The summary in each format. As CSV it is a row for each operation. */
 public final class SummaryExport {
-    /** Raised when a property changes its meaning, which adding one does not. */
-    private static final int FORMAT_VERSION = 1;
 
     private SummaryExport() {}
 
@@ -77,29 +80,46 @@ public final class SummaryExport {
 
     private static Object document(Summary summary, List<Finding> findings) {
         Analysis analysis = summary.analysis();
+        List<Profile> profiles = Profiler.of(summary);
         return JsonValues.object(
-                "format_version", FORMAT_VERSION,
-                "spans", summary.spanCount(),
-                "cut_requests", summary.cutRequests(),
-                "requests", time(summary.all()),
+                "format_version",
+                SavedSummary.FORMAT_VERSION,
+                "spans",
+                summary.spanCount(),
+                "cut_requests",
+                summary.cutRequests(),
+                "requests",
+                time(summary.all()),
                 "hosts",
-                        analysis.graph().hosts().stream()
-                                .map(host -> host(host, analysis.clocks().get(host.index())))
-                                .toList(),
+                analysis.tracedHosts().stream()
+                        .map(host -> host(host, analysis.clocks().get(host.index())))
+                        .toList(),
                 "operations",
-                        summary.operations().stream()
-                                .map(SummaryExport::operation)
-                                .toList(),
+                IntStream.range(0, profiles.size())
+                        .mapToObj(i -> operation(summary.operations().get(i), profiles.get(i)))
+                        .toList(),
                 "slowest",
-                        summary.slowest().stream()
-                                .map(request -> request(analysis, request))
-                                .toList(),
+                summary.slowest().stream()
+                        .map(request -> request(analysis, request))
+                        .toList(),
                 "findings",
-                        findings.stream()
-                                .map(finding -> finding(analysis.spans(), finding))
-                                .toList(),
-                "counters", counters(analysis.counters()),
-                "warnings", analysis.warnings());
+                findings.stream()
+                        .map(finding -> finding(analysis.spans(), finding))
+                        .toList(),
+                "span_files",
+                JsonValues.object(
+                        "sources",
+                        analysis.join().sources(),
+                        "spans",
+                        analysis.join().read(),
+                        "joined",
+                        analysis.join().joined(),
+                        "inferred",
+                        analysis.join().inferred()),
+                "counters",
+                counters(analysis.counters()),
+                "warnings",
+                analysis.warnings());
     }
 
     static Object counters(Counters counters) {
@@ -117,11 +137,19 @@ public final class SummaryExport {
                 "clock_uncertainty_ns", clock.uncertainty() == ClockCorrection.UNBOUNDED ? null : clock.uncertainty());
     }
 
-    private static Object operation(Operation operation) {
+    private static Object operation(Operation operation, Profile profile) {
         Map<String, @Nullable Object> object = figures(operation);
         object.put("typical", time(operation.typical()));
         object.put("slow", time(operation.slow()));
+        object.put("latency", spread(profile.latency()));
+        Map<String, Object> causes = new LinkedHashMap<>();
+        profile.causes().forEach((cause, spread) -> causes.put(cause, spread(spread)));
+        object.put("causes", causes);
         return object;
+    }
+
+    private static Object spread(Spread spread) {
+        return JsonValues.object("mean_ns", spread.mean(), "deviation_ns", spread.deviation());
     }
 
     private static Object request(Analysis analysis, int request) {

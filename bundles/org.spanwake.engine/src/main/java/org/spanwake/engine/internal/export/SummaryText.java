@@ -3,7 +3,9 @@ package org.spanwake.engine.internal.export;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.spanwake.engine.internal.analysis.Analysis;
@@ -13,6 +15,7 @@ import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.path.PathTotals;
 import org.spanwake.engine.internal.path.PathWalker;
+import org.spanwake.engine.internal.summary.Delay;
 import org.spanwake.engine.internal.summary.HoldUp;
 import org.spanwake.engine.internal.summary.Operation;
 import org.spanwake.engine.internal.summary.Summary;
@@ -35,15 +38,9 @@ final class SummaryText {
     }
 
     void write(List<Finding> findings) throws IOException {
-        List<Host> hosts = analysis.graph().hosts();
-        page.line(Words.count(summary.all().requests(), "request") + " (" + Words.count(summary.spanCount(), "span")
-                + ") on "
-                + hosts.stream().map(Host::name).distinct().collect(Collectors.joining(", "))
-                + (summary.cutRequests() == 0
-                        ? ""
-                        : "; " + Words.number(summary.cutRequests())
-                                + " more lack a start or an end and are left out"));
-        if (summary.all().flagged() > 0) {
+        List<Host> hosts = analysis.tracedHosts();
+        page.line(headline(summary));
+        if (summary.all().flagged() > 0 && !hosts.isEmpty()) {
             page.line("The recording is incomplete for "
                     + Words.count(summary.all().flagged(), "request")
                     + ": see the quality column of 'spanwake spans'.");
@@ -62,6 +59,16 @@ final class SummaryText {
         }
     }
 
+    static String headline(Summary summary) {
+        List<Host> hosts = summary.analysis().tracedHosts();
+        return Words.count(summary.all().requests(), "request") + " (" + Words.count(summary.spanCount(), "span")
+                + (hosts.isEmpty() ? ") with no kernel data: paths are inferred from the times of spans" : ") on ")
+                + hosts.stream().map(Host::name).distinct().collect(Collectors.joining(", "))
+                + (summary.cutRequests() == 0
+                        ? ""
+                        : "; " + Words.number(summary.cutRequests()) + " more lack a start or an end and are left out");
+    }
+
     private void operations() throws IOException {
         List<Operation> shown = summary.operations()
                 .subList(0, Math.min(MOST_OPERATIONS, summary.operations().size()));
@@ -73,7 +80,7 @@ final class SummaryText {
                     operation.name(),
                     Words.number(operation.all().requests())));
             IntStream.of(50, 95, 99, 100).forEach(percent -> row.add(Words.duration(operation.percentile(percent))));
-            row.add(TextPage.shares(operation.all().parts(), operation.all().nanos()));
+            row.add(TextPage.shares(parts(operation.all()), operation.all().nanos()));
             rows.add(row);
         }
         page.line("");
@@ -88,15 +95,33 @@ final class SummaryText {
         }
     }
 
-    private static String contrast(Operation operation) {
+    /** A tally's parts, largest first. Unknown time that is inferred to be some span's goes by that span's name. */
+    static Map<String, Long> parts(Tally tally) {
+        Map<String, Long> parts = new LinkedHashMap<>(tally.parts());
+        tally.culprits(Delay.OWN_TIME).forEach((span, nanos) -> {
+            parts.merge(Words.id(State.UNKNOWN), -nanos, Long::sum);
+            parts.put("in " + span, nanos);
+        });
+        Map<String, Long> sorted = new LinkedHashMap<>();
+        parts.entrySet().stream()
+                .filter(part -> part.getValue() > 0)
+                .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+                .forEach(part -> sorted.put(part.getKey(), part.getValue()));
+        return sorted;
+    }
+
+    static String contrast(Operation operation) {
         if (operation.all().requests() == 1) {
             return "only one request.";
         }
         Tally slow = operation.slow();
         Tally typical = operation.typical();
         long excess = operation.excess(Tally::nanos);
-        String growth = operation.growth().entrySet().stream()
-                .filter(part -> part.getValue() >= excess / 10)
+        String growth = parts(slow).keySet().stream()
+                .map(part ->
+                        Map.entry(part, operation.excess(tally -> parts(tally).getOrDefault(part, 0L))))
+                .sorted(Map.Entry.<String, Long>comparingByValue().reversed().thenComparing(Map.Entry.comparingByKey()))
+                .filter(part -> part.getValue() > 0 && part.getValue() >= excess / 10)
                 .limit(3)
                 .map(part -> part.getKey() + " +" + Words.duration(part.getValue()))
                 .collect(Collectors.joining(", "));
@@ -129,12 +154,16 @@ final class SummaryText {
     private void findings(List<Finding> findings) throws IOException {
         page.heading("Findings");
         if (findings.isEmpty()) {
-            double unknown =
-                    Words.share(summary.all().in(State.UNKNOWN), summary.all().nanos());
-            page.line("  None of the known causes stands out"
-                    + (unknown < 0.02 ? "." : ", but " + Words.percent(unknown) + " of the time is unknown."));
+            page.line("  " + noFindings(summary));
         }
         list(findings, analysis, page);
+    }
+
+    static String noFindings(Summary summary) {
+        double unknown =
+                Words.share(summary.all().in(State.UNKNOWN), summary.all().nanos());
+        return "None of the known causes stands out"
+                + (unknown < 0.02 ? "." : ", but " + Words.percent(unknown) + " of the time is unknown.");
     }
 
     static void list(List<Finding> findings, Analysis analysis, TextPage page) throws IOException {

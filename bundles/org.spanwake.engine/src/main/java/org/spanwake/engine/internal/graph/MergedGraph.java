@@ -13,6 +13,8 @@ import org.spanwake.engine.internal.kernel.KernelThread;
 import org.spanwake.engine.internal.limit.Limit;
 import org.spanwake.engine.internal.recording.Counters;
 import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.spanfile.InferredPaths;
+import org.spanwake.engine.internal.spanfile.SpanJoin;
 import org.spanwake.engine.internal.sync.SpanTree;
 import org.spanwake.engine.internal.sync.Spans;
 
@@ -26,11 +28,13 @@ private static final long serialVersionUID = 1L;
     private final List<Host> hosts;
     private final Spans spans;
     private final SpanTree tree;
+    private final InferredPaths inferred;
     private final List<Lane> lanes = new ArrayList<>();
     private final int[] firstLanes;
     private final IntObjectHashMap<Lane> routes = new IntObjectHashMap<>();
 
-    private MergedGraph(List<Host> hosts, Spans spans, SpanTree tree) {
+    private MergedGraph(List<Host> hosts, Spans spans, SpanTree tree, SpanJoin join) {
+        this.inferred = new InferredPaths(spans, tree, join);
         this.hosts = hosts;
         this.spans = spans;
         this.tree = tree;
@@ -42,8 +46,8 @@ private static final long serialVersionUID = 1L;
     }
 
     public static MergedGraph build(
-            List<Host> hosts, Spans spans, SpanTree tree, Counters counters, Progress progress) {
-        MergedGraph graph = new MergedGraph(hosts, spans, tree);
+            List<Host> hosts, Spans spans, SpanTree tree, SpanJoin join, Counters counters, Progress progress) {
+        MergedGraph graph = new MergedGraph(hosts, spans, tree, join);
         LongConsumer done = progress.counting("Linking waits", graph.lanes.size());
         for (Host host : hosts) {
             LaneBuilder builder = new LaneBuilder(graph, host, counters);
@@ -91,6 +95,11 @@ private static final long serialVersionUID = 1L;
 
     public SpanTree tree() {
         return tree;
+    }
+
+    /** The paths of the spans that are {@link SpanFlag#INFERRED}. */
+    public InferredPaths inferred() {
+        return inferred;
     }
 
     public int laneCount() {

@@ -84,6 +84,14 @@ public sealed interface Cause {
         }
     }
 
+    /** A span's time outside its children, on a path with no kernel data. */
+    record OwnTime(String service, String operation) implements Cause {
+        @Override
+        public String text() {
+            return "own time of " + service + " " + operation + " (inferred from timing)";
+        }
+    }
+
     /** The interrupt is named only for {@link Unknown#OTHER_INTERRUPT}. */
     record Unexplained(Unknown reason, String interrupt) implements Cause {
         @Override

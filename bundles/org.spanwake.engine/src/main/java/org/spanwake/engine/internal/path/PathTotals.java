@@ -6,6 +6,7 @@ import java.util.EnumSet;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.graph.Wait;
@@ -36,8 +37,9 @@ public final class PathTotals {
             if (piece.hasLane()) {
                 lanes.addTo(piece.lane().index(), nanos);
             }
-            if (piece.hops() > 0) {
-                byWait[piece.link(1).kind().ordinal()] += nanos;
+            Link wait = piece.firstWait();
+            if (wait != null) {
+                byWait[wait.kind().ordinal()] += nanos;
             }
             if (piece.isBlockedByRequest()) {
                 blocked += nanos;

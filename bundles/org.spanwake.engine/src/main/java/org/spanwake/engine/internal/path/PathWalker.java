@@ -1,6 +1,7 @@
 package org.spanwake.engine.internal.path;
 
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Timeline;
@@ -8,7 +9,9 @@ import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.graph.Wait;
 import org.spanwake.engine.internal.kernel.Unknown;
+import org.spanwake.engine.internal.spanfile.InferredPaths;
 import org.spanwake.engine.internal.sync.SpanFlag;
 import org.spanwake.engine.internal.sync.Spans;
 
@@ -32,6 +35,8 @@ public final class PathWalker {
         }
     }
 
+    private static final Link INFERRED_CHILD = new Link(Wait.CHILD, "", false);
+
     private final MergedGraph graph;
     private final List<Frame> stack = new ArrayList<>();
     private final boolean[] onStack;
@@ -52,6 +57,11 @@ private boolean anyWaiter;
     /** Set where the piece is unknown for a reason that no node holds. */
     private @Nullable Unknown fault;
 
+    /** What is left of an inferred path, and the span that its current tile goes to. Null on any other path. */
+    private @Nullable Iterator<InferredPaths.Tile> tiles;
+
+    private int tileSpan;
+
     public PathWalker(MergedGraph graph) {
         this.graph = graph;
         this.onStack = new boolean[graph.laneCount()]; this.nearNodes = new int[onStack.length]; this.nearOwners = new int[onStack.length];
@@ -67,6 +77,10 @@ private boolean anyWaiter;
         Spans spans = graph.spans();
         walk(graph.routeOf(newSpan), Math.max(from, spans.start(newSpan)), Math.min(to, spans.end(newSpan)));
         span = newSpan;
+        if (depth < 0 && spans.has(span, SpanFlag.INFERRED)) {
+            tiles = graph.inferred().of(span, from, to);
+            limit = end;
+        }
         return this;
     }
 
@@ -76,6 +90,7 @@ private boolean anyWaiter;
             pop();
         }
         anyWaiter = false; span = Spans.NONE;
+        tiles = null;
         end = from;
         limit = to;
         if (lane != null) {
@@ -94,12 +109,12 @@ public void skipTo(long time) { end = time; }
 /** Moves to the next piece. Returns false after the last. */
     public boolean next() {
         start = end;
-        if (start >= limit) {
+        if (start >= limit && (tiles == null || !enter(tiles))) {
             return false;
         }
         if (depth < 0) {
-            fault = whyNoThread();
-            owner = Spans.NONE;
+            fault = tiles == null ? whyNoThread() : Unknown.INFERRED;
+            owner = tiles == null ? Spans.NONE : tileSpan;
             end = limit;
             return true;
         }
@@ -117,6 +132,20 @@ public void skipTo(long time) { end = time; }
         }
         owner = owners.get(frame.ownerEntry, 0);
         end = Math.min(end, owners.end(frame.ownerEntry));
+        return true;
+    }
+
+    /** Goes on to an inferred path's next tile, along the recorded path of its span if that has one. */
+    private boolean enter(Iterator<InferredPaths.Tile> rest) {
+        if (!rest.hasNext()) {
+            return false;
+        }
+        InferredPaths.Tile tile = rest.next();
+        int walked = span;
+        walk(graph.routeOf(tile.span()), tile.start(), tile.end());
+        span = walked;
+        tiles = rest;
+        tileSpan = tile.span();
         return true;
     }
 
@@ -228,6 +257,11 @@ end = Math.min(frame.end, end);
 
     public Link link(int hop) {
         return graph.link(linkId(hop));
+    }
+
+    /** The wait that took the path off the span's own thread, or into a child on an inferred path; null if none. */
+    public @Nullable Link firstWait() {
+        return hops() > 0 ? link(1) : tiles != null && tileSpan != span ? INFERRED_CHILD : null;
     }
 
     /** The lane that a hop leads to. Hop 0 is the span's own. */

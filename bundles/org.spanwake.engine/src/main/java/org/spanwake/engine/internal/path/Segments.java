@@ -86,13 +86,17 @@ public final class Segments {
                 piece.hasLane() ? piece.lane() : null,
                 piece.owner(),
                 piece.isBlockedByRequest(),
-                piece.hops() == 0 ? null : piece.link(1),
+                piece.firstWait(),
                 uncertain,
                 paused,
                 cause(start));
     }
 
     private Cause cause(long time) {
+        if (piece.state() == State.UNKNOWN && piece.whyUnknown() == Unknown.INFERRED) {
+            return new Cause.OwnTime(
+                    graph.spans().service(piece.owner()), graph.spans().operation(piece.owner()));
+        }
         if (piece.state() == State.UNKNOWN && piece.whyUnknown() != Unknown.OTHER_INTERRUPT) {
             return new Cause.Unexplained(piece.whyUnknown(), "");
         }

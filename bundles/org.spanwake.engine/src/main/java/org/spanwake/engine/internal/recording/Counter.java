@@ -24,6 +24,24 @@ public enum Counter {
     SPANS_WITHOUT_THREAD(false, "spans whose thread is not in a kernel trace; they are unknown"),
     SPANS_ON_VIRTUAL_THREADS(false, "spans on virtual threads whose carriers are not known; they are unknown"),
     CYCLIC_PARENTS(false, "spans that are their own ancestor; each is taken as a request"),
+    BAD_SPAN_RECORDS(false, "records in span files that cannot be read, skipped"),
+    DAMAGED_SPAN_FILES(false, "span files that are cut off or corrupt; the whole spans before the fault are read"),
+    IGNORED_SPAN_FILES(false, "files in a folder that look like span files but hold no span"),
+    MERGED_SPAN_RECORDS(false, "records that repeat or complete a span of a file, merged with it"),
+    SPANS_WITH_HASHED_IDS(false, "spans of files whose ids are not hexadecimal; a hash stands for each such id"),
+    SHARED_SPAN_IDS(false, "spans of files that have another's id, as Zipkin's servers do, and are given a new one"),
+    MISSING_PARENTS(false, "spans of files whose parent is nowhere; each is taken as a request"),
+    SKEWED_SPANS(
+            false, "spans of files whose clock disagrees with their parent's or the recording's; it is allowed for"),
+    SPANS_WITHOUT_SYNC_EVENTS(
+            false, "spans of files that no sync event names, as on an untraced host; their paths are inferred"),
+    SPANS_OUTSIDE_RECORDING(
+            false,
+            "spans of files in traces from before or after the recording, left out; give a file alone to analyse them"),
+    SPANS_OF_EARLIER_EXPORT(false, "kernel spans that an earlier export added to a recorded trace, left out"),
+    SPANS_NOT_IN_FILES(
+            false, "recorded spans that are in no span file, as when they were not sampled or not yet exported"),
+    TRACES_NOT_ON_SERVER(false, "recorded traces that the Jaeger server does not have"),
     PACKETS_BEFORE_SENDING(
             false, "packets that seem to arrive before they were sent; they are given no time in flight");
 

@@ -21,12 +21,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.spanwake.ctf.CtfTrace;
 
-/** The traces below some paths, by host. Closing it deletes what was unpacked from archives. */
+/**
+ * The traces below some paths, by host, and the span files there. Closing it deletes what was unpacked from archives.
+ */
 public final class Recording implements AutoCloseable {
     private final List<Path> paths;
     private final List<HostTraces> hosts = new ArrayList<>();
     private final Counters counters = new Counters();
     private final List<Path> unpacked = new ArrayList<>();
+    private final Map<Path, SpanFile> spanFiles = new LinkedHashMap<>();
 
     private Recording(List<Path> paths) {
         this.paths = List.copyOf(paths);
@@ -51,7 +54,7 @@ public final class Recording implements AutoCloseable {
 
     private List<Path> traceFolders(Path path) throws IOException {
         if (!Files.exists(path)) {
-            throw new RecordingException(path + ": no such folder. " + HowToRecord.SESSION);
+            throw new RecordingException(path + ": no such folder or file. " + HowToRecord.SESSION);
         }
         Path root = path;
         if (Archive.isArchive(path)) {
@@ -59,19 +62,46 @@ public final class Recording implements AutoCloseable {
             unpacked.add(root);
             Archive.unpack(path, root);
         } else if (!Files.isDirectory(path)) {
-            throw new RecordingException(
-                    path + ": this is no folder, and no .tar.gz, .tar.xz or .zip archive. " + HowToRecord.SESSION);
+            if (!addSpanFile(new SpanFile(path, path.toString(), true))) {
+                throw new RecordingException(
+                        path + ": this is no folder, no .tar.gz, .tar.xz or .zip archive, and no span file ("
+                                + SpanFile.FORMATS + "). " + HowToRecord.SESSION);
+            }
+            return List.of();
         }
-        List<Path> found = findTraces(root);
-        if (found.isEmpty()) {
+        List<Path> files = new ArrayList<>();
+        List<Path> found = findTraces(root, files);
+        boolean anySpans = false;
+        for (Path file : files) {
+            anySpans |= addSpanFile(
+                    new SpanFile(file, path.resolve(root.relativize(file)).toString(), false));
+        }
+        if (found.isEmpty() && !anySpans) {
             throw new RecordingException(
-                    path + ": there is no trace in it (no folder with a 'metadata' file). " + HowToRecord.SESSION);
+                    path + ": there is no trace in it (no folder with a 'metadata' file), and no span file. "
+                            + HowToRecord.SESSION);
         }
         return found;
     }
 
+    private boolean addSpanFile(SpanFile file) throws IOException {
+        boolean seems = file.seemsToHoldSpans();
+        if (seems) {
+            spanFiles.merge(
+                    Files.isRegularFile(file.path()) ? file.path().toRealPath() : file.path(),
+                    file,
+                    (a, b) -> a.given() ? a : b);
+        }
+        return seems;
+    }
+
     /** The trace folders at or below a folder. */
     public static List<Path> findTraces(Path root) throws IOException {
+        return findTraces(root, new ArrayList<>());
+    }
+
+    /** Also lists the files outside them. */
+    private static List<Path> findTraces(Path root, List<Path> files) throws IOException {
         List<Path> found = new ArrayList<>();
         Files.walkFileTree(root, Set.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, new SimpleFileVisitor<>() {
             @Override
@@ -84,6 +114,14 @@ public final class Recording implements AutoCloseable {
             }
 
             @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+                if (!file.getFileName().toString().startsWith(".")) {
+                    files.add(file);
+                }
+                return FileVisitResult.CONTINUE;
+            }
+
+            @Override
             public FileVisitResult visitFileFailed(Path file, IOException failure) throws IOException {
                 if (failure instanceof FileSystemLoopException || file.endsWith("lost+found")) {
                     return FileVisitResult.CONTINUE;
@@ -92,6 +130,7 @@ public final class Recording implements AutoCloseable {
             }
         });
         Collections.sort(found);
+        Collections.sort(files);
         return found;
     }
 
@@ -166,6 +205,10 @@ public final class Recording implements AutoCloseable {
 
     public List<HostTraces> hosts() {
         return hosts;
+    }
+
+    public List<SpanFile> spanFiles() {
+        return List.copyOf(spanFiles.values());
     }
 
     public Counters counters() {

@@ -8,7 +8,7 @@ import org.spanwake.ctf.model.EventClass;
 
 /** A way of writing sync events. To add one, implement this and list it in {@link #ALL}. */
 interface Dialect {
-    List<Dialect> ALL = List.of(new GoDialect(), new LogDialect());
+    List<Dialect> ALL = List.of(new GoDialect(), new LogDialect(), new BlkKinDialect());
 
     boolean reads(EventClass type);
 

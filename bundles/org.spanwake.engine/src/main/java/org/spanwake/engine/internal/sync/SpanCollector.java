@@ -8,6 +8,7 @@ import org.spanwake.engine.internal.kernel.KernelHistory;
 import org.spanwake.engine.internal.kernel.KernelThread;
 import org.spanwake.engine.internal.recording.Counter;
 import org.spanwake.engine.internal.recording.Counters;
+import org.spanwake.engine.internal.recording.Need;
 
 /** Pairs the starts and ends of one host's spans. Takes events in order of time. */
 final class SpanCollector {
@@ -129,6 +130,19 @@ final class SpanCollector {
         }
     }
 
+    /** For a dialect with no starts or ends: a span lasts from its first event to its last. */
+    void annotated(SyncEvent event, String text) {
+        int span = find(event);
+        if (span == Spans.NONE) {
+            span = add(event);
+        } else {
+            spans.ends.set(span, event.time);
+            confirmThread(span, event);
+        }
+        openVtids.put(span, event.vtid);
+        spans.log(span, event.time, text);
+    }
+
     void malformed() {
         counters.raise(Counter.MALFORMED_SYNC_EVENTS);
     }
@@ -196,6 +210,7 @@ private int find(SyncEvent event) { int open = findOpen(event); int span = open 
                             span, Math.min(spans.end(span), Math.max(start, losses.lastEndBefore(spans.end(span)))));
                 }
             }
+            spans.flag(span, SpanFlag.INFERRED, !kernel.has(Need.SWITCHES));
             long from = spans.start(span) - 1;
             long to = spans.end(span) + 1;
             spans.flag(

@@ -16,7 +16,9 @@ public enum SpanFlag {
     /** It began before the kernel trace did, or ended after it. */
     OUTSIDE_KERNEL_TRACE,
     /** Part of its path is unknown because a kind of event was not recorded. */
-    EVENTS_NOT_RECORDED;
+    EVENTS_NOT_RECORDED,
+    /** Its host has no kernel trace, so its path is inferred from the times of the spans below it. */
+    INFERRED;
 
     /** The flag that an unknown stretch gives to a path, or null if the recording is not at fault. */
     public static @Nullable SpanFlag of(Unknown reason) {
@@ -25,6 +27,7 @@ public enum SpanFlag {
             case BEFORE_TRACE, AFTER_TRACE -> OUTSIDE_KERNEL_TRACE;
             case UNSEEN, NO_WAKE_UP, DOUBTFUL_WAKER, UNRECORDED_INTERRUPT -> EVENTS_NOT_RECORDED;
             case NO_THREAD, VIRTUAL_THREAD -> NO_THREAD;
+            case INFERRED -> INFERRED;
             default -> null;
         };
     }

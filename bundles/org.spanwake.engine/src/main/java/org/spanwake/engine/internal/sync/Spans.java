@@ -169,6 +169,11 @@ public long id(int span) { return ids.get(span); }
         return HEX.toHexDigits(ids.get(span));
     }
 
+    /** The id of the parent that it names, or 0. */
+    public long parent(int span) {
+        return parentIds.get(span);
+    }
+
     /** Empty if it names no parent. The parent need not be in the recording. */
     public String parentId(int span) {
         return parentIds.get(span) == 0 ? "" : HEX.toHexDigits(parentIds.get(span));

@@ -23,6 +23,11 @@ public final class SyncReader {
         return syncEvents(trace).findAny().isPresent();
     }
 
+    /** Whether it declares BlkKin's events, which are usually recorded with no kernel trace. */
+    public static boolean hasBlkKinEvents(CtfTrace trace) {
+        return syncEvents(trace).anyMatch(BlkKinDialect::isBlkKin);
+    }
+
     /** Whether all its sync events carry a {@code vtid}. */
     public static boolean hasThreadContext(CtfTrace trace) {
         return syncEvents(trace).allMatch(SyncEvent::hasThreadContext);

@@ -1,9 +1,10 @@
 package org.spanwake.engine.internal.sync;
 
+import java.io.Serializable;
 import java.util.HexFormat;
 
 /** A 128-bit trace id. A 64-bit one has an upper half of zero. */
-public record TraceId(long high, long low) {
+public record TraceId(long high, long low) implements Serializable {
     /**
      * Reads up to 32 hex digits of either case.
      *

@@ -1,0 +1,122 @@
+package org.spanwake.cli;
+
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.analysis.Analyzer;
+import org.spanwake.engine.internal.analysis.Prerequisites;
+import org.spanwake.engine.internal.export.Delivery;
+import org.spanwake.engine.internal.export.ExportFormat;
+import org.spanwake.engine.internal.export.ExportJob;
+import org.spanwake.engine.internal.export.KernelWaits;
+import org.spanwake.engine.internal.http.Server;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.recording.Recording;
+import org.spanwake.engine.internal.text.Words;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.ParameterException;
+
+@Command(
+        name = "export",
+        description = "The traces with their waits, for Jaeger, Tempo or Zipkin; or their paths, for Perfetto, a flame"
+                + " graph or Graphviz.",
+        footer = {
+            "%nExamples:",
+            "  spanwake export DIR --format jaeger --output traces.json",
+            "  spanwake export DIR --to http://localhost:4318",
+            "  spanwake export DIR --format dot --trace 55cb429799d4a01b | dot -Tsvg > graph.svg"
+        })
+final class ExportCommand extends InputCommand {
+    private static final String HEADER_VARIABLE = "SPANWAKE_TO_HEADER";
+
+    @CommandLine.Option(
+            names = {"-f", "--format"},
+            paramLabel = "FORMAT",
+            converter = Formats.class,
+            completionCandidates = Formats.class,
+            description = "One of ${COMPLETION-CANDIDATES}. The default is otlp.")
+    String format = "otlp";
+
+    @CommandLine.Option(
+            names = "--to",
+            paramLabel = "URL",
+            description = "Send it in batches to this server: for otlp, an"
+                    + " OTLP/HTTP receiver. Exits with 1 unless all is accepted.")
+    @Nullable
+    String to;
+
+    @CommandLine.Option(
+            names = "--to-header",
+            paramLabel = "HEADER",
+            description = "'Name: value' to send to it. The variable " + HEADER_VARIABLE
+                    + " keeps it out of the list of processes.")
+    @Nullable
+    String toHeader;
+
+    @CommandLine.Option(
+            names = "--added-only",
+            description = "Only the spans of the service 'kernel', for a server that already has the traces.")
+    boolean addedOnly;
+
+    @Mixin
+    TraceOptions traces = new TraceOptions();
+
+    @Override
+    int run(Recording recording, Progress progress) throws IOException {
+        ExportFormat chosen = Formats.named(format);
+        if (to != null && !(chosen instanceof ExportFormat.Sendable)) {
+            throw new ParameterException(
+                    traces.spec.commandLine(), "--to cannot send " + format + ": write it to a file.");
+        } else if (to != null && output != null) {
+            throw new ParameterException(traces.spec.commandLine(), "Give --to or --output, not both.");
+        }
+        Server server = to == null ? null : traces.server("--to", to, toHeader, HEADER_VARIABLE);
+        Analysis analysis =
+                chosen.needsSpans() || Prerequisites.missing(recording).isEmpty()
+                        ? traces.analyze(recording, progress, main)
+                        : Analyzer.analyzeAsIs(recording, progress);
+        ExportJob job = new ExportJob(
+                analysis,
+                traces.wanted(analysis, recording),
+                List.of(new KernelWaits(analysis)),
+                addedOnly,
+                server == null && output == null ? Progress.NONE : progress);
+        if (server != null && chosen instanceof ExportFormat.Sendable sendable) {
+            Delivery delivery = sendable.send(job, server);
+            progress.report("", 1);
+            Output.warn(main, analysis.warnings());
+            main.err.println(Words.printable(delivery.describe()));
+            return delivery.isComplete() ? 0 : Main.FAILED;
+        }
+        emit(progress, analysis.warnings(), out -> {
+            chosen.write(job, out);
+            progress.report("", 1);
+        });
+        return 0;
+    }
+
+    /** The formats by name. They are loaded only when this subcommand is used. */
+    static final class Formats implements CommandLine.ITypeConverter<String>, Iterable<String> {
+        static ExportFormat named(String name) {
+            return ExportFormat.ALL.stream()
+                    .filter(format -> format.id().equalsIgnoreCase(name))
+                    .findFirst()
+                    .orElseThrow(() -> new CommandLine.TypeConversionException(
+                            "'" + name + "' is none of " + String.join(", ", new Formats())));
+        }
+
+        @Override
+        public String convert(String name) {
+            return named(name).id();
+        }
+
+        @Override
+        public Iterator<String> iterator() {
+            return ExportFormat.ALL.stream().map(ExportFormat::id).iterator();
+        }
+    }
+}

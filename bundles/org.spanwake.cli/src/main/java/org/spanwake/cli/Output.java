@@ -1,0 +1,71 @@
+package org.spanwake.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.export.OutputFile;
+import org.spanwake.engine.internal.recording.Recording;
+import org.spanwake.engine.internal.recording.SpanFile;
+import org.spanwake.engine.internal.text.Words;
+import picocli.CommandLine;
+
+/** Where results, progress and warnings go. A file of null is standard output. */
+final class Output {
+    static final String HELP = "Write here, not to standard output.";
+
+    private Output() {}
+
+    /** Refuses a file that cannot be written, or that is one of the inputs. */
+    static void check(@Nullable Path file, List<Path> inputs) throws IOException {
+        if (file == null) {
+            return;
+        }
+        OutputFile.check(file);
+        for (Path input : inputs) {
+            if (Files.exists(file) && Files.exists(input) && Files.isSameFile(input, file)) {
+                throw new IOException(file + ": this is an input, which is never changed. Choose another name.");
+            }
+        }
+    }
+
+    /** The span files in a recording's folders are inputs too. */
+    static void check(@Nullable Path file, Recording recording) throws IOException {
+        if (file != null) {
+            check(file, recording.spanFiles().stream().map(SpanFile::path).toList());
+        }
+    }
+
+    static ProgressLine progress(Main main) {
+        return new ProgressLine(main.showsProgress ? main.err : new PrintWriter(Writer.nullWriter()));
+    }
+
+    static void write(Main main, @Nullable Path file, OutputFile.Content content) throws IOException {
+        if (file != null) {
+            OutputFile.write(file, content);
+        } else {
+            content.writeTo(main.out);
+            main.out.flush();
+        }
+    }
+
+    /** Comes after the result, where it is seen last. */
+    static void warn(Main main, List<String> warnings) {
+        for (String warning : warnings) {
+            main.err.println("warning: " + Words.printable(warning));
+        }
+    }
+
+    /** Makes a value that cannot be parsed a usage error. */
+    static <T> T parse(String text, Function<String, T> parser) {
+        try {
+            return parser.apply(text);
+        } catch (IllegalArgumentException e) {
+            throw new CommandLine.TypeConversionException(e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package org.spanwake.engine.internal.compare;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.text.Words;
+
+/** Two sides, operation by operation. */
+public record Comparison(Side before, Side after, List<Pair> operations) {
+    /** Of the mean latency. A smaller change is within what two runs on one machine differ by. */
+    public static final int DEFAULT_LEAST_PERCENT = 10;
+
+    public static final int LEAST_REQUESTS = 5;
+    public static final String LATENCY = "latency";
+
+    /** Whether an operation could be compared. */
+    public enum Status {
+        COMPARED,
+        TOO_FEW,
+        ONLY_BEFORE,
+        ONLY_AFTER
+    }
+
+    /**
+     * One operation.
+     *
+     * @param changes that of {@link #LATENCY} and then the causes, largest first; none unless it was compared
+     */
+    public record Pair(
+            String service,
+            String operation,
+            Status status,
+            @Nullable Profile before,
+            @Nullable Profile after,
+            List<Change> changes) {
+        public String label() {
+            return service + " " + operation;
+        }
+    }
+
+    public static Comparison of(Side before, Side after, double leastPercent) {
+        Map<List<String>, Profile> unmatched = new LinkedHashMap<>();
+        before.operations().forEach(old -> unmatched.put(List.of(old.service(), old.operation()), old));
+        List<Pair> pairs = new ArrayList<>();
+        for (Profile now : after.operations()) {
+            Profile old = unmatched.remove(List.of(now.service(), now.operation()));
+            boolean enough = old != null && Math.min(old.count(), now.count()) >= LEAST_REQUESTS;
+            pairs.add(new Pair(
+                    now.service(),
+                    now.operation(),
+                    enough ? Status.COMPARED : old == null ? Status.ONLY_AFTER : Status.TOO_FEW,
+                    old,
+                    now,
+                    old != null && enough ? changes(old, now, leastPercent) : List.of()));
+        }
+        unmatched
+                .values()
+                .forEach(old ->
+                        pairs.add(new Pair(old.service(), old.operation(), Status.ONLY_BEFORE, old, null, List.of())));
+        return new Comparison(before, after, pairs);
+    }
+
+    private static List<Change> changes(Profile old, Profile now, double leastPercent) {
+        long least = Math.round(Math.max(old.latency().mean(), now.latency().mean()) * leastPercent / 100);
+        Set<String> causes = new TreeSet<>(old.causes().keySet());
+        causes.addAll(now.causes().keySet());
+        if (old.estimated() || now.estimated()) {
+            causes.retainAll(Profile.BASIC_CAUSES);
+        }
+        return Stream.concat(
+                        Stream.of(Change.of(LATENCY, old.latency(), old.count(), now.latency(), now.count(), least)),
+                        causes.stream()
+                                .map(cause -> Change.of(
+                                        cause,
+                                        old.causes().getOrDefault(cause, Spread.NONE),
+                                        old.count(),
+                                        now.causes().getOrDefault(cause, Spread.NONE),
+                                        now.count(),
+                                        least))
+                                .sorted(Comparator.comparingLong(change -> -Math.abs(change.difference()))))
+                .toList();
+    }
+
+    /** Each side's own, and where the two do not explain their time equally well. */
+    public List<String> warnings() {
+        List<String> warnings = new ArrayList<>();
+        for (Side side : List.of(before, after)) {
+            side.warnings().forEach(warning -> warnings.add(side.label() + ": " + warning));
+        }
+        for (Pair pair : operations) {
+            if (pair.before() != null
+                    && pair.after() != null
+                    && Math.abs(unknownShare(pair.before()) - unknownShare(pair.after()))
+                            >= DEFAULT_LEAST_PERCENT / 100.0) {
+                warnings.add(pair.label() + ": " + Words.percent(unknownShare(pair.before()))
+                        + " of its time is unknown before and " + Words.percent(unknownShare(pair.after()))
+                        + " after, so a cause may only seem to have changed");
+            }
+        }
+        return warnings;
+    }
+
+    private static double unknownShare(Profile profile) {
+        return Words.share(
+                profile.causes()
+                        .getOrDefault(Words.id(State.UNKNOWN), Spread.NONE)
+                        .mean(),
+                profile.latency().mean());
+    }
+}

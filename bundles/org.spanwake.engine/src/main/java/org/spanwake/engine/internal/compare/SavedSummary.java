@@ -1,0 +1,124 @@
+package org.spanwake.engine.internal.compare;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.zip.ZipException;
+import org.spanwake.engine.internal.recording.RecordingException;
+import org.spanwake.engine.internal.recording.SpanFile;
+import org.spanwake.engine.internal.spanfile.BadRecord;
+import org.spanwake.engine.internal.spanfile.JsonRecord;
+
+/** Reads what {@code spanwake summary --format json} wrote, in this release or an earlier one. */
+public final class SavedSummary {
+    /** Raised when a property changes its meaning, which adding one does not. */
+    public static final int FORMAT_VERSION = 1;
+
+    private static final String REMEDY = ". Save it again with 'spanwake summary --format json'.";
+
+    private SavedSummary() {}
+
+    /** Nothing if the path is something else, such as a recording. */
+    public static Optional<Side> read(Path path) throws IOException {
+        if (!Files.isRegularFile(path)) {
+            return Optional.empty();
+        }
+        try (InputStream in = new SpanFile(path, path.toString(), true).open()) {
+            String head = new String(SpanFile.head(in), StandardCharsets.ISO_8859_1).replace("\0", "");
+            // Its keys may have been sorted.
+            boolean summary = Stream.of("format_version", "cut_requests")
+                    .anyMatch(key -> Pattern.compile("[{,]\\s*\"" + key + "\"\\s*:\\s*\\d")
+                            .matcher(head)
+                            .find());
+            return summary && !head.contains("ustar") && !head.contains("\"traceId\"")
+                    ? Optional.of(side(path, JsonRecord.read(in)))
+                    : Optional.empty();
+        } catch (StreamConstraintsException e) {
+            throw new RecordingException(path + ": " + JsonRecord.limitOf(e) + REMEDY);
+        } catch (SpanFile.LimitException e) {
+            throw new RecordingException(path + ": " + e.getMessage() + ".");
+        } catch (JsonProcessingException | EOFException | ZipException e) {
+            throw new RecordingException(path + ": the file is cut off or damaged" + REMEDY);
+        } catch (BadRecord e) {
+            throw new RecordingException(path + ": this is no sound summary: " + e.getMessage() + REMEDY);
+        }
+    }
+
+    private static Side side(Path path, JsonRecord summary) throws RecordingException {
+        long version = summary.integer("format_version");
+        if (version != FORMAT_VERSION) {
+            throw new RecordingException(
+                    path + ": the summary has format_version " + version + ", and this release reads " + FORMAT_VERSION
+                            + ". Use the release that wrote it, or a newer one.");
+        } else if (!summary.has("operations") || !summary.has("requests")) {
+            throw new RecordingException(path + ": this is no summary" + REMEDY);
+        }
+        List<Profile> operations = summary.objects("operations").stream()
+                .map(SavedSummary::profile)
+                .toList();
+        List<String> warnings = new ArrayList<>();
+        if (summary.fields().get("warnings") instanceof List<?> saved) {
+            saved.forEach(warning -> warnings.add(warning.toString()));
+        }
+        if (operations.stream().anyMatch(Profile::estimated)) {
+            warnings.add(
+                    "the summary is from an earlier release, so its noise is estimated and waits are not compared");
+        }
+        return new Side(path.toString(), operations, warnings);
+    }
+
+    private static Profile profile(JsonRecord operation) {
+        Map<String, Long> percentiles = new HashMap<>();
+        Profile.PERCENTILES.forEach(name -> percentiles.put(name, operation.integer(name + "_ns")));
+        boolean estimated = !operation.has("causes");
+        Map<String, Spread> causes = new TreeMap<>();
+        JsonRecord stated = operation.object("causes");
+        stated.fields().keySet().forEach(cause -> causes.put(cause, spread(stated.object(cause))));
+        for (String cause : estimated ? Profile.BASIC_CAUSES : List.<String>of()) {
+            if (operation.integer(cause + "_ns") > 0) {
+                causes.put(cause, estimate(operation, cause + "_ns"));
+            }
+        }
+        return new Profile(
+                operation.text("service"),
+                operation.text("operation"),
+                operation.integer("count"),
+                percentiles,
+                estimated ? estimate(operation, "total_ns") : spread(operation.object("latency")),
+                causes,
+                estimated);
+    }
+
+    private static Spread spread(JsonRecord spread) {
+        return new Spread(spread.integer("mean_ns"), spread.integer("deviation_ns"));
+    }
+
+    /**
+     * Such a summary has the sums of the slow requests and of all. The variance between those two groups is known. That
+     * within each is not, and is taken to be as in an exponential distribution, up to what the slowest request allows.
+     */
+    private static Spread estimate(JsonRecord operation, String key) {
+        double count = Math.max(1, operation.integer("count"));
+        double sum = operation.integer(key);
+        double slowCount = Math.max(1, operation.object("slow").integer("count"));
+        double slowSum = operation.object("slow").integer(key);
+        double restSum = sum - slowSum;
+        double slowSquares = Math.min(2 * slowSum / slowCount, operation.integer("max_ns")) * slowSum;
+        double restSquares =
+                Math.min(2 * restSum / Math.max(1, count - slowCount), operation.integer("p95_ns")) * restSum;
+        return Spread.of(count, sum, slowSquares + restSquares);
+    }
+}

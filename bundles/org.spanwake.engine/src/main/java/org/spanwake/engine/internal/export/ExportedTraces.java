@@ -1,0 +1,113 @@
+package org.spanwake.engine.internal.export;
+
+import com.carrotsearch.hppc.IntArrayList;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.graph.Wait;
+import org.spanwake.engine.internal.path.Arrivals;
+import org.spanwake.engine.internal.path.PathTotals;
+import org.spanwake.engine.internal.path.PathWalker;
+import org.spanwake.engine.internal.spanfile.SpanDetails;
+import org.spanwake.engine.internal.spanfile.SpanDetails.Tag;
+import org.spanwake.engine.internal.sync.SpanFlag;
+import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.sync.TraceId;
+import org.spanwake.engine.internal.text.Words;
+
+/** Goes through a job's traces one at a time, each span with its time by state and with the spans added below it. */
+final class ExportedTraces {
+    /** Takes the spans of one trace, of which there is at least one. */
+    interface Sink {
+        void accept(List<ExportedSpan> trace) throws IOException;
+    }
+
+    private final ExportJob job;
+    private final Analysis analysis;
+    private final Spans spans;
+    private final PathWalker walker;
+
+    private ExportedTraces(ExportJob job) {
+        this.job = job;
+        this.analysis = job.analysis();
+        this.spans = analysis.spans();
+        this.walker = new PathWalker(analysis.graph());
+    }
+
+    static void forEach(ExportJob job, Sink sink) throws IOException {
+        new ExportedTraces(job).forEach(sink);
+    }
+
+    private void forEach(Sink sink) throws IOException {
+        Map<TraceId, IntArrayList> traces = new LinkedHashMap<>();
+        for (int span : job.spans()) {
+            traces.computeIfAbsent(spans.trace(span), id -> new IntArrayList(2)).add(span);
+        }
+        LongConsumer done = job.progress().counting("Exporting traces", traces.size());
+        for (IntArrayList members : traces.values()) {
+            List<ExportedSpan> trace = new ArrayList<>();
+            for (int span : members.toArray()) {
+                if (!job.addedOnly()) {
+                    trace.add(recorded(span));
+                }
+                job.additions().forEach(addition -> trace.addAll(addition.below(span)));
+            }
+            if (!trace.isEmpty()) {
+                sink.accept(trace);
+            }
+            done.accept(1);
+        }
+    }
+
+    private ExportedSpan recorded(int span) {
+        SpanDetails known = analysis.join().details(spans, span);
+        List<Tag> tags = new ArrayList<>(known.tags());
+        Predicate<Tag> ours = tag -> tag.key().startsWith(SpanDetails.OWN_PREFIX);
+        // An earlier export knew more of a span that now has no kernel data.
+        if (!spans.has(span, SpanFlag.INFERRED) || tags.stream().noneMatch(ours)) {
+            tags.removeIf(ours);
+            addTotals(span, tags);
+        }
+        return new ExportedSpan(
+                spans.trace(span),
+                spans.id(span),
+                spans.parent(span),
+                spans.service(span),
+                spans.operation(span),
+                spans.start(span),
+                spans.end(span),
+                new SpanDetails(
+                        known.kind(),
+                        tags,
+                        known.resource().isEmpty() ? ExportedSpan.hostOf(analysis, span) : known.resource(),
+                        known.logs(),
+                        known.links(),
+                        known.error(),
+                        known.follows()));
+    }
+
+    private void addTotals(int span, List<Tag> tags) {
+        PathTotals totals = new PathTotals(analysis.graph(), walker, span);
+        State.ALL.forEach(state -> tags.add(ExportedSpan.tag(Words.id(state) + "_ns", totals.in(state))));
+        tags.add(ExportedSpan.tag("other_request_ns", totals.blocked()));
+        Wait.ALL.stream()
+                .filter(wait -> totals.in(wait) > 0)
+                .forEach(wait -> tags.add(ExportedSpan.tag("wait_" + Words.id(wait) + "_ns", totals.in(wait))));
+        long queued = analysis.arrivals().queuedBefore(span);
+        if (queued != Arrivals.NOT_KNOWN) {
+            tags.add(ExportedSpan.tag("queued_before_ns", queued));
+        }
+        if (totals.topBlocker() != Spans.NONE) {
+            tags.add(ExportedSpan.tag("top_blocker_trace_id", spans.traceId(totals.topBlocker())));
+        }
+        if (!totals.flags().isEmpty()) {
+            tags.add(ExportedSpan.tag("quality", totals.quality()));
+        }
+    }
+}

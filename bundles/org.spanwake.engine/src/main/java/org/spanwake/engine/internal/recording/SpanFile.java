@@ -1,0 +1,196 @@
+package org.spanwake.engine.internal.recording;
+
+import java.io.BufferedInputStream;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PushbackInputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file of spans, whatever its name. Telling one takes a look at its first bytes and no parser, so a recording that
+ * has none pays next to nothing.
+ *
+ * @param label how messages name it
+ * @param given whether the user named it; one that was only found in a folder may turn out to be something else
+ */
+public record SpanFile(Path path, String label, boolean given) {
+    public static final String FORMATS = "Jaeger JSON, OTLP (JSON, JSON lines or protobuf) or Zipkin JSON";
+
+    /** How many times its size a gzipped file may unpack to, after the first {@link #FREE_BYTES}. */
+    public static final int MAX_EXPANSION = 500;
+
+    private static final int FREE_BYTES = 32 << 20;
+    private static final int HEAD = 1 << 16;
+
+    /** How the bytes are to be read. */
+    public enum Encoding {
+        TEXT,
+        PROTOBUF,
+        /** As the OpenTelemetry Collector writes: each message after its length, in four bytes. */
+        FRAMED_PROTOBUF,
+        ZSTD
+    }
+
+    /** Input that exceeds a stated limit. */
+    public static final class LimitException extends IOException {
+        private static final long serialVersionUID = 1L;
+
+        public LimitException(String message) {
+            super(message);
+        }
+    }
+
+    /** Its bytes, unpacked. The stream supports marks. */
+    public InputStream open() throws IOException {
+        InputStream file = Files.newInputStream(path);
+        try {
+            Counted packed = new Counted(file, null);
+            PushbackInputStream in = new PushbackInputStream(packed, 2);
+            byte[] magic = in.readNBytes(2);
+            in.unread(magic);
+            return new BufferedInputStream(
+                    startsWith(magic, 0, 0x1F, 0x8B) ? new Counted(new GZIPInputStream(in, HEAD), packed) : in, HEAD);
+        } catch (IOException e) {
+            file.close();
+            throw e;
+        }
+    }
+
+    /** The next bytes of a stream, which is left where it was. A fault is left for its reader to meet. */
+    public static byte[] head(InputStream in) throws IOException {
+        byte[] head = new byte[HEAD];
+        int length = 0;
+        in.mark(HEAD + 1);
+        try {
+            for (int read = 0; read >= 0 && length < HEAD; read = in.read(head, length, HEAD - length)) {
+                length += read;
+                if (length == HEAD) {
+                    break;
+                }
+            }
+        } catch (IOException e) {
+            if (length == 0) {
+                throw e;
+            }
+        }
+        in.reset();
+        return Arrays.copyOf(head, length);
+    }
+
+    public static Encoding encoding(byte[] head) {
+        if (startsWith(head, 0, 0x28, 0xB5, 0x2F, 0xFD) || startsWith(head, 4, 0x28, 0xB5, 0x2F, 0xFD)) {
+            return Encoding.ZSTD;
+        } else if (isProtobuf(head, 0)) {
+            return Encoding.PROTOBUF;
+        }
+        return isProtobuf(head, 4) && head[0] < 9 ? Encoding.FRAMED_PROTOBUF : Encoding.TEXT;
+    }
+
+    /** The tag of resource_spans is also a line feed, but no text holds the tag of a second field, 0x12. */
+    private static boolean isProtobuf(byte[] head, int from) {
+        int last = from + 1;
+        while (last < head.length && head[last] < 0) {
+            last++;
+        }
+        return startsWith(head, from, 0x0A)
+                && (startsWith(head, last + 1, 0x0A) || startsWith(head, last + 1, 0x12))
+                && new String(head, StandardCharsets.ISO_8859_1).indexOf(0x12) >= 0;
+    }
+
+    private static boolean startsWith(byte[] bytes, int from, int... expected) {
+        for (int i = 0; i < expected.length; i++) {
+            if (from + i >= bytes.length || bytes[from + i] != (byte) expected[i]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether it is worth parsing. A pipe can be read only once, so it is taken on trust. */
+    boolean seemsToHoldSpans() throws IOException {
+        if (!Files.isRegularFile(path)) {
+            return given;
+        }
+        byte[] head;
+        try (InputStream in = open()) {
+            head = head(in);
+        } catch (IOException e) {
+            // The reader says what is wrong with a file that was asked for.
+            return given;
+        }
+        Encoding encoding = encoding(head);
+        if (encoding != Encoding.TEXT) {
+            return given || encoding != Encoding.ZSTD;
+        }
+        // Without its zeros and its byte-order mark, UTF-16 spells the keys as ASCII does.
+        String text = new String(head, StandardCharsets.US_ASCII)
+                .replace("\0", "")
+                .replace("\uFFFD", "")
+                .strip();
+        boolean json = text.startsWith("{") || text.startsWith("[");
+        boolean keys = has(text, "resourceSpans")
+                || has(text, "resource_spans")
+                || (has(text, "batches") && has(text, "resource"))
+                || (has(text, "spanID") && has(text, "operationName"))
+                || (has(text, "processes") && has(text, "serviceName"))
+                || (has(text, "traceId") && has(text, "id"))
+                || (has(text, "context") && has(text, "span_id") && has(text, "start_time"));
+        return given ? json || keys : json && keys;
+    }
+
+    private static boolean has(String text, String key) {
+        return text.contains('"' + key + '"');
+    }
+
+    /** Counts bytes, and stops those that are too many for the packed ones that they came from. */
+    private static final class Counted extends FilterInputStream {
+        private final @Nullable Counted packed;
+        private long count;
+        private @Nullable IOException fault;
+
+        Counted(InputStream in, @Nullable Counted packed) {
+            super(in);
+            this.packed = packed;
+        }
+
+        @Override
+        public int read() throws IOException {
+            byte[] one = new byte[1];
+            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+        }
+
+        @Override
+        public int read(byte[] buffer, int offset, int length) throws IOException {
+            if (fault != null) {
+                throw fault;
+            }
+            try {
+                int read = in.read(buffer, offset, length);
+                count += Math.max(0, read);
+                if (packed != null && count > FREE_BYTES + packed.count * MAX_EXPANSION) {
+                    throw new LimitException("it unpacks to more than " + MAX_EXPANSION
+                            + " times its size, which is the limit. If it is sound, unpack it with gunzip first");
+                }
+                return read;
+            } catch (IOException e) {
+                fault = e;
+                throw e;
+            }
+        }
+
+        /**
+         * A file's own answer fails on a pipe. gzip asks whether a further member may follow, and a buffer whether to
+         * read on, in which case a fault would cost it the bytes before.
+         */
+        @Override
+        public int available() {
+            return packed == null ? 1 : 0;
+        }
+    }
+}
