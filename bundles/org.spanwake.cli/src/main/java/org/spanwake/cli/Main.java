@@ -28,7 +28,7 @@ import picocli.CommandLine.Command;
             SpansCommand.class,
             PathCommand.class,
             SyscallsCommand.class,
-            CheckCommand.class
+            CheckCommand.class, ExportCommand.class, CompareCommand.class
         },
         footer = "%nIn a checkout, ./spanwake open [PATH...] shows a recording in Trace Compass,%n"
                 + "and ./spanwake install DIR adds the plugin to a Trace Compass of your own.")

@@ -21,8 +21,10 @@ class ArchitectureTest {
                                     "column",
                                     "text",
                                     "recording",
+                                    "http",
                                     "kernel",
                                     "sync",
+                                    "spanfile",
                                     "hosts",
                                     "limit",
                                     "graph",
@@ -31,6 +33,7 @@ class ArchitectureTest {
                                     "summary",
                                     "calls",
                                     "findings",
+                                    "compare",
                                     "export")
                             .map(name -> "engine.internal." + name),
                     Stream.of("engine", "cli"))
