@@ -149,3 +149,12 @@ with_display() {
         "$@"
     )
 }
+
+# Builds the command line and compiles the tests, and sets $test_classpath for the tools among the engine's tests.
+build_with_tests() {
+    need_jdk 17
+    mkdir -p "$build"
+    maven -DskipTests package > "$build/tools.log" 2>&1 || die "the build failed: see $build/tools.log"
+    # shellcheck disable=SC2034 # for the scripts
+    test_classpath=$root/bundles/org.spanwake.engine/target/test-classes:$root/bundles/org.spanwake.cli/target/spanwake/spanwake/lib/*
+}

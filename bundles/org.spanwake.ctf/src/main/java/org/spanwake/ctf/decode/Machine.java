@@ -1,5 +1,7 @@
 package org.spanwake.ctf.decode;
 
+import org.spanwake.ctf.model.FieldClass;
+
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -13,7 +15,10 @@ public final class Machine {
     /** The extent of a field that the event does not have. */
     public static final int ABSENT = -1;
 
-    private long[] values = new long[Role.values().length];
+    /** The most bytes in a string, and elements in a sequence. LTTng's own are under a page. */
+private static final int MAX_LENGTH = 1 << 24;
+
+private long[] values = new long[Role.values().length];
     private int[] extents = new int[values.length];
     private ByteBuffer data = ByteBuffer.allocate(0);
     private long position;
@@ -97,7 +102,7 @@ public void run(Program program) {
     private long execute(Program program, long start) {
         int[] code = program.code;
         long at = start;
-        int pc = 0;
+        int pc = 0; long repeats = 0;
         while (true) {
             at += code[pc++]; int op = code[pc++];
             if (op == Op.END) {
@@ -128,7 +133,9 @@ public void run(Program program) {
                     values[first] = length(code[pc], code[pc + 1], at);
                     pc += 2;
                 }
-                case Op.REPEAT -> pc = values[first]-- > 0 ? pc + 1 : code[pc];
+                case Op.REPEAT -> {
+if (++repeats > FieldClass.MAX_DEPTH * (at - start + Long.SIZE)) { throw new DecodeException("an array repeats elements that have no size"); }
+pc = values[first]-- > 0 ? pc + 1 : code[pc]; }
                 case Op.SELECT -> pc = select(values[first], program.tables[code[pc]], code[pc + 1]);
                 case Op.JUMP -> pc = first;
                 case Op.CLOCK -> clock = extend(values[first], code[pc++]);
@@ -161,11 +168,9 @@ public void run(Program program) {
 
     private int length(int register, int constant, long at) {
         long length = register < 0 ? constant : values[register];
-        if (length < 0 || length > limit - at || length > Integer.MAX_VALUE) {
-            throw overrun();
-        }
-        return (int) length;
-    }
+        if (length < 0 || length > limit - at) { throw overrun(); } return limited(length); }
+
+private static int limited(long length) { if (length > MAX_LENGTH) { throw new DecodeException("a string or a sequence is over the limit of 16 Mi elements"); } return (int) length; }
 
     private static int select(long selector, long[] table, int otherwise) {
         for (int row = 0; row < table.length; row += 3) {
@@ -204,7 +209,7 @@ for (int last = data.limit() - Long.BYTES; unit == 1 && end <= last; ) {
             end += unit;
         }
         values[register] = at;
-        extents[register] = end - start;
+        extents[register] = limited(end - start);
         return (end + unit) * 8L;
     }
 }

@@ -1,5 +1,8 @@
 package org.spanwake.engine.internal.kernel;
 
+import com.carrotsearch.hppc.IntIntHashMap;
+import java.util.stream.IntStream;
+
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.recording.Counter;
 
@@ -7,14 +10,17 @@ import org.spanwake.engine.internal.recording.Counter;
  * Follows each thread through context switches, wake-ups, interrupts and lost events. Takes events in order of time.
  */
 final class Scheduler {
-    private final KernelHistory history;
+    private static final int MAX_CPUS = 8192;
+
+private final KernelHistory history;
     private final Threads threads;
     private final Wakers wakers;
     /** The end of the last gap on any CPU. During one, a thread that is off its CPU may wake and run unseen. */
     private long gapEnd = Long.MIN_VALUE;
 
     private Unknown gapReason = Unknown.BEFORE_TRACE;
-    private long lastEvent = Long.MIN_VALUE;
+    private final IntIntHashMap wakeUpsByCpu = new IntIntHashMap();
+private long lastEvent = Long.MIN_VALUE;
 
     Scheduler(KernelHistory history, Threads threads) {
         this.history = history;
@@ -159,7 +165,7 @@ final class Scheduler {
     }
 
     /** The end of a wake-up: the thread is on its target's queue. */
-    void queued(long time, int tid, int targetCpu) {
+    void queued(long time, int tid, int targetCpu) { wakeUpsByCpu.addTo(targetCpu, 1);
         KernelThread thread = threads.get(tid);
         doubt(time, thread);
         takeEarlyWakeUp(thread, targetCpu);
@@ -268,7 +274,10 @@ final class Scheduler {
         }
     }
 
-    /** Closes the entries that are still open. */
+    /** The CPUs that must have had events: a thread was woken on each more than once, so it ran there. */
+IntStream busyCpus() { return IntStream.of(wakeUpsByCpu.keys().toArray()).filter(cpu -> cpu >= 0 && cpu < MAX_CPUS && wakeUpsByCpu.get(cpu) > 1).sorted(); }
+
+/** Closes the entries that are still open. */
     void finish() {
         history.end = Math.max(lastEvent, history.losses().lastEndBefore(Long.MAX_VALUE));
         for (KernelThread thread : history.threads) {

@@ -1,0 +1,36 @@
+package org.spanwake.engine;
+
+import java.util.Arrays;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import java.util.Random;
+import java.nio.charset.StandardCharsets;
+import org.junit.jupiter.api.io.TempDir;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Timeout;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+
+class MutationTest {
+    private static final byte[] TELLING = "\0\1\177\377 0189af{}[];\"-".getBytes(StandardCharsets.ISO_8859_1);
+
+    @ParameterizedTest
+    @EnumSource(Fuzz.Target.class)
+    @Timeout(value = 2, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void damagedInputIsRefusedOrGivesPathsThatTile(Fuzz.Target target, @TempDir Path folder) throws Exception {
+        Fuzz fuzz = new Fuzz(target, folder);
+        int used = fuzz.seed.length;
+        while (fuzz.seed[used - 1] == 0) {
+            used--;
+        }
+        for (int seed = 0; seed < 200; seed++) {
+            Random random = new Random(seed * 0x9E37_79B9L);
+            byte[] input = Arrays.copyOf(fuzz.seed, seed % 10 == 0 ? 1 + random.nextInt(used) : fuzz.seed.length);
+            for (int edits = 1 + random.nextInt(4); edits > 0; edits--) {
+                input[random.nextInt(Math.min(used, input.length))] =
+                        random.nextBoolean() ? TELLING[random.nextInt(TELLING.length)] : (byte) random.nextInt();
+            }
+            assertDoesNotThrow(() -> fuzz.analyse(input), "seed " + seed);
+        }
+    }
+}
