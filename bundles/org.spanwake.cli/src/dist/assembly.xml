@@ -14,6 +14,10 @@
     <file>
       <source>${spanwake.root}/LICENSE</source>
     </file>
+    <file>
+      <source>${spanwake.root}/test-traces/throttle.tar.xz</source>
+      <destName>sample.tar.xz</destName>
+    </file>
   </files>
   <fileSets>
     <fileSet>

@@ -5,7 +5,6 @@ import java.util.function.IntPredicate;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.export.OutputFile;
 import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.sync.TraceId;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -13,15 +12,15 @@ import picocli.CommandLine.Mixin;
 /** A subcommand that analyses a recording, and writes rows about all its traces or about some. */
 abstract class AnalysisCommand extends RecordingCommand {
     @Mixin
-    TraceOptions traces = new TraceOptions();
+    TraceOptions.To traces = new TraceOptions.To();
 
     /** The result for the spans that are wanted. */
     abstract OutputFile.Content result(Analysis analysis, IntPredicate wanted, Progress progress);
 
     @Override
-    int run(Recording recording, Progress progress) throws IOException {
-        Analysis analysis = traces.analyze(recording, progress, main);
-        emit(progress, analysis.warnings(), result(analysis, traces.wanted(analysis, recording), progress));
+    int run(Input input, Progress progress) throws IOException {
+        Analysis analysis = traces.analyze(input, progress, main);
+        emit(progress, analysis.warnings(), result(analysis, traces.wanted(analysis, input), progress));
         return 0;
     }
 

@@ -4,7 +4,6 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -19,8 +18,6 @@ import picocli.CommandLine;
 
 /** The options that choose system calls. A call must pass each option, by any of its values. */
 final class CallFilters {
-    /** A time above this is a Unix time, and one below it counts from the start of the recording. */
-    private static final long A_YEAR = TimeUnit.DAYS.toNanos(365);
 
     @CommandLine.Option(
             names = "--call",
@@ -74,18 +71,18 @@ final class CallFilters {
     @CommandLine.Option(
             names = "--from",
             paramLabel = "TIME",
-            converter = Nanos.class,
-            description = "Only calls that start at or after this: 1.5s into the recording, or a Unix time in ns.")
+            converter = Moment.Converter.class,
+            description = "Only calls that start at or after this: " + Moment.HELP)
     @Nullable
-    Long from;
+    Moment from;
 
     @CommandLine.Option(
-            names = "--until",
+            names = {"--to", "--until"},
             paramLabel = "TIME",
-            converter = Nanos.class,
+            converter = Moment.Converter.class,
             description = "Only calls that start before this.")
     @Nullable
-    Long until;
+    Moment until;
 
     boolean isEmpty() {
         return Stream.of(names, categories, files, hosts, processes, threads, operations)
@@ -98,8 +95,8 @@ final class CallFilters {
 
     /** {@code origin} is when the recording begins. */
     Predicate<Call> predicate(Spans spans, long origin) {
-        long first = from == null ? Long.MIN_VALUE : absolute(from, origin);
-        long last = until == null ? Long.MAX_VALUE : absolute(until, origin);
+        long first = from == null ? Long.MIN_VALUE : from.since(origin);
+        long last = until == null ? Long.MAX_VALUE : until.since(origin);
         Predicate<Call> wanted = call -> call.start() >= first
                 && call.start() < last
                 && call.duration() >= minDuration
@@ -121,10 +118,6 @@ final class CallFilters {
                                 c -> c.caller().group(),
                                 c -> "" + c.caller().tid())))
                 .and(named(operations, List.of(call -> spans.operation(call.span()))));
-    }
-
-    private static long absolute(long time, long origin) {
-        return time > A_YEAR ? time : origin + time;
     }
 
     private static Predicate<Call> named(List<String> wildcards, List<Function<Call, String>> names) {
@@ -161,7 +154,7 @@ final class CallFilters {
                 BigInteger nanos =
                         new BigDecimal(time.group(1)).movePointRight(3 * unit).toBigInteger();
                 if (nanos.bitLength() < Long.SIZE
-                        && (time.group(2) != null || nanos.signum() == 0 || nanos.longValue() > A_YEAR)) {
+                        && (time.group(2) != null || nanos.signum() == 0 || nanos.longValue() > Moment.A_YEAR)) {
                     return nanos.longValue();
                 }
             }

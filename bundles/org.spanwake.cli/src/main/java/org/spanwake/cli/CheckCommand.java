@@ -5,7 +5,6 @@ import java.util.List;
 import org.spanwake.engine.internal.analysis.Fitness;
 import org.spanwake.engine.internal.export.FitnessExport;
 import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -15,8 +14,8 @@ import picocli.CommandLine.Command;
         footer = "%nExample: spanwake check ~/lttng-traces/incident")
 final class CheckCommand extends RecordingCommand {
     @Override
-    int run(Recording recording, Progress progress) throws IOException {
-        Fitness fitness = Fitness.of(recording, progress);
+    int run(Input input, Progress progress) throws IOException {
+        Fitness fitness = Fitness.of(input.recording(), progress);
         emit(progress, List.of(), out -> FitnessExport.write(fitness, format, out));
         return fitness.isFit() ? 0 : Main.FAILED;
     }

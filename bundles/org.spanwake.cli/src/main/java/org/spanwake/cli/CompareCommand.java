@@ -8,8 +8,6 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.analysis.Analyzer;
-import org.spanwake.engine.internal.analysis.GivenClocks;
 import org.spanwake.engine.internal.compare.Comparison;
 import org.spanwake.engine.internal.compare.Gate;
 import org.spanwake.engine.internal.compare.SavedSummary;
@@ -17,8 +15,6 @@ import org.spanwake.engine.internal.compare.Side;
 import org.spanwake.engine.internal.export.ComparisonExport;
 import org.spanwake.engine.internal.export.Format;
 import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
-import org.spanwake.engine.internal.summary.Summarizer;
 import org.spanwake.engine.internal.text.Words;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -106,11 +102,8 @@ final class CompareCommand implements Callable<Integer> {
         if (saved.isPresent()) {
             return saved.get();
         }
-        try (Recording recording = Recording.open(List.of(path))) {
-            Output.check(output, recording);
-            return Side.of(
-                    path.toString(),
-                    Summarizer.summarize(Analyzer.analyze(recording, GivenClocks.NONE, progress), progress));
+        try (Input input = new Input(List.of(path), output, null)) {
+            return Side.of(path.toString(), input.summary(input.analysis(null, progress), progress));
         }
     }
 

@@ -13,7 +13,6 @@ import org.spanwake.engine.internal.export.ExportJob;
 import org.spanwake.engine.internal.export.KernelWaits;
 import org.spanwake.engine.internal.http.Server;
 import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.text.Words;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -63,10 +62,10 @@ final class ExportCommand extends InputCommand {
     boolean addedOnly;
 
     @Mixin
-    TraceOptions traces = new TraceOptions();
+    TraceOptions.Until traces = new TraceOptions.Until();
 
     @Override
-    int run(Recording recording, Progress progress) throws IOException {
+    int run(Input input, Progress progress) throws IOException {
         ExportFormat chosen = Formats.named(format);
         if (to != null && !(chosen instanceof ExportFormat.Sendable)) {
             throw new ParameterException(
@@ -76,12 +75,12 @@ final class ExportCommand extends InputCommand {
         }
         Server server = to == null ? null : traces.server("--to", to, toHeader, HEADER_VARIABLE);
         Analysis analysis =
-                chosen.needsSpans() || Prerequisites.missing(recording).isEmpty()
-                        ? traces.analyze(recording, progress, main)
-                        : Analyzer.analyzeAsIs(recording, progress);
+                chosen.needsSpans() || Prerequisites.missing(input.recording()).isEmpty()
+                        ? traces.analyze(input, progress, main)
+                        : Analyzer.analyzeAsIs(input.recording(), progress);
         ExportJob job = new ExportJob(
                 analysis,
-                traces.wanted(analysis, recording),
+                traces.wanted(analysis, input),
                 List.of(new KernelWaits(analysis)),
                 addedOnly,
                 server == null && output == null ? Progress.NONE : progress);

@@ -7,7 +7,6 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.export.OutputFile;
 import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
 import picocli.CommandLine;
 import picocli.CommandLine.Parameters;
 
@@ -32,16 +31,20 @@ abstract class InputCommand implements Callable<Integer> {
     @Nullable
     Path output;
 
+    @CommandLine.Option(names = "--no-cache", description = "Neither use nor save an index of the recording.")
+    boolean noCache;
+
     /** Writes the result through {@link #emit}, and returns the exit code. */
-    abstract int run(Recording recording, Progress progress) throws IOException;
+    abstract int run(Input input, Progress progress) throws IOException;
 
     @Override
     public Integer call() throws IOException {
         Output.check(output, paths);
-        try (Recording recording = Recording.open(paths);
+        try (Input input = new Input(paths, output, noCache ? null : main.cache);
                 ProgressLine progress = Output.progress(main)) {
-            Output.check(output, recording);
-            return run(recording, progress);
+            int status = run(input, progress);
+            Output.warn(main, input.saveIndex().stream().toList());
+            return status;
         }
     }
 

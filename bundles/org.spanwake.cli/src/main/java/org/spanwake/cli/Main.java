@@ -1,5 +1,6 @@
 package org.spanwake.cli;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.BufferedWriter;
@@ -8,8 +9,15 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.index.IndexFolder;
 import org.spanwake.engine.internal.recording.RecordingException;
 import org.spanwake.engine.internal.text.Words;
 import picocli.CommandLine;
@@ -23,17 +31,24 @@ import picocli.CommandLine.Command;
         mixinStandardHelpOptions = true,
         usageHelpAutoWidth = true,
         versionProvider = Main.Version.class,
-        subcommands = {
-            SummaryCommand.class,
-            SpansCommand.class,
-            PathCommand.class,
-            SyscallsCommand.class,
-            CheckCommand.class, ExportCommand.class, CompareCommand.class
-        },
         footer = "%nIn a checkout, ./spanwake open [PATH...] shows a recording in Trace Compass,%n"
                 + "and ./spanwake install DIR adds the plugin to a Trace Compass of your own.")
 public final class Main {
     static final int FAILED = 1;
+
+    private static final List<Class<?>> SUBCOMMANDS = List.of(
+            RecordCommand.class,
+            SummaryCommand.class,
+            SpansCommand.class,
+            PathCommand.class,
+            SyscallsCommand.class,
+            CheckCommand.class,
+            ExportCommand.class,
+            CompareCommand.class,
+            CompletionCommand.class);
+
+    /** These use other subcommands. */
+    private static final Set<Class<?>> NEED_ALL = Set.of(RecordCommand.class, CompletionCommand.class);
 
     /** Where data goes. Unlike a {@link PrintWriter}, it reports a full disk or a closed pipe. */
     final Writer out;
@@ -41,7 +56,11 @@ public final class Main {
     final PrintWriter err;
     final boolean showsProgress;
 
-    private Main(Writer out, PrintWriter err, boolean showsProgress) {
+    /** Null if no index is kept. */
+    final @Nullable IndexFolder cache;
+
+    private Main(Writer out, PrintWriter err, boolean showsProgress, @Nullable IndexFolder cache) {
+        this.cache = cache;
         this.out = out;
         this.err = err;
         this.showsProgress = showsProgress;
@@ -50,24 +69,57 @@ public final class Main {
     public static void main(String[] arguments) {
         Writer out = new BufferedWriter(
                 new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), StandardCharsets.UTF_8), 1 << 16);
-        System.exit(new Main(out, new PrintWriter(System.err, true, StandardCharsets.UTF_8), System.console() != null)
+        System.exit(new Main(out, new PrintWriter(System.err, true, StandardCharsets.UTF_8), isTerminal(), userCache())
                 .execute(arguments));
     }
 
+    /** Whether standard error is one. Java can only tell of standard input and output together. */
+    private static boolean isTerminal() {
+        try {
+            return Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString().matches("/dev/(pts/|tty).*");
+        } catch (IOException notLinux) {
+            return System.console() != null;
+        }
+    }
+
+    private static @Nullable IndexFolder userCache() {
+        Path base = Path.of(System.getenv().getOrDefault("XDG_CACHE_HOME", ""));
+        base = base.isAbsolute()
+                ? base
+                : Path.of(System.getenv().getOrDefault("HOME", System.getProperty("user.home")), ".cache");
+        return base.isAbsolute() ? new IndexFolder(base.resolve("spanwake")) : null;
+    }
+
     static int run(Writer out, Writer err, String... arguments) {
-        return new Main(out, new PrintWriter(err, true), false).execute(arguments);
+        return run(null, out, err, arguments);
+    }
+
+    static int run(@Nullable IndexFolder cache, Writer out, Writer err, String... arguments) {
+        return new Main(out, new PrintWriter(err, true), false, cache).execute(arguments);
+    }
+
+    /** Looking through the options of all subcommands takes picocli a good part of a short run. */
+    private CommandLine commandLine(String... arguments) {
+        List<Class<?>> named = SUBCOMMANDS.stream()
+                .filter(type -> arguments.length > 0
+                        && !NEED_ALL.contains(type)
+                        && type.getAnnotation(Command.class).name().equals(arguments[0]))
+                .toList();
+        CommandLine line = new CommandLine(this);
+        (named.isEmpty() ? SUBCOMMANDS : named).forEach(line::addSubcommand);
+        return line;
     }
 
     private int execute(String... arguments) {
         try {
-            return new CommandLine(this)
+            return commandLine(arguments)
                     .setOut(new PrintWriter(out, true))
                     .setErr(err)
                     .setCaseInsensitiveEnumValuesAllowed(true)
                     .setExpandAtFiles(false)
                     .setExecutionExceptionHandler((failure, command, parsed) -> fail(failure))
                     .execute(arguments);
-        } catch (OutOfMemoryError e) {
+        } catch (VirtualMachineError e) {
             return fail(e);
         }
     }
@@ -76,6 +128,11 @@ public final class Main {
         String message;
         if (failure instanceof IOException io) {
             message = RecordingException.describe(io);
+        } else if (failure instanceof UncheckedIOException io) {
+            message = RecordingException.describe(requireNonNull(io.getCause()));
+        } else if (failure instanceof InternalError) { // How the JVM reports a fault in a mapped file.
+            message =
+                    "a file shrank or failed while it was read. Stop the session or copy the recording, and try again.";
         } else if (failure instanceof OutOfMemoryError) {
             message = "the recording does not fit in " + (Runtime.getRuntime().maxMemory() >> 20)
                     + " MiB of memory. Allow more, as in SPANWAKE_JAVA_OPTS=-Xmx16g, or record for less long.";

@@ -7,6 +7,7 @@ import org.spanwake.engine.internal.text.Words;
 /** Shows the stage of a long analysis on one line of a terminal. A stage with no name clears the line. */
 final class ProgressLine implements Progress, AutoCloseable {
     private static final long FIRST_AFTER_NANOS = 1_000_000_000;
+    private static final int WIDTH = 24;
     private static final long EVERY_NANOS = 200_000_000;
 
     private final PrintWriter terminal;
@@ -23,7 +24,8 @@ final class ProgressLine implements Progress, AutoCloseable {
             close();
         } else if (System.nanoTime() - due >= 0) {
             due = System.nanoTime() + EVERY_NANOS;
-            show(stage + " " + Words.percent(fraction));
+            int filled = (int) (fraction * WIDTH);
+            show("[" + "#".repeat(filled) + "-".repeat(WIDTH - filled) + "] " + Words.percent(fraction) + " " + stage);
         }
     }
 

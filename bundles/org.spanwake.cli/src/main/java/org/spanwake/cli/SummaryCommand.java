@@ -9,7 +9,6 @@ import org.spanwake.engine.internal.export.SummaryExport;
 import org.spanwake.engine.internal.findings.Finding;
 import org.spanwake.engine.internal.findings.Findings;
 import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.summary.Summarizer;
 import org.spanwake.engine.internal.summary.Summary;
 import picocli.CommandLine;
@@ -40,16 +39,18 @@ final class SummaryCommand extends InputCommand {
     Choice format = Choice.TEXT;
 
     @Mixin
-    TraceOptions traces = new TraceOptions();
+    TraceOptions.To traces = new TraceOptions.To();
 
     @Override
-    int run(Recording recording, Progress progress) throws IOException {
-        Analysis analysis = traces.analyze(recording, progress, main);
-        Summary summary = Summarizer.summarize(analysis, traces.wanted(analysis, recording), progress);
+    int run(Input input, Progress progress) throws IOException {
+        Analysis analysis = traces.analyze(input, progress, main);
+        Summary summary = traces.filter(analysis).isAll()
+                ? input.summary(analysis, progress)
+                : Summarizer.summarize(analysis, traces.wanted(analysis, input), progress);
         List<Finding> findings = Findings.of(summary);
         emit(progress, analysis.warnings(), out -> {
             if (format == Choice.HTML) {
-                HtmlReport.write(summary, findings, recording.label(), Progress.NONE, out);
+                HtmlReport.write(summary, findings, input.label(), Progress.NONE, out);
             } else {
                 SummaryExport.write(summary, findings, Format.valueOf(format.name()), out);
             }

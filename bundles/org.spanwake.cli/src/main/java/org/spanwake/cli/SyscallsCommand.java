@@ -95,7 +95,8 @@ final class SyscallsCommand extends RecordingCommand {
     }
 
     @Override
-    int run(Recording recording, Progress progress) throws IOException {
+    int run(Input input, Progress progress) throws IOException {
+        Recording recording = input.recording();
         Calls.require(recording);
         Analysis analysis = Analyzer.analyzeAsIs(recording, progress);
         Spans spans = analysis.spans();

@@ -3,30 +3,29 @@ package org.spanwake.cli;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.Analyzer;
-import org.spanwake.engine.internal.analysis.GivenClocks;
 import org.spanwake.engine.internal.http.Server;
 import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.recording.RecordingException;
 import org.spanwake.engine.internal.spanfile.JaegerServer;
+import org.spanwake.engine.internal.summary.RequestFilter;
 import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.sync.TraceId;
 import org.spanwake.engine.internal.text.Words;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 
-/** Which traces a subcommand is about, and the server that knows more of them. */
+/** Which requests a subcommand is about, and the server that knows more of them. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-final class TraceOptions {
+abstract class TraceOptions {
+    private static final String END_HELP = "Only requests that start before this.";
     private static final String HEADER_VARIABLE = "SPANWAKE_JAEGER_HEADER";
 
     @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
@@ -39,6 +38,26 @@ final class TraceOptions {
             converter = AnalysisCommand.TraceIdConverter.class,
             description = "Only this trace: up to 32 hex digits. May be given several times.")
     List<TraceId> traces = new ArrayList<>();
+
+    @CommandLine.Option(
+            names = "--service",
+            paramLabel = "NAME",
+            description = "Only requests that begin in this service. May be given several times.")
+    Set<String> services = new LinkedHashSet<>();
+
+    @CommandLine.Option(
+            names = "--operation",
+            paramLabel = "NAME",
+            description = "Only requests for this operation. May be given several times.")
+    Set<String> operations = new LinkedHashSet<>();
+
+    @CommandLine.Option(
+            names = "--from",
+            paramLabel = "TIME",
+            converter = Moment.Converter.class,
+            description = "Only requests that start at or after this: " + Moment.HELP)
+    @Nullable
+    Moment from;
 
     @CommandLine.Option(
             names = "--jaeger",
@@ -63,6 +82,8 @@ final class TraceOptions {
     @Nullable
     Double timeout;
 
+    abstract @Nullable Moment end();
+
     /** A malformed address or header is a usage error. */
     Server server(String option, String url, @Nullable String header, String variable) {
         try {
@@ -79,10 +100,10 @@ final class TraceOptions {
     }
 
     /** Also says how span files were joined. */
-    Analysis analyze(Recording recording, Progress progress, Main main) throws IOException {
+    Analysis analyze(Input input, Progress progress, Main main) throws IOException {
         JaegerServer server =
                 jaeger == null ? null : new JaegerServer(server("--jaeger", jaeger, jaegerHeader, HEADER_VARIABLE));
-        Analysis analysis = Analyzer.analyze(recording, GivenClocks.NONE, server, progress);
+        Analysis analysis = input.analysis(server, progress);
         if (!analysis.join().sources().isEmpty()) {
             progress.report("", 1);
             main.err.println(Words.printable(analysis.join().describe()));
@@ -90,20 +111,72 @@ final class TraceOptions {
         return analysis;
     }
 
-    /** The spans of the chosen traces, each of which must be there. */
-    IntPredicate wanted(Analysis analysis, Recording recording) throws RecordingException {
-        if (traces.isEmpty()) {
-            return span -> true;
+    RequestFilter filter(Analysis analysis) {
+        Moment to = end();
+        long origin = from == null && to == null ? 0 : analysis.start();
+        return new RequestFilter(
+                Set.copyOf(traces),
+                services,
+                operations,
+                from == null ? Long.MIN_VALUE : from.since(origin),
+                to == null ? Long.MAX_VALUE : to.since(origin));
+    }
+
+    /** The spans of the chosen requests. There must be some, and each trace that is named must be there. */
+    IntPredicate wanted(Analysis analysis, Input input) throws RecordingException {
+        RequestFilter filter = filter(analysis);
+        IntPredicate wanted = filter.on(analysis);
+        if (filter.isAll()) {
+            return wanted;
         }
-        Set<TraceId> chosen = new HashSet<>(traces);
+        int[] requests = analysis.tree().requests().filter(wanted).toArray();
+        boolean narrowed = !services.isEmpty() || !operations.isEmpty() || from != null || end() != null;
         Set<TraceId> absent = new LinkedHashSet<>(traces);
-        analysis.tree()
-                .requests()
+        IntStream.of(requests)
+                .takeWhile(request -> !absent.isEmpty())
                 .forEach(request -> absent.remove(analysis.spans().trace(request)));
-        if (!absent.isEmpty()) {
-            throw new RecordingException(recording.label() + ": no span has the trace id "
+        if (narrowed && requests.length == 0) {
+            throw new RecordingException(input.label()
+                    + ": no request passes all of the filters. 'spanwake summary' lists the services and operations,"
+                    + " and 'spanwake spans' the times.");
+        } else if (!narrowed && !absent.isEmpty()) {
+            throw new RecordingException(input.label() + ": no span has the trace id "
                     + absent.iterator().next() + ". 'spanwake spans' lists the ids.");
         }
-        return span -> span != Spans.NONE && chosen.contains(analysis.spans().trace(span));
+        return span -> span != Spans.NONE && wanted.test(span);
+    }
+
+    /** The usual options. */
+    static final class To extends TraceOptions {
+        @CommandLine.Option(
+                names = {"--to", "--until"},
+                paramLabel = "TIME",
+                converter = Moment.Converter.class,
+                description = END_HELP)
+        @Nullable
+        Moment end;
+
+        @Override
+        @Nullable
+        Moment end() {
+            return end;
+        }
+    }
+
+    /** For a subcommand whose {@code --to} is a server. */
+    static final class Until extends TraceOptions {
+        @CommandLine.Option(
+                names = "--until",
+                paramLabel = "TIME",
+                converter = Moment.Converter.class,
+                description = END_HELP)
+        @Nullable
+        Moment end;
+
+        @Override
+        @Nullable
+        Moment end() {
+            return end;
+        }
     }
 }

@@ -32,11 +32,12 @@ class ArchitectureTest {
                                     "analysis",
                                     "summary",
                                     "calls",
+                                    "index",
                                     "findings",
                                     "compare",
                                     "export")
                             .map(name -> "engine.internal." + name),
-                    Stream.of("engine", "cli"))
+                    Stream.of("engine", "cli.record", "cli"))
             .flatMap(names -> names.map(name -> "org.spanwake." + name))
             .toList();
 

@@ -3,6 +3,7 @@ package org.spanwake.core;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -13,6 +14,7 @@ import java.util.WeakHashMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.eclipse.core.runtime.IProgressMonitor;
+import org.eclipse.core.runtime.Platform;
 import org.eclipse.core.runtime.SubMonitor;
 import org.eclipse.tracecompass.analysis.timing.core.segmentstore.IAnalysisProgressListener;
 import org.eclipse.tracecompass.analysis.timing.core.segmentstore.ISegmentStoreProvider;
@@ -24,13 +26,16 @@ import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.CtfTrace;
+import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.Analyzer;
+import org.spanwake.engine.internal.analysis.GivenClocks;
 import org.spanwake.engine.internal.analysis.Prerequisites;
+import org.spanwake.engine.internal.index.Index;
+import org.spanwake.engine.internal.index.IndexFolder;
 import org.spanwake.engine.internal.recording.HowToRecord;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.recording.RecordingException;
-import org.spanwake.engine.internal.summary.Summarizer;
 
 /** Computes the critical paths of all requests in an experiment of kernel and user-space traces. */
 public final class RequestAnalysisModule extends TmfAbstractAnalysisModule implements ISegmentStoreProvider {
@@ -102,16 +107,22 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
         Map<Path, ITmfTrace> members = members(trace);
         Progress progress = progress(SubMonitor.convert(monitor, TICKS));
         try (Recording recording = Recording.open(List.copyOf(members.keySet()))) {
-            result = new Requests(
-                    Summarizer.summarize(
-                            Analyzer.analyze(recording, TraceClocks.of(recording, members), progress), progress),
-                    progress);
+            GivenClocks clocks = TraceClocks.of(recording, members);
+            Index index = Index.of(
+                    new IndexFolder(Path.of(TmfTraceManager.getSupplementaryFileDir(trace))),
+                    List.copyOf(members.keySet()),
+                    clocks.describe(recording));
+            Analysis analysis = index.analysis(() -> Analyzer.analyze(recording, clocks, progress));
+            result = new Requests(index.summary(analysis, progress), progress);
+            index.save().ifPresent(Platform.getLog(getClass())::warn);
             listeners.forEach(listener -> listener.onComplete(this, requireNonNull(getSegmentStore())));
         } catch (CancellationException e) {
             problem = "The analysis was cancelled. Close the recording and open it again to run it.";
             return false;
         } catch (IOException e) {
             problem = RecordingException.describe(e);
+        } catch (UncheckedIOException e) {
+            problem = RecordingException.describe(requireNonNull(e.getCause()));
         } catch (OutOfMemoryError e) {
             problem = "The recording does not fit in memory. Raise -Xmx in tracecompass.ini, or record for less long.";
         } catch (RuntimeException e) {

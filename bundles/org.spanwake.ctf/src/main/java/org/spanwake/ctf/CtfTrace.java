@@ -66,7 +66,8 @@ public final class CtfTrace {
 
     /** Opens trace folders. Those with one uuid, as chunks and snapshots of a session have, make one trace. */
     public static List<CtfTrace> openAll(List<Path> folders) throws IOException {
-        Map<Path, Metadata> parsed = new HashMap<>(); Map<Path, String> cutOff = new HashMap<>();
+        Map<Path, Metadata> parsed = new HashMap<>();
+        Map<Path, String> cutOff = new HashMap<>();
         Map<Object, List<Path>> groups = new LinkedHashMap<>();
         for (Path folder : folders) {
             Metadata metadata = MetadataFile.read(folder.resolve(METADATA), note -> cutOff.put(folder, note));
@@ -81,7 +82,9 @@ public final class CtfTrace {
                     group,
                     Comparator.comparingInt(folder ->
                             requireNonNull(parsed.get(folder)).events().size()));
-            CtfTrace trace = new CtfTrace(group, fullest.resolve(METADATA), requireNonNull(parsed.get(fullest))); Stream.ofNullable(cutOff.get(fullest)).forEach(trace.unreadable::add); traces.add(trace);
+            CtfTrace trace = new CtfTrace(group, fullest.resolve(METADATA), requireNonNull(parsed.get(fullest)));
+            Stream.ofNullable(cutOff.get(fullest)).forEach(trace.unreadable::add);
+            traces.add(trace);
         }
         return traces;
     }
@@ -151,17 +154,29 @@ public final class CtfTrace {
     }
 
     /** The stream files that are gone, although the tracer's index of them is still there. */
-public List<Path> missingFiles() throws IOException {
-List<Path> missing = new ArrayList<>();
-for (Path folder : folders) { if (Files.isDirectory(folder.resolve("index"))) {
-  try (Stream<Path> listed = Files.list(folder.resolve("index"))) {
-    listed.map(index -> index.getFileName().toString()).filter(name -> name.endsWith(".idx") && !name.startsWith(".")).map(name -> folder.resolve(name.replaceFirst("\\.idx$", ""))).filter(file -> !Files.exists(file)).sorted().forEach(missing::add); } } }
-return missing; }
+    public List<Path> missingFiles() throws IOException {
+        List<Path> missing = new ArrayList<>();
+        for (Path folder : folders) {
+            if (Files.isDirectory(folder.resolve("index"))) {
+                try (Stream<Path> listed = Files.list(folder.resolve("index"))) {
+                    listed.map(index -> index.getFileName().toString())
+                            .filter(name -> name.endsWith(".idx") && !name.startsWith("."))
+                            .map(name -> folder.resolve(name.replaceFirst("\\.idx$", "")))
+                            .filter(file -> !Files.exists(file))
+                            .sorted()
+                            .forEach(missing::add);
+                }
+            }
+        }
+        return missing;
+    }
 
-/** Whether some stream has the events of a CPU. */
-public boolean hasCpu(int cpu) { return streams.stream().anyMatch(stream -> stream.cpu() == cpu || stream.cpu() < 0); }
+    /** Whether some stream has the events of a CPU. */
+    public boolean hasCpu(int cpu) {
+        return streams.stream().anyMatch(stream -> stream.cpu() == cpu || stream.cpu() < 0);
+    }
 
-List<DataStream> streams() {
+    List<DataStream> streams() {
         return streams;
     }
 

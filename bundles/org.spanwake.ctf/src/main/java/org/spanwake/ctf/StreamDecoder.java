@@ -15,7 +15,6 @@ import org.spanwake.ctf.metadata.MetadataFile;
 import org.spanwake.ctf.model.Clock;
 import org.spanwake.ctf.model.CtfException;
 import org.spanwake.ctf.model.MetadataException;
-import org.spanwake.ctf.model.Role;
 
 /** Decodes one stream into batches of selected events and gaps. For one thread at a time. */
 final class StreamDecoder {
@@ -106,7 +105,7 @@ final class StreamDecoder {
 
     private void readEvent(Batch batch) {
         long start = machine.position();
-        
+
         EventDecoders.Decoder decoder = decoders.get(machine.header(decoders.layout()));
         machine.run(decoder.program());
         long now = clock.unixNanos(machine.clock());

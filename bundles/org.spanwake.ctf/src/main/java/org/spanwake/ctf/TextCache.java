@@ -1,17 +1,15 @@
 package org.spanwake.ctf;
 
-import org.spanwake.ctf.decode.Bits;
-
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.ctf.decode.Bits;
 
 /** Decodes text, and remembers short ones: thread and operation names repeat in nearly every event. */
 final class TextCache {
     private static final int SIZE = 4096;
     private static final int WORDS = 4;
-    
 
     private final long[] keys = new long[SIZE * WORDS];
     private final @Nullable String[] texts = new String[SIZE];

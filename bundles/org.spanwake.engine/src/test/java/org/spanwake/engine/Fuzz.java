@@ -1,22 +1,22 @@
 package org.spanwake.engine;
 
-import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.Analyzer;
-import java.nio.file.Files;
-import org.spanwake.engine.internal.export.Format;
 import java.io.IOException;
+import java.io.Writer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.nio.file.Path;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
+import java.util.stream.Stream;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.analysis.Analyzer;
+import org.spanwake.engine.internal.export.Format;
+import org.spanwake.engine.internal.export.SummaryExport;
 import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.path.Segments;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.summary.Summarizer;
-import org.spanwake.engine.internal.export.SummaryExport;
-import java.io.Writer;
 
 /**
  * Analyses a recording of which one part is arbitrary bytes. It may be refused, but only with an IOException, and its
@@ -37,12 +37,21 @@ public final class Fuzz {
     }
 
     private static final String IDS = "0".repeat(31) + "1 " + "0".repeat(15);
-    private static final String MESSAGES = String.join("\n",
-            "0 v start " + IDS + "1 " + "0".repeat(16) + " 1 GET /", "0 v attach " + IDS + "1 1",
-            "0 v start " + IDS + "2 " + "0".repeat(15) + "1 1 task", "1 v attach " + IDS + "2 1",
-            "1 v log " + IDS + "2 hello", "1 v detach ", "1 v end " + IDS + "2 2", "0 v detach ",
-            "1 v attach " + IDS + "1 1", "1 v end " + IDS + "1 0 GET /a", "2 j start 5:5:0:1 - op",
-            "2 j log 5:5:0:1 text", "2 j finish 5:5:0:1");
+    private static final String MESSAGES = String.join(
+            "\n",
+            "0 v start " + IDS + "1 " + "0".repeat(16) + " 1 GET /",
+            "0 v attach " + IDS + "1 1",
+            "0 v start " + IDS + "2 " + "0".repeat(15) + "1 1 task",
+            "1 v attach " + IDS + "2 1",
+            "1 v log " + IDS + "2 hello",
+            "1 v detach ",
+            "1 v end " + IDS + "2 2",
+            "0 v detach ",
+            "1 v attach " + IDS + "1 1",
+            "1 v end " + IDS + "1 0 GET /a",
+            "2 j start 5:5:0:1 - op",
+            "2 j log 5:5:0:1 text",
+            "2 j finish 5:5:0:1");
 
     private static Fuzz running;
 
@@ -55,12 +64,19 @@ public final class Fuzz {
         if (target == Target.SYNC) {
             replaced = null;
         } else if (target == Target.KERNEL) {
-            replaced = story().start(2, 0, 1, "R").start(2, 1, 2, "S").end(70, 1, 2).end(71, 0, 1).write(folder).resolve("lab/kernel/channel_0");
+            replaced = story().start(2, 0, 1, "R")
+                    .start(2, 1, 2, "S")
+                    .end(70, 1, 2)
+                    .end(71, 0, 1)
+                    .write(folder)
+                    .resolve("lab/kernel/channel_0");
         } else {
             Path trace = unpackUserTrace(target == Target.JSON ? "ctf2" : "mutex");
             try (Stream<Path> files = Files.list(trace)) {
                 replaced = target == Target.PACKETS
-                        ? files.filter(file -> file.toString().endsWith("_0")).findFirst().orElseThrow()
+                        ? files.filter(file -> file.toString().endsWith("_0"))
+                                .findFirst()
+                                .orElseThrow()
                         : trace.resolve("metadata");
             }
         }
@@ -69,7 +85,10 @@ public final class Fuzz {
 
     private Path unpackUserTrace(String name) throws IOException, InterruptedException {
         Path archive = Path.of(System.getProperty("spanwake.root"), "test-traces", name + ".tar.xz");
-        new ProcessBuilder("tar", "-xf", archive.toString(), "-C", folder.toString(), "--wildcards", "*/ust").inheritIO().start().waitFor();
+        new ProcessBuilder("tar", "-xf", archive.toString(), "-C", folder.toString(), "--wildcards", "*/ust")
+                .inheritIO()
+                .start()
+                .waitFor();
         return Recording.findTraces(folder).get(0);
     }
 
@@ -77,22 +96,42 @@ public final class Fuzz {
         Lab lab = new Lab().threads("a", "b", "c").run(1, 0, 1).run(1, 1, 2).run(1, 2, 3);
         lab.await(5, 0, 64, 2).release(10, 1, 64, 1, 0).resume(11, 0, 1, 0).release(12, 0, 64, 0, 0);
         lab.enter(13, 0, "fsync", 3).block(14, 0, "issue", 8).run(15, 0, Lab.UNINTERRUPTIBLE, 0);
-        lab.irq(20, 0, () -> lab.block(20, 0, "complete", 8).wake(20, 0, 1, 0)).run(21, 0, 1).exit(22, 0, "fsync", 0);
+        lab.irq(20, 0, () -> lab.block(20, 0, "complete", 8).wake(20, 0, 1, 0))
+                .run(21, 0, 1)
+                .exit(22, 0, "fsync", 0);
         lab.send(23, 0, 1, 2, 100, 10).sleep(24, 0).send(30, 1, 2, 1, 500, 10).deliver(31, 0, 2, 1, 500, 10, 1);
-        lab.event(32, 0, "sched_process_fork", "parent_tid", 1, "child_tid", 7).event(33, 0, "sched_migrate_task", "tid", 7, "dest_cpu", 1);
-        return lab.sleep(40, 0).timerWakes(50, 0, 1).run(51, 0, 1).tick(55, 0, 8, 80).run(56, 0, 0).run(60, 0, 1);
+        lab.event(32, 0, "sched_process_fork", "parent_tid", 1, "child_tid", 7)
+                .event(33, 0, "sched_migrate_task", "tid", 7, "dest_cpu", 1);
+        return lab.sleep(40, 0)
+                .timerWakes(50, 0, 1)
+                .run(51, 0, 1)
+                .tick(55, 0, 8, 80)
+                .run(56, 0, 0)
+                .run(60, 0, 1);
     }
 
     void analyse(byte[] input) throws IOException {
         if (replaced == null) {
             Lab lab = story();
             int time = 1;
-            for (String line : new String(input, StandardCharsets.UTF_8).replace('\0', ' ').split("\n")) {
+            for (String line :
+                    new String(input, StandardCharsets.UTF_8).replace('\0', ' ').split("\n")) {
                 String[] parts = (line.substring(0, Math.min(300, line.length())) + "   ").split(" ", 4);
                 int cpu = Math.floorMod(parts[0].hashCode(), 3);
-                lab.sync(time += 5, cpu, cpu + 1, "lttng_jul:event", "msg", parts[3].stripTrailing(), "logger_name",
+                time += 5;
+                lab.sync(
+                        time,
+                        cpu,
+                        cpu + 1,
+                        "lttng_jul:event",
+                        "msg",
+                        parts[3].stripTrailing(),
+                        "logger_name",
                         parts[1].equals("j") ? "io.jaegertracing.internal.JaegerTracer" : "org.spanwake.sync.v1",
-                        "method_name", parts[2], "class_name", "svc");
+                        "method_name",
+                        parts[2],
+                        "class_name",
+                        "svc");
             }
             lab.write(folder);
         } else {
@@ -109,7 +148,8 @@ public final class Fuzz {
         SummaryExport.write(Summarizer.summarize(analysis, Progress.NONE), Format.TEXT, Writer.nullWriter());
         Segments segments = new Segments(analysis.graph());
         for (int span = 0; span < analysis.spans().size(); span++) {
-            if (segments.of(span).stream().mapToLong(Segment::duration).sum() != analysis.spans().duration(span)) {
+            if (segments.of(span).stream().mapToLong(Segment::duration).sum()
+                    != analysis.spans().duration(span)) {
                 throw new AssertionError("the path of span " + span + " does not tile it");
             }
         }

@@ -1,18 +1,19 @@
 package org.spanwake.engine;
 
-import org.spanwake.engine.internal.summary.Delay;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import java.io.IOException;
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.graph.Wait;
 import org.spanwake.engine.internal.path.PathTotals;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.summary.Delay;
 import org.spanwake.engine.internal.summary.Summarizer;
 import org.spanwake.engine.internal.summary.Tally;
-import org.junit.jupiter.api.Test;
-import org.spanwake.engine.internal.graph.Wait;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 /** Threads take one mutex in turn, each for 2 ms, and then queue again at once. */
 class LockQueueTest extends Scenario {
@@ -27,7 +28,9 @@ class LockQueueTest extends Scenario {
         for (int tid = 2; tid <= THREADS; tid++) {
             double time = 1 + tid / 1000.0;
             // Two threads work for one request, and neither is blocked by the other.
-            lab.run(time, 1, tid).start(time + 1e-4, 1, tid, tid == 70 ? 40 : 0, "op").await(time + 5e-4, 1, 64, 2);
+            lab.run(time, 1, tid)
+                    .start(time + 1e-4, 1, tid, tid == 70 ? 40 : 0, "op")
+                    .await(time + 5e-4, 1, 64, 2);
         }
         for (int turn = 1; turn <= THREADS * ROUNDS; turn++) {
             double time = 2 + 2 * turn;
@@ -47,12 +50,17 @@ class LockQueueTest extends Scenario {
 
         Tally summed = Summarizer.summarize(analysis, Progress.NONE).all();
         PathWalker walker = new PathWalker(analysis.graph());
-        List<PathTotals> paths = analysis.tree().requests().mapToObj(request -> new PathTotals(analysis.graph(), walker, request)).toList();
+        List<PathTotals> paths = analysis.tree()
+                .requests()
+                .mapToObj(request -> new PathTotals(analysis.graph(), walker, request))
+                .toList();
         for (State state : State.ALL) {
             assertEquals(paths.stream().mapToLong(path -> path.in(state)).sum(), summed.in(state), state.name());
         }
         assertEquals(paths.stream().mapToLong(PathTotals::blocked).sum(), summed.blocked());
-        assertEquals(paths.stream().mapToLong(path -> path.in(Wait.LOCK)).sum(), summed.blamedOn(blame -> blame.delay() == Delay.LOCK));
+        assertEquals(
+                paths.stream().mapToLong(path -> path.in(Wait.LOCK)).sum(),
+                summed.blamedOn(blame -> blame.delay() == Delay.LOCK));
         // A request holds the lock for one turn in 150.
         assertEquals(0.99, (double) summed.blocked() / summed.nanos(), 0.005);
     }

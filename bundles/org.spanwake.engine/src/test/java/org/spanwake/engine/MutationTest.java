@@ -1,15 +1,16 @@
 package org.spanwake.engine;
 
-import java.util.Arrays;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+
 import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.io.TempDir;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Timeout;
-import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class MutationTest {
     private static final byte[] TELLING = "\0\1\177\377 0189af{}[];\"-".getBytes(StandardCharsets.ISO_8859_1);

@@ -29,6 +29,8 @@ public final class Bits {
         return value;
     }
 
-/** How many of a word's bytes, from the lowest, precede its first null. */
-public static int bytesBeforeNull(long word) { return Long.numberOfTrailingZeros((word - 0x0101_0101_0101_0101L) & ~word & 0x8080_8080_8080_8080L) >>> 3; }
+    /** How many of a word's bytes, from the lowest, precede its first null. */
+    public static int bytesBeforeNull(long word) {
+        return Long.numberOfTrailingZeros((word - 0x0101_0101_0101_0101L) & ~word & 0x8080_8080_8080_8080L) >>> 3;
+    }
 }

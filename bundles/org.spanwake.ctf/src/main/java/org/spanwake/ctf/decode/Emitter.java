@@ -29,7 +29,9 @@ final class Emitter {
         registers = firstFreeRegister;
     }
 
-    void absent(int first, int count) { op(Op.ABSENT, first, count); }
+    void absent(int first, int count) {
+        op(Op.ABSENT, first, count);
+    }
 
     Program emit(List<FieldNode> roots) {
         roots.forEach(root -> root.visit(this::reserveSourceRegister));
@@ -107,7 +109,8 @@ final class Emitter {
         if (!(type.element() instanceof FieldClass.Int element && element.bits() % element.alignment() == 0)) {
             int counter = registers++;
             op(Op.COUNT, counter, lengthRegister, type.length());
-            int top = code.size(); op(Op.REPEAT, counter, 0);
+            int top = code.size();
+            op(Op.REPEAT, counter, 0);
             forget(1);
             field(node.children.get(0));
             op(Op.JUMP, top);
@@ -188,7 +191,9 @@ final class Emitter {
         if (pendingSkip > Integer.MAX_VALUE) {
             throw new MetadataException("a field is over the limit of 256 MiB");
         }
-        code.add((int) pendingSkip); pendingSkip = 0; for (int word : words) {
+        code.add((int) pendingSkip);
+        pendingSkip = 0;
+        for (int word : words) {
             code.add(word);
         }
     }

@@ -1,10 +1,9 @@
 package org.spanwake.ctf.decode;
 
-import org.spanwake.ctf.model.FieldClass;
-
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import org.spanwake.ctf.model.FieldClass;
 import org.spanwake.ctf.model.Role;
 
 /**
@@ -16,9 +15,9 @@ public final class Machine {
     public static final int ABSENT = -1;
 
     /** The most bytes in a string, and elements in a sequence. LTTng's own are under a page. */
-private static final int MAX_LENGTH = 1 << 24;
+    private static final int MAX_LENGTH = 1 << 24;
 
-private long[] values = new long[Role.values().length];
+    private long[] values = new long[Role.values().length];
     private int[] extents = new int[values.length];
     private ByteBuffer data = ByteBuffer.allocate(0);
     private long position;
@@ -66,21 +65,24 @@ private long[] values = new long[Role.values().length];
     }
 
     /** Reads an event's header, and returns the id of its class. */
-public long header(StreamLayout layout) {
-ShortHeader form = layout.shortHeader;
-long at = form == null ? limit : (position + form.alignment() - 1) & -form.alignment();
-if (form != null && at + Long.SIZE <= limit) {
-  long word = data.getLong(index(at));
-  long id = word & (1L << form.idBits()) - 1;
-  if (id <= form.highestId()) {
-    values[Role.EVENT_CLASS.ordinal()] = id;
-    clock = extend(word >>> form.clockOffset() & (1L << form.clockBits()) - 1, form.clockBits());
-    position = at + form.clockOffset() + form.clockBits();
-    return id; } }
-run(layout.eventHeader());
-return value(Role.EVENT_CLASS); }
+    public long header(StreamLayout layout) {
+        ShortHeader form = layout.shortHeader;
+        long at = form == null ? limit : (position + form.alignment() - 1) & -form.alignment();
+        if (form != null && at + Long.SIZE <= limit) {
+            long word = data.getLong(index(at));
+            long id = word & (1L << form.idBits()) - 1;
+            if (id <= form.highestId()) {
+                values[Role.EVENT_CLASS.ordinal()] = id;
+                clock = extend(word >>> form.clockOffset() & (1L << form.clockBits()) - 1, form.clockBits());
+                position = at + form.clockOffset() + form.clockBits();
+                return id;
+            }
+        }
+        run(layout.eventHeader());
+        return value(Role.EVENT_CLASS);
+    }
 
-public void run(Program program) {
+    public void run(Program program) {
         if (program.registers > values.length) {
             values = Arrays.copyOf(values, program.registers);
             extents = Arrays.copyOf(extents, program.registers);
@@ -102,16 +104,18 @@ public void run(Program program) {
     private long execute(Program program, long start) {
         int[] code = program.code;
         long at = start;
-        int pc = 0; long repeats = 0;
+        int pc = 0;
+        long repeats = 0;
         while (true) {
-            at += code[pc++]; int op = code[pc++];
+            at += code[pc++];
+            int op = code[pc++];
             if (op == Op.END) {
                 return at;
             }
             int first = code[pc++];
             switch (op) {
                 case Op.ALIGN -> at = (at + first) & ~(long) first;
-                
+
                 case Op.U8 -> at += set(first, data.get(index(at)) & 0xFFL, 8);
                 case Op.U16 -> at += set(first, data.getShort(index(at)) & 0xFFFFL, 16);
                 case Op.U32 -> at += set(first, data.getInt(index(at)) & 0xFFFF_FFFFL, 32);
@@ -134,8 +138,11 @@ public void run(Program program) {
                     pc += 2;
                 }
                 case Op.REPEAT -> {
-if (++repeats > FieldClass.MAX_DEPTH * (at - start + Long.SIZE)) { throw new DecodeException("an array repeats elements that have no size"); }
-pc = values[first]-- > 0 ? pc + 1 : code[pc]; }
+                    if (++repeats > FieldClass.MAX_DEPTH * (at - start + Long.SIZE)) {
+                        throw new DecodeException("an array repeats elements that have no size");
+                    }
+                    pc = values[first]-- > 0 ? pc + 1 : code[pc];
+                }
                 case Op.SELECT -> pc = select(values[first], program.tables[code[pc]], code[pc + 1]);
                 case Op.JUMP -> pc = first;
                 case Op.CLOCK -> clock = extend(values[first], code[pc++]);
@@ -168,9 +175,18 @@ pc = values[first]-- > 0 ? pc + 1 : code[pc]; }
 
     private int length(int register, int constant, long at) {
         long length = register < 0 ? constant : values[register];
-        if (length < 0 || length > limit - at) { throw overrun(); } return limited(length); }
+        if (length < 0 || length > limit - at) {
+            throw overrun();
+        }
+        return limited(length);
+    }
 
-private static int limited(long length) { if (length > MAX_LENGTH) { throw new DecodeException("a string or a sequence is over the limit of 16 Mi elements"); } return (int) length; }
+    private static int limited(long length) {
+        if (length > MAX_LENGTH) {
+            throw new DecodeException("a string or a sequence is over the limit of 16 Mi elements");
+        }
+        return (int) length;
+    }
 
     private static int select(long selector, long[] table, int otherwise) {
         for (int row = 0; row < table.length; row += 3) {
@@ -202,9 +218,13 @@ private static int limited(long length) { if (length > MAX_LENGTH) { throw new D
     private long string(int register, long at, int unit) {
         int start = index(at);
         int end = start;
-for (int last = data.limit() - Long.BYTES; unit == 1 && end <= last; ) {
-  int length = Bits.bytesBeforeNull(data.getLong(end)); end += length;
-  if (length < Long.BYTES) { break; } }
+        for (int last = data.limit() - Long.BYTES; unit == 1 && end <= last; ) {
+            int length = Bits.bytesBeforeNull(data.getLong(end));
+            end += length;
+            if (length < Long.BYTES) {
+                break;
+            }
+        }
         while (unit == 1 ? data.get(end) != 0 : (unit == 2 ? data.getShort(end) : data.getInt(end)) != 0) {
             end += unit;
         }

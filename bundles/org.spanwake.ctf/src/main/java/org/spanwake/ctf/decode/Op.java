@@ -1,11 +1,14 @@
 package org.spanwake.ctf.decode;
 
-/** The instructions of a {@link Program}. In the code, each follows the distance to skip before it, and its operands follow it; positions and sizes are in bits. */
+/**
+ * The instructions of a {@link Program}. In the code, each follows the distance to skip before it, and its operands
+ * follow it; positions and sizes are in bits.
+ */
 final class Op {
     static final int END = 0;
     /** alignment - 1. */
     static final int ALIGN = 1;
-    
+
     /** register. This and the next five read little-endian integers that start on a byte. */
     static final int U8 = 2;
 
@@ -32,7 +35,7 @@ final class Op {
     /** register, bits: sets the low bits of the clock. */
     static final int CLOCK = 15;
     /** first register, count. */
-static final int ABSENT = 16;
+    static final int ABSENT = 16;
     /** from register, to register. */
     static final int COPY = 17;
 

@@ -1,8 +1,8 @@
 package org.spanwake.ctf.decode;
 
-import org.spanwake.ctf.model.FieldClass;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.ctf.model.FieldClass;
 import org.spanwake.ctf.model.Role;
 
 /**
@@ -21,13 +21,16 @@ record ShortHeader(int alignment, int idBits, long highestId, int clockOffset, i
                 || !(members.get(1).type instanceof FieldClass.Variant variant)
                 || variant.options().isEmpty()
                 || !members.get(1).sources.equals(List.of(members.get(0)))
-                || !(variant.options().get(0).type() instanceof FieldClass.Struct form && form.members().size() == 1)
+                || !(variant.options().get(0).type() instanceof FieldClass.Struct form
+                        && form.members().size() == 1)
                 || !(form.members().get(0).type() instanceof FieldClass.Int clock && isPlain(clock, Role.CLOCK))) {
             return null;
         }
         List<FieldClass.Range> ids = Emitter.ranges(variant.options().get(0), members.get(0));
         int offset = (id.bits() + form.alignment() - 1) & -form.alignment();
-        return ids.size() == 1 && ids.get(0).low() == 0 && form.alignment() <= header.type.alignment()
+        return ids.size() == 1
+                        && ids.get(0).low() == 0
+                        && form.alignment() <= header.type.alignment()
                         && offset + clock.bits() <= Long.SIZE
                 ? new ShortHeader(header.type.alignment(), id.bits(), ids.get(0).high(), offset, clock.bits())
                 : null;

@@ -1,7 +1,5 @@
 package org.spanwake.ctf.decode;
 
-import org.jspecify.annotations.Nullable;
-
 import static java.util.Objects.requireNonNull;
 
 import java.util.EnumMap;
@@ -9,6 +7,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.model.EventClass;
 import org.spanwake.ctf.model.FieldClass;
 import org.spanwake.ctf.model.Role;
@@ -22,7 +21,7 @@ import org.spanwake.ctf.model.StreamClass;
  */
 public final class StreamLayout {
     final @Nullable ShortHeader shortHeader;
-private final Map<Scope, FieldNode> scopes = new EnumMap<>(Scope.class);
+    private final Map<Scope, FieldNode> scopes = new EnumMap<>(Scope.class);
     private final Set<Role> roles = EnumSet.noneOf(Role.class);
     private final Program packetHeader;
     private final Program packetContext;
@@ -32,7 +31,8 @@ private final Map<Scope, FieldNode> scopes = new EnumMap<>(Scope.class);
     public StreamLayout(FieldClass.Struct header, StreamClass stream) {
         packetHeader = compile(Scope.PACKET_HEADER, header);
         packetContext = compile(Scope.PACKET_CONTEXT, stream.packetContext());
-        eventHeader = compile(Scope.EVENT_HEADER, stream.eventHeader()); shortHeader = ShortHeader.of(requireNonNull(scopes.get(Scope.EVENT_HEADER)));
+        eventHeader = compile(Scope.EVENT_HEADER, stream.eventHeader());
+        shortHeader = ShortHeader.of(requireNonNull(scopes.get(Scope.EVENT_HEADER)));
     }
 
     private Program compile(Scope scope, FieldClass.Struct type) {
@@ -83,7 +83,8 @@ private final Map<Scope, FieldNode> scopes = new EnumMap<>(Scope.class);
         FieldNode specific = FieldNode.expand(Scope.SPECIFIC_CONTEXT, type.specificContext(), all);
         FieldNode payload = FieldNode.expand(Scope.PAYLOAD, type.payload(), all);
         Emitter emitter = new Emitter(registers + paths.size());
-        boolean anyAbsent = false; for (int slot = 0; slot < paths.size(); slot++) {
+        boolean anyAbsent = false;
+        for (int slot = 0; slot < paths.size(); slot++) {
             String path = paths.get(slot);
             FieldNode node;
             if (path.startsWith(EventClass.CONTEXT)) {
@@ -97,7 +98,9 @@ private final Map<Scope, FieldNode> scopes = new EnumMap<>(Scope.class);
                 node.registers.add(registers + slot);
             }
         }
-        if (anyAbsent) { emitter.absent(registers, paths.size()); }
-return emitter.emit(List.of(common, specific, payload));
+        if (anyAbsent) {
+            emitter.absent(registers, paths.size());
+        }
+        return emitter.emit(List.of(common, specific, payload));
     }
 }

@@ -1,28 +1,29 @@
 package org.spanwake.ctf.metadata;
 
-import org.spanwake.ctf.model.FieldClass;
-
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.spanwake.ctf.model.FieldClass;
 import org.spanwake.ctf.model.MetadataException;
 
 /** A JSON object of CTF 2 metadata, with accessors that say what is wrong with a property. */
 record JsonObject(Map<?, ?> properties) {
     /** A level of fields takes three of JSON. */
-private static final int MAX_DEPTH = 4 * FieldClass.MAX_DEPTH;
+    private static final int MAX_DEPTH = 4 * FieldClass.MAX_DEPTH;
 
-private static final JsonFactory FACTORY = JsonFactory.builder().streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build()).build();
+    private static final JsonFactory FACTORY = JsonFactory.builder()
+            .streamReadConstraints(
+                    StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
+            .build();
 
     /** Stands for JSON's {@code null}. */
     static final Object NULL = new Object();
@@ -31,7 +32,10 @@ private static final JsonFactory FACTORY = JsonFactory.builder().streamReadConst
         try (JsonParser parser = FACTORY.createParser(text)) {
             parser.nextToken();
             return of(value(parser));
-        } catch (StreamConstraintsException e) { throw new MetadataException("its JSON is over the limit of " + MAX_DEPTH + " levels, or has a value of absurd length"); } catch (JsonProcessingException e) {
+        } catch (StreamConstraintsException e) {
+            throw new MetadataException(
+                    "its JSON is over the limit of " + MAX_DEPTH + " levels, or has a value of absurd length");
+        } catch (JsonProcessingException e) {
             throw new MetadataException("it is not JSON (" + e.getOriginalMessage() + ")");
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,8 +1,5 @@
 package org.spanwake.ctf.metadata;
 
-import java.util.function.Consumer;
-import java.util.function.Function;
-
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -10,6 +7,8 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.spanwake.ctf.model.CtfException;
 import org.spanwake.ctf.model.Metadata;
 import org.spanwake.ctf.model.MetadataException;
@@ -24,29 +23,45 @@ public final class MetadataFile {
     private MetadataFile() {}
 
     /** {@code cutOff} hears of a file that ends inside a declaration, as one that is still being written may. */
-public static Metadata read(Path file, Consumer<String> cutOff) throws IOException {
+    public static Metadata read(Path file, Consumer<String> cutOff) throws IOException {
         if (Files.size(file) > MAX_BYTES) {
             throw new CtfException(file, "the metadata is over the limit of 32 MiB; is this a CTF trace?");
         }
         try {
             String text = new String(unpack(Files.readAllBytes(file)), StandardCharsets.UTF_8);
             text = text.startsWith("\uFEFF") ? text.substring(1) : text;
-            return parseWhatIsWhole(text, () -> cutOff.accept(file + ": it ends inside a declaration, which is left out")); } catch (MetadataException e) { throw unreadable(file, e); } }
+            return parseWhatIsWhole(
+                    text, () -> cutOff.accept(file + ": it ends inside a declaration, which is left out"));
+        } catch (MetadataException e) {
+            throw unreadable(file, e);
+        }
+    }
 
-private static Metadata parseWhatIsWhole(String text, Runnable cutOff) {
-boolean json = text.startsWith(JsonMetadataParser.SEPARATOR);
-Function<String, Metadata> parser = json ? JsonMetadataParser::parse : TsdlParser::parse;
-try { return parser.apply(text); } catch (MetadataException e) {
-  int last = text.lastIndexOf(json ? JsonMetadataParser.SEPARATOR : "\nevent {");
-  if (last <= 0 || (json ? isBalanced(text.substring(last)) : text.indexOf("\n};", last) >= 0)) { throw e; }
-  Metadata whole = parser.apply(text.substring(0, last));
-  if (whole.events().isEmpty()) { throw e; }
-  cutOff.run();
-  return whole; } }
+    private static Metadata parseWhatIsWhole(String text, Runnable cutOff) {
+        boolean json = text.startsWith(JsonMetadataParser.SEPARATOR);
+        Function<String, Metadata> parser = json ? JsonMetadataParser::parse : TsdlParser::parse;
+        try {
+            return parser.apply(text);
+        } catch (MetadataException e) {
+            int last = text.lastIndexOf(json ? JsonMetadataParser.SEPARATOR : "\nevent {");
+            if (last <= 0 || (json ? isBalanced(text.substring(last)) : text.indexOf("\n};", last) >= 0)) {
+                throw e;
+            }
+            Metadata whole = parser.apply(text.substring(0, last));
+            if (whole.events().isEmpty()) {
+                throw e;
+            }
+            cutOff.run();
+            return whole;
+        }
+    }
 
-    private static boolean isBalanced(String json) { return !json.isBlank() && json.chars().map(c -> c == '{' ? 1 : c == '}' ? -1 : 0).sum() == 0; }
+    private static boolean isBalanced(String json) {
+        return !json.isBlank()
+                && json.chars().map(c -> c == '{' ? 1 : c == '}' ? -1 : 0).sum() == 0;
+    }
 
-public static CtfException unreadable(Path file, MetadataException cause) {
+    public static CtfException unreadable(Path file, MetadataException cause) {
         return new CtfException(
                 file,
                 "the metadata cannot be read: " + cause.getMessage()
@@ -61,8 +76,10 @@ public static CtfException unreadable(Path file, MetadataException cause) {
         }
         ByteArrayOutputStream text = new ByteArrayOutputStream(bytes.length);
         for (int at = 0; at < bytes.length; ) {
-            if (at > 0 && bytes.length - at < CTF2_HEADER_BYTES) { break; }
-if (bytes.length - at < CTF2_HEADER_BYTES || in.getInt(at) != MAGIC) {
+            if (at > 0 && bytes.length - at < CTF2_HEADER_BYTES) {
+                break;
+            }
+            if (bytes.length - at < CTF2_HEADER_BYTES || in.getInt(at) != MAGIC) {
                 throw new MetadataException("there is no metadata packet at byte " + at);
             }
             int content = in.getInt(at + 24) >>> 3;
@@ -71,7 +88,10 @@ if (bytes.length - at < CTF2_HEADER_BYTES || in.getInt(at) != MAGIC) {
             if (bytes[at + 32] != 0 || bytes[at + 33] != 0) {
                 throw new MetadataException("the packet at byte " + at + " is compressed or encrypted");
             }
-            if (content < header || content > size) { throw new MetadataException("the packet at byte " + at + " has an impossible size"); } text.write(bytes, at + header, Math.min(content, bytes.length - at) - header);
+            if (content < header || content > size) {
+                throw new MetadataException("the packet at byte " + at + " has an impossible size");
+            }
+            text.write(bytes, at + header, Math.min(content, bytes.length - at) - header);
             at += size;
         }
         return text.toByteArray();

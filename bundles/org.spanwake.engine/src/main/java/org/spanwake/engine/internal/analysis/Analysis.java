@@ -1,7 +1,6 @@
 package org.spanwake.engine.internal.analysis;
 
 import java.io.Serializable;
-
 import java.util.List;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.hosts.ClockCorrection;
@@ -48,5 +47,15 @@ public record Analysis(
             }
         }
         return warnings;
+    }
+
+    /** When the recording begins: with its first kernel trace, or else with its first span. */
+    public long start() {
+        return tracedHosts().stream()
+                .mapToLong(host -> host.kernel().start())
+                .filter(start -> start != Long.MIN_VALUE)
+                .min()
+                .orElseGet(() ->
+                        tree().inOrder().limit(1).mapToLong(spans()::start).sum());
     }
 }

@@ -123,8 +123,15 @@ public record Fitness(int spans, List<String> hosts, List<Problem> problems, Cou
                     cost,
                     List.of(HowToRecord.KERNEL_CHANNEL, HowToRecord.USER_CHANNEL)));
         }
-        if (counters.get(Counter.MISSING_STREAMS) > 0) { problems.add(new Problem("", Need.Level.IMPORTANT, Words.count(counters.get(Counter.MISSING_STREAMS), "missing stream file"), cost, List.of("cp -r SESSION COPY   # every file of the session's folder"))); }
-if (counters.get(Counter.DAMAGED_PACKETS) > 0) {
+        if (counters.get(Counter.MISSING_STREAMS) > 0) {
+            problems.add(new Problem(
+                    "",
+                    Need.Level.IMPORTANT,
+                    Words.count(counters.get(Counter.MISSING_STREAMS), "missing stream file"),
+                    cost,
+                    List.of("cp -r SESSION COPY   # every file of the session's folder")));
+        }
+        if (counters.get(Counter.DAMAGED_PACKETS) > 0) {
             problems.add(new Problem(
                     "",
                     Need.Level.IMPORTANT,

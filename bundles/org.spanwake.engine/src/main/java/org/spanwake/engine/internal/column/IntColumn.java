@@ -1,8 +1,7 @@
 package org.spanwake.engine.internal.column;
 
-import java.util.Arrays;
-
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** A list of ints, stored in pairs in a {@link LongColumn}. */
@@ -68,5 +67,9 @@ public final class IntColumn implements Serializable {
         return IntStream.range(0, size).map(this::get);
     }
 
-public int[] toArray() { int[] copy = new int[size]; Arrays.setAll(copy, this::get); return copy; }
+    public int[] toArray() {
+        int[] copy = new int[size];
+        Arrays.setAll(copy, this::get);
+        return copy;
+    }
 }

@@ -3,7 +3,6 @@ package org.spanwake.engine.internal.column;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.Serializable;
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -12,8 +11,7 @@ import java.util.Map;
 
 /** Numbers distinct values from zero, so that a column can refer to them. */
 public final class Interner<T> implements Serializable {
-private static final long serialVersionUID = 1L;
-
+    private static final long serialVersionUID = 1L;
 
     private transient Map<T, Integer> ids = new HashMap<>();
     private final List<T> values = new ArrayList<>();
@@ -41,5 +39,11 @@ private static final long serialVersionUID = 1L;
         return Collections.unmodifiableList(values);
     }
 
-private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException { in.defaultReadObject(); ids = new HashMap<>(); for (T value : values) { ids.put(value, ids.size()); } }
+    private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+        in.defaultReadObject();
+        ids = new HashMap<>();
+        for (T value : values) {
+            ids.put(value, ids.size());
+        }
+    }
 }

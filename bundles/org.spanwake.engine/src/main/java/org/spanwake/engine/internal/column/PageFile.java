@@ -35,7 +35,8 @@ public final class PageFile {
     private PageFile() {}
 
     /** Writes an object, and all that it refers to, to an empty file. */
-    public static void write(FileChannel file, Serializable root, long mostBytes) throws IOException { Writer pages = new Writer(file, mostBytes);
+    public static void write(FileChannel file, Serializable root, long mostBytes) throws IOException {
+        Writer pages = new Writer(file, mostBytes);
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (Objects objects = new Objects(bytes, pages)) {
             objects.writeObject(root);
@@ -127,9 +128,11 @@ public final class PageFile {
         private final ByteBuffer bytes = ByteBuffer.allocateDirect(1 << 20).order(ByteOrder.nativeOrder());
         private final LongBuffer longs = bytes.asLongBuffer();
         private final CRC32C checksum = new CRC32C();
-        private final long mostBytes; private long position;
+        private final long mostBytes;
+        private long position;
 
-        private Writer(FileChannel file, long mostBytes) { this.mostBytes = mostBytes;
+        private Writer(FileChannel file, long mostBytes) {
+            this.mostBytes = mostBytes;
             this.file = file;
         }
 
@@ -142,7 +145,10 @@ public final class PageFile {
             if (page.remaining() > longs.remaining()) {
                 flush();
             }
-            position += page.remaining(); if (position * Long.BYTES > mostBytes) { throw new IOException("it would take over " + (mostBytes >> 20) + " MiB"); }
+            position += page.remaining();
+            if (position * Long.BYTES > mostBytes) {
+                throw new IOException("it would take over " + (mostBytes >> 20) + " MiB");
+            }
             longs.put(page);
         }
 

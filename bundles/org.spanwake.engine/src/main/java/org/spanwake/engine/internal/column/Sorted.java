@@ -48,20 +48,33 @@ public final class Sorted {
     }
 
     /** The items in the order of their keys; those with equal keys keep theirs. */
-public static int[] by(int[] items, IntToLongFunction key) {
-long[] keys = new long[items.length];
-Arrays.setAll(keys, i -> key.applyAsLong(items[i]));
-int[] places = places(keys);
-Arrays.setAll(places, i -> items[places[i]]);
-return places; }
+    public static int[] by(int[] items, IntToLongFunction key) {
+        long[] keys = new long[items.length];
+        Arrays.setAll(keys, i -> key.applyAsLong(items[i]));
+        int[] places = places(keys);
+        Arrays.setAll(places, i -> items[places[i]]);
+        return places;
+    }
 
-/** The places of the keys, from that of the least; equal keys keep their order. */
-public static int[] places(long[] keys) {
-int[] places = new int[keys.length];
-boolean sorted = true; long least = Long.MAX_VALUE; long most = Long.MIN_VALUE;
-for (int i = 0; i < keys.length; i++) { places[i] = i; sorted &= keys[i] >= most; least = Math.min(least, keys[i]); most = Math.max(most, keys[i]); }
-if (sorted) { return places; }
-return keys.length < RADIX ? IndirectSort.mergesort(places, (a, b) -> Long.compare(keys[a], keys[b])) : radixSort(places, keys, least, most); }
+    /** The places of the keys, from that of the least; equal keys keep their order. */
+    public static int[] places(long[] keys) {
+        int[] places = new int[keys.length];
+        boolean sorted = true;
+        long least = Long.MAX_VALUE;
+        long most = Long.MIN_VALUE;
+        for (int i = 0; i < keys.length; i++) {
+            places[i] = i;
+            sorted &= keys[i] >= most;
+            least = Math.min(least, keys[i]);
+            most = Math.max(most, keys[i]);
+        }
+        if (sorted) {
+            return places;
+        }
+        return keys.length < RADIX
+                ? IndirectSort.mergesort(places, (a, b) -> Long.compare(keys[a], keys[b]))
+                : radixSort(places, keys, least, most);
+    }
 
     private static int[] radixSort(int[] places, long[] keys, long least, long most) {
         int[] from = places;

@@ -1,13 +1,11 @@
 package org.spanwake.engine.internal.column;
 
-import java.io.Serializable;
-
 import com.carrotsearch.hppc.LongArrayList;
+import java.io.Serializable;
 
 /** A union of stretches of time, added in the order of their starts. */
 public final class Stretches implements Serializable {
-private static final long serialVersionUID = 1L;
-
+    private static final long serialVersionUID = 1L;
 
     private final LongArrayList starts = new LongArrayList();
     private final LongArrayList ends = new LongArrayList();

@@ -19,9 +19,11 @@ final class LostEvents implements Rule {
         }
         long discarded = counters.get(Counter.DISCARDED_EVENTS);
         long packets = counters.get(Counter.MISSING_PACKETS) + counters.get(Counter.DAMAGED_PACKETS);
-        long streams = counters.get(Counter.MISSING_STREAMS); String lost = Stream.of(
+        long streams = counters.get(Counter.MISSING_STREAMS);
+        String lost = Stream.of(
                         discarded == 0 ? "" : Words.count(discarded, "event"),
-                        packets == 0 ? "" : Words.count(packets, "packet"), streams == 0 ? "" : Words.count(streams, "stream"))
+                        packets == 0 ? "" : Words.count(packets, "packet"),
+                        streams == 0 ? "" : Words.count(streams, "stream"))
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining(" and "));
         Impact impact = Impact.of(summary, Delay.LOST_EVENTS);

@@ -1,9 +1,8 @@
 package org.spanwake.engine.internal.graph;
 
-import java.io.Serializable;
-
 import static java.util.Objects.requireNonNull;
 
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.hosts.Host;
@@ -17,8 +16,7 @@ import org.spanwake.engine.internal.sync.Spans;
  * threads has a lane too, its route, which links to each of them in turn.
  */
 public final class Lane implements Serializable {
-private static final long serialVersionUID = 1L;
-
+    private static final long serialVersionUID = 1L;
 
     /** Stands for the {@link Link} from a span's route to a thread that is at work for the span. */
     public static final int NO_WAIT = -1;

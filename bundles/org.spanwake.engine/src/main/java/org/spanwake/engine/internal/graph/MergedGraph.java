@@ -1,8 +1,7 @@
 package org.spanwake.engine.internal.graph;
 
-import java.io.Serializable;
-
 import com.carrotsearch.hppc.IntObjectHashMap;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
@@ -20,8 +19,7 @@ import org.spanwake.engine.internal.sync.Spans;
 
 /** The lanes of all threads and locks of a recording. It does not change once built, and any thread may read it. */
 public final class MergedGraph implements Serializable {
-private static final long serialVersionUID = 1L;
-
+    private static final long serialVersionUID = 1L;
 
     final Interner<Link> links = new Interner<>();
     final Interner<Limit> limits = new Interner<>();

@@ -1,7 +1,6 @@
 package org.spanwake.engine.internal.hosts;
 
 import java.io.Serializable;
-
 import java.util.Locale;
 import org.spanwake.engine.internal.text.Words;
 
@@ -13,7 +12,8 @@ import org.spanwake.engine.internal.text.Words;
  * @param uncertainty how far the true offset can be from this one, or {@link #UNBOUNDED}
  * @param pairs how many causes and effects it rests on
  */
-public record ClockCorrection(Basis basis, long offset, double drift, long origin, long uncertainty, int pairs) implements Serializable {
+public record ClockCorrection(Basis basis, long offset, double drift, long origin, long uncertainty, int pairs)
+        implements Serializable {
     public static final long UNBOUNDED = -1;
 
     /** Where a correction comes from. */

@@ -1,22 +1,23 @@
 package org.spanwake.engine.internal.index;
 
-import java.nio.file.AccessDeniedException;
-import org.spanwake.engine.internal.analysis.Analysis;
-import java.util.zip.CRC32C;
-import java.nio.file.Files;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.io.Serializable;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.recording.Progress;
-import java.io.Serializable;
-import java.nio.charset.StandardCharsets;
 import org.spanwake.engine.internal.summary.Summarizer;
 import org.spanwake.engine.internal.summary.Summary;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The stored results of one recording. What is missing, stale, damaged or from another recording is computed anew, and
@@ -72,7 +73,8 @@ public final class Index {
         }
         CRC32C name = new CRC32C();
         for (Path path : paths) {
-            if (!(Files.isDirectory(path) || Files.isRegularFile(path)) || existing.toRealPath().startsWith(path.toRealPath())) {
+            if (!(Files.isDirectory(path) || Files.isRegularFile(path))
+                    || existing.toRealPath().startsWith(path.toRealPath())) {
                 return none();
             }
             name.update(path.toRealPath().toString().getBytes(StandardCharsets.UTF_8));
@@ -85,7 +87,10 @@ public final class Index {
             return stored;
         }
         Analysis analysis = source.analyze();
-        unsaved.put(ANALYSIS, analysis);
+        // The tags and logs of span files are objects, which take as long to load as the files to read.
+        if (analysis.join().sources().isEmpty()) {
+            unsaved.put(ANALYSIS, analysis);
+        }
         return analysis;
     }
 
@@ -95,13 +100,18 @@ public final class Index {
             return stored.of(analysis);
         }
         Summary summary = Summarizer.summarize(analysis, progress);
-        unsaved.put(SUMMARY, summary.figures());
+        if (analysis.join().sources().isEmpty()) {
+            unsaved.put(SUMMARY, summary.figures());
+        }
         return summary;
     }
 
     private @Nullable Object load(String part) {
-        return folder != null && folder.read(name + part) instanceof Stored stored && stored.fingerprint.equals(fingerprint)
-                ? stored.content : null;
+        return folder != null
+                        && folder.read(name + part) instanceof Stored stored
+                        && stored.fingerprint.equals(fingerprint)
+                ? stored.content
+                : null;
     }
 
     /** Returns a warning if it failed; the results stand all the same. */

@@ -1,20 +1,20 @@
 package org.spanwake.engine.internal.index;
 
-import java.util.Comparator;
-import java.time.Duration;
 import java.io.File;
+import java.io.IOException;
+import java.io.Serializable;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.column.PageFile;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.io.Serializable;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.column.PageFile;
 
 /** A folder of index files, which several processes may use at once. The least recently used make room for new ones. */
 public record IndexFolder(Path path, long mostBytes) {

@@ -1,4 +1,6 @@
-/** Keeps an analysis and its summary on disk, so that a recording is read only once. May use all up to {@code summary}. */
+/**
+ * Keeps an analysis and its summary on disk, so that a recording is read only once. May use all up to {@code summary}.
+ */
 @NullMarked
 package org.spanwake.engine.internal.index;
 

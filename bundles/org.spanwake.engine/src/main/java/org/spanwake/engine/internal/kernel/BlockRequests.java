@@ -1,16 +1,14 @@
 package org.spanwake.engine.internal.kernel;
 
-import java.io.Serializable;
-
 import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntObjectHashMap;
+import java.io.Serializable;
 import org.spanwake.engine.internal.column.IntColumn;
 import org.spanwake.engine.internal.column.LongColumn;
 
 /** Requests to block devices, each with what was ahead of it in its device's queue. */
 public final class BlockRequests implements Serializable {
-private static final long serialVersionUID = 1L;
-
+    private static final long serialVersionUID = 1L;
 
     /** Requests whose completion was lost must not pile up. */
     private static final int MAX_IN_FLIGHT = 1024;

@@ -1,15 +1,13 @@
 package org.spanwake.engine.internal.kernel;
 
 import java.io.Serializable;
-
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Timeline;
 
 /** One CPU: who had it, and the interrupts that it is in as far as the pass has read. */
 public final class Cpu implements Serializable {
-private static final long serialVersionUID = 1L;
-
+    private static final long serialVersionUID = 1L;
 
     public static final int IDLE = -1;
     public static final int NOT_KNOWN = -2;

@@ -1,7 +1,6 @@
 package org.spanwake.engine.internal.kernel;
 
 import java.io.Serializable;
-
 import java.util.StringJoiner;
 
 /** One direction of a TCP connection or of a UDP exchange. An IPv4 address is held in its IPv6-mapped form. */

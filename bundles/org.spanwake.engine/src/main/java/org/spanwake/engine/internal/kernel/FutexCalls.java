@@ -1,14 +1,12 @@
 package org.spanwake.engine.internal.kernel;
 
 import java.io.Serializable;
-
 import org.spanwake.engine.internal.column.IntColumn;
 import org.spanwake.engine.internal.column.LongColumn;
 
 /** Every futex call that waits or wakes, in the order of entry. */
 public final class FutexCalls implements Serializable {
-private static final long serialVersionUID = 1L;
-
+    private static final long serialVersionUID = 1L;
 
     /** The result of a call that had not returned when the trace ended. */
     public static final int NO_RESULT = Integer.MIN_VALUE;

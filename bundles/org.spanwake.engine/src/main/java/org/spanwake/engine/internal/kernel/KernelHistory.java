@@ -1,7 +1,6 @@
 package org.spanwake.engine.internal.kernel;
 
 import java.io.Serializable;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -13,12 +12,11 @@ import org.spanwake.engine.internal.recording.Need;
 
 /** All that the pass over one kernel trace found. Names of calls, files and interrupts are numbers in {@link #name}. */
 public final class KernelHistory implements Serializable {
-private static final long serialVersionUID = 1L;
-
+    private static final long serialVersionUID = 1L;
 
     private static final Cpu NO_CPU = new Cpu(-1);
 
-final List<KernelThread> threads = new ArrayList<>();
+    final List<KernelThread> threads = new ArrayList<>();
     final Interner<String> names = new Interner<>();
     final int futexName = names.id("futex");
     final List<Cpu> cpus = new ArrayList<>();
@@ -119,7 +117,7 @@ final List<KernelThread> threads = new ArrayList<>();
     }
 
     /** Only while the graph is built: an index does not keep them. */
-public Timers timers() {
+    public Timers timers() {
         return timers;
     }
 }

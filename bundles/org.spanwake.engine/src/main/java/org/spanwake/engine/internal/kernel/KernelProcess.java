@@ -1,15 +1,13 @@
 package org.spanwake.engine.internal.kernel;
 
-import java.io.Serializable;
-
 import com.carrotsearch.hppc.IntIntHashMap;
 import com.carrotsearch.hppc.IntObjectHashMap;
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /** Threads that share memory and descriptors. Without a state dump, that is learnt from their futex calls. */
 public final class KernelProcess implements Serializable {
-private static final long serialVersionUID = 1L;
-
+    private static final long serialVersionUID = 1L;
 
     static final int UNKNOWN_PID = -1;
 

@@ -1,7 +1,5 @@
 package org.spanwake.engine.internal.kernel;
 
-import org.spanwake.engine.internal.recording.Counter;
-
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -13,6 +11,7 @@ import org.spanwake.ctf.CtfTrace;
 import org.spanwake.ctf.EventReader;
 import org.spanwake.ctf.Gap;
 import org.spanwake.engine.internal.column.Interner;
+import org.spanwake.engine.internal.recording.Counter;
 import org.spanwake.engine.internal.recording.Need;
 
 /** Runs the pass over a kernel trace. */
@@ -26,9 +25,18 @@ public final class KernelReader {
      */
     public static KernelHistory read(
             CtfTrace trace, LongUnaryOperator timeBase, Set<Flow> receivedElsewhere, LongConsumer progress)
-            throws IOException { return read(trace, timeBase, receivedElsewhere, progress, new int[0]); }
+            throws IOException {
+        return read(trace, timeBase, receivedElsewhere, progress, new int[0]);
+    }
 
-private static KernelHistory read(CtfTrace trace, LongUnaryOperator timeBase, Set<Flow> receivedElsewhere, LongConsumer progress, int[] missingCpus) throws IOException { KernelHistory history = new KernelHistory(Need.metBy(trace));
+    private static KernelHistory read(
+            CtfTrace trace,
+            LongUnaryOperator timeBase,
+            Set<Flow> receivedElsewhere,
+            LongConsumer progress,
+            int[] missingCpus)
+            throws IOException {
+        KernelHistory history = new KernelHistory(Need.metBy(trace));
         history.packets().expect(receivedElsewhere);
         Threads threads = new Threads(history.threads);
         Scheduler scheduler = new Scheduler(history, threads);
@@ -38,9 +46,13 @@ private static KernelHistory read(CtfTrace trace, LongUnaryOperator timeBase, Se
         new DeviceEvents(history).bind(events);
         new CallEvents(history).bind(events);
         for (int cpu : missingCpus) {
-history.counters().raise(Counter.MISSING_STREAMS, trace.folders().get(0) + ": threads ran on CPU " + cpu + ", but no file has its events");
-scheduler.gap(history.cpu(cpu), Long.MIN_VALUE + 1, Long.MAX_VALUE, Unknown.LOST_EVENTS); }
-Consumer<Gap> gaps = gap -> {
+            history.counters()
+                    .raise(
+                            Counter.MISSING_STREAMS,
+                            trace.folders().get(0) + ": threads ran on CPU " + cpu + ", but no file has its events");
+            scheduler.gap(history.cpu(cpu), Long.MIN_VALUE + 1, Long.MAX_VALUE, Unknown.LOST_EVENTS);
+        }
+        Consumer<Gap> gaps = gap -> {
             history.counters().raise(gap);
             if (gap.kind() != Gap.Kind.CLOCK_STEPPED_BACK) {
                 scheduler.gap(history.cpu(Math.max(0, gap.cpu())), gap.from(), gap.to(), reason(gap));
@@ -48,9 +60,12 @@ Consumer<Gap> gaps = gap -> {
         };
         new EventReader(List.of(trace), timeBase, events.selection(), gaps, progress).readAll();
         scheduler.finish();
-// Only the other CPUs' events tell that a stream is missing, and then all that was concluded from them is in doubt.
-int[] missing = missingCpus.length > 0 ? new int[0] : scheduler.busyCpus().filter(cpu -> !trace.hasCpu(cpu)).toArray();
-return missing.length == 0 ? history : read(trace, timeBase, receivedElsewhere, progress, missing);
+        // Only the other CPUs' events tell that a stream is missing, and then all that was concluded from them is in
+        // doubt.
+        int[] missing = missingCpus.length > 0
+                ? new int[0]
+                : scheduler.busyCpus().filter(cpu -> !trace.hasCpu(cpu)).toArray();
+        return missing.length == 0 ? history : read(trace, timeBase, receivedElsewhere, progress, missing);
     }
 
     private static Unknown reason(Gap gap) {

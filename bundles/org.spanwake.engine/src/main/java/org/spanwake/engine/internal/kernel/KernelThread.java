@@ -1,13 +1,11 @@
 package org.spanwake.engine.internal.kernel;
 
 import java.io.Serializable;
-
 import org.spanwake.engine.internal.column.Timeline;
 
 /** One lifetime of a thread. Tids are reused, so a tid can have several. */
 public final class KernelThread implements Serializable {
-private static final long serialVersionUID = 1L;
-
+    private static final long serialVersionUID = 1L;
 
     /** In the first column of {@link #calls()}: in no system call, or in one that was not recorded. */
     public static final int NO_CALL = -1;

@@ -1,8 +1,7 @@
 package org.spanwake.engine.internal.kernel;
 
-import java.io.Serializable;
-
 import com.carrotsearch.hppc.IntObjectHashMap;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -13,8 +12,7 @@ import org.spanwake.engine.internal.column.LongColumn;
 
 /** The packets that a host received, in order of time, and those that it sent, by flow. */
 public final class Packets implements Serializable {
-private static final long serialVersionUID = 1L;
-
+    private static final long serialVersionUID = 1L;
 
     /** How many transmissions are kept of a flow that no traced host is known to receive. */
     static final int UNMATCHED_PER_FLOW = 64;

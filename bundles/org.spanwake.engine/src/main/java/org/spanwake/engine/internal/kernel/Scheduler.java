@@ -2,7 +2,6 @@ package org.spanwake.engine.internal.kernel;
 
 import com.carrotsearch.hppc.IntIntHashMap;
 import java.util.stream.IntStream;
-
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.recording.Counter;
 
@@ -12,7 +11,7 @@ import org.spanwake.engine.internal.recording.Counter;
 final class Scheduler {
     private static final int MAX_CPUS = 8192;
 
-private final KernelHistory history;
+    private final KernelHistory history;
     private final Threads threads;
     private final Wakers wakers;
     /** The end of the last gap on any CPU. During one, a thread that is off its CPU may wake and run unseen. */
@@ -20,7 +19,7 @@ private final KernelHistory history;
 
     private Unknown gapReason = Unknown.BEFORE_TRACE;
     private final IntIntHashMap wakeUpsByCpu = new IntIntHashMap();
-private long lastEvent = Long.MIN_VALUE;
+    private long lastEvent = Long.MIN_VALUE;
 
     Scheduler(KernelHistory history, Threads threads) {
         this.history = history;
@@ -165,7 +164,8 @@ private long lastEvent = Long.MIN_VALUE;
     }
 
     /** The end of a wake-up: the thread is on its target's queue. */
-    void queued(long time, int tid, int targetCpu) { wakeUpsByCpu.addTo(targetCpu, 1);
+    void queued(long time, int tid, int targetCpu) {
+        wakeUpsByCpu.addTo(targetCpu, 1);
         KernelThread thread = threads.get(tid);
         doubt(time, thread);
         takeEarlyWakeUp(thread, targetCpu);
@@ -275,9 +275,13 @@ private long lastEvent = Long.MIN_VALUE;
     }
 
     /** The CPUs that must have had events: a thread was woken on each more than once, so it ran there. */
-IntStream busyCpus() { return IntStream.of(wakeUpsByCpu.keys().toArray()).filter(cpu -> cpu >= 0 && cpu < MAX_CPUS && wakeUpsByCpu.get(cpu) > 1).sorted(); }
+    IntStream busyCpus() {
+        return IntStream.of(wakeUpsByCpu.keys().toArray())
+                .filter(cpu -> cpu >= 0 && cpu < MAX_CPUS && wakeUpsByCpu.get(cpu) > 1)
+                .sorted();
+    }
 
-/** Closes the entries that are still open. */
+    /** Closes the entries that are still open. */
     void finish() {
         history.end = Math.max(lastEvent, history.losses().lastEndBefore(Long.MAX_VALUE));
         for (KernelThread thread : history.threads) {

@@ -1,9 +1,8 @@
 package org.spanwake.engine.internal.kernel;
 
-import java.io.Serializable;
-
 import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.LongArrayList;
+import java.io.Serializable;
 import org.spanwake.engine.internal.column.Sorted;
 
 /**
@@ -11,8 +10,7 @@ import org.spanwake.engine.internal.column.Sorted;
  * retransmission is left out, so a range that had to be sent again counts as in flight from the first attempt.
  */
 public final class SentStream implements Serializable {
-private static final long serialVersionUID = 1L;
-
+    private static final long serialVersionUID = 1L;
 
     /** A jump of the sequence number beyond any window is a new connection whose SYN was not seen. */
     private static final int MAX_JUMP = 1 << 30;

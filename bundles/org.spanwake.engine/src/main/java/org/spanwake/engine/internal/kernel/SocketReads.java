@@ -1,8 +1,7 @@
 package org.spanwake.engine.internal.kernel;
 
-import java.io.Serializable;
-
 import com.carrotsearch.hppc.IntObjectHashMap;
+import java.io.Serializable;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.spanwake.engine.internal.column.IntColumn;
@@ -12,8 +11,7 @@ import org.spanwake.engine.internal.column.Sorted;
 
 /** Every successful read from what may be a socket, in order of time. */
 public final class SocketReads implements Serializable {
-private static final long serialVersionUID = 1L;
-
+    private static final long serialVersionUID = 1L;
 
     private final LongColumn times = new LongColumn();
     private final IntColumn sizes = new IntColumn();
@@ -59,5 +57,7 @@ private static final long serialVersionUID = 1L;
                 .map(own::get);
     }
 
-public boolean hasAny(int thread) { return byThread.containsKey(thread); }
+    public boolean hasAny(int thread) {
+        return byThread.containsKey(thread);
+    }
 }

@@ -1,7 +1,6 @@
 package org.spanwake.engine.internal.limit;
 
 import java.io.Serializable;
-
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.recording.CgroupLog;
 import org.spanwake.engine.internal.text.Words;

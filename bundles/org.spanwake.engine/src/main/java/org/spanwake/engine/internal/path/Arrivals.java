@@ -1,8 +1,6 @@
 package org.spanwake.engine.internal.path;
 
-import org.spanwake.engine.internal.column.LongColumn;
 import java.io.Serializable;
-
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -11,6 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.spanwake.engine.internal.column.LongColumn;
 import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
@@ -26,8 +25,7 @@ import org.spanwake.engine.internal.sync.Spans;
  * saturated server's spans look fast, because its queue is the socket's.
  */
 public final class Arrivals implements Serializable {
-private static final long serialVersionUID = 1L;
-
+    private static final long serialVersionUID = 1L;
 
     public static final long NOT_KNOWN = -1;
     private static final Pattern ANSWERS = Pattern.compile("send.*|writev?|(clock_)?nanosleep");
@@ -115,7 +113,13 @@ private static final long serialVersionUID = 1L;
     /** In nanoseconds; {@link #NOT_KNOWN} unless the span's thread read from a socket just before, outside any span. */
     public long queuedBefore(int span) {
         Lane home = graph.laneOf(span);
-Lane lane = home != null && home.host().kernel().socketReads().hasAny(home.thread().index()) ? home : null;
+        Lane lane = home != null
+                        && home.host()
+                                .kernel()
+                                .socketReads()
+                                .hasAny(home.thread().index())
+                ? home
+                : null;
         long start = graph.spans().start(span);
         int before = lane == null ? -1 : lane.owners().entryAt(start - 1);
         if (lane == null

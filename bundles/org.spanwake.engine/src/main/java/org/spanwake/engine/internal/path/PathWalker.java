@@ -41,19 +41,20 @@ public final class PathWalker {
     private final List<Frame> stack = new ArrayList<>();
     private final boolean[] onStack;
 
-/** By lane, where the walker last was among its nodes and its owners. */
-private final int[] nearNodes;
+    /** By lane, where the walker last was among its nodes and its owners. */
+    private final int[] nearNodes;
 
-private final int[] nearOwners;
+    private final int[] nearOwners;
     private int depth = -1;
     private int span;
     private long start;
     private long end;
     private long limit;
-    private int owner; private State state = State.UNKNOWN;
+    private int owner;
+    private State state = State.UNKNOWN;
 
-/** Whether the walk is that of any waiter for a lock, to whom every owner is another request. */
-private boolean anyWaiter;
+    /** Whether the walk is that of any waiter for a lock, to whom every owner is another request. */
+    private boolean anyWaiter;
     /** Set where the piece is unknown for a reason that no node holds. */
     private @Nullable Unknown fault;
 
@@ -64,7 +65,9 @@ private boolean anyWaiter;
 
     public PathWalker(MergedGraph graph) {
         this.graph = graph;
-        this.onStack = new boolean[graph.laneCount()]; this.nearNodes = new int[onStack.length]; this.nearOwners = new int[onStack.length];
+        this.onStack = new boolean[graph.laneCount()];
+        this.nearNodes = new int[onStack.length];
+        this.nearOwners = new int[onStack.length];
     }
 
     /** Stands before the first piece of a span. */
@@ -89,7 +92,8 @@ private boolean anyWaiter;
         while (depth >= 0) {
             pop();
         }
-        anyWaiter = false; span = Spans.NONE;
+        anyWaiter = false;
+        span = Spans.NONE;
         tiles = null;
         end = from;
         limit = to;
@@ -100,13 +104,20 @@ private boolean anyWaiter;
     }
 
     /** Stands before the first piece of the path that all waiters for a lock share. The lock is hop 1. */
-public PathWalker walkBehind(Lane waiter, Lane lock, int link, long from, long to) {
-walk(waiter, from, to); onStack[waiter.index()] = false; anyWaiter = true; push(lock, from, to, link); return this; }
+    public PathWalker walkBehind(Lane waiter, Lane lock, int link, long from, long to) {
+        walk(waiter, from, to);
+        onStack[waiter.index()] = false;
+        anyWaiter = true;
+        push(lock, from, to, link);
+        return this;
+    }
 
-/** Makes the next piece begin at a later time. */
-public void skipTo(long time) { end = time; }
+    /** Makes the next piece begin at a later time. */
+    public void skipTo(long time) {
+        end = time;
+    }
 
-/** Moves to the next piece. Returns false after the last. */
+    /** Moves to the next piece. Returns false after the last. */
     public boolean next() {
         start = end;
         if (start >= limit && (tiles == null || !enter(tiles))) {
@@ -125,7 +136,8 @@ public void skipTo(long time) { end = time; }
         Frame frame = threadFrame();
         Timeline owners = frame.lane.owners();
         if (frame.ownerEntry < 0) {
-            frame.ownerEntry = owners.entryAt(start, nearOwners[frame.lane.index()]); nearOwners[frame.lane.index()] = frame.ownerEntry;
+            frame.ownerEntry = owners.entryAt(start, nearOwners[frame.lane.index()]);
+            nearOwners[frame.lane.index()] = frame.ownerEntry;
         }
         while (owners.end(frame.ownerEntry) <= start) {
             frame.ownerEntry++;
@@ -165,10 +177,18 @@ public void skipTo(long time) { end = time; }
             Frame frame = stack.get(depth);
             Timeline nodes = frame.lane.nodes();
             end = nodes.end(frame.node);
-if (end <= start) { end = nodes.end(++frame.node); }
-if (end <= start) { frame.node = nodes.entryAt(start, frame.node); end = nodes.end(frame.node); }
-end = Math.min(frame.end, end);
-            if (!frame.lane.isLink(frame.node)) { state = frame.lane.state(frame.node); return null; }
+            if (end <= start) {
+                end = nodes.end(++frame.node);
+            }
+            if (end <= start) {
+                frame.node = nodes.entryAt(start, frame.node);
+                end = nodes.end(frame.node);
+            }
+            end = Math.min(frame.end, end);
+            if (!frame.lane.isLink(frame.node)) {
+                state = frame.lane.state(frame.node);
+                return null;
+            }
             int target = frame.lane.argument(frame.node);
             if (onStack[target]) {
                 return Unknown.CIRCULAR;
@@ -183,7 +203,8 @@ end = Math.min(frame.end, end);
         }
         Frame frame = stack.get(depth);
         frame.lane = lane;
-        frame.node = lane.nodes().entryAt(from, nearNodes[lane.index()]); nearNodes[lane.index()] = frame.node;
+        frame.node = lane.nodes().entryAt(from, nearNodes[lane.index()]);
+        nearNodes[lane.index()] = frame.node;
         frame.ownerEntry = -1;
         frame.end = to;
         frame.link = link;
@@ -242,7 +263,8 @@ end = Math.min(frame.end, end);
     }
 
     public boolean isBlockedByRequest() {
-        return owner != Spans.NONE && (anyWaiter ? depth > 1 : span != Spans.NONE && !graph.spans().sameTrace(span, owner));
+        return owner != Spans.NONE
+                && (anyWaiter ? depth > 1 : span != Spans.NONE && !graph.spans().sameTrace(span, owner));
     }
 
     /** How many links lead from the span's own thread to the piece. */
@@ -269,12 +291,16 @@ end = Math.min(frame.end, end);
         return stack.get(hop + ownDepth()).lane;
     }
 
-    public int nodeAt(int hop) { return stack.get(hop + ownDepth()).node; }
+    public int nodeAt(int hop) {
+        return stack.get(hop + ownDepth()).node;
+    }
 
-/** Until when the path stays behind a hop. */
-public long endAt(int hop) { return stack.get(hop + ownDepth()).end; }
+    /** Until when the path stays behind a hop. */
+    public long endAt(int hop) {
+        return stack.get(hop + ownDepth()).end;
+    }
 
-/** The step from a route to a thread that works for its span is no hop. */
+    /** The step from a route to a thread that works for its span is no hop. */
     private int ownDepth() {
         return depth > 0 && stack.get(1).link == Lane.NO_WAIT ? 1 : 0;
     }

@@ -1,24 +1,24 @@
 package org.spanwake.engine.internal.recording;
 
-import java.nio.file.AccessDeniedException;
-import java.io.BufferedInputStream;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.Locale;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.nio.charset.StandardCharsets;
-import org.spanwake.engine.internal.text.Words;
 import static java.util.Objects.requireNonNullElse;
 
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.regex.Pattern;
 import org.apache.commons.compress.archivers.ArchiveEntry;
 import org.apache.commons.compress.archivers.ArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.zip.ZipArchiveInputStream;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
+import org.spanwake.engine.internal.text.Words;
 
 /** Unpacks a tar or zip archive. Only folders and plain files are made, and none may lie outside the target. */
 final class Archive {
@@ -92,7 +92,8 @@ final class Archive {
 
     private Path inside(String name) throws IOException {
         // As tar does, take an absolute name to be relative. Windows writes zip files with its own separator.
-        Path place = target.resolve(name.replace('\\', '/').replaceFirst("^/+", "")).normalize();
+        Path place =
+                target.resolve(name.replace('\\', '/').replaceFirst("^/+", "")).normalize();
         if (!place.startsWith(target)) {
             throw new IOException("'" + name + "' lies outside the archive's folder");
         }
@@ -104,7 +105,8 @@ final class Archive {
             for (int count = content.read(buffer); count >= 0; count = content.read(buffer)) {
                 bytesLeft -= count;
                 if (bytesLeft < 0) {
-                    throw new IOException("it expands beyond the limit of " + Words.number(MAX_EXPANSION) + " times its size");
+                    throw new IOException(
+                            "it expands beyond the limit of " + Words.number(MAX_EXPANSION) + " times its size");
                 }
                 try {
                     out.write(buffer, 0, count);
@@ -121,7 +123,9 @@ final class Archive {
             return new ZipArchiveInputStream(raw, StandardCharsets.UTF_8.name(), true, true);
         }
         return new TarArchiveInputStream(
-                name.endsWith(".tar") ? raw : new CompressorStreamFactory(true, MAX_DECODER_KIB).createCompressorInputStream(raw),
+                name.endsWith(".tar")
+                        ? raw
+                        : new CompressorStreamFactory(true, MAX_DECODER_KIB).createCompressorInputStream(raw),
                 StandardCharsets.UTF_8.name());
     }
 }

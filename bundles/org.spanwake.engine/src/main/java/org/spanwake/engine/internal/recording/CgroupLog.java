@@ -1,9 +1,7 @@
 package org.spanwake.engine.internal.recording;
 
-import java.util.Objects;
-import java.io.Serializable;
-
 import java.io.IOException;
+import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -14,6 +12,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToLongFunction;
@@ -44,19 +43,32 @@ public record CgroupLog(List<Group> groups) implements Serializable {
             long periods,
             long throttledPeriods,
             long throttledNanos,
-            long lifted) implements Serializable {}
+            long lifted)
+            implements Serializable {}
 
     /** The log that belongs to a trace's folder. One that cannot be read is counted and left out. */
     public static CgroupLog near(Path trace, Counters counters) throws IOException {
-        Optional<Path> nearest = above(trace).stream().findFirst(); if (nearest.isPresent()) { Path file = nearest.get();
-                try {
-                    return read(file);
-                } catch (IllegalArgumentException | UncheckedIOException | IOException e) {
-                    counters.raise(Counter.UNREADABLE_CGROUP_LOGS, file + ": " + e.getMessage());
-                    return NONE; } } return NONE; }
+        Optional<Path> nearest = above(trace).stream().findFirst();
+        if (nearest.isPresent()) {
+            Path file = nearest.get();
+            try {
+                return read(file);
+            } catch (IllegalArgumentException | UncheckedIOException | IOException e) {
+                counters.raise(Counter.UNREADABLE_CGROUP_LOGS, file + ": " + e.getMessage());
+                return NONE;
+            }
+        }
+        return NONE;
+    }
 
-/** The logs in the few folders above a path, the nearest first. */
-public static List<Path> above(Path path) { return Stream.iterate(path.toAbsolutePath().normalize().getParent(), Objects::nonNull, Path::getParent).limit(LEVELS_UP).map(folder -> folder.resolve(FILE)).filter(Files::isRegularFile).toList(); }
+    /** The logs in the few folders above a path, the nearest first. */
+    public static List<Path> above(Path path) {
+        return Stream.iterate(path.toAbsolutePath().normalize().getParent(), Objects::nonNull, Path::getParent)
+                .limit(LEVELS_UP)
+                .map(folder -> folder.resolve(FILE))
+                .filter(Files::isRegularFile)
+                .toList();
+    }
 
     private static CgroupLog read(Path file) throws IOException {
         Map<String, List<CSVRecord>> rows = new LinkedHashMap<>();

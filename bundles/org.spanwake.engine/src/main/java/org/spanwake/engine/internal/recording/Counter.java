@@ -6,7 +6,9 @@ public enum Counter {
     MISSING_PACKETS(true, "packets that were overwritten or deleted in the middle of a stream"),
     DAMAGED_PACKETS(true, "packets that are cut off or corrupt; what follows the fault in each is left out"),
     MISSING_STREAMS(true, "streams whose file is gone, and with it all events of one CPU"),
-UNREADABLE_FILES(false, "files in a trace's folder that are not its streams," + " or that are damaged at their start or cut off"),
+    UNREADABLE_FILES(
+            false,
+            "files in a trace's folder that are not its streams," + " or that are damaged at their start or cut off"),
     UNREADABLE_CGROUP_LOGS(false, "cgroups.csv files that cannot be read; throttling is inferred without them"),
     CLOCK_STEPPED_BACK(false, "events stamped earlier than the one before them, and given its time"),
     IGNORED_TRACES(false, "traces that are neither LTTng kernel traces nor hold sync events"),

@@ -1,7 +1,6 @@
 package org.spanwake.engine.internal.recording;
 
 import java.io.Serializable;
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -12,8 +11,7 @@ import org.spanwake.engine.internal.text.Words;
 
 /** The counters that were raised, and the first few places behind them. */
 public final class Counters implements Serializable {
-private static final long serialVersionUID = 1L;
-
+    private static final long serialVersionUID = 1L;
 
     private static final int MAX_NOTES = 10;
 

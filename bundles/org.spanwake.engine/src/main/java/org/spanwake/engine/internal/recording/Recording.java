@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.recording;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.nio.file.FileSystemLoopException;
 import java.nio.file.FileVisitOption;
@@ -18,7 +20,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.spanwake.ctf.CtfTrace;
 
 /**
@@ -28,7 +29,7 @@ public final class Recording implements AutoCloseable {
     private final List<Path> paths;
     private final List<HostTraces> hosts = new ArrayList<>();
     private final Counters counters = new Counters();
-    private final List<Path> unpacked = new ArrayList<>();
+    private final List<TemporaryFolder> unpacked = new ArrayList<>();
     private final Map<Path, SpanFile> spanFiles = new LinkedHashMap<>();
 
     private Recording(List<Path> paths) {
@@ -41,7 +42,11 @@ public final class Recording implements AutoCloseable {
             Map<Path, Path> folders = new LinkedHashMap<>();
             for (Path path : paths) {
                 for (Path folder : recording.traceFolders(path)) {
-                    folders.putIfAbsent(folder.toRealPath(), folder);
+                    if (Files.size(folder.resolve("metadata")) == 0) {
+                        recording.counters.raise(Counter.IGNORED_TRACES, folder + ": its metadata is still empty");
+                    } else {
+                        folders.putIfAbsent(folder.toRealPath(), folder);
+                    }
                 }
             }
             recording.group(CtfTrace.openAll(List.copyOf(folders.values())));
@@ -58,8 +63,9 @@ public final class Recording implements AutoCloseable {
         }
         Path root = path;
         if (Archive.isArchive(path)) {
-            root = Files.createTempDirectory("spanwake-");
-            unpacked.add(root);
+            TemporaryFolder folder = new TemporaryFolder();
+            unpacked.add(folder);
+            root = folder.path();
             Archive.unpack(path, root);
         } else if (!Files.isDirectory(path)) {
             if (!addSpanFile(new SpanFile(path, path.toString(), true))) {
@@ -103,10 +109,14 @@ public final class Recording implements AutoCloseable {
     /** Also lists the files outside them. */
     private static List<Path> findTraces(Path root, List<Path> files) throws IOException {
         List<Path> found = new ArrayList<>();
+        Set<Object> seen = new HashSet<>();
         Files.walkFileTree(root, Set.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, new SimpleFileVisitor<>() {
             @Override
             public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
-                if (!CtfTrace.isTrace(folder)) {
+                // Links may lead to one folder in very many ways.
+                if (!seen.add(requireNonNullElse(attributes.fileKey(), folder))) {
+                    return FileVisitResult.SKIP_SUBTREE;
+                } else if (!CtfTrace.isTrace(folder)) {
                     return FileVisitResult.CONTINUE;
                 }
                 found.add(folder);
@@ -200,6 +210,10 @@ public final class Recording implements AutoCloseable {
 
     /** The paths as the user gave them, for messages. */
     public String label() {
+        return label(paths);
+    }
+
+    public static String label(List<Path> paths) {
         return paths.stream().map(Path::toString).collect(Collectors.joining(", "));
     }
 
@@ -217,12 +231,8 @@ public final class Recording implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        for (Path root : unpacked) {
-            try (Stream<Path> all = Files.walk(root)) {
-                for (Path path : all.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(path);
-                }
-            }
+        for (TemporaryFolder folder : unpacked) {
+            folder.close();
         }
         unpacked.clear();
     }

@@ -22,7 +22,8 @@ public record SpanDetails(
         List<Note> logs,
         List<Reference> links,
         @Nullable String error,
-        boolean follows) implements Serializable {
+        boolean follows)
+        implements Serializable {
     public static final SpanDetails NONE =
             new SpanDetails(Kind.UNSPECIFIED, List.of(), List.of(), List.of(), List.of(), null, false);
 

@@ -1,8 +1,8 @@
 package org.spanwake.engine.internal.spanfile;
 
-import java.io.Serializable;
 import static java.util.Objects.requireNonNullElse;
 
+import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,12 +1,8 @@
 package org.spanwake.engine.internal.summary;
 
 import com.carrotsearch.hppc.IntIntHashMap;
-import org.spanwake.engine.internal.column.Interner;
 import com.carrotsearch.hppc.LongIntHashMap;
-
-import com.carrotsearch.hppc.LongLongHashMap;
-import com.carrotsearch.hppc.cursors.LongLongCursor;
-import java.util.function.BiConsumer;
+import org.spanwake.engine.internal.column.Interner;
 import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
@@ -31,19 +27,23 @@ final class Blames {
     private static final int SPAN = 7;
 
     private final MergedGraph graph;
-private final Interner<Blame> blames = new Interner<>();
-private final LongIntHashMap byKey = new LongIntHashMap();
-private Sums sums = new Sums();
+    private final Interner<Blame> blames = new Interner<>();
+    private final LongIntHashMap byKey = new LongIntHashMap();
+    private Sums sums = new Sums();
 
-/** By host and CPU, where the last look at its occupants ended. */
-private final IntIntHashMap nearOccupants = new IntIntHashMap();
+    /** By host and CPU, where the last look at its occupants ended. */
+    private final IntIntHashMap nearOccupants = new IntIntHashMap();
 
-Blames(MergedGraph graph) { this.graph = graph; }
+    Blames(MergedGraph graph) {
+        this.graph = graph;
+    }
 
-Blame get(int number) { return blames.get(number); }
+    Blame get(int number) {
+        return blames.get(number);
+    }
 
-void add(PathWalker piece, Sums into) {
-sums = into;
+    void add(PathWalker piece, Sums into) {
+        sums = into;
         State state = piece.state();
         if (state == State.THROTTLED) {
             // The limit is the cause, whatever waits lead to it.
@@ -108,10 +108,11 @@ sums = into;
         long queued = 0;
         KernelProcess own = lane.thread().process();
         Timeline occupants = lane.host().kernel().occupants(lane.argument(piece.node()));
-        int cpu = lane.argument(piece.node()) * graph.hosts().size() + lane.host().index();
-int first = occupants.entryAt(piece.start(), nearOccupants.get(cpu));
-nearOccupants.put(cpu, first);
-for (int i = first; i < occupants.size() && occupants.start(i) < piece.end(); i++) {
+        int cpu =
+                lane.argument(piece.node()) * graph.hosts().size() + lane.host().index();
+        int first = occupants.entryAt(piece.start(), nearOccupants.get(cpu));
+        nearOccupants.put(cpu, first);
+        for (int i = first; i < occupants.size() && occupants.start(i) < piece.end(); i++) {
             if (occupants.get(i, 0) < 0) {
                 continue;
             }
@@ -144,9 +145,12 @@ for (int i = first; i < occupants.size() && occupants.start(i) < piece.end(); i+
 
     private void add(Delay delay, int table, int id, long duration) {
         long key = (long) delay.ordinal() << 40 | (long) table << 32 | id;
-int number = byKey.getOrDefault(key, -1);
-if (number < 0) { number = blames.id(name(key)); byKey.put(key, number); }
-sums.blame(number, duration);
+        int number = byKey.getOrDefault(key, -1);
+        if (number < 0) {
+            number = blames.id(name(key));
+            byKey.put(key, number);
+        }
+        sums.blame(number, duration);
     }
 
     private Blame name(long key) {

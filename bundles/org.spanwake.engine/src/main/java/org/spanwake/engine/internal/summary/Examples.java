@@ -1,7 +1,6 @@
 package org.spanwake.engine.internal.summary;
 
 import java.io.Serializable;
-
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -11,8 +10,7 @@ import java.util.function.Predicate;
 
 /** For each blame, the few requests that it cost most. */
 public final class Examples implements Serializable {
-private static final long serialVersionUID = 1L;
-
+    private static final long serialVersionUID = 1L;
 
     private static final int KEPT = 3;
 
@@ -24,13 +22,14 @@ private static final long serialVersionUID = 1L;
     private final Map<Blame, List<Example>> worst = new HashMap<>();
 
     /** Returns the least time with which a further request could be kept. */
-long offer(Blame blame, int request, long nanos) {
+    long offer(Blame blame, int request, long nanos) {
         List<Example> kept = worst.computeIfAbsent(blame, b -> new ArrayList<>());
         if (kept.size() < KEPT || nanos >= kept.get(KEPT - 1).nanos()) {
             kept.add(new Example(request, nanos));
             kept.sort(WORST_FIRST);
-            kept.subList(Math.min(KEPT, kept.size()), kept.size()).clear(); }
-return kept.size() < KEPT ? 0 : kept.get(KEPT - 1).nanos();
+            kept.subList(Math.min(KEPT, kept.size()), kept.size()).clear();
+        }
+        return kept.size() < KEPT ? 0 : kept.get(KEPT - 1).nanos();
     }
 
     void addAll(Examples other) {

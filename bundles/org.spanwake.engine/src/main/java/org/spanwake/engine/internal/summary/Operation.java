@@ -1,7 +1,6 @@
 package org.spanwake.engine.internal.summary;
 
 import java.io.Serializable;
-
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
@@ -15,7 +14,8 @@ import org.spanwake.engine.internal.column.Sorted;
  * @param typical see {@link Bands}
  */
 public record Operation(
-        String service, String name, long[] durations, long[] queuedBefore, Tally all, Tally typical, Tally slow) implements Serializable {
+        String service, String name, long[] durations, long[] queuedBefore, Tally all, Tally typical, Tally slow)
+        implements Serializable {
     /** Slow requests that take less than this many times as long as typical ones are no tail worth explaining. */
     private static final double TAIL_RATIO = 1.5;
 

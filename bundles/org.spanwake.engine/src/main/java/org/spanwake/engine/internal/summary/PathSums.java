@@ -1,16 +1,16 @@
 package org.spanwake.engine.internal.summary;
 
-import java.util.HashMap;
 import com.carrotsearch.hppc.IntHashSet;
-import org.spanwake.engine.internal.graph.Lane;
 import com.carrotsearch.hppc.LongHashSet;
+import java.util.HashMap;
 import java.util.Map;
+import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.graph.Wait;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.sync.SpanFlag;
 import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.column.Timeline;
-import org.spanwake.engine.internal.graph.Wait;
 
 /**
  * Sums paths. All who queue on one lock pass through the same nodes of its lane, so those are summed once, in blocks
@@ -71,7 +71,9 @@ final class PathSums {
         }
         int nodes = 0;
         for (int size = LEAST_BLOCK;
-                node % size == 0 && size < lock.nodes().size() - node && lock.nodes().start(node + size) <= piece.endAt(hop);
+                node % size == 0
+                        && size < lock.nodes().size() - node
+                        && lock.nodes().start(node + size) <= piece.endAt(hop);
                 size *= FAN_OUT) {
             nodes = size;
         }

@@ -1,9 +1,9 @@
 package org.spanwake.engine.internal.summary;
 
-import org.spanwake.engine.internal.analysis.Analysis;
-import java.util.function.IntPredicate;
 import com.carrotsearch.hppc.LongHashSet;
 import java.util.Set;
+import java.util.function.IntPredicate;
+import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.sync.TraceId;
 
@@ -15,7 +15,11 @@ import org.spanwake.engine.internal.sync.TraceId;
  */
 public record RequestFilter(Set<TraceId> traces, Set<String> services, Set<String> operations, long from, long to) {
     public boolean isAll() {
-        return traces.isEmpty() && services.isEmpty() && operations.isEmpty() && from == Long.MIN_VALUE && to == Long.MAX_VALUE;
+        return traces.isEmpty()
+                && services.isEmpty()
+                && operations.isEmpty()
+                && from == Long.MIN_VALUE
+                && to == Long.MAX_VALUE;
     }
 
     /** Accepts the spans of the wanted requests. */
@@ -24,13 +28,15 @@ public record RequestFilter(Set<TraceId> traces, Set<String> services, Set<Strin
             return span -> true;
         }
         Spans spans = analysis.spans();
-        LongHashSet lows = LongHashSet.from(traces.stream().mapToLong(TraceId::low).toArray());
+        LongHashSet lows =
+                LongHashSet.from(traces.stream().mapToLong(TraceId::low).toArray());
         return span -> (traces.isEmpty() || (lows.contains(spans.traceLow(span)) && traces.contains(spans.trace(span))))
                 && accepts(spans, analysis.tree().root(span));
     }
 
     private boolean accepts(Spans spans, int request) {
-        return spans.start(request) >= from && spans.start(request) < to
+        return spans.start(request) >= from
+                && spans.start(request) < to
                 && (services.isEmpty() || services.contains(spans.service(request)))
                 && (operations.isEmpty() || operations.contains(spans.operation(request)));
     }

@@ -1,11 +1,11 @@
 package org.spanwake.engine.internal.summary;
 
-import org.spanwake.engine.internal.analysis.Analysis;
-import java.util.Arrays;
-import com.carrotsearch.hppc.cursors.IntLongCursor;
 import com.carrotsearch.hppc.IntLongHashMap;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import com.carrotsearch.hppc.LongArrayList;
+import com.carrotsearch.hppc.cursors.IntLongCursor;
+import java.util.Arrays;
+import org.spanwake.engine.internal.analysis.Analysis;
 
 /** The requests that one thread sums, by the group that each belongs to. */
 final class Share {

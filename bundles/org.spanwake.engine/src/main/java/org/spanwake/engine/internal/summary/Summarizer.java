@@ -1,25 +1,25 @@
 package org.spanwake.engine.internal.summary;
 
-import org.spanwake.engine.internal.analysis.Analysis;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.Comparator;
 import com.carrotsearch.hppc.IntArrayList;
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
-import java.util.List;
 import com.carrotsearch.hppc.LongArrayList;
-import java.util.function.LongConsumer;
 import com.carrotsearch.hppc.LongIntHashMap;
-import org.spanwake.engine.internal.recording.Progress;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntPredicate;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
+import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.sync.Spans;
 
 /** Sums every whole request's path into its operation: on all cores, and in order of time, as the graph is stored. */
 public final class Summarizer {
     static final IntPredicate ALL = request -> true;
 
-private static final int SLOWEST = 5;
+    private static final int SLOWEST = 5;
     private static final int BATCH = 4096;
 
     // A request's group is its operation's number and these two bits.
@@ -90,17 +90,20 @@ private static final int SLOWEST = 5;
         LongConsumer done = progress.counting("Summing paths", requests.length);
         AtomicInteger next = new AtomicInteger();
         int threads = Math.min(Runtime.getRuntime().availableProcessors(), requests.length / BATCH + 1);
-        return IntStream.range(0, threads).parallel().mapToObj(thread -> {
-            Share share = new Share(analysis);
-            for (int from = next.getAndAdd(BATCH); from < requests.length; from = next.getAndAdd(BATCH)) {
-                int to = Math.min(requests.length, from + BATCH);
-                for (int i = from; i < to; i++) {
-                    share.add(requests[i], groups[i]);
-                }
-                done.accept(to - from);
-            }
-            return share;
-        }).toList();
+        return IntStream.range(0, threads)
+                .parallel()
+                .mapToObj(thread -> {
+                    Share share = new Share(analysis);
+                    for (int from = next.getAndAdd(BATCH); from < requests.length; from = next.getAndAdd(BATCH)) {
+                        int to = Math.min(requests.length, from + BATCH);
+                        for (int i = from; i < to; i++) {
+                            share.add(requests[i], groups[i]);
+                        }
+                        done.accept(to - from);
+                    }
+                    return share;
+                })
+                .toList();
     }
 
     private Summary gather(List<Share> shares, long cutRequests, IntPredicate wanted) {
@@ -113,7 +116,8 @@ private static final int SLOWEST = 5;
             all.addAll(operation.all());
             slow.addAll(operation.slow());
         }
-        operations.sort(Comparator.comparingLong((Operation operation) -> -operation.all().nanos())
+        operations.sort(Comparator.comparingLong(
+                        (Operation operation) -> -operation.all().nanos())
                 .thenComparingLong(operation -> operation.durations()[0]));
         Examples examples = new Examples();
         shares.forEach(share -> examples.addAll(share.examples()));
@@ -139,7 +143,13 @@ private static final int SLOWEST = 5;
             }
         }
         int request = representatives.get(number);
-        return new Operation(spans.service(request), spans.operation(request), durations.get(number),
-                Sorted.copy(queued), all, typical, slow);
+        return new Operation(
+                spans.service(request),
+                spans.operation(request),
+                durations.get(number),
+                Sorted.copy(queued),
+                all,
+                typical,
+                slow);
     }
 }

@@ -1,7 +1,6 @@
 package org.spanwake.engine.internal.summary;
 
 import java.io.Serializable;
-
 import java.util.List;
 import java.util.function.IntPredicate;
 import org.spanwake.engine.internal.analysis.Analysis;
@@ -24,10 +23,30 @@ public record Summary(
         long cutRequests,
         IntPredicate covers) {
     /** What an index keeps of a summary of all requests. */
-public record Figures(List<Operation> operations, Tally all, Tally slow, Examples examples, List<Integer> slowest, long cutRequests) implements Serializable {
-public Summary of(Analysis analysis) { return new Summary(analysis, operations, all, slow, examples, slowest, cutRequests, Summarizer.ALL); } }
+    public record Figures(
+            List<Operation> operations,
+            Tally all,
+            Tally slow,
+            Examples examples,
+            List<Integer> slowest,
+            long cutRequests)
+            implements Serializable {
+        public Summary of(Analysis analysis) {
+            return new Summary(analysis, operations, all, slow, examples, slowest, cutRequests, Summarizer.ALL);
+        }
+    }
 
-public Figures figures() { return new Figures(operations, all, slow, examples, slowest, cutRequests); }
+    public Figures figures() {
+        return new Figures(operations, all, slow, examples, slowest, cutRequests);
+    }
 
-public long spanCount() { return covers == Summarizer.ALL ? analysis.spans().size() : analysis.tree().inOrder().map(analysis.tree()::root).filter(covers).count(); }
+    public long spanCount() {
+        return covers == Summarizer.ALL
+                ? analysis.spans().size()
+                : analysis.tree()
+                        .inOrder()
+                        .map(analysis.tree()::root)
+                        .filter(covers)
+                        .count();
+    }
 }

@@ -1,9 +1,9 @@
 package org.spanwake.engine.internal.summary;
 
 import java.util.Arrays;
+import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.sync.SpanFlag;
-import org.spanwake.engine.internal.graph.State;
 
 /** The time of some pieces of a path, by state and by the number of their {@link Blame}. It is reused. */
 final class Sums {

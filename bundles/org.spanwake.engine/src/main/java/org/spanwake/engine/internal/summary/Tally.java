@@ -1,7 +1,6 @@
 package org.spanwake.engine.internal.summary;
 
 import java.io.Serializable;
-
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -13,8 +12,7 @@ import org.spanwake.engine.internal.text.Words;
 
 /** The summed paths of some requests. */
 public final class Tally implements Serializable {
-private static final long serialVersionUID = 1L;
-
+    private static final long serialVersionUID = 1L;
 
     /** The name of the part of a path that other requests own, whatever its state. */
     public static final String BLOCKED = "blocked by other requests";
@@ -27,10 +25,17 @@ private static final long serialVersionUID = 1L;
     long flagged;
 
     /** Adds a request, but for its blames. */
-void add(Sums request) { for (int i = 0; i < byState.length; i++) { byState[i] += request.byState[i]; blockedByState[i] += request.blockedByState[i]; }
-requests++; touchedByLoss += request.lost ? 1 : 0; flagged += request.flagged ? 1 : 0; }
+    void add(Sums request) {
+        for (int i = 0; i < byState.length; i++) {
+            byState[i] += request.byState[i];
+            blockedByState[i] += request.blockedByState[i];
+        }
+        requests++;
+        touchedByLoss += request.lost ? 1 : 0;
+        flagged += request.flagged ? 1 : 0;
+    }
 
-void addAll(Tally other) {
+    void addAll(Tally other) {
         for (int i = 0; i < byState.length; i++) {
             byState[i] += other.byState[i];
             blockedByState[i] += other.blockedByState[i];

@@ -1,19 +1,16 @@
 package org.spanwake.engine.internal.sync;
 
-import org.spanwake.engine.internal.column.IntColumn;
-import com.carrotsearch.hppc.cursors.IntObjectCursor;
+import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import com.carrotsearch.hppc.LongArrayList;
-import org.jspecify.annotations.Nullable;
-
-import com.carrotsearch.hppc.IntArrayList;
-import com.carrotsearch.hppc.sorting.IndirectSort;
-import java.util.Arrays;
+import com.carrotsearch.hppc.cursors.IntObjectCursor;
 import java.util.BitSet;
 import java.util.PriorityQueue;
 import java.util.function.IntPredicate;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.column.IntColumn;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.recording.Counter;
@@ -35,19 +32,29 @@ final class Nesting {
     }
 
     /** Works on the spans from {@code first} on, which are those of one host. */
-void own(int first, Ownership ownership) {
-IntObjectHashMap<IntColumn> byThread = new IntObjectHashMap<>();
-for (int span = first; span < spans.size(); span++) {
-  int thread = spans.thread(span);
-  if (thread != Spans.NONE && !ownership.follows(spans, span)) {
-    IntColumn ofThread = byThread.get(thread);
-    if (ofThread == null) { ofThread = new IntColumn(); byThread.put(thread, ofThread); }
-    ofThread.add(span); } }
-for (IntObjectCursor<IntColumn> thread : byThread) { ownership.set(thread.key, own(thread.value.toArray())); } }
+    void own(int first, Ownership ownership) {
+        IntObjectHashMap<IntColumn> byThread = new IntObjectHashMap<>();
+        for (int span = first; span < spans.size(); span++) {
+            int thread = spans.thread(span);
+            if (thread != Spans.NONE && !ownership.follows(spans, span)) {
+                IntColumn ofThread = byThread.get(thread);
+                if (ofThread == null) {
+                    ofThread = new IntColumn();
+                    byThread.put(thread, ofThread);
+                }
+                ofThread.add(span);
+            }
+        }
+        for (IntObjectCursor<IntColumn> thread : byThread) {
+            ownership.set(thread.key, own(thread.value.toArray()));
+        }
+    }
 
-private Timeline own(int[] ofThread) {
-Timeline asTheyAre = stackIfNested(ofThread);
-if (asTheyAre != null) { return asTheyAre; }
+    private Timeline own(int[] ofThread) {
+        Timeline asTheyAre = stackIfNested(ofThread);
+        if (asTheyAre != null) {
+            return asTheyAre;
+        }
         boolean anyCut = IntStream.of(ofThread).anyMatch(span -> !spans.isWhole(span));
         if (anyCut) {
             stopCutSpansAtOtherRequests(ofThread);
@@ -123,39 +130,63 @@ if (asTheyAre != null) { return asTheyAre; }
         return Sorted.by(Sorted.by(candidates, span -> -end.applyAsLong(span)), start);
     }
 
-/** The usual case, in one pass: null unless all are whole, and nest in the order in which they are given. */
-private @Nullable Timeline stackIfNested(int[] ofThread) {
-  Stack stack = new Stack();
-  for (int span : ofThread) { if (!spans.isWhole(span) || !stack.push(span, spans.start(span), spans.end(span))) { return null; } }
-  return stack.finish(); }
+    /** The usual case, in one pass: null unless all are whole, and nest in the order in which they are given. */
+    private @Nullable Timeline stackIfNested(int[] ofThread) {
+        Stack stack = new Stack();
+        for (int span : ofThread) {
+            if (!spans.isWhole(span) || !stack.push(span, spans.start(span), spans.end(span))) {
+                return null;
+            }
+        }
+        return stack.finish();
+    }
 
-private Timeline stack(int[] nested) {
-  Stack stack = new Stack();
-  for (int span : nested) {
-    stack.push(span, spans.start(span), spans.end(span));
-    int enclosing = stack.below(1);
-    if (spans.has(span, SpanFlag.NO_START) && spans.parentIds.get(span) == 0 && enclosing != Spans.NONE && spans.sameTrace(span, enclosing)) {
-      // Go's end event names no parent.
-      spans.parentIds.set(span, spans.id(enclosing)); } }
-  return stack.finish(); }
+    private Timeline stack(int[] nested) {
+        Stack stack = new Stack();
+        for (int span : nested) {
+            stack.push(span, spans.start(span), spans.end(span));
+            int enclosing = stack.below(1);
+            if (spans.has(span, SpanFlag.NO_START)
+                    && spans.parentIds.get(span) == 0
+                    && enclosing != Spans.NONE
+                    && spans.sameTrace(span, enclosing)) {
+                // Go's end event names no parent.
+                spans.parentIds.set(span, spans.id(enclosing));
+            }
+        }
+        return stack.finish();
+    }
 
-/** The spans that are open on a thread, as they are gone through by their start. */
-private static final class Stack {
-  private final Timeline owners = new Timeline(Spans.NONE, Spans.NONE);
-  private final IntArrayList open = new IntArrayList();
-  private final LongArrayList ends = new LongArrayList();
+    /** The spans that are open on a thread, as they are gone through by their start. */
+    private static final class Stack {
+        private final Timeline owners = new Timeline(Spans.NONE, Spans.NONE);
+        private final IntArrayList open = new IntArrayList();
+        private final LongArrayList ends = new LongArrayList();
 
-  /** Returns whether the span lies within the one around it. */
-  boolean push(int span, long start, long end) {
-    closeUntil(start);
-    boolean nests = ends.isEmpty() || end <= ends.get(ends.size() - 1);
-    owners.put(start, span, below(0)); open.add(span); ends.add(end);
-    return nests; }
+        /** Returns whether the span lies within the one around it. */
+        boolean push(int span, long start, long end) {
+            closeUntil(start);
+            boolean nests = ends.isEmpty() || end <= ends.get(ends.size() - 1);
+            owners.put(start, span, below(0));
+            open.add(span);
+            ends.add(end);
+            return nests;
+        }
 
-  Timeline finish() { closeUntil(Long.MAX_VALUE); return owners; }
+        Timeline finish() {
+            closeUntil(Long.MAX_VALUE);
+            return owners;
+        }
 
-  private void closeUntil(long time) {
-    while (!ends.isEmpty() && ends.get(ends.size() - 1) <= time) { open.removeLast(); owners.put(ends.removeLast(), below(0), below(1)); } }
+        private void closeUntil(long time) {
+            while (!ends.isEmpty() && ends.get(ends.size() - 1) <= time) {
+                open.removeLast();
+                owners.put(ends.removeLast(), below(0), below(1));
+            }
+        }
 
-  int below(int depth) { return open.size() > depth ? open.get(open.size() - 1 - depth) : Spans.NONE; } }
+        int below(int depth) {
+            return open.size() > depth ? open.get(open.size() - 1 - depth) : Spans.NONE;
+        }
+    }
 }

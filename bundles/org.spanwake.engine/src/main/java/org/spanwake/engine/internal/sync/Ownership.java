@@ -1,16 +1,14 @@
 package org.spanwake.engine.internal.sync;
 
-import java.io.Serializable;
-
 import com.carrotsearch.hppc.IntIntHashMap;
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.BitSet;
 import org.spanwake.engine.internal.column.Timeline;
 
 /** Which span each of a host's threads works for: by attach events where a thread has any, else by nesting. */
 public final class Ownership implements Serializable {
-private static final long serialVersionUID = 1L;
-
+    private static final long serialVersionUID = 1L;
 
     private static final Timeline NOBODY = new Timeline(Spans.NONE, Spans.NONE);
 
@@ -53,7 +51,8 @@ private static final long serialVersionUID = 1L;
 
     /** Whether a span's threads are told by attach events, so that it may have several. */
     public boolean follows(Spans spans, int span) {
-        return anyAttaches() && (attaches(spans.thread(span)) || attachedSpans.get(span) || attaches(endThread(spans, span)));
+        return anyAttaches()
+                && (attaches(spans.thread(span)) || attachedSpans.get(span) || attaches(endThread(spans, span)));
     }
 
     /** The thread that ended a span. {@link Spans#thread} is the one that started it. */

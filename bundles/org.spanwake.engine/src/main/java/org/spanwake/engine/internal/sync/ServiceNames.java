@@ -1,13 +1,13 @@
 package org.spanwake.engine.internal.sync;
 
+import com.carrotsearch.hppc.IntObjectHashMap;
+import com.carrotsearch.hppc.LongObjectHashMap;
 import java.util.ArrayList;
 import java.util.HashMap;
-import com.carrotsearch.hppc.IntObjectHashMap;
-import org.spanwake.engine.internal.kernel.KernelThread;
 import java.util.List;
-import com.carrotsearch.hppc.LongObjectHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.kernel.KernelThread;
 
 /**
  * Names the service of spans that state none after their process. Where the kernel trace cannot name it, as in a

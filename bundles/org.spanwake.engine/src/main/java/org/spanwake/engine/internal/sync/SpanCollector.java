@@ -45,7 +45,8 @@ final class SpanCollector {
             counters.raise(Counter.REPEATED_SYNC_EVENTS);
         } else {
             int span = add(event);
-            spans.flag(span, SpanFlag.NO_END, true); spans.index().opened(span);
+            spans.flag(span, SpanFlag.NO_END, true);
+            spans.index().opened(span);
             openVtids.put(span, event.vtid);
             if (event.virtual) {
                 counters.raise(Counter.SPANS_ON_VIRTUAL_THREADS);
@@ -68,7 +69,8 @@ final class SpanCollector {
         } else if (!spans.has(span, SpanFlag.NO_END)) {
             counters.raise(Counter.REPEATED_SYNC_EVENTS);
         } else {
-            spans.flag(span, SpanFlag.NO_END, false); spans.index().closed(span);
+            spans.flag(span, SpanFlag.NO_END, false);
+            spans.index().closed(span);
             spans.ends.set(span, event.time);
             noteOutcome(span, event);
             confirmThread(span, event);
@@ -166,9 +168,15 @@ final class SpanCollector {
         traceEnd = Math.max(traceEnd, time);
     }
 
-    private int findOpen(SyncEvent event) { covers(event.time); int span = spans.index().findOpen(event.traceHigh, event.traceLow, event.spanId); return span >= first ? span : Spans.NONE; }
+    private int findOpen(SyncEvent event) {
+        covers(event.time);
+        int span = spans.index().findOpen(event.traceHigh, event.traceLow, event.spanId);
+        return span >= first ? span : Spans.NONE;
+    }
 
-private int find(SyncEvent event) { int open = findOpen(event); int span = open != Spans.NONE ? open : spans.find(event.traceHigh, event.traceLow, event.spanId);
+    private int find(SyncEvent event) {
+        int open = findOpen(event);
+        int span = open != Spans.NONE ? open : spans.find(event.traceHigh, event.traceLow, event.spanId);
         return span >= first ? span : Spans.NONE;
     }
 
@@ -190,7 +198,9 @@ private int find(SyncEvent event) { int open = findOpen(event); int span = open 
             if (thread == null && !spans.has(span, SpanFlag.NO_THREAD)) {
                 counters.raise(Counter.SPANS_WITHOUT_THREAD);
                 spans.disown(span);
-            } else if (!ownership.endThreads.isEmpty() && ownership.endThreads.containsKey(span) && !ownership.follows(spans, span)) {
+            } else if (!ownership.endThreads.isEmpty()
+                    && ownership.endThreads.containsKey(span)
+                    && !ownership.follows(spans, span)) {
                 counters.raise(Counter.SPANS_ACROSS_THREADS);
                 spans.disown(span);
             } else if (spans.has(span, SpanFlag.NO_START) && ownership.follows(spans, span)) {

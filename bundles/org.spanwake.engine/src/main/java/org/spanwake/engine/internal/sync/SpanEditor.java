@@ -16,7 +16,7 @@ public record SpanEditor(Spans spans) {
         event.time = start;
         int span = spans.add(host, event, Spans.NONE);
         spans.ends.set(span, end);
-        
+
         return span;
     }
 

@@ -1,12 +1,12 @@
 package org.spanwake.engine.internal.sync;
 
-import org.spanwake.engine.internal.recording.Counter;
-import org.spanwake.engine.internal.recording.Counters;
-import org.spanwake.engine.internal.column.IntColumn;
+import java.io.Serializable;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import java.io.Serializable;
+import org.spanwake.engine.internal.column.IntColumn;
 import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.recording.Counter;
+import org.spanwake.engine.internal.recording.Counters;
 
 /** Spans by parent and by time. A span whose parent is not in the recording is the root of a request. */
 public final class SpanTree implements Serializable {
@@ -33,7 +33,9 @@ public final class SpanTree implements Serializable {
         for (int span = 0; span < spans.size(); span++) {
             findRoot(span, counters);
         }
-        inOrder = sorted ? null : IntColumn.of(Sorted.by(IntStream.range(0, spans.size()).toArray(), spans::start));
+        inOrder = sorted
+                ? null
+                : IntColumn.of(Sorted.by(IntStream.range(0, spans.size()).toArray(), spans::start));
         for (int rank = 0; rank < spans.size(); rank++) {
             if (parents.get(at(rank)) == Spans.NONE) {
                 requests.add(at(rank));

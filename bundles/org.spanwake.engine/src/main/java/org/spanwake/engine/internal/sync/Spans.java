@@ -1,22 +1,19 @@
 package org.spanwake.engine.internal.sync;
 
 import java.io.Serializable;
-
-import org.spanwake.engine.internal.column.IntColumn;
-import org.spanwake.engine.internal.column.LongColumn;
-import org.jspecify.annotations.Nullable;
-
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.column.IntColumn;
 import org.spanwake.engine.internal.column.Interner;
+import org.spanwake.engine.internal.column.LongColumn;
 
 /** Every span of a recording, as columns. A span is known by its index. */
 public final class Spans implements Serializable {
-private static final long serialVersionUID = 1L;
-
+    private static final long serialVersionUID = 1L;
 
     public static final int NONE = -1;
     /** The operation of a span whose events do not name it. */
@@ -39,15 +36,15 @@ private static final long serialVersionUID = 1L;
     final IntColumn services = new IntColumn();
     final Interner<String> names = new Interner<>();
     private final int unnamed = names.id(UNNAMED);
-private final LongColumn traceHighs = new LongColumn();
+    private final LongColumn traceHighs = new LongColumn();
     private final LongColumn traceLows = new LongColumn();
     private final LongColumn ids = new LongColumn();
     private final IntColumn hosts = new IntColumn();
     private final IntColumn flags = new IntColumn();
-/** The span that was open under its parent's id when each began, which spares a search. */
-private final IntColumn likelyParents = new IntColumn();
+    /** The span that was open under its parent's id when each began, which spares a search. */
+    private final IntColumn likelyParents = new IntColumn();
 
-private transient @Nullable SpanIndex index;
+    private transient @Nullable SpanIndex index;
     private final Map<Integer, List<Log>> logs = new HashMap<>();
 
     int add(int host, SyncEvent event, int thread) {
@@ -63,27 +60,48 @@ private transient @Nullable SpanIndex index;
         operations.add(event.operation.isEmpty() ? unnamed : names.id(event.operation));
         services.add(event.service.isEmpty() ? unnamed : names.id(event.service));
         flags.add(0);
-likelyParents.add(event.parentId == 0 ? NONE : index().findOpen(event.traceHigh, event.traceLow, event.parentId));
-return span; }
+        likelyParents.add(
+                event.parentId == 0 ? NONE : index().findOpen(event.traceHigh, event.traceLow, event.parentId));
+        return span;
+    }
 
-SpanIndex index() { if (index == null) { index = new SpanIndex(this); } return index; }
+    SpanIndex index() {
+        if (index == null) {
+            index = new SpanIndex(this);
+        }
+        return index;
+    }
 
-/** The newest span with these ids, or {@link #NONE}. */
-int find(long traceHigh, long traceLow, long id) { return index().find(traceHigh, traceLow, id); }
+    /** The newest span with these ids, or {@link #NONE}. */
+    int find(long traceHigh, long traceLow, long id) {
+        return index().find(traceHigh, traceLow, id);
+    }
 
-int findParent(int span) {
-int likely = likelyParents.get(span); long id = parentIds.get(span);
-if (id == 0) { return NONE; }
-return likely != NONE && id(likely) == id ? likely : find(traceHigh(span), traceLow(span), id); }
+    int findParent(int span) {
+        int likely = likelyParents.get(span);
+        long id = parentIds.get(span);
+        if (id == 0) {
+            return NONE;
+        }
+        return likely != NONE && id(likely) == id ? likely : find(traceHigh(span), traceLow(span), id);
+    }
 
-boolean is(int span, long traceHigh, long traceLow, long id) { return id(span) == id && isInTrace(span, traceHigh, traceLow); }
+    boolean is(int span, long traceHigh, long traceLow, long id) {
+        return id(span) == id && isInTrace(span, traceHigh, traceLow);
+    }
 
-long traceHigh(int span) { return traceHighs.get(span); }
+    long traceHigh(int span) {
+        return traceHighs.get(span);
+    }
 
-/** The lower half of its trace's id. */
-public long traceLow(int span) { return traceLows.get(span); }
+    /** The lower half of its trace's id. */
+    public long traceLow(int span) {
+        return traceLows.get(span);
+    }
 
-public long id(int span) { return ids.get(span); }
+    public long id(int span) {
+        return ids.get(span);
+    }
 
     void flag(int span, SpanFlag flag, boolean on) {
         int bit = 1 << flag.ordinal();
@@ -184,9 +202,11 @@ public long id(int span) { return ids.get(span); }
         return operations.get(span);
     }
 
-    public int serviceId(int span) { return services.get(span); }
+    public int serviceId(int span) {
+        return services.get(span);
+    }
 
-public String name(int id) {
+    public String name(int id) {
         return names.get(id);
     }
 }

@@ -1,8 +1,7 @@
 package org.spanwake.engine.internal.sync;
 
-import org.jspecify.annotations.Nullable;
-
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.Event;
 import org.spanwake.ctf.Field;
 import org.spanwake.ctf.model.EventClass;
@@ -69,6 +68,8 @@ final class SyncEvent {
         service = "";
     }
 
-/** Seldom needed, and so not decoded before. */
-String threadName() { return source != null && source.has(2) ? source.text(2) : ""; }
+    /** Seldom needed, and so not decoded before. */
+    String threadName() {
+        return source != null && source.has(2) ? source.text(2) : "";
+    }
 }

@@ -56,7 +56,8 @@ public final class SyncReader {
                 counters.raise(Counter.IGNORED_TRACES, trace.folders().get(0) + ": no sync events");
                 continue;
             }
-            relevant.add(trace); trace.missingFiles().forEach(file -> counters.raise(Counter.MISSING_STREAMS, file + ": this file is gone"));
+            relevant.add(trace);
+            trace.missingFiles().forEach(file -> counters.raise(Counter.MISSING_STREAMS, file + ": this file is gone"));
             for (EventClass type : trace.metadata().events()) {
                 for (Dialect dialect : Dialect.ALL) {
                     if (dialect.reads(type)) {

@@ -1,0 +1,37 @@
+package org.spanwake.cli;
+
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.TimeUnit;
+import picocli.CommandLine;
+
+/** A time as an option gives it: from the start of the recording, or a Unix time. */
+record Moment(long nanos) {
+    /** A time above this is a Unix time. */
+    static final long A_YEAR = TimeUnit.DAYS.toNanos(365);
+
+    static final String HELP = "1.5s into the recording, 2025-03-01T12:00:00Z, or a Unix time in ns.";
+
+    /** In Unix nanoseconds, given when the recording begins. */
+    long since(long origin) {
+        return nanos > A_YEAR ? nanos : origin + nanos;
+    }
+
+    static final class Converter implements CommandLine.ITypeConverter<Moment> {
+        @Override
+        public Moment convert(String text) {
+            if (!text.contains("T")) {
+                return new Moment(new CallFilters.Nanos().convert(text));
+            }
+            try {
+                return new Moment(ChronoUnit.NANOS.between(
+                        Instant.EPOCH, OffsetDateTime.parse(text).toInstant()));
+            } catch (DateTimeException | ArithmeticException e) {
+                throw new CommandLine.TypeConversionException(
+                        "'" + text + "' is not a time. A date needs its zone, as in 2025-03-01T12:00:00Z");
+            }
+        }
+    }
+}
