@@ -47,6 +47,7 @@ public final class Requests {
     private final Summary summary;
     private final List<Finding> findings;
     private final Waiters waiters;
+    private final CallsJob calls;
     private final List<RequestSegment> slowestFirst;
     private final Map<Integer, RequestSegment> byRoot;
     private final Map<String, Sums> typical = new HashMap<>();
@@ -58,6 +59,7 @@ public final class Requests {
         this.summary = summary;
         Spans spans = spans();
         findings = Findings.of(summary);
+        calls = new CallsJob(summary);
         waiters = new Waiters(graph());
         int[] roots = Sorted.by(tree().requests().toArray(), request -> -spans.duration(request));
         LongConsumer done = progress.counting("Listing requests", roots.length);
@@ -143,8 +145,14 @@ public final class Requests {
         return typical.getOrDefault(operation, new Sums(List.of()));
     }
 
+    /** Those about I/O are among them once the system calls have been read. */
     public List<Finding> findings() {
-        return findings;
+        CallDetails details = calls.result();
+        return details == null ? findings : details.findings();
+    }
+
+    public CallsJob calls() {
+        return calls;
     }
 
     public Waiters waiters() {
@@ -165,6 +173,8 @@ public final class Requests {
                         + "; the stock views show it as recorded");
             }
         }
+        CallDetails details = calls.result();
+        warnings.addAll(details == null ? List.of() : details.warnings());
         return warnings;
     }
 
@@ -176,7 +186,8 @@ public final class Requests {
         Summary chosen = roots == null
                 ? summary
                 : Summarizer.summarize(analysis(), request -> traces.contains(spans().trace(request)), progress);
-        OutputFile.write(file, out -> SummaryExport.write(chosen, format, out));
+        List<Finding> found = roots == null ? findings() : Findings.of(chosen);
+        OutputFile.write(file, out -> SummaryExport.write(chosen, found, format, out));
     }
 
     /** A span's service and operation, safe to show. */

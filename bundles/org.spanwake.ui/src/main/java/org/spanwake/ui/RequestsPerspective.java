@@ -5,6 +5,7 @@ import org.eclipse.ui.IPageLayout;
 import org.eclipse.ui.IPerspectiveFactory;
 import org.spanwake.ui.views.CriticalPathView;
 import org.spanwake.ui.views.FindingsView;
+import org.spanwake.ui.views.IoView;
 import org.spanwake.ui.views.LatencyView;
 import org.spanwake.ui.views.PathSummaryView;
 import org.spanwake.ui.views.RequestTimelineView;
@@ -27,7 +28,8 @@ public final class RequestsPerspective implements IPerspectiveFactory {
                 "timeline",
                 CriticalPathView.ID,
                 SpanMenu.RESOURCES_VIEW,
-                SpanMenu.CONTROL_FLOW_VIEW);
+                SpanMenu.CONTROL_FLOW_VIEW,
+                IoView.ID);
         folder(
                 layout,
                 "overview",

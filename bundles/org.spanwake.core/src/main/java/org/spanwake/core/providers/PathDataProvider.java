@@ -48,6 +48,10 @@ abstract class PathDataProvider implements ITimeGraphDataProvider<TimeGraphEntry
         return new TimeGraphEntryModel(ROOT, -1, List.of(labels), start > 0 ? start : requests.start(), end, false);
     }
 
+    OutputStyleModel styles() {
+        return Palette.model(arrowTitle);
+    }
+
     @Override
     public String getId() {
         return id;
@@ -95,7 +99,6 @@ abstract class PathDataProvider implements ITimeGraphDataProvider<TimeGraphEntry
     @Override
     public TmfModelResponse<OutputStyleModel> fetchStyle(
             Map<String, Object> parameters, @Nullable IProgressMonitor monitor) {
-        return new TmfModelResponse<>(
-                Palette.model(arrowTitle), ITmfResponse.Status.COMPLETED, CommonStatusMessage.COMPLETED);
+        return new TmfModelResponse<>(styles(), ITmfResponse.Status.COMPLETED, CommonStatusMessage.COMPLETED);
     }
 }

@@ -23,6 +23,9 @@ public record Query(long from, long to, long step, Map<String, Object> parameter
     /** The parameter that names an operation by its label, in place of a selection. */
     public static final String OPERATION = "spanwake_operation";
 
+    /** The parameter that names the spans whose system calls have rows, once those are read, as a list of entry ids. */
+    public static final String CALLS = "spanwake_calls";
+
     static Query of(Map<String, Object> parameters) {
         List<Long> times = requireNonNullElse(DataProviderParameterUtils.extractTimeRequested(parameters), List.of());
         if (times.isEmpty()) {

@@ -1,13 +1,19 @@
 package org.spanwake.core.providers;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.eclipse.tracecompass.tmf.core.dataprovider.DataProviderParameterUtils;
 import org.eclipse.tracecompass.tmf.core.dataprovider.IDataProviderDescriptor;
+import org.eclipse.tracecompass.tmf.core.model.OutputElementStyle;
+import org.eclipse.tracecompass.tmf.core.model.OutputStyleModel;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphArrow;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphRowModel;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphState;
@@ -50,6 +56,18 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
         super(trace, ID, "To the blocking request");
     }
 
+    @Override
+    OutputStyleModel styles() {
+        Map<String, OutputElementStyle> styles =
+                new LinkedHashMap<>(super.styles().getStyles());
+        styles.putAll(new TreeMap<>(CallRows.styles()));
+        return new OutputStyleModel(styles);
+    }
+
+    private static Optional<CallRows> callRows(Requests requests) {
+        return Optional.ofNullable(requests.calls().result()).map(details -> new CallRows(requests, details));
+    }
+
     private static int[] candidates(Requests requests, Query query) {
         return query.parameters().containsKey(Query.ONLY)
                 ? Sorted.by(
@@ -81,6 +99,8 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
                 + Words.count(candidates.length, "request")
                 + (query.parameters().containsKey(Query.ONLY) ? " picked" : " in view");
         List<TimeGraphEntryModel> entries = new ArrayList<>(List.of(root(requests, title)));
+        Set<Integer> withCalls =
+                IntStream.of(query.spans(Query.CALLS, requests)).boxed().collect(Collectors.toSet());
         for (int span : shown(requests, query, candidates)) {
             int parent = requests.tree().parent(span);
             String quality = parent == Spans.NONE ? requests.request(span).quality() : "";
@@ -95,6 +115,9 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
                             parent == Spans.NONE ? requests.shortId(span) : ""),
                     spans.start(span),
                     spans.end(span)));
+            if (withCalls.contains(span)) {
+                callRows(requests).ifPresent(calls -> entries.addAll(calls.entries(span)));
+            }
         }
         return entries;
     }
@@ -114,6 +137,10 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
             }
             rows.add(new TimeGraphRowModel(span, states));
         }
+        callRows(requests)
+                .ifPresent(calls -> query.items().stream()
+                        .filter(entry -> CallRows.spanOf(requests, entry) != Spans.NONE)
+                        .forEach(entry -> rows.add(calls.row(entry, query))));
         return rows;
     }
 
@@ -145,6 +172,11 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
 
     @Override
     Map<String, String> tooltip(Requests requests, Query query, long entry) {
+        if (CallRows.spanOf(requests, entry) != Spans.NONE) {
+            return callRows(requests)
+                    .map(calls -> calls.tooltip(entry, query.from()))
+                    .orElse(Map.of());
+        }
         return entry >= 0 && entry < requests.spans().size()
                 ? Tooltips.of(requests, (int) entry, query.from())
                 : Map.of();

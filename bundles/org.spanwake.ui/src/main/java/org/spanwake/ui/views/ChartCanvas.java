@@ -1,12 +1,16 @@
 package org.spanwake.ui.views;
 
+import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
 import org.eclipse.swt.SWT;
+import org.eclipse.swt.graphics.Color;
 import org.eclipse.swt.graphics.GC;
 import org.eclipse.swt.graphics.Point;
 import org.eclipse.swt.graphics.Rectangle;
 import org.eclipse.swt.widgets.Canvas;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Event;
+import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimeRange;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.providers.Palette;
 
@@ -89,5 +93,37 @@ abstract class ChartCanvas {
     static void labelBelow(GC gc, Rectangle plot, double place, String text) {
         gc.drawString(
                 text, plot.x + (int) (place * (plot.width - gc.stringExtent(text).x)), plot.y + plot.height + 2, true);
+    }
+
+    /** Marks the range that the time graphs show, on a plot of a length of time. */
+    static void shade(GC gc, Rectangle plot, long from, long length, TmfTimeRange window) {
+        LongUnaryOperator x = time ->
+                Math.max(0, Math.min(plot.width, (long) ((double) (time - from) / Math.max(1, length) * plot.width)));
+        int left = (int) x.applyAsLong(window.getStartTime().toNanos());
+        gc.setAlpha(35);
+        gc.setBackground(RequestsView.colour(Palette.TIMER));
+        gc.fillRectangle(
+                plot.x + left,
+                plot.y,
+                Math.max(2, (int) x.applyAsLong(window.getEndTime().toNanos()) - left),
+                plot.height);
+        gc.setAlpha(255);
+    }
+
+    static void paintDots(
+            GC gc, Rectangle plot, @Nullable Palette[][] dots, int size, Function<Palette, Color> colours) {
+        for (int column = 0; column < dots.length; column++) {
+            for (int row = 0; row < dots[column].length; row++) {
+                Palette look = dots[column][row];
+                if (look != null) {
+                    gc.setBackground(colours.apply(look));
+                    gc.fillRectangle(
+                            plot.x + column * plot.width / dots.length,
+                            plot.y + plot.height - (row + 1) * plot.height / dots[column].length,
+                            size + 1,
+                            size + 1);
+                }
+            }
+        }
     }
 }

@@ -6,9 +6,12 @@ import java.util.TreeMap;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.custom.StyleRange;
 import org.eclipse.swt.custom.StyledText;
+import org.eclipse.swt.layout.GridData;
+import org.eclipse.swt.widgets.Button;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.core.CallsJob;
 import org.spanwake.core.Requests;
 import org.spanwake.engine.internal.findings.Finding;
 import org.spanwake.engine.internal.text.Words;
@@ -22,7 +25,9 @@ public final class FindingsView extends RequestsView {
     /** The findings by the offset at which their text starts. */
     private final TreeMap<Integer, Finding> findings = new TreeMap<>();
 
-    private @Nullable Requests shown;
+    private Button findIo;
+    private @Nullable List<Finding> shown;
+    private @Nullable Requests shownFor;
     private int findingsEnd;
 
     public FindingsView() {
@@ -41,6 +46,10 @@ public final class FindingsView extends RequestsView {
                 showExample(text.getCaretOffset());
             }
         });
+        findIo = new Button(parent, SWT.PUSH);
+        findIo.setLayoutData(new GridData());
+        findIo.setText("Look for Wasteful I/O");
+        findIo.addListener(SWT.Selection, event -> follower().with(ShownCalls::read));
     }
 
     public StyledText text() {
@@ -62,12 +71,20 @@ public final class FindingsView extends RequestsView {
 
     @Override
     void update(ITmfTrace trace, Requests requests) {
-        if (shown == requests) {
+        CallsJob calls = requests.calls();
+        findIo.setEnabled(!calls.isRunning());
+        findIo.setVisible(calls.result() == null);
+        ((GridData) findIo.getLayoutData()).exclude = calls.result() != null;
+        findIo.getParent().layout();
+        say(calls.message().lines().findFirst().orElse(""));
+        List<Finding> current = requests.findings();
+        if (shownFor == requests && shown == current) {
             return;
         }
         clear();
-        shown = requests;
-        for (Finding finding : requests.findings()) {
+        shownFor = requests;
+        shown = current;
+        for (Finding finding : current) {
             findings.put(text.getCharCount(), finding);
             append(findings.size() + ". " + finding.summary(), SWT.BOLD);
             append(finding.explanation(), SWT.NORMAL);
@@ -96,6 +113,7 @@ public final class FindingsView extends RequestsView {
     @Override
     void clear() {
         shown = null;
+        shownFor = null;
         findings.clear();
         text.setText("");
     }

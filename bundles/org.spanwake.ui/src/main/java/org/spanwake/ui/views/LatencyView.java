@@ -2,7 +2,6 @@ package org.spanwake.ui.views;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.LongUnaryOperator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.eclipse.jface.layout.GridLayoutFactory;
@@ -14,7 +13,6 @@ import org.eclipse.swt.widgets.Button;
 import org.eclipse.swt.widgets.Canvas;
 import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Composite;
-import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimeRange;
 import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimestamp;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.jspecify.annotations.Nullable;
@@ -151,35 +149,10 @@ public final class LatencyView extends RequestsView {
                             gc, plot, place, Words.duration(shown.chart().durationAt(place))));
             labelBelow(gc, plot, 0, TmfTimestamp.fromNanos(shown.from()).toString());
             labelBelow(gc, plot, 1, "+" + Words.duration(shown.to() - shown.from()));
-            follower().with((trace, requests) -> shadeWindow(gc, plot, shown, Follower.window(trace)));
-            @Nullable Palette[][] dots = shown.dots();
-            for (int column = 0; column < dots.length; column++) {
-                for (int row = 0; row < dots[column].length; row++) {
-                    Palette look = dots[column][row];
-                    if (look != null) {
-                        gc.setBackground(colour(look));
-                        gc.fillRectangle(
-                                plot.x + column * plot.width / dots.length,
-                                plot.y + plot.height - (row + 1) * plot.height / dots[column].length,
-                                DOT + 1,
-                                DOT + 1);
-                    }
-                }
-            }
-        }
-
-        private void shadeWindow(GC gc, Rectangle plot, Picture shown, TmfTimeRange window) {
-            LongUnaryOperator x = time -> Math.max(0, Math.min(plot.width, (long)
-                    ((double) (time - shown.from()) / Math.max(1, shown.to() - shown.from()) * plot.width)));
-            int left = (int) x.applyAsLong(window.getStartTime().toNanos());
-            gc.setAlpha(35);
-            gc.setBackground(colour(Palette.TIMER));
-            gc.fillRectangle(
-                    plot.x + left,
-                    plot.y,
-                    Math.max(2, (int) x.applyAsLong(window.getEndTime().toNanos()) - left),
-                    plot.height);
-            gc.setAlpha(255);
+            follower()
+                    .with((trace, requests) ->
+                            shade(gc, plot, shown.from(), shown.to() - shown.from(), Follower.window(trace)));
+            paintDots(gc, plot, shown.dots(), DOT, RequestsView::colour);
         }
 
         @Override

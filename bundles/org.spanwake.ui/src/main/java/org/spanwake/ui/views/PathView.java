@@ -113,7 +113,7 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
         follower.inBackground(
                 () -> {
                     List<?> key = List.of(System.identityHashCode(requests), rowsKey(requests, selection, from, to));
-                    query = parameters(selection, from, to);
+                    query = parameters(requests, selection, from, to);
                     boolean changed = !key.equals(rowsKey);
                     rowsKey = key;
                     if (changed) {
@@ -128,10 +128,13 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
                 });
     }
 
-    private static Map<String, Object> parameters(RequestSelection selection, long from, long to) {
+    private static Map<String, Object> parameters(Requests requests, RequestSelection selection, long from, long to) {
         Map<String, Object> parameters = new HashMap<>();
         parameters.put(DataProviderParameterUtils.REQUESTED_TIME_KEY, List.of(from, to));
         parameters.put(Query.SELECTED, List.of((long) selection.span()));
+        parameters.put(
+                Query.CALLS,
+                ShownCalls.spans(requests).stream().map(Integer::longValue).toList());
         int[] picked = selection.picked();
         if (picked != null) {
             parameters.put(

@@ -15,6 +15,7 @@ import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.IMarkerEvent;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.MarkerEvent;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
 import org.spanwake.core.Requests;
+import org.spanwake.core.providers.CallRows;
 import org.spanwake.core.providers.RequestTimelineDataProvider;
 import org.spanwake.engine.internal.sync.Spans;
 
@@ -57,12 +58,12 @@ public final class RequestTimelineView extends PathView {
         if (selection.span() != Spans.NONE) {
             shown.add(requests.tree().root(selection.span()));
         }
-        return List.of(shown, candidates.length, selection.reason());
+        return List.of(shown, candidates.length, selection.reason(), ShownCalls.spans(requests));
     }
 
     @Override
     int spanOf(Requests requests, long entry) {
-        return entry >= 0 && entry < requests.spans().size() ? (int) entry : Spans.NONE;
+        return entry >= 0 && entry < requests.spans().size() ? (int) entry : CallRows.spanOf(requests, entry);
     }
 
     @Override
@@ -72,6 +73,7 @@ public final class RequestTimelineView extends PathView {
                         warnings.isEmpty()
                                 ? ""
                                 : "Note: " + warnings.get(0) + (warnings.size() > 1 ? " (more in Findings)" : ""),
+                        requests.calls().message().lines().findFirst().orElse(""),
                         selection.picked() == null ? "" : selection.reason() + ". Right-click for Show All Requests.")
                 .filter(line -> !line.isEmpty())
                 .collect(Collectors.joining("\n"));
@@ -86,7 +88,7 @@ public final class RequestTimelineView extends PathView {
         }
         widened = true;
         int span = RequestSelection.of(requests).span();
-        if (idOf(getTimeGraphViewer().getSelection()) != span) {
+        if (spanOf(requests, idOf(getTimeGraphViewer().getSelection())) != span) {
             rows().stream()
                     .filter(row -> idOf(row) == span)
                     .findFirst()
@@ -108,7 +110,7 @@ public final class RequestTimelineView extends PathView {
                 .with((trace, requests) -> rows().forEach(row -> {
                     int span = spanOf(requests, idOf(row));
                     long previous = Long.MIN_VALUE;
-                    for (Spans.Log log : span == Spans.NONE
+                    for (Spans.Log log : span == Spans.NONE || span != idOf(row)
                             ? List.<Spans.Log>of()
                             : requests.spans().logs(span)) {
                         if (log.time() >= from

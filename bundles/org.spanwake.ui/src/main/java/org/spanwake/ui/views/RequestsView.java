@@ -55,6 +55,11 @@ public abstract class RequestsView extends TmfView {
         });
     }
 
+    /** Puts a line above the content until the next update. */
+    void say(String line) {
+        notice.show(line);
+    }
+
     public Follower follower() {
         return follower;
     }
@@ -84,13 +89,17 @@ public abstract class RequestsView extends TmfView {
         }
     }
 
-    /** The colour needs disposing of in the SWT of Trace Compass 6.2, so the registry owns it. */
     static Color colour(Palette look) {
+        return colour(look.colour());
+    }
+
+    /** The colour needs disposing of in the SWT of Trace Compass 6.2, so the registry owns it. */
+    static Color colour(String hex) {
         ColorRegistry registry = JFaceResources.getColorRegistry();
-        if (!registry.hasValueFor(look.colour())) {
-            int rgb = Integer.decode(look.colour());
-            registry.put(look.colour(), new RGB(rgb >> 16, rgb >> 8 & 0xFF, rgb & 0xFF));
+        if (!registry.hasValueFor(hex)) {
+            int rgb = Integer.decode(hex);
+            registry.put(hex, new RGB(rgb >> 16, rgb >> 8 & 0xFF, rgb & 0xFF));
         }
-        return registry.get(look.colour());
+        return registry.get(hex);
     }
 }

@@ -70,6 +70,11 @@ public final class SpanMenu {
         menu.add(action("Show in Control Flow", lane != null, () -> showIn(CONTROL_FLOW_VIEW, requireNonNull(lane))));
         menu.add(action("Show in Resources", lane != null, () -> showIn(RESOURCES_VIEW, requireNonNull(lane))));
         menu.add(new Separator());
+        boolean shown = ShownCalls.spans(requests).contains(span);
+        menu.add(action(
+                shown ? "Hide System Calls" : "Show System Calls",
+                true,
+                () -> ShownCalls.show(trace, requests, span, !shown)));
         menu.add(action("Zoom to Span", true, () -> RequestSelection.reveal(trace, requests, span)));
         menu.add(action("Copy Trace Id", true, this::copyTraceId));
     }

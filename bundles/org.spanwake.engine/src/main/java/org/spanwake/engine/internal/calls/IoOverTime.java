@@ -15,6 +15,9 @@ import org.spanwake.engine.internal.text.Words;
 public final class IoOverTime implements Consumer<Call> {
     private static final int MOST_BUCKETS = 2000;
 
+/** A group with less than this part of the whole has no series of its own. */
+private static final int LEAST_PART = 100;
+
     /** What is plotted. */
     public enum Amount {
         BYTES,
@@ -24,8 +27,8 @@ public final class IoOverTime implements Consumer<Call> {
         CALLS
     }
 
-    /** A thread group, and its amount in each column. */
-    public record Series(String name, long total, long[] columns) {}
+    /** A thread group, or the rest of them, and its amount in each column. */
+public record Series(String name, boolean isRest, long total, long[] columns) {}
 
     private final CallTotals totals;
     private final boolean severalHosts;
@@ -73,22 +76,24 @@ public final class IoOverTime implements Consumer<Call> {
         Map<String, Long> sums = new TreeMap<>();
         IntStream.range(0, totals.size()).forEach(row -> sums.merge(name(row), amount(row, amount), Long::sum));
         sums.values().removeIf(sum -> sum == 0);
-        List<String> named = sums.keySet().stream()
+        long all = sums.values().stream().mapToLong(Long::longValue).sum();
+List<String> named = sums.keySet().stream().filter(name -> sums.getOrDefault(name, 0L) >= all / LEAST_PART)
                 .sorted(Comparator.comparingLong(name -> -sums.getOrDefault(name, 0L)))
                 .limit(mostGroups)
                 .toList();
-        long[][] columns = new long[Math.min(sums.size(), mostGroups + 1)][columns(columnLength)];
+        long[][] columns = new long[Math.min(sums.size(), named.size() + 1)][columns(columnLength)];
         for (int row = 0; row < totals.size(); row++) {
             long column = ((Long) totals.value(row, Dimension.Column.BUCKET_START_NS) - start) / columnLength;
             int rank = named.indexOf(name(row));
             if (amount(row, amount) > 0) {
-                long[] values = columns[rank < 0 ? mostGroups : rank];
+                long[] values = columns[rank < 0 ? named.size() : rank];
                 values[(int) Math.max(0, Math.min(values.length - 1, column))] += amount(row, amount);
             }
         }
         return IntStream.range(0, columns.length)
                 .mapToObj(i -> new Series(
-                        i < named.size() ? named.get(i) : Words.count(sums.size() - named.size(), "other group"),
+                        i < named.size() ? named.get(i) : Words.count(sums.size() - named.size(), "other"),
+ i == named.size(),
                         LongStream.of(columns[i]).sum(),
                         columns[i]))
                 .toList();
