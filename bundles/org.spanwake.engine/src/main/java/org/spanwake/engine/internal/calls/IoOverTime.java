@@ -15,8 +15,8 @@ import org.spanwake.engine.internal.text.Words;
 public final class IoOverTime implements Consumer<Call> {
     private static final int MOST_BUCKETS = 2000;
 
-/** A group with less than this part of the whole has no series of its own. */
-private static final int LEAST_PART = 100;
+    /** A group with less than this part of the whole has no series of its own. */
+    private static final int LEAST_PART = 100;
 
     /** What is plotted. */
     public enum Amount {
@@ -28,7 +28,7 @@ private static final int LEAST_PART = 100;
     }
 
     /** A thread group, or the rest of them, and its amount in each column. */
-public record Series(String name, boolean isRest, long total, long[] columns) {}
+    public record Series(String name, boolean isRest, long total, long[] columns) {}
 
     private final CallTotals totals;
     private final boolean severalHosts;
@@ -77,7 +77,8 @@ public record Series(String name, boolean isRest, long total, long[] columns) {}
         IntStream.range(0, totals.size()).forEach(row -> sums.merge(name(row), amount(row, amount), Long::sum));
         sums.values().removeIf(sum -> sum == 0);
         long all = sums.values().stream().mapToLong(Long::longValue).sum();
-List<String> named = sums.keySet().stream().filter(name -> sums.getOrDefault(name, 0L) >= all / LEAST_PART)
+        List<String> named = sums.keySet().stream()
+                .filter(name -> sums.getOrDefault(name, 0L) >= all / LEAST_PART)
                 .sorted(Comparator.comparingLong(name -> -sums.getOrDefault(name, 0L)))
                 .limit(mostGroups)
                 .toList();
@@ -93,7 +94,7 @@ List<String> named = sums.keySet().stream().filter(name -> sums.getOrDefault(nam
         return IntStream.range(0, columns.length)
                 .mapToObj(i -> new Series(
                         i < named.size() ? named.get(i) : Words.count(sums.size() - named.size(), "other"),
- i == named.size(),
+                        i == named.size(),
                         LongStream.of(columns[i]).sum(),
                         columns[i]))
                 .toList();

@@ -1,0 +1,102 @@
+package org.spanwake.core;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import org.eclipse.core.runtime.ICoreRunnable;
+import org.eclipse.core.runtime.IProgressMonitor;
+import org.eclipse.core.runtime.SubMonitor;
+import org.eclipse.core.runtime.jobs.IJobChangeEvent;
+import org.eclipse.core.runtime.jobs.Job;
+import org.eclipse.core.runtime.jobs.JobChangeAdapter;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.calls.Calls;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.recording.Recording;
+import org.spanwake.engine.internal.recording.RecordingException;
+import org.spanwake.engine.internal.summary.Summary;
+import org.spanwake.engine.internal.text.Words;
+
+/** Reads a recording's system calls in the background, once, when a view first asks for them. */
+public final class CallsJob {
+    private static final int TICKS = 1000;
+
+    private final Summary summary;
+    private final List<Runnable> waiting = new ArrayList<>();
+    private volatile @Nullable CallDetails result;
+    private volatile String message = "";
+    private volatile boolean running;
+
+    CallsJob(Summary summary) {
+        this.summary = summary;
+    }
+
+    /** Null until the calls have been read. */
+    public @Nullable CallDetails result() {
+        return result;
+    }
+
+    public boolean isRunning() {
+        return running;
+    }
+
+    /** That they are being read, or why they could not be; else empty. */
+    public String message() {
+        return message;
+    }
+
+    /** Starts reading unless that is done. {@code ended} is run on the job's thread, after success or failure. */
+    public synchronized void start(ITmfTrace trace, Runnable ended) {
+        if (result != null) {
+            return;
+        }
+        waiting.add(ended);
+        if (!running) {
+            running = true;
+            message = "Reading the system calls...";
+            Job job = Job.create("Reading system calls", (ICoreRunnable) monitor -> run(trace, monitor));
+            // A job that is cancelled before it runs still ends.
+            job.addJobChangeListener(new JobChangeAdapter() {
+                @Override
+                public void done(IJobChangeEvent event) {
+                    end().forEach(Runnable::run);
+                }
+            });
+            job.schedule();
+        }
+    }
+
+    private synchronized List<Runnable> end() {
+        List<Runnable> told = List.copyOf(waiting);
+        waiting.clear();
+        message = message.endsWith("...") ? "" : message;
+        running = false;
+        return told;
+    }
+
+    private void run(ITmfTrace trace, IProgressMonitor monitor) {
+        SubMonitor bar = SubMonitor.convert(monitor, TICKS);
+        Progress progress = (stage, fraction) -> {
+            RequestAnalysisModule module = RequestAnalysisModule.of(trace);
+            if (bar.isCanceled() || module == null || module.result() == null) {
+                throw new CancellationException();
+            }
+            bar.subTask(stage + " " + Words.percent(fraction));
+        };
+        Map<Path, ITmfTrace> members = RequestAnalysisModule.members(trace);
+        try (Recording recording = Recording.open(List.copyOf(members.keySet()))) {
+            Calls calls = new Calls(recording, summary.analysis(), TraceClocks.of(recording, members));
+            result = new CallDetails(calls, summary, progress);
+        } catch (CancellationException e) {
+            message = "";
+        } catch (IOException e) {
+            message = RecordingException.describe(e);
+        } catch (OutOfMemoryError e) {
+            message = "The system calls do not fit in memory. Raise -Xmx in tracecompass.ini.";
+        }
+    }
+}

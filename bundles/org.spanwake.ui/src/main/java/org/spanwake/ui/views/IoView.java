@@ -1,0 +1,298 @@
+package org.spanwake.ui.views;
+
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import org.eclipse.jface.layout.GridLayoutFactory;
+import org.eclipse.swt.SWT;
+import org.eclipse.swt.custom.SashForm;
+import org.eclipse.swt.graphics.Color;
+import org.eclipse.swt.graphics.GC;
+import org.eclipse.swt.graphics.Point;
+import org.eclipse.swt.graphics.Rectangle;
+import org.eclipse.swt.layout.GridData;
+import org.eclipse.swt.widgets.Button;
+import org.eclipse.swt.widgets.Canvas;
+import org.eclipse.swt.widgets.Combo;
+import org.eclipse.swt.widgets.Composite;
+import org.eclipse.swt.widgets.Label;
+import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimestamp;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.core.CallDetails;
+import org.spanwake.core.Requests;
+import org.spanwake.core.providers.LatencyChart;
+import org.spanwake.core.providers.Palette;
+import org.spanwake.engine.internal.calls.IoOverTime;
+import org.spanwake.engine.internal.calls.Sizes;
+import org.spanwake.engine.internal.text.Words;
+
+/** The I/O on files over time by thread group, below the requests' latency. Dragging picks the requests of a time. */
+@SuppressWarnings("NullAway.Init") // createContent sets the controls
+public final class IoView extends RequestsView {
+    public static final String ID = "org.spanwake.ui.io";
+
+    /** In the order of {@link IoOverTime.Amount}. */
+    private static final String[] AMOUNTS = {
+        "Bytes read and written", "Bytes written", "Bytes read", "Time in reads, writes and syncs", "Calls"
+    };
+
+    /** Okabe and Ito's hues for the largest groups. */
+    private static final List<String> COLOURS = List.of("#0072B2", "#E69F00", "#009E73", "#CC79A7");
+
+    private static final String GREY = "#999999";
+
+    private static final int COLUMN = 4;
+    private static final int DOT = 3;
+    private static final int SWATCH = 9;
+
+    private record Picture(
+            LatencyChart chart,
+            @Nullable Palette[][] dots,
+            IoOverTime.Amount amount,
+            List<IoOverTime.Series> series,
+            long from,
+            long columnLength,
+            int columns) {
+        Color colour(int index) {
+            return RequestsView.colour(series.get(index).isRest() ? GREY : COLOURS.get(index));
+        }
+
+        long length() {
+            return columnLength * columns;
+        }
+    }
+
+    private Combo amount;
+    private Button read;
+    private Label status;
+    private ChartCanvas latency;
+    private ChartCanvas io;
+    private @Nullable Picture picture;
+    private List<?> pictureKey = List.of();
+
+    public IoView() {
+        super(ID);
+    }
+
+    @Override
+    void createContent(Composite parent) {
+        Composite bar = filling(new Composite(parent, SWT.NONE), false);
+        GridLayoutFactory.fillDefaults().numColumns(3).applyTo(bar);
+        amount = new Combo(bar, SWT.READ_ONLY);
+        amount.setItems(AMOUNTS);
+        amount.select(0);
+        amount.addListener(SWT.Selection, event -> follower().with(this::update));
+        status = filling(new Label(bar, SWT.NONE), false);
+        ((GridData) status.getLayoutData()).verticalAlignment = SWT.CENTER;
+        read = new Button(bar, SWT.PUSH);
+        read.setText("Read System Calls");
+        read.addListener(SWT.Selection, event -> follower().with(ShownCalls::read));
+        SashForm charts = filling(new SashForm(parent, SWT.VERTICAL), true);
+        latency = new Latency(charts);
+        io = new Stacks(charts);
+        charts.setWeights(new int[] {2, 3});
+        latency.canvas.setToolTipText("Each request by its start and duration. Drag to pick some.");
+        io.canvas.setToolTipText(
+                "Reads, writes and syncs of files by thread group. Drag to pick the requests of a time.");
+        latency.canvas.addListener(SWT.Resize, event -> follower().with(this::update));
+    }
+
+    public Button readButton() {
+        return read;
+    }
+
+    public Canvas chart() {
+        return io.canvas;
+    }
+
+    /** Each series that is drawn, with its total. */
+    public List<String> legend() {
+        Picture shown = picture;
+        return shown == null
+                ? List.of()
+                : shown.series().stream()
+                        .map(series -> Words.printable(series.name()) + " " + text(shown.amount(), series.total()))
+                        .toList();
+    }
+
+    private static String text(IoOverTime.Amount amount, long value) {
+        return switch (amount) {
+            case NANOS_IN_CALLS -> Words.duration(value);
+            case CALLS -> Words.number(value);
+            case BYTES, BYTES_READ, BYTES_WRITTEN -> Sizes.text(value);
+        };
+    }
+
+    @Override
+    void update(ITmfTrace trace, Requests requests) {
+        CallDetails details = requests.calls().result();
+        read.setVisible(details == null);
+        read.setEnabled(!requests.calls().isRunning());
+        amount.setEnabled(details != null);
+        if (details == null) {
+            clear();
+            String message = requests.calls().message();
+            describe(message.isEmpty() ? "This chart takes a further pass over the kernel trace." : message);
+            redraw();
+            return;
+        }
+        IoOverTime.Amount chosen = IoOverTime.Amount.values()[amount.getSelectionIndex()];
+        Rectangle plot = latency.plot();
+        List<?> key = List.of(details, chosen, plot);
+        if (!key.equals(pictureKey)) {
+            pictureKey = key;
+            follower().inBackground(() -> draw(requests, details.io(), chosen, plot), drawn -> {
+                picture = drawn;
+                describe(
+                        drawn.series().isEmpty()
+                                ? "No such I/O on files was recorded."
+                                : "in each " + Words.duration(drawn.columnLength()) + ", below the requests' latency");
+                redraw();
+            });
+        }
+        redraw();
+    }
+
+    private void describe(String message) {
+        String shown = message.lines()
+                .map(Words::printable)
+                .collect(Collectors.joining("\n"))
+                .replace("&", "&&");
+        status.setText(shown.lines().findFirst().orElse(""));
+        status.setToolTipText(shown);
+    }
+
+    private static Picture draw(Requests requests, IoOverTime io, IoOverTime.Amount amount, Rectangle plot) {
+        long length = io.columnLength(1 + plot.width / COLUMN);
+        int columns = io.columns(length);
+        LatencyChart chart = new LatencyChart(requests, null);
+        return new Picture(
+                chart,
+                chart.dots(io.start(), io.start() + length * columns, 1 + plot.width / DOT, 1 + plot.height / DOT),
+                amount,
+                io.series(amount, length, COLOURS.size()),
+                io.start(),
+                length,
+                columns);
+    }
+
+    private void redraw() {
+        latency.canvas.redraw();
+        io.canvas.redraw();
+    }
+
+    @Override
+    void clear() {
+        picture = null;
+        pictureKey = List.of();
+    }
+
+    private void shadeWindow(GC gc, Rectangle plot, Picture shown) {
+        follower()
+                .with((trace, requests) ->
+                        ChartCanvas.shade(gc, plot, shown.from(), shown.length(), Follower.window(trace)));
+    }
+
+    /** Picks the requests that are under way in part of the time, and whose durations lie in part of the scale. */
+    private void pick(double left, double right, double bottom, double top) {
+        Picture shown = picture;
+        if (shown == null) {
+            return;
+        }
+        long from = shown.from() + (long) (left * shown.length());
+        long to = shown.from() + (long) (right * shown.length());
+        follower().with((trace, requests) -> {
+            int[] roots = IntStream.of(shown.chart().pick(Long.MIN_VALUE, to, bottom, top))
+                    .filter(root -> requests.spans().end(root) >= from)
+                    .toArray();
+            if (roots.length > 0) {
+                RequestSelection.pick(
+                        trace,
+                        requests,
+                        roots,
+                        "Picked " + Words.count(roots.length, "request") + " in " + Words.duration(to - from));
+            }
+        });
+    }
+
+    private final class Latency extends ChartCanvas {
+        Latency(Composite parent) {
+            super(parent);
+        }
+
+        @Override
+        void paint(GC gc, Rectangle plot) {
+            Picture shown = picture;
+            if (shown != null) {
+                DoubleStream.of(0.1, 0.9)
+                        .forEach(place -> labelLeft(
+                                gc, plot, place, Words.duration(shown.chart().durationAt(place))));
+                shadeWindow(gc, plot, shown);
+                // Here the colours are the thread groups'.
+                paintDots(gc, plot, shown.dots(), DOT, look -> canvas.getForeground());
+                labelBelow(gc, plot, 0, TmfTimestamp.fromNanos(shown.from()).toString());
+                labelBelow(gc, plot, 1, "+" + Words.duration(shown.length()));
+            }
+        }
+
+        @Override
+        void selected(double left, double right, double bottom, double top) {
+            pick(left, right, bottom, top);
+        }
+    }
+
+    private final class Stacks extends ChartCanvas {
+        Stacks(Composite parent) {
+            super(parent);
+        }
+
+        @Override
+        void paint(GC gc, Rectangle plot) {
+            Picture shown = picture;
+            if (shown == null || shown.series().isEmpty()) {
+                return;
+            }
+            shadeWindow(gc, plot, shown);
+            long most = IntStream.range(0, shown.columns())
+                    .mapToLong(column -> shown.series().stream()
+                            .mapToLong(s -> s.columns()[column])
+                            .sum())
+                    .max()
+                    .orElse(1);
+            labelLeft(gc, plot, 1, text(shown.amount(), most));
+            labelLeft(gc, plot, 0, "0");
+            for (int column = 0; column < shown.columns(); column++) {
+                int left = plot.x + column * plot.width / shown.columns();
+                int width = Math.max(1, plot.x + (column + 1) * plot.width / shown.columns() - left - 1);
+                int floor = plot.y + plot.height;
+                for (int i = 0; i < shown.series().size(); i++) {
+                    int height = (int) Math.ceil((double) shown.series().get(i).columns()[column] / most * plot.height);
+                    floor -= height;
+                    gc.setBackground(shown.colour(i));
+                    gc.fillRectangle(left, floor, width, height);
+                }
+            }
+            paintLegend(gc, plot, shown);
+        }
+
+        private void paintLegend(GC gc, Rectangle plot, Picture shown) {
+            List<String> legend = legend();
+            int x = SWATCH;
+            int y = plot.y + plot.height + 2;
+            for (int i = 0; i < legend.size(); i++) {
+                Point size = gc.stringExtent(legend.get(i));
+                gc.setBackground(shown.colour(i));
+                gc.fillRectangle(x, y + (size.y - SWATCH) / 2, SWATCH, SWATCH);
+                gc.drawString(legend.get(i), x + SWATCH + 3, y, true);
+                x += size.x + 3 * SWATCH;
+            }
+        }
+
+        @Override
+        void selected(double left, double right, double bottom, double top) {
+            pick(left, right, 0, 1);
+        }
+    }
+}
