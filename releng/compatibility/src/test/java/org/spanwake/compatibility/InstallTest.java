@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class InstallTest {
-    private static final Path ROOT = Path.of(System.getProperty("spanwake.root"));
+    
     private static final String LIST = "configuration/org.eclipse.equinox.simpleconfigurator/bundles.info";
 
     private static List<String> ourBundles(Path install) throws IOException {
@@ -33,10 +33,10 @@ class InstallTest {
 
     private static int install(Path folder, String... options) throws IOException {
         List<String> command = new ArrayList<>(List.of(
-                ROOT.resolve("releng/install").toString(),
+                Shell.ROOT.resolve("releng/install").toString(),
                 folder.toString(),
                 "--site",
-                ROOT.resolve("releng/site/target/repository").toString()));
+                Shell.ROOT.resolve("releng/site/target/repository").toString()));
         command.addAll(List.of(options));
         return new ProcessBuilder(command)
                 .redirectErrorStream(true)

@@ -40,7 +40,7 @@ public final class OutputFile {
         Path file = Files.exists(target) ? target.toRealPath() : target;
         Path partial = file.resolveSibling(
                 "." + file.getFileName() + "." + ProcessHandle.current().pid() + ".part");
-        partial.toFile().deleteOnExit();
+        partial.toFile().deleteOnExit(); removeAbandoned(file);
         try {
             writeTo(partial, content);
             Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
@@ -53,7 +53,15 @@ public final class OutputFile {
         }
     }
 
-    private static void writeTo(Path file, Content content) throws IOException {
+    /** A process that was killed outright has left its unfinished file. */
+private static void removeAbandoned(Path file) {
+Pattern unfinished = Pattern.compile(Pattern.quote("." + file.getFileName() + ".") + "(\\d{1,9})\\.part");
+File[] siblings = file.toAbsolutePath().toFile().getParentFile().listFiles();
+for (File sibling : siblings == null ? new File[0] : siblings) {
+Matcher name = unfinished.matcher(sibling.getName());
+if (name.matches() && ProcessHandle.of(Long.parseLong(name.group(1))).isEmpty()) { sibling.delete(); } } }
+
+private static void writeTo(Path file, Content content) throws IOException {
         try (Writer out = Files.newBufferedWriter(file)) {
             content.writeTo(out);
         }

@@ -1,0 +1,64 @@
+package org.spanwake.engine;
+
+import java.util.Comparator;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import net.jqwik.api.ForAll;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import org.spanwake.engine.internal.column.PageFile;
+import java.nio.file.Path;
+import net.jqwik.api.Property;
+import java.util.Random;
+import org.spanwake.engine.internal.column.Sorted;
+import java.nio.file.StandardOpenOption;
+import org.spanwake.engine.internal.column.Timeline;
+import java.util.TreeMap;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+class ColumnTest {
+    @Property(tries = 30, seed = "1")
+    void aTimelineIsASortedMapAcrossPagesAndThroughAFile(@ForAll long seed) throws IOException {
+        Random random = new Random(seed);
+        Timeline timeline = new Timeline(0, 0, 0);
+        TreeMap<Long, Integer> model = new TreeMap<>(Map.of(Long.MIN_VALUE, 0));
+        for (int i = random.nextInt(6000); i > 0; i--) {
+            long time = Math.max(0, model.lastKey()) + random.nextInt(3);
+            if (random.nextInt(1500) == 0) {
+                long cut = time - random.nextInt(2000);
+                timeline.truncate(cut);
+                model.tailMap(cut, false).clear();
+            } else {
+                timeline.put(time, -i, i, 2 * i);
+                model.put(time, i);
+            }
+        }
+        Path file = Files.createTempFile("columns", "");
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
+            PageFile.write(channel, timeline, Long.MAX_VALUE);
+            for (Timeline either : List.of(timeline, (Timeline) PageFile.read(channel))) {
+                assertEquals(model.size(), either.size());
+                for (int i = 0; i < 300; i++) {
+                    long time = random.nextInt(7000) - 10;
+                    int entry = either.entryAt(time);
+                    int value = model.floorEntry(time).getValue();
+                    assertEquals(List.of(model.floorKey(time), -value, value, 2 * value),
+                            List.of(either.start(entry), either.get(entry, 0), either.get(entry, 1), either.get(entry, 2)));
+                }
+            }
+        }
+    }
+
+    @Property(tries = 20, seed = "1")
+    void sortingIsStableForAnyKeys(@ForAll long seed) {
+        Random random = new Random(seed);
+        int shift = random.nextInt(Long.SIZE);
+        long[] keys = random.longs(random.nextInt(6000)).map(key -> key >> shift).toArray();
+        assertArrayEquals(
+                IntStream.range(0, keys.length).boxed().sorted(Comparator.comparingLong(i -> keys[i])).mapToInt(i -> i).toArray(),
+                Sorted.places(keys));
+    }
+}

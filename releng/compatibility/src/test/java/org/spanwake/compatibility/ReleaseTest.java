@@ -1,0 +1,112 @@
+package org.spanwake.compatibility;
+
+/** The command line's archive, unpacked outside the checkout and run as a process. */
+class ReleaseTest {
+    @TempDir
+    static Path scratch;
+
+    private static Path folder;
+
+    @BeforeAll
+    static void unpack() throws Exception {
+        folder = Files.createDirectory(scratch.resolve("a b"));
+        Shell.run(folder, 120, """
+                "$ROOT/releng/release" --no-build release
+                tar -xf release/spanwake-*.tar.gz; ln -s spanwake/bin/spanwake sw; ./sw --version
+                for name in mutex shop; do tar -xf "$ROOT/test-traces/$name.tar.xz"; done
+                """).expect(0);
+    }
+
+    private static Shell sh(String script) throws Exception {
+        return Shell.run(folder, 60, script);
+    }
+
+    @Test
+    void itAnalysesItsSampleFromAFolderWithSpacesAndAccentsInAnyLocale() throws Exception {
+        sh("""
+                name=$(printf 'r\\303\\251sum\\303\\251 1'); mkdir "$name"; cp spanwake/sample.tar.xz "$name"
+                LC_ALL=C ./sw summary "$name/sample.tar.xz"
+                """).expect(0, "cpu-throttling");
+    }
+
+    @Test
+    void allPartsHaveOneVersion() throws Exception {
+        sh("""
+                version=$(./sw --version | cut -d ' ' -f 2); cd release; sha256sum -c SHA256SUMS
+                ls spanwake-$version.tar.gz spanwake-site-$version.zip
+                jar tf spanwake-site-$version.zip | grep "plugins/org.spanwake.core_$version"
+                for jar in *.jar; do
+                    jar xf "$jar" META-INF/MANIFEST.MF; grep "Implementation-Version: $version" META-INF/MANIFEST.MF
+                done
+                """).expect(0);
+    }
+
+    @Test
+    void theNoticesNameEveryLibrary() throws Exception {
+        String notices = Files.readString(folder.resolve("spanwake/THIRD-PARTY.md"));
+        try (Stream<Path> jars = Files.list(folder.resolve("spanwake/lib"))) {
+            assertEquals(List.of(), jars.map(jar -> jar.getFileName().toString().replaceFirst("-\\d.*", ""))
+                    .filter(name -> !name.startsWith("org.spanwake") && !notices.contains("`" + name + "`")).toList());
+        }
+        assertTrue(Files.readString(folder.resolve("spanwake/licenses/Apache-2.0.txt")).contains("Version 2.0, January 2004"));
+    }
+
+    @Test
+    void bashCompletesAnOption() throws Exception {
+        sh("""
+                set +e; source <(./sw completion)
+                COMP_LINE='spanwake summary --no-c'; COMP_WORDS=($COMP_LINE); COMP_CWORD=2
+                _complete_spanwake 2> /dev/null; echo "${COMPREPLY[@]}"
+                """).expect(0, "--no-cache");
+    }
+
+    @Test
+    void theNumberOfThreadsDoesNotChangeTheResultNorDoesARaceForTheIndex() throws Exception {
+        sh("""
+                for cpus in 1 2 8; do
+                    SPANWAKE_JAVA_OPTS=-XX:ActiveProcessorCount=$cpus ./sw summary shop -f json > $cpus.json &
+                done
+                wait; ./sw summary shop -f json > again.json
+                for other in 2 8 again; do cmp 1.json $other.json; done; grep -c lock-contention 1.json
+                """).expect(0);
+    }
+
+    @Test
+    void aFullDiskDestroysNoEarlierFileAndLeavesNoPart() throws Exception {
+        sh("""
+                mkdir full; echo earlier > full/out
+                (trap '' XFSZ; ulimit -f 20; ./sw export --no-cache shop -o full/out) || echo "status $?"
+                ./sw summary mutex > /dev/full || echo "again $?"
+                echo "left: $(ls -A full) $(cat full/out)."
+                """).expect(0, "it cannot be written", "status 1", "No space left", "again 1", "left: out earlier.");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"TERM", "KILL"})
+    void norDoesAKill(String signal) throws Exception {
+        sh("""
+                rm -rf killed; mkdir killed; echo earlier > killed/out
+                SPANWAKE_JAVA_OPTS=-XX:TieredStopAtLevel=0 ./sw export --syscalls shop -o killed/out &
+                until [ -n "$(find killed -name '.out*')" ]; do sleep 0.01; done
+                kill -%s $!; wait $! || true; cat killed/out
+                [ %1$s = TERM ] || ./sw path mutex -o killed/out
+                echo "left: $(ls -A killed)."
+                """.formatted(signal)).expect(0, "earlier", "left: out.");
+    }
+
+    @Test
+    void aClosedPipeEndsItQuietly() throws Exception {
+        assertEquals("t", sh("./sw path shop -f csv | head -c 1").expect(0).output());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '#', quoteCharacter = '"', value = {
+        "truncate -s 1G big/metadata # limit of 32 MiB",
+        "(echo 'typealias'; yes 'struct {' | head -n 100000) > big/metadata # limit of 64",
+        "(printf '\\036'; yes [ | head -n 100000) > big/metadata # limit of 256 levels",
+        "rm -r big; truncate -s 300M zeros; tar -cf - zeros | bzip2 -1 > big.tar.bz2; rm zeros # limit of 1,000 times"
+    })
+    void inputPastALimitIsRefusedInLittleTimeAndMemory(String command, String message) throws Exception {
+        sh("rm -rf big*; mkdir big; " + command + "; SPANWAKE_JAVA_OPTS=-Xmx96m timeout 30 ./sw summary big*").expect(1, message);
+    }
+}
