@@ -25,7 +25,7 @@ import picocli.CommandLine.Parameters;
         description = "Records a command, or what is already running, and prints the summary."
                 + " Exits with the command's status.",
         showEndOfOptionsDelimiterInUsageHelp = true,
-        sortOptions = false,
+        sortOptions = false, modelTransformer = RecordCommand.OptionsEndAtTheCommand.class,
         footer = {
             "%nExamples:",
             "  sudo spanwake record -o incident -- java -jar service.jar",
@@ -167,6 +167,15 @@ final class RecordCommand implements Callable<Integer> {
             return parser.apply(text);
         } catch (IllegalArgumentException e) {
             throw new CommandLine.TypeConversionException(e.getMessage());
+        }
+    }
+
+    /** So that the command's own options are never taken for ours. */
+    static final class OptionsEndAtTheCommand implements CommandLine.IModelTransformer {
+        @Override
+        public CommandLine.Model.CommandSpec transform(CommandLine.Model.CommandSpec command) {
+            command.parser().stopAtPositional(true);
+            return command;
         }
     }
 

@@ -64,10 +64,6 @@ record Cgroups(Path proc, Path mount, boolean unified) {
         return groups;
     }
 
-    boolean isLimited(Path group) {
-        return quota(group) != null;
-    }
-
     private @Nullable Long quota(Path group) {
         String quota = word(group, unified ? "cpu.max" : "cpu.cfs_quota_us", 0);
         return quota.matches("\\d+") ? Long.valueOf(quota) : null;

@@ -11,7 +11,10 @@ import java.util.stream.Stream;
 final class Child {
     static final String VARIABLE = "JAVA_TOOL_OPTIONS";
 
-    private Child() {}
+    /** A session is known to be there, so a JVM on a slow machine may take long to join it. */
+ private static final String WAIT = " -Dspanwake.wait=30";
+
+ private Child() {}
 
     /** The agent beside the installed command line. */
     static Path agent() {
@@ -31,7 +34,7 @@ final class Child {
     static String javaOptions(Options options) {
         String agent = "-javaagent:" + agent();
         String quote = agent.matches("[^\\s'\"]*") ? "" : agent.contains("\"") ? "'" : "\"";
-        return ((options.agent() ? quote + agent + quote : "")
+        return ((options.agent() ? quote + agent + quote + WAIT : "")
                         + (options.unsampled() ? " -Dspanwake.unsampled=true" : "") + " "
                         + System.getenv().getOrDefault(VARIABLE, ""))
                 .strip();

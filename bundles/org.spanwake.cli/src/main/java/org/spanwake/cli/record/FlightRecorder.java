@@ -11,16 +11,16 @@ import org.apache.commons.io.file.PathUtils;
 
 /** Saves a snapshot when a request is slow, then holds off, until the disk cap is reached. */
 final class FlightRecorder implements AutoCloseable {
-    /** How far back a snapshot's cgroups.csv reaches. */
+    /** How far cgroups.csv reaches back from each snapshot. */
     private static final Duration LIMITS_KEPT = Duration.ofMinutes(5);
 
-    /** Room for a snapshot's metadata, which LTTng's maximum size leaves out, and for its cgroups.csv. */
+    /** Room for a snapshot's metadata, which LTTng's maximum size leaves out. */
     private static final long RESERVE = 1 << 20;
 
     private final Options options;
     private final Options.Flight flight;
     private final Plan plan;
-    private final CgroupLog limits;
+    private final CgroupSampler limits;
     private final Consumer<String> say;
     private final Path bell = Files.createTempDirectory("spanwake-bell");
     private boolean armed;
@@ -29,7 +29,7 @@ final class FlightRecorder implements AutoCloseable {
     private long largest;
     private boolean full;
 
-    FlightRecorder(Options options, Options.Flight flight, Plan plan, CgroupLog limits, Consumer<String> say)
+    FlightRecorder(Options options, Options.Flight flight, Plan plan, CgroupSampler limits, Consumer<String> say)
             throws IOException {
         this.options = options;
         this.flight = flight;
@@ -68,8 +68,9 @@ final class FlightRecorder implements AutoCloseable {
 
     private void save() throws IOException {
         List<Path> before = folders();
+        limits.sample(false);
+        limits.write(options.output());
         long used = used();
-        limits.sample(new long[0], false);
         if (options.kernel()) {
             Lttng.run(plan.stateDump());
         }
@@ -79,7 +80,6 @@ final class FlightRecorder implements AutoCloseable {
         }
         for (Path folder : folders()) {
             if (result.ok() && !before.contains(folder)) {
-                limits.write(folder);
                 snapshots++;
                 say.accept("a request was slow: saved " + folder + " (" + Units.show(used() - used) + ")");
             }

@@ -31,7 +31,7 @@ public final class Recorder {
     private final Options options;
     private final Consumer<String> say;
     private final Plan plan;
-    private final CgroupLog limits = new CgroupLog(Path.of("/proc"));
+    private final CgroupSampler limits = new CgroupSampler(Path.of("/proc"), Recorder::descendants);
     private @Nullable Process child;
 
     public Recorder(Options options, Consumer<String> say) {
@@ -95,6 +95,7 @@ public final class Recorder {
             pause(options.command().isEmpty() ? RECONNECT_MILLIS : 0);
         }
         Files.createDirectories(output);
+        nameProcess();
         try (Interrupts interrupts = new Interrupts()) {
             try {
                 return trace(interrupts);
@@ -119,7 +120,7 @@ public final class Recorder {
             setUp.addAll(plan.configure());
             setUp.addAll(flight == null ? List.of() : flight.setUp());
             session.setUp(setUp);
-            limits.sample(traced(), true);
+            limits.sample(true);
             Lttng.run(plan.start());
             if (flight != null) {
                 flight.step();
@@ -138,7 +139,7 @@ public final class Recorder {
             try {
                 report(session.stop());
             } finally {
-                limits.sample(traced(), true);
+                limits.sample(true);
                 limits.write(options.output());
             }
             return true;
@@ -148,25 +149,30 @@ public final class Recorder {
     private void await(Interrupts interrupts, @Nullable FlightRecorder flight) throws IOException {
         Duration duration = options.duration();
         long began = System.nanoTime();
-        long sampled = began - SECOND + SECOND / 5;
+        long sampled = began;
         while (!interrupts.hasCome()
                 && (child == null || child.isAlive())
                 && (duration == null || System.nanoTime() - began < duration.toNanos())
                 && (flight == null || flight.step())) {
             if (System.nanoTime() - sampled >= SECOND) {
                 sampled = System.nanoTime();
-                limits.sample(traced(), false);
+                limits.sample(false);
             }
             pause(POLL_MILLIS);
         }
     }
 
-    private long[] traced() {
-        return child == null
-                ? new long[0]
-                : Stream.concat(Stream.of(child.toHandle()), child.descendants())
-                        .mapToLong(ProcessHandle::pid)
-                        .toArray();
+    private static long[] descendants() {
+        return ProcessHandle.current().descendants().mapToLong(ProcessHandle::pid).toArray();
+    }
+
+    /** The recorder is in its own trace, where "java" would be taken for the service. */
+    private static void nameProcess() {
+        try {
+            Files.writeString(Path.of("/proc/self/comm"), "spanwake");
+        } catch (IOException onlyAName) {
+            return;
+        }
     }
 
     private void report(long discarded) throws IOException {

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 
 /** Reads and writes durations and sizes. */
 public final class Units {
-    private static final Pattern QUANTITY = Pattern.compile("(\\d+(?:\\.\\d+)?)([a-z]*?)(?:i?b)?");
+    private static final Pattern QUANTITY = Pattern.compile("(\\d+(?:\\.\\d+)?)([a-z]+)");
     private static final Map<String, Long> NANOS =
             Map.of("us", 1_000L, "ms", 1_000_000L, "s", 1_000_000_000L, "m", 60_000_000_000L, "h", 3_600_000_000_000L);
     private static final Map<String, Long> BYTES = Map.of("k", 1L << 10, "m", 1L << 20, "g", 1L << 30, "t", 1L << 40);
@@ -17,15 +17,15 @@ public final class Units {
     private Units() {}
 
     public static Duration duration(String text) {
-        return Duration.ofNanos(parse(text, NANOS, "duration. Give a positive one such as 400ms, 30s, 5m or 1h"));
+        return Duration.ofNanos(parse(text, text, NANOS, "duration. Give a positive one such as 400ms, 30s, 5m or 1h"));
     }
 
     public static long size(String text) {
-        return parse(text, BYTES, "size. Give a positive one such as 512k, 64M or 2G");
+        return parse(text, text.replaceFirst("(?i)(?<=[kmgt])i?b$", ""), BYTES, "size. Give a positive one such as 512k, 64M or 2G");
     }
 
-    private static long parse(String text, Map<String, Long> units, String what) {
-        Matcher parts = QUANTITY.matcher(text.toLowerCase(Locale.ROOT));
+    private static long parse(String text, String bare, Map<String, Long> units, String what) {
+        Matcher parts = QUANTITY.matcher(bare.toLowerCase(Locale.ROOT));
         Long unit = parts.matches() ? units.get(parts.group(2)) : null;
         double value = unit == null
                 ? 0

@@ -68,7 +68,7 @@ class RecordTest {
                     "JAVA_TOOL_OPTIONS=-Xss1m",
                     record(folder, "--", "sh", "-c", "echo $LC_ALL $JAVA_TOOL_OPTIONS; exit 42"));
             assertEquals(42, recorder.status());
-            assertTrue(recorder.out().matches("C \"?-javaagent:.*spanwake-agent.jar\"? -Xss1m\n"), recorder.out());
+            assertTrue(recorder.out().matches("C \"?-javaagent:.*spanwake-agent.jar\"? .*-Xss1m\n"), recorder.out());
             assertTrue(lttng("status").out().contains("spanwake-users-own"));
         } finally {
             assertEquals(0, lttng("destroy", "spanwake-users-own").status());

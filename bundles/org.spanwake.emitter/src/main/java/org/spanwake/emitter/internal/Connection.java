@@ -22,7 +22,7 @@ final class Connection extends Thread implements BooleanSupplier, ObjLongConsume
     private static final String NAME = "spanwake-v1";
 
     private static final int INFO = 800;
-    private static final long PATIENCE_MILLIS = 3000;
+    
 
     private final CountDownLatch settled = new CountDownLatch(1);
     private final DaemonClient root = new DaemonClient(true);
@@ -51,7 +51,8 @@ final class Connection extends Thread implements BooleanSupplier, ObjLongConsume
             Connection connection = new Connection();
             connection.start();
             try {
-                connection.settled.await(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+                String seconds = Settings.get("spanwake.wait", "");
+ connection.settled.await(seconds.matches("\\d{1,9}") ? Long.parseLong(seconds) : 3, TimeUnit.SECONDS);
             } catch (InterruptedException e) {
                 currentThread().interrupt();
             }
@@ -67,7 +68,7 @@ final class Connection extends Thread implements BooleanSupplier, ObjLongConsume
             root.start(lttng);
             user.start(lttng);
             while (!(root.hasSettled() && user.hasSettled())) {
-                pause(2);
+                pause(10);
             }
             watch();
         } catch (IOException e) {

@@ -1,0 +1,125 @@
+package org.spanwake.cli.record;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.apache.commons.io.file.PathUtils;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** On folders that are laid out as the kernel's documentation describes /proc and the cgroup hierarchies. */
+class CgroupSamplerTest {
+    @TempDir
+    Path root;
+
+    private void put(String name, String text) throws IOException {
+        Files.createDirectories(root.resolve(name).getParent());
+        Files.writeString(root.resolve(name), text + "\n");
+    }
+
+    private void group(String name, String max, int throttled, String pids) throws IOException {
+        put("cg/" + name + "/cpu.max", max + " 100000");
+        put("cg/" + name + "/cgroup.procs", pids.replace(' ', '\n'));
+        put(
+                "cg/" + name + "/cpu.stat",
+                "usage_usec 5\nnr_periods " + 2 * throttled + "\nnr_throttled " + throttled + "\nthrottled_usec "
+                        + 1000 * throttled);
+    }
+
+    private CgroupSampler unified(long... traced) throws IOException {
+        put("proc/self/mounts", "proc /proc proc rw 0 0\nnone " + root.resolve("cg") + " cgroup2 rw 0 0");
+        return new CgroupSampler(root.resolve("proc"), () -> traced);
+    }
+
+    private String rows(CgroupSampler log) throws IOException {
+        log.write(root);
+        String text = Files.readString(root.resolve("cgroups.csv"));
+        assertEquals(
+                "time_ns,cgroup,pids,quota_us,period_us,nr_periods,nr_throttled,throttled_us",
+                text.lines().findFirst().orElseThrow());
+        return text.substring(text.indexOf('\n') + 1).replaceAll("(?m)^\\d{19},", "");
+    }
+
+    @Test
+    void aTracedGroupAndItsLimitedAncestorAreFollowedWhenTheLimitIsLifted() throws IOException {
+        group("pod", "20000", 1, "");
+        group("pod/a,b", "max", 0, "7 0");
+        group("pod/sidecar", "max", 0, "9");
+        group("empty", "5000", 0, "");
+        group("free", "max", 3, "11");
+        put("proc/7/cgroup", "0::/pod/a,b");
+        CgroupSampler log = unified(7, 404);
+        log.sample(true);
+        group("pod", "max", 4, "");
+        log.sample(true);
+        assertEquals("""
+                /pod,7 9,20000,100000,2,1,1000
+                "/pod/a,b",7,,100000,0,0,0
+                /pod,,,100000,8,4,4000
+                "/pod/a,b",,,100000,0,0,0
+                """, rows(log));
+    }
+
+    @Test
+    void throttlingBeforeAGroupWasNoticedIsCountedAndAGroupMayVanish() throws IOException {
+        group("old", "max", 3, "7");
+        CgroupSampler log = unified();
+        log.sample(true);
+        group("old", "max", 5, "7");
+        group("new", "50000", 2, "8");
+        log.sample(true);
+        PathUtils.deleteDirectory(root.resolve("cg/new"));
+        log.sample(true);
+        assertEquals("""
+                /new,8,50000,100000,0,0,0
+                /new,,50000,100000,4,2,2000
+                /old,7,,100000,6,3,3000
+                /old,,,100000,10,5,5000
+                /old,,,100000,10,5,5000
+                """, rows(log));
+    }
+
+    @Test
+    void aFlightRecorderKeepsTheRowsOfEarlierSnapshots() throws IOException {
+        CgroupSampler log = unified();
+        for (int count = 1; count <= 3; count++) {
+            group("svc", "10000", count, "7");
+            log.keepLast(Duration.ofSeconds(-1));
+            log.sample(true);
+            if (count == 1) {
+                log.write(root);
+            }
+        }
+        assertEquals("/svc,7,10000,100000,2,1,1000\n/svc,,10000,100000,6,3,3000\n", rows(log));
+    }
+
+    @Test
+    void versionOneIsTakenWhereItHasTheController() throws IOException {
+        put(
+                "proc/self/mounts",
+                "none /unified cgroup2 rw 0 0\nnone /set cgroup rw,cpuset 0 0\nnone " + root.resolve("cg")
+                        + " cgroup rw,cpu,cpuacct 0 0");
+        put("proc/7/cgroup", "3:cpuset:/other\n2:cpu,cpuacct:/free\n0::/");
+        for (String name : new String[] {"free", "svc"}) {
+            put("cg/" + name + "/cpu.cfs_quota_us", name.equals("free") ? "-1" : "25000");
+            put("cg/" + name + "/cpu.cfs_period_us", "50000");
+            put("cg/" + name + "/cpu.stat", "nr_periods 9\nnr_throttled 4\nthrottled_time 7000000");
+            put("cg/" + name + "/cgroup.procs", name.equals("free") ? "7" : "8");
+        }
+        CgroupSampler log = new CgroupSampler(root.resolve("proc"), () -> new long[] {7});
+        log.sample(true);
+        assertEquals("/free,7,,50000,9,4,7000\n/svc,8,25000,50000,9,4,7000\n", rows(log));
+    }
+
+    @Test
+    void withNoCgroupsThereIsNoFile() throws IOException {
+        CgroupSampler log = new CgroupSampler(root, () -> new long[] {1});
+        log.sample(true);
+        log.write(root);
+        assertFalse(Files.exists(root.resolve("cgroups.csv")));
+    }
+}
