@@ -25,7 +25,7 @@ import picocli.CommandLine.Parameters;
         description = "Records a command, or what is already running, and prints the summary."
                 + " Exits with the command's status.",
         showEndOfOptionsDelimiterInUsageHelp = true,
-        sortOptions = false, modelTransformer = RecordCommand.OptionsEndAtTheCommand.class,
+        sortOptions = false,
         footer = {
             "%nExamples:",
             "  sudo spanwake record -o incident -- java -jar service.jar",
@@ -37,8 +37,7 @@ final class RecordCommand implements Callable<Integer> {
     @CommandLine.ParentCommand
     Main main;
 
-    @CommandLine.Spec
-    CommandLine.Model.CommandSpec spec;
+    private CommandLine.Model.CommandSpec spec;
 
     @Option(
             names = {"-o", "--output"},
@@ -110,6 +109,13 @@ final class RecordCommand implements Callable<Integer> {
     @Parameters(paramLabel = "COMMAND", description = "What to run. Without one, records until Ctrl-C.")
     List<String> command = new ArrayList<>();
 
+    /** Our options end at the command, so that its own are never taken for ours. */
+    @CommandLine.Spec
+    void setSpec(CommandLine.Model.CommandSpec own) {
+        spec = own;
+        own.parser().stopAtPositional(true);
+    }
+
     @Override
     public Integer call() throws IOException {
         requires("--hold-off", slow != null, "--snapshot-on-slow");
@@ -167,15 +173,6 @@ final class RecordCommand implements Callable<Integer> {
             return parser.apply(text);
         } catch (IllegalArgumentException e) {
             throw new CommandLine.TypeConversionException(e.getMessage());
-        }
-    }
-
-    /** So that the command's own options are never taken for ours. */
-    static final class OptionsEndAtTheCommand implements CommandLine.IModelTransformer {
-        @Override
-        public CommandLine.Model.CommandSpec transform(CommandLine.Model.CommandSpec command) {
-            command.parser().stopAtPositional(true);
-            return command;
         }
     }
 

@@ -1,7 +1,5 @@
 package org.spanwake.cli.record;
 
-import java.util.function.Supplier;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,11 +7,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.apache.commons.csv.CSVFormat;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.export.OutputFile;
@@ -90,7 +90,9 @@ final class CgroupSampler {
         for (long pid : traced.get()) {
             all.of(pid).filter(group -> !group.equals(all.mount())).ifPresent(group -> followed.putIfAbsent(group, ""));
         }
-        Cgroups.below(all.mount()).forEach(group -> all.cpu(group).ifPresent(cpu -> search.groups().put(group, cpu)));
+        Cgroups.below(all.mount())
+                .forEach(
+                        group -> all.cpu(group).ifPresent(cpu -> search.groups().put(group, cpu)));
         Search before = lastSearch == null ? search : lastSearch;
         search.groups().forEach((group, cpu) -> {
             Cgroups.Cpu then = before.groups().get(group);

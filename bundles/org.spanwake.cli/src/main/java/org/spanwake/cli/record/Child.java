@@ -12,9 +12,9 @@ final class Child {
     static final String VARIABLE = "JAVA_TOOL_OPTIONS";
 
     /** A session is known to be there, so a JVM on a slow machine may take long to join it. */
- private static final String WAIT = " -Dspanwake.wait=30";
+    private static final String WAIT = " -Dspanwake.wait=30";
 
- private Child() {}
+    private Child() {}
 
     /** The agent beside the installed command line. */
     static Path agent() {

@@ -13,7 +13,6 @@ import java.util.OptionalInt;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -163,7 +162,10 @@ public final class Recorder {
     }
 
     private static long[] descendants() {
-        return ProcessHandle.current().descendants().mapToLong(ProcessHandle::pid).toArray();
+        return ProcessHandle.current()
+                .descendants()
+                .mapToLong(ProcessHandle::pid)
+                .toArray();
     }
 
     /** The recorder is in its own trace, where "java" would be taken for the service. */

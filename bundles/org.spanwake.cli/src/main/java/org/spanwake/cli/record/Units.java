@@ -21,7 +21,11 @@ public final class Units {
     }
 
     public static long size(String text) {
-        return parse(text, text.replaceFirst("(?i)(?<=[kmgt])i?b$", ""), BYTES, "size. Give a positive one such as 512k, 64M or 2G");
+        return parse(
+                text,
+                text.replaceFirst("(?i)(?<=[kmgt])i?b$", ""),
+                BYTES,
+                "size. Give a positive one such as 512k, 64M or 2G");
     }
 
     private static long parse(String text, String bare, Map<String, Long> units, String what) {

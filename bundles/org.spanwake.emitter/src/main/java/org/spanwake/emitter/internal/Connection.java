@@ -22,7 +22,6 @@ final class Connection extends Thread implements BooleanSupplier, ObjLongConsume
     private static final String NAME = "spanwake-v1";
 
     private static final int INFO = 800;
-    
 
     private final CountDownLatch settled = new CountDownLatch(1);
     private final DaemonClient root = new DaemonClient(true);
@@ -52,7 +51,7 @@ final class Connection extends Thread implements BooleanSupplier, ObjLongConsume
             connection.start();
             try {
                 String seconds = Settings.get("spanwake.wait", "");
- connection.settled.await(seconds.matches("\\d{1,9}") ? Long.parseLong(seconds) : 3, TimeUnit.SECONDS);
+                connection.settled.await(seconds.matches("\\d{1,9}") ? Long.parseLong(seconds) : 3, TimeUnit.SECONDS);
             } catch (InterruptedException e) {
                 currentThread().interrupt();
             }
