@@ -22,6 +22,7 @@ import org.spanwake.engine.internal.export.CallExport;
 import org.spanwake.engine.internal.export.OutputFile;
 import org.spanwake.engine.internal.findings.Finding;
 import org.spanwake.engine.internal.findings.IoFindings;
+import org.spanwake.engine.internal.index.Index;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.recording.RecordingException;
@@ -96,28 +97,49 @@ final class SyscallsCommand extends RecordingCommand {
 
     @Override
     int run(Input input, Progress progress) throws IOException {
-        Recording recording = input.recording();
-        Calls.require(recording);
-        Analysis analysis = Analyzer.analyzeAsIs(recording, progress);
+        Calls calls = calls(input, false, () -> input.analysis(null, progress), progress);
+        Analysis analysis = calls.analysis();
         Spans spans = analysis.spans();
         Set<TraceId> absent = new LinkedHashSet<>(traces);
         analysis.tree().requests().forEach(request -> absent.remove(spans.trace(request)));
         if (!absent.isEmpty()) {
-            throw new RecordingException(recording.label() + ": no span has the trace id "
+            throw new RecordingException(input.label() + ": no span has the trace id "
                     + absent.iterator().next() + ". 'spanwake spans' lists the ids.");
         }
         IntPredicate chosen = span -> traces.isEmpty() || (span != Spans.NONE && traces.contains(spans.trace(span)));
-        Calls calls = new Calls(recording, analysis, GivenClocks.NONE);
+
         OutputFile.Content result = result(calls, chosen, progress);
-        // Records are read while they are written, so their warnings are known only afterwards.
-        List<String> warnings = new ArrayList<>(
-                spans.size() > 0 ? analysis.warnings() : analysis.counters().lines());
-        emit(progress, warnings, out -> {
-            result.writeTo(out);
-            progress.report("", 1);
-            warnings.addAll(calls.warnings());
-        });
+        emit(progress, List.of(), result);
+        // Records are read while they are written, so their warnings are known only now.
+        progress.report("", 1);
+        Output.warn(main, warnings(calls));
         return 0;
+    }
+
+    /** The calls of a recording, which need have no spans unless some are to be joined to it from files or a server. */
+    static Calls calls(Input input, boolean joinsSpans, Index.Source withSpans, Progress progress) throws IOException {
+        Recording recording = input.recording();
+        Calls.require(recording);
+        Analysis analysis;
+        try {
+            analysis = withSpans.analyze();
+        } catch (RecordingException e) {
+            // For want of spans. Any other fault of the traces is met again below.
+            if (joinsSpans || !recording.spanFiles().isEmpty()) {
+                throw e;
+            }
+            analysis = Analyzer.analyzeAsIs(recording, progress);
+        }
+        return new Calls(recording, analysis, GivenClocks.NONE);
+    }
+
+    /** Without spans, the lack of events that only paths need is no concern. */
+    static List<String> warnings(Calls calls) {
+        Analysis analysis = calls.analysis();
+        List<String> own = analysis.spans().size() > 0
+                ? analysis.warnings()
+                : analysis.counters().lines();
+        return Stream.concat(own.stream(), calls.warnings().stream()).toList();
     }
 
     private OutputFile.Content result(Calls calls, IntPredicate chosen, Progress progress) throws IOException {
