@@ -121,10 +121,20 @@ public final class Server {
 
     /** As {@link #get}. A retry may deliver a body twice. */
     public Reply post(String path, String contentType, byte[] body, Runnable heartbeat) throws IOException {
+        return upload("POST", path, contentType, body, heartbeat);
+    }
+
+    /** As {@link #post}. */
+    public Reply put(String path, String contentType, byte[] body, Runnable heartbeat) throws IOException {
+        return upload("PUT", path, contentType, body, heartbeat);
+    }
+
+    private Reply upload(String method, String path, String contentType, byte[] body, Runnable heartbeat)
+            throws IOException {
         return exchange(
                 request(path)
                         .header("Content-Type", contentType)
-                        .POST(HttpRequest.BodyPublishers.ofByteArray(body))
+                        .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
                         .build(),
                 heartbeat);
     }
