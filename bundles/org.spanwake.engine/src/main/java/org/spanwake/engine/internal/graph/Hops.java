@@ -263,8 +263,18 @@ final class Hops {
                     && stints.from(before) < middle
                     && stints.from(before) > floor
                     && stints.from(last) > floor
-                    && stints.lane(before) != graph.laneOf(span);
+                    && stints.lane(before) != graph.laneOf(span)
+                    && !handedOver(before, last);
             return sibling || beside ? -1 : last;
+        }
+
+        /** Whether one stint woke the thread of another. It may then be preempted for long before it detaches. */
+        private boolean handedOver(int giver, int taker) {
+            Lane worker = stints.lane(taker);
+            int sleep = idleSleep(worker, stints.from(giver), stints.from(taker));
+            return sleep >= 0
+                    && Futexes.waker(host.kernel(), worker.thread(), sleep)
+                            == stints.lane(giver).thread().index();
         }
 
         int firstOurs(PrimitiveIterator.OfInt candidates, long after) {
