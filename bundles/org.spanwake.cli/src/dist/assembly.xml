@@ -18,6 +18,14 @@
       <source>${spanwake.root}/test-traces/throttle.tar.xz</source>
       <destName>sample.tar.xz</destName>
     </file>
+    <file>
+      <source>${spanwake.root}/THIRD-PARTY.md</source>
+    </file>
+    <file>
+      <source>${project.build.directory}/licenses/META-INF/LICENSE.txt</source>
+      <outputDirectory>licenses</outputDirectory>
+      <destName>Apache-2.0.txt</destName>
+    </file>
   </files>
   <fileSets>
     <fileSet>

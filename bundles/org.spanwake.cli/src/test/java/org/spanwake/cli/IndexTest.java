@@ -1,22 +1,23 @@
 package org.spanwake.cli;
 
-import java.util.Arrays;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.spanwake.engine.internal.index.IndexFolder;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import java.io.StringWriter;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.io.Writer;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.spanwake.engine.internal.index.IndexFolder;
 
 class IndexTest {
     @TempDir
@@ -28,7 +29,11 @@ class IndexTest {
     private Recordings.Run indexed(Object... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        int status = Main.run(new IndexFolder(cache), out, err, Stream.of(arguments).map(Object::toString).toArray(String[]::new));
+        int status = Main.run(
+                new IndexFolder(cache),
+                out,
+                err,
+                Stream.of(arguments).map(Object::toString).toArray(String[]::new));
         return new Recordings.Run(status, out.toString(), err.toString());
     }
 
@@ -45,11 +50,14 @@ class IndexTest {
     @ParameterizedTest
     @ValueSource(strings = {"shop", "two-hosts", "throttle", "disk", "lossy", "saturated"})
     void whatIsReadBackGivesTheSameResults(String name) throws IOException {
-        assertEquals(Recordings.spanwake("summary", Recordings.folder(name)), indexed("summary", Recordings.folder(name)));
+        assertEquals(
+                Recordings.spanwake("summary", Recordings.folder(name)), indexed("summary", Recordings.folder(name)));
         Object first = inode(files(".analysis").get(0));
         for (String command : List.of("summary", "spans", "path", "export")) {
             String format = command.equals("export") ? "otlp" : "json";
-            assertEquals(Recordings.spanwake(command, Recordings.folder(name), "-f", format), indexed(command, Recordings.folder(name), "-f", format));
+            assertEquals(
+                    Recordings.spanwake(command, Recordings.folder(name), "-f", format),
+                    indexed(command, Recordings.folder(name), "-f", format));
         }
         assertEquals(first, inode(files(".analysis").get(0)), "it was built again");
     }
@@ -62,7 +70,9 @@ class IndexTest {
         Recordings.Run expected = indexed("path", Recordings.folder("mutex"));
         Path index = files(".analysis").get(0);
         byte[] sound = Files.readAllBytes(index);
-        byte[] bytes = fault.equals("foreign") ? Files.readAllBytes(other) : Arrays.copyOf(sound, fault.equals("empty") ? 0 : sound.length - (fault.equals("cut") ? 100 : 0));
+        byte[] bytes = fault.equals("foreign")
+                ? Files.readAllBytes(other)
+                : Arrays.copyOf(sound, fault.equals("empty") ? 0 : sound.length - (fault.equals("cut") ? 100 : 0));
         if (fault.equals("page") || fault.equals("objects")) {
             bytes[fault.equals("page") ? 1000 : bytes.length - 100] ^= 1;
         }
@@ -84,7 +94,8 @@ class IndexTest {
 
     @Test
     void noIndexIsKeptWhenToldSoOrInsideTheRecording() throws IOException {
-        assertEquals(0, indexed("summary", "--no-cache", Recordings.folder("mutex")).status());
+        assertEquals(
+                0, indexed("summary", "--no-cache", Recordings.folder("mutex")).status());
         Recordings.process("", "cp", "-r", Recordings.folder("mutex").toString(), cache.toString());
         assertEquals(0, indexed("summary", cache).status());
         assertEquals(List.of(cache.resolve("mutex")), files(""));
@@ -94,10 +105,21 @@ class IndexTest {
     void theLeastRecentlyUsedMakeRoomAndOtherFilesStay() throws IOException {
         indexed("path", Recordings.folder("mutex"));
         long size = Files.size(files(".analysis").get(0));
-        Path old = Files.setLastModifiedTime(Files.move(files(".analysis").get(0), cache.resolve("abc.analysis")), FileTime.fromMillis(0));
+        Path old = Files.setLastModifiedTime(
+                Files.move(files(".analysis").get(0), cache.resolve("abc.analysis")), FileTime.fromMillis(0));
         Path foreign = Files.setLastModifiedTime(Files.copy(old, cache.resolve("notes")), FileTime.fromMillis(0));
-        Main.run(new IndexFolder(cache, size * 3 / 2), Writer.nullWriter(), Writer.nullWriter(), "path", Recordings.folder("mutex").toString());
-        assertEquals(List.of(false, true, 1), List.of(Files.exists(old), Files.exists(foreign), files(".analysis").size()));
+        Main.run(
+                new IndexFolder(cache, size * 3 / 2),
+                Writer.nullWriter(),
+                Writer.nullWriter(),
+                "path",
+                Recordings.folder("mutex").toString());
+        assertEquals(
+                List.of(false, true, 1),
+                List.of(
+                        Files.exists(old),
+                        Files.exists(foreign),
+                        files(".analysis").size()));
     }
 
     @Test

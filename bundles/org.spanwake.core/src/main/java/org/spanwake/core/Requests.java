@@ -209,7 +209,6 @@ public final class Requests {
     }
 
     public String label(Lane lane) {
-        return Words.printable(lane.thread().name() + " (" + lane.thread().tid() + ")"
-                + (graph().hosts().size() == 1 ? "" : " on " + lane.host().name()));
+        return Words.printable(graph().label(lane));
     }
 }

@@ -1,23 +1,24 @@
 package org.spanwake.engine;
 
-import java.util.Comparator;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import net.jqwik.api.ForAll;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.spanwake.engine.internal.column.PageFile;
-import java.nio.file.Path;
-import net.jqwik.api.Property;
-import java.util.Random;
-import org.spanwake.engine.internal.column.Sorted;
-import java.nio.file.StandardOpenOption;
-import org.spanwake.engine.internal.column.Timeline;
-import java.util.TreeMap;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.spanwake.engine.internal.column.PageFile;
+import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.column.Timeline;
 
 class ColumnTest {
     @Property(tries = 30, seed = "1")
@@ -37,7 +38,8 @@ class ColumnTest {
             }
         }
         Path file = Files.createTempFile("columns", "");
-        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
+        try (FileChannel channel = FileChannel.open(
+                file, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
             PageFile.write(channel, timeline, Long.MAX_VALUE);
             for (Timeline either : List.of(timeline, (Timeline) PageFile.read(channel))) {
                 assertEquals(model.size(), either.size());
@@ -45,8 +47,13 @@ class ColumnTest {
                     long time = random.nextInt(7000) - 10;
                     int entry = either.entryAt(time);
                     int value = model.floorEntry(time).getValue();
-                    assertEquals(List.of(model.floorKey(time), -value, value, 2 * value),
-                            List.of(either.start(entry), either.get(entry, 0), either.get(entry, 1), either.get(entry, 2)));
+                    assertEquals(
+                            List.of(model.floorKey(time), -value, value, 2 * value),
+                            List.of(
+                                    either.start(entry),
+                                    either.get(entry, 0),
+                                    either.get(entry, 1),
+                                    either.get(entry, 2)));
                 }
             }
         }
@@ -56,9 +63,14 @@ class ColumnTest {
     void sortingIsStableForAnyKeys(@ForAll long seed) {
         Random random = new Random(seed);
         int shift = random.nextInt(Long.SIZE);
-        long[] keys = random.longs(random.nextInt(6000)).map(key -> key >> shift).toArray();
+        long[] keys =
+                random.longs(random.nextInt(6000)).map(key -> key >> shift).toArray();
         assertArrayEquals(
-                IntStream.range(0, keys.length).boxed().sorted(Comparator.comparingLong(i -> keys[i])).mapToInt(i -> i).toArray(),
+                IntStream.range(0, keys.length)
+                        .boxed()
+                        .sorted(Comparator.comparingLong(i -> keys[i]))
+                        .mapToInt(i -> i)
+                        .toArray(),
                 Sorted.places(keys));
     }
 }

@@ -1,5 +1,12 @@
 package org.spanwake.compatibility;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** The README's first two commands, in a clone with nothing beside it. Only what is committed is tested. */
 class CloneTest {
     @Test

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class InstallTest {
-    
+
     private static final String LIST = "configuration/org.eclipse.equinox.simpleconfigurator/bundles.info";
 
     private static List<String> ourBundles(Path install) throws IOException {

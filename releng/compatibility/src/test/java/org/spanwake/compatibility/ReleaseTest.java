@@ -1,5 +1,19 @@
 package org.spanwake.compatibility;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** The command line's archive, unpacked outside the checkout and run as a process. */
 class ReleaseTest {
     @TempDir
@@ -45,10 +59,14 @@ class ReleaseTest {
     void theNoticesNameEveryLibrary() throws Exception {
         String notices = Files.readString(folder.resolve("spanwake/THIRD-PARTY.md"));
         try (Stream<Path> jars = Files.list(folder.resolve("spanwake/lib"))) {
-            assertEquals(List.of(), jars.map(jar -> jar.getFileName().toString().replaceFirst("-\\d.*", ""))
-                    .filter(name -> !name.startsWith("org.spanwake") && !notices.contains("`" + name + "`")).toList());
+            assertEquals(
+                    List.of(),
+                    jars.map(jar -> jar.getFileName().toString().replaceFirst("-\\d.*", ""))
+                            .filter(name -> !name.startsWith("org.spanwake") && !notices.contains("`" + name + "`"))
+                            .toList());
         }
-        assertTrue(Files.readString(folder.resolve("spanwake/licenses/Apache-2.0.txt")).contains("Version 2.0, January 2004"));
+        assertTrue(Files.readString(folder.resolve("spanwake/licenses/Apache-2.0.txt"))
+                .contains("Version 2.0, January 2004"));
     }
 
     @Test
@@ -100,13 +118,18 @@ class ReleaseTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '#', quoteCharacter = '"', value = {
-        "truncate -s 1G big/metadata # limit of 32 MiB",
-        "(echo 'typealias'; yes 'struct {' | head -n 100000) > big/metadata # limit of 64",
-        "(printf '\\036'; yes [ | head -n 100000) > big/metadata # limit of 256 levels",
-        "rm -r big; truncate -s 300M zeros; tar -cf - zeros | bzip2 -1 > big.tar.bz2; rm zeros # limit of 1,000 times"
-    })
+    @CsvSource(
+            delimiter = '#',
+            quoteCharacter = '"',
+            value = {
+                "truncate -s 1G big/metadata # limit of 32 MiB",
+                "(echo 'typealias'; yes 'struct {' | head -n 100000) > big/metadata # limit of 64",
+                "(printf '\\036'; yes [ | head -n 100000) > big/metadata # limit of 256 levels",
+                "rm -r big; truncate -s 300M zeros; tar -cf - zeros |"
+                        + " bzip2 -1 > big.tar.bz2; rm zeros # limit of 1,000 times"
+            })
     void inputPastALimitIsRefusedInLittleTimeAndMemory(String command, String message) throws Exception {
-        sh("rm -rf big*; mkdir big; " + command + "; SPANWAKE_JAVA_OPTS=-Xmx96m timeout 30 ./sw summary big*").expect(1, message);
+        sh("rm -rf big*; mkdir big; " + command + "; SPANWAKE_JAVA_OPTS=-Xmx96m timeout 30 ./sw summary big*")
+                .expect(1, message);
     }
 }

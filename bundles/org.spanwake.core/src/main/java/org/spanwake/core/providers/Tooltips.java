@@ -30,9 +30,7 @@ final class Tooltips {
                             : segment.detail());
             Lane lane = segment.lane();
             if (lane != null) {
-                lines.put(
-                        "Thread",
-                        lane.thread().name() + " (tid " + lane.thread().tid() + ")");
+                lines.put("Thread", lane.thread().label());
                 lines.put("Host", lane.host().name());
                 lines.put(
                         "System call",

@@ -8,17 +8,20 @@ import java.util.stream.IntStream;
 public final class IntColumn implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    private final LongColumn pairs = new LongColumn();
+    private final LongColumn pairs;
     private int size;
 
+    public IntColumn() {
+        this(new LongColumn(), 0);
+    }
+
+    private IntColumn(LongColumn pairs, int size) {
+        this.pairs = pairs;
+        this.size = size;
+    }
+
     public static IntColumn filled(int size, int value) {
-        IntColumn column = new IntColumn();
-        while (column.size < size) {
-            column.pairs.add(pair(value, value));
-            column.size += 2;
-        }
-        column.size = size;
-        return column;
+        return new IntColumn(LongColumn.filled((size + 1) / 2, pair(value, value)), size);
     }
 
     public static IntColumn of(int[] values) {

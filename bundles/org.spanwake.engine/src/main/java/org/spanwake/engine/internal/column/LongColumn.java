@@ -29,6 +29,14 @@ public final class LongColumn implements Serializable {
     private transient long[] tail = EMPTY;
     private int size;
 
+    public static LongColumn filled(int size, long value) {
+        LongColumn column = new LongColumn();
+        while (column.size < size) {
+            column.add(value);
+        }
+        return column;
+    }
+
     public int size() {
         return size;
     }
@@ -74,7 +82,9 @@ public final class LongColumn implements Serializable {
             pages = page < pages.length ? pages : Arrays.copyOf(pages, 2 * page);
             long[] full = pages[page - 1];
             if (full != null && Spill.isDue()) {
-                filePages = filePages == null ? new FilePage[pages.length] : Arrays.copyOf(filePages, pages.length);
+                if (filePages == null || filePages.length < pages.length) {
+                    filePages = filePages == null ? new FilePage[pages.length] : Arrays.copyOf(filePages, pages.length);
+                }
                 filePages[page - 1] = Spill.write(full);
                 pages[page - 1] = null;
                 tail = full;
@@ -95,14 +105,6 @@ public final class LongColumn implements Serializable {
             tail = reopened;
         }
         size = newSize;
-    }
-
-    public long[] toArray() {
-        long[] copy = new long[size];
-        for (int i = 0; i < size; i++) {
-            copy[i] = get(i);
-        }
-        return copy;
     }
 
     private void writeObject(ObjectOutputStream out) throws IOException {

@@ -1,11 +1,14 @@
 package org.spanwake.engine.internal.export;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.spanwake.ctf.CtfTrace;
 
 /** Writes a file whole or not at all. */
@@ -40,7 +43,8 @@ public final class OutputFile {
         Path file = Files.exists(target) ? target.toRealPath() : target;
         Path partial = file.resolveSibling(
                 "." + file.getFileName() + "." + ProcessHandle.current().pid() + ".part");
-        partial.toFile().deleteOnExit(); removeAbandoned(file);
+        partial.toFile().deleteOnExit();
+        removeAbandoned(file);
         try {
             writeTo(partial, content);
             Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
@@ -54,14 +58,19 @@ public final class OutputFile {
     }
 
     /** A process that was killed outright has left its unfinished file. */
-private static void removeAbandoned(Path file) {
-Pattern unfinished = Pattern.compile(Pattern.quote("." + file.getFileName() + ".") + "(\\d{1,9})\\.part");
-File[] siblings = file.toAbsolutePath().toFile().getParentFile().listFiles();
-for (File sibling : siblings == null ? new File[0] : siblings) {
-Matcher name = unfinished.matcher(sibling.getName());
-if (name.matches() && ProcessHandle.of(Long.parseLong(name.group(1))).isEmpty()) { sibling.delete(); } } }
+    private static void removeAbandoned(Path file) {
+        Pattern unfinished = Pattern.compile(Pattern.quote("." + file.getFileName() + ".") + "(\\d{1,9})\\.part");
+        File[] siblings = file.toAbsolutePath().toFile().getParentFile().listFiles();
+        for (File sibling : siblings == null ? new File[0] : siblings) {
+            Matcher name = unfinished.matcher(sibling.getName());
+            if (name.matches()
+                    && ProcessHandle.of(Long.parseLong(name.group(1))).isEmpty()) {
+                sibling.delete();
+            }
+        }
+    }
 
-private static void writeTo(Path file, Content content) throws IOException {
+    private static void writeTo(Path file, Content content) throws IOException {
         try (Writer out = Files.newBufferedWriter(file)) {
             content.writeTo(out);
         }

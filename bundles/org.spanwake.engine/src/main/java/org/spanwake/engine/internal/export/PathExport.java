@@ -130,14 +130,12 @@ public final class PathExport {
                 .map(entry -> Words.duration(entry.getValue()) + " " + Words.id(entry.getKey()))
                 .collect(Collectors.joining(", "));
         Lane lane = first.lane();
-        String host = lane == null || analysis.graph().hosts().size() == 1
-                ? ""
-                : " on " + lane.host().name();
+
         return List.of(
                 "+" + Words.duration(first.start() - spans.start(span)),
                 Words.duration(duration),
                 Words.id(main),
-                lane == null ? "" : lane.thread().name() + " (" + lane.thread().tid() + ")" + host,
+                lane == null ? "" : analysis.graph().label(lane),
                 first.waitKind(),
                 first.owner() == Spans.NONE
                         ? ""

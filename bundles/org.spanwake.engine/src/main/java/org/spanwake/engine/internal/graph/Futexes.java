@@ -32,19 +32,21 @@ final class Futexes {
         byCall = new Futex[calls.size()];
         Map<KernelProcess, LongObjectHashMap<IntArrayList>> processes = new LinkedHashMap<>();
         for (int call = 0; call < calls.size(); call++) {
-            append(
-                    processes.computeIfAbsent(thread(call).process(), p -> new LongObjectHashMap<>()),
-                    calls.address(call),
-                    call);
+            listAt(
+                            processes.computeIfAbsent(thread(call).process(), p -> new LongObjectHashMap<>()),
+                            calls.address(call))
+                    .add(call);
         }
         processes.values().forEach(this::classify);
     }
 
-    private static void append(LongObjectHashMap<IntArrayList> lists, long key, int... added) {
-        if (!lists.containsKey(key)) {
-            lists.put(key, new IntArrayList());
+    private static IntArrayList listAt(LongObjectHashMap<IntArrayList> lists, long key) {
+        IntArrayList list = lists.get(key);
+        if (list == null) {
+            list = new IntArrayList();
+            lists.put(key, list);
         }
-        lists.get(key).add(added);
+        return list;
     }
 
     private void classify(LongObjectHashMap<IntArrayList> byAddress) {
@@ -55,7 +57,7 @@ final class Futexes {
                 add(address.key, onIt, true);
             } else {
                 // A glibc condition variable alternates between two adjacent words.
-                append(others, address.key & ~7L, onIt);
+                listAt(others, address.key & ~7L).add(onIt);
             }
         }
         for (LongObjectCursor<IntArrayList> address : others) {

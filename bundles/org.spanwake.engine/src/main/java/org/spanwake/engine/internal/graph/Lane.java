@@ -28,11 +28,10 @@ public final class Lane implements Serializable {
     private final Host host;
     private final @Nullable KernelThread thread;
 
-    /** For a route, the span at all times. */
-    private final @Nullable Timeline routeOwner;
+    private final int routedSpan;
 
     Lane(int index, Host host, @Nullable KernelThread thread, int routedSpan) {
-        this.routeOwner = routedSpan == Spans.NONE ? null : new Timeline(routedSpan, Spans.NONE);
+        this.routedSpan = routedSpan;
         this.index = index;
         this.host = host;
         this.thread = thread;
@@ -66,7 +65,7 @@ public final class Lane implements Serializable {
     }
 
     public boolean isRoute() {
-        return routeOwner != null;
+        return routedSpan != Spans.NONE;
     }
 
     /** Also true of a route, which passes for the thread that started its span. */
@@ -81,7 +80,7 @@ public final class Lane implements Serializable {
 
     /** Only for the lane of a thread: see {@link Ownership#of}. */
     public Timeline owners() {
-        return routeOwner != null ? routeOwner : host.owners().of(thread().index());
+        return isRoute() ? new Timeline(routedSpan, Spans.NONE) : host.owners().of(thread().index());
     }
 
     /** For the nodes' times. */

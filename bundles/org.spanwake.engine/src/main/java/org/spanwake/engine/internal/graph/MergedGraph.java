@@ -126,4 +126,10 @@ public final class MergedGraph implements Serializable {
     public List<Limit> limits() {
         return limits.values();
     }
+
+    /** A thread's name and tid, and its host where there are several. */
+    public String label(Lane lane) {
+        return lane.thread().name() + " (" + lane.thread().tid() + ")"
+                + (hosts.size() == 1 ? "" : " on " + lane.host().name());
+    }
 }

@@ -6,6 +6,8 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.spanwake.engine.internal.column.IntColumn;
+import org.spanwake.engine.internal.column.LongColumn;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.hosts.Host;
@@ -30,10 +32,10 @@ final class Releases {
     private final Futexes futexes;
     private final Handoffs handoffs;
     private final FutexCalls calls;
-    private final int[] releasers;
-    private final long[] times;
+    private final IntColumn releasers;
+    private final LongColumn times;
     /** For each wait, the start of the first of the retries that it is one of. */
-    private final long[] firstTries;
+    private final LongColumn firstTries;
 
     private final BitSet backedOff = new BitSet();
     private final Set<Futex> monitors = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -44,10 +46,9 @@ final class Releases {
         this.futexes = futexes;
         this.handoffs = handoffs;
         calls = host.kernel().futexCalls();
-        releasers = new int[calls.size()];
-        Arrays.fill(releasers, -1);
-        times = new long[calls.size()];
-        firstTries = new long[calls.size()];
+        releasers = IntColumn.filled(calls.size(), -1);
+        times = LongColumn.filled(calls.size(), 0);
+        firstTries = LongColumn.filled(calls.size(), 0);
         for (Futex futex : futexes.all()) {
             if (!futex.isLock()) {
                 resolve(futex, Sorted.by(futex.waits(), calls::thread));
@@ -67,8 +68,8 @@ final class Releases {
         }
         for (int i = waits.length - 2; i >= 0; i--) {
             if (waitsOnForSlowerChild(waits[i], waits[i + 1])) {
-                releasers[waits[i]] = releasers[waits[i + 1]];
-                times[waits[i]] = times[waits[i + 1]];
+                releasers.set(waits[i], releasers.get(waits[i + 1]));
+                times.set(waits[i], times.get(waits[i + 1]));
             }
         }
     }
@@ -78,8 +79,8 @@ final class Releases {
         int sleep = futexes.sleep(wait);
         int waker = sleep < 0 ? -1 : Futexes.waker(host.kernel(), thread, sleep);
         if (waker >= 0) {
-            releasers[wait] = waker;
-            times[wait] = thread.states().end(sleep);
+            releasers.set(wait, waker);
+            times.set(wait, thread.states().end(sleep));
             return;
         }
         // The wake may come before the sleep, or after the timeout but before the thread has run.
@@ -89,8 +90,8 @@ final class Releases {
         if (place >= 0 && calls.time(wakes[place]) >= from && calls.result(wait) != FutexCalls.NO_RESULT) {
             int woken = calls.woken(wakes[place]);
             if ((woken < 0 || woken == thread.index()) && (calls.result(wait) == 0 || isOnlyWaiter(futex, wait))) {
-                releasers[wait] = calls.thread(wakes[place]);
-                times[wait] = calls.time(wakes[place]);
+                releasers.set(wait, calls.thread(wakes[place]));
+                times.set(wait, calls.time(wakes[place]));
             }
         }
     }
@@ -102,20 +103,20 @@ final class Releases {
     }
 
     private boolean timedOut(int wait) {
-        return releasers[wait] < 0 && calls.result(wait) == TIMED_OUT;
+        return releasers.get(wait) < 0 && calls.result(wait) == TIMED_OUT;
     }
 
     private void joinRetries(Futex futex, int[] tries) {
         int last = tries[tries.length - 1];
         // A poll waits equally long each time. Only a back-off, as for a monitor, outlasts its first timeout.
         boolean backsOff = IntStream.of(tries).anyMatch(wait -> slept(wait) > 2 * slept(tries[0]));
-        if (backsOff && releasers[last] >= 0) {
+        if (backsOff && releasers.get(last) >= 0) {
             monitors.add(futex);
         }
         for (int wait : tries) {
-            releasers[wait] = releasers[last];
-            times[wait] = times[last];
-            firstTries[wait] = calls.time(tries[0]);
+            releasers.set(wait, releasers.get(last));
+            times.set(wait, times.get(last));
+            firstTries.set(wait, calls.time(tries[0]));
             backedOff.set(wait, backsOff);
         }
     }
@@ -158,26 +159,26 @@ final class Releases {
      * If the child that ends the later wait was already under way, the earlier wake only interrupted the wait for it.
      */
     private boolean waitsOnForSlowerChild(int earlier, int later) {
-        if (releasers[earlier] < 0 || releasers[later] < 0 || calls.thread(earlier) != calls.thread(later)) {
+        if (releasers.get(earlier) < 0 || releasers.get(later) < 0 || calls.thread(earlier) != calls.thread(later)) {
             return false;
         }
         Lane waiter = graph.lane(host, calls.thread(later));
-        long childStart =
-                handoffs.childStart(waiter, calls.time(later), graph.lane(host, releasers[later]), times[later]);
-        return childStart < times[earlier] && isRetry(earlier, later);
+        long childStart = handoffs.childStart(
+                waiter, calls.time(later), graph.lane(host, releasers.get(later)), times.get(later));
+        return childStart < times.get(earlier) && isRetry(earlier, later);
     }
 
     /** The thread that ended a wait, or -1. */
     int releaser(int wait) {
-        return releasers[wait];
+        return releasers.get(wait);
     }
 
     long time(int wait) {
-        return times[wait];
+        return times.get(wait);
     }
 
     long firstTry(int wait) {
-        return firstTries[wait];
+        return firstTries.get(wait);
     }
 
     /** Whether the address is one on which a thread has been seen to park for a lock. */

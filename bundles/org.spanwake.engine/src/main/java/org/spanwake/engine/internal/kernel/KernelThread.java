@@ -130,4 +130,8 @@ public final class KernelThread implements Serializable {
     void resolve(Activity activity, int argument, int extra) {
         enter(Long.MIN_VALUE, activity, argument, extra);
     }
+
+    public String label() {
+        return name + " (tid " + tid + ")";
+    }
 }

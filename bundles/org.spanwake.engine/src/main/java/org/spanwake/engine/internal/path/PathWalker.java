@@ -37,13 +37,15 @@ public final class PathWalker {
 
     private static final Link INFERRED_CHILD = new Link(Wait.CHILD, "", false);
 
+    private static final int MOST_SLOTS = 4096;
+
     private final MergedGraph graph;
     private final List<Frame> stack = new ArrayList<>();
-    private final boolean[] onStack;
 
-    /** By lane, where the walker last was among its nodes and its owners. */
+    /** By a lane's slot: how many such lanes are on the stack, and where the walker last was among nodes and owners. */
+    private final int[] onStack;
+
     private final int[] nearNodes;
-
     private final int[] nearOwners;
     private int depth = -1;
     private int span;
@@ -65,7 +67,7 @@ public final class PathWalker {
 
     public PathWalker(MergedGraph graph) {
         this.graph = graph;
-        this.onStack = new boolean[graph.laneCount()];
+        this.onStack = new int[Math.min(MOST_SLOTS, 2 * Integer.highestOneBit(graph.laneCount() + 1))];
         this.nearNodes = new int[onStack.length];
         this.nearOwners = new int[onStack.length];
     }
@@ -106,7 +108,7 @@ public final class PathWalker {
     /** Stands before the first piece of the path that all waiters for a lock share. The lock is hop 1. */
     public PathWalker walkBehind(Lane waiter, Lane lock, int link, long from, long to) {
         walk(waiter, from, to);
-        onStack[waiter.index()] = false;
+
         anyWaiter = true;
         push(lock, from, to, link);
         return this;
@@ -136,8 +138,8 @@ public final class PathWalker {
         Frame frame = threadFrame();
         Timeline owners = frame.lane.owners();
         if (frame.ownerEntry < 0) {
-            frame.ownerEntry = owners.entryAt(start, nearOwners[frame.lane.index()]);
-            nearOwners[frame.lane.index()] = frame.ownerEntry;
+            frame.ownerEntry = owners.entryAt(start, nearOwners[slot(frame.lane.index())]);
+            nearOwners[slot(frame.lane.index())] = frame.ownerEntry;
         }
         while (owners.end(frame.ownerEntry) <= start) {
             frame.ownerEntry++;
@@ -190,7 +192,7 @@ public final class PathWalker {
                 return null;
             }
             int target = frame.lane.argument(frame.node);
-            if (onStack[target]) {
+            if (onStack[slot(target)] > 0 && isOnStack(target)) {
                 return Unknown.CIRCULAR;
             }
             push(graph.lane(target), start, end, frame.lane.extra(frame.node));
@@ -203,16 +205,29 @@ public final class PathWalker {
         }
         Frame frame = stack.get(depth);
         frame.lane = lane;
-        frame.node = lane.nodes().entryAt(from, nearNodes[lane.index()]);
-        nearNodes[lane.index()] = frame.node;
+        frame.node = lane.nodes().entryAt(from, nearNodes[slot(lane.index())]);
+        nearNodes[slot(lane.index())] = frame.node;
         frame.ownerEntry = -1;
         frame.end = to;
         frame.link = link;
-        onStack[lane.index()] = true;
+        onStack[slot(lane.index())]++;
     }
 
     private void pop() {
-        onStack[stack.get(depth--).lane.index()] = false;
+        onStack[slot(stack.get(depth--).lane.index())]--;
+    }
+
+    private int slot(int lane) {
+        return lane & onStack.length - 1;
+    }
+
+    private boolean isOnStack(int lane) {
+        for (int level = anyWaiter ? 1 : 0; level <= depth; level++) {
+            if (stack.get(level).lane.index() == lane) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** A piece in a lock's lane counts as on the thread that waits for the lock. */

@@ -40,7 +40,7 @@ public record HoldUp(long nanos, String text) {
         String host = lane.host().index() == graph.spans().host(request)
                 ? ""
                 : " on " + lane.host().name();
-        String thread = lane.thread().name() + " (tid " + lane.thread().tid() + ")" + host;
+        String thread = lane.thread().label() + host;
         if (segment.blockedByRequest()) {
             int blocker = graph.tree().root(segment.owner());
             return "behind " + graph.spans().operation(blocker) + " "
