@@ -235,4 +235,13 @@ class CallRecordTest extends CallScenario {
     void threadsOfAPoolShareAGroup(String name, String group) {
         assertEquals(group, Caller.groupOf(name));
     }
+
+    @Test
+    void aFileIsUncertainWhereItsProcessIsNotKnown() throws IOException {
+        lab.run(2, 0, 77);
+        open("/mine", 0, 3);
+        write(3, 1);
+        close(3);
+        assertWrites("/mine file_uncertain");
+    }
 }

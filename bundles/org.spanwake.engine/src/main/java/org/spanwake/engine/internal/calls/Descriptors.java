@@ -78,6 +78,7 @@ final class Descriptors {
         long from = Math.min(slot.seen(), call.start);
         if (slot.file() != null
                 && (!closesRecorded
+                        || call.caller().pid() < 0
                         || from < kernel.start()
                         || kernel.losses().overlaps(from, Math.max(slot.seen(), call.start)))) {
             call.flag(Flaw.FILE_UNCERTAIN);
