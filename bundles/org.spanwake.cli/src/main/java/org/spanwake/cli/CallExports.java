@@ -1,0 +1,149 @@
+package org.spanwake.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.analysis.GivenClocks;
+import org.spanwake.engine.internal.calls.Calls;
+import org.spanwake.engine.internal.calls.SpanCalls;
+import org.spanwake.engine.internal.export.BulkExport;
+import org.spanwake.engine.internal.export.CallSpans;
+import org.spanwake.engine.internal.export.ChildSpans;
+import org.spanwake.engine.internal.export.Delivery;
+import org.spanwake.engine.internal.export.KernelWaits;
+import org.spanwake.engine.internal.export.OutputFile;
+import org.spanwake.engine.internal.http.Server;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.text.Words;
+import picocli.CommandLine;
+import picocli.CommandLine.ParameterException;
+
+/** The options of {@code export} that are about system calls, and what they add. */
+@SuppressWarnings("NullAway.Init") // picocli sets the fields
+final class CallExports {
+    static final String BULK = "bulk";
+
+    private static final int DEFAULT_MOST = 100;
+
+    @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
+    CommandLine.Model.CommandSpec spec;
+
+    @CommandLine.Option(
+            names = "--syscalls",
+            description = "For otlp, jaeger and zipkin: add each span's system calls as spans below it.")
+    boolean syscalls;
+
+    @CommandLine.Option(
+            names = "--max-syscalls",
+            paramLabel = "N",
+            description = "Of a span with more calls, add only the longest. The default is 100.")
+    @Nullable
+    Integer most;
+
+    @CommandLine.Option(
+            names = "--index",
+            paramLabel = "NAME",
+            converter = IndexName.class,
+            description =
+                    "For bulk, which writes system calls: the index. The default is " + BulkExport.DEFAULT_INDEX + ".")
+    @Nullable
+    String index;
+
+    @CommandLine.Option(
+            names = "--mapping",
+            paramLabel = "FILE",
+            description =
+                    "For bulk: write the index's mapping here. With --output FILE, the default is FILE.mapping.json.")
+    @Nullable
+    Path mapping;
+
+    /** Refuses options that the format would ignore. */
+    void check(String format) {
+        String problem = "";
+        if (syscalls && !List.of("otlp", "jaeger", "zipkin", BULK).contains(format)) {
+            problem = "--syscalls adds spans, which " + format + " does not hold. Choose otlp, jaeger or zipkin.";
+        } else if (most != null && (most < 0 || !syscalls || format.equals(BULK))) {
+            problem = "--max-syscalls needs --syscalls, a format of spans, and a number from 0.";
+        } else if ((index != null || mapping != null) && !format.equals(BULK)) {
+            problem = "--index and --mapping need --format bulk.";
+        }
+        if (!problem.isEmpty()) {
+            throw new ParameterException(spec.commandLine(), problem);
+        }
+    }
+
+    /** The waits, and the calls if they were asked for. What limits the calls is added to the warnings. */
+    List<ChildSpans> additions(
+            Input input, Analysis analysis, IntPredicate wanted, List<String> warnings, Progress progress)
+            throws IOException {
+        if (!syscalls) {
+            return List.of(new KernelWaits(analysis));
+        }
+        Calls calls = new Calls(input.recording(), analysis, GivenClocks.NONE);
+        // Its temporary file goes with the process.
+        SpanCalls stored = SpanCalls.withTracepoints(calls, wanted, progress);
+        warnings.addAll(calls.warnings());
+        return List.of(
+                new KernelWaits(analysis), new CallSpans(analysis, stored, requireNonNullElse(most, DEFAULT_MOST)));
+    }
+
+    /** Writes or sends the calls as documents, and returns the exit code. */
+    int bulk(ExportCommand command, Input input, @Nullable Server server, Progress progress) throws IOException {
+        Main main = command.main;
+        Path mappingFile = mappingFile(command.output);
+        Output.check(mappingFile, command.paths);
+        Output.check(mappingFile, input.recording());
+        Calls calls = SyscallsCommand.calls(
+                input, command.traces.jaeger != null, () -> command.traces.analyze(input, progress, main), progress);
+        BulkExport export = new BulkExport(
+                calls,
+                command.traces.wanted(calls.analysis(), input),
+                requireNonNullElse(index, BulkExport.DEFAULT_INDEX));
+        Delivery delivery = null;
+        if (server != null) {
+            delivery = export.send(server, progress);
+        } else {
+            progress.report("", 1);
+            Output.write(
+                    main, command.output, out -> export.write(out, command.output == null ? Progress.NONE : progress));
+        }
+        progress.report("", 1);
+        if (mappingFile != null) {
+            OutputFile.write(mappingFile, BulkExport::writeMapping);
+            main.err.println(Words.printable("The index's mapping is in " + mappingFile + "."));
+        }
+        Output.warn(main, SyscallsCommand.warnings(calls));
+        if (delivery != null) {
+            main.err.println(Words.printable(delivery.describe()));
+        }
+        return delivery == null || delivery.isComplete() ? 0 : Main.FAILED;
+    }
+
+    private @Nullable Path mappingFile(@Nullable Path output) {
+        if (output != null
+                && mapping != null
+                && mapping.toAbsolutePath()
+                        .normalize()
+                        .equals(output.toAbsolutePath().normalize())) {
+            throw new ParameterException(spec.commandLine(), "--mapping and --output must be two files.");
+        }
+        boolean isFile =
+                output != null && (Files.isRegularFile(output, LinkOption.NOFOLLOW_LINKS) || !Files.exists(output));
+        return mapping == null && isFile ? Path.of(output + ".mapping.json") : mapping;
+    }
+
+    /** Makes a name that no server would take a usage error. */
+    static final class IndexName implements CommandLine.ITypeConverter<String> {
+        @Override
+        public String convert(String name) {
+            return Output.parse(name, BulkExport::checkIndex);
+        }
+    }
+}
