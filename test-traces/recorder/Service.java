@@ -12,6 +12,7 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -183,6 +184,36 @@ public class Service {
             span.end();
             return span;
         });
+    }
+
+    /** Prints the median request time with the session stopped and running, by turns. A request makes two hops. */
+    static void overhead() throws Exception {
+        Tracer tracer = tracer("overhead");
+        ExecutorService worker = Context.taskWrapping(pool("worker", 1));
+        for (int round = 0; round < 14; round++) {
+            String command = round % 2 == 0 ? "stop" : "start";
+            new ProcessBuilder("lttng", command).start().waitFor();
+            long[] nanos = new long[400];
+            for (int i = 0; i < nanos.length; i++) {
+                long start = System.nanoTime();
+                Span span = tracer.spanBuilder("request").startSpan();
+                try (var scope = span.makeCurrent()) {
+                    worker.submit(Service::compute).get();
+                }
+                span.end();
+                nanos[i] = System.nanoTime() - start;
+            }
+            Arrays.sort(nanos);
+            System.out.println((round < 4 ? "warm-up" : command) + " " + nanos[nanos.length / 2] / 1000 + " us");
+        }
+    }
+
+    static void compute() {
+        long state = 1;
+        for (int i = 0; i < 300_000; i++) {
+            state = state * 31 + i;
+        }
+        sink = state;
     }
 
     public static void main(String[] args) throws Exception {

@@ -59,6 +59,10 @@ final class Child {
         if (!javaOptions(options).isEmpty()) {
             environment.put(VARIABLE, javaOptions(options));
         }
+        // LTTng's Java agent looks for a user's daemon in the account's home, and all else of LTTng in $HOME.
+        if (environment.containsKey("HOME")) {
+            environment.putIfAbsent("LTTNG_HOME", environment.get("HOME"));
+        }
         // The launcher changes the locale for Spanwake's own sake.
         String locale = environment.remove("SPANWAKE_CALLERS_LC_ALL");
         if (locale != null) {

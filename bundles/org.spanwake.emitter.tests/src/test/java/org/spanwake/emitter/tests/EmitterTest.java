@@ -104,6 +104,15 @@ class EmitterTest {
     }
 
     @Test
+    void anApplicationThatUsesLttngItselfKeepsItsHandler() throws Exception {
+        Path jar = Path.of("/usr/share/java/lttng-ust-agent-jul.jar");
+        Path libraries = Path.of("/usr/lib/x86_64-linux-gnu/jni");
+        assumeTrue(Files.exists(jar) && Files.exists(libraries), "not Debian on x86-64");
+        List<String> options = List.of("-Dlogs.to.lttng=true", "-Djava.library.path=" + libraries);
+        assertEquals(JAEGER, story("--", java(options, "-cp", classPath(jar), "sample.JaegerApp", "plain")));
+    }
+
+    @Test
     void whatAnApplicationLogsCannotHurtIt() throws Exception {
         String story = story("--", java("-cp", classPath(), "sample.JaegerApp", "plain", "odd"));
         assertEquals(
