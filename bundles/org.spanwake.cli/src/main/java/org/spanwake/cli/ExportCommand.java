@@ -1,8 +1,11 @@
 package org.spanwake.cli;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.Analyzer;
@@ -10,7 +13,6 @@ import org.spanwake.engine.internal.analysis.Prerequisites;
 import org.spanwake.engine.internal.export.Delivery;
 import org.spanwake.engine.internal.export.ExportFormat;
 import org.spanwake.engine.internal.export.ExportJob;
-import org.spanwake.engine.internal.export.KernelWaits;
 import org.spanwake.engine.internal.http.Server;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.text.Words;
@@ -22,7 +24,7 @@ import picocli.CommandLine.ParameterException;
 @Command(
         name = "export",
         description = "The traces with their waits, for Jaeger, Tempo or Zipkin; or their paths, for Perfetto, a flame"
-                + " graph or Graphviz.",
+                + " graph or Graphviz; or the system calls, for Elasticsearch.",
         footer = {
             "%nExamples:",
             "  spanwake export DIR --format jaeger --output traces.json",
@@ -44,7 +46,8 @@ final class ExportCommand extends InputCommand {
             names = "--to",
             paramLabel = "URL",
             description = "Send it in batches to this server: for otlp, an"
-                    + " OTLP/HTTP receiver. Exits with 1 unless all is accepted.")
+                    + " OTLP/HTTP receiver; for bulk, Elasticsearch or OpenSearch."
+                    + " Exits with 1 unless all is accepted.")
     @Nullable
     String to;
 
@@ -64,34 +67,44 @@ final class ExportCommand extends InputCommand {
     @Mixin
     TraceOptions.Until traces = new TraceOptions.Until();
 
+    @Mixin
+    CallExports calls = new CallExports();
+
     @Override
     int run(Input input, Progress progress) throws IOException {
-        ExportFormat chosen = Formats.named(format);
-        if (to != null && !(chosen instanceof ExportFormat.Sendable)) {
+        calls.check(format);
+        boolean bulk = format.equals(CallExports.BULK);
+        if (to != null && !bulk && !(Formats.named(format) instanceof ExportFormat.Sendable)) {
             throw new ParameterException(
                     traces.spec.commandLine(), "--to cannot send " + format + ": write it to a file.");
         } else if (to != null && output != null) {
             throw new ParameterException(traces.spec.commandLine(), "Give --to or --output, not both.");
         }
         Server server = to == null ? null : traces.server("--to", to, toHeader, HEADER_VARIABLE);
+        if (bulk) {
+            return calls.bulk(this, input, server, progress);
+        }
+        ExportFormat chosen = Formats.named(format);
         Analysis analysis =
                 chosen.needsSpans() || Prerequisites.missing(input.recording()).isEmpty()
                         ? traces.analyze(input, progress, main)
                         : Analyzer.analyzeAsIs(input.recording(), progress);
+        IntPredicate wanted = traces.wanted(analysis, input);
+        List<String> warnings = new ArrayList<>(analysis.warnings());
         ExportJob job = new ExportJob(
                 analysis,
-                traces.wanted(analysis, input),
-                List.of(new KernelWaits(analysis)),
+                wanted,
+                calls.additions(input, analysis, wanted, warnings, progress),
                 addedOnly,
                 server == null && output == null ? Progress.NONE : progress);
         if (server != null && chosen instanceof ExportFormat.Sendable sendable) {
             Delivery delivery = sendable.send(job, server);
             progress.report("", 1);
-            Output.warn(main, analysis.warnings());
+            Output.warn(main, warnings);
             main.err.println(Words.printable(delivery.describe()));
             return delivery.isComplete() ? 0 : Main.FAILED;
         }
-        emit(progress, analysis.warnings(), out -> {
+        emit(progress, warnings, out -> {
             chosen.write(job, out);
             progress.report("", 1);
         });
@@ -110,12 +123,15 @@ final class ExportCommand extends InputCommand {
 
         @Override
         public String convert(String name) {
-            return named(name).id();
+            return name.equalsIgnoreCase(CallExports.BULK)
+                    ? CallExports.BULK
+                    : named(name).id();
         }
 
         @Override
         public Iterator<String> iterator() {
-            return ExportFormat.ALL.stream().map(ExportFormat::id).iterator();
+            return Stream.concat(ExportFormat.ALL.stream().map(ExportFormat::id), Stream.of(CallExports.BULK))
+                    .iterator();
         }
     }
 }

@@ -3,11 +3,14 @@ package org.spanwake.cli;
 import java.io.IOException;
 import java.util.List;
 import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.analysis.GivenClocks;
+import org.spanwake.engine.internal.calls.Calls;
 import org.spanwake.engine.internal.export.Format;
 import org.spanwake.engine.internal.export.HtmlReport;
 import org.spanwake.engine.internal.export.SummaryExport;
 import org.spanwake.engine.internal.findings.Finding;
 import org.spanwake.engine.internal.findings.Findings;
+import org.spanwake.engine.internal.findings.IoFindings;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.summary.Summarizer;
 import org.spanwake.engine.internal.summary.Summary;
@@ -38,6 +41,11 @@ final class SummaryCommand extends InputCommand {
             description = "text (the default), csv, json or html.")
     Choice format = Choice.TEXT;
 
+    @CommandLine.Option(
+            names = "--syscalls",
+            description = "Also look for wasteful I/O, which takes a further pass over the kernel trace.")
+    boolean syscalls;
+
     @Mixin
     TraceOptions.To traces = new TraceOptions.To();
 
@@ -47,8 +55,11 @@ final class SummaryCommand extends InputCommand {
         Summary summary = traces.filter(analysis).isAll()
                 ? input.summary(analysis, progress)
                 : Summarizer.summarize(analysis, traces.wanted(analysis, input), progress);
-        List<Finding> findings = Findings.of(summary);
-        emit(progress, analysis.warnings(), out -> {
+        Calls calls = syscalls ? new Calls(input.recording(), analysis, GivenClocks.NONE) : null;
+        List<Finding> findings = calls == null
+                ? Findings.of(summary)
+                : IoFindings.read(calls, summary, progress).withOthers();
+        emit(progress, calls == null ? analysis.warnings() : SyscallsCommand.warnings(calls), out -> {
             if (format == Choice.HTML) {
                 HtmlReport.write(summary, findings, input.label(), Progress.NONE, out);
             } else {
