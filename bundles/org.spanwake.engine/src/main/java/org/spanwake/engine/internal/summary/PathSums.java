@@ -14,16 +14,18 @@ import org.spanwake.engine.internal.sync.Spans;
 
 /**
  * Sums paths. All who queue on one lock pass through the same nodes of its lane, so those are summed once, in blocks
- * of 8, 32, 128 and so on; a long wait then costs the logarithm of its length. For one thread at a time.
+ * of 4, 16, 64 and so on; a long wait then costs the logarithm of its length. For one thread at a time.
  */
 final class PathSums {
-    private static final int LEAST_BLOCK = 8;
+    private static final int LEAST_BLOCK = 4;
     private static final int FAN_OUT = 4;
 
-    /** Requests come in order of time, so old blocks are not missed. */
-    private static final int MOST_KEPT = 1 << 13;
+    
+    private static final int MOST_KEPT = 1 << 14;
 
-    private record Place(int lane, int link, int firstNode, int nodes) {}
+    private record Place(int lane, int link, int firstNode, int nodes) {
+/** Blocks are aligned to their size, so no two have one middle. */
+long key() { return (long) lane << Integer.SIZE | firstNode + nodes / 2; } }
 
     /**
      * A block's sums hold for a waiter that has no part in it.
@@ -31,13 +33,13 @@ final class PathSums {
      * @param lanes the lanes that its path passes through
      * @param traces the lower halves of the ids of the traces that own some of it
      */
-    private record Block(Sums sums, IntHashSet lanes, LongHashSet traces) {}
+    private record Block(Place place, Sums sums, IntHashSet lanes, LongHashSet traces) {}
 
     private final MergedGraph graph;
     private final Blames blames;
     private final PathWalker piece;
     private final PathWalker inBlock;
-    private final Map<Place, Block> blocks = new HashMap<>();
+    private final LongObjectHashMap<Block> blocks = new LongObjectHashMap<>();
 
     PathSums(MergedGraph graph, Blames blames) {
         this.graph = graph;
@@ -47,7 +49,8 @@ final class PathSums {
     }
 
     void sum(int request, Sums sums) {
-        sums.clear();
+        if (blocks.size() > MOST_KEPT) { forget(graph.spans().start(request)); }
+sums.clear();
         sums.lost = graph.spans().has(request, SpanFlag.LOST_EVENTS);
         sums.flagged = graph.spans().isFlagged(request);
         for (piece.walk(request); piece.next(); ) {
@@ -58,7 +61,12 @@ final class PathSums {
         }
     }
 
-    /** Adds the largest block that begins with the piece, if there is one, and moves the walk past it. */
+    /** Requests come in order of time, so what has passed is not missed; and small blocks are soon summed again. */
+private void forget(long before) {
+blocks.removeAll((key, block) -> graph.lane(block.place().lane()).nodes().start(block.place().firstNode()) < before);
+for (int least = LEAST_BLOCK; blocks.size() > MOST_KEPT / 2; least *= FAN_OUT) { int nodes = least; blocks.removeAll((key, block) -> block.place().nodes() == nodes); } }
+
+/** Adds the largest block that begins with the piece, if there is one, and moves the walk past it. */
     private boolean addBlock(int request, Sums sums) {
         int hop = 1;
         while (hop < piece.hops() && piece.link(hop).kind() == Wait.CHILD) {
@@ -77,10 +85,11 @@ final class PathSums {
                 size *= FAN_OUT) {
             nodes = size;
         }
-        for (; nodes >= LEAST_BLOCK; nodes /= FAN_OUT) {
+        if (nodes == 0 || !waitsFor(request, piece.laneAt(hop - 1))) { return false; }
+for (; nodes >= LEAST_BLOCK; nodes /= FAN_OUT) {
             Block block = block(piece.laneAt(hop - 1), new Place(lock.index(), piece.linkId(hop), node, nodes));
             long end = lock.nodes().start(node + nodes);
-            if (holdsFor(block, request, hop, end)) {
+            if (holdsFor(block, request, hop)) {
                 sums.addAll(block.sums());
                 piece.skipTo(end);
                 return true;
@@ -89,34 +98,28 @@ final class PathSums {
         return false;
     }
 
-    private boolean holdsFor(Block block, int request, int lockHop, long end) {
+    private boolean holdsFor(Block block, int request, int lockHop) {
         for (int hop = 0; hop < lockHop; hop++) {
             if (block.lanes().contains(piece.laneAt(hop).index())) {
                 return false;
             }
         }
-        // Where the holder is unknown, the time is owned by whatever the waiter works for.
-        Timeline owners = piece.laneAt(lockHop - 1).owners();
-        int entry = owners.entryAt(piece.start());
-        int owner = owners.get(entry, 0);
-        return owners.end(entry) >= end
-                && (owner == Spans.NONE || graph.spans().sameTrace(owner, request))
-                && !block.traces().contains(graph.spans().traceLow(request));
-    }
+        return !block.traces().contains(graph.spans().traceLow(request)); }
+
+/** Where the holder is unknown, the time is owned by whatever the waiter works for. That cannot change in a wait. */
+private boolean waitsFor(int request, Lane waiter) { int owner = waiter.owners().valueAt(piece.start()); return owner == Spans.NONE || graph.spans().sameTrace(owner, request); }
 
     private Block block(Lane waiter, Place place) {
-        Block block = blocks.get(place);
+        Block block = blocks.get(place.key());
         if (block == null) {
-            block = new Block(new Sums(), new IntHashSet(), new LongHashSet());
+            block = new Block(place, new Sums(), new IntHashSet(), new LongHashSet());
             if (place.nodes() == LEAST_BLOCK) {
                 walk(waiter, place, block);
             } else {
                 join(waiter, place, block);
             }
-            if (blocks.size() == MOST_KEPT) {
-                blocks.clear();
-            }
-            blocks.put(place, block);
+            
+            blocks.put(place.key(), block);
         }
         return block;
     }
