@@ -93,6 +93,10 @@ public final class Recorder {
             say.accept("started lttng-sessiond, which stays running");
             pause(options.command().isEmpty() ? RECONNECT_MILLIS : 0);
         }
+        if (options.kernel()) {
+            // A daemon that refuses a longer command may hang up before lttng has sent it, and no reason is printed.
+            Lttng.run(List.of("list", "-k"));
+        }
         Files.createDirectories(output);
         nameProcess();
         try (Interrupts interrupts = new Interrupts()) {
