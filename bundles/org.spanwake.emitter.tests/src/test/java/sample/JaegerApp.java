@@ -36,7 +36,9 @@ public final class JaegerApp {
     public static void main(String[] arguments) throws Exception {
         Tracer tracer = tracer(arguments[0]);
         if (Boolean.getBoolean("logs.to.lttng")) {
-            Class.forName("org.lttng.ust.agent.jul.LttngLogHandler").getConstructor().newInstance();
+            Class.forName("org.lttng.ust.agent.jul.LttngLogHandler")
+                    .getConstructor()
+                    .newInstance();
         }
         Span order = tracer.buildSpan("order").start();
         Span pay;
