@@ -59,6 +59,9 @@ public final class Cost {
         part.typical += bands.isTypical(rank) ? nanos : 0;
         part.requests++;
         part.latency += operation.durations()[rank];
+        if (worst.size() == EXAMPLES && nanos <= worst.get(EXAMPLES - 1).nanos()) {
+            return;
+        }
         worst.add(new Example(request, nanos));
         worst.sort(Comparator.comparingLong(example -> -example.nanos()));
         worst.subList(Math.min(EXAMPLES, worst.size()), worst.size()).clear();

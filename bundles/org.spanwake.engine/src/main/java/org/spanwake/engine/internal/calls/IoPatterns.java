@@ -12,7 +12,9 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.graph.MergedGraph;
@@ -75,23 +77,26 @@ public final class IoPatterns {
         Spans spans = graph.spans();
         Map<List<String>, Operation> operations = new HashMap<>();
         summary.operations().forEach(o -> operations.put(List.of(o.service(), o.name()), o));
-        int[] fastestFirst = Sorted.by(
-                graph.tree()
-                        .requests()
-                        .filter(summary.covers())
-                        .filter(spans::isWhole)
-                        .toArray(),
-                spans::duration);
-        LongConsumer done = progress.counting("Weighing I/O", fastestFirst.length);
+        IntFunction<Operation> operationOf =
+                request -> requireNonNull(operations.get(List.of(spans.service(request), spans.operation(request))));
+        int[] requests = graph.tree()
+                .requests()
+                .filter(summary.covers())
+                .filter(spans::isWhole)
+                .toArray();
+        int[] ranks = new int[requests.length];
         Map<Operation, Integer> seen = new IdentityHashMap<>();
+        for (int i : Sorted.by(IntStream.range(0, requests.length).toArray(), j -> spans.duration(requests[j]))) {
+            ranks[i] = seen.merge(operationOf.apply(requests[i]), 1, Integer::sum) - 1;
+        }
+        LongConsumer done = progress.counting("Weighing I/O", requests.length);
         List<BackgroundIo> background =
                 graph.hosts().stream().map(host -> new BackgroundIo(host, this)).toList();
         PathWalker piece = new PathWalker(graph);
         IntLongHashMap nanos = new IntLongHashMap();
-        for (int request : fastestFirst) {
-            Operation operation =
-                    requireNonNull(operations.get(List.of(spans.service(request), spans.operation(request))));
-            int rank = seen.merge(operation, 1, Integer::sum) - 1;
+        // In order of time, as the graph is stored.
+        for (int i = 0; i < requests.length; i++) {
+            int request = requests[i];
             for (piece.walk(request); piece.next() && piece.hasLane(); ) {
                 addCalls(piece, nanos);
                 if (piece.state() == State.DISK) {
@@ -99,7 +104,7 @@ public final class IoPatterns {
                 }
             }
             for (IntLongCursor entry : nanos) {
-                all.get(entry.key).cost().add(operation, rank, request, entry.value);
+                all.get(entry.key).cost().add(operationOf.apply(request), ranks[i], request, entry.value);
             }
             nanos.release();
             done.accept(1);
