@@ -19,4 +19,20 @@ record Packet(
         long begin,
         long end,
         long sequenceNumber,
-        long discarded) {}
+        long discarded) {
+    /** This packet with another's sequence number and count of discarded events. */
+    Packet countedAs(Packet other) {
+        return new Packet(
+                streamClass,
+                instance,
+                cpu,
+                bytes,
+                contentBits,
+                cutOff,
+                timed,
+                begin,
+                end,
+                other.sequenceNumber,
+                other.discarded);
+    }
+}

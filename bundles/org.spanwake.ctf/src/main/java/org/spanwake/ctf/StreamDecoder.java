@@ -145,6 +145,9 @@ final class StreamDecoder {
             if (next.streamClass().id() != stream.type().id()) {
                 throw new DecodeException("it belongs to another stream");
             }
+            if (packet != null && isFiller(packet, next)) {
+                next = next.countedAs(packet);
+            }
             if (packet == null || !isRepeat(packet, next)) {
                 enter(packet, next);
             }
@@ -152,6 +155,14 @@ final class StreamDecoder {
             damage = file.describe(e.getMessage());
         }
         batch.bytes += remaining - file.remainingBytes();
+    }
+
+    /** LTTng 2.16 ends the snapshot of a quiet stream with an empty packet, whose counts are those of an old one. */
+    private static boolean isFiller(Packet previous, Packet next) {
+        return next.timed()
+                && next.begin() == next.end()
+                && next.begin() > previous.end()
+                && next.sequenceNumber() <= previous.sequenceNumber();
     }
 
     /** Snapshots of one session overlap. */
