@@ -10,6 +10,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.spanwake.ctf.CtfTrace;
+import org.spanwake.engine.internal.recording.RecordingException;
 
 /** Writes a file whole or not at all. */
 public final class OutputFile {
@@ -48,6 +49,8 @@ public final class OutputFile {
         try {
             writeTo(partial, content);
             Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+        } catch (RecordingException e) {
+            throw e;
         } catch (IOException e) {
             String cause = e instanceof AccessDeniedException ? "permission denied" : e.getMessage();
             throw new IOException(

@@ -37,8 +37,16 @@ public final class Recording implements AutoCloseable {
     }
 
     public static Recording open(List<Path> paths) throws IOException {
+        return open(paths, List.of());
+    }
+
+    /** Of the further files and folders only the span files are taken, and they need not hold any. */
+    public static Recording open(List<Path> paths, List<Path> further) throws IOException {
         Recording recording = new Recording(paths);
         try {
+            for (Path path : further) {
+                recording.addSpanFiles(path);
+            }
             Map<Path, Path> folders = new LinkedHashMap<>();
             for (Path path : paths) {
                 for (Path folder : recording.traceFolders(path)) {
@@ -68,7 +76,9 @@ public final class Recording implements AutoCloseable {
             root = folder.path();
             Archive.unpack(path, root);
         } else if (!Files.isDirectory(path)) {
-            if (!addSpanFile(new SpanFile(path, path.toString(), true))) {
+            if (Files.isRegularFile(path) && Files.size(path) == 0) {
+                throw new RecordingException(path + ": the file is empty. Copy or export it again.");
+            } else if (!addSpanFile(new SpanFile(path, path.toString(), true))) {
                 throw new RecordingException(
                         path + ": this is no folder, no .tar.gz, .tar.xz or .zip archive, and no span file ("
                                 + SpanFile.FORMATS + "). " + HowToRecord.SESSION);
@@ -88,6 +98,14 @@ public final class Recording implements AutoCloseable {
                             + HowToRecord.SESSION);
         }
         return found;
+    }
+
+    private void addSpanFiles(Path path) throws IOException {
+        List<Path> files = new ArrayList<>();
+        findTraces(path, files);
+        for (Path file : files) {
+            addSpanFile(new SpanFile(file, file.toString(), file.equals(path)));
+        }
     }
 
     private boolean addSpanFile(SpanFile file) throws IOException {

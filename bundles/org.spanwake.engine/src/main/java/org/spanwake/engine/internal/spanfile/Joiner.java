@@ -22,6 +22,9 @@ import org.spanwake.engine.internal.sync.TraceId;
 
 /** Joins the traces of files to the recorded spans, by id. A recorded span keeps its times. */
 final class Joiner {
+    /** Some clients round their times to milliseconds. */
+    private static final long COARSE_CLOCK_NANOS = 2_000_000;
+
     private final Spans spans;
     private final SpanEditor editor;
     private final int furtherHost;
@@ -39,6 +42,7 @@ final class Joiner {
     }
 
     void join(List<List<FileSpan>> traces) {
+        join.alone = recordedCount == 0;
         // By the lower half of the trace id, which is all that some clients know.
         Map<Long, List<Integer>> recorded = new HashMap<>();
         traces.forEach(trace -> recorded.put(trace.get(0).trace.low(), new ArrayList<>()));
@@ -117,13 +121,16 @@ final class Joiner {
         return matches;
     }
 
+    /**
+     * A client reads the tracer's clock, if at other instants. Times that cannot be of one span mean that it was
+     * corrected.
+     */
     private long shift(FileSpan span, int recorded) {
         if (span.undated) {
             return 0;
         }
-        return spans.has(recorded, SpanFlag.NO_START)
-                ? spans.end(recorded) - span.end()
-                : spans.start(recorded) - span.start;
+        long gap = Math.max(spans.start(recorded) - span.end(), span.start - spans.end(recorded));
+        return gap <= COARSE_CLOCK_NANOS || !spans.isWhole(recorded) ? 0 : spans.start(recorded) - span.start;
     }
 
     private long unique(long id, Set<Long> taken) {

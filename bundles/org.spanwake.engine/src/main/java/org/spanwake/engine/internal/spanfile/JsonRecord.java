@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
@@ -35,6 +36,8 @@ public record JsonRecord(Map<String, Object> fields) {
                     .maxNumberLength(MAX_NUMBER)
                     .build())
             .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
+            // Python writes NaN and Infinity bare.
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .build();
 
     static JsonParser parser(Reader in) throws IOException {
@@ -79,7 +82,7 @@ public record JsonRecord(Map<String, Object> fields) {
                 parser.getNumberType() == JsonParser.NumberType.BIG_INTEGER
                         ? parser.getDecimalValue()
                         : (Object) parser.getLongValue();
-            case VALUE_NUMBER_FLOAT -> parser.getDecimalValue();
+            case VALUE_NUMBER_FLOAT -> parser.isNaN() ? parser.getText() : parser.getDecimalValue();
             default -> null;
         };
     }

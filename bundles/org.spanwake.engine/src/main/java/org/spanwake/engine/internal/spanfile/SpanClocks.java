@@ -13,8 +13,6 @@ import org.spanwake.engine.internal.spanfile.SpanDetails.Kind;
  * before its caller, or a server outside its client. The inner span is then put in the middle of the outer one.
  */
 final class SpanClocks {
-    /** A client's clock and the tracer's differ by less than this without either being wrong. */
-    private static final long NEGLIGIBLE_NANOS = 2_000_000;
 
     private SpanClocks() {}
 
@@ -61,13 +59,9 @@ final class SpanClocks {
 
     private static long shiftBeside(FileSpan known, long shift, FileSpan next) {
         if (known.sharesClockWith(next)) {
-            return Math.abs(shift) < NEGLIGIBLE_NANOS && isNested(known, shift, next) ? 0 : shift;
+            return shift;
         }
         return next == known.parent ? -correction(next, 0, known, shift) : correction(known, shift, next, 0);
-    }
-
-    private static boolean isNested(FileSpan known, long shift, FileSpan next) {
-        return next == known.parent ? next.start <= known.start + shift : known.start + shift <= next.start;
     }
 
     /** What must be added to a child's times, or taken from its parent's. */

@@ -30,6 +30,9 @@ public final class SpanJoin implements Serializable {
     long joined;
     long inferred;
 
+    /** Whether there was no recorded span. */
+    boolean alone;
+
     private final int host;
     private final List<String> sources;
 
@@ -66,9 +69,12 @@ public final class SpanJoin implements Serializable {
     /** The outcome in a sentence. The counters say why spans were left out. */
     public String describe() {
         long leftOut = read - joined - inferred;
-        return "Of " + Words.count(read, "span") + " in "
-                + (sources.size() > 2 ? Words.count(sources.size(), "source") : String.join(" and ", sources)) + ", "
-                + Words.number(joined) + " joined sync events"
+        String spans = Words.count(read, "span") + " in "
+                + (sources.size() > 2 ? Words.count(sources.size(), "source") : String.join(" and ", sources));
+        if (alone) {
+            return "Read " + spans + ". There are no sync events to join, so all paths are inferred.";
+        }
+        return "Of " + spans + ", " + Words.number(joined) + " joined sync events"
                 + (inferred == 0 ? "" : "; " + Words.number(inferred) + " have none, so their paths are inferred")
                 + (leftOut == 0 ? "" : "; " + Words.number(leftOut) + " are left out") + ".";
     }

@@ -1,0 +1,168 @@
+package org.spanwake.cli;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.spanwake.cli.Recordings.folder;
+import static org.spanwake.cli.Recordings.spanwake;
+import static org.spanwake.cli.SpanSamples.assertHas;
+import static org.spanwake.cli.SpanSamples.columns;
+import static org.spanwake.cli.SpanSamples.items;
+import static org.spanwake.cli.SpanSamples.succeed;
+import static org.spanwake.cli.SpanSamples.table;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.spanwake.engine.internal.http.Server;
+
+/** Against the server that releng/build-jaeger builds, started here on loopback with no telemetry. */
+class JaegerTest {
+    private static final String CONFIGURATION = """
+            service:
+              extensions: [jaeger_storage, jaeger_query]
+              pipelines: {traces: {receivers: [otlp, zipkin], exporters: [jaeger_storage_exporter]}}
+              telemetry: {metrics: {level: none}}
+            extensions:
+              jaeger_storage: {backends: {store: {memory: {max_traces: 10000}}}}
+              jaeger_query:
+                storage: {traces: store}
+                http: {endpoint: "127.0.0.1:%d"}
+                grpc: {endpoint: "127.0.0.1:%d"}
+            receivers:
+              otlp: {protocols: {http: {endpoint: "127.0.0.1:%d"}}}
+              zipkin: {endpoint: "127.0.0.1:%d"}
+            exporters:
+              jaeger_storage_exporter: {trace_storage: store}
+            """;
+
+    @TempDir
+    static Path scratch;
+
+    private static Process jaeger;
+    private static String query;
+    private static String otlp;
+    private static String zipkin;
+
+    @BeforeAll
+    static void start() throws IOException, InterruptedException {
+        Path program = Recordings.ROOT.resolve(".build/jaeger");
+        Path lock = program.resolveSibling("jaeger.lock");
+        if (Files.exists(lock)) {
+            Recordings.process("", "flock", lock.toString(), "true");
+        }
+        assumeTrue(Files.exists(program), "no " + program + ": run releng/build-jaeger");
+        List<ServerSocket> free = new ArrayList<>();
+        for (int i = 0; i < 4; i++) {
+            free.add(new ServerSocket(0, 0, InetAddress.getLoopbackAddress()));
+        }
+        List<Integer> ports = free.stream().map(ServerSocket::getLocalPort).toList();
+        for (ServerSocket socket : free) {
+            socket.close();
+        }
+        Path log = scratch.resolve("log");
+        Path configuration =
+                Files.writeString(scratch.resolve("jaeger.yaml"), CONFIGURATION.formatted(ports.toArray()));
+        ProcessBuilder command = new ProcessBuilder(program.toString(), "--config", configuration.toString());
+        // Its query service would trace itself, to a default address.
+        command.environment().put("OTEL_TRACES_SAMPLER", "always_off");
+        command.environment().put("OTEL_EXPORTER_OTLP_ENDPOINT", "http://127.0.0.1:" + ports.get(1));
+        jaeger = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+        for (int tries = 0; !Files.readString(log).contains("Everything is ready"); tries++) {
+            assertTrue(jaeger.isAlive() && tries < 600, Files.readString(log));
+            Thread.sleep(100);
+        }
+        query = "http://127.0.0.1:" + ports.get(0);
+        otlp = "http://127.0.0.1:" + ports.get(2);
+        zipkin = "http://127.0.0.1:" + ports.get(3);
+    }
+
+    @AfterAll
+    static void stop() throws InterruptedException {
+        if (jaeger != null) {
+            jaeger.destroyForcibly().waitFor();
+        }
+    }
+
+    private static Server.Reply get(String path) throws IOException {
+        return new Server(query, "", Server.DEFAULT_TIMEOUT).get(path, () -> {});
+    }
+
+    /** Only the span file knows the services, so they can come back only through the server. */
+    @Test
+    void anExportIsFetchedBackAndJoinsItsRecording() throws IOException {
+        assertHas(succeed("summary", folder("rpc"), "--jaeger", query).err(), "traces_not_on_server = 32:");
+        Path names = Files.writeString(scratch.resolve("names.json"), SpanSamples.jaeger(SpanSamples.ofTruth("rpc")));
+        int waits = SpanSamples.tree("export", folder("rpc"), "-f", "zipkin", "--added-only")
+                .size();
+        assertHas(
+                succeed("export", folder("rpc"), names, "--to", otlp).err(),
+                "accepted " + (128 + waits) + " spans, in");
+
+        Recordings.Run fetched = succeed("spans", folder("rpc"), "--jaeger", query, "-f", "csv");
+        assertHas(fetched.err(), "128 joined", "spans_of_earlier_export = " + waits + ":");
+        assertEquals(
+                columns(Recordings.truth("rpc"), "span_id", "service"),
+                columns(Recordings.csv(fetched.out()), "span_id", "service"));
+        assertEquals(succeed("spans", folder("rpc"), names, "-f", "csv").out(), fetched.out());
+        assertHas(get("/api/services").text(), "kernel", "frontend", "backend");
+
+        String trace = Recordings.truth("rpc").get(0).get("trace_id");
+        Path v3 = Files.write(
+                scratch.resolve("v3.json"), get("/api/v3/traces/" + trace).body());
+        assertEquals(
+                SpanSamples.tree("export", folder("rpc"), "-f", "zipkin", "--trace", trace)
+                        .size(),
+                table("spans", v3).size());
+    }
+
+    @Test
+    void jaegerShowsTheLinkToABlockerAsOurOwnFileDoes() throws IOException {
+        succeed("export", folder("mutex"), "--to", otlp);
+        for (JsonNode ours : items(
+                SpanSamples.tree("export", folder("mutex"), "-f", "jaeger").get("data"))) {
+            JsonNode theirs = new ObjectMapper()
+                    .readTree(get("/api/traces/" + ours.get("traceID").asText()).body())
+                    .at("/data/0");
+            assertEquals(references(ours), references(theirs));
+        }
+    }
+
+    private static Map<JsonNode, JsonNode> references(JsonNode trace) {
+        return items(trace.get("spans")).stream()
+                .collect(Collectors.toMap(span -> span.get("spanID"), span -> span.get("references")));
+    }
+
+    @Test
+    void itsZipkinReceiverTakesOurZipkinExport() throws IOException {
+        byte[] spans = succeed("export", folder("disk"), "-f", "zipkin").out().getBytes(StandardCharsets.UTF_8);
+        assertEquals(
+                202,
+                new Server(zipkin, "", Server.DEFAULT_TIMEOUT)
+                        .post("/api/v2/spans", "application/json", spans, () -> {})
+                        .status());
+        assertHas(
+                succeed("spans", folder("disk"), "--jaeger", query).err(),
+                Recordings.truth("disk").size() + " joined");
+    }
+
+    @Test
+    void theWrongPortIsNoSuccess() {
+        assertEquals(1, spanwake("export", folder("throttle"), "--to", query).status());
+        assertEquals(
+                1, spanwake("summary", folder("throttle"), "--jaeger", otlp).status());
+    }
+}

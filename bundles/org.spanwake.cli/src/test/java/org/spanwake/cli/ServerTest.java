@@ -1,0 +1,213 @@
+package org.spanwake.cli;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.spanwake.cli.Recordings.folder;
+import static org.spanwake.cli.Recordings.spanwake;
+import static org.spanwake.cli.SpanSamples.assertHas;
+import static org.spanwake.cli.SpanSamples.succeed;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.spanwake.cli.Recordings.Run;
+import org.spanwake.cli.SpanSamples.Sample;
+
+/** Sending and fetching, against a server on loopback that misbehaves on cue. */
+class ServerTest {
+    private static final String SECRET = "open-sesame";
+    private static final String HEADER = "Authorization: Bearer " + SECRET;
+
+    private record Request(String target, String authorization, String body, long nanos) {}
+
+    /** A status of 0 is no answer at all. */
+    private record Answer(int status, String body) {}
+
+    @TempDir
+    Path scratch;
+
+    private final List<Request> requests = new CopyOnWriteArrayList<>();
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private volatile Function<Request, Answer> script = request -> new Answer(200, "{}");
+    private HttpServer server;
+    private String url;
+
+    @BeforeEach
+    void start() throws IOException {
+        server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server.createContext("/", this::answer);
+        server.setExecutor(threads);
+        server.start();
+        url = "http://127.0.0.1:" + server.getAddress().getPort();
+    }
+
+    @AfterEach
+    void stop() {
+        server.stop(0);
+        threads.shutdownNow();
+    }
+
+    private void answer(HttpExchange exchange) throws IOException {
+        Request request = new Request(
+                exchange.getRequestURI().toString(),
+                String.valueOf(exchange.getRequestHeaders().getFirst("Authorization")),
+                new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8),
+                System.nanoTime());
+        requests.add(request);
+        Answer answer = script.apply(request);
+        if (answer.status() != 0) {
+            exchange.getResponseHeaders().add("Retry-After", answer.status() == 429 ? "1" : "0");
+            exchange.getResponseHeaders().add("Location", url + "/elsewhere");
+            exchange.sendResponseHeaders(answer.status(), 0);
+            exchange.getResponseBody().write(answer.body().getBytes(StandardCharsets.UTF_8));
+            exchange.close();
+        }
+    }
+
+    private Run send(int spans, Object... options) throws IOException {
+        Path file = Files.writeString(
+                scratch.resolve("spans"),
+                SpanSamples.jaeger(IntStream.rangeClosed(1, spans)
+                        .mapToObj(i -> Sample.of("1", "", "web", "GET", 0, 5).in("a" + i))
+                        .toList()));
+        Run run = spanwake(
+                Stream.concat(Stream.of("export", file, "--to", url, "--to-header", HEADER), Stream.of(options))
+                        .toArray());
+        assertFalse((run.out() + run.err()).contains(SECRET), run.err());
+        return run;
+    }
+
+    private static int spansIn(Request request) {
+        return request.body().split("\"spanId\"").length - 1;
+    }
+
+    @Test
+    void spansGoInBatchesWithTheHeader() throws IOException {
+        Run run = send(1100);
+        assertEquals(0, run.status(), run.err());
+        assertEquals(
+                List.of(512, 512, 76),
+                requests.stream().map(ServerTest::spansIn).toList());
+        requests.forEach(request ->
+                assertEquals("/v1/traces Bearer " + SECRET, request.target() + " " + request.authorization()));
+        assertHas(run.err(), "accepted 1,100 spans, in 3 batches");
+    }
+
+    @Test
+    void partialSuccessIsReportedAndFails() throws IOException {
+        script = request -> new Answer(
+                200, "{\"partialSuccess\":{\"rejectedSpans\":\"2\",\"errorMessage\":\"too old for " + SECRET + "\"}}");
+        Run run = send(600);
+        assertEquals(1, run.status());
+        assertHas(run.err(), "accepted 596 spans and rejected 4", "too old");
+    }
+
+    @Test
+    void aBusyServerIsGivenTheTimeThatItAsksFor() throws IOException {
+        script = request -> new Answer(requests.size() == 1 ? 429 : 200, "");
+        assertEquals(0, send(1).status());
+        assertEquals(2, requests.size());
+        assertTrue(requests.get(1).nanos() - requests.get(0).nanos() >= 1_000_000_000);
+    }
+
+    @Test
+    void aBatchThatIsTooLargeIsHalved() throws IOException {
+        script = request -> new Answer(spansIn(request) > 30 ? 413 : 200, "");
+        assertHas(send(100).err(), "accepted 100 spans, in 4 batches");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "503, 5, Try again later",
+        "400, 2, log",
+        "401, 2, Check the header",
+        "302, 2, Redirects are not followed"
+    })
+    void aFailureSaysWhatWasDeliveredBeforeIt(int status, int attempts, String advice) throws IOException {
+        script = request -> requests.size() == 1 ? new Answer(200, "") : new Answer(status, request.authorization());
+        Run run = send(2000);
+        assertEquals(List.of(1, attempts), List.of(run.status(), requests.size()));
+        assertHas(run.err(), "answered " + status, advice, "accepted 512 spans");
+    }
+
+    @Test
+    void aPageIsNoAcceptance() throws IOException {
+        script = request -> new Answer(200, "<html>");
+        assertHas(send(1).err(), "not OTLP's", "Nothing was delivered");
+        assertHas(spanwake("summary", folder("mutex"), "--jaeger", url).err(), "not JSON");
+    }
+
+    @Test
+    void aSilentServerTimesOut() throws IOException {
+        script = request -> new Answer(0, "");
+        Run run = spanwake("summary", folder("mutex"), "--jaeger", url, "--timeout", "0.3");
+        assertEquals(1, run.status());
+        assertHas(run.err(), url, "within 300 ms, in 4 attempts");
+    }
+
+    @Test
+    void eachRecordedTraceIsFetchedRawAndTheMissingAreCounted() throws IOException {
+        List<Sample> truth = SpanSamples.ofTruth("shop");
+        String lost = truth.get(0).trace();
+        script = request -> request.target().contains(lost)
+                ? new Answer(404, "{\"errors\":[{\"code\":404,\"msg\":\"trace not found\"}]}")
+                : new Answer(
+                        200,
+                        SpanSamples.jaeger(truth.stream()
+                                .filter(span -> request.target().contains(span.trace()))
+                                .toList()));
+        Run run = succeed(
+                "summary", folder("shop"), "--jaeger", url + "/jaeger/", "--jaeger-header", HEADER, "-f", "json");
+        assertEquals(
+                truth.stream()
+                        .map(span -> "/jaeger/api/traces/" + span.trace() + "?raw=true Bearer " + SECRET)
+                        .distinct()
+                        .sorted()
+                        .toList(),
+                requests.stream()
+                        .map(request -> request.target() + " " + request.authorization())
+                        .sorted()
+                        .toList());
+        assertHas(
+                run.err(),
+                "traces_not_on_server = 1:",
+                truth.stream().filter(span -> !span.trace().equals(lost)).count() + " joined");
+        assertFalse((run.out() + run.err()).contains(SECRET));
+    }
+
+    @Test
+    void malformedAddressesAndHeadersAreRefusedUnquoted() {
+        for (List<String> options : List.of(
+                List.of("--jaeger", url.replace("//", "//me:" + SECRET + "@")),
+                List.of("--jaeger", url + "?token=" + SECRET),
+                List.of("--jaeger", url.replace("http://", "")),
+                List.of("--jaeger", url, "--jaeger-header", SECRET),
+                List.of("--to", url, "--to-header", "A: b\r\nC: " + SECRET),
+                List.of("--to", url, "-f", "dot"))) {
+            Run run = spanwake(Stream.concat(Stream.of("export", folder("mutex")), options.stream())
+                    .toArray());
+            assertEquals(2, run.status(), run.err());
+            assertFalse(run.err().contains(SECRET), run.err());
+        }
+        assertEquals(List.of(), requests);
+    }
+}
