@@ -59,9 +59,9 @@ class CompareTest {
         assertEquals(
                 List.of("latency shrank", "throttled shrank"),
                 changed(folder("throttle"), folder("unthrottled-again")));
-        // The kernel counts throttled time as time on a run queue.
+        // These spans never sleep, so all but their CPU time was spent waiting for the limit.
         double kernel = Recordings.truth("throttle").stream()
-                .mapToLong(row -> Recordings.number(row, "run_queue_ns"))
+                .mapToLong(row -> Recordings.number(row, "elapsed_ns") - Recordings.number(row, "thread_cpu_ns"))
                 .average()
                 .orElseThrow();
         assertEquals(

@@ -92,12 +92,15 @@ class ExportFormatsTest {
     @ValueSource(strings = {"otlp", "jaeger"})
     void typesLogsLinksAndErrorsSurvive(String format) throws IOException {
         Path file = Files.writeString(scratch.resolve("in"), """
-                {"resourceSpans": [{"resource": {"attributes": [{"key": "service.name", "value": {"stringValue": "web"}},
+                {"resourceSpans": [{"resource": {"attributes": [{"key": "service.name",
+                  "value": {"stringValue": "web"}},
                   {"key": "host.name", "value": {"stringValue": "h1"}}]}, "scopeSpans": [{"spans": [
-                 {"traceId": "1", "spanId": "2", "name": "GET", "kind": 2, "startTimeUnixNano": "1000", "endTimeUnixNano": "9000",
+                 {"traceId": "1", "spanId": "2", "name": "GET", "kind": 2, "startTimeUnixNano": "1000",
+                   "endTimeUnixNano": "9000",
                   "attributes": [{"key": "big", "value": {"intValue": "9007199254740993"}},
                     {"key": "yes", "value": {"boolValue": true}}, {"key": "half", "value": {"doubleValue": 0.5}}],
-                  "events": [{"timeUnixNano": "2000", "name": "retry", "attributes": [{"key": "n", "value": {"intValue": 2}}]}],
+                  "events": [{"timeUnixNano": "2000", "name": "retry", "attributes": [{"key": "n",
+                    "value": {"intValue": 2}}]}],
                   "links": [{"traceId": "9", "spanId": "8"}], "status": {"code": 2, "message": "no luck"}}]}]}]}
                 """);
         Path copy = Files.writeString(
@@ -246,6 +249,8 @@ class ExportFormatsTest {
                 .map(node -> node.get("label").asText())
                 .toList();
         assertTrue(!shared.isEmpty() && shared.stream().allMatch(label -> label.endsWith("for C")), shared.toString());
+        // Each spins for 20 ms in many short segments, beside one longer wait for a CPU.
+        assertFalse(graph.findValuesAsText("label").toString().matches(".*preempted..\\d\\d\\.\\d ms.*"));
     }
 
     @Test

@@ -31,7 +31,8 @@ import org.spanwake.cli.SpanSamples.Sample;
 /** Loads the report in headless Chromium, in a frame of a page that measures it. */
 class HtmlReportTest {
     private static final String PROBE = """
-            <!DOCTYPE html><link rel="icon" href="data:,"><pre></pre><iframe src="report" width="1200" height="800"></iframe>
+            <!DOCTYPE html><link rel="icon" href="data:,"><pre></pre>
+            <iframe src="report" width="1200" height="800"></iframe>
             <script>
             onload = () => {
               const page = frames[0].document, all = (selector) => [...page.querySelectorAll(selector)];

@@ -58,7 +58,8 @@ class SpanFileTest {
                "references": [{"refType": "CHILD_OF", "traceID": "77", "spanID": "1"},
                               {"refType": "CHILD_OF", "traceID": "TRACE", "spanID": "ab"}],
                "startTime": 1700000000010000, "duration": 60000,
-               "tags": [{"key": "error", "type": "bool", "value": true}, {"key": "table", "type": "string", "value": "cart"}]}],
+               "tags": [{"key": "error", "type": "bool", "value": true}, {"key": "table", "type": "string",
+                 "value": "cart"}]}],
               "processes": {"p1": {"serviceName": "web"}, "p2": {"serviceName": "db", "tags": []}}}], "errors": null}
             """;
     private static final String WEB = """

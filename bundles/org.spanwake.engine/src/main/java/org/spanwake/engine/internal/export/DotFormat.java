@@ -21,6 +21,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.path.PathTotals;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.path.Segment;
@@ -186,13 +187,23 @@ final class DotFormat implements ExportFormat {
                     + lane.host().name();
         }
 
-        /** A node is named after the segment that takes most of it. */
+        /** A node is named after the state that takes most of it, and described by that state's longest segment. */
         private String looks(Run node) {
             TreeMap<Long, Segment> ofPlace = requireNonNull(segments.get(node.place()));
-            Segment main = Collections.max(
-                    ofPlace.headMap(node.end()).values(),
-                    Comparator.comparingLong(s -> Math.min(s.end(), node.end()) - Math.max(s.start(), node.start())));
-            boolean whole = main.start() <= node.start() && main.end() >= node.end();
+            Map<State, Long> states = new TreeMap<>();
+            Map<State, Segment> longest = new TreeMap<>();
+            long covered = node.start();
+            for (Segment segment : ofPlace.headMap(node.end()).values()) {
+                long end = Math.min(segment.end(), node.end());
+                if (end > covered) {
+                    states.merge(segment.state(), end - covered, Long::sum);
+                    longest.merge(segment.state(), segment, (a, b) -> a.duration() >= b.duration() ? a : b);
+                    covered = end;
+                }
+            }
+            State state = Collections.max(states.keySet(), Comparator.comparing(states::get));
+            Segment main = requireNonNull(longest.get(state));
+            boolean whole = states.size() == 1;
             long at = node.start() - spans.start(centre);
             return "fillcolor=" + quote(Colours.of(main.state()) + "80") + ", tooltip=" + quote(main.detail())
                     + ", label="
