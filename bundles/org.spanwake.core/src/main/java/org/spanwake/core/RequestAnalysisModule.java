@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.WeakHashMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.core.runtime.Platform;
 import org.eclipse.core.runtime.SubMonitor;
@@ -36,6 +37,7 @@ import org.spanwake.engine.internal.recording.HowToRecord;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.recording.RecordingException;
+import org.spanwake.engine.internal.recording.SpanFile;
 
 /** Computes the critical paths of all requests in an experiment of kernel and user-space traces. */
 public final class RequestAnalysisModule extends TmfAbstractAnalysisModule implements ISegmentStoreProvider {
@@ -106,11 +108,14 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
         problem = "";
         Map<Path, ITmfTrace> members = members(trace);
         Progress progress = progress(SubMonitor.convert(monitor, TICKS));
-        try (Recording recording = Recording.open(List.copyOf(members.keySet()))) {
+        try (Recording recording = Recording.open(List.copyOf(members.keySet()), SpanFiles.of(trace))) {
             GivenClocks clocks = TraceClocks.of(recording, members);
             Index index = Index.of(
                     new IndexFolder(Path.of(TmfTraceManager.getSupplementaryFileDir(trace))),
-                    List.copyOf(members.keySet()),
+                    Stream.concat(
+                                    members.keySet().stream(),
+                                    recording.spanFiles().stream().map(SpanFile::path))
+                            .toList(),
                     clocks.describe(recording));
             Analysis analysis = index.analysis(() -> Analyzer.analyze(recording, clocks, progress));
             result = new Requests(index.summary(analysis, progress), progress);

@@ -18,6 +18,7 @@ import org.eclipse.core.resources.IResource;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.ICoreRunnable;
 import org.eclipse.core.runtime.IProgressMonitor;
+import org.eclipse.swt.widgets.Display;
 import org.eclipse.tracecompass.tmf.core.TmfCommonConstants;
 import org.eclipse.tracecompass.tmf.core.project.model.TmfTraceType;
 import org.eclipse.tracecompass.tmf.core.project.model.TraceTypeHelper;
@@ -30,6 +31,7 @@ import org.eclipse.tracecompass.tmf.ui.project.model.TmfTraceElement;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfTraceFolder;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfTraceTypeUIUtils;
 import org.spanwake.core.Ctf2Trace;
+import org.spanwake.core.SpanFiles;
 import org.spanwake.ctf.CtfTrace;
 import org.spanwake.engine.internal.analysis.Prerequisites;
 import org.spanwake.engine.internal.recording.HostTraces;
@@ -50,9 +52,26 @@ final class ExperimentBuilder {
 
     private ExperimentBuilder() {}
 
-    /** Returns the experiment that already has just these traces, if there is one. */
-    static TmfExperimentElement build(List<Path> folders, IProgressMonitor monitor) throws IOException, CoreException {
-        Map<Path, Member> traces = traces(folders);
+    /**
+     * Returns the experiment that already has just these traces, if there is one. It is closed if its span files
+     * change.
+     */
+    static TmfExperimentElement build(List<Path> paths, IProgressMonitor monitor) throws IOException, CoreException {
+        try (Recording recording = Recording.open(paths)) {
+            TmfExperimentElement experiment = experiment(traces(recording), monitor);
+            List<Path> withSpans = paths.stream()
+                    .filter(path -> recording.spanFiles().stream()
+                            .anyMatch(file -> file.path().startsWith(path)))
+                    .toList();
+            if (SpanFiles.remember(experiment.getResource(), withSpans)) {
+                Display.getDefault().syncExec(experiment::closeEditors);
+            }
+            return experiment;
+        }
+    }
+
+    private static TmfExperimentElement experiment(Map<Path, Member> traces, IProgressMonitor monitor)
+            throws CoreException {
         IProject resource =
                 TmfProjectRegistry.createProject(TmfCommonConstants.DEFAULT_TRACE_PROJECT_NAME, null, monitor);
         TmfProjectElement project = TmfProjectRegistry.getProject(resource, true);
@@ -106,19 +125,17 @@ final class ExperimentBuilder {
         return experiment;
     }
 
-    private static Map<Path, Member> traces(List<Path> folders) throws IOException {
+    private static Map<Path, Member> traces(Recording recording) throws IOException {
         Map<Path, Member> traces = new TreeMap<>();
-        try (Recording recording = Recording.open(folders)) {
-            Optional<String> missing = Prerequisites.missing(recording);
-            if (missing.isPresent()) {
-                throw new RecordingException(missing.get());
-            }
-            for (HostTraces host : recording.hosts()) {
-                for (CtfTrace trace : host.traces().toList()) {
-                    long shift = host.clockOffset() - trace.metadata().clock().offsetNanos();
-                    for (Path folder : trace.folders()) {
-                        traces.put(folder.toRealPath(), new Member(type(trace, folder), shift));
-                    }
+        Optional<String> missing = Prerequisites.missing(recording);
+        if (missing.isPresent()) {
+            throw new RecordingException(missing.get());
+        }
+        for (HostTraces host : recording.hosts()) {
+            for (CtfTrace trace : host.traces().toList()) {
+                long shift = host.clockOffset() - trace.metadata().clock().offsetNanos();
+                for (Path folder : trace.folders()) {
+                    traces.put(folder.toRealPath(), new Member(type(trace, folder), shift));
                 }
             }
         }

@@ -1,5 +1,6 @@
 package org.spanwake.ui;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
@@ -20,7 +21,6 @@ import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Requests;
 import org.spanwake.core.providers.Availability;
-import org.spanwake.engine.internal.export.Format;
 import org.spanwake.engine.internal.export.OutputFile;
 import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
@@ -39,8 +39,8 @@ final class SummaryPage extends WizardPage {
     private Text file;
 
     SummaryPage() {
-        super("summary", "Latency Summary", null);
-        setDescription("Per operation: the count, percentiles and time by state. JSON also has the findings.");
+        super("summary", "Requests and Their Latency", null);
+        setDescription("The summary as CSV, JSON or a page; or the traces and their paths, for other tools.");
     }
 
     /** The picked requests; else those in the selected time range; else the selected one. */
@@ -66,7 +66,7 @@ final class SummaryPage extends WizardPage {
         onlySelected.setEnabled(selected.length > 0);
         new Label(form, SWT.NONE).setText("For&mat:");
         format = new Combo(form, SWT.READ_ONLY);
-        format.setItems("CSV", "JSON");
+        format.setItems(ExportChoice.ALL.stream().map(ExportChoice::title).toArray(String[]::new));
         format.select(0);
         GridDataFactory.swtDefaults().span(2, 1).applyTo(format);
         new Label(form, SWT.NONE).setText("F&ile:");
@@ -79,7 +79,7 @@ final class SummaryPage extends WizardPage {
                 event -> file.setText(requireNonNullElse(new FileDialog(getShell(), SWT.SAVE).open(), file.getText())));
         format.addListener(
                 SWT.Selection,
-                event -> file.setText(file.getText().replaceFirst("\\.(csv|json)$", "." + Words.id(format()))));
+                event -> file.setText(file.getText().replaceFirst("\\.\\w+$", "." + choice().extension())));
         file.addListener(SWT.Modify, event -> validate());
         file.setText(
                 Path.of(System.getProperty("user.home"), "latency-summary.csv").toString());
@@ -104,18 +104,15 @@ final class SummaryPage extends WizardPage {
         setPageComplete(getErrorMessage() == null);
     }
 
-    @Nullable
-    Requests requests() {
-        return requests;
+    ExportChoice.Subject subject() {
+        return new ExportChoice.Subject(
+                requireNonNull(requests),
+                onlySelected.getSelection() ? selected : null,
+                requireNonNull(trace).getName());
     }
 
-    /** Null for all requests. */
-    int @Nullable [] roots() {
-        return onlySelected.getSelection() ? selected : null;
-    }
-
-    Format format() {
-        return Format.valueOf(format.getText());
+    ExportChoice choice() {
+        return ExportChoice.ALL.get(format.getSelectionIndex());
     }
 
     Path file() {

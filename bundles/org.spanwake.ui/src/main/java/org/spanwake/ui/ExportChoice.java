@@ -1,0 +1,73 @@
+package org.spanwake.ui;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.core.Requests;
+import org.spanwake.engine.internal.export.ExportFormat;
+import org.spanwake.engine.internal.export.ExportJob;
+import org.spanwake.engine.internal.export.Format;
+import org.spanwake.engine.internal.export.HtmlReport;
+import org.spanwake.engine.internal.export.OutputFile;
+import org.spanwake.engine.internal.findings.Finding;
+import org.spanwake.engine.internal.findings.Findings;
+import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.summary.Summarizer;
+import org.spanwake.engine.internal.summary.Summary;
+import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.sync.TraceId;
+import org.spanwake.engine.internal.text.Words;
+
+/** Something that the export wizard can write, as the command line would. */
+record ExportChoice(String title, String extension, Action action) {
+    /** What to export: the requests with some roots, or all for null, of the recording with some name. */
+    record Subject(Requests requests, int @Nullable [] roots, String name) {
+        IntPredicate wanted() {
+            Spans spans = requests.spans();
+            if (roots == null) {
+                return span -> true;
+            }
+            Set<TraceId> traces = IntStream.of(roots).mapToObj(spans::trace).collect(Collectors.toSet());
+            return span -> traces.contains(spans.trace(span));
+        }
+    }
+
+    /** Writes a file whole or not at all. */
+    interface Action {
+        void write(Subject subject, Path file, Progress progress) throws IOException;
+    }
+
+    static final List<ExportChoice> ALL = Stream.concat(
+                    Stream.of(
+                            summary(Format.CSV),
+                            summary(Format.JSON),
+                            new ExportChoice("HTML report", "html", ExportChoice::report)),
+                    ExportFormat.ALL.stream().filter(ExportFormat::needsSpans).map(ExportChoice::traces))
+            .toList();
+
+    private static ExportChoice summary(Format format) {
+        return new ExportChoice(
+                format.name(),
+                Words.id(format),
+                (subject, file, progress) -> subject.requests().export(subject.roots(), format, file, progress));
+    }
+
+    private static void report(Subject subject, Path file, Progress progress) throws IOException {
+        Summary summary = Summarizer.summarize(subject.requests().analysis(), subject.wanted(), progress);
+        List<Finding> findings = subject.roots() == null ? subject.requests().findings() : Findings.of(summary);
+        OutputFile.write(file, out -> HtmlReport.write(summary, findings, subject.name(), progress, out));
+    }
+
+    private static ExportChoice traces(ExportFormat format) {
+        return new ExportChoice(format.title(), format.extension(), (subject, file, progress) -> {
+            ExportJob job = new ExportJob(subject.requests().analysis(), subject.wanted(), progress);
+            OutputFile.write(file, out -> format.write(job, out));
+        });
+    }
+}
