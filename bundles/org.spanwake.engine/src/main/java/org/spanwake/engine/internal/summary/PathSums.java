@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.summary;
 
+import com.carrotsearch.hppc.LongObjectHashMap;
+
 import com.carrotsearch.hppc.IntHashSet;
 import com.carrotsearch.hppc.LongHashSet;
 import java.util.HashMap;
