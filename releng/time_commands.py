@@ -44,7 +44,13 @@ def main() -> None:
         "summary, cold": cold,
         "summary, cold, saving the index": summary,
         "summary, from the index": summary,
-        "path --trace, from the index": [given.spanwake, "path", given.recording, "--trace", result["slowest"][0]["trace_id"]],
+        "path --trace, from the index": [
+            given.spanwake,
+            "path",
+            given.recording,
+            "--trace",
+            result["slowest"][0]["trace_id"],
+        ],
     }
     if given.ctf2:
         commands["summary, cold, as CTF 2"] = [given.spanwake, "summary", given.ctf2, "--no-cache"]

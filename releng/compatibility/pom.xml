@@ -4,7 +4,7 @@
   <parent>
     <groupId>org.spanwake</groupId>
     <artifactId>spanwake</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>compatibility</artifactId>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>org.spanwake</groupId>
     <artifactId>tycho</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
     <relativePath>../tycho/pom.xml</relativePath>
   </parent>
   <artifactId>org.spanwake.site</artifactId>

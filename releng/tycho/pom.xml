@@ -4,7 +4,7 @@
   <parent>
     <groupId>org.spanwake</groupId>
     <artifactId>spanwake</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>tycho</artifactId>
@@ -54,6 +54,15 @@
     </plugins>
     <pluginManagement>
       <plugins>
+        <plugin>
+          <groupId>org.eclipse.tycho</groupId>
+          <artifactId>tycho-packaging-plugin</artifactId>
+          <version>${tycho.version}</version>
+          <configuration>
+            <!-- Bundles add the time of their build to the version, so that Eclipse takes a rebuilt one for new. -->
+            <strictVersions>false</strictVersions>
+          </configuration>
+        </plugin>
         <plugin>
           <groupId>org.eclipse.tycho</groupId>
           <artifactId>tycho-compiler-plugin</artifactId>

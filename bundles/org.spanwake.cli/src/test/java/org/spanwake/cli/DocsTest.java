@@ -1,26 +1,27 @@
 package org.spanwake.cli;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
+import static java.util.Objects.requireNonNullElse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static java.util.Objects.requireNonNullElse;
-
-import com.sun.net.httpserver.HttpServer;
-import java.net.InetSocketAddress;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs the commands of the manual and of {@code --help}, with test recordings in place of the names that they use. */
 class DocsTest {
-    private static final Pattern COMMAND = Pattern.compile("(?:sudo |\\$ |Example: )?(?:\\./)?spanwake (?!open|install)(.*?)(?: +[#|].*)?");
+    private static final Pattern COMMAND =
+            Pattern.compile("(?:sudo |\\$ |Example: )?(?:\\./)?spanwake (?!open|install)(.*?)(?: +[#|].*)?");
     private static final Pattern WORD = Pattern.compile("'([^']*)'|(\\S+)");
     private static final Pattern RECORDING = Pattern.compile("DIR|.*incident|.*/");
 
@@ -28,18 +29,25 @@ class DocsTest {
     Path scratch;
 
     private static Stream<String> commandsIn(String text) {
-        return text.lines().map(line -> COMMAND.matcher(line.strip())).filter(Matcher::matches).map(command -> command.group(1));
+        return text.lines()
+                .map(line -> COMMAND.matcher(line.strip()))
+                .filter(Matcher::matches)
+                .map(command -> command.group(1));
     }
 
     static Stream<String> commands() throws IOException {
         List<String> commands = new ArrayList<>();
-        try (Stream<Path> pages = Stream.concat(Stream.of(Recordings.ROOT.resolve("README.md")), Files.list(Recordings.ROOT.resolve("docs")))) {
+        try (Stream<Path> pages = Stream.concat(
+                Stream.of(Recordings.ROOT.resolve("README.md")), Files.list(Recordings.ROOT.resolve("docs")))) {
             for (Path page : pages.filter(Files::isRegularFile).toList()) {
-                Pattern.compile("(?ms)^```sh$(.*?)^```$|^(\\$ spanwake[^\n]*)").matcher(Files.readString(page)).results()
+                Pattern.compile("(?ms)^```sh$(.*?)^```$|^(\\$ spanwake[^\n]*)")
+                        .matcher(Files.readString(page))
+                        .results()
                         .forEach(block -> commandsIn(block.group()).forEach(commands::add));
             }
         }
-        Matcher subcommand = Pattern.compile("(?m)^  ([a-z]+)  ").matcher(Recordings.spanwake("--help").out());
+        Matcher subcommand = Pattern.compile("(?m)^  ([a-z]+)  ")
+                .matcher(Recordings.spanwake("--help").out());
         while (subcommand.find()) {
             String help = Recordings.spanwake(subcommand.group(1), "--help").out();
             String examples = help.substring(Math.max(0, help.indexOf("\nExample")));
@@ -64,8 +72,13 @@ class DocsTest {
             String previous = "";
             for (Matcher word = WORD.matcher(command); word.find(); previous = word.group()) {
                 String text = requireNonNullElse(word.group(1), word.group());
-                arguments.add(previous.matches("-o|--output") ? scratch.resolve(text)
-                        : text.startsWith("http://") ? "http://127.0.0.1:" + server.getAddress().getPort() : standIn(previous, text));
+                arguments.add(
+                        previous.matches("-o|--output")
+                                ? scratch.resolve(text)
+                                : text.startsWith("http://")
+                                        ? "http://127.0.0.1:"
+                                                + server.getAddress().getPort()
+                                        : standIn(previous, text));
             }
             if (command.startsWith("record")) {
                 arguments.add(1, "--dry-run");
@@ -73,7 +86,10 @@ class DocsTest {
             Recordings.Run run = Recordings.spanwake(arguments.toArray());
             // The server here has nothing, and the recording has no operation for a threshold to be about.
             boolean mayFail = command.contains("http://") || command.contains("--max ");
-            assertTrue(run.status() == 0 || (mayFail && run.status() == 1 && !run.err().contains("internal error")), run.err());
+            assertTrue(
+                    run.status() == 0
+                            || (mayFail && run.status() == 1 && !run.err().contains("internal error")),
+                    run.err());
         } finally {
             server.stop(0);
         }
@@ -87,8 +103,11 @@ class DocsTest {
         } else if (word.startsWith("test-traces/")) {
             return Recordings.ROOT.resolve(word);
         } else if (word.endsWith(".json")) {
-            return Files.writeString(scratch.resolve(word), word.startsWith("spans")
-                    ? Recordings.output("export", "syscalls", "jaeger") : Recordings.output("summary", "syscalls", "json"));
+            return Files.writeString(
+                    scratch.resolve(word),
+                    word.startsWith("spans")
+                            ? Recordings.output("export", "syscalls", "jaeger")
+                            : Recordings.output("summary", "syscalls", "json"));
         }
         return RECORDING.matcher(word).matches() ? Recordings.folder("syscalls") : word;
     }

@@ -1,19 +1,20 @@
 package org.spanwake.cli;
 
-import org.apache.commons.csv.CSVRecord;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.csv.CSVRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * What programs rely on, against the outputs of the first release in src/test/golden. Columns and properties may be
@@ -21,11 +22,26 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
  */
 class GoldenTest {
     private static final Path GOLDEN = Path.of("src/test/golden");
-    private static final Set<String> PROSE = Set.of("detail", "summary", "explanation", "advice", "text", "warnings", "lack", "cost", "commands", "description");
+    private static final Set<String> PROSE = Set.of(
+            "detail",
+            "summary",
+            "explanation",
+            "advice",
+            "text",
+            "warnings",
+            "lack",
+            "cost",
+            "commands",
+            "description");
 
     static Stream<String> files() throws IOException {
         try (Stream<Path> listed = Files.list(GOLDEN)) {
-            return listed.map(file -> file.getFileName().toString()).filter(name -> name.contains("+")).sorted().toList().stream();
+            return listed
+                    .map(file -> file.getFileName().toString())
+                    .filter(name -> name.contains("+"))
+                    .sorted()
+                    .toList()
+                    .stream();
         }
     }
 
@@ -38,8 +54,14 @@ class GoldenTest {
         String actual = Recordings.output(parts[0], parts[parts.length - 2], parts.length == 4 ? parts[1] : parts[2]);
         ObjectMapper json = new ObjectMapper();
         if (name.endsWith(".csv")) {
-            assertKept(name, json.valueToTree(Recordings.csv(expected).stream().map(CSVRecord::toMap).toList()),
-                    json.valueToTree(Recordings.csv(actual).stream().map(CSVRecord::toMap).toList()));
+            assertKept(
+                    name,
+                    json.valueToTree(Recordings.csv(expected).stream()
+                            .map(CSVRecord::toMap)
+                            .toList()),
+                    json.valueToTree(Recordings.csv(actual).stream()
+                            .map(CSVRecord::toMap)
+                            .toList()));
         } else {
             assertKept(name, json.readTree(expected), json.readTree(actual));
         }
@@ -48,11 +70,14 @@ class GoldenTest {
     private static void assertKept(String place, JsonNode expected, JsonNode actual) {
         assertEquals(expected.getNodeType(), actual.getNodeType(), place);
         if (expected.isObject()) {
-            expected.properties().stream().filter(property -> !(PROSE.contains(property.getKey()) && actual.has(property.getKey())))
-                    .forEach(property -> assertKept(place + "/" + property.getKey(), property.getValue(), actual.path(property.getKey())));
+            expected.properties().stream()
+                    .filter(property -> !(PROSE.contains(property.getKey()) && actual.has(property.getKey())))
+                    .forEach(property -> assertKept(
+                            place + "/" + property.getKey(), property.getValue(), actual.path(property.getKey())));
         } else if (expected.isArray()) {
             assertEquals(expected.size(), actual.size(), place);
-            IntStream.range(0, expected.size()).forEach(i -> assertKept(place + "/" + i, expected.get(i), actual.get(i)));
+            IntStream.range(0, expected.size())
+                    .forEach(i -> assertKept(place + "/" + i, expected.get(i), actual.get(i)));
         } else {
             assertEquals(expected, actual, place);
         }
@@ -62,8 +87,12 @@ class GoldenTest {
     void everyOptionIsStillThere() throws IOException {
         for (String line : Files.readAllLines(GOLDEN.resolve("options"))) {
             List<String> words = List.of(line.split(" "));
-            List<String> help = List.of(Recordings.spanwake(words.get(0), "--help").out().split("[^\\w-]+"));
-            assertEquals(List.of(), words.stream().filter(word -> !help.contains(word)).toList(), words.get(0));
+            List<String> help =
+                    List.of(Recordings.spanwake(words.get(0), "--help").out().split("[^\\w-]+"));
+            assertEquals(
+                    List.of(),
+                    words.stream().filter(word -> !help.contains(word)).toList(),
+                    words.get(0));
         }
     }
 }

@@ -71,7 +71,8 @@ class RecordedServicesTest {
         // A leg's own clocks leave out the handing over to the next, which the last leg does not have.
         List<CSVRecord> last = legs.stream().filter(is("thread", "store-1")).toList();
         // The first leg is rightly off the path where it ended before its caller had chained the second to it.
-        assertMost(0.95, legs, leg -> cpuTime(paths.get(leg.get("trace_id")), leg) > number(leg, "thread_cpu_ns") - 1e6);
+        assertMost(
+                0.95, legs, leg -> cpuTime(paths.get(leg.get("trace_id")), leg) > number(leg, "thread_cpu_ns") - 1e6);
         assertMost(1, last, leg -> isClose(cpuTime(paths.get(leg.get("trace_id")), leg), number(leg, "thread_cpu_ns")));
         assertMost(1, legs, leg -> isClose(nanos(paths.get(leg.get("trace_id")), is("state", "timer")), 20_000_000));
         // A thread that is preempted after it hands a task over hides the start of that task's wait.

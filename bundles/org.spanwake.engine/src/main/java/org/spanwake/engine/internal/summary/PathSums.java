@@ -1,12 +1,8 @@
 package org.spanwake.engine.internal.summary;
 
-import com.carrotsearch.hppc.LongObjectHashMap;
-
 import com.carrotsearch.hppc.IntHashSet;
 import com.carrotsearch.hppc.LongHashSet;
-import java.util.HashMap;
-import java.util.Map;
-import org.spanwake.engine.internal.column.Timeline;
+import com.carrotsearch.hppc.LongObjectHashMap;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.Wait;
@@ -22,12 +18,14 @@ final class PathSums {
     private static final int LEAST_BLOCK = 4;
     private static final int FAN_OUT = 4;
 
-    
     private static final int MOST_KEPT = 1 << 14;
 
     private record Place(int lane, int link, int firstNode, int nodes) {
-/** Blocks are aligned to their size, so no two have one middle. */
-long key() { return (long) lane << Integer.SIZE | firstNode + nodes / 2; } }
+        /** Blocks are aligned to their size, so no two have one middle. */
+        long key() {
+            return (long) lane << Integer.SIZE | firstNode + nodes / 2;
+        }
+    }
 
     /**
      * A block's sums hold for a waiter that has no part in it.
@@ -51,8 +49,10 @@ long key() { return (long) lane << Integer.SIZE | firstNode + nodes / 2; } }
     }
 
     void sum(int request, Sums sums) {
-        if (blocks.size() > MOST_KEPT) { forget(graph.spans().start(request)); }
-sums.clear();
+        if (blocks.size() > MOST_KEPT) {
+            forget(graph.spans().start(request));
+        }
+        sums.clear();
         sums.lost = graph.spans().has(request, SpanFlag.LOST_EVENTS);
         sums.flagged = graph.spans().isFlagged(request);
         for (piece.walk(request); piece.next(); ) {
@@ -64,11 +64,16 @@ sums.clear();
     }
 
     /** Requests come in order of time, so what has passed is not missed; and small blocks are soon summed again. */
-private void forget(long before) {
-blocks.removeAll((key, block) -> graph.lane(block.place().lane()).nodes().start(block.place().firstNode()) < before);
-for (int least = LEAST_BLOCK; blocks.size() > MOST_KEPT / 2; least *= FAN_OUT) { int nodes = least; blocks.removeAll((key, block) -> block.place().nodes() == nodes); } }
+    private void forget(long before) {
+        blocks.removeAll((key, block) ->
+                graph.lane(block.place().lane()).nodes().start(block.place().firstNode()) < before);
+        for (int least = LEAST_BLOCK; blocks.size() > MOST_KEPT / 2; least *= FAN_OUT) {
+            int nodes = least;
+            blocks.removeAll((key, block) -> block.place().nodes() == nodes);
+        }
+    }
 
-/** Adds the largest block that begins with the piece, if there is one, and moves the walk past it. */
+    /** Adds the largest block that begins with the piece, if there is one, and moves the walk past it. */
     private boolean addBlock(int request, Sums sums) {
         int hop = 1;
         while (hop < piece.hops() && piece.link(hop).kind() == Wait.CHILD) {
@@ -87,8 +92,10 @@ for (int least = LEAST_BLOCK; blocks.size() > MOST_KEPT / 2; least *= FAN_OUT) {
                 size *= FAN_OUT) {
             nodes = size;
         }
-        if (nodes == 0 || !waitsFor(request, piece.laneAt(hop - 1))) { return false; }
-for (; nodes >= LEAST_BLOCK; nodes /= FAN_OUT) {
+        if (nodes == 0 || !waitsFor(request, piece.laneAt(hop - 1))) {
+            return false;
+        }
+        for (; nodes >= LEAST_BLOCK; nodes /= FAN_OUT) {
             Block block = block(piece.laneAt(hop - 1), new Place(lock.index(), piece.linkId(hop), node, nodes));
             long end = lock.nodes().start(node + nodes);
             if (holdsFor(block, request, hop)) {
@@ -106,10 +113,16 @@ for (; nodes >= LEAST_BLOCK; nodes /= FAN_OUT) {
                 return false;
             }
         }
-        return !block.traces().contains(graph.spans().traceLow(request)); }
+        return !block.traces().contains(graph.spans().traceLow(request));
+    }
 
-/** Where the holder is unknown, the time is owned by whatever the waiter works for. That cannot change in a wait. */
-private boolean waitsFor(int request, Lane waiter) { int owner = waiter.owners().valueAt(piece.start()); return owner == Spans.NONE || graph.spans().sameTrace(owner, request); }
+    /**
+     * Where the holder is unknown, the time is owned by whatever the waiter works for. That cannot change in a wait.
+     */
+    private boolean waitsFor(int request, Lane waiter) {
+        int owner = waiter.owners().valueAt(piece.start());
+        return owner == Spans.NONE || graph.spans().sameTrace(owner, request);
+    }
 
     private Block block(Lane waiter, Place place) {
         Block block = blocks.get(place.key());
@@ -120,7 +133,7 @@ private boolean waitsFor(int request, Lane waiter) { int owner = waiter.owners()
             } else {
                 join(waiter, place, block);
             }
-            
+
             blocks.put(place.key(), block);
         }
         return block;
