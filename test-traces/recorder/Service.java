@@ -190,10 +190,10 @@ public class Service {
     static void overhead() throws Exception {
         Tracer tracer = tracer("overhead");
         ExecutorService worker = Context.taskWrapping(pool("worker", 1));
-        for (int round = 0; round < 46; round++) {
+        for (int round = 0; round < 14; round++) {
             String command = round % 2 == 0 ? "stop" : "start";
             new ProcessBuilder("lttng", command).start().waitFor();
-            long[] nanos = new long[150];
+            long[] nanos = new long[400];
             for (int i = 0; i < nanos.length; i++) {
                 long start = System.nanoTime();
                 Span span = tracer.spanBuilder("request").startSpan();
@@ -204,13 +204,13 @@ public class Service {
                 nanos[i] = System.nanoTime() - start;
             }
             Arrays.sort(nanos);
-            System.out.println((round < 6 ? "warm-up" : command) + " " + nanos[nanos.length / 2] / 1000 + " us");
+            System.out.println((round < 4 ? "warm-up" : command) + " " + nanos[nanos.length / 2] / 1000 + " us");
         }
     }
 
     static void compute() {
         long state = 1;
-        for (int i = 0; i < 60_000; i++) {
+        for (int i = 0; i < 300_000; i++) {
             state = state * 31 + i;
         }
         sink = state;

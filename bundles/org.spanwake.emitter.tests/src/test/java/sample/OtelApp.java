@@ -13,8 +13,11 @@ import io.opentelemetry.context.Context;
 import io.opentelemetry.context.Scope;
 import io.opentelemetry.sdk.autoconfigure.AutoConfiguredOpenTelemetrySdk;
 import io.opentelemetry.sdk.resources.Resource;
+import io.opentelemetry.sdk.trace.ReadWriteSpan;
+import io.opentelemetry.sdk.trace.ReadableSpan;
 import io.opentelemetry.sdk.trace.SdkTracerProvider;
 import io.opentelemetry.sdk.trace.SdkTracerProviderBuilder;
+import io.opentelemetry.sdk.trace.SpanProcessor;
 import io.opentelemetry.sdk.trace.samplers.Sampler;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
@@ -37,6 +40,7 @@ public final class OtelApp {
         }
         SdkTracerProviderBuilder builder = SdkTracerProvider.builder()
                 .setResource(Resource.create(Attributes.of(AttributeKey.stringKey("service.name"), "shop")));
+        builder.addSpanProcessor(new Exporting());
         if (!way.equals("plain")) {
             builder.addSpanProcessor(OtelEmitter.spanProcessor())
                     .setSampler(OtelEmitter.sampler(Sampler.parentBased(Sampler.alwaysOn())));
@@ -84,5 +88,28 @@ public final class OtelApp {
         Map.of("ORDER", order, "PAY", pay, "HIDDEN", hidden)
                 .forEach((name, span) ->
                         System.out.println(name + "=" + span.getSpanContext().getSpanId()));
+    }
+
+    /** Stands for an exporter. With no processor at all, the SDK would skip the work that a real service does. */
+    private static final class Exporting implements SpanProcessor {
+        ReadableSpan last;
+
+        @Override
+        public void onStart(Context parent, ReadWriteSpan span) {}
+
+        @Override
+        public boolean isStartRequired() {
+            return false;
+        }
+
+        @Override
+        public void onEnd(ReadableSpan span) {
+            last = span;
+        }
+
+        @Override
+        public boolean isEndRequired() {
+            return true;
+        }
     }
 }

@@ -1,6 +1,7 @@
 package sample;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -15,7 +16,9 @@ import java.util.function.BiConsumer;
  * A request is 1 ms of work in three spans, and so has twelve sync events.
  */
 public final class ServiceBenchmark {
-    private static final int WARM_UP = 6000;
+    /** Requests with no work, enough for the JIT compiler to reach the state of a service that has run for long. */
+    private static final int WARM_UP = 60_000;
+
     private static final int MEASURED = 6000;
     private static final List<String> VARIANTS = List.of("without", "without, again", "with the emitter");
 
@@ -48,7 +51,7 @@ public final class ServiceBenchmark {
             for (int turn = 0; turn < services.size(); turn++) {
                 int service = Math.floorMod(round + turn, services.size());
                 long start = System.nanoTime();
-                services.get(service).getOutputStream().write(1);
+                services.get(service).getOutputStream().write(round < -1000 ? 0 : 1);
                 if (services.get(service).getInputStream().read() < 0) {
                     throw new IOException("a service has ended");
                 }
@@ -75,18 +78,20 @@ public final class ServiceBenchmark {
     private static void serve(String library, int port) throws IOException {
         BiConsumer<String, Runnable> traced = library.equals("jaeger") ? jaeger() : otel();
         try (Socket client = new Socket(InetAddress.getLoopbackAddress(), port)) {
-            while (client.getInputStream().read() >= 0) {
+            InputStream requests = client.getInputStream();
+            for (int millis = requests.read(); millis >= 0; millis = requests.read()) {
+                long half = millis * 500_000L;
                 traced.accept("GET /orders/{id}", () -> {
-                    traced.accept("load", ServiceBenchmark::work);
-                    traced.accept("render", ServiceBenchmark::work);
+                    traced.accept("load", () -> work(half));
+                    traced.accept("render", () -> work(half));
                 });
                 client.getOutputStream().write(1);
             }
         }
     }
 
-    private static void work() {
-        for (long end = System.nanoTime() + 500_000; System.nanoTime() < end; ) {
+    private static void work(long nanos) {
+        for (long end = System.nanoTime() + nanos; System.nanoTime() < end; ) {
             Thread.onSpinWait();
         }
     }

@@ -24,7 +24,7 @@ final class JaegerEvents {
                 JaegerSpanContext ids = span.context();
                 Sync.start(
                         trace(ids),
-                        hex(ids.getSpanId()),
+                        spanId(ids),
                         hex(ids.getParentId()),
                         ids.isSampled(),
                         span.getServiceName(),
@@ -45,7 +45,7 @@ final class JaegerEvents {
                 boolean request = ids.getParentId() == 0 || "server".equals(kind) || "consumer".equals(kind);
                 Sync.end(
                         trace(ids),
-                        hex(ids.getSpanId()),
+                        spanId(ids),
                         Boolean.TRUE.equals(error) || "true".equals(error) ? Sync.ERROR : Sync.UNSET,
                         span.getOperationName(),
                         request ? nanos : 0);
@@ -64,7 +64,7 @@ final class JaegerEvents {
                 } else if (fields != null) {
                     fields.forEach((key, value) -> text.add("event".equals(key) ? "" + value : key + "=" + value));
                 }
-                Sync.log(trace(span.context()), hex(span.context().getSpanId()), text.toString());
+                Sync.log(trace(span.context()), spanId(span.context()), text.toString());
             }
         } catch (Throwable e) {
             Notice.failed(e);
@@ -78,7 +78,7 @@ final class JaegerEvents {
             Object context = span == null ? null : span.context();
             if (context instanceof JaegerSpanContext && Sync.emits(((JaegerSpanContext) context).isSampled())) {
                 JaegerSpanContext ids = (JaegerSpanContext) context;
-                Sync.attach(trace(ids), hex(ids.getSpanId()), ids.isSampled());
+                Sync.attach(trace(ids), spanId(ids), ids.isSampled());
                 return true;
             }
         } catch (Throwable e) {
@@ -87,7 +87,17 @@ final class JaegerEvents {
         return false;
     }
 
+    /** A context keeps its ids as text, which only early clients left unpadded. */
+    private static String spanId(JaegerSpanContext ids) {
+        String text = ids.toSpanId();
+        return text.length() == 16 ? text : hex(ids.getSpanId());
+    }
+
     private static String trace(JaegerSpanContext ids) {
+        String text = ids.toTraceId();
+        if (text.length() == 16 || text.length() == 32) {
+            return text.length() == 32 ? text : "0000000000000000".concat(text);
+        }
         return hex(ids.getTraceIdHigh()).concat(hex(ids.getTraceIdLow()));
     }
 
