@@ -156,5 +156,5 @@ build_with_tests() {
     mkdir -p "$build"
     maven -DskipTests package > "$build/tools.log" 2>&1 || die "the build failed: see $build/tools.log"
     # shellcheck disable=SC2034 # for the scripts
-    test_classpath=$root/bundles/org.spanwake.engine/target/test-classes:$root/bundles/org.spanwake.cli/target/spanwake/spanwake/lib/*
+    test_classpath="$root/bundles/org.spanwake.engine/target/test-classes:$root/bundles/org.spanwake.cli/target/spanwake/spanwake/lib/*"
 }

@@ -68,6 +68,7 @@
                   <artifact>*:*</artifact>
                   <includes>
                     <include>org/spanwake/emitter/internal/*</include>
+                    <include>META-INF/MANIFEST.MF</include>
                     <include>org/spanwake/emitter/jaeger/*</include>
                     <include>META-INF/services/io.opentracing.*</include>
                   </includes>
@@ -87,6 +88,7 @@
                   <artifact>*:*</artifact>
                   <includes>
                     <include>org/spanwake/emitter/internal/*</include>
+                    <include>META-INF/MANIFEST.MF</include>
                     <include>org/spanwake/emitter/otel/*</include>
                     <include>META-INF/services/io.opentelemetry.*</include>
                   </includes>

@@ -60,11 +60,14 @@
     <menuContribution
         locationURI="menu:org.eclipse.tracecompass.rcp.ui.menu.file?before=org.eclipse.tracecompass.rcp.ui.menu.file.separator1">
       <command commandId="org.spanwake.ui.openRecording" icon="icons/timeline.png" mnemonic="R"/>
+      <command commandId="org.eclipse.ui.file.import" label="Fetch Spans from Jaeger..." icon="icons/timeline.png" mnemonic="J">
+        <parameter name="importWizardId" value="org.spanwake.ui.jaeger"/>
+      </command>
     </menuContribution>
     <menuContribution
         locationURI="menu:org.eclipse.tracecompass.rcp.ui.menu.file?before=org.eclipse.tracecompass.rcp.ui.menu.file.separator2">
       <menu id="org.spanwake.ui.export" label="Export" mnemonic="p">
-        <command commandId="org.eclipse.ui.file.export" label="Latency Summary..." icon="icons/summary.png">
+        <command commandId="org.eclipse.ui.file.export" label="Requests and Their Latency..." icon="icons/summary.png">
           <parameter name="exportWizardId" value="org.spanwake.ui.latencySummary"/>
         </command>
       </menu>
@@ -74,9 +77,15 @@
     </menuContribution>
   </extension>
   <extension point="org.eclipse.ui.exportWizards">
-    <wizard id="org.spanwake.ui.latencySummary" name="Latency Summary" class="org.spanwake.ui.SummaryWizard"
+    <wizard id="org.spanwake.ui.latencySummary" name="Requests and Their Latency" class="org.spanwake.ui.SummaryWizard"
         category="org.eclipse.linuxtools.tmf.ui.export" icon="icons/summary.png">
-      <description>Write the latency of the active recording's requests as CSV or JSON.</description>
+      <description>Write the active recording's summary as CSV, JSON or HTML, or its traces for other tools.</description>
+    </wizard>
+  </extension>
+  <extension point="org.eclipse.ui.importWizards">
+    <wizard id="org.spanwake.ui.jaeger" name="Spans from Jaeger" class="org.spanwake.ui.JaegerWizard"
+        category="org.eclipse.linuxtools.tmf.ui.import" icon="icons/timeline.png">
+      <description>Fetch the active recording's traces from a Jaeger server, for their names, tags and logs.</description>
     </wizard>
   </extension>
   <extension point="org.eclipse.ui.startup">

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -54,17 +55,16 @@ class GoldenTest {
         String actual = Recordings.output(parts[0], parts[parts.length - 2], parts.length == 4 ? parts[1] : parts[2]);
         ObjectMapper json = new ObjectMapper();
         if (name.endsWith(".csv")) {
-            assertKept(
-                    name,
-                    json.valueToTree(Recordings.csv(expected).stream()
-                            .map(CSVRecord::toMap)
-                            .toList()),
-                    json.valueToTree(Recordings.csv(actual).stream()
-                            .map(CSVRecord::toMap)
-                            .toList()));
+            // Of the thousands of system calls, the file has the first.
+            long most = parts[0].equals("syscalls") ? expected.lines().count() - 1 : Long.MAX_VALUE;
+            assertKept(name, json.valueToTree(rows(expected, most)), json.valueToTree(rows(actual, most)));
         } else {
             assertKept(name, json.readTree(expected), json.readTree(actual));
         }
+    }
+
+    private static List<Map<String, String>> rows(String csv, long most) throws IOException {
+        return Recordings.csv(csv).stream().limit(most).map(CSVRecord::toMap).toList();
     }
 
     private static void assertKept(String place, JsonNode expected, JsonNode actual) {

@@ -63,8 +63,12 @@ public final class CriticalPathDataProvider extends PathDataProvider {
 
     private static List<Stay> stays(Requests requests, int span) {
         List<Stay> stays = new ArrayList<>();
-        for (PathWalker piece = new PathWalker(requests.graph()).walk(span); piece.next() && piece.hasLane(); ) {
-            boolean goesOn = !stays.isEmpty() && stays.get(stays.size() - 1).lane() == piece.lane();
+        for (PathWalker piece = new PathWalker(requests.graph()).walk(span); piece.next(); ) {
+            if (!piece.hasLane()) {
+                continue;
+            }
+            Stay last = stays.isEmpty() ? null : stays.get(stays.size() - 1);
+            boolean goesOn = last != null && last.lane() == piece.lane() && last.end() == piece.start();
             long start = goesOn ? stays.remove(stays.size() - 1).start() : piece.start();
             stays.add(new Stay(piece.lane(), start, piece.end()));
         }
@@ -161,6 +165,7 @@ public final class CriticalPathDataProvider extends PathDataProvider {
                 span == Spans.NONE ? List.of() : Bars.of(new PathWalker(requests.graph()), span, query, true);
         return IntStream.range(1, bars.size())
                 .filter(i -> bars.get(i - 1).lane() != bars.get(i).lane())
+                .filter(i -> bars.get(i - 1).lane() >= 0 && bars.get(i).lane() >= 0)
                 .<ITimeGraphArrow>mapToObj(i -> new TimeGraphArrow(
                         bars.get(i - 1).lane(), bars.get(i).lane(), bars.get(i).start(), 0, Palette.ARROW))
                 .toList();

@@ -46,10 +46,10 @@ class ExportTest extends Bench {
         return Files.readString(file);
     }
 
-    private static String commandLine(String name, String... options) throws IOException {
+    private static String commandLine(String subcommand, String name, String... options) throws IOException {
         Path program = Recordings.ROOT.resolve("bundles/org.spanwake.cli/target/spanwake/spanwake/bin/spanwake");
         List<String> command = new ArrayList<>(
-                List.of(program.toString(), "summary", Recordings.own(name).toString()));
+                List.of(program.toString(), subcommand, Recordings.own(name).toString()));
         command.addAll(List.of(options));
         return new String(new ProcessBuilder(command).start().getInputStream().readAllBytes(), StandardCharsets.UTF_8);
     }
@@ -57,11 +57,17 @@ class ExportTest extends Bench {
     @Test
     void theWizardWritesWhatTheCommandLineDoes() throws CoreException, IOException {
         open("two-hosts");
-        assertEquals(commandLine("two-hosts", "-f", "csv"), export("CSV", false));
-        assertEquals(commandLine("two-hosts", "-f", "json"), export("JSON", false));
+        assertEquals(commandLine("summary", "two-hosts", "-f", "csv"), export("CSV", false));
+        assertEquals(commandLine("summary", "two-hosts", "-f", "json"), export("JSON", false));
         int[] two = requests.tree().requests().limit(2).toArray();
         RequestSelection.pick(trace, requests, two, "Two");
         String ids = IntStream.of(two).mapToObj(requests.spans()::traceId).collect(Collectors.joining(","));
-        assertEquals(commandLine("two-hosts", "-f", "json", "--trace", ids), export("JSON", true));
+        assertEquals(commandLine("summary", "two-hosts", "-f", "json", "--trace", ids), export("JSON", true));
+        assertEquals(commandLine("export", "two-hosts", "-f", "jaeger", "--trace", ids), export("Jaeger traces", true));
+        assertEquals(commandLine("export", "two-hosts", "-f", "perfetto"), export("Perfetto trace", false));
+        assertEquals(
+                commandLine("summary", "two-hosts", "-f", "html")
+                        .replace(Recordings.own("two-hosts").toString(), trace.getName()),
+                export("HTML report", false));
     }
 }

@@ -1,8 +1,6 @@
 package org.spanwake.engine.internal.summary;
 
 import java.io.Serializable;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import org.spanwake.engine.internal.column.Sorted;
 
@@ -34,14 +32,5 @@ public record Operation(
     /** How much more of something a slow request has than a typical one. */
     public long excess(ToLongFunction<Tally> amount) {
         return slow.each(amount.applyAsLong(slow)) - typical.each(amount.applyAsLong(typical));
-    }
-
-    /** The parts that are larger in a slow request than in a typical one, by how much, largest first. */
-    public Map<String, Long> growth() {
-        Map<String, Long> growth = new TreeMap<>();
-        slow.parts()
-                .keySet()
-                .forEach(part -> growth.put(part, excess(tally -> tally.parts().getOrDefault(part, 0L))));
-        return Tally.largestFirst(growth);
     }
 }
