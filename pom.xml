@@ -25,6 +25,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <spanwake.root>${maven.multiModuleProjectDirectory}</spanwake.root>
+    <!-- Tests end before the optimizing compiler has paid for itself. Benchmarks clear this. -->
+    <test.options>-XX:TieredStopAtLevel=1</test.options>
     <null-analysis.skip>false</null-analysis.skip>
     <opentelemetry.version>1.68.0</opentelemetry.version>
   </properties>
@@ -169,7 +171,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.3</version>
           <configuration>
-            <argLine>-Xmx1g -Dspanwake.root="${spanwake.root}"</argLine>
+            <argLine>-Xmx1g ${test.options} -Dspanwake.root="${spanwake.root}"</argLine>
           </configuration>
         </plugin>
       </plugins>

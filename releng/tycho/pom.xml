@@ -79,7 +79,7 @@
           <artifactId>tycho-surefire-plugin</artifactId>
           <version>${tycho.version}</version>
           <configuration>
-            <argLine>-Xmx1g -Dspanwake.root="${spanwake.root}" -Djava.library.path="${env.TRACECOMPASS_HOME}/native"</argLine>
+            <argLine>-Xmx1g ${test.options} -Dspanwake.root="${spanwake.root}" -Djava.library.path="${env.TRACECOMPASS_HOME}/native"</argLine>
             <forkedProcessTimeoutInSeconds>360</forkedProcessTimeoutInSeconds>
           </configuration>
         </plugin>

@@ -1,7 +1,5 @@
 package org.spanwake.cli;
 
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -64,7 +62,7 @@ final class CallFilters {
     @CommandLine.Option(
             names = "--min-duration",
             paramLabel = "TIME",
-            converter = Nanos.class,
+            converter = Moment.Length.class,
             description = "Only calls at least this long, as in 5ms.")
     long minDuration;
 
@@ -139,27 +137,5 @@ final class CallFilters {
             }
             return false;
         };
-    }
-
-    /** Reads a number with a unit. Only 0 and a Unix time in nanoseconds may lack one. */
-    static final class Nanos implements CommandLine.ITypeConverter<Long> {
-        private static final List<String> UNITS = List.of("ns", "us", "ms", "s");
-
-        @Override
-        public Long convert(String text) {
-            Matcher time = Pattern.compile("\\+?(\\d{1,19}(?:\\.\\d+)?) ?(ns|us|ms|s)?")
-                    .matcher(text);
-            if (time.matches()) {
-                int unit = time.group(2) == null ? 0 : UNITS.indexOf(time.group(2));
-                BigInteger nanos =
-                        new BigDecimal(time.group(1)).movePointRight(3 * unit).toBigInteger();
-                if (nanos.bitLength() < Long.SIZE
-                        && (time.group(2) != null || nanos.signum() == 0 || nanos.longValue() > Moment.A_YEAR)) {
-                    return nanos.longValue();
-                }
-            }
-            throw new CommandLine.TypeConversionException(
-                    "'" + text + "' is not a time. Give a number and ns, us, ms or s, as in 1.5s");
-        }
     }
 }

@@ -5,12 +5,13 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.TimeUnit;
+import org.spanwake.engine.internal.text.Durations;
 import picocli.CommandLine;
 
 /** A time as an option gives it: from the start of the recording, or a Unix time. */
 record Moment(long nanos) {
     /** A time above this is a Unix time. */
-    static final long A_YEAR = TimeUnit.DAYS.toNanos(365);
+    private static final long A_YEAR = TimeUnit.DAYS.toNanos(365);
 
     static final String HELP = "1.5s into the recording, 2025-03-01T12:00:00Z, or a Unix time in ns.";
 
@@ -22,8 +23,10 @@ record Moment(long nanos) {
     static final class Converter implements CommandLine.ITypeConverter<Moment> {
         @Override
         public Moment convert(String text) {
-            if (!text.contains("T")) {
-                return new Moment(new CallFilters.Nanos().convert(text));
+            if (text.matches("\\d{17,19}")) {
+                return new Moment(Output.parse(text, Long::parseLong));
+            } else if (!text.contains("T")) {
+                return new Moment(new Length().convert(text));
             }
             try {
                 return new Moment(ChronoUnit.NANOS.between(
@@ -32,6 +35,14 @@ record Moment(long nanos) {
                 throw new CommandLine.TypeConversionException(
                         "'" + text + "' is not a time. A date needs its zone, as in 2025-03-01T12:00:00Z");
             }
+        }
+    }
+
+    /** Reads a length of time in nanoseconds. */
+    static final class Length implements CommandLine.ITypeConverter<Long> {
+        @Override
+        public Long convert(String text) {
+            return text.equals("0") ? 0L : Output.parse(text, Durations::nanos);
         }
     }
 }

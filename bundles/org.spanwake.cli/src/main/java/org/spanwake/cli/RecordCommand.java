@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.cli.record.Options;
 import org.spanwake.cli.record.Profile;
@@ -168,19 +167,11 @@ final class RecordCommand implements Callable<Integer> {
         ("spanwake: " + message).lines().forEach(line -> main.err.println(Words.printable(line)));
     }
 
-    private static <T> T convert(String text, Function<String, T> parser) {
-        try {
-            return parser.apply(text);
-        } catch (IllegalArgumentException e) {
-            throw new CommandLine.TypeConversionException(e.getMessage());
-        }
-    }
-
     /** Reads 400ms. */
     static final class Time implements CommandLine.ITypeConverter<Duration> {
         @Override
         public Duration convert(String text) {
-            return RecordCommand.convert(text, Units::duration);
+            return Output.parse(text, Units::duration);
         }
     }
 
@@ -188,7 +179,7 @@ final class RecordCommand implements Callable<Integer> {
     static final class Size implements CommandLine.ITypeConverter<Long> {
         @Override
         public Long convert(String text) {
-            return RecordCommand.convert(text, Units::size);
+            return Output.parse(text, Units::size);
         }
     }
 }

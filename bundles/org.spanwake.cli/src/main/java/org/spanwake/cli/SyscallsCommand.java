@@ -65,7 +65,7 @@ final class SyscallsCommand extends RecordingCommand {
     @CommandLine.Option(
             names = "--bucket",
             paramLabel = "TIME",
-            converter = CallFilters.Nanos.class,
+            converter = Moment.Length.class,
             description = "The length of a bucket of --by time, as in 100ms. By default there are at most 40.")
     @Nullable
     Long bucket;

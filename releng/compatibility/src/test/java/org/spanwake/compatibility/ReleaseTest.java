@@ -123,7 +123,8 @@ class ReleaseTest {
             quoteCharacter = '"',
             value = {
                 "truncate -s 1G big/metadata # limit of 32 MiB",
-                "(echo 'typealias'; yes 'struct {' | head -n 100000) > big/metadata # limit of 64",
+                "(echo 'trace { byte_order = le; }; typealias'; yes"
+                        + " 'struct {' | head -n 100000) > big/metadata # limit of 64",
                 "(printf '\\036'; yes [ | head -n 100000) > big/metadata # limit of 256 levels",
                 "rm -r big; truncate -s 300M zeros; tar -cf - zeros |"
                         + " bzip2 -1 > big.tar.bz2; rm zeros # limit of 1,000 times"

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.spanwake.engine.internal.text.Durations;
 import org.spanwake.engine.internal.text.Words;
 
 /** A condition on a comparison, for CI. One that has nothing to judge fails, so that a typing error cannot pass. */
@@ -66,7 +66,6 @@ public sealed interface Gate {
     record Threshold(String operation, String figure, boolean relative, long nanos, double percent) implements Gate {
         private static final Pattern FORM =
                 Pattern.compile("(?:(.+):)?(mean|p50|p95|p99|max)=(\\+)?(\\d+(?:\\.\\d+)?) ?(%|ns|us|ms|s)");
-        private static final Map<String, Double> UNITS = Map.of("%", 0.0, "ns", 1.0, "us", 1e3, "ms", 1e6, "s", 1e9);
 
         /** @throws IllegalArgumentException with a message for the user */
         public static Threshold parse(String text) {
@@ -75,13 +74,13 @@ public sealed interface Gate {
                 throw new IllegalArgumentException("'" + text + "' is not [OPERATION:]FIGURE=LIMIT, as in"
                         + " checkout:p95=200ms or p99=+20%. The figures are mean, p50, p95, p99 and max");
             }
-            double amount = Double.parseDouble(form.group(4));
+            boolean percent = form.group(5).equals("%");
             return new Threshold(
                     requireNonNullElse(form.group(1), ""),
                     form.group(2),
                     form.group(3) != null,
-                    Math.round(amount * UNITS.getOrDefault(form.group(5), 0.0)),
-                    form.group(5).equals("%") ? amount : 0);
+                    percent ? 0 : Durations.nanos(form.group(4) + form.group(5)),
+                    percent ? Double.parseDouble(form.group(4)) : 0);
         }
 
         @Override

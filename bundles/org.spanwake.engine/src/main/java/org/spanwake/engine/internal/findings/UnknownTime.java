@@ -1,6 +1,7 @@
 package org.spanwake.engine.internal.findings;
 
 import java.util.stream.Stream;
+import org.spanwake.engine.internal.recording.Counter;
 import org.spanwake.engine.internal.summary.Delay;
 import org.spanwake.engine.internal.summary.Summary;
 
@@ -9,12 +10,18 @@ final class UnknownTime implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
         Impact impact = Impact.of(summary, Delay.UNKNOWN);
+        boolean virtual = summary.analysis().counters().get(Counter.SPANS_ON_VIRTUAL_THREADS) > 0;
         return impact.report(
                 Impact.NOTABLE,
                 "unknown-time",
                 "The recording cannot explain " + impact.amount() + ".",
                 "The reasons: " + impact.culprits(Delay.UNKNOWN) + ". Other causes may be larger than they seem.",
-                "'spanwake check' prints the lttng commands that would mend the next recording. A snapshot needs kernel"
+                (virtual
+                                ? "Spans on virtual threads cannot be followed: run"
+                                        + " the service on platform threads for a recording. "
+                                : "")
+                        + "'spanwake check' prints the lttng commands that would"
+                        + " mend the next recording. A snapshot needs kernel"
                         + " buffers that reach as far back as its user-space ones.");
     }
 }

@@ -2,16 +2,21 @@ package org.spanwake.engine.internal.graph;
 
 import java.util.BitSet;
 import java.util.PrimitiveIterator;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.spanwake.engine.internal.column.IntColumn;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.hosts.Host;
+import org.spanwake.engine.internal.kernel.KernelThread;
 import org.spanwake.engine.internal.sync.Spans;
 
 /** The stretches in which attach events made a span current on one of a host's threads, by request and by their end. */
 final class Stints {
-    private final MergedGraph graph;
+    /** The calls in which a thread waits for work. Empty where calls are not recorded. */
+    private static final Pattern IDLE_CALLS = Pattern.compile("|futex.*|epoll_.*|p?poll.*|p?select.*|io_uring_enter");
+
+    final MergedGraph graph;
     private final Host host;
     private final IntColumn threads = new IntColumn();
     private final IntColumn entries = new IntColumn();
@@ -72,5 +77,23 @@ final class Stints {
 
     long to(int stint) {
         return lane(stint).owners().end(entries.get(stint));
+    }
+
+    /** The last entry of a thread's states, ending between two times, in which it waited for work; or -1. */
+    int idleSleep(Lane lane, long after, long by) {
+        KernelThread thread = lane.thread();
+        Timeline states = thread.states();
+        for (int entry = states.entryAt(by) - 1; entry >= 0 && states.end(entry) > after; entry--) {
+            long start = states.start(entry);
+            if (!thread.activity(entry).isAwake()
+                    && lane.owners().valueAt(start) == Spans.NONE
+                    && IDLE_CALLS
+                            .matcher(host.kernel()
+                                    .callName(thread, thread.calls().entryAt(start)))
+                            .matches()) {
+                return entry;
+            }
+        }
+        return -1;
     }
 }
