@@ -47,7 +47,12 @@ public final class LongColumn implements Serializable {
 
     public long get(int index) {
         long[] page = pages[index >>> SHIFT];
-        return page != null ? page[index & PAGE - 1] : filePage(index).get(index & PAGE - 1);
+        return page != null ? page[index & PAGE - 1] : fromFile(index);
+    }
+
+    /** Apart, so that {@link #get} is small enough for any compiler to inline. */
+    private long fromFile(int index) {
+        return filePage(index).get(index & PAGE - 1);
     }
 
     public void set(int index, long value) {

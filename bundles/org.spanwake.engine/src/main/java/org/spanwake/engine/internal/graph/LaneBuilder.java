@@ -2,6 +2,7 @@ package org.spanwake.engine.internal.graph;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.concurrent.ForkJoinTask;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Timeline;
@@ -34,7 +35,8 @@ final class LaneBuilder {
         this.graph = graph;
         this.host = host;
         kernel = host.kernel();
-        limits = new CpuLimits(kernel, host.cgroups());
+        ForkJoinTask<CpuLimits> findingLimits = ForkJoinTask.adapt(() -> new CpuLimits(host.kernel(), host.cgroups()))
+                .fork();
         futexes = new Futexes(kernel);
         locks = new LockLanes(graph, host, futexes);
         packets = new PacketWaits(graph, counters);
@@ -42,6 +44,7 @@ final class LaneBuilder {
         handoffs = new Handoffs(graph, hops);
         parked = new ParkedWaits(graph, host, futexes, handoffs);
         otherLink = graph.link(Wait.OTHER, "", false);
+        limits = findingLimits.join();
     }
 
     void build(Lane lane) {
