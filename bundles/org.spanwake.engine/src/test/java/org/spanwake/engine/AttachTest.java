@@ -200,4 +200,24 @@ class AttachTest extends Scenario {
                     .anyMatch(p -> p.lack().startsWith("spans cover 2% ")));
         }
     }
+
+    @Test
+    void aThreadThatBlocksBetweenStartingASpanAndAttachingItIsNotIdle() throws IOException {
+        lab.emit(10, 0, "start", 1, 1, "0".repeat(16) + " 1 R")
+                .sleep(12, 0)
+                .timerWakes(20, 0, 1)
+                .run(20.01, 0, 1);
+        attach(25, 0, 1);
+        detach(30, 0);
+        attach(30.01, 1, 1);
+        finish(40, 1, 1);
+        analyze(lab);
+        assertPath(
+                "R",
+                "10-12 running main",
+                "12-20 timer main",
+                "20-25 running main",
+                "25-30 running main for R",
+                "30-40 running a for R");
+    }
 }

@@ -108,11 +108,8 @@ final class HopWalk {
         Lane home = out.isRoute() ? requireNonNull(graph.laneOf(span)) : out;
         long left = previous >= 0 ? stints.to(previous) : out.isRoute() ? leftHome(home, arrived) : floor;
         lane = previous >= 0 ? stints.lane(previous) : home;
-        if (previous < 0
-                && worker == home
-                && !hasOtherRequest(home, floor, arrived)
-                && left == floor
-                && stints.idleSleep(home, floor, arrived) < 0) {
+        if (previous < 0 && worker == home && !hasOtherRequest(home, floor, arrived) && left == floor) {
+            // The thread that started the span had not yet made it current.
             link(floor, home, atWork);
             return floor;
         } else if (stints.areIncomplete(span)) {
