@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.io.IOException;
+import java.lang.ref.Reference;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,8 +15,10 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.spanwake.engine.internal.column.LongColumn;
 import org.spanwake.engine.internal.column.PageFile;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.column.Timeline;
@@ -72,5 +75,19 @@ class ColumnTest {
                         .mapToInt(i -> i)
                         .toArray(),
                 Sorted.places(keys));
+    }
+
+    @Example
+    void aColumnMayBeLargerThanTheHeapHasRoomFor() {
+        long heap = Runtime.getRuntime().maxMemory();
+        long[][] ballast = new long[(int) (heap * 0.75 / 65536)][65536 / Long.BYTES];
+        int size = (int) (heap * 0.3 / Long.BYTES);
+        LongColumn column = new LongColumn();
+        IntStream.range(0, size).forEach(column::add);
+        column.set(size / 2, 0);
+        assertEquals(
+                (long) size * (size - 1) / 2 - size / 2,
+                IntStream.range(0, size).mapToLong(column::get).sum());
+        Reference.reachabilityFence(ballast);
     }
 }
