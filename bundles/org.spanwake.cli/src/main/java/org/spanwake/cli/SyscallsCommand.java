@@ -100,12 +100,7 @@ final class SyscallsCommand extends RecordingCommand {
         Calls calls = calls(input, false, () -> input.analysis(null, progress), progress);
         Analysis analysis = calls.analysis();
         Spans spans = analysis.spans();
-        Set<TraceId> absent = new LinkedHashSet<>(traces);
-        analysis.tree().requests().forEach(request -> absent.remove(spans.trace(request)));
-        if (!absent.isEmpty()) {
-            throw new RecordingException(input.label() + ": no span has the trace id "
-                    + absent.iterator().next() + ". 'spanwake spans' lists the ids.");
-        }
+        TraceOptions.requireAll(traces, analysis.tree().requests(), spans, input);
         IntPredicate chosen = span -> traces.isEmpty() || (span != Spans.NONE && traces.contains(spans.trace(span)));
 
         OutputFile.Content result = result(calls, chosen, progress);

@@ -3,6 +3,7 @@ package org.spanwake.cli;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -131,19 +132,25 @@ abstract class TraceOptions {
         }
         int[] requests = analysis.tree().requests().filter(wanted).toArray();
         boolean narrowed = !services.isEmpty() || !operations.isEmpty() || from != null || end() != null;
-        Set<TraceId> absent = new LinkedHashSet<>(traces);
-        IntStream.of(requests)
-                .takeWhile(request -> !absent.isEmpty())
-                .forEach(request -> absent.remove(analysis.spans().trace(request)));
         if (narrowed && requests.length == 0) {
             throw new RecordingException(input.label()
                     + ": no request passes all of the filters. 'spanwake summary' lists the services and operations,"
                     + " and 'spanwake spans' the times.");
-        } else if (!narrowed && !absent.isEmpty()) {
+        } else if (!narrowed) {
+            requireAll(traces, IntStream.of(requests), analysis.spans(), input);
+        }
+        return span -> span != Spans.NONE && wanted.test(span);
+    }
+
+    /** Refuses a trace that none of some requests is in. */
+    static void requireAll(Collection<TraceId> traces, IntStream requests, Spans spans, Input input)
+            throws RecordingException {
+        Set<TraceId> absent = new LinkedHashSet<>(traces);
+        requests.takeWhile(request -> !absent.isEmpty()).forEach(request -> absent.remove(spans.trace(request)));
+        if (!absent.isEmpty()) {
             throw new RecordingException(input.label() + ": no span has the trace id "
                     + absent.iterator().next() + ". 'spanwake spans' lists the ids.");
         }
-        return span -> span != Spans.NONE && wanted.test(span);
     }
 
     /** The usual options. */

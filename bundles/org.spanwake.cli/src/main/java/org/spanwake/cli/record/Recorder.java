@@ -8,13 +8,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.OptionalInt;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.text.Words;
 
 /** Makes one recording. */
 public final class Recorder {
@@ -186,7 +186,7 @@ public final class Recorder {
         say.accept(
                 discarded == 0
                         ? size + "; no event was lost"
-                        : size + ", but LTTng discarded " + String.format(Locale.ROOT, "%,d", discarded)
+                        : size + ", but LTTng discarded " + Words.number(discarded)
                                 + " events. Record again with --buffer-size "
                                 + Units.lttngSize(4 * plan.kernelBuffer()) + ", or to a faster disk.");
     }
