@@ -5,8 +5,6 @@ import java.util.function.IntPredicate;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.export.OutputFile;
 import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.sync.TraceId;
-import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 
 /** A subcommand that analyses a recording, and writes rows about all its traces or about some. */
@@ -22,13 +20,5 @@ abstract class AnalysisCommand extends RecordingCommand {
         Analysis analysis = traces.analyze(input, progress, main);
         emit(progress, analysis.warnings(), result(analysis, traces.wanted(analysis, input), progress));
         return 0;
-    }
-
-    /** Makes a malformed id a usage error. */
-    static final class TraceIdConverter implements CommandLine.ITypeConverter<TraceId> {
-        @Override
-        public TraceId convert(String text) {
-            return Output.parse(text, TraceId::parse);
-        }
     }
 }

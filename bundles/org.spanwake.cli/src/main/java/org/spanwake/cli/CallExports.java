@@ -100,12 +100,14 @@ final class CallExports {
         Path mappingFile = mappingFile(command.output);
         Output.check(mappingFile, command.paths);
         Output.check(mappingFile, input.recording());
-        Calls calls = SyscallsCommand.calls(
-                input, command.traces.jaeger != null, () -> command.traces.analyze(input, progress, main), progress);
+        Calls.require(input.recording());
+        Analysis analysis =
+                command.traces.jaeger != null || !input.recording().spanFiles().isEmpty()
+                        ? command.traces.analyze(input, progress, main)
+                        : input.analysisWithOrWithoutSpans(progress);
+        Calls calls = new Calls(input.recording(), analysis, GivenClocks.NONE);
         BulkExport export = new BulkExport(
-                calls,
-                command.traces.wanted(calls.analysis(), input),
-                requireNonNullElse(index, BulkExport.DEFAULT_INDEX));
+                calls, command.traces.wanted(analysis, input), requireNonNullElse(index, BulkExport.DEFAULT_INDEX));
         Delivery delivery = null;
         if (server != null) {
             delivery = export.send(server, progress);
@@ -119,7 +121,7 @@ final class CallExports {
             OutputFile.write(mappingFile, BulkExport::writeMapping);
             main.err.println(Words.printable("The index's mapping is in " + mappingFile + "."));
         }
-        Output.warn(main, SyscallsCommand.warnings(calls));
+        Output.warn(main, calls.allWarnings());
         if (delivery != null) {
             main.err.println(Words.printable(delivery.describe()));
         }

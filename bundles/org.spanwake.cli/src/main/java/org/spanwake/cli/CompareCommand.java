@@ -5,9 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.compare.Comparison;
 import org.spanwake.engine.internal.compare.Gate;
 import org.spanwake.engine.internal.compare.SavedSummary;
@@ -29,9 +27,7 @@ import picocli.CommandLine.Parameters;
             "  spanwake compare baseline.json after/ --fail-on any --max checkout:p95=200ms"
         })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-final class CompareCommand implements Callable<Integer> {
-    @CommandLine.ParentCommand
-    Main main;
+final class CompareCommand extends ReadingCommand {
 
     @Parameters(
             index = "0",
@@ -47,13 +43,6 @@ final class CompareCommand implements Callable<Integer> {
             paramLabel = "FORMAT",
             description = "text (the default), csv or json.")
     Format format = Format.TEXT;
-
-    @CommandLine.Option(
-            names = {"-o", "--output"},
-            paramLabel = "FILE",
-            description = Output.HELP)
-    @Nullable
-    Path output;
 
     @CommandLine.Option(
             names = "--fail-on",
@@ -102,8 +91,11 @@ final class CompareCommand implements Callable<Integer> {
         if (saved.isPresent()) {
             return saved.get();
         }
-        try (Input input = new Input(List.of(path), output, null)) {
-            return Side.of(path.toString(), input.summary(input.analysis(null, progress), progress));
+        try (Input input = input(List.of(path))) {
+            Side side = Side.of(path.toString(), input.summary(input.analysis(null, progress), progress));
+            progress.report("", 1);
+            Output.warn(main, input.saveIndex().stream().toList());
+            return side;
         }
     }
 

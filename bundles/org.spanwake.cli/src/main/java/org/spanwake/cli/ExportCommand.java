@@ -8,8 +8,6 @@ import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.Analyzer;
-import org.spanwake.engine.internal.analysis.Prerequisites;
 import org.spanwake.engine.internal.export.Delivery;
 import org.spanwake.engine.internal.export.ExportFormat;
 import org.spanwake.engine.internal.export.ExportJob;
@@ -85,10 +83,7 @@ final class ExportCommand extends InputCommand {
             return calls.bulk(this, input, server, progress);
         }
         ExportFormat chosen = Formats.named(format);
-        Analysis analysis =
-                chosen.needsSpans() || Prerequisites.missing(input.recording()).isEmpty()
-                        ? traces.analyze(input, progress, main)
-                        : Analyzer.analyzeAsIs(input.recording(), progress);
+        Analysis analysis = traces.analyze(input, progress, main);
         IntPredicate wanted = traces.wanted(analysis, input);
         List<String> warnings = new ArrayList<>(analysis.warnings());
         ExportJob job = new ExportJob(

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.Analyzer;
 import org.spanwake.engine.internal.analysis.GivenClocks;
+import org.spanwake.engine.internal.analysis.Prerequisites;
 import org.spanwake.engine.internal.index.Index;
 import org.spanwake.engine.internal.index.IndexFolder;
 import org.spanwake.engine.internal.recording.Progress;
@@ -41,10 +42,23 @@ final class Input implements AutoCloseable {
         return recording;
     }
 
-    /** What a server says may change at any time, and so is not kept. */
     Analysis analysis(@Nullable JaegerServer jaeger, Progress progress) throws IOException {
-        index = cache == null || jaeger != null ? Index.none() : Index.of(cache, paths, "");
-        return index.analysis(() -> Analyzer.analyze(recording(), GivenClocks.NONE, jaeger, progress));
+        // What a server says may change at any time.
+        return indexed(jaeger == null, () -> Analyzer.analyze(recording(), GivenClocks.NONE, jaeger, progress));
+    }
+
+    /** The recording need have no spans, unless it has span files. */
+    Analysis analysisWithOrWithoutSpans(Progress progress) throws IOException {
+        if (!recording().spanFiles().isEmpty()) {
+            return analysis(null, progress);
+        }
+        // The index must not let another subcommand pass over what the recording lacks.
+        return indexed(Prerequisites.missing(recording()).isEmpty(), () -> Analyzer.analyzeAsIs(recording(), progress));
+    }
+
+    private Analysis indexed(boolean mayBeKept, Index.Source source) throws IOException {
+        index = cache != null && mayBeKept ? Index.of(cache, paths, "") : Index.none();
+        return index.analysis(source);
     }
 
     /** The summary of all the requests of what {@link #analysis} gave. */

@@ -3,18 +3,13 @@ package org.spanwake.cli;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.export.OutputFile;
 import org.spanwake.engine.internal.recording.Progress;
-import picocli.CommandLine;
 import picocli.CommandLine.Parameters;
 
-/** What the subcommands that read a recording share: its paths, and the place of the output. */
+/** A subcommand that reads one recording. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-abstract class InputCommand implements Callable<Integer> {
-    @CommandLine.ParentCommand
-    Main main;
+abstract class InputCommand extends ReadingCommand {
 
     @Parameters(
             arity = "1..*",
@@ -24,23 +19,13 @@ abstract class InputCommand implements Callable<Integer> {
                             + " or Zipkin spans. Several make one analysis.")
     List<Path> paths;
 
-    @CommandLine.Option(
-            names = {"-o", "--output"},
-            paramLabel = "FILE",
-            description = Output.HELP)
-    @Nullable
-    Path output;
-
-    @CommandLine.Option(names = "--no-cache", description = "Neither use nor save an index of the recording.")
-    boolean noCache;
-
     /** Writes the result through {@link #emit}, and returns the exit code. */
     abstract int run(Input input, Progress progress) throws IOException;
 
     @Override
     public Integer call() throws IOException {
         Output.check(output, paths);
-        try (Input input = new Input(paths, output, noCache ? null : main.cache);
+        try (Input input = input(paths);
                 ProgressLine progress = Output.progress(main)) {
             int status = run(input, progress);
             Output.warn(main, input.saveIndex().stream().toList());

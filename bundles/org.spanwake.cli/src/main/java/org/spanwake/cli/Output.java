@@ -16,7 +16,6 @@ import picocli.CommandLine;
 
 /** Where results, progress and warnings go. A file of null is standard output. */
 final class Output {
-    static final String HELP = "Write here, not to standard output.";
 
     private Output() {}
 

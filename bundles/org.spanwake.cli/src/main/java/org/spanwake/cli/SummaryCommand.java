@@ -59,7 +59,7 @@ final class SummaryCommand extends InputCommand {
         List<Finding> findings = calls == null
                 ? Findings.of(summary)
                 : IoFindings.read(calls, summary, progress).withOthers();
-        emit(progress, calls == null ? analysis.warnings() : SyscallsCommand.warnings(calls), out -> {
+        emit(progress, calls == null ? analysis.warnings() : calls.allWarnings(), out -> {
             if (format == Choice.HTML) {
                 HtmlReport.write(summary, findings, input.label(), Progress.NONE, out);
             } else {

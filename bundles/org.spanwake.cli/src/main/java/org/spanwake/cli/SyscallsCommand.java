@@ -12,7 +12,6 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.Analyzer;
 import org.spanwake.engine.internal.analysis.GivenClocks;
 import org.spanwake.engine.internal.calls.Call;
 import org.spanwake.engine.internal.calls.CallTotals;
@@ -22,10 +21,7 @@ import org.spanwake.engine.internal.export.CallExport;
 import org.spanwake.engine.internal.export.OutputFile;
 import org.spanwake.engine.internal.findings.Finding;
 import org.spanwake.engine.internal.findings.IoFindings;
-import org.spanwake.engine.internal.index.Index;
 import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
-import org.spanwake.engine.internal.recording.RecordingException;
 import org.spanwake.engine.internal.summary.Summarizer;
 import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.sync.TraceId;
@@ -77,7 +73,7 @@ final class SyscallsCommand extends RecordingCommand {
             names = "--trace",
             paramLabel = "ID",
             split = ",",
-            converter = AnalysisCommand.TraceIdConverter.class,
+            converter = TraceIdConverter.class,
             description = "Only calls that ran for this trace: up to 32 hex digits.")
     Set<TraceId> traces = new LinkedHashSet<>();
 
@@ -97,8 +93,9 @@ final class SyscallsCommand extends RecordingCommand {
 
     @Override
     int run(Input input, Progress progress) throws IOException {
-        Calls calls = calls(input, false, () -> input.analysis(null, progress), progress);
-        Analysis analysis = calls.analysis();
+        Calls.require(input.recording());
+        Analysis analysis = input.analysisWithOrWithoutSpans(progress);
+        Calls calls = new Calls(input.recording(), analysis, GivenClocks.NONE);
         Spans spans = analysis.spans();
         TraceOptions.requireAll(traces, analysis.tree().requests(), spans, input);
         IntPredicate chosen = span -> traces.isEmpty() || (span != Spans.NONE && traces.contains(spans.trace(span)));
@@ -107,34 +104,8 @@ final class SyscallsCommand extends RecordingCommand {
         emit(progress, List.of(), result);
         // Records are read while they are written, so their warnings are known only now.
         progress.report("", 1);
-        Output.warn(main, warnings(calls));
+        Output.warn(main, calls.allWarnings());
         return 0;
-    }
-
-    /** The calls of a recording, which need have no spans unless some are to be joined to it from files or a server. */
-    static Calls calls(Input input, boolean joinsSpans, Index.Source withSpans, Progress progress) throws IOException {
-        Recording recording = input.recording();
-        Calls.require(recording);
-        Analysis analysis;
-        try {
-            analysis = withSpans.analyze();
-        } catch (RecordingException e) {
-            // For want of spans. Any other fault of the traces is met again below.
-            if (joinsSpans || !recording.spanFiles().isEmpty()) {
-                throw e;
-            }
-            analysis = Analyzer.analyzeAsIs(recording, progress);
-        }
-        return new Calls(recording, analysis, GivenClocks.NONE);
-    }
-
-    /** Without spans, the lack of events that only paths need is no concern. */
-    static List<String> warnings(Calls calls) {
-        Analysis analysis = calls.analysis();
-        List<String> own = analysis.spans().size() > 0
-                ? analysis.warnings()
-                : analysis.counters().lines();
-        return Stream.concat(own.stream(), calls.warnings().stream()).toList();
     }
 
     private OutputFile.Content result(Calls calls, IntPredicate chosen, Progress progress) throws IOException {

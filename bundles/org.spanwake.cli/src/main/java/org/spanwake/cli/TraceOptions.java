@@ -36,7 +36,7 @@ abstract class TraceOptions {
             names = "--trace",
             paramLabel = "ID",
             split = ",",
-            converter = AnalysisCommand.TraceIdConverter.class,
+            converter = TraceIdConverter.class,
             description = "Only this trace: up to 32 hex digits. May be given several times.")
     List<TraceId> traces = new ArrayList<>();
 

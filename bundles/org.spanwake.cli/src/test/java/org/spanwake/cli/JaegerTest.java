@@ -152,7 +152,7 @@ class JaegerTest {
         assertEquals(
                 202,
                 new Server(zipkin, "", Server.DEFAULT_TIMEOUT)
-                        .post("/api/v2/spans", "application/json", spans, () -> {})
+                        .post("/api/v2/spans", "application/json", spans)
                         .status());
         assertHas(
                 succeed("spans", folder("disk"), "--jaeger", query).err(),

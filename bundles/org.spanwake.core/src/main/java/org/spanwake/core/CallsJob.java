@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.concurrent.CancellationException;
 import org.eclipse.core.runtime.ICoreRunnable;
 import org.eclipse.core.runtime.IProgressMonitor;
-import org.eclipse.core.runtime.SubMonitor;
 import org.eclipse.core.runtime.jobs.IJobChangeEvent;
 import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.core.runtime.jobs.JobChangeAdapter;
@@ -19,11 +18,9 @@ import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.recording.RecordingException;
 import org.spanwake.engine.internal.summary.Summary;
-import org.spanwake.engine.internal.text.Words;
 
 /** Reads a recording's system calls in the background, once, when a view first asks for them. */
 public final class CallsJob {
-    private static final int TICKS = 1000;
 
     private final Summary summary;
     private final List<Runnable> waiting = new ArrayList<>();
@@ -79,14 +76,10 @@ public final class CallsJob {
     }
 
     private void run(ITmfTrace trace, IProgressMonitor monitor) {
-        SubMonitor bar = SubMonitor.convert(monitor, TICKS);
-        Progress progress = (stage, fraction) -> {
+        Progress progress = new ProgressBar(monitor, () -> {
             RequestAnalysisModule module = RequestAnalysisModule.of(trace);
-            if (bar.isCanceled() || module == null || module.result() == null) {
-                throw new CancellationException();
-            }
-            bar.subTask(stage + " " + Words.percent(fraction));
-        };
+            return module == null || module.result() == null;
+        });
         Map<Path, ITmfTrace> members = RequestAnalysisModule.members(trace);
         try (Recording recording = Recording.open(List.copyOf(members.keySet()))) {
             Calls calls = new Calls(recording, summary.analysis(), TraceClocks.of(recording, members));

@@ -16,7 +16,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.core.runtime.Platform;
-import org.eclipse.core.runtime.SubMonitor;
 import org.eclipse.tracecompass.analysis.timing.core.segmentstore.IAnalysisProgressListener;
 import org.eclipse.tracecompass.analysis.timing.core.segmentstore.ISegmentStoreProvider;
 import org.eclipse.tracecompass.segmentstore.core.ISegment;
@@ -42,7 +41,7 @@ import org.spanwake.engine.internal.recording.SpanFile;
 /** Computes the critical paths of all requests in an experiment of kernel and user-space traces. */
 public final class RequestAnalysisModule extends TmfAbstractAnalysisModule implements ISegmentStoreProvider {
     public static final String ID = "org.spanwake.core.requests";
-    private static final int TICKS = 1000;
+
     /** The project explorer asks again and again, and each answer costs a parse of the metadata. */
     private static final Map<ITmfTrace, Optional<String>> MISSING = Collections.synchronizedMap(new WeakHashMap<>());
 
@@ -107,7 +106,7 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
         cancelled = false;
         problem = "";
         Map<Path, ITmfTrace> members = members(trace);
-        Progress progress = progress(SubMonitor.convert(monitor, TICKS));
+        Progress progress = new ProgressBar(monitor, () -> cancelled);
         try (Recording recording = Recording.open(List.copyOf(members.keySet()), SpanFiles.of(trace))) {
             GivenClocks clocks = TraceClocks.of(recording, members);
             Index index = Index.of(
@@ -135,31 +134,6 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
             throw e;
         }
         return true;
-    }
-
-    /** The stages are not known ahead, so each takes up most of what the bar has left. */
-    private Progress progress(SubMonitor monitor) {
-        return new Progress() {
-            private String current = "";
-            private SubMonitor part = monitor;
-            private int shown;
-
-            @Override
-            public synchronized void report(String stage, double fraction) {
-                if (cancelled || monitor.isCanceled()) {
-                    throw new CancellationException();
-                }
-                if (!stage.equals(current)) {
-                    current = stage;
-                    shown = 0;
-                    monitor.subTask(stage);
-                    part = monitor.setWorkRemaining(2).newChild(1).setWorkRemaining(TICKS);
-                }
-                int done = Math.max(shown, (int) (fraction * TICKS));
-                part.worked(done - shown);
-                shown = done;
-            }
-        };
     }
 
     @Override

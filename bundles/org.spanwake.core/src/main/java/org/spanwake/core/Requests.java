@@ -2,13 +2,10 @@ package org.spanwake.core;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
@@ -16,12 +13,8 @@ import java.util.stream.IntStream;
 import org.eclipse.tracecompass.segmentstore.core.ISegment;
 import org.eclipse.tracecompass.segmentstore.core.ISegmentStore;
 import org.eclipse.tracecompass.segmentstore.core.SegmentStoreFactory;
-import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.column.Sorted;
-import org.spanwake.engine.internal.export.Format;
-import org.spanwake.engine.internal.export.OutputFile;
-import org.spanwake.engine.internal.export.SummaryExport;
 import org.spanwake.engine.internal.findings.Finding;
 import org.spanwake.engine.internal.findings.Findings;
 import org.spanwake.engine.internal.graph.Lane;
@@ -33,11 +26,9 @@ import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.path.Waiters;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.summary.Bands;
-import org.spanwake.engine.internal.summary.Summarizer;
 import org.spanwake.engine.internal.summary.Summary;
 import org.spanwake.engine.internal.sync.SpanTree;
 import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.sync.TraceId;
 import org.spanwake.engine.internal.text.Words;
 
 /** The result of the analysis, with the look-ups that views need. */
@@ -176,18 +167,6 @@ public final class Requests {
         CallDetails details = calls.result();
         warnings.addAll(details == null ? List.of() : details.warnings());
         return warnings;
-    }
-
-    /** Writes the summary as the command line does, of all requests or of those with some roots. */
-    public void export(int @Nullable [] roots, Format format, Path file, Progress progress) throws IOException {
-        Set<TraceId> traces = roots == null
-                ? Set.of()
-                : IntStream.of(roots).mapToObj(spans()::trace).collect(Collectors.toSet());
-        Summary chosen = roots == null
-                ? summary
-                : Summarizer.summarize(analysis(), request -> traces.contains(spans().trace(request)), progress);
-        List<Finding> found = roots == null ? findings() : Findings.of(chosen);
-        OutputFile.write(file, out -> SummaryExport.write(chosen, found, format, out));
     }
 
     /** A span's service and operation, safe to show. */

@@ -1,5 +1,7 @@
 package org.spanwake.engine;
 
+import org.spanwake.engine.internal.recording.Folders;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,7 +49,7 @@ public final class Ctf2Copy {
     /** The arguments are a recording and the folder for its copy, whose streams are links. */
     public static void main(String... arguments) throws IOException {
         Path from = Path.of(arguments[0]).toAbsolutePath();
-        for (Path trace : Recording.findTraces(from)) {
+        for (Path trace : Folders.apartFromTraces(from).traces()) {
             Path copy = Files.createDirectories(Path.of(arguments[1]).resolve(from.relativize(trace)));
             Files.writeString(
                     copy.resolve("metadata"), text(CtfTrace.open(trace).metadata()));

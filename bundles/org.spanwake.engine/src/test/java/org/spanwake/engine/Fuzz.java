@@ -1,5 +1,7 @@
 package org.spanwake.engine;
 
+import org.spanwake.engine.internal.recording.Folders;
+
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
@@ -89,7 +91,7 @@ public final class Fuzz {
                 .inheritIO()
                 .start()
                 .waitFor();
-        return Recording.findTraces(folder).get(0);
+        return Folders.apartFromTraces(folder).traces().get(0);
     }
 
     private static Lab story() {

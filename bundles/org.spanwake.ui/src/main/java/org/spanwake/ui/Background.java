@@ -3,16 +3,14 @@ package org.spanwake.ui;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.jface.wizard.WizardPage;
+import org.spanwake.core.ProgressBar;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.recording.RecordingException;
 import org.spanwake.engine.internal.text.Words;
 
 /** Runs a wizard's work off the UI thread, with a progress bar and a button that stops it. */
 final class Background {
-    private static final int TICKS = 1000;
 
     /** Work whose failure has a message for the user. */
     interface Work {
@@ -26,9 +24,8 @@ final class Background {
         try {
             page.setErrorMessage(null);
             page.getWizard().getContainer().run(true, true, monitor -> {
-                monitor.beginTask(page.getTitle(), TICKS);
                 try {
-                    work.run(progress(monitor));
+                    work.run(new ProgressBar(monitor, () -> false));
                 } catch (IOException e) {
                     throw new InvocationTargetException(e);
                 } catch (CancellationException e) {
@@ -45,19 +42,5 @@ final class Background {
             page.setErrorMessage("It was stopped, and nothing was written.");
         }
         return false;
-    }
-
-    private static Progress progress(IProgressMonitor monitor) {
-        AtomicInteger shown = new AtomicInteger();
-        return (stage, fraction) -> {
-            if (monitor.isCanceled()) {
-                throw new CancellationException();
-            }
-            int done = (int) (fraction * TICKS);
-            int before = shown.getAndAccumulate(done, Math::max);
-            if (done > before) {
-                monitor.worked(done - before);
-            }
-        };
     }
 }

@@ -18,6 +18,7 @@ import org.eclipse.core.resources.IResource;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.ICoreRunnable;
 import org.eclipse.core.runtime.IProgressMonitor;
+import org.eclipse.core.runtime.Platform;
 import org.eclipse.swt.widgets.Display;
 import org.eclipse.tracecompass.tmf.core.TmfCommonConstants;
 import org.eclipse.tracecompass.tmf.core.project.model.TmfTraceType;
@@ -34,11 +35,15 @@ import org.spanwake.core.Ctf2Trace;
 import org.spanwake.core.SpanFiles;
 import org.spanwake.ctf.CtfTrace;
 import org.spanwake.engine.internal.analysis.Prerequisites;
+import org.spanwake.engine.internal.recording.Archive;
 import org.spanwake.engine.internal.recording.HostTraces;
 import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.recording.RecordingException;
 
-/** Links a recording's traces into the default tracing project, and makes an experiment of them. Nothing is copied. */
+/**
+ * Links a recording's traces into the default tracing project, and makes an experiment of them. Nothing is copied, but
+ * an archive is unpacked into the workspace.
+ */
 final class ExperimentBuilder {
     private static final String EXPERIMENT_TYPE = "org.spanwake.core.recording";
     private static final Map<String, String> STOCK_TYPES = Map.of(
@@ -56,7 +61,14 @@ final class ExperimentBuilder {
      * Returns the experiment that already has just these traces, if there is one. It is closed if its span files
      * change.
      */
-    static TmfExperimentElement build(List<Path> paths, IProgressMonitor monitor) throws IOException, CoreException {
+    static TmfExperimentElement build(List<Path> given, IProgressMonitor monitor) throws IOException, CoreException {
+        Path state = Platform.getStateLocation(Platform.getBundle("org.spanwake.ui"))
+                .toFile()
+                .toPath();
+        List<Path> paths = new ArrayList<>();
+        for (Path path : given) {
+            paths.add(Archive.isArchive(path) ? Archive.unpackedIn(state, path) : path);
+        }
         try (Recording recording = Recording.open(paths)) {
             TmfExperimentElement experiment = experiment(traces(recording), monitor);
             List<Path> withSpans = paths.stream()

@@ -15,6 +15,7 @@ import org.spanwake.engine.internal.export.ExportJob;
 import org.spanwake.engine.internal.export.Format;
 import org.spanwake.engine.internal.export.HtmlReport;
 import org.spanwake.engine.internal.export.OutputFile;
+import org.spanwake.engine.internal.export.SummaryExport;
 import org.spanwake.engine.internal.findings.Finding;
 import org.spanwake.engine.internal.findings.Findings;
 import org.spanwake.engine.internal.recording.Progress;
@@ -36,6 +37,14 @@ record ExportChoice(String title, String extension, Action action) {
             Set<TraceId> traces = IntStream.of(roots).mapToObj(spans::trace).collect(Collectors.toSet());
             return span -> traces.contains(spans.trace(span));
         }
+
+        Summary summary(Progress progress) {
+            return roots == null ? requests.summary() : Summarizer.summarize(requests.analysis(), wanted(), progress);
+        }
+
+        List<Finding> findings(Summary summary) {
+            return roots == null ? requests.findings() : Findings.of(summary);
+        }
     }
 
     /** Writes a file whole or not at all. */
@@ -48,20 +57,20 @@ record ExportChoice(String title, String extension, Action action) {
                             summary(Format.CSV),
                             summary(Format.JSON),
                             new ExportChoice("HTML report", "html", ExportChoice::report)),
-                    ExportFormat.ALL.stream().filter(ExportFormat::needsSpans).map(ExportChoice::traces))
+                    ExportFormat.ALL.stream().map(ExportChoice::traces))
             .toList();
 
     private static ExportChoice summary(Format format) {
-        return new ExportChoice(
-                format.name(),
-                Words.id(format),
-                (subject, file, progress) -> subject.requests().export(subject.roots(), format, file, progress));
+        return new ExportChoice(format.name(), Words.id(format), (subject, file, progress) -> {
+            Summary summary = subject.summary(progress);
+            OutputFile.write(file, out -> SummaryExport.write(summary, subject.findings(summary), format, out));
+        });
     }
 
     private static void report(Subject subject, Path file, Progress progress) throws IOException {
-        Summary summary = Summarizer.summarize(subject.requests().analysis(), subject.wanted(), progress);
-        List<Finding> findings = subject.roots() == null ? subject.requests().findings() : Findings.of(summary);
-        OutputFile.write(file, out -> HtmlReport.write(summary, findings, subject.name(), progress, out));
+        Summary summary = subject.summary(progress);
+        OutputFile.write(
+                file, out -> HtmlReport.write(summary, subject.findings(summary), subject.name(), progress, out));
     }
 
     private static ExportChoice traces(ExportFormat format) {

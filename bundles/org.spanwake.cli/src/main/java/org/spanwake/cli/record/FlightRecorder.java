@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
+import org.spanwake.engine.internal.text.Words;
 
 /** Saves a snapshot when a request is slow, then holds off, until the disk cap is reached. */
 final class FlightRecorder implements AutoCloseable {
@@ -81,13 +82,13 @@ final class FlightRecorder implements AutoCloseable {
         for (Path folder : folders()) {
             if (result.ok() && !before.contains(folder)) {
                 snapshots++;
-                say.accept("a request was slow: saved " + folder + " (" + Units.show(used() - used) + ")");
+                say.accept("a request was slow: saved " + folder + " (" + Words.size(used() - used) + ")");
             }
         }
         largest = Math.max(largest, used() - used);
         full = !result.ok() || used() + largest > flight.maxBytes();
         if (full) {
-            say.accept("another snapshot would exceed --max-disk (" + Units.show(flight.maxBytes())
+            say.accept("another snapshot would exceed --max-disk (" + Words.size(flight.maxBytes())
                     + "), so the recording ends. Give a larger one, or a smaller --buffer-size.");
         }
     }

@@ -182,7 +182,7 @@ public final class Recorder {
     }
 
     private void report(long discarded) throws IOException {
-        String size = "recorded " + Units.show(PathUtils.sizeOfDirectory(options.output()));
+        String size = "recorded " + Words.size(PathUtils.sizeOfDirectory(options.output()));
         say.accept(
                 discarded == 0
                         ? size + "; no event was lost"

@@ -42,8 +42,4 @@ public final class Units {
     static String lttngSize(long bytes) {
         return bytes % (1 << 20) == 0 ? (bytes >> 20) + "M" : (bytes >> 10) + "k";
     }
-
-    static String show(long bytes) {
-        return bytes < 1 << 20 ? (bytes >> 10) + " KiB" : String.format(Locale.ROOT, "%.1f MiB", bytes / 1048576.0);
-    }
 }

@@ -1,5 +1,7 @@
 package org.spanwake.core.tests;
 
+import org.spanwake.engine.internal.recording.Folders;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -44,7 +46,7 @@ class AnalysisModuleTest {
     }
 
     private Requests analyze(String name, Consumer<TmfExperiment> beforeOpening) throws Exception {
-        RequestAnalysisModule module = open(Recording.findTraces(Recordings.own(name)), beforeOpening);
+        RequestAnalysisModule module = open(Folders.apartFromTraces(Recordings.own(name)).traces(), beforeOpening);
         assertTrue(module.waitForCompletion());
         return module.result();
     }
@@ -140,7 +142,7 @@ class AnalysisModuleTest {
         };
         Job.getJobManager().addJobChangeListener(canceller);
         try {
-            RequestAnalysisModule module = open(Recording.findTraces(folder), e -> {});
+            RequestAnalysisModule module = open(Folders.apartFromTraces(folder).traces(), e -> {});
             assertTrue(cancelled.await(60, TimeUnit.SECONDS));
             while (Availability.of(experiment).running()) {
                 Thread.sleep(10);

@@ -1,5 +1,7 @@
 package org.spanwake.core.tests;
 
+import org.spanwake.engine.internal.recording.Folders;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.io.IOException;
@@ -106,7 +108,7 @@ class ReaderAgreementTest {
     private static Map<String, Long> babeltraceCounts(Path folder) throws IOException {
         Map<String, Long> counts = new TreeMap<>();
         Pattern event = Pattern.compile("^\\[[^]]*] (?:\\S+ )??(\\S+): [{]");
-        for (Path trace : Recording.findTraces(folder)) {
+        for (Path trace : Folders.apartFromTraces(folder).traces()) {
             Process process = new ProcessBuilder("babeltrace2", "--no-delta", trace.toString())
                     .redirectError(ProcessBuilder.Redirect.DISCARD)
                     .start();
@@ -122,7 +124,7 @@ class ReaderAgreementTest {
 
     private static Map<String, Long> counts(Path folder) throws IOException {
         Map<String, Long> counts = new TreeMap<>();
-        for (CtfTrace trace : CtfTrace.openAll(Recording.findTraces(folder))) {
+        for (CtfTrace trace : CtfTrace.openAll(Folders.apartFromTraces(folder).traces())) {
             Selection selection = new Selection();
             for (EventClass type : trace.metadata().events()) {
                 selection.add(trace, type, event -> counts.merge(type.name(), 1L, Long::sum));
@@ -133,7 +135,7 @@ class ReaderAgreementTest {
     }
 
     private static void assertSameValues(Path folder) throws IOException, CTFException {
-        for (Path trace : Recording.findTraces(folder)) {
+        for (Path trace : Folders.apartFromTraces(folder).traces()) {
             Map<Integer, List<String>> theirs = theirEvents(trace);
             Map<Integer, List<String>> ours = ourEvents(CtfTrace.open(trace));
             assertEquals(theirs.keySet(), ours.keySet());

@@ -6,6 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.RequestSegment;
 import org.spanwake.core.Requests;
+import org.spanwake.engine.internal.column.Sorted;
 
 /** The durations of some requests on a logarithmic scale, against time and as a histogram. */
 public final class LatencyChart {
@@ -42,8 +43,11 @@ public final class LatencyChart {
     }
 
     public long percentile(int percent) {
-        int rank = Math.max(1, (int) ((members.size() * (long) percent + 99) / 100));
-        return members.isEmpty() ? 0 : members.get(members.size() - rank).getLength();
+
+        return members.isEmpty()
+                ? 0
+                : members.get(members.size() - 1 - Sorted.rank(members.size(), percent))
+                        .getLength();
     }
 
     public int[] histogram(int bins) {

@@ -7,22 +7,20 @@ import java.util.function.ToLongFunction;
 import org.eclipse.tracecompass.tmf.core.model.OutputElementStyle;
 import org.eclipse.tracecompass.tmf.core.model.OutputStyleModel;
 import org.eclipse.tracecompass.tmf.core.model.StyleProperties;
+import org.spanwake.engine.internal.export.Colours;
 import org.spanwake.engine.internal.graph.State;
 
-/**
- * How states are drawn. The hues are Okabe and Ito's, which colour-blind readers can tell apart, and none is close to
- * black or white. Bars also differ in height.
- */
+/** How states are drawn. Bars differ in height as well as in colour. */
 public enum Palette {
-    RUNNING("Running", "#009E73", 1f),
-    INTERRUPT("Interrupt", "#8F6BD1", 1f),
-    PREEMPTED("Preempted", "#E69F00", 0.75f),
-    THROTTLED("Throttled", "#D5341A", 1f),
-    TIMER("Timer", "#3D9BE0", 0.5f),
-    DISK("Disk", "#94602E", 0.5f),
-    NETWORK("Network", "#E08FBE", 0.5f),
-    UNKNOWN("Unknown", "#E3DBA4", 0.3f),
-    BLOCKED("Blocked by a request", "#BDBDBD", 1f);
+    RUNNING("Running", Colours.of(State.RUNNING), 1f),
+    INTERRUPT("Interrupt", Colours.of(State.INTERRUPT), 1f),
+    PREEMPTED("Preempted", Colours.of(State.PREEMPTED), 0.75f),
+    THROTTLED("Throttled", Colours.of(State.THROTTLED), 1f),
+    TIMER("Timer", Colours.of(State.TIMER), 0.5f),
+    DISK("Disk", Colours.of(State.DISK), 0.5f),
+    NETWORK("Network", Colours.of(State.NETWORK), 0.5f),
+    UNKNOWN("Unknown", Colours.of(State.UNKNOWN), 0.3f),
+    BLOCKED("Blocked by a request", Colours.BLOCKED, 1f);
 
     private static final List<Palette> ALL = List.of(values());
     static final OutputElementStyle ARROW = new OutputElementStyle("ARROW");

@@ -25,7 +25,6 @@ import org.spanwake.core.Requests;
 import org.spanwake.core.providers.LatencyChart;
 import org.spanwake.core.providers.Palette;
 import org.spanwake.engine.internal.calls.IoOverTime;
-import org.spanwake.engine.internal.calls.Sizes;
 import org.spanwake.engine.internal.text.Words;
 
 /** The I/O on files over time by thread group, below the requests' latency. Dragging picks the requests of a time. */
@@ -69,8 +68,7 @@ public final class IoView extends RequestsView {
     private Label status;
     private ChartCanvas latency;
     private ChartCanvas io;
-    private @Nullable Picture picture;
-    private List<?> pictureKey = List.of();
+    private final Computed<Picture> picture = new Computed<>();
 
     public IoView() {
         super(ID);
@@ -109,7 +107,7 @@ public final class IoView extends RequestsView {
 
     /** Each series that is drawn, with its total. */
     public List<String> legend() {
-        Picture shown = picture;
+        Picture shown = picture.get();
         return shown == null
                 ? List.of()
                 : shown.series().stream()
@@ -121,7 +119,7 @@ public final class IoView extends RequestsView {
         return switch (amount) {
             case NANOS_IN_CALLS -> Words.duration(value);
             case CALLS -> Words.number(value);
-            case BYTES, BYTES_READ, BYTES_WRITTEN -> Sizes.text(value);
+            case BYTES, BYTES_READ, BYTES_WRITTEN -> Words.size(value);
         };
     }
 
@@ -140,26 +138,20 @@ public final class IoView extends RequestsView {
         }
         IoOverTime.Amount chosen = IoOverTime.Amount.values()[amount.getSelectionIndex()];
         Rectangle plot = latency.plot();
-        List<?> key = List.of(details, chosen, plot);
-        if (!key.equals(pictureKey)) {
-            pictureKey = key;
-            follower().inBackground(() -> draw(requests, details.io(), chosen, plot), drawn -> {
-                picture = drawn;
-                describe(
-                        drawn.series().isEmpty()
-                                ? "No such I/O on files was recorded."
-                                : "in each " + Words.duration(drawn.columnLength()) + ", below the requests' latency");
-                redraw();
-            });
-        }
+        picture.update(
+                follower(), List.of(details, chosen, plot), () -> draw(requests, details.io(), chosen, plot), drawn -> {
+                    describe(
+                            drawn.series().isEmpty()
+                                    ? "No such I/O on files was recorded."
+                                    : "in each " + Words.duration(drawn.columnLength())
+                                            + ", below the requests' latency");
+                    redraw();
+                });
         redraw();
     }
 
     private void describe(String message) {
-        String shown = message.lines()
-                .map(Words::printable)
-                .collect(Collectors.joining("\n"))
-                .replace("&", "&&");
+        String shown = Notice.forLabel(message);
         status.setText(shown.lines().findFirst().orElse(""));
         status.setToolTipText(shown);
     }
@@ -185,8 +177,7 @@ public final class IoView extends RequestsView {
 
     @Override
     void clear() {
-        picture = null;
-        pictureKey = List.of();
+        picture.clear();
     }
 
     private void shadeWindow(GC gc, Rectangle plot, Picture shown) {
@@ -197,7 +188,7 @@ public final class IoView extends RequestsView {
 
     /** Picks the requests that are under way in part of the time, and whose durations lie in part of the scale. */
     private void pick(double left, double right, double bottom, double top) {
-        Picture shown = picture;
+        Picture shown = picture.get();
         if (shown == null) {
             return;
         }
@@ -224,7 +215,7 @@ public final class IoView extends RequestsView {
 
         @Override
         void paint(GC gc, Rectangle plot) {
-            Picture shown = picture;
+            Picture shown = picture.get();
             if (shown != null) {
                 DoubleStream.of(0.1, 0.9)
                         .forEach(place -> labelLeft(
@@ -250,7 +241,7 @@ public final class IoView extends RequestsView {
 
         @Override
         void paint(GC gc, Rectangle plot) {
-            Picture shown = picture;
+            Picture shown = picture.get();
             if (shown == null || shown.series().isEmpty()) {
                 return;
             }

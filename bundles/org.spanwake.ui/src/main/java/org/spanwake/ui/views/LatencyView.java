@@ -1,7 +1,6 @@
 package org.spanwake.ui.views;
 
 import java.util.Arrays;
-import java.util.List;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.eclipse.jface.layout.GridLayoutFactory;
@@ -39,8 +38,7 @@ public final class LatencyView extends RequestsView {
     private Button showAll;
     private ChartCanvas scatter;
     private ChartCanvas histogram;
-    private @Nullable Picture picture;
-    private List<?> pictureKey = List.of();
+    private final Computed<Picture> picture = new Computed<>();
 
     public LatencyView() {
         super(ID);
@@ -85,31 +83,21 @@ public final class LatencyView extends RequestsView {
         showAll.setEnabled(RequestSelection.of(requests).picked() != null);
         String chosen = operation.getSelectionIndex() == 0 ? null : operation.getText();
         Rectangle plot = scatter.plot();
-        List<?> key = Arrays.asList(requests, chosen, plot);
         scatter.canvas.redraw();
-        if (!key.equals(pictureKey)) {
-            pictureKey = key;
-            follower()
-                    .inBackground(
-                            () -> {
-                                LatencyChart chart = new LatencyChart(requests, chosen);
-                                return new Picture(
-                                        chart,
-                                        requests.start(),
-                                        requests.end(),
-                                        chart.dots(
-                                                requests.start(),
-                                                requests.end(),
-                                                1 + plot.width / DOT,
-                                                1 + plot.height / DOT),
-                                        chart.histogram(1 + plot.width / BIN));
-                            },
-                            drawn -> {
-                                picture = drawn;
-                                scatter.canvas.redraw();
-                                histogram.canvas.redraw();
-                            });
-        }
+        picture.update(follower(), Arrays.asList(requests, chosen, plot), () -> draw(requests, chosen, plot), drawn -> {
+            scatter.canvas.redraw();
+            histogram.canvas.redraw();
+        });
+    }
+
+    private static Picture draw(Requests requests, @Nullable String operation, Rectangle plot) {
+        LatencyChart chart = new LatencyChart(requests, operation);
+        return new Picture(
+                chart,
+                requests.start(),
+                requests.end(),
+                chart.dots(requests.start(), requests.end(), 1 + plot.width / DOT, 1 + plot.height / DOT),
+                chart.histogram(1 + plot.width / BIN));
     }
 
     private void pick(Picture shown, long from, long to, double low, double high) {
@@ -129,8 +117,7 @@ public final class LatencyView extends RequestsView {
 
     @Override
     void clear() {
-        picture = null;
-        pictureKey = List.of();
+        picture.clear();
     }
 
     private final class Scatter extends ChartCanvas {
@@ -140,7 +127,7 @@ public final class LatencyView extends RequestsView {
 
         @Override
         void paint(GC gc, Rectangle plot) {
-            Picture shown = picture;
+            Picture shown = picture.get();
             if (shown == null) {
                 return;
             }
@@ -157,7 +144,7 @@ public final class LatencyView extends RequestsView {
 
         @Override
         void selected(double left, double right, double bottom, double top) {
-            Picture shown = picture;
+            Picture shown = picture.get();
             if (shown != null) {
                 long length = shown.to() - shown.from();
                 pick(shown, shown.from() + (long) (left * length), shown.from() + (long) (right * length), bottom, top);
@@ -172,7 +159,7 @@ public final class LatencyView extends RequestsView {
 
         @Override
         void paint(GC gc, Rectangle plot) {
-            Picture shown = picture;
+            Picture shown = picture.get();
             if (shown == null || shown.chart().size() == 0) {
                 return;
             }
@@ -201,7 +188,7 @@ public final class LatencyView extends RequestsView {
 
         @Override
         void selected(double left, double right, double bottom, double top) {
-            Picture shown = picture;
+            Picture shown = picture.get();
             if (shown != null) {
                 pick(shown, Long.MIN_VALUE, Long.MAX_VALUE, left, right);
             }

@@ -36,11 +36,11 @@ final class Notice {
         return content;
     }
 
-    void show(String text) {
-        String shown = text.lines()
-                .map(Words::printable)
-                .collect(Collectors.joining("\n"))
-                .replace("&", "&&");
+    /** A label would take an ampersand for the mark of a mnemonic. */
+static String forLabel(String text) { return text.lines().map(Words::printable).collect(Collectors.joining("\n")).replace("&", "&&"); }
+
+void show(String text) {
+        String shown = forLabel(text);
         if (!label.isDisposed() && !label.getText().equals(shown)) {
             label.setText(shown);
             label.setVisible(!text.isEmpty());

@@ -21,7 +21,6 @@ import org.eclipse.swt.widgets.Tree;
 import org.eclipse.swt.widgets.TreeColumn;
 import org.eclipse.swt.widgets.TreeItem;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
-import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Requests;
 import org.spanwake.core.providers.Palette;
 import org.spanwake.core.providers.PathSummary;
@@ -39,8 +38,7 @@ public final class PathSummaryView extends RequestsView {
     private Canvas chart;
     private Tree tree;
     private final Map<Palette, Image> swatches = new EnumMap<>(Palette.class);
-    private @Nullable PathSummary summary;
-    private List<?> summaryKey = List.of();
+    private final Computed<PathSummary> summary = new Computed<>();
 
     public PathSummaryView() {
         super(ID);
@@ -93,36 +91,32 @@ public final class PathSummaryView extends RequestsView {
                 times[1],
                 one ? selection.span() : null,
                 chosen == 2 ? selection.picked() : null);
-        if (key.equals(summaryKey)) {
-            return;
-        }
-        summaryKey = key;
-        follower()
-                .inBackground(
-                        () -> switch (chosen) {
-                            case 0 ->
-                                one
-                                        ? PathSummary.ofRequest(requests, selection.span())
-                                        : PathSummary.of(requests, "All", request -> true);
-                            case 1 ->
-                                PathSummary.of(
-                                        requests,
-                                        "In the selected " + Words.duration(times[1] - times[0]),
-                                        request -> request.overlaps(times[0], times[1]));
-                            case 2 ->
-                                PathSummary.of(
-                                        requests, selection.picked() == null ? "All" : "Picked", selection.filter());
-                            default ->
-                                PathSummary.of(
-                                        requests,
-                                        operation,
-                                        request -> request.getName().equals(operation));
-                        },
-                        this::show);
+        summary.update(
+                follower(),
+                key,
+                () -> switch (chosen) {
+                    case 0 ->
+                        one
+                                ? PathSummary.ofRequest(requests, selection.span())
+                                : PathSummary.of(requests, "All", request -> true);
+                    case 1 ->
+                        PathSummary.of(
+                                requests,
+                                "In the selected " + Words.duration(times[1] - times[0]),
+                                request -> request.overlaps(times[0], times[1]));
+                    case 2 ->
+                        PathSummary.of(requests, selection.picked() == null ? "All" : "Picked", selection.filter());
+                    default ->
+                        PathSummary.of(
+                                requests,
+                                operation,
+                                request -> request.getName().equals(operation));
+                },
+                this::show);
     }
 
     private void show(PathSummary computed) {
-        summary = computed;
+
         tree.removeAll();
         IntStream.range(0, tree.getColumnCount())
                 .forEach(i -> tree.getColumn(i).setText(computed.headers().get(i)));
@@ -154,7 +148,7 @@ public final class PathSummaryView extends RequestsView {
     }
 
     private void paint(GC gc) {
-        PathSummary shown = summary;
+        PathSummary shown = summary.get();
         if (shown == null) {
             return;
         }
@@ -185,8 +179,7 @@ public final class PathSummaryView extends RequestsView {
 
     @Override
     void clear() {
-        summary = null;
-        summaryKey = List.of();
+        summary.clear();
         tree.removeAll();
     }
 }

@@ -165,4 +165,12 @@ public final class Calls {
     public List<String> warnings() {
         return List.copyOf(warnings);
     }
+
+    /** The analysis's warnings too. Without spans, the lack of events that only paths need is no concern. */
+    public List<String> allWarnings() {
+        List<String> own = analysis.spans().size() > 0
+                ? analysis.warnings()
+                : analysis.counters().lines();
+        return Stream.concat(own.stream(), warnings.stream()).toList();
+    }
 }

@@ -52,13 +52,13 @@ public final class Cost {
     private final List<Example> worst = new ArrayList<>();
 
     void add(Operation operation, int rank, int request, long nanos) {
-        Bands bands = new Bands(operation.durations().length);
+        Bands bands = new Bands(operation.durations().size());
         Part part = parts.computeIfAbsent(operation, key -> new Part());
         part.nanos += nanos;
         part.slow += bands.isSlow(rank) ? nanos : 0;
         part.typical += bands.isTypical(rank) ? nanos : 0;
         part.requests++;
-        part.latency += operation.durations()[rank];
+        part.latency += operation.durations().get(rank);
         if (worst.size() == EXAMPLES && nanos <= worst.get(EXAMPLES - 1).nanos()) {
             return;
         }

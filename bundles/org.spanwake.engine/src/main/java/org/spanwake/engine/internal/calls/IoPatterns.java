@@ -1,6 +1,5 @@
 package org.spanwake.engine.internal.calls;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
 import com.carrotsearch.hppc.IntLongHashMap;
@@ -8,22 +7,17 @@ import com.carrotsearch.hppc.IntObjectHashMap;
 import com.carrotsearch.hppc.cursors.IntLongCursor;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.column.IntColumn;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.summary.Operation;
 import org.spanwake.engine.internal.summary.Summary;
-import org.spanwake.engine.internal.sync.Spans;
 
 /** The patterns of I/O that were seen, and what each cost the requests. */
 public final class IoPatterns {
@@ -74,29 +68,26 @@ public final class IoPatterns {
 
     /** Walks every request's path, and returns all patterns with their costs. */
     public List<IoPattern> weigh(Progress progress) {
-        Spans spans = graph.spans();
-        Map<List<String>, Operation> operations = new HashMap<>();
-        summary.operations().forEach(o -> operations.put(List.of(o.service(), o.name()), o));
-        IntFunction<Operation> operationOf =
-                request -> requireNonNull(operations.get(List.of(spans.service(request), spans.operation(request))));
+        IntColumn operations = IntColumn.filled(graph.spans().size(), -1);
+        IntColumn ranks = IntColumn.filled(graph.spans().size(), -1);
+        for (int operation = 0; operation < summary.operations().size(); operation++) {
+            IntColumn ranked = summary.operations().get(operation).requests();
+            for (int rank = 0; rank < ranked.size(); rank++) {
+                operations.set(ranked.get(rank), operation);
+                ranks.set(ranked.get(rank), rank);
+            }
+        }
         int[] requests = graph.tree()
                 .requests()
-                .filter(summary.covers())
-                .filter(spans::isWhole)
+                .filter(request -> ranks.get(request) >= 0)
                 .toArray();
-        int[] ranks = new int[requests.length];
-        Map<Operation, Integer> seen = new IdentityHashMap<>();
-        for (int i : Sorted.by(IntStream.range(0, requests.length).toArray(), j -> spans.duration(requests[j]))) {
-            ranks[i] = seen.merge(operationOf.apply(requests[i]), 1, Integer::sum) - 1;
-        }
         LongConsumer done = progress.counting("Weighing I/O", requests.length);
         List<BackgroundIo> background =
                 graph.hosts().stream().map(host -> new BackgroundIo(host, this)).toList();
         PathWalker piece = new PathWalker(graph);
         IntLongHashMap nanos = new IntLongHashMap();
         // In order of time, as the graph is stored.
-        for (int i = 0; i < requests.length; i++) {
-            int request = requests[i];
+        for (int request : requests) {
             for (piece.walk(request); piece.next() && piece.hasLane(); ) {
                 addCalls(piece, nanos);
                 if (piece.state() == State.DISK) {
@@ -104,7 +95,13 @@ public final class IoPatterns {
                 }
             }
             for (IntLongCursor entry : nanos) {
-                all.get(entry.key).cost().add(operationOf.apply(request), ranks[i], request, entry.value);
+                all.get(entry.key)
+                        .cost()
+                        .add(
+                                summary.operations().get(operations.get(request)),
+                                ranks.get(request),
+                                request,
+                                entry.value);
             }
             nanos.release();
             done.accept(1);

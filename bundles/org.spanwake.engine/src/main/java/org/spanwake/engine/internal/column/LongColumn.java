@@ -8,6 +8,8 @@ import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.nio.LongBuffer;
 import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +45,10 @@ public final class LongColumn implements Serializable {
 
     public boolean isEmpty() {
         return size == 0;
+    }
+
+    public LongStream stream() {
+        return IntStream.range(0, size).mapToLong(this::get);
     }
 
     public long get(int index) {

@@ -37,8 +37,12 @@ public final class Sorted {
 
     /** The nearest-rank percentile: the least value with at least that share of all at or below it; 0 of none. */
     public static long percentile(long[] sorted, int percent) {
-        int rank = (int) (((long) sorted.length * percent + 99) / 100);
-        return sorted.length == 0 ? 0 : sorted[Math.max(0, rank - 1)];
+        return sorted.length == 0 ? 0 : sorted[rank(sorted.length, percent)];
+    }
+
+    /** The place of that value among so many. */
+    public static int rank(int count, int percent) {
+        return Math.max(0, (int) (((long) count * percent + 99) / 100) - 1);
     }
 
     public static long[] copy(LongArrayList values) {

@@ -1,15 +1,11 @@
 package org.spanwake.engine.internal.compare;
 
-import com.carrotsearch.hppc.IntArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.BiFunction;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.column.IntColumn;
 import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.kernel.Unknown;
@@ -40,48 +36,28 @@ public final class Profiler {
 
     /** In the order of the summary's operations. */
     public static List<Profile> of(Summary summary) {
-        Profiler profiler = new Profiler(summary.analysis());
-        List<int[]> ranked = ranked(summary);
-        return IntStream.range(0, ranked.size())
-                .mapToObj(i -> profiler.profile(summary.operations().get(i), ranked.get(i)))
-                .toList();
-    }
-
-    /** For each of a summary's operations, its whole requests from the fastest. */
-    public static List<int[]> ranked(Summary summary) {
-        Spans spans = summary.analysis().spans();
-        Map<String, Map<String, IntArrayList>> groups = new HashMap<>();
-        BiFunction<String, String, IntArrayList> group = (service, name) ->
-                groups.computeIfAbsent(service, s -> new HashMap<>()).computeIfAbsent(name, n -> new IntArrayList());
-        summary.analysis()
-                .tree()
-                .requests()
-                .filter(summary.covers())
-                .filter(spans::isWhole)
-                .forEach(request -> group.apply(spans.service(request), spans.operation(request))
-                        .add(request));
         return summary.operations().stream()
-                .map(operation -> Sorted.by(
-                        group.apply(operation.service(), operation.name()).toArray(), spans::duration))
+                .map(new Profiler(summary.analysis())::profile)
                 .toList();
     }
 
-    private Profile profile(Operation operation, int[] fastestFirst) {
-        int count = fastestFirst.length;
+    private Profile profile(Operation operation) {
+        IntColumn fastestFirst = operation.requests();
+        int count = fastestFirst.size();
         int others = Math.max(0, count - SLOWEST);
         int sampled = Math.min(others, OTHERS);
         Map<String, double[]> sums = new TreeMap<>();
         for (int i = 0; i < sampled; i++) {
-            add(fastestFirst[(int) ((i + 0.5) * others / sampled)], (double) others / sampled, sums);
+            add(fastestFirst.get((int) ((i + 0.5) * others / sampled)), (double) others / sampled, sums);
         }
         for (int rank = others; rank < count; rank++) {
-            add(fastestFirst[rank], 1, sums);
+            add(fastestFirst.get(rank), 1, sums);
         }
         Tally all = operation.all();
         Spread latency = Spread.of(
                 count,
                 all.nanos(),
-                LongStream.of(operation.durations())
+                operation.durations().stream()
                         .mapToDouble(nanos -> (double) nanos * nanos)
                         .sum());
         Map<String, Spread> causes = new TreeMap<>();

@@ -4,9 +4,9 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CancellationException;
 import org.spanwake.engine.internal.http.Server;
 import org.spanwake.engine.internal.recording.RecordingException;
 import org.spanwake.engine.internal.spanfile.BadRecord;
@@ -36,9 +36,9 @@ final class BulkSender {
 
     /** An index that is there already takes the mapping too, unless its own conflicts with it. */
     void prepare(String mapping) throws IOException {
-        Server.Reply reply = server.put("/" + index, JSON, bytes("{\"mappings\":" + mapping + "}"), () -> {});
+        Server.Reply reply = server.put("/" + index, JSON, bytes("{\"mappings\":" + mapping + "}"));
         if (!reply.isSuccess() && reply.text().contains("already_exists")) {
-            reply = server.put("/" + index + "/_mapping", JSON, bytes(mapping), () -> {});
+            reply = server.put("/" + index + "/_mapping", JSON, bytes(mapping));
             if (reply.status() == 400) {
                 throw delivery.failure(server + ": the index " + index + " has a mapping that conflicts ("
                         + server.quote(problem(parse(reply))) + "). Name another with --index.");
@@ -75,8 +75,7 @@ final class BulkSender {
     private void send(List<String> items, int attempt) throws IOException {
         Server.Reply reply;
         try {
-            reply = server.post(
-                    "/" + index + "/_bulk", "application/x-ndjson", bytes(String.join("", items)), () -> {});
+            reply = server.post("/" + index + "/_bulk", "application/x-ndjson", bytes(String.join("", items)));
         } catch (RecordingException e) {
             throw delivery.failure(String.valueOf(e.getMessage()));
         }
@@ -92,7 +91,7 @@ final class BulkSender {
             throw delivery.failure(server + ": it was still too busy for " + Words.count(again.size(), "document")
                     + " after " + ATTEMPTS + " attempts. Run the export again later: no document is stored twice.");
         } else if (!again.isEmpty()) {
-            pause(FIRST_PAUSE_MILLIS << (attempt - 1));
+            Server.pause(Duration.ofMillis(FIRST_PAUSE_MILLIS << (attempt - 1)), () -> {});
             // Only an attempt in which nothing got through counts against the server.
             send(again, again.size() == items.size() ? attempt + 1 : attempt);
         }
@@ -143,14 +142,5 @@ final class BulkSender {
 
     private static byte[] bytes(String text) {
         return text.getBytes(StandardCharsets.UTF_8);
-    }
-
-    private static void pause(long millis) {
-        try {
-            Thread.sleep(millis);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new CancellationException();
-        }
     }
 }

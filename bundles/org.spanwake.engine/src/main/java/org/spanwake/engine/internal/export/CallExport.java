@@ -18,7 +18,6 @@ import org.spanwake.engine.internal.calls.CallTotals;
 import org.spanwake.engine.internal.calls.Caller;
 import org.spanwake.engine.internal.calls.Calls;
 import org.spanwake.engine.internal.calls.Dimension;
-import org.spanwake.engine.internal.calls.Sizes;
 import org.spanwake.engine.internal.findings.Finding;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.sync.Spans;
@@ -195,7 +194,7 @@ public final class CallExport {
     private static String amount(CallTotals.Measure measure, long sum) {
         return switch (measure) {
             case TOTAL_NS, MAX_NS -> Words.duration(sum);
-            case READ_BYTES, WRITTEN_BYTES -> sum == 0 ? "" : Sizes.text(sum);
+            case READ_BYTES, WRITTEN_BYTES -> sum == 0 ? "" : Words.size(sum);
             case CALLS, ERRORS, CUT -> sum == 0 ? "" : Words.number(sum);
         };
     }

@@ -2,7 +2,10 @@ package org.spanwake.engine.internal.export;
 
 import org.spanwake.engine.internal.graph.State;
 
-/** The colours of states, as in the views: Okabe and Ito's hues, which colour-blind readers can tell apart. */
+/**
+ * The colours of states: Okabe and Ito's hues, which colour-blind readers can tell apart. None is close to black or
+ * white.
+ */
 public final class Colours {
     /** For time that another request owns. */
     public static final String BLOCKED = "#BDBDBD";

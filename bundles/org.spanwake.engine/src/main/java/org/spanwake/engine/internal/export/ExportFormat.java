@@ -26,11 +26,6 @@ public interface ExportFormat {
         return "json";
     }
 
-    /** If not, a kernel trace alone can be exported. */
-    default boolean needsSpans() {
-        return true;
-    }
-
     void write(ExportJob job, Writer out) throws IOException;
 
     /** A format that a server can take. */

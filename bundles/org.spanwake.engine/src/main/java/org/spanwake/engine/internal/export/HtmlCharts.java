@@ -35,13 +35,13 @@ final class HtmlCharts {
         this.html = html;
     }
 
-    void write(Operation operation, int[] fastestFirst) throws IOException {
+    void write(Operation operation) throws IOException {
         html.add(
                 "<section class=\"operation\"><h3>%s</h3><p class=\"note\">Slow"
                         + " against typical: %s</p><div class=\"pair\">",
                 Html.name(operation.label()), SummaryText.contrast(operation));
-        histogram(operation.durations());
-        bands(fastestFirst);
+        histogram(operation.durations().stream().toArray());
+        bands(operation.requests().toArray());
         html.add("</div></section>\n");
     }
 

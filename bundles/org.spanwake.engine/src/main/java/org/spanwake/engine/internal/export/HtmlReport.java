@@ -11,7 +11,6 @@ import java.util.Base64;
 import java.util.List;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.compare.Profiler;
 import org.spanwake.engine.internal.findings.Finding;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.recording.Progress;
@@ -159,9 +158,9 @@ public final class HtmlReport {
             html.add("</tr>\n");
         }
         html.add("</table>\n");
-        List<int[]> ranked = Profiler.ranked(summary);
+
         for (int i = 0; i < Math.min(MOST_CHARTS, all.size()); i++) {
-            charts.write(all.get(i), ranked.get(i));
+            charts.write(all.get(i));
         }
         if (all.size() > MOST_CHARTS) {
             html.add(

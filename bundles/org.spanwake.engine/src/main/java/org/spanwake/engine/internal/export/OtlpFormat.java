@@ -79,7 +79,7 @@ final class OtlpFormat implements ExportFormat.Sendable {
         try {
             reply = body.length > BATCH_BYTES && batch.size() > 1
                     ? null
-                    : server.post(server.hasPath() ? "" : "/v1/traces", "application/json", body, () -> {});
+                    : server.post(server.hasPath() ? "" : "/v1/traces", "application/json", body);
         } catch (RecordingException e) {
             throw delivery.failure(String.valueOf(e.getMessage()));
         }

@@ -9,6 +9,8 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.column.IntColumn;
+import org.spanwake.engine.internal.column.LongColumn;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.compare.Profile;
 import org.spanwake.engine.internal.compare.Profiler;
@@ -43,8 +45,8 @@ public final class SummaryExport {
             case TEXT -> new SummaryText(summary, out).write(findings);
             case JSON -> JsonValues.writeDocument(document(summary, findings), out);
             case CSV -> {
-                Operation blank =
-                        new Operation("", "", new long[0], new long[0], new Tally(), new Tally(), new Tally());
+                Operation blank = new Operation(
+                        "", "", new IntColumn(), new LongColumn(), new long[0], new Tally(), new Tally(), new Tally());
                 try (Rows rows = Rows.open(format, List.copyOf(figures(blank).keySet()), out)) {
                     for (Operation operation : summary.operations()) {
                         rows.row(new ArrayList<>(figures(operation).values()));

@@ -102,12 +102,7 @@ final class SummaryText {
             parts.merge(Words.id(State.UNKNOWN), -nanos, Long::sum);
             parts.put("in " + span, nanos);
         });
-        Map<String, Long> sorted = new LinkedHashMap<>();
-        parts.entrySet().stream()
-                .filter(part -> part.getValue() > 0)
-                .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
-                .forEach(part -> sorted.put(part.getKey(), part.getValue()));
-        return sorted;
+        return Tally.largestFirst(parts);
     }
 
     static String contrast(Operation operation) {

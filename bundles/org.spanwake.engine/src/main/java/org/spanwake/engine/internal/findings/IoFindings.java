@@ -13,7 +13,6 @@ import org.spanwake.engine.internal.calls.Calls;
 import org.spanwake.engine.internal.calls.Cost;
 import org.spanwake.engine.internal.calls.IoPattern;
 import org.spanwake.engine.internal.calls.IoPatterns;
-import org.spanwake.engine.internal.calls.Sizes;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.summary.Operation;
 import org.spanwake.engine.internal.summary.Summary;
@@ -129,7 +128,7 @@ public final class IoFindings {
                 + where(key);
         String file = key.place();
         String times = Words.count(pattern.count(), "time");
-        String each = Sizes.text(pattern.bytes() / pattern.count());
+        String each = Words.size(pattern.bytes() / pattern.count());
         return switch (key.kind()) {
             case BACKGROUND_IO -> background(pattern);
             case REOPEN_TO_SYNC ->

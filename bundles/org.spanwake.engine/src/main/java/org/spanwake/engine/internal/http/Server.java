@@ -120,23 +120,22 @@ public final class Server {
     }
 
     /** As {@link #get}. A retry may deliver a body twice. */
-    public Reply post(String path, String contentType, byte[] body, Runnable heartbeat) throws IOException {
-        return upload("POST", path, contentType, body, heartbeat);
+    public Reply post(String path, String contentType, byte[] body) throws IOException {
+        return upload("POST", path, contentType, body);
     }
 
     /** As {@link #post}. */
-    public Reply put(String path, String contentType, byte[] body, Runnable heartbeat) throws IOException {
-        return upload("PUT", path, contentType, body, heartbeat);
+    public Reply put(String path, String contentType, byte[] body) throws IOException {
+        return upload("PUT", path, contentType, body);
     }
 
-    private Reply upload(String method, String path, String contentType, byte[] body, Runnable heartbeat)
-            throws IOException {
+    private Reply upload(String method, String path, String contentType, byte[] body) throws IOException {
         return exchange(
                 request(path)
                         .header("Content-Type", contentType)
                         .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
                         .build(),
-                heartbeat);
+                () -> {});
     }
 
     private HttpRequest.Builder request(String path) {
@@ -232,7 +231,8 @@ public final class Server {
         }
     }
 
-    private static void pause(Duration length, Runnable heartbeat) {
+    /** Waits before a further attempt. */
+    public static void pause(Duration length, Runnable heartbeat) {
         try {
             for (long left = length.toMillis(); left > 0; left -= POLL_MILLIS) {
                 heartbeat.run();

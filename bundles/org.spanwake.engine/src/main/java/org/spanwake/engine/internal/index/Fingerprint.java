@@ -1,28 +1,22 @@
 package org.spanwake.engine.internal.index;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.io.File;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.FileVisitOption;
-import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.security.CodeSource;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.spanwake.ctf.CtfTrace;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.recording.CgroupLog;
+import org.spanwake.engine.internal.recording.Folders;
 
 /** All that an analysis depends on, as text: this build, and the name, size and times of each file of a recording. */
 final class Fingerprint {
@@ -33,7 +27,7 @@ final class Fingerprint {
 
     static String of(List<Path> paths, String settings) throws IOException {
         List<String> lines = new ArrayList<>();
-        Set<Object> seen = new HashSet<>();
+
         for (Class<?> ofModule : List.of(CtfTrace.class, Analysis.class)) {
             CodeSource source = ofModule.getProtectionDomain().getCodeSource();
             File code = new File(
@@ -41,29 +35,11 @@ final class Fingerprint {
             lines.add(code.getName() + " " + code.length() + " " + code.lastModified());
         }
         for (Path path : paths) {
-            Files.walkFileTree(
-                    path, Set.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, new SimpleFileVisitor<>() {
-                        @Override
-                        public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
-                            return seen.add(requireNonNullElse(attributes.fileKey(), folder))
-                                    ? FileVisitResult.CONTINUE
-                                    : FileVisitResult.SKIP_SUBTREE;
-                        }
-
-                        @Override
-                        public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
-                            lines.add(describe(file, attributes));
-                            return FileVisitResult.CONTINUE;
-                        }
-
-                        @Override
-                        public FileVisitResult visitFileFailed(Path file, IOException failure) {
-                            lines.add(file + " cannot be read");
-                            return FileVisitResult.CONTINUE;
-                        }
-                    });
+            for (Path file : Folders.allFiles(path)) {
+                lines.add(describe(file));
+            }
             for (Path log : CgroupLog.above(path)) {
-                lines.add(describe(log, Files.readAttributes(log, BasicFileAttributes.class)));
+                lines.add(describe(log));
             }
         }
         Collections.sort(lines);
@@ -71,7 +47,11 @@ final class Fingerprint {
     }
 
     /** The time of the last change to a file's inode cannot be set back, as its time of modification can. */
-    private static String describe(Path file, BasicFileAttributes attributes) throws IOException {
+    private static String describe(Path file) throws IOException {
+        if (!Files.exists(file)) {
+            return file + " leads nowhere";
+        }
+        BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
         boolean unix = attributes.isRegularFile()
                 && file.getFileSystem().supportedFileAttributeViews().contains("unix");
         FileTime changed = unix ? (FileTime) Files.getAttribute(file, "unix:ctime") : attributes.lastModifiedTime();

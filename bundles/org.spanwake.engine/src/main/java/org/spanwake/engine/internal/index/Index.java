@@ -87,8 +87,7 @@ public final class Index {
             return stored;
         }
         Analysis analysis = source.analyze();
-        // The tags and logs of span files are objects, which take as long to load as the files to read.
-        if (analysis.join().sources().isEmpty()) {
+        if (isWorthKeeping(analysis)) {
             unsaved.put(ANALYSIS, analysis);
         }
         return analysis;
@@ -100,10 +99,15 @@ public final class Index {
             return stored.of(analysis);
         }
         Summary summary = Summarizer.summarize(analysis, progress);
-        if (analysis.join().sources().isEmpty()) {
+        if (isWorthKeeping(analysis)) {
             unsaved.put(SUMMARY, summary.figures());
         }
         return summary;
+    }
+
+    /** The tags and logs of span files are objects, which take as long to load as the files to read. */
+    private static boolean isWorthKeeping(Analysis analysis) {
+        return analysis.spans().size() > 0 && analysis.join().sources().isEmpty();
     }
 
     private @Nullable Object load(String part) {

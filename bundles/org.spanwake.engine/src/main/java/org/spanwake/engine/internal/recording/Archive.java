@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.recording;
 
+import org.apache.commons.io.FileUtils;
+
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.BufferedInputStream;
@@ -11,6 +13,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import org.apache.commons.compress.archivers.ArchiveEntry;
 import org.apache.commons.compress.archivers.ArchiveInputStream;
@@ -21,7 +24,7 @@ import org.apache.commons.compress.compressors.CompressorStreamFactory;
 import org.spanwake.engine.internal.text.Words;
 
 /** Unpacks a tar or zip archive. Only folders and plain files are made, and none may lie outside the target. */
-final class Archive {
+public final class Archive {
     private static final Pattern NAME = Pattern.compile("(?i).*\\.(zip|tar|tgz|txz|tar\\.(gz|xz|bz2))");
 
     /** Traces shrink to a tenth or a fiftieth. Packets that are nearly all padding shrink more, but those are few. */
@@ -50,8 +53,25 @@ final class Archive {
         this.bytesLeft = Math.max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * packedBytes);
     }
 
-    static boolean isArchive(Path file) {
+    public static boolean isArchive(Path file) {
         return Files.isRegularFile(file) && NAME.matcher(file.toString()).matches();
+    }
+
+    /** A folder below {@code parent} with an archive's content. It is unpacked once, and kept. */
+    public static Path unpackedIn(Path parent, Path file) throws IOException {
+        String version = file.toRealPath() + " " + Files.size(file) + " " + Files.getLastModifiedTime(file);
+        Path folder = parent.resolve(
+                UUID.nameUUIDFromBytes(version.getBytes(StandardCharsets.UTF_8)).toString());
+        if (!Files.isDirectory(folder)) {
+            Path partial = Files.createTempDirectory(Files.createDirectories(parent), "unpacking-");
+            try {
+                unpack(file, partial);
+                Files.move(partial, folder);
+            } finally {
+                FileUtils.deleteQuietly(partial.toFile());
+            }
+        }
+        return folder;
     }
 
     static void unpack(Path file, Path target) throws IOException {

@@ -1,17 +1,9 @@
 package org.spanwake.engine.internal.recording;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.io.IOException;
-import java.nio.file.FileSystemLoopException;
-import java.nio.file.FileVisitOption;
-import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -85,25 +77,22 @@ public final class Recording implements AutoCloseable {
             }
             return List.of();
         }
-        List<Path> files = new ArrayList<>();
-        List<Path> found = findTraces(root, files);
+        Folders below = Folders.apartFromTraces(root);
         boolean anySpans = false;
-        for (Path file : files) {
+        for (Path file : below.files()) {
             anySpans |= addSpanFile(
                     new SpanFile(file, path.resolve(root.relativize(file)).toString(), false));
         }
-        if (found.isEmpty() && !anySpans) {
+        if (below.traces().isEmpty() && !anySpans) {
             throw new RecordingException(
                     path + ": there is no trace in it (no folder with a 'metadata' file), and no span file. "
                             + HowToRecord.SESSION);
         }
-        return found;
+        return below.traces();
     }
 
     private void addSpanFiles(Path path) throws IOException {
-        List<Path> files = new ArrayList<>();
-        findTraces(path, files);
-        for (Path file : files) {
+        for (Path file : Folders.apartFromTraces(path).files()) {
             addSpanFile(new SpanFile(file, file.toString(), file.equals(path)));
         }
     }
@@ -117,49 +106,6 @@ public final class Recording implements AutoCloseable {
                     (a, b) -> a.given() ? a : b);
         }
         return seems;
-    }
-
-    /** The trace folders at or below a folder. */
-    public static List<Path> findTraces(Path root) throws IOException {
-        return findTraces(root, new ArrayList<>());
-    }
-
-    /** Also lists the files outside them. */
-    private static List<Path> findTraces(Path root, List<Path> files) throws IOException {
-        List<Path> found = new ArrayList<>();
-        Set<Object> seen = new HashSet<>();
-        Files.walkFileTree(root, Set.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, new SimpleFileVisitor<>() {
-            @Override
-            public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
-                // Links may lead to one folder in very many ways.
-                if (!seen.add(requireNonNullElse(attributes.fileKey(), folder))) {
-                    return FileVisitResult.SKIP_SUBTREE;
-                } else if (!CtfTrace.isTrace(folder)) {
-                    return FileVisitResult.CONTINUE;
-                }
-                found.add(folder);
-                return FileVisitResult.SKIP_SUBTREE;
-            }
-
-            @Override
-            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-                if (!file.getFileName().toString().startsWith(".")) {
-                    files.add(file);
-                }
-                return FileVisitResult.CONTINUE;
-            }
-
-            @Override
-            public FileVisitResult visitFileFailed(Path file, IOException failure) throws IOException {
-                if (failure instanceof FileSystemLoopException || file.endsWith("lost+found")) {
-                    return FileVisitResult.CONTINUE;
-                }
-                throw failure;
-            }
-        });
-        Collections.sort(found);
-        Collections.sort(files);
-        return found;
     }
 
     private void group(List<CtfTrace> traces) {

@@ -1,7 +1,6 @@
 package org.spanwake.engine.internal.recording;
 
 import java.io.BufferedInputStream;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
@@ -10,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.zip.GZIPInputStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A file of spans, whatever its name. Telling one takes a look at its first bytes and no parser, so a recording that
@@ -22,10 +20,6 @@ import org.jspecify.annotations.Nullable;
 public record SpanFile(Path path, String label, boolean given) {
     public static final String FORMATS = "Jaeger JSON, OTLP (JSON, JSON lines or protobuf) or Zipkin JSON";
 
-    /** How many times its size a gzipped file may unpack to, after the first {@link #FREE_BYTES}. */
-    public static final int MAX_EXPANSION = 500;
-
-    private static final int FREE_BYTES = 32 << 20;
     private static final int HEAD = 1 << 16;
 
     /** How the bytes are to be read. */
@@ -50,12 +44,13 @@ public record SpanFile(Path path, String label, boolean given) {
     public InputStream open() throws IOException {
         InputStream file = Files.newInputStream(path);
         try {
-            Counted packed = new Counted(file, null);
+            CountedBytes packed = new CountedBytes(file, null);
             PushbackInputStream in = new PushbackInputStream(packed, 2);
             byte[] magic = in.readNBytes(2);
             in.unread(magic);
             return new BufferedInputStream(
-                    startsWith(magic, 0, 0x1F, 0x8B) ? new Counted(new GZIPInputStream(in, HEAD), packed) : in, HEAD);
+                    startsWith(magic, 0, 0x1F, 0x8B) ? new CountedBytes(new GZIPInputStream(in, HEAD), packed) : in,
+                    HEAD);
         } catch (IOException e) {
             file.close();
             throw e;
@@ -146,51 +141,5 @@ public record SpanFile(Path path, String label, boolean given) {
 
     private static boolean has(String text, String key) {
         return text.contains('"' + key + '"');
-    }
-
-    /** Counts bytes, and stops those that are too many for the packed ones that they came from. */
-    private static final class Counted extends FilterInputStream {
-        private final @Nullable Counted packed;
-        private long count;
-        private @Nullable IOException fault;
-
-        Counted(InputStream in, @Nullable Counted packed) {
-            super(in);
-            this.packed = packed;
-        }
-
-        @Override
-        public int read() throws IOException {
-            byte[] one = new byte[1];
-            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
-        }
-
-        @Override
-        public int read(byte[] buffer, int offset, int length) throws IOException {
-            if (fault != null) {
-                throw fault;
-            }
-            try {
-                int read = in.read(buffer, offset, length);
-                count += Math.max(0, read);
-                if (packed != null && count > FREE_BYTES + packed.count * MAX_EXPANSION) {
-                    throw new LimitException("it unpacks to more than " + MAX_EXPANSION
-                            + " times its size, which is the limit. If it is sound, unpack it with gunzip first");
-                }
-                return read;
-            } catch (IOException e) {
-                fault = e;
-                throw e;
-            }
-        }
-
-        /**
-         * A file's own answer fails on a pipe. gzip asks whether a further member may follow, and a buffer whether to
-         * read on, in which case a fault would cost it the bytes before.
-         */
-        @Override
-        public int available() {
-            return packed == null ? 1 : 0;
-        }
     }
 }

@@ -2,23 +2,33 @@ package org.spanwake.engine.internal.summary;
 
 import java.io.Serializable;
 import java.util.function.ToLongFunction;
+import org.spanwake.engine.internal.column.IntColumn;
+import org.spanwake.engine.internal.column.LongColumn;
 import org.spanwake.engine.internal.column.Sorted;
 
 /**
  * The whole requests of one service and name.
  *
- * @param durations sorted
+ * @param requests their roots, from the fastest
+ * @param durations in the same order
  * @param queuedBefore sorted, of the requests for which it is known
  * @param typical see {@link Bands}
  */
 public record Operation(
-        String service, String name, long[] durations, long[] queuedBefore, Tally all, Tally typical, Tally slow)
+        String service,
+        String name,
+        IntColumn requests,
+        LongColumn durations,
+        long[] queuedBefore,
+        Tally all,
+        Tally typical,
+        Tally slow)
         implements Serializable {
     /** Slow requests that take less than this many times as long as typical ones are no tail worth explaining. */
     private static final double TAIL_RATIO = 1.5;
 
     public long percentile(int percent) {
-        return Sorted.percentile(durations, percent);
+        return durations.isEmpty() ? 0 : durations.get(Sorted.rank(durations.size(), percent));
     }
 
     public String label() {

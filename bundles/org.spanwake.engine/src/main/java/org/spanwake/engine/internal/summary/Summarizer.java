@@ -11,6 +11,8 @@ import java.util.function.IntPredicate;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.column.IntColumn;
+import org.spanwake.engine.internal.column.LongColumn;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.sync.Spans;
@@ -32,10 +34,10 @@ public final class Summarizer {
     private final int[] requests;
     private final int[] groups;
 
-    /** For each operation, one of its requests and all their durations, sorted. */
-    private final IntArrayList representatives = new IntArrayList();
+    /** For each operation, its requests from the fastest, and their durations. */
+    private final List<IntColumn> ranked = new ArrayList<>();
 
-    private final List<long[]> durations = new ArrayList<>();
+    private final List<LongColumn> durations = new ArrayList<>();
     private final List<Integer> slowest = new ArrayList<>();
 
     private Summarizer(Analysis analysis, int[] requests) {
@@ -66,19 +68,20 @@ public final class Summarizer {
             long names = (long) spans.serviceId(requests[i]) << Integer.SIZE | spans.operationId(requests[i]);
             if (numbers.putIfAbsent(names, counts.size())) {
                 counts.add(0);
-                representatives.add(requests[i]);
+                ranked.add(new IntColumn());
+                durations.add(new LongColumn());
             }
             groups[i] = numbers.get(names);
             counts.buffer[groups[i]]++;
         }
-        IntStream.of(counts.toArray()).forEach(count -> durations.add(new long[count]));
-        int[] ranks = new int[counts.size()];
+
         int[] fastestFirst = Sorted.places(nanos);
         for (int i : fastestFirst) {
             int operation = groups[i];
-            int rank = ranks[operation]++;
+            int rank = ranked.get(operation).size();
             Bands bands = new Bands(counts.get(operation));
-            durations.get(operation)[rank] = nanos[i];
+            ranked.get(operation).add(requests[i]);
+            durations.get(operation).add(nanos[i]);
             groups[i] = operation * BANDS + (bands.isTypical(rank) ? TYPICAL : 0) + (bands.isSlow(rank) ? SLOW : 0);
         }
         for (int i = 1; i <= Math.min(SLOWEST, requests.length); i++) {
@@ -118,7 +121,7 @@ public final class Summarizer {
         }
         operations.sort(Comparator.comparingLong(
                         (Operation operation) -> -operation.all().nanos())
-                .thenComparingLong(operation -> operation.durations()[0]));
+                .thenComparingLong(operation -> operation.durations().get(0)));
         Examples examples = new Examples();
         shares.forEach(share -> examples.addAll(share.examples()));
         return new Summary(analysis, operations, all, slow, examples, slowest, cutRequests, wanted);
@@ -142,10 +145,11 @@ public final class Summarizer {
                 slow.addAll(tally);
             }
         }
-        int request = representatives.get(number);
+        int request = ranked.get(number).get(0);
         return new Operation(
                 spans.service(request),
                 spans.operation(request),
+                ranked.get(number),
                 durations.get(number),
                 Sorted.copy(queued),
                 all,

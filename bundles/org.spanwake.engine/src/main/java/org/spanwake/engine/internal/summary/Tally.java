@@ -100,7 +100,7 @@ public final class Tally implements Serializable {
     }
 
     /** Leaves out what is not positive. */
-    static Map<String, Long> largestFirst(Map<String, Long> amounts) {
+    public static Map<String, Long> largestFirst(Map<String, Long> amounts) {
         Map<String, Long> sorted = new LinkedHashMap<>();
         amounts.entrySet().stream()
                 .filter(entry -> entry.getValue() > 0)

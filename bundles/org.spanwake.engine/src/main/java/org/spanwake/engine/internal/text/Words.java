@@ -2,9 +2,10 @@ package org.spanwake.engine.internal.text;
 
 import java.util.Locale;
 
-/** Durations, shares and counts as a person reads them. */
+/** Durations, sizes, shares and counts as a person reads them. */
 public final class Words {
     private static final String[] UNITS = {"ns", "us", "ms", "s"};
+    private static final String[] SIZES = {"B", "KiB", "MiB", "GiB", "TiB"};
 
     private Words() {}
 
@@ -17,6 +18,15 @@ public final class Words {
         }
         int decimals = unit == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
         return String.format(Locale.ROOT, "%s%." + decimals + "f %s", nanos < 0 ? "-" : "", value, UNITS[unit]);
+    }
+
+    public static String size(long bytes) {
+        double value = bytes;
+        int unit = 0;
+        for (; value >= 1023.5 && unit < SIZES.length - 1; unit++) {
+            value /= 1024;
+        }
+        return String.format(Locale.ROOT, unit == 0 || value >= 99.95 ? "%.0f %s" : "%.1f %s", value, SIZES[unit]);
     }
 
     public static String percent(double share) {

@@ -1,0 +1,12 @@
+package org.spanwake.cli;
+
+import org.spanwake.engine.internal.sync.TraceId;
+import picocli.CommandLine;
+
+/** Makes a malformed id a usage error. */
+final class TraceIdConverter implements CommandLine.ITypeConverter<TraceId> {
+    @Override
+    public TraceId convert(String text) {
+        return Output.parse(text, TraceId::parse);
+    }
+}
