@@ -1,9 +1,8 @@
 package org.spanwake.cli;
 
 import java.io.IOException;
-import java.util.function.IntPredicate;
+import java.io.Writer;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.export.OutputFile;
 import org.spanwake.engine.internal.recording.Progress;
 import picocli.CommandLine.Mixin;
 
@@ -12,13 +11,14 @@ abstract class AnalysisCommand extends RecordingCommand {
     @Mixin
     TraceOptions.To traces = new TraceOptions.To();
 
-    /** The result for the spans that are wanted. */
-    abstract OutputFile.Content result(Analysis analysis, IntPredicate wanted, Progress progress);
+    /** Writes the rows of some spans, which are in order of their starts. */
+    abstract void write(Analysis analysis, int[] spans, Writer out) throws IOException;
 
     @Override
     int run(Input input, Progress progress) throws IOException {
         Analysis analysis = traces.analyze(input, progress, main);
-        emit(progress, analysis.warnings(), result(analysis, traces.wanted(analysis, input), progress));
+        int[] spans = analysis.tree().inOrder(traces.chosen(analysis, input));
+        emit(progress, analysis.warnings(), out -> write(analysis, spans, out));
         return 0;
     }
 }

@@ -1,10 +1,9 @@
 package org.spanwake.cli;
 
-import java.util.function.IntPredicate;
+import java.io.IOException;
+import java.io.Writer;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.export.OutputFile;
 import org.spanwake.engine.internal.export.PathExport;
-import org.spanwake.engine.internal.recording.Progress;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -13,8 +12,7 @@ import picocli.CommandLine.Command;
         footer = "%nExample: spanwake path ~/lttng-traces/incident --trace 55cb429799d4a01b")
 final class PathCommand extends AnalysisCommand {
     @Override
-    OutputFile.Content result(Analysis analysis, IntPredicate wanted, Progress progress) {
-        return out -> PathExport.write(
-                analysis, analysis.tree().inOrder().filter(wanted).toArray(), format, out);
+    void write(Analysis analysis, int[] spans, Writer out) throws IOException {
+        PathExport.write(analysis, spans, format, out);
     }
 }

@@ -1,10 +1,9 @@
 package org.spanwake.cli;
 
-import java.util.function.IntPredicate;
+import java.io.IOException;
+import java.io.Writer;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.export.OutputFile;
 import org.spanwake.engine.internal.export.SpanExport;
-import org.spanwake.engine.internal.recording.Progress;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -13,8 +12,7 @@ import picocli.CommandLine.Command;
         footer = "%nExample: spanwake spans ~/lttng-traces/incident --format csv --output spans.csv")
 final class SpansCommand extends AnalysisCommand {
     @Override
-    OutputFile.Content result(Analysis analysis, IntPredicate wanted, Progress progress) {
-        return out -> SpanExport.write(
-                analysis, analysis.tree().inOrder().filter(wanted).toArray(), format, out);
+    void write(Analysis analysis, int[] spans, Writer out) throws IOException {
+        SpanExport.write(analysis, spans, format, out);
     }
 }

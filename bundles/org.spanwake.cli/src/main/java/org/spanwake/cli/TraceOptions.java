@@ -3,6 +3,7 @@ package org.spanwake.cli;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -124,29 +125,33 @@ abstract class TraceOptions {
     }
 
     /** The spans of the chosen requests. There must be some, and each trace that is named must be there. */
-    IntPredicate wanted(Analysis analysis, Input input) throws RecordingException {
+    BitSet chosen(Analysis analysis, Input input) throws RecordingException {
         RequestFilter filter = filter(analysis);
-        IntPredicate wanted = filter.on(analysis);
-        if (filter.isAll()) {
-            return wanted;
-        }
-        int[] requests = analysis.tree().requests().filter(wanted).toArray();
-        boolean narrowed = !services.isEmpty() || !operations.isEmpty() || from != null || end() != null;
-        if (narrowed && requests.length == 0) {
+        BitSet chosen = filter.on(analysis);
+        if (!filter.narrows()) {
+            requireAll(traces, chosen.stream(), analysis.spans(), input);
+        } else if (chosen.isEmpty()) {
             throw new RecordingException(input.label()
                     + ": no request passes all of the filters. 'spanwake summary' lists the services and operations,"
                     + " and 'spanwake spans' the times.");
-        } else if (!narrowed) {
-            requireAll(traces, IntStream.of(requests), analysis.spans(), input);
         }
-        return span -> span != Spans.NONE && wanted.test(span);
+        return chosen;
     }
 
-    /** Refuses a trace that none of some requests is in. */
-    static void requireAll(Collection<TraceId> traces, IntStream requests, Spans spans, Input input)
+    /** The same. With no filter, it also accepts {@link Spans#NONE}. */
+    IntPredicate wanted(Analysis analysis, Input input) throws RecordingException {
+        if (filter(analysis).isAll()) {
+            return span -> true;
+        }
+        BitSet chosen = chosen(analysis, input);
+        return span -> span != Spans.NONE && chosen.get(span);
+    }
+
+    /** Refuses a trace that none of some spans is in. */
+    static void requireAll(Collection<TraceId> traces, IntStream some, Spans spans, Input input)
             throws RecordingException {
         Set<TraceId> absent = new LinkedHashSet<>(traces);
-        requests.takeWhile(request -> !absent.isEmpty()).forEach(request -> absent.remove(spans.trace(request)));
+        some.takeWhile(span -> !absent.isEmpty()).forEach(span -> absent.remove(spans.trace(span)));
         if (!absent.isEmpty()) {
             throw new RecordingException(input.label() + ": no span has the trace id "
                     + absent.iterator().next() + ". 'spanwake spans' lists the ids.");

@@ -16,7 +16,7 @@ final class WarmUp {
     /** The arguments are a recording and an empty folder. */
     public static void main(String[] arguments) {
         IndexFolder cache = new IndexFolder(Path.of(arguments[1]));
-        for (String command : List.of("summary -f json", "summary", "spans -f csv", "path")) {
+        for (String command : List.of("summary -f json", "summary", "spans -f csv --from 0", "path")) {
             Main.run(
                     cache,
                     Writer.nullWriter(),

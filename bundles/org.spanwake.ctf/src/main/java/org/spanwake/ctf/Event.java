@@ -6,35 +6,37 @@ import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.util.Objects;
 import org.spanwake.ctf.decode.Bits;
-import org.spanwake.ctf.decode.Machine;
+import org.spanwake.ctf.decode.Slots;
 import org.spanwake.ctf.model.FieldClass;
 
 /** The event that a stream stands on. The object is reused: it is valid only while its handler runs. */
 public final class Event {
     private final TextCache texts;
+    private final Selection.Entry[] entries;
     private final int cpu;
-    private long[] values = {};
-    private int[] extents = {};
+    private long[] words = {};
     private ByteBuffer data = ByteBuffer.allocate(0);
-    private FieldClass[] types = {};
+    private int entry;
     private int firstSlot;
     private long time;
 
-    Event(int cpu, TextCache texts) {
+    Event(int cpu, Selection.Entry[] entries, TextCache texts) {
         this.cpu = cpu;
+        this.entries = entries;
         this.texts = texts;
     }
 
     void load(Batch batch) {
-        values = batch.values;
-        extents = batch.extents;
+        words = batch.records.words;
         data = batch.data;
     }
 
-    void set(FieldClass[] fieldTypes, long unixNanos, int first) {
-        types = fieldTypes;
+    /** Stands on a record of the batch, and hands it to its handler. */
+    void handle(int entryNumber, long unixNanos, int first) {
+        entry = entryNumber;
         time = unixNanos;
         firstSlot = first;
+        entries[entryNumber].handler().accept(this);
     }
 
     /** Unix nanoseconds. */
@@ -49,11 +51,11 @@ public final class Event {
 
     /** False for an optional field that the class lacks, and for one in a variant's option that was not taken. */
     public boolean has(int slot) {
-        return extents[firstSlot + slot] != Machine.ABSENT;
+        return Slots.has(words, firstSlot, slot);
     }
 
     public long integer(int slot) {
-        return values[firstSlot + slot];
+        return words[firstSlot + slot];
     }
 
     public long integer(int slot, long fallback) {
@@ -62,19 +64,20 @@ public final class Event {
 
     /** The text up to its first null. Recently seen texts are returned without allocation. */
     public String text(int slot) {
-        FieldClass type = types[slot];
+        FieldClass type = entries[entry].types()[slot];
         Charset charset = type instanceof FieldClass.Text text ? text.charset() : ((FieldClass.Array) type).charset();
-        return texts.get(data, (int) (integer(slot) >>> 3), length(slot), requireNonNull(charset));
+        return texts.get(data, (int) (Slots.position(integer(slot)) >>> 3), length(slot), requireNonNull(charset));
     }
 
-    /** The number of elements in an array. */
+    /** The number of elements in an array; -1 if the event does not have it. */
     public int length(int slot) {
-        return extents[firstSlot + slot];
+        return has(slot) ? Slots.extent(integer(slot)) : -1;
     }
 
     public long element(int slot, int index) {
-        FieldClass.Int type = (FieldClass.Int) ((FieldClass.Array) types[slot]).element();
-        long position = integer(slot) + (long) Objects.checkIndex(index, length(slot)) * type.bits();
+        FieldClass.Int type =
+                (FieldClass.Int) ((FieldClass.Array) entries[entry].types()[slot]).element();
+        long position = Slots.position(integer(slot)) + (long) Objects.checkIndex(index, length(slot)) * type.bits();
         return Bits.read(data, position, type.bits(), type.signed(), type.bigEndian());
     }
 }

@@ -5,8 +5,11 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.decode.DecodeException;
-import org.spanwake.ctf.decode.Program;
+import org.spanwake.ctf.decode.EventProgram;
+import org.spanwake.ctf.decode.Machine;
+import org.spanwake.ctf.decode.Sprint;
 import org.spanwake.ctf.decode.StreamLayout;
+import org.spanwake.ctf.model.Clock;
 import org.spanwake.ctf.model.EventClass;
 import org.spanwake.ctf.model.StreamClass;
 
@@ -14,14 +17,11 @@ import org.spanwake.ctf.model.StreamClass;
 final class EventDecoders {
     private static final int DIRECT_IDS = 1 << 16;
 
-    /** The entry is null for an event that is only skipped. */
-    record Decoder(Program program, Selection.@Nullable Entry entry) {}
-
     private final StreamLayout layout;
     private final Selection selection;
     private final Map<Long, EventClass> classes = new HashMap<>();
-    private final Map<Long, Decoder> compiled = new HashMap<>();
-    private final @Nullable Decoder[] direct;
+    private final Map<Long, EventProgram> compiled = new HashMap<>();
+    private final @Nullable EventProgram[] direct;
 
     EventDecoders(StreamClass stream, StreamLayout layout, Selection selection) {
         this.layout = layout;
@@ -31,18 +31,23 @@ final class EventDecoders {
             classes.put(type.id(), type);
             highest = Math.max(highest, type.id());
         }
-        direct = new Decoder[(int) Math.min(highest, DIRECT_IDS) + 1];
+        direct = new EventProgram[(int) Math.min(highest, DIRECT_IDS) + 1];
+    }
+
+    @Nullable
+    Sprint sprint(Machine machine, Clock clock) {
+        return Sprint.of(machine, layout, direct, clock);
     }
 
     StreamLayout layout() {
         return layout;
     }
 
-    Decoder get(long id) {
+    EventProgram get(long id) {
         if (id < 0 || id >= direct.length) {
             return compiled(id);
         }
-        Decoder decoder = direct[(int) id];
+        EventProgram decoder = direct[(int) id];
         if (decoder == null) {
             // Threads may race here: a decoder does not change.
             decoder = compiled(id);
@@ -51,16 +56,16 @@ final class EventDecoders {
         return decoder;
     }
 
-    private synchronized Decoder compiled(long id) {
+    private synchronized EventProgram compiled(long id) {
         return compiled.computeIfAbsent(id, this::compile);
     }
 
-    private Decoder compile(long id) {
+    private EventProgram compile(long id) {
         EventClass type = classes.get(id);
         if (type == null) {
             throw new DecodeException("the metadata does not declare the event id " + id);
         }
         Selection.Entry entry = selection.entry(type);
-        return new Decoder(layout.event(type, entry == null ? List.of() : entry.paths()), entry);
+        return entry == null ? layout.event(type, List.of(), -1) : layout.event(type, entry.paths(), entry.number());
     }
 }

@@ -39,6 +39,7 @@ public final class EventReader {
             throws IOException {
         this.gapHandler = gapHandler;
         TextCache texts = new TextCache();
+        Selection.Entry[] entries = selection.byNumber();
         List<StreamFeed> feeds = new ArrayList<>();
         for (CtfTrace trace : traces) {
             long stated = trace.metadata().clock().offsetNanos();
@@ -48,11 +49,13 @@ public final class EventReader {
                 EventDecoders shared = decoders.computeIfAbsent(
                         stream.type(), type -> new EventDecoders(type, trace.layout(type), selection));
                 feeds.add(new StreamFeed(
-                        new StreamDecoder(trace, stream, shared, own), new Event(stream.cpu(), texts), progress));
+                        new StreamDecoder(trace, stream, shared, own),
+                        new Event(stream.cpu(), entries, texts),
+                        progress));
             }
         }
         for (Iterator<StreamFeed> each = feeds.iterator(); each.hasNext(); ) {
-            if (!each.next().advance()) {
+            if (!each.next().nextBatch()) {
                 each.remove();
             }
         }
@@ -66,17 +69,24 @@ public final class EventReader {
         if (size == 0) {
             return false;
         }
-        StreamFeed first = heap[0];
-        first.deliver(gapHandler);
-        sink(first.advance() ? first : heap[--size]);
+        deliver(Long.MIN_VALUE);
         return true;
     }
 
     public void readAll() throws IOException {
-        boolean more = true;
-        while (more) {
-            more = step();
+        while (size > 0) {
+            deliver(runnerUp());
         }
+    }
+
+    /** The time of the second feed in the heap's order. */
+    private long runnerUp() {
+        return size == 1 ? Long.MAX_VALUE : Math.min(heap[1].time(), heap[Math.min(2, size - 1)].time());
+    }
+
+    private void deliver(long until) throws IOException {
+        StreamFeed first = heap[0];
+        sink(first.deliver(until, gapHandler) ? first : heap[--size]);
     }
 
     private void sink(StreamFeed feed) {

@@ -16,9 +16,10 @@ import org.spanwake.ctf.model.FieldClass;
 /** The events that a reader hands on, and which of their fields it decodes. All else is skipped. */
 public final class Selection {
     /** An empty path stands for a field that the event does not have. */
-    record Entry(Consumer<Event> handler, List<String> paths, FieldClass[] types) {}
+    record Entry(int number, Consumer<Event> handler, List<String> paths, FieldClass[] types) {}
 
     private final Map<EventClass, Entry> entries = new IdentityHashMap<>();
+    private final List<Entry> byNumber = new ArrayList<>();
 
     /**
      * Hands the events of a class to a handler. Each field's slot in the {@link Event} is its place in {@code fields}.
@@ -41,11 +42,17 @@ public final class Selection {
             paths.add(present ? field.path() : "");
             types.add(requireNonNullElse(found, FieldClass.Struct.EMPTY));
         }
-        entries.put(type, new Entry(handler, paths, types.toArray(FieldClass[]::new)));
+        Entry entry = new Entry(byNumber.size(), handler, paths, types.toArray(FieldClass[]::new));
+        byNumber.add(entry);
+        entries.put(type, entry);
     }
 
     @Nullable
     Entry entry(EventClass type) {
         return entries.get(type);
+    }
+
+    Entry[] byNumber() {
+        return byNumber.toArray(Entry[]::new);
     }
 }

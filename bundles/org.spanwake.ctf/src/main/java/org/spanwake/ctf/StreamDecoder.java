@@ -10,7 +10,10 @@ import java.util.Queue;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.decode.DecodeException;
+import org.spanwake.ctf.decode.EventProgram;
 import org.spanwake.ctf.decode.Machine;
+import org.spanwake.ctf.decode.Records;
+import org.spanwake.ctf.decode.Sprint;
 import org.spanwake.ctf.metadata.MetadataFile;
 import org.spanwake.ctf.model.Clock;
 import org.spanwake.ctf.model.CtfException;
@@ -34,6 +37,7 @@ final class StreamDecoder {
 
     private final Machine machine = new Machine();
 
+    private final @Nullable Sprint sprint;
     private final Iterator<Path> files;
     private final Queue<Gap> gaps = new ArrayDeque<>();
     private @Nullable PacketFile file;
@@ -59,6 +63,7 @@ final class StreamDecoder {
         this.decoders = decoders;
         this.clock = trace.metadata().clock();
         this.timeBase = timeBase;
+        this.sprint = decoders.sprint(machine, clock);
 
         this.files = stream.files().iterator();
     }
@@ -68,7 +73,7 @@ final class StreamDecoder {
      */
     Batch fill(Batch batch) throws IOException {
         batch.clear();
-        while (!batch.isFull()) {
+        while (!batch.records.isFull()) {
             if (!gaps.isEmpty()) {
                 batch.add(gaps.remove());
             } else if (machine.position() >= lossPosition) {
@@ -76,8 +81,10 @@ final class StreamDecoder {
                 gap(Gap.Kind.DISCARDED_EVENTS, requireNonNull(packet).end(), lossCount, "");
             } else if (machine.position() < contentEnd) {
                 batch.data = machine.data();
-                readEvents(batch);
-            } else if (ended || batch.size > 0 || batch.bytes > 0) {
+                int first = batch.records.size;
+                readEvents(batch.records);
+                batch.records.changeTimes(first, timeBase);
+            } else if (ended || !batch.isEmpty() || batch.bytes > 0) {
                 break;
             } else {
                 nextPacket(batch);
@@ -86,11 +93,15 @@ final class StreamDecoder {
         return batch;
     }
 
-    private void readEvents(Batch batch) throws CtfException {
+    private void readEvents(Records records) throws CtfException {
         long until = Math.min(contentEnd, lossPosition);
         try {
-            while (machine.position() < until && !batch.isFull() && gaps.isEmpty()) {
-                readEvent(batch);
+            while (machine.position() < until && !records.isFull() && gaps.isEmpty()) {
+                long start = machine.position();
+                reached = sprint == null ? reached : sprint.run(records, until, reached, latest);
+                if (machine.position() == start) {
+                    readEvent(records);
+                }
             }
         } catch (DecodeException e) {
             contentEnd = 0;
@@ -103,10 +114,10 @@ final class StreamDecoder {
         }
     }
 
-    private void readEvent(Batch batch) {
+    private void readEvent(Records records) {
         long start = machine.position();
 
-        EventDecoders.Decoder decoder = decoders.get(machine.header(decoders.layout()));
+        EventProgram decoder = decoders.get(machine.header(decoders.layout()));
         machine.run(decoder.program());
         long now = clock.unixNanos(machine.clock());
         if (machine.position() == start) {
@@ -119,13 +130,10 @@ final class StreamDecoder {
             gap(Gap.Kind.CLOCK_STEPPED_BACK, reached, 1, "");
         }
         reached = Math.max(reached, now);
-        Selection.Entry selected = decoder.entry();
-        if (selected != null) {
-            batch.add(
-                    selected,
-                    timeBase.applyAsLong(reached),
-                    machine,
-                    decoders.layout().firstSlot());
+        if (decoder.entry() >= 0) {
+            int first = records.reserve(decoder.slots());
+            machine.copy(decoders.layout().firstSlot(), decoder.slots(), records.words, first);
+            records.add(reached, decoder.entry(), decoder.slots());
         }
     }
 

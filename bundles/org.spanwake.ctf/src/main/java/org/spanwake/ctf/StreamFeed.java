@@ -9,6 +9,8 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import org.spanwake.ctf.decode.Records;
+import org.spanwake.ctf.decode.Slots;
 
 /** Stands on one stream's next event or gap, while the batch after that one is decoded on another thread. */
 final class StreamFeed {
@@ -18,7 +20,7 @@ final class StreamFeed {
     private Batch batch = new Batch();
     private FutureTask<Batch> ahead;
     private int index;
-    private int firstSlot;
+
     private long time;
 
     StreamFeed(StreamDecoder decoder, Event event, LongConsumer progress) {
@@ -40,40 +42,44 @@ final class StreamFeed {
         return time;
     }
 
-    /** Hands on what the feed stands on. */
-    void deliver(Consumer<Gap> gapHandler) {
-        Selection.Entry entry = batch.entries[index];
-        if (entry == null) {
-            gapHandler.accept(batch.gaps.remove());
-        } else {
-            event.set(entry.types(), time, firstSlot);
-            firstSlot += entry.types().length;
-            entry.handler().accept(event);
+    /** Hands on what the feed stands on, and what follows before a time. Returns false at the end of the stream. */
+    boolean deliver(long until, Consumer<Gap> gapHandler) throws IOException {
+        long[] words = batch.records.words;
+        int size = batch.records.size;
+        int at = index;
+        do {
+            int entry = (int) (words[at + 1] >> Integer.SIZE);
+            int slots = (int) words[at + 1];
+            int first = at + Records.HEAD_WORDS + Slots.presenceWords(slots);
+            if (entry == Batch.GAP) {
+                gapHandler.accept(batch.gaps.remove());
+            } else {
+                event.handle(entry, words[at], first);
+            }
+            at = first + slots;
+        } while (at < size && words[at] < until);
+        if (at == size) {
+            return nextBatch();
         }
-    }
-
-    /** Returns false at the end of the stream. */
-    boolean advance() throws IOException {
-        if (++index >= batch.size && !nextBatch()) {
-            return false;
-        }
-        time = batch.times[index];
+        index = at;
+        time = words[at];
         return true;
     }
 
-    private boolean nextBatch() throws IOException {
+    /** Returns false at the end of the stream. */
+    boolean nextBatch() throws IOException {
         Batch used = batch;
         do {
             batch = await();
             progress.accept(batch.bytes);
-            if (batch.size == 0 && batch.bytes == 0) {
+            if (batch.isEmpty() && batch.bytes == 0) {
                 return false;
             }
             ahead = decodeInto(used);
             used = batch;
-        } while (batch.size == 0);
+        } while (batch.isEmpty());
         index = 0;
-        firstSlot = 0;
+        time = batch.records.words[0];
         event.load(batch);
         return true;
     }

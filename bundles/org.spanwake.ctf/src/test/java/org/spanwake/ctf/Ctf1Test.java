@@ -1,5 +1,8 @@
 package org.spanwake.ctf;
 
+import java.util.ArrayList;
+import java.util.Random;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -90,8 +93,21 @@ class Ctf1Test {
         assertEquals(1_000_000_005, CtfTrace.open(folder).metadata().clock().offsetNanos());
     }
 
-    @Test
-    void rotatedFilesAreOneStreamWithItsLossesCountedOnce() throws IOException {
+    /** Most events take the quick way; those at the edges of its window, and the very long ones, do not. */
+@Test void packedEventsOfAnyLengthReadAsTheyWereWritten() throws IOException {
+metadata("le", "event { name = e; id = 1; fields := struct { integer { size = 16; signed = 1; } a; string unread;" + " integer { size = 24; } b; string s; integer { size = 64; } c; }; };");
+Random random = new Random(1);
+List<String> written = new ArrayList<>();
+Traces.write(folder.resolve("s"), packet(LE, 1, 9000, 0, 0, out -> {
+for (int time = 1; time < 5000; time++) {
+short a = (short) random.nextInt(); int b = random.nextInt(1 << 24); long c = random.nextLong();
+String text = "x".repeat(random.nextInt(time % 1000 == 0 ? 40_000 : 20));
+header(out, 1, time).putShort(a).put("y".repeat(random.nextInt(9)).getBytes(StandardCharsets.UTF_8)).put((byte) 0);
+out.putShort((short) b).put((byte) (b >> 16)).put(text.getBytes(StandardCharsets.UTF_8)).put((byte) 0).putLong(c);
+written.add(time + " e " + a + " " + b + " " + text + " " + c); } }));
+assertEquals(written, Traces.read(folder, Field.integer("a"), Field.integer("b"), Field.text("s"), Field.integer("c"))); }
+
+@Test void rotatedFilesAreOneStreamWithItsLossesCountedOnce() throws IOException {
         metadata("le", TICK);
         Traces.write(
                 folder.resolve("s_3_1"),

@@ -46,7 +46,7 @@ final class Traces {
 
     static byte[] packet(
             ByteOrder order, long begin, long end, long sequence, long discarded, Consumer<ByteBuffer> events) {
-        ByteBuffer out = ByteBuffer.allocate(4096).order(order);
+        ByteBuffer out = ByteBuffer.allocate(1 << 19).order(order);
         out.putInt(0xC1FC1FC1)
                 .putLong(begin)
                 .putLong(end)

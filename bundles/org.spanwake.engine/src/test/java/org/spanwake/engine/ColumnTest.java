@@ -36,7 +36,7 @@ class ColumnTest {
                 timeline.truncate(cut);
                 model.tailMap(cut, false).clear();
             } else {
-                timeline.put(time, -i, i, 2 * i);
+                timeline.put(time, i % 16, i, 2 * i);
                 model.put(time, i);
             }
         }
@@ -51,12 +51,8 @@ class ColumnTest {
                     int entry = either.entryAt(time);
                     int value = model.floorEntry(time).getValue();
                     assertEquals(
-                            List.of(model.floorKey(time), -value, value, 2 * value),
-                            List.of(
-                                    either.start(entry),
-                                    either.get(entry, 0),
-                                    either.get(entry, 1),
-                                    either.get(entry, 2)));
+                            List.of(model.floorKey(time), value % 16, value, 2 * value),
+                            List.of(either.start(entry), either.tag(entry), either.first(entry), either.second(entry)));
                 }
             }
         }

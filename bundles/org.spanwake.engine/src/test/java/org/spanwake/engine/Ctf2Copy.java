@@ -1,7 +1,5 @@
 package org.spanwake.engine;
 
-import org.spanwake.engine.internal.recording.Folders;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +16,7 @@ import org.spanwake.ctf.model.FieldClass;
 import org.spanwake.ctf.model.Metadata;
 import org.spanwake.ctf.model.Role;
 import org.spanwake.ctf.model.StreamClass;
-import org.spanwake.engine.internal.recording.Recording;
+import org.spanwake.engine.internal.recording.Folders;
 
 /** Gives a CTF 1.8 recording's streams the equivalent CTF 2 metadata, so that the two can be compared. */
 public final class Ctf2Copy {

@@ -1,7 +1,5 @@
 package org.spanwake.engine;
 
-import org.spanwake.engine.internal.recording.Folders;
-
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
@@ -16,6 +14,7 @@ import org.spanwake.engine.internal.export.Format;
 import org.spanwake.engine.internal.export.SummaryExport;
 import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.path.Segments;
+import org.spanwake.engine.internal.recording.Folders;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.summary.Summarizer;

@@ -1,7 +1,5 @@
 package org.spanwake.core.tests;
 
-import org.spanwake.engine.internal.recording.Folders;
-
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -32,7 +30,7 @@ import org.spanwake.core.Requests;
 import org.spanwake.core.providers.Availability;
 import org.spanwake.core.providers.RequestTimelineDataProvider;
 import org.spanwake.engine.internal.hosts.ClockCorrection;
-import org.spanwake.engine.internal.recording.Recording;
+import org.spanwake.engine.internal.recording.Folders;
 
 class AnalysisModuleTest {
     private TmfExperiment experiment;
@@ -46,7 +44,8 @@ class AnalysisModuleTest {
     }
 
     private Requests analyze(String name, Consumer<TmfExperiment> beforeOpening) throws Exception {
-        RequestAnalysisModule module = open(Folders.apartFromTraces(Recordings.own(name)).traces(), beforeOpening);
+        RequestAnalysisModule module =
+                open(Folders.apartFromTraces(Recordings.own(name)).traces(), beforeOpening);
         assertTrue(module.waitForCompletion());
         return module.result();
     }

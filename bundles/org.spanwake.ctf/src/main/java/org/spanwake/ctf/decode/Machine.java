@@ -12,7 +12,7 @@ import org.spanwake.ctf.model.Role;
  */
 public final class Machine {
     /** The extent of a field that the event does not have. */
-    public static final int ABSENT = -1;
+    private static final int ABSENT = -1;
 
     /** The most bytes in a string, and elements in a sequence. LTTng's own are under a page. */
     private static final int MAX_LENGTH = 1 << 24;
@@ -20,14 +20,16 @@ public final class Machine {
     private long[] values = new long[Role.values().length];
     private int[] extents = new int[values.length];
     private ByteBuffer data = ByteBuffer.allocate(0);
-    private long position;
-    private long limit;
-    private long clock;
+    final Window window = new Window();
+    long position;
+    long limit;
+    long clock;
 
     /** Starts on a packet, whose first byte is the first of {@code bytes}. */
     public void load(ByteBuffer bytes) {
         data = bytes.order(ByteOrder.LITTLE_ENDIAN);
         position = 0;
+        window.clear();
         limit = bytes.limit() * 8L;
     }
 
@@ -56,28 +58,18 @@ public final class Machine {
         return values[role.ordinal()];
     }
 
-    /** Copies some registers to a place in two arrays. */
-    public void copy(int first, int count, long[] toValues, int[] toExtents, int place) {
-        for (int i = 0; i < count; i++) {
-            toValues[place + i] = values[first + i];
-            toExtents[place + i] = extents[first + i];
+    /** Copies some registers into {@link Slots}. */
+    public void copy(int register, int count, long[] words, int first) {
+        Arrays.fill(words, first - Slots.presenceWords(count), first, 0);
+        for (int slot = 0; slot < count; slot++) {
+            int extent = extents[register + slot];
+            words[first + slot] = extent > 0 ? Slots.range(values[register + slot], extent) : values[register + slot];
+            words[first - 1 - (slot >>> 6)] |= extent == ABSENT ? 0 : 1L << slot;
         }
     }
 
     /** Reads an event's header, and returns the id of its class. */
     public long header(StreamLayout layout) {
-        ShortHeader form = layout.shortHeader;
-        long at = form == null ? limit : (position + form.alignment() - 1) & -form.alignment();
-        if (form != null && at + Long.SIZE <= limit) {
-            long word = data.getLong(index(at));
-            long id = word & (1L << form.idBits()) - 1;
-            if (id <= form.highestId()) {
-                values[Role.EVENT_CLASS.ordinal()] = id;
-                clock = extend(word >>> form.clockOffset() & (1L << form.clockBits()) - 1, form.clockBits());
-                position = at + form.clockOffset() + form.clockBits();
-                return id;
-            }
-        }
         run(layout.eventHeader());
         return value(Role.EVENT_CLASS);
     }

@@ -77,7 +77,7 @@ public final class StreamLayout {
     }
 
     /** The program that puts the fields at {@code paths} in consecutive slots and skips the rest of an event. */
-    public synchronized Program event(EventClass type, List<String> paths) {
+    public synchronized EventProgram event(EventClass type, List<String> paths, int entry) {
         Map<Scope, FieldNode> all = new EnumMap<>(scopes);
         FieldNode common = FieldNode.expand(Scope.COMMON_CONTEXT, type.commonContext(), all);
         FieldNode specific = FieldNode.expand(Scope.SPECIFIC_CONTEXT, type.specificContext(), all);
@@ -101,6 +101,8 @@ public final class StreamLayout {
         if (anyAbsent) {
             emitter.absent(registers, paths.size());
         }
-        return emitter.emit(List.of(common, specific, payload));
+        List<FieldNode> roots = List.of(common, specific, payload);
+        PackedProgram packed = PackedProgram.of(roots, registers, paths.size());
+        return new EventProgram(emitter.emit(roots), packed, entry, paths.size());
     }
 }

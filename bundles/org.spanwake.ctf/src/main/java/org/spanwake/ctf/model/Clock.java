@@ -19,6 +19,10 @@ public record Clock(String identity, long frequency, long offsetNanos) {
         return new Clock(identity, frequency, offsetSeconds * GIGA + nanos(offsetCycles, frequency));
     }
 
+    public boolean countsNanos() {
+        return frequency == GIGA;
+    }
+
     public long unixNanos(long cycles) {
         return offsetNanos + nanos(cycles, frequency);
     }

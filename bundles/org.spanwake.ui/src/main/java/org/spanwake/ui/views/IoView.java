@@ -1,7 +1,6 @@
 package org.spanwake.ui.views;
 
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.eclipse.jface.layout.GridLayoutFactory;

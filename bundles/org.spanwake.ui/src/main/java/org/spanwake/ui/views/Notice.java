@@ -37,9 +37,14 @@ final class Notice {
     }
 
     /** A label would take an ampersand for the mark of a mnemonic. */
-static String forLabel(String text) { return text.lines().map(Words::printable).collect(Collectors.joining("\n")).replace("&", "&&"); }
+    static String forLabel(String text) {
+        return text.lines()
+                .map(Words::printable)
+                .collect(Collectors.joining("\n"))
+                .replace("&", "&&");
+    }
 
-void show(String text) {
+    void show(String text) {
         String shown = forLabel(text);
         if (!label.isDisposed() && !label.getText().equals(shown)) {
             label.setText(shown);

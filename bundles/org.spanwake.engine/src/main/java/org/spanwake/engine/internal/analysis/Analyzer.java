@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.CtfTrace;
+import org.spanwake.engine.internal.graph.Groundwork;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.hosts.ClockAligner;
 import org.spanwake.engine.internal.hosts.ClockCorrection;
@@ -43,7 +44,8 @@ import org.spanwake.engine.internal.sync.SyncReader;
 
 /** Reads a recording's hosts, puts them on one clock, and builds the merged graph. */
 public final class Analyzer {
-    private record Reading(List<Host> hosts, Spans spans, SpanTree tree, Counters counters) {}
+    private record Reading(
+            List<Host> hosts, List<Groundwork> groundwork, Spans spans, SpanTree tree, Counters counters) {}
 
     private final Recording recording;
     private final Progress progress;
@@ -131,8 +133,14 @@ public final class Analyzer {
                 .limit(reading.hosts().size())
                 .toList();
         reading.counters().addAll(spanCounters);
-        MergedGraph graph =
-                MergedGraph.build(reading.hosts(), reading.spans(), reading.tree(), join, reading.counters(), progress);
+        MergedGraph graph = MergedGraph.build(
+                reading.hosts(),
+                reading.groundwork(),
+                reading.spans(),
+                reading.tree(),
+                join,
+                reading.counters(),
+                progress);
         return new Analysis(graph, new Arrivals(graph), allClocks, reading.counters(), join);
     }
 
@@ -146,13 +154,14 @@ public final class Analyzer {
                     new KernelHistory(Set.of()),
                     SpanEditor.noThreads(),
                     CgroupLog.NONE));
+            reading.groundwork().add(new Groundwork(new KernelHistory(Set.of()), CgroupLog.NONE));
         }
         Counters again = new Counters();
         SpanTree tree = new SpanTree(reading.spans(), again);
         Counters counters = reading.counters();
         counters.raise(
                 Counter.CYCLIC_PARENTS, again.get(Counter.CYCLIC_PARENTS) - counters.get(Counter.CYCLIC_PARENTS));
-        return new Reading(hosts, reading.spans(), tree, counters);
+        return new Reading(hosts, reading.groundwork(), reading.spans(), tree, counters);
     }
 
     /** Knowing which flows a traced host receives, a sender need not keep what it sends to anyone else. */
@@ -182,6 +191,7 @@ public final class Analyzer {
         counters.addAll(recording.counters());
         Spans spans = new Spans();
         List<Host> hosts = new ArrayList<>();
+        List<Groundwork> groundwork = new ArrayList<>();
         for (HostTraces host : traces) {
             int index = hosts.size();
             long offset = host.clockOffset();
@@ -195,12 +205,14 @@ public final class Analyzer {
                         : KernelReader.read(kernelTrace, timeBase, crossingFlows, bytes);
             }
             counters.addAll(kernel.counters());
-            Ownership owners = SyncReader.read(index, host.user(), kernel, timeBase, spans, counters, bytes);
+
             CgroupLog cgroups = kernelTrace == null
                     ? CgroupLog.NONE
                     : CgroupLog.near(kernelTrace.folders().get(0), counters);
+            groundwork.add(new Groundwork(kernel, cgroups));
+            Ownership owners = SyncReader.read(index, host.user(), kernel, timeBase, spans, counters, bytes);
             hosts.add(new Host(index, host.name(), kernel, owners, cgroups));
         }
-        return new Reading(hosts, spans, new SpanTree(spans, counters), counters);
+        return new Reading(hosts, groundwork, spans, new SpanTree(spans, counters), counters);
     }
 }

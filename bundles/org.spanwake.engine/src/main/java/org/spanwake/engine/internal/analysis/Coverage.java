@@ -26,7 +26,7 @@ final class Coverage {
                 for (int entry = 0; owners.size() > 1 && entry < owners.size(); entry++) {
                     long nanos = running(thread, Math.max(from, owners.start(entry)), Math.min(to, owners.end(entry)));
                     all += nanos;
-                    owned += owners.get(entry, 0) == Spans.NONE ? 0 : nanos;
+                    owned += owners.first(entry) == Spans.NONE ? 0 : nanos;
                 }
             }
         }

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.kernel.CallEffect;
 import org.spanwake.engine.internal.sync.Spans;
@@ -212,9 +211,8 @@ public final class Call {
         return has(Flaw.NO_START) || has(Flaw.NO_END) || has(Flaw.LOST_EVENTS);
     }
 
-    /** The flaws as outputs spell them, separated by spaces. */
     public String quality() {
-        return flaws.isEmpty() ? "" : flaws.stream().map(Words::id).collect(Collectors.joining(" "));
+        return Words.ids(flaws);
     }
 
     /** The first few tracepoints within it, if the pass was asked for them. */

@@ -64,7 +64,7 @@ final class Callers {
             entry++;
         }
         entries.put(cpu, entry);
-        int occupant = occupants.start(entry) <= time ? occupants.get(entry, 0) : occupants.valueAt(time);
+        int occupant = occupants.start(entry) <= time ? occupants.first(entry) : occupants.valueAt(time);
         // A gap, and the end of the trace, begin with the last event before them.
         return occupant == Cpu.NOT_KNOWN ? occupants.valueAt(time - 1) : occupant;
     }

@@ -2,12 +2,14 @@ package org.spanwake.engine.internal.column;
 
 import static java.util.Objects.requireNonNull;
 
+import com.carrotsearch.hppc.LongHashSet;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.nio.LongBuffer;
 import java.util.Arrays;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -51,9 +53,32 @@ public final class LongColumn implements Serializable {
         return IntStream.range(0, size).mapToLong(this::get);
     }
 
+    /** Hands on the places of some values. */
+    public void find(LongHashSet values, IntConsumer places) {
+        long[] copy = new long[PAGE];
+        for (int first = 0; first < size; first += PAGE) {
+            int length = Math.min(PAGE, size - first);
+            page(first, length).get(copy, 0, length);
+            find(values, copy, length, first, places);
+        }
+    }
+
+    private static void find(LongHashSet values, long[] page, int length, int first, IntConsumer places) {
+        for (int i = 0; i < length; i++) {
+            if (values.contains(page[i])) {
+                places.accept(first + i);
+            }
+        }
+    }
+
+    private LongBuffer page(int first, int length) {
+        long[] page = pages[first >>> SHIFT];
+        return page != null ? LongBuffer.wrap(page, 0, length) : filePage(first).view(length);
+    }
+
     public long get(int index) {
         long[] page = pages[index >>> SHIFT];
-        return page != null ? page[index & PAGE - 1] : fromFile(index);
+        return page == null ? fromFile(index) : page[index & PAGE - 1];
     }
 
     /** Apart, so that {@link #get} is small enough for any compiler to inline. */
@@ -81,6 +106,17 @@ public final class LongColumn implements Serializable {
         }
         tail[place] = value;
         size++;
+    }
+
+    /** For a column that only grows by pairs. */
+    void add(long first, long second) {
+        int place = size & PAGE - 1;
+        if (place == 0 || place >= tail.length) {
+            makeRoom();
+        }
+        tail[place] = first;
+        tail[place + 1] = second;
+        size += 2;
     }
 
     private void makeRoom() {
@@ -123,12 +159,7 @@ public final class LongColumn implements Serializable {
         PageFile.Writer file = ((PageFile.Objects) out).pages();
         out.writeLong(file.position());
         for (int first = 0; first < size; first += PAGE) {
-            long[] page = pages[first >>> SHIFT];
-            int length = Math.min(PAGE, size - first);
-            file.write(
-                    page != null
-                            ? LongBuffer.wrap(page, 0, length)
-                            : filePage(first).view(length));
+            file.write(page(first, Math.min(PAGE, size - first)));
         }
     }
 

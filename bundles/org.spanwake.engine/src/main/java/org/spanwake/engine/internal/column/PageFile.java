@@ -174,8 +174,10 @@ public final class PageFile {
         }
 
         @Override
-        protected Object replaceObject(Object object) {
-            return Stowed.of(object);
+        protected Object replaceObject(Object object) throws IOException {
+            return object instanceof Record record && object instanceof Serializable
+                    ? new StowedRecord(record)
+                    : Stowed.of(object);
         }
     }
 

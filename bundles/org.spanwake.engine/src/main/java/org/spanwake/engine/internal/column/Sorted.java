@@ -60,48 +60,87 @@ public final class Sorted {
         return places;
     }
 
-    /** The places of the keys, from that of the least; equal keys keep their order. */
+    /** Sorts the keys, and returns the place that each had. Equal keys keep their order. */
     public static int[] places(long[] keys) {
-        int[] places = new int[keys.length];
-        boolean sorted = true;
-        long least = Long.MAX_VALUE;
-        long most = Long.MIN_VALUE;
-        for (int i = 0; i < keys.length; i++) {
-            places[i] = i;
-            sorted &= keys[i] >= most;
-            least = Math.min(least, keys[i]);
-            most = Math.max(most, keys[i]);
-        }
-        if (sorted) {
+        int[] places = upTo(keys.length);
+        if (isSorted(keys)) {
             return places;
+        } else if (keys.length >= RADIX) {
+            return radixSort(places, keys);
         }
-        return keys.length < RADIX
-                ? IndirectSort.mergesort(places, (a, b) -> Long.compare(keys[a], keys[b]))
-                : radixSort(places, keys, least, most);
+        places = IndirectSort.mergesort(places, (a, b) -> Long.compare(keys[a], keys[b]));
+        Arrays.sort(keys);
+        return places;
     }
 
-    private static int[] radixSort(int[] places, long[] keys, long least, long most) {
-        int[] from = places;
-        int[] to = new int[places.length];
-        for (int shift = 0; shift < Long.SIZE && (most - least) >>> shift != 0; shift += RADIX_BITS) {
-            int[] next = new int[RADIX + 1];
-            for (long key : keys) {
-                next[digit(key - least, shift) + 1]++;
+    private static int[] upTo(int count) {
+        int[] numbers = new int[count];
+        for (int i = 0; i < count; i++) {
+            numbers[i] = i;
+        }
+        return numbers;
+    }
+
+    private static boolean isSorted(long[] keys) {
+        for (int i = 1; i < keys.length; i++) {
+            if (keys[i] < keys[i - 1]) {
+                return false;
             }
-            for (int digit = 0; digit < RADIX; digit++) {
-                next[digit + 1] += next[digit];
-            }
-            for (int place : from) {
-                to[next[digit(keys[place] - least, shift)]++] = place;
-            }
-            int[] spare = from;
+        }
+        return true;
+    }
+
+    /** The bits in which keys differ. */
+    private static long differences(long[] keys) {
+        long bits = 0;
+        for (long key : keys) {
+            bits |= key ^ keys[0];
+        }
+        return bits;
+    }
+
+    /** Keys move with their places, so that each pass reads them in turn. */
+    private record Items(int[] places, long[] keys) {}
+
+    private static int[] radixSort(int[] places, long[] keys) {
+        Items from = new Items(places, keys);
+        Items to = new Items(new int[keys.length], new long[keys.length]);
+        long differences = differences(keys);
+        for (int shift = 0; shift < Long.SIZE && differences >>> shift != 0; shift += RADIX_BITS) {
+            distribute(from, to, shift, firstPlaces(counts(from.keys(), shift)));
+            Items spare = from;
             from = to;
             to = spare;
         }
-        return from;
+        System.arraycopy(from.keys(), 0, keys, 0, keys.length);
+        return from.places();
+    }
+
+    private static int[] counts(long[] keys, int shift) {
+        int[] counts = new int[RADIX];
+        for (long key : keys) {
+            counts[digit(key, shift)]++;
+        }
+        return counts;
+    }
+
+    private static int[] firstPlaces(int[] counts) {
+        int[] first = new int[RADIX];
+        for (int digit = 1; digit < RADIX; digit++) {
+            first[digit] = first[digit - 1] + counts[digit - 1];
+        }
+        return first;
+    }
+
+    private static void distribute(Items from, Items to, int shift, int[] next) {
+        for (int i = 0; i < from.keys.length; i++) {
+            int place = next[digit(from.keys[i], shift)]++;
+            to.keys[place] = from.keys[i];
+            to.places[place] = from.places[i];
+        }
     }
 
     private static int digit(long key, int shift) {
-        return (int) (key >>> shift) & RADIX - 1;
+        return (int) ((key ^ Long.MIN_VALUE) >>> shift) & RADIX - 1;
     }
 }

@@ -1,30 +1,43 @@
 package org.spanwake.engine.internal.column;
 
 import java.io.Serializable;
-import java.util.Arrays;
 
 /**
  * Entries that tile all of time: each lasts until the next starts, and the first starts at {@link Long#MIN_VALUE}. An
- * entry has up to three int columns.
+ * entry has two values, from -2 and -1 up, and a tag from 0 to 15.
  */
 public final class Timeline implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    /** For each entry its start, then its columns in pairs. */
+    /** The largest second value. */
+    public static final int MOST = Integer.MAX_VALUE - 1;
+
+    private static final int TAG_BITS = 4;
+    private static final int FIRST_BITS = 29;
+
+    /** For each entry its start, then its tag and values. */
     private final LongColumn words = new LongColumn();
 
-    private final int stride;
     private int size;
     private long lastStart = Long.MIN_VALUE;
+    private long lastContent;
 
     /** Where the last search ended. Threads may race for it: any entry will do. */
     private transient int hint;
 
-    /** The number of {@code first} values is the number of columns. */
-    public Timeline(int... first) {
-        stride = first.length > 2 ? 3 : 2;
-        int[] values = Arrays.copyOf(first, 3);
-        append(Long.MIN_VALUE, values[0], values[1], values[2]);
+    public Timeline(int first, int second) {
+        this(0, first, second);
+    }
+
+    public Timeline(int tag, int first, int second) {
+        append(Long.MIN_VALUE, content(tag, first, second));
+    }
+
+    private static long content(int tag, int first, int second) {
+        if (first + 2 >>> FIRST_BITS != 0 || second + 1 < 0) {
+            throw new OutOfMemoryError("a recording has more than 2^29 of something");
+        }
+        return tag | (first + 2L) << TAG_BITS | (second + 1L) << TAG_BITS + FIRST_BITS;
     }
 
     public int size() {
@@ -36,15 +49,31 @@ public final class Timeline implements Serializable {
     }
 
     public long start(int entry) {
-        return words.get(entry * stride);
+        return words.get(2 * entry);
     }
 
     public long end(int entry) {
         return entry + 1 < size ? start(entry + 1) : Long.MAX_VALUE;
     }
 
-    public int get(int entry, int column) {
-        return IntColumn.half(words.get(entry * stride + 1 + (column >> 1)), column);
+    public long lastStart() {
+        return lastStart;
+    }
+
+    private long content(int entry) {
+        return words.get(2 * entry + 1);
+    }
+
+    public int tag(int entry) {
+        return (int) content(entry) & (1 << TAG_BITS) - 1;
+    }
+
+    public int first(int entry) {
+        return ((int) (content(entry) >>> TAG_BITS) & (1 << FIRST_BITS) - 1) - 2;
+    }
+
+    public int second(int entry) {
+        return (int) (content(entry) >>> TAG_BITS + FIRST_BITS) - 1;
     }
 
     /** The entry that holds a time. Quick near the last one that was asked for. */
@@ -77,38 +106,45 @@ public final class Timeline implements Serializable {
         return low;
     }
 
-    /** The first column at a time. */
+    /** The first value at a time. */
     public int valueAt(long time) {
-        return get(entryAt(time), 0);
+        return first(entryAt(time));
     }
 
     public void put(long time, int first) {
-        put(time, first, 0, 0);
+        put(time, 0, first, 0);
     }
 
     public void put(long time, int first, int second) {
-        put(time, first, second, 0);
+        put(time, 0, first, second);
     }
 
     /** Starts an entry. If the last one would be left with no length, it is replaced. */
-    public void put(long time, int first, int second, int third) {
-        if (time > lastStart) {
-            append(time, first, second, third);
-            return;
-        }
-        words.set(last() * stride + 1, IntColumn.pair(first, second));
-        if (stride > 2) {
-            words.set(last() * stride + 2, third);
+    public void put(long time, int tag, int first, int second) {
+        write(time, content(tag, first, second));
+    }
+
+    /** As {@link #put}, unless the last entry is just the same. */
+    public void change(long time, int tag, int first, int second) {
+        long content = content(tag, first, second);
+        if (content != lastContent) {
+            write(time, content);
         }
     }
 
-    private void append(long time, int first, int second, int third) {
-        words.add(time);
-        words.add(IntColumn.pair(first, second));
-        if (stride > 2) {
-            words.add(third);
+    private void write(long time, long content) {
+        if (time > lastStart) {
+            append(time, content);
+        } else {
+            words.set(2 * size - 1, content);
+            lastContent = content;
         }
+    }
+
+    private void append(long time, long content) {
+        words.add(time, content);
         lastStart = time;
+        lastContent = content;
         size++;
     }
 
@@ -116,6 +152,7 @@ public final class Timeline implements Serializable {
     public void truncate(long time) {
         size = entryAt(time, last()) + 1;
         lastStart = start(last());
-        words.truncate(size * stride);
+        lastContent = content(last());
+        words.truncate(2 * size);
     }
 }

@@ -91,7 +91,7 @@ public final class HtmlReport {
         new HtmlFlame(html).write(PathStacks.of(analysis, requests, progress));
         html.add("<h2 id=\"slowest\">Slowest requests</h2>\n");
         for (int request : drawn) {
-            new HtmlTimelines(analysis, html).write(request);
+            new HtmlTimelines(analysis, html).write(request, summary.account(request));
         }
     }
 

@@ -17,12 +17,10 @@ import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.findings.Finding;
 import org.spanwake.engine.internal.graph.Lane;
-import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.path.Cause;
-import org.spanwake.engine.internal.path.PathTotals;
-import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.path.Segments;
+import org.spanwake.engine.internal.summary.Account;
 import org.spanwake.engine.internal.summary.HoldUp;
 import org.spanwake.engine.internal.summary.Summary;
 import org.spanwake.engine.internal.sync.Spans;
@@ -59,16 +57,15 @@ final class HtmlTimelines {
                 .toList();
     }
 
-    void write(int request) throws IOException {
-        MergedGraph graph = analysis.graph();
+    void write(int request, Account account) throws IOException {
         html.add(
                 "<section class=\"request\" id=\"r%s\"><h3>%s, %s <code>%s</code>%s</h3><ul>",
                 request,
                 Html.name(SpanExport.name(spans, request)),
                 Words.duration(spans.duration(request)),
                 spans.traceId(request),
-                SpanExport.flags(new PathTotals(graph, new PathWalker(graph), request)));
-        for (HoldUp holdUp : HoldUp.of(graph, request)) {
+                SpanExport.flags(account.quality()));
+        for (HoldUp holdUp : account.holdUps()) {
             html.add("<li><b>%s</b> %s</li>", Words.duration(holdUp.nanos()), holdUp.text());
         }
         html.add("</ul><table>");

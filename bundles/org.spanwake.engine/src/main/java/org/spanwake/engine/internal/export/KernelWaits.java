@@ -33,11 +33,13 @@ public final class KernelWaits implements ChildSpans {
     private final Analysis analysis;
     private final Segments segments;
     private final PathWalker piece;
+    private final Waiter.Finder waiters;
 
     public KernelWaits(Analysis analysis) {
         this.analysis = analysis;
         this.segments = new Segments(analysis.graph());
         this.piece = new PathWalker(analysis.graph());
+        this.waiters = new Waiter.Finder(analysis.tree(), piece);
     }
 
     @Override
@@ -73,7 +75,7 @@ public final class KernelWaits implements ChildSpans {
             return Optional.empty();
         }
         piece.walk(span, segment.start(), segment.end()).next();
-        if (Waiter.of(analysis.graph(), piece, span).span() != span) {
+        if (waiters.find(span).span() != span) {
             return Optional.empty();
         }
         int blocker = segment.blockedByRequest() ? analysis.tree().root(segment.owner()) : Spans.NONE;

@@ -11,8 +11,6 @@ import java.util.stream.Collectors;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.State;
-import org.spanwake.engine.internal.path.PathTotals;
-import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.path.Segments;
 import org.spanwake.engine.internal.sync.Spans;
@@ -42,15 +40,10 @@ public final class PathExport {
 
     public static void write(Analysis analysis, int[] selected, Format format, Writer out) throws IOException {
         Segments segments = new Segments(analysis.graph());
-        PathWalker walker = new PathWalker(analysis.graph());
+
         if (format == Format.TEXT) {
             for (int span : selected) {
-                writeText(
-                        analysis,
-                        span,
-                        segments.of(span),
-                        new PathTotals(analysis.graph(), walker, span),
-                        new TextPage(out));
+                writeText(analysis, span, segments.of(span), segments.quality(), new TextPage(out));
             }
             return;
         }
@@ -59,8 +52,9 @@ public final class PathExport {
             for (int span : selected) {
                 String traceId = spans.traceId(span);
                 String spanId = spans.spanId(span);
-                String quality = new PathTotals(analysis.graph(), walker, span).quality();
-                for (Segment segment : segments.of(span)) {
+                List<Segment> path = segments.of(span);
+                String quality = segments.quality();
+                for (Segment segment : path) {
                     Lane lane = segment.lane();
                     boolean owned = segment.owner() != Spans.NONE;
                     rows.row(List.of(
@@ -83,11 +77,11 @@ public final class PathExport {
         }
     }
 
-    private static void writeText(Analysis analysis, int span, List<Segment> path, PathTotals totals, TextPage page)
+    private static void writeText(Analysis analysis, int span, List<Segment> path, String quality, TextPage page)
             throws IOException {
         Spans spans = analysis.spans();
         page.line(SpanExport.name(spans, span) + "  " + Words.duration(spans.duration(span)) + "  trace "
-                + spans.traceId(span) + "  span " + spans.spanId(span) + SpanExport.flags(totals));
+                + spans.traceId(span) + "  span " + spans.spanId(span) + SpanExport.flags(quality));
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("at", "for", "state", "thread", "wait", "working for", "detail"));
         long brief = spans.duration(span) / DETAIL;

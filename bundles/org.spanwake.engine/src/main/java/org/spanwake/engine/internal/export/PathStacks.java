@@ -45,11 +45,12 @@ final class PathStacks {
         Spans spans = analysis.spans();
         PathStacks all = new PathStacks();
         PathWalker piece = new PathWalker(analysis.graph());
+        Waiter.Finder waiters = new Waiter.Finder(analysis.tree(), piece);
         LongConsumer done = progress.counting("Stacking paths", requests.length);
         Map<Key, Long> amounts = new HashMap<>();
         for (int request : requests) {
             for (piece.walk(request); spans.isWhole(request) && piece.next(); ) {
-                Waiter waiter = Waiter.of(analysis.graph(), piece, request);
+                Waiter waiter = waiters.find(request);
                 Link link = waiter.link();
                 int blocker = piece.isBlockedByRequest()
                         ? spans.operationId(analysis.tree().root(piece.owner()))

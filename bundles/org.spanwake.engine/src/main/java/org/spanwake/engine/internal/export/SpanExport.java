@@ -94,7 +94,7 @@ public final class SpanExport {
                     spans.spanId(span),
                     Words.printable(name(spans, span)),
                     Words.duration(spans.duration(span)),
-                    TextPage.shares(states, spans.duration(span)) + blocked + flags(totals)));
+                    TextPage.shares(states, spans.duration(span)) + blocked + flags(totals.quality())));
         }
     }
 
@@ -102,7 +102,7 @@ public final class SpanExport {
         return spans.service(span) + " " + spans.operation(span);
     }
 
-    static String flags(PathTotals totals) {
-        return totals.flags().isEmpty() ? "" : "  [" + totals.quality() + "]";
+    static String flags(String quality) {
+        return quality.isEmpty() ? "" : "  [" + quality + "]";
     }
 }

@@ -21,10 +21,7 @@ import org.spanwake.engine.internal.findings.Findings;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.hosts.ClockCorrection;
 import org.spanwake.engine.internal.hosts.Host;
-import org.spanwake.engine.internal.path.PathTotals;
-import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.recording.Counters;
-import org.spanwake.engine.internal.summary.HoldUp;
 import org.spanwake.engine.internal.summary.Operation;
 import org.spanwake.engine.internal.summary.Summary;
 import org.spanwake.engine.internal.summary.Tally;
@@ -102,7 +99,7 @@ public final class SummaryExport {
                         .toList(),
                 "slowest",
                 summary.slowest().stream()
-                        .map(request -> request(analysis, request))
+                        .map(request -> request(summary, request))
                         .toList(),
                 "findings",
                 findings.stream()
@@ -154,17 +151,17 @@ public final class SummaryExport {
         return JsonValues.object("mean_ns", spread.mean(), "deviation_ns", spread.deviation());
     }
 
-    private static Object request(Analysis analysis, int request) {
-        Spans spans = analysis.spans();
+    private static Object request(Summary summary, int request) {
+        Spans spans = summary.analysis().spans();
         return JsonValues.object(
                 "trace_id", spans.traceId(request),
                 "service", spans.service(request),
                 "operation", spans.operation(request),
                 "start_ns", spans.start(request),
                 "duration_ns", spans.duration(request),
-                "quality", new PathTotals(analysis.graph(), new PathWalker(analysis.graph()), request).quality(),
+                "quality", summary.account(request).quality(),
                 "held_up_by",
-                        HoldUp.of(analysis.graph(), request).stream()
+                        summary.account(request).holdUps().stream()
                                 .map(holdUp -> JsonValues.object("duration_ns", holdUp.nanos(), "text", holdUp.text()))
                                 .toList());
     }

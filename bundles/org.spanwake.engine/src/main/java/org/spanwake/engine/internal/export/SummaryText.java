@@ -13,8 +13,6 @@ import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.findings.Finding;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.hosts.Host;
-import org.spanwake.engine.internal.path.PathTotals;
-import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.summary.Delay;
 import org.spanwake.engine.internal.summary.HoldUp;
 import org.spanwake.engine.internal.summary.Operation;
@@ -131,7 +129,7 @@ final class SummaryText {
 
     private void slowest() throws IOException {
         Spans spans = analysis.spans();
-        PathWalker walker = new PathWalker(analysis.graph());
+
         page.heading("Slowest requests");
         for (int request : summary.slowest()) {
             page.line(String.format(
@@ -139,8 +137,8 @@ final class SummaryText {
                     Words.duration(spans.duration(request)),
                     SpanExport.name(spans, request),
                     spans.traceId(request),
-                    SpanExport.flags(new PathTotals(analysis.graph(), walker, request))));
-            for (HoldUp holdUp : HoldUp.of(analysis.graph(), request)) {
+                    SpanExport.flags(summary.account(request).quality())));
+            for (HoldUp holdUp : summary.account(request).holdUps()) {
                 page.paragraph(String.format("           %7s  ", Words.duration(holdUp.nanos())), holdUp.text());
             }
         }

@@ -2,6 +2,7 @@ package org.spanwake.engine.internal.findings;
 
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.recording.CgroupLog;
@@ -24,7 +25,7 @@ final class CpuThrottling implements Rule {
         Optional<String> confirmation = summary.analysis().graph().limits().stream()
                 .filter(limit -> limit.label().equals(label))
                 .flatMap(limit -> Stream.ofNullable(limit.cgroup()))
-                .findFirst()
+                .max(Comparator.comparingLong(CgroupLog.Group::throttledNanos).thenComparing(CgroupLog.Group::name))
                 .map(CpuThrottling::confirmation);
         return impact.report(
                 NOTABLE,

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.spanwake.engine.internal.column.IntColumn;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.kernel.FutexCalls;
@@ -24,6 +25,7 @@ final class Futexes {
     private final KernelHistory kernel;
     private final FutexCalls calls;
     private final Futex[] byCall;
+    private final IntColumn sleeps = new IntColumn();
     private final List<Futex> all = new ArrayList<>();
 
     Futexes(KernelHistory kernel) {
@@ -36,6 +38,7 @@ final class Futexes {
                             processes.computeIfAbsent(thread(call).process(), p -> new LongObjectHashMap<>()),
                             calls.address(call))
                     .add(call);
+            sleeps.add(calls.isWait(call) ? findSleep(call) : -1);
         }
         processes.values().forEach(this::classify);
     }
@@ -122,6 +125,10 @@ final class Futexes {
 
     /** The entry of its thread's states in which a wait slept, or -1 if it did not. */
     int sleep(int wait) {
+        return sleeps.get(wait);
+    }
+
+    private int findSleep(int wait) {
         KernelThread thread = thread(wait);
         Timeline states = thread.states();
         long end = returned(wait);
@@ -137,7 +144,7 @@ final class Futexes {
 
     /** The thread that ended an entry of another's states, or a negative number if none is known to have. */
     static int waker(KernelHistory kernel, KernelThread thread, int entry) {
-        int argument = thread.states().get(entry, 1);
+        int argument = thread.states().first(entry);
         return switch (thread.activity(entry)) {
             case WOKEN_BY_THREAD -> argument;
             case WOKEN_FROM_CPU ->

@@ -46,23 +46,23 @@ final class Handoffs {
         int span = waiter.owners().valueAt(start);
         Timeline owners = waker.owners();
         int entry = owners.entryAt(released);
-        if (owners.get(entry, 0) == Spans.NONE && entry > 0) {
+        if (owners.first(entry) == Spans.NONE && entry > 0) {
             entry--;
         }
-        int last = owners.get(entry, 0);
+        int last = owners.first(entry);
         if (span == Spans.NONE || last == Spans.NONE || !graph.spans().sameTrace(span, last)) {
             return NO_CHILD;
         }
         if (attaches(waker)) {
-            while (owners.get(entry - 1, 0) != Spans.NONE && graph.spans().sameTrace(span, owners.get(entry - 1, 0))) {
+            while (owners.first(entry - 1) != Spans.NONE && graph.spans().sameTrace(span, owners.first(entry - 1))) {
                 entry--;
             }
             return owners.start(entry);
         }
-        while (owners.get(entry, 1) != Spans.NONE && isHandedOver(owners.get(entry, 1), span)) {
-            entry = owners.entryAt(graph.spans().start(owners.get(entry, 0)) - 1);
+        while (owners.second(entry) != Spans.NONE && isHandedOver(owners.second(entry), span)) {
+            entry = owners.entryAt(graph.spans().start(owners.first(entry)) - 1);
         }
-        int child = owners.get(entry, 0);
+        int child = owners.first(entry);
         return child != Spans.NONE && isHandedOver(child, span) ? graph.spans().start(child) : NO_CHILD;
     }
 

@@ -81,17 +81,17 @@ final class HopWalk {
     private long arrival(long time) {
         Timeline owners = lane.owners();
         int entry = owners.entryAt(time - 1);
-        if (!isOurs(owners.get(entry, 0))) {
+        if (!isOurs(owners.first(entry))) {
             int idle = stints.idleSleep(lane, Math.max(floor, owners.start(entry)), time);
-            if (idle >= 0 || entry == 0 || !isOurs(owners.get(entry - 1, 0))) {
+            if (idle >= 0 || entry == 0 || !isOurs(owners.first(entry - 1))) {
                 // It only ends the span, or starts it, with the span not current.
-                int owner = owners.get(entry, 0);
+                int owner = owners.first(entry);
                 boolean sameRequest = owner != Spans.NONE && graph.spans().sameTrace(owner, span);
                 return sameRequest ? Math.min(time - 1, owners.start(entry)) : time - 1;
             }
             entry--;
         }
-        while (isOurs(owners.get(entry - 1, 0))) {
+        while (isOurs(owners.first(entry - 1))) {
             entry--;
         }
         return owners.start(entry);
@@ -210,13 +210,13 @@ final class HopWalk {
     private long leftHome(Lane home, long before) {
         Timeline owners = home.owners();
         int entry = owners.entryAt(floor);
-        entry += isOurs(owners.get(entry, 0)) || entry == owners.last() ? 0 : 1;
-        if (!isOurs(owners.get(entry, 0))
+        entry += isOurs(owners.first(entry)) || entry == owners.last() ? 0 : 1;
+        if (!isOurs(owners.first(entry))
                 || owners.start(entry) >= before
                 || stints.idleSleep(home, floor, owners.start(entry)) >= 0) {
             return floor;
         }
-        while (entry < owners.last() && isOurs(owners.get(entry + 1, 0))) {
+        while (entry < owners.last() && isOurs(owners.first(entry + 1))) {
             entry++;
         }
         long left = Math.min(before, owners.end(entry));
@@ -228,7 +228,7 @@ final class HopWalk {
     private boolean hasOtherRequest(Lane thread, long from, long to) {
         Timeline owners = thread.owners();
         for (int entry = owners.entryAt(from); entry < owners.size() && owners.start(entry) < to; entry++) {
-            if (owners.get(entry, 0) != Spans.NONE && !graph.spans().sameTrace(owners.get(entry, 0), span)) {
+            if (owners.first(entry) != Spans.NONE && !graph.spans().sameTrace(owners.first(entry), span)) {
                 return true;
             }
         }

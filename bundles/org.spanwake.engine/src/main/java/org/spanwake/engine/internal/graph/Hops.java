@@ -50,7 +50,7 @@ final class Hops {
         int first = owners.entryAt(spans.start(span));
         int last = owners.entryAt(spans.end(span) - 1);
         for (int entry = first; entry <= last; entry++) {
-            int owner = owners.get(entry, 0);
+            int owner = owners.first(entry);
             boolean atEdge = entry == first || entry == last;
             if (owner == Spans.NONE ? !atEdge : !spans.sameTrace(owner, span) && first != last && entry != first) {
                 return false;
@@ -58,7 +58,7 @@ final class Hops {
         }
         // Not even with no span current may the thread have gone back to waiting for work, once it had left the span.
         return first == last
-                || owners.get(last, 0) != Spans.NONE
+                || owners.first(last) != Spans.NONE
                 || stints.idleSleep(home, owners.start(last), spans.end(span)) < 0;
     }
 

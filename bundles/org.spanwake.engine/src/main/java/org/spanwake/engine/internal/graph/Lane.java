@@ -21,7 +21,8 @@ public final class Lane implements Serializable {
     /** Stands for the {@link Link} from a span's route to a thread that is at work for the span. */
     public static final int NO_WAIT = -1;
 
-    private static final int LINK = -1;
+    /** The tag after those of the states. */
+    private static final int LINK = State.ALL.size();
 
     private final Timeline nodes = new Timeline(State.UNKNOWN.ordinal(), Unknown.LOCK_HOLDER.ordinal(), 0);
     private final int index;
@@ -38,7 +39,7 @@ public final class Lane implements Serializable {
     }
 
     void add(long time, State state, int argument, int extra) {
-        add(time, state.ordinal(), argument, extra);
+        nodes.change(time, state.ordinal(), argument, extra);
     }
 
     void addUnknown(long time, Unknown reason) {
@@ -46,14 +47,7 @@ public final class Lane implements Serializable {
     }
 
     void addLink(long time, Lane target, int link) {
-        add(time, LINK, target.index, link);
-    }
-
-    private void add(long time, int kind, int argument, int extra) {
-        int last = nodes.last();
-        if (nodes.get(last, 0) != kind || argument(last) != argument || extra(last) != extra) {
-            nodes.put(time, kind, argument, extra);
-        }
+        nodes.change(time, LINK, target.index, link);
     }
 
     public int index() {
@@ -89,11 +83,11 @@ public final class Lane implements Serializable {
     }
 
     public boolean isLink(int node) {
-        return nodes.get(node, 0) == LINK;
+        return nodes.tag(node) == LINK;
     }
 
     public State state(int node) {
-        return State.ALL.get(nodes.get(node, 0));
+        return State.ALL.get(nodes.tag(node));
     }
 
     /**
@@ -101,7 +95,7 @@ public final class Lane implements Serializable {
      * limit; a block request, or -1; a peer's address, as a {@link Link}; an {@link Unknown}.
      */
     public int argument(int node) {
-        return nodes.get(node, 1);
+        return nodes.first(node);
     }
 
     /**
@@ -109,6 +103,6 @@ public final class Lane implements Serializable {
      * {@link Link}; 1 for a packet whose sender is not traced; the name of an interrupt that ended an unknown wait.
      */
     public int extra(int node) {
-        return nodes.get(node, 2);
+        return nodes.second(node);
     }
 }

@@ -2,9 +2,13 @@ package org.spanwake.engine.internal.graph;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.concurrent.ForkJoinTask;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntConsumer;
+import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.column.Cores;
 import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.kernel.Activity;
@@ -31,32 +35,46 @@ final class LaneBuilder {
     private final @Nullable Hops hops;
     private final int otherLink;
 
-    LaneBuilder(MergedGraph graph, Host host, Counters counters) {
+    LaneBuilder(MergedGraph graph, Host host, Groundwork groundwork, Counters counters) {
         this.graph = graph;
         this.host = host;
         kernel = host.kernel();
-        ForkJoinTask<CpuLimits> findingLimits = ForkJoinTask.adapt(() -> new CpuLimits(host.kernel(), host.cgroups()))
-                .fork();
-        futexes = new Futexes(kernel);
+        futexes = groundwork.futexes();
         locks = new LockLanes(graph, host, futexes);
         packets = new PacketWaits(graph, counters);
         hops = host.owners().anyAttaches() ? new Hops(graph, host, packets) : null;
         handoffs = new Handoffs(graph, hops);
         parked = new ParkedWaits(graph, host, futexes, handoffs);
         otherLink = graph.link(Wait.OTHER, "", false);
-        limits = findingLimits.join();
+        limits = groundwork.limits();
     }
 
-    void build(Lane lane) {
+    /** Fills the lanes of the host's locks and threads on all cores, and then adds the routes. */
+    void build(LongConsumer threadsDone) {
+        List<Runnable> tasks = new ArrayList<>(locks.tasks());
+        for (KernelThread thread : kernel.threads()) {
+            tasks.add(() -> {
+                build(graph.lane(host, thread.index()));
+                threadsDone.accept(1);
+            });
+        }
+        Cores.run(tasks);
+        if (hops != null) {
+            hops.addRoutes();
+        }
+    }
+
+    private void build(Lane lane) {
         KernelThread thread = lane.thread();
+        IntConsumer runnable = limits.splitter(thread, (time, cpu, verdict) -> addRunnable(lane, time, cpu, verdict));
         Timeline states = thread.states();
         for (int entry = 0; entry < states.size(); entry++) {
             long start = states.start(entry);
-            int argument = states.get(entry, 1);
+            int argument = states.first(entry);
             switch (thread.activity(entry)) {
                 case RUNNING -> lane.add(start, State.RUNNING, 0, 0);
                 case INTERRUPTED -> lane.add(start, State.INTERRUPT, argument, 0);
-                case RUNNABLE -> runnable(lane, entry);
+                case RUNNABLE -> runnable.accept(entry);
                 case WOKEN_BY_THREAD, WOKEN_FROM_CPU, WOKEN_BY_TIMER -> asleep(lane, entry);
                 case WOKEN_BY_DISK -> {
                     String device = argument < 0 ? "" : kernel.blockRequests().device(argument);
@@ -64,28 +82,21 @@ final class LaneBuilder {
                 }
                 case WOKEN_BY_PACKET -> packets.add(lane, lane, entry, start, states.end(entry));
                 case UNBORN -> lane.addLink(start, graph.lane(host, argument), otherLink);
-                case UNKNOWN -> lane.add(start, State.UNKNOWN, argument, states.get(entry, 2));
+                case UNKNOWN -> lane.add(start, State.UNKNOWN, argument, states.second(entry));
             }
         }
     }
 
-    void addRoutes() {
-        if (hops != null) {
-            hops.addRoutes();
+    private void addRunnable(Lane lane, long time, int cpu, CpuLimits.Verdict verdict) {
+        switch (verdict) {
+            case PREEMPTED, PREEMPTED_OR_THROTTLED -> lane.add(time, State.PREEMPTED, cpu, verdict.ordinal());
+            case THROTTLED_BY_IDLE_CPU, THROTTLED_BY_TIMER ->
+                lane.add(
+                        time,
+                        State.THROTTLED,
+                        graph.limit(requireNonNull(limits.limitOf(lane.thread()))),
+                        verdict.ordinal());
         }
-    }
-
-    private void runnable(Lane lane, int entry) {
-        int cpu = lane.thread().states().get(entry, 1);
-        limits.split(lane.thread(), entry, (time, verdict) -> {
-            switch (verdict) {
-                case PREEMPTED, PREEMPTED_OR_THROTTLED -> lane.add(time, State.PREEMPTED, cpu, verdict.ordinal());
-                case THROTTLED_BY_IDLE_CPU, THROTTLED_BY_TIMER -> {
-                    int limit = graph.limits.id(requireNonNull(limits.limitOf(lane.thread())));
-                    lane.add(time, State.THROTTLED, limit, verdict.ordinal());
-                }
-            }
-        });
     }
 
     private void asleep(Lane lane, int entry) {
@@ -94,7 +105,7 @@ final class LaneBuilder {
         long end = thread.states().end(entry);
         int callEntry = thread.calls().entryAt(start);
         int call = kernel.futexCall(thread, callEntry);
-        boolean uninterruptible = thread.states().get(entry, 2) != 0;
+        boolean uninterruptible = thread.states().second(entry) != 0;
         if (call >= 0 && kernel.futexCalls().isWait(call) && !uninterruptible) {
             if (futexes.of(call).isLock()) {
                 locks.add(lane, start, futexes.of(call));

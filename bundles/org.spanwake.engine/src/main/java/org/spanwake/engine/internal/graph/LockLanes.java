@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.graph;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
@@ -39,19 +41,32 @@ final class LockLanes {
         this.host = host;
         this.futexes = futexes;
         this.calls = host.kernel().futexCalls();
+        for (Futex futex : futexes.all()) {
+            if (futex.isLock()) {
+                built.put(
+                        futex,
+                        new Built(
+                                graph.addLane(host, null),
+                                graph.link(Wait.LOCK, futex.resource(), false),
+                                graph.link(Wait.LOCK, futex.resource(), true)));
+            }
+        }
+    }
+
+    /** Each fills the lane of one lock. */
+    List<Runnable> tasks() {
+        return built.entrySet().stream()
+                .<Runnable>map(lock -> () -> build(lock.getKey(), lock.getValue()))
+                .toList();
     }
 
     /** Links a waiter to a lock from a time on. */
     void add(Lane waiter, long start, Futex lock) {
-        Built target = built.computeIfAbsent(lock, this::build);
+        Built target = requireNonNull(built.get(lock));
         waiter.addLink(start, target.lane(), target.sure());
     }
 
-    private Built build(Futex lock) {
-        Built result = new Built(
-                graph.addLane(host, null),
-                graph.link(Wait.LOCK, lock.resource(), false),
-                graph.link(Wait.LOCK, lock.resource(), true));
+    private void build(Futex lock, Built result) {
         long[] sleeps = IntStream.of(lock.waits())
                 .filter(wait -> futexes.sleep(wait) >= 0)
                 .mapToLong(calls::time)
@@ -78,7 +93,6 @@ final class LockLanes {
             woken = releases.get(i).woken();
         }
         result.lane().addUnknown(from, Unknown.LOCK_HOLDER);
-        return result;
     }
 
     /** The wake calls, and the wake-ups whose call fell before the first switch of its CPU. */

@@ -21,8 +21,8 @@ import org.spanwake.engine.internal.sync.Spans;
 public final class MergedGraph implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    final Interner<Link> links = new Interner<>();
-    final Interner<Limit> limits = new Interner<>();
+    private final Interner<Link> links = new Interner<>();
+    private final Interner<Limit> limits = new Interner<>();
     private final List<Host> hosts;
     private final Spans spans;
     private final SpanTree tree;
@@ -44,16 +44,17 @@ public final class MergedGraph implements Serializable {
     }
 
     public static MergedGraph build(
-            List<Host> hosts, Spans spans, SpanTree tree, SpanJoin join, Counters counters, Progress progress) {
+            List<Host> hosts,
+            List<Groundwork> groundwork,
+            Spans spans,
+            SpanTree tree,
+            SpanJoin join,
+            Counters counters,
+            Progress progress) {
         MergedGraph graph = new MergedGraph(hosts, spans, tree, join);
         LongConsumer done = progress.counting("Linking waits", graph.lanes.size());
         for (Host host : hosts) {
-            LaneBuilder builder = new LaneBuilder(graph, host, counters);
-            for (KernelThread thread : host.kernel().threads()) {
-                builder.build(graph.lane(host, thread.index()));
-                done.accept(1);
-            }
-            builder.addRoutes();
+            new LaneBuilder(graph, host, groundwork.get(host.index()), counters).build(done);
         }
         return graph;
     }
@@ -71,8 +72,13 @@ public final class MergedGraph implements Serializable {
         return route;
     }
 
-    int link(Wait kind, String resource, boolean uncertain) {
+    /** Lanes are built on several threads, so the numbers of links and limits differ from run to run. */
+    synchronized int link(Wait kind, String resource, boolean uncertain) {
         return links.id(new Link(kind, resource, uncertain));
+    }
+
+    synchronized int limit(Limit limit) {
+        return limits.id(limit);
     }
 
     public Link link(int id) {

@@ -49,7 +49,7 @@ final class PacketWaits {
      */
     private static int wakingPacket(Lane lane, int entry, Packets packets) {
         Timeline states = lane.thread().states();
-        int last = states.get(entry, 1);
+        int last = states.first(entry);
         boolean mixed = false;
         for (int packet = last; packet >= 0 && !mixed; packet = packets.predecessor(packet)) {
             mixed = !packets.flow(packet).equals(packets.flow(last));

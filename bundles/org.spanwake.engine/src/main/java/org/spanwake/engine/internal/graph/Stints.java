@@ -29,7 +29,7 @@ final class Stints {
         for (int thread = 0; thread < host.kernel().threads().size(); thread++) {
             Timeline owners = host.owners().of(thread);
             for (int entry = 0; host.owners().attaches(thread) && entry < owners.size(); entry++) {
-                if (owners.get(entry, 0) != Spans.NONE) {
+                if (owners.first(entry) != Spans.NONE) {
                     threads.add(thread);
                     entries.add(entry);
                 }
@@ -68,7 +68,7 @@ final class Stints {
     }
 
     int span(int stint) {
-        return lane(stint).owners().get(entries.get(stint), 0);
+        return lane(stint).owners().first(entries.get(stint));
     }
 
     long from(int stint) {

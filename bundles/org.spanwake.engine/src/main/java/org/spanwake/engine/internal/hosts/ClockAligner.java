@@ -31,7 +31,9 @@ public final class ClockAligner {
 
     /** A correction for each host. The reference is the host on which most requests begin. */
     public static List<ClockCorrection> align(List<Host> hosts, Spans spans, SpanTree tree) {
-        return new ClockAligner(hosts, spans, tree).align();
+        return hosts.size() == 1
+                ? List.of(ClockCorrection.none(ClockCorrection.Basis.REFERENCE))
+                : new ClockAligner(hosts, spans, tree).align();
     }
 
     private List<ClockCorrection> align() {

@@ -1,6 +1,11 @@
 package org.spanwake.engine.internal.kernel;
 
-/** What a thread did during an entry of its timeline, and what the entry's argument and extra columns then hold. */
+import org.spanwake.engine.internal.column.Timeline;
+
+/**
+ * What a thread did during an entry of its timeline, and what the entry's two values, its argument and its extra, then
+ * hold.
+ */
 public enum Activity {
     /** Argument: the CPU. */
     RUNNING,
@@ -22,7 +27,7 @@ public enum Activity {
     /** Argument: an {@link Unknown}. Extra: an interrupt's name, for {@link Unknown#OTHER_INTERRUPT}. */
     UNKNOWN;
 
-    public static final int NOT_QUEUED = Integer.MAX_VALUE;
+    public static final int NOT_QUEUED = Timeline.MOST;
     private static final Activity[] ALL = values();
 
     static Activity of(int ordinal) {

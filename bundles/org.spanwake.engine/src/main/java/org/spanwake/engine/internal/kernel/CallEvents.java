@@ -84,9 +84,9 @@ final class CallEvents {
             return;
         }
         int open = thread.calls.last();
-        int argument = thread.calls.get(open, 1);
+        int argument = thread.calls.second(open);
         int result = (int) event.integer(0, -1);
-        int call = thread.calls.get(open, 0);
+        int call = thread.calls.first(open);
         CallEffect effect = call < 0 ? CallEffect.NONE : effects[call];
         if (effect == CallEffect.FUTEX) {
             history.futexCalls().returned(argument, result);

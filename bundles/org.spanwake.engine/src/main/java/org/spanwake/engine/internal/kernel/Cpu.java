@@ -45,7 +45,7 @@ public final class Cpu implements Serializable {
         }
     }
 
-    final Timeline occupants = new Timeline(NOT_KNOWN);
+    final Timeline occupants = new Timeline(NOT_KNOWN, 0);
     final int index;
     private final transient Frame[] frames =
             Stream.generate(Frame::new).limit(MAX_NESTING).toArray(Frame[]::new);
@@ -65,7 +65,7 @@ public final class Cpu implements Serializable {
         this.index = index;
     }
 
-    /** One column: a thread's index, {@link #IDLE} or {@link #NOT_KNOWN}. */
+    /** First value: a thread's index, {@link #IDLE} or {@link #NOT_KNOWN}. */
     public Timeline occupants() {
         return occupants;
     }

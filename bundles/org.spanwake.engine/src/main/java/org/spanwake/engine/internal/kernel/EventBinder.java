@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import org.spanwake.ctf.CtfTrace;
 import org.spanwake.ctf.Event;
@@ -23,13 +22,13 @@ final class EventBinder {
 
     private final CtfTrace trace;
     private final KernelHistory history;
-    private final LongConsumer onEvent;
+    private final Scheduler scheduler;
     private final Selection selection = new Selection();
     private final Map<String, List<EventClass>> classes;
 
-    /** {@code onEvent} hears the time of every selected event before its handler does. */
-    EventBinder(CtfTrace trace, KernelHistory history, LongConsumer onEvent) {
-        this.onEvent = onEvent;
+    /** The scheduler hears the time of every selected event before its handler does. */
+    EventBinder(CtfTrace trace, KernelHistory history, Scheduler scheduler) {
+        this.scheduler = scheduler;
         this.trace = trace;
         this.history = history;
         classes = trace.metadata().events().stream().collect(Collectors.groupingBy(EventClass::name));
@@ -70,7 +69,7 @@ final class EventBinder {
 
         @Override
         public void accept(Event event) {
-            onEvent.accept(event.time());
+            scheduler.traced(event.time());
             Cpu cpu = history.cpu(Math.max(0, event.cpu()));
             if (always || event.time() >= cpu.soundFrom) {
                 handler.handle(event, cpu);

@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.spanwake.engine.internal.column.Interner;
 import org.spanwake.engine.internal.column.Stretches;
 import org.spanwake.engine.internal.column.Timeline;
@@ -19,7 +20,7 @@ public final class KernelHistory implements Serializable {
     final List<KernelThread> threads = new ArrayList<>();
     final Interner<String> names = new Interner<>();
     final int futexName = names.id("futex");
-    final List<Cpu> cpus = new ArrayList<>();
+    Cpu[] cpus = {};
     private final Set<Need> recorded;
     private final Counters counters = new Counters();
     private final Stretches losses = new Stretches();
@@ -42,15 +43,22 @@ public final class KernelHistory implements Serializable {
     }
 
     Cpu cpu(int index) {
-        while (cpus.size() <= index) {
-            cpus.add(new Cpu(cpus.size()));
+        if (index >= cpus.length) {
+            addCpus(index);
         }
-        return cpus.get(index);
+        return cpus[index];
+    }
+
+    private void addCpus(int highest) {
+        Cpu[] known = cpus;
+        cpus = IntStream.rangeClosed(0, highest)
+                .mapToObj(i -> i < known.length ? known[i] : new Cpu(i))
+                .toArray(Cpu[]::new);
     }
 
     /** Who had a CPU: see {@link Cpu#occupants()}. */
     public Timeline occupants(int cpu) {
-        return (cpu >= 0 && cpu < cpus.size() ? cpus.get(cpu) : NO_CPU).occupants;
+        return (cpu >= 0 && cpu < cpus.length ? cpus[cpu] : NO_CPU).occupants;
     }
 
     public String name(int id) {
@@ -59,17 +67,17 @@ public final class KernelHistory implements Serializable {
 
     /** The name of the system call in an entry of a thread's calls, or the empty string. */
     public String callName(KernelThread thread, int entry) {
-        return name(thread.calls.get(entry, 0));
+        return name(thread.calls.first(entry));
     }
 
     /** The file of the system call in an entry of a thread's calls, or the empty string. */
     public String callFile(KernelThread thread, int entry) {
-        return thread.calls.get(entry, 0) == futexName ? "" : name(thread.calls.get(entry, 1));
+        return thread.calls.first(entry) == futexName ? "" : name(thread.calls.second(entry));
     }
 
     /** The futex call in an entry of a thread's calls, or -1. */
     public int futexCall(KernelThread thread, int entry) {
-        return thread.calls.get(entry, 0) == futexName ? thread.calls.get(entry, 1) : -1;
+        return thread.calls.first(entry) == futexName ? thread.calls.second(entry) : -1;
     }
 
     public boolean has(Need need) {

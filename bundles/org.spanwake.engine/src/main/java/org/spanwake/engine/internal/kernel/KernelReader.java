@@ -40,7 +40,7 @@ public final class KernelReader {
         history.packets().expect(receivedElsewhere);
         Threads threads = new Threads(history.threads);
         Scheduler scheduler = new Scheduler(history, threads);
-        EventBinder events = new EventBinder(trace, history, scheduler::traced);
+        EventBinder events = new EventBinder(trace, history, scheduler);
         new SchedulerEvents(history, threads, scheduler, trace.metadata()).bind(events);
         new InterruptEvents(history, scheduler).bind(events);
         new DeviceEvents(history).bind(events);
@@ -79,7 +79,8 @@ public final class KernelReader {
     public static Set<Flow> receivedFlows(CtfTrace trace, LongConsumer progress) throws IOException {
         Interner<Flow> flows = new Interner<>();
         PacketHeader header = new PacketHeader(flows);
-        EventBinder events = new EventBinder(trace, new KernelHistory(Set.of()), time -> {});
+        KernelHistory unused = new KernelHistory(Set.of());
+        EventBinder events = new EventBinder(trace, unused, new Scheduler(unused, new Threads(unused.threads)));
         for (String name : DeviceEvents.RECEIVE) {
             events.always(name, (event, cpu) -> header.read(event), PacketHeader.fields());
         }

@@ -7,7 +7,7 @@ import org.spanwake.engine.internal.column.Timeline;
 public final class KernelThread implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    /** In the first column of {@link #calls()}: in no system call, or in one that was not recorded. */
+    /** As the first value of {@link #calls()}: in no system call, or in one that was not recorded. */
     public static final int NO_CALL = -1;
 
     /** Where the scheduler has the thread, as far as the pass has read. */
@@ -104,16 +104,16 @@ public final class KernelThread implements Serializable {
         return pidNamespace;
     }
 
-    /** Columns: an {@link Activity}, its argument and its extra. */
+    /** The tag is an {@link Activity}, and the values are its argument and its extra. */
     public Timeline states() {
         return states;
     }
 
     public Activity activity(int entry) {
-        return Activity.of(states.get(entry, 0));
+        return Activity.of(states.tag(entry));
     }
 
-    /** Columns: the call's name; and its place in {@link FutexCalls} for a futex, else its file's name, or -1. */
+    /** Values: the call's name; and its place in {@link FutexCalls} for a futex, else its file's name, or -1. */
     public Timeline calls() {
         return calls;
     }

@@ -9,7 +9,7 @@ import org.spanwake.engine.internal.recording.Counter;
  * Follows each thread through context switches, wake-ups, interrupts and lost events. Takes events in order of time.
  */
 final class Scheduler {
-    private static final int MAX_CPUS = 8192;
+    static final int MAX_CPUS = 8192;
 
     private final KernelHistory history;
     private final Threads threads;
@@ -33,9 +33,15 @@ final class Scheduler {
      */
     void traced(long time) {
         if (lastEvent == Long.MIN_VALUE) {
-            history.cpus.forEach(cpu -> gap(cpu, Long.MIN_VALUE, time, Unknown.BEFORE_TRACE));
+            begin(time);
         }
         lastEvent = time;
+    }
+
+    private void begin(long time) {
+        for (Cpu cpu : history.cpus) {
+            gap(cpu, Long.MIN_VALUE, time, Unknown.BEFORE_TRACE);
+        }
     }
 
     void switched(long time, Cpu cpu, int previousTid, SwitchState state, int nextTid) {
@@ -142,7 +148,7 @@ final class Scheduler {
             return;
         }
         thread.wokenEarly = false;
-        if (thread.states.start(thread.states.last()) >= gapEnd) {
+        if (thread.states.lastStart() >= gapEnd) {
             wakers.resolve(thread, cpu, inWakersContext);
         }
         if (time >= gapEnd) {
@@ -170,11 +176,11 @@ final class Scheduler {
         doubt(time, thread);
         takeEarlyWakeUp(thread, targetCpu);
         if (thread.phase == KernelThread.Phase.RUNNABLE) {
-            int open = thread.states.last();
+
             thread.cpu = targetCpu;
             thread.waking = false;
             thread.resolve(Activity.RUNNABLE, targetCpu, (int)
-                    Math.min(Activity.NOT_QUEUED, time - thread.states.start(open)));
+                    Math.min(Activity.NOT_QUEUED, Math.max(0, time - thread.states.lastStart())));
         } else if (thread.phase != KernelThread.Phase.ON_CPU && time >= gapEnd) {
             if (thread.phase == KernelThread.Phase.ASLEEP) {
                 history.counters().raise(Counter.MISSING_WAKE_UPS);
@@ -185,7 +191,7 @@ final class Scheduler {
 
     /** A child waits for its parent until {@code sched_wakeup_new}. Where that is not recorded, the fork stands in. */
     void created(long time, KernelThread child) {
-        child.enter(time, Activity.UNBORN, child.states.get(0, 1), 0);
+        child.enter(time, Activity.UNBORN, child.states.first(0), 0);
     }
 
     void migrated(long time, int tid, int destination) {
@@ -261,14 +267,14 @@ final class Scheduler {
         if (thread.states.size() == 1 && thread.born == Long.MIN_VALUE && time >= history.start) {
             thread.enterUnknown(history.start, Unknown.UNSEEN);
         }
-        if (thread.phase == KernelThread.Phase.ON_CPU || thread.states.start(thread.states.last()) >= gapEnd) {
+        if (thread.phase == KernelThread.Phase.ON_CPU || thread.states.lastStart() >= gapEnd) {
             return;
         }
         thread.phase = KernelThread.Phase.UNKNOWN;
         thread.wokenEarly = false;
-        boolean lost = history.losses().overlaps(thread.states.start(thread.states.last()), Long.MAX_VALUE);
+        boolean lost = history.losses().overlaps(thread.states.lastStart(), Long.MAX_VALUE);
         thread.resolve(Activity.UNKNOWN, (lost ? Unknown.LOST_EVENTS : gapReason).ordinal(), 0);
-        thread.calls.put(thread.states.start(thread.states.last()), KernelThread.NO_CALL, -1);
+        thread.calls.put(thread.states.lastStart(), KernelThread.NO_CALL, -1);
         if (time >= gapEnd) {
             thread.enterUnknown(gapEnd, gapReason == Unknown.BEFORE_TRACE ? Unknown.UNSEEN : gapReason);
         }
@@ -277,7 +283,7 @@ final class Scheduler {
     /** The CPUs that must have had events: a thread was woken on each more than once, so it ran there. */
     IntStream busyCpus() {
         return IntStream.of(wakeUpsByCpu.keys().toArray())
-                .filter(cpu -> cpu >= 0 && cpu < MAX_CPUS && wakeUpsByCpu.get(cpu) > 1)
+                .filter(cpu -> cpu >= 0 && wakeUpsByCpu.get(cpu) > 1)
                 .sorted();
     }
 

@@ -99,8 +99,10 @@ final class SchedulerEvents {
                 Field.integer("file_table_address").optional());
     }
 
+    /** -1 for a number that no CPU has. */
     private static int cpuIn(Event event, int slot) {
-        return (int) event.integer(slot);
+        long cpu = event.integer(slot);
+        return cpu >= 0 && cpu < Scheduler.MAX_CPUS ? (int) cpu : -1;
     }
 
     private void switched(Event event, Cpu cpu) {

@@ -4,6 +4,7 @@ import com.carrotsearch.hppc.LongArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +35,7 @@ public final class CpuLimits {
     /** Hears of each part's start, in order of time. A part lasts until the next. */
     @FunctionalInterface
     public interface Parts {
-        void from(long time, Verdict verdict);
+        void from(long time, int cpu, Verdict verdict);
     }
 
     private record Limited(Limit limit, @Nullable PeriodTimer timer, long ordinary, Stretches proven) {}
@@ -43,7 +44,7 @@ public final class CpuLimits {
     private final CgroupLog cgroups;
     private final List<PeriodTimer> timers;
     private final Map<KernelProcess, Limited> limited = new IdentityHashMap<>();
-    private final Shutout shutout = new Shutout();
+
     /** Longer than nearly any wake-up of an idle CPU takes on this host, for processes with no limit. */
     private final long slowWakeUp;
 
@@ -59,6 +60,7 @@ public final class CpuLimits {
     }
 
     private void examine(KernelProcess process, List<KernelThread> threads, LongArrayList wakeUps) {
+        Shutout shutout = new Shutout();
         LimitEvidence evidence = new LimitEvidence(timers);
         LongArrayList ownWakeUps = new LongArrayList();
         Runnable collect = () -> {
@@ -101,30 +103,37 @@ public final class CpuLimits {
         return found == null ? null : found.limit();
     }
 
-    /** Splits an entry in which a thread is runnable. */
-    public void split(KernelThread thread, int entry, Parts parts) {
-        Timeline states = thread.states();
+    /** Splits the entries in which a thread is runnable. */
+    public IntConsumer splitter(KernelThread thread, Parts parts) {
         Limited own = limited.get(thread.process());
-        parts.from(states.start(entry), Verdict.PREEMPTED);
+        Shutout shutout = new Shutout();
+        return entry -> split(thread, entry, own, shutout, parts);
+    }
+
+    private void split(KernelThread thread, int entry, @Nullable Limited own, Shutout shutout, Parts parts) {
+        Timeline states = thread.states();
+        int cpu = states.first(entry);
+        parts.from(states.start(entry), cpu, Verdict.PREEMPTED);
         if (own == null && states.end(entry) - states.start(entry) < LONG_PREEMPTION) {
             return;
         }
         Predicate<KernelThread> inGroup = other -> other.process() == thread.process() || sharesTimer(own, other);
         shutout.forEach(kernel, thread, entry, inGroup, () -> {
-            long until = own == null ? shutout.from : throttledUntil(own);
+            long until = own == null ? shutout.from : throttledUntil(own, shutout);
             if (until > shutout.from) {
                 boolean idle = shutout.passedOver || shutout.idleUntil >= until;
-                parts.from(shutout.from, idle ? Verdict.THROTTLED_BY_IDLE_CPU : Verdict.THROTTLED_BY_TIMER);
+                parts.from(shutout.from, cpu, idle ? Verdict.THROTTLED_BY_IDLE_CPU : Verdict.THROTTLED_BY_TIMER);
             }
             if (until < shutout.to) {
                 parts.from(
                         until,
-                        isInDoubt(own, until) && !isCleared(thread.process())
+                        cpu,
+                        isInDoubt(own, shutout, until) && !isCleared(thread.process())
                                 ? Verdict.PREEMPTED_OR_THROTTLED
                                 : Verdict.PREEMPTED);
             }
             if (shutout.to < states.end(entry)) {
-                parts.from(shutout.to, Verdict.PREEMPTED);
+                parts.from(shutout.to, cpu, Verdict.PREEMPTED);
             }
         });
     }
@@ -135,7 +144,7 @@ public final class CpuLimits {
     }
 
     /** A group cannot use up its quota on a CPU that it does not have, so throttling starts with the shutout. */
-    private long throttledUntil(Limited own) {
+    private long throttledUntil(Limited own, Shutout shutout) {
         PeriodTimer timer = own.timer();
         if (shutout.passedOver) {
             boolean stillHeld = timer != null && !LimitEvidence.releases(timer, shutout);
@@ -155,7 +164,7 @@ public final class CpuLimits {
         return longer || (proven && own.proven().overlaps(refill - 1, refill)) ? refill : shutout.from;
     }
 
-    private boolean isInDoubt(@Nullable Limited own, long from) {
+    private boolean isInDoubt(@Nullable Limited own, Shutout shutout, long from) {
         long length = shutout.to - from;
         if (length < LONG_PREEMPTION || shutout.isAllIdle()) {
             return false;

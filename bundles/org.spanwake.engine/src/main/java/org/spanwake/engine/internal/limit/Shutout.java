@@ -22,18 +22,23 @@ final class Shutout {
     long lastIdleFrom;
     long lastIdleTo;
 
+    /** By CPU, where the last search ended. Other threads search the same timelines. */
+    private final int[] near = new int[64];
+
     /** Visits the shutouts within an entry in which a thread is runnable. */
     void forEach(
             KernelHistory kernel, KernelThread thread, int entry, Predicate<KernelThread> inGroup, Runnable visitor) {
         Timeline states = thread.states();
-        Timeline occupants = kernel.occupants(states.get(entry, 1));
+        Timeline occupants = kernel.occupants(states.first(entry));
         long start = states.start(entry);
         long end = states.end(entry);
-        int delay = states.get(entry, 2);
+        int delay = states.second(entry);
         long queued = delay == Activity.NOT_QUEUED ? Long.MAX_VALUE : start + delay;
         begin(start);
-        for (int i = occupants.entryAt(start); i < occupants.size() && occupants.start(i) < end; i++) {
-            int occupant = occupants.get(i, 0);
+        int slot = states.first(entry) & near.length - 1;
+        near[slot] = occupants.entryAt(start, near[slot]);
+        for (int i = near[slot]; i < occupants.size() && occupants.start(i) < end; i++) {
+            int occupant = occupants.first(i);
             long until = Math.min(end, occupants.end(i));
             if (occupant == Cpu.NOT_KNOWN
                     || (occupant >= 0 && inGroup.test(kernel.threads().get(occupant)))) {
@@ -42,7 +47,7 @@ final class Shutout {
                 continue;
             }
             if (occupant == Cpu.IDLE) {
-                passedOver |= occupants.start(i) >= queued && occupants.get(i - 1, 0) != Cpu.NOT_KNOWN;
+                passedOver |= occupants.start(i) >= queued && occupants.first(i - 1) != Cpu.NOT_KNOWN;
                 idleUntil = to == from ? until : idleUntil;
                 lastIdleFrom = to;
                 lastIdleTo = until;

@@ -123,7 +123,7 @@ public final class Arrivals implements Serializable {
         long start = graph.spans().start(span);
         int before = lane == null ? -1 : lane.owners().entryAt(start - 1);
         if (lane == null
-                || lane.owners().get(before, 0) != Spans.NONE
+                || lane.owners().first(before) != Spans.NONE
                 || graph.spans().has(span, SpanFlag.NO_START)) {
             return NOT_KNOWN;
         }

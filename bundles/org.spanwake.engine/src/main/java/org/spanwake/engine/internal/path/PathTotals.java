@@ -2,10 +2,7 @@ package org.spanwake.engine.internal.path;
 
 import com.carrotsearch.hppc.IntLongHashMap;
 import com.carrotsearch.hppc.cursors.IntLongCursor;
-import java.util.EnumSet;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.State;
@@ -18,7 +15,7 @@ import org.spanwake.engine.internal.text.Words;
 public final class PathTotals {
     private final long[] byState = new long[State.ALL.size()];
     private final long[] byWait = new long[Wait.ALL.size()];
-    private final Set<SpanFlag> flags = EnumSet.noneOf(SpanFlag.class);
+    private final Set<SpanFlag> flags;
     private long own;
     private long blocked;
     private long unowned;
@@ -28,9 +25,7 @@ public final class PathTotals {
     private final IntLongHashMap lanes = new IntLongHashMap();
 
     public PathTotals(MergedGraph graph, PathWalker piece, int span) {
-        Stream.of(SpanFlag.values())
-                .filter(flag -> graph.spans().has(span, flag))
-                .forEach(flags::add);
+        flags = graph.spans().flags(span);
         for (piece.walk(span); piece.next(); ) {
             long nanos = piece.duration();
             byState[piece.state().ordinal()] += nanos;
@@ -51,7 +46,7 @@ public final class PathTotals {
             } else {
                 own += nanos;
             }
-            SpanFlag flag = piece.state() == State.UNKNOWN ? SpanFlag.of(piece.whyUnknown()) : null;
+            SpanFlag flag = piece.flag();
             if (flag != null) {
                 flags.add(flag);
             }
@@ -115,8 +110,7 @@ public final class PathTotals {
         return flags;
     }
 
-    /** The flags as outputs spell them, separated by spaces. */
     public String quality() {
-        return flags.stream().map(Words::id).collect(Collectors.joining(" "));
+        return Words.ids(flags);
     }
 }

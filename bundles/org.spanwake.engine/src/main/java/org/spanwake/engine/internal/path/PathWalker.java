@@ -1,8 +1,7 @@
 package org.spanwake.engine.internal.path;
 
-import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.graph.Lane;
@@ -22,17 +21,15 @@ import org.spanwake.engine.internal.sync.Spans;
  * <p>The walk ends because every step either moves time on or enters a lane that is not yet on the stack.
  */
 public final class PathWalker {
-    /** One level of the stack: a lane that is followed until {@code end}, entered through a link. */
-    private static final class Frame {
-        Lane lane;
-        int node;
-        int ownerEntry;
-        long end;
-        int link;
+    /** A lane that is walked until a time in place of a link's target. The rest of the link's node is skipped. */
+    public record Detour(Lane lane, long until) {}
 
-        Frame(Lane lane) {
-            this.lane = lane;
-        }
+    /** Is asked about each wait for a lock's holder that only waits for children and locks lead to. */
+    @FunctionalInterface
+    public interface Shortcuts {
+        /** {@code link} is that of the path's first lock. Null leaves the walk as it is. */
+        @Nullable
+        Detour around(Lane lane, int node, long from, int link);
     }
 
     private static final Link INFERRED_CHILD = new Link(Wait.CHILD, "", false);
@@ -40,7 +37,9 @@ public final class PathWalker {
     private static final int MOST_SLOTS = 4096;
 
     private final MergedGraph graph;
-    private final List<Frame> stack = new ArrayList<>();
+    private final @Nullable Shortcuts shortcuts;
+    private WalkFrame[] stack = {};
+    private long pushes;
 
     /** By a lane's slot: how many such lanes are on the stack, and where the walker last was among nodes and owners. */
     private final int[] onStack;
@@ -66,7 +65,12 @@ public final class PathWalker {
     private int tileSpan;
 
     public PathWalker(MergedGraph graph) {
+        this(graph, null);
+    }
+
+    public PathWalker(MergedGraph graph, @Nullable Shortcuts shortcuts) {
         this.graph = graph;
+        this.shortcuts = shortcuts;
         this.onStack = new int[Math.min(MOST_SLOTS, 2 * Integer.highestOneBit(graph.laneCount() + 1))];
         this.nearNodes = new int[onStack.length];
         this.nearOwners = new int[onStack.length];
@@ -100,12 +104,14 @@ public final class PathWalker {
         end = from;
         limit = to;
         if (lane != null) {
-            push(lane, from, to, -1);
+            push(lane, from, to, Lane.NO_WAIT);
         }
         return this;
     }
 
-    /** Stands before the first piece of the path that all waiters for a lock share. The lock is hop 1. */
+    /**
+     * Stands before the first piece of the path that all waiters for a lock share. The lock, or its holder, is hop 1.
+     */
     public PathWalker walkBehind(Lane waiter, Lane lock, int link, long from, long to) {
         walk(waiter, from, to);
 
@@ -122,6 +128,11 @@ public final class PathWalker {
     /** Moves to the next piece. Returns false after the last. */
     public boolean next() {
         start = end;
+        while (depth > 0 && stack[depth].end <= start) {
+            start = Math.max(start, stack[depth].resume);
+            pop();
+        }
+        end = start;
         if (start >= limit && (tiles == null || !enter(tiles))) {
             return false;
         }
@@ -131,11 +142,8 @@ public final class PathWalker {
             end = limit;
             return true;
         }
-        while (stack.get(depth).end <= start) {
-            pop();
-        }
         fault = descend();
-        Frame frame = threadFrame();
+        WalkFrame frame = threadFrame();
         Timeline owners = frame.lane.owners();
         if (frame.ownerEntry < 0) {
             frame.ownerEntry = owners.entryAt(start, nearOwners[slot(frame.lane.index())]);
@@ -144,7 +152,7 @@ public final class PathWalker {
         while (owners.end(frame.ownerEntry) <= start) {
             frame.ownerEntry++;
         }
-        owner = owners.get(frame.ownerEntry, 0);
+        owner = owners.first(frame.ownerEntry);
         end = Math.min(end, owners.end(frame.ownerEntry));
         return true;
     }
@@ -176,7 +184,7 @@ public final class PathWalker {
 
     private @Nullable Unknown descend() {
         while (true) {
-            Frame frame = stack.get(depth);
+            WalkFrame frame = stack[depth];
             Timeline nodes = frame.lane.nodes();
             end = nodes.end(frame.node);
             if (end <= start) {
@@ -195,26 +203,54 @@ public final class PathWalker {
             if (onStack[slot(target)] > 0 && isOnStack(target)) {
                 return Unknown.CIRCULAR;
             }
-            push(graph.lane(target), start, end, frame.lane.extra(frame.node));
+            int link = frame.lane.extra(frame.node);
+            Detour detour = shortcuts != null && frame.direct && end == nodes.end(frame.node)
+                    ? detour(shortcuts, frame, link)
+                    : null;
+            if (detour == null) {
+                push(graph.lane(target), start, end, link);
+            } else {
+                push(detour.lane(), start, detour.until(), link);
+                stack[depth].resume = end;
+                stack[depth].onDetour = true;
+            }
         }
     }
 
+    private @Nullable Detour detour(Shortcuts known, WalkFrame frame, int link) {
+        return link != Lane.NO_WAIT
+                        && graph.lane(frame.lane.argument(frame.node)).isThread()
+                        && graph.link(link).kind() == Wait.LOCK
+                ? known.around(frame.lane, frame.node, start, frame.lockHop == 0 ? link : linkId(frame.lockHop))
+                : null;
+    }
+
     private void push(Lane lane, long from, long to, int link) {
-        if (++depth == stack.size()) {
-            stack.add(new Frame(lane));
+        if (++depth == stack.length) {
+            WalkFrame[] frames = stack;
+            stack = IntStream.rangeClosed(0, 2 * depth)
+                    .mapToObj(i -> i < frames.length ? frames[i] : new WalkFrame(lane))
+                    .toArray(WalkFrame[]::new);
         }
-        Frame frame = stack.get(depth);
+        WalkFrame frame = stack[depth];
         frame.lane = lane;
         frame.node = lane.nodes().entryAt(from, nearNodes[slot(lane.index())]);
         nearNodes[slot(lane.index())] = frame.node;
         frame.ownerEntry = -1;
         frame.end = to;
         frame.link = link;
+        frame.resume = to;
+        frame.serial = ++pushes;
+        if (link == Lane.NO_WAIT) {
+            frame.begin();
+        } else {
+            frame.follow(stack[depth - 1], graph.link(link), hops());
+        }
         onStack[slot(lane.index())]++;
     }
 
     private void pop() {
-        onStack[slot(stack.get(depth--).lane.index())]--;
+        onStack[slot(stack[depth--].lane.index())]--;
     }
 
     private int slot(int lane) {
@@ -223,7 +259,7 @@ public final class PathWalker {
 
     private boolean isOnStack(int lane) {
         for (int level = anyWaiter ? 1 : 0; level <= depth; level++) {
-            if (stack.get(level).lane.index() == lane) {
+            if (stack[level].lane.index() == lane) {
                 return true;
             }
         }
@@ -231,9 +267,9 @@ public final class PathWalker {
     }
 
     /** A piece in a lock's lane counts as on the thread that waits for the lock. */
-    private Frame threadFrame() {
-        Frame top = stack.get(depth);
-        return top.lane.isThread() ? top : stack.get(depth - 1);
+    private WalkFrame threadFrame() {
+        WalkFrame top = stack[depth];
+        return top.lane.isThread() ? top : stack[depth - 1];
     }
 
     public long start() {
@@ -269,7 +305,12 @@ public final class PathWalker {
 
     /** Only for a piece whose state is unknown. */
     public Unknown whyUnknown() {
-        return fault != null ? fault : Unknown.of(stack.get(depth).lane.argument(stack.get(depth).node));
+        return fault != null ? fault : Unknown.of(stack[depth].lane.argument(stack[depth].node));
+    }
+
+    /** What the piece says is amiss with the recording, or null. */
+    public @Nullable SpanFlag flag() {
+        return state() == State.UNKNOWN ? SpanFlag.of(whyUnknown()) : null;
     }
 
     /** The span that the thread works for, or {@link Spans#NONE}. */
@@ -279,7 +320,9 @@ public final class PathWalker {
 
     public boolean isBlockedByRequest() {
         return owner != Spans.NONE
-                && (anyWaiter ? depth > 1 : span != Spans.NONE && !graph.spans().sameTrace(span, owner));
+                && (anyWaiter
+                        ? threadFrame() != stack[0]
+                        : span != Spans.NONE && !graph.spans().sameTrace(span, owner));
     }
 
     /** How many links lead from the span's own thread to the piece. */
@@ -289,7 +332,7 @@ public final class PathWalker {
 
     /** The number of one of those links in the graph. The hops count from 1. */
     public int linkId(int hop) {
-        return stack.get(hop + ownDepth()).link;
+        return stack[hop + ownDepth()].link;
     }
 
     public Link link(int hop) {
@@ -303,20 +346,68 @@ public final class PathWalker {
 
     /** The lane that a hop leads to. Hop 0 is the span's own. */
     public Lane laneAt(int hop) {
-        return stack.get(hop + ownDepth()).lane;
+        return stack[hop + ownDepth()].lane;
     }
 
     public int nodeAt(int hop) {
-        return stack.get(hop + ownDepth()).node;
+        return stack[hop + ownDepth()].node;
     }
 
     /** Until when the path stays behind a hop. */
     public long endAt(int hop) {
-        return stack.get(hop + ownDepth()).end;
+        return stack[hop + ownDepth()].end;
+    }
+
+    /** Differs each time that a hop is taken anew. */
+    public long serialAt(int hop) {
+        return stack[hop + ownDepth()].serial;
+    }
+
+    /** The hop of the first wait for a lock, or 0. */
+    public int lockHop() {
+        return depth < 0 ? 0 : stack[depth].lockHop;
+    }
+
+    /** The hop of the first wait in a queue, or 0. */
+    public int queueHop() {
+        return depth < 0 ? 0 : stack[depth].queueHop;
+    }
+
+    /** The hop of the last wait for a reply, or 0. */
+    public int replyHop() {
+        return depth < 0 ? 0 : stack[depth].replyHop;
+    }
+
+    /** The hop of the last pause, or 0. */
+    public int pauseHop() {
+        return depth < 0 ? 0 : stack[depth].pauseHop;
+    }
+
+    /** The hop of the first lock's lane that has only waits for children and locks before it, or 0. */
+    public int sharedHop() {
+        return depth < 0 ? 0 : stack[depth].sharedHop;
+    }
+
+    /** Whether some link is {@link Link#uncertain}. */
+    public boolean isUncertain() {
+        return depth >= 0 && stack[depth].uncertain;
+    }
+
+    public boolean isOnDetour() {
+        return depth >= 0 && stack[depth].onDetour;
+    }
+
+    public boolean isCircular() {
+        return fault == Unknown.CIRCULAR;
+    }
+
+    /** Whether it is from {@link #walkBehind}. */
+    public boolean isOfAnyWaiter() {
+        return anyWaiter;
     }
 
     /** The step from a route to a thread that works for its span is no hop. */
     private int ownDepth() {
-        return depth > 0 && stack.get(1).link == Lane.NO_WAIT ? 1 : 0;
+        return depth > 0 && stack[1].link == Lane.NO_WAIT ? 1 : 0;
     }
 }

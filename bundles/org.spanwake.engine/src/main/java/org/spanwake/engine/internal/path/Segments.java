@@ -2,6 +2,7 @@ package org.spanwake.engine.internal.path;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.graph.Lane;
@@ -14,12 +15,15 @@ import org.spanwake.engine.internal.kernel.Cpu;
 import org.spanwake.engine.internal.kernel.KernelHistory;
 import org.spanwake.engine.internal.kernel.Unknown;
 import org.spanwake.engine.internal.limit.CpuLimits;
+import org.spanwake.engine.internal.sync.SpanFlag;
 import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.text.Words;
 
 /** Gives the pieces of a path their causes, which splits some and joins others. For one thread at a time. */
 public final class Segments {
     private final MergedGraph graph;
     private final PathWalker piece;
+    private Set<SpanFlag> flags = Set.of();
 
     public Segments(MergedGraph graph) {
         this.graph = graph;
@@ -33,7 +37,12 @@ public final class Segments {
     /** The segments of the part of a span between two times. */
     public List<Segment> of(int span, long from, long to) {
         List<Segment> segments = new ArrayList<>();
+        flags = graph.spans().flags(span);
         for (piece.walk(span, from, to); piece.next(); ) {
+            SpanFlag flag = piece.flag();
+            if (flag != null) {
+                flags.add(flag);
+            }
             Timeline finer = finerTimeline();
             for (long start = piece.start(); start < piece.end(); ) {
                 long end = finer == null ? piece.end() : Math.min(piece.end(), nextChange(finer, start));
@@ -42,6 +51,11 @@ public final class Segments {
             }
         }
         return segments;
+    }
+
+    /** The flags of the span and of the segments that were last asked for, as outputs spell them. */
+    public String quality() {
+        return Words.ids(flags);
     }
 
     /** A running thread's calls, and the occupants of a preempted thread's CPU, change within one node. */
@@ -56,10 +70,10 @@ public final class Segments {
 
     private long nextChange(Timeline finer, long time) {
         int entry = finer.entryAt(time);
-        if (piece.state() != State.PREEMPTED || finer.get(entry, 0) < 0) {
+        if (piece.state() != State.PREEMPTED || finer.first(entry) < 0) {
             return finer.end(entry);
         }
-        Timeline occupantsOwners = piece.lane().host().owners().of(finer.get(entry, 0));
+        Timeline occupantsOwners = piece.lane().host().owners().of(finer.first(entry));
         return Math.min(finer.end(entry), occupantsOwners.end(occupantsOwners.entryAt(time)));
     }
 
@@ -73,12 +87,7 @@ public final class Segments {
     }
 
     private Segment segment(long start, long end) {
-        boolean uncertain = false;
-        boolean paused = false;
-        for (int hop = 1; hop <= piece.hops(); hop++) {
-            uncertain |= piece.link(hop).uncertain();
-            paused |= piece.link(hop).kind() == Wait.PAUSE;
-        }
+
         return new Segment(
                 start,
                 end,
@@ -87,8 +96,8 @@ public final class Segments {
                 piece.owner(),
                 piece.isBlockedByRequest(),
                 piece.firstWait(),
-                uncertain,
-                paused,
+                piece.isUncertain(),
+                piece.pauseHop() > 0,
                 cause(start));
     }
 

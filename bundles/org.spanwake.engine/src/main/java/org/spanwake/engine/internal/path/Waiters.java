@@ -95,8 +95,7 @@ public final class Waiters {
     private void addOwners(Visit visit, Map<Integer, Long> requests) {
         Timeline owners = visit.lane().owners();
         for (int i = owners.entryAt(visit.start()); i < owners.size() && owners.start(i) < visit.end(); i++) {
-            int root =
-                    owners.get(i, 0) == Spans.NONE ? Spans.NONE : graph.tree().root(owners.get(i, 0));
+            int root = owners.first(i) == Spans.NONE ? Spans.NONE : graph.tree().root(owners.first(i));
             if (root != Spans.NONE && graph.routeOf(root) == visit.lane()) {
                 long from = Math.max(graph.spans().start(root), Math.max(visit.start(), owners.start(i)));
                 long to = Math.min(graph.spans().end(root), Math.min(visit.end(), owners.end(i)));
@@ -146,7 +145,7 @@ public final class Waiters {
         for (long time = graph.spans().start(span); time < end; ) {
             int owner = owners.entryAt(time);
             int node = nodes.entryAt(time);
-            boolean owned = owners.get(owner, 0) == span;
+            boolean owned = owners.first(owner) == span;
             long until = Math.min(end, Math.min(owners.end(owner), owned ? nodes.end(node) : end));
             if (owned && !lane.isLink(node)) {
                 requestsThrough(lane, time, until).forEach((other, nanos) -> delayed.merge(other, nanos, Long::sum));

@@ -1,7 +1,5 @@
 package org.spanwake.engine.internal.recording;
 
-import org.apache.commons.io.FileUtils;
-
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.BufferedInputStream;
@@ -21,6 +19,7 @@ import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.zip.ZipArchiveInputStream;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
+import org.apache.commons.io.FileUtils;
 import org.spanwake.engine.internal.text.Words;
 
 /** Unpacks a tar or zip archive. Only folders and plain files are made, and none may lie outside the target. */

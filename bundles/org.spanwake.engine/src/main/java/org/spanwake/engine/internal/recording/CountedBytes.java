@@ -1,7 +1,6 @@
 package org.spanwake.engine.internal.recording;
 
 import java.io.FilterInputStream;
-
 import java.io.IOException;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;

@@ -22,9 +22,12 @@ public final class Counters implements Serializable {
         raise(counter, 1);
     }
 
+    /** Several threads may call this at once. */
     public void raise(Counter counter, long amount) {
         if (amount > 0) {
-            counts.merge(counter, amount, Long::sum);
+            synchronized (counts) {
+                counts.merge(counter, amount, Long::sum);
+            }
         }
     }
 

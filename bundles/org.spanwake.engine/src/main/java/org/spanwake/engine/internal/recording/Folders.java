@@ -57,7 +57,7 @@ public record Folders(List<Path> traces, List<Path> files) {
             @Override
             public FileVisitResult visitFileFailed(Path file, IOException failure) throws IOException {
                 // No folder within a trace is needed.
-if (failure instanceof FileSystemLoopException
+                if (failure instanceof FileSystemLoopException
                         || file.endsWith("lost+found")
                         || CtfTrace.isTrace(file.resolveSibling(""))) {
                     return FileVisitResult.CONTINUE;

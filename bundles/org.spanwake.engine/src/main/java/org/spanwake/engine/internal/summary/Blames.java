@@ -71,24 +71,27 @@ final class Blames {
         addWaits(piece);
     }
 
+    void addLock(int link, long nanos, Sums into) {
+        sums = into;
+        if (nanos > 0) {
+            add(Delay.LOCK, LINK, link, nanos);
+        }
+    }
+
     private void addWaits(PathWalker piece) {
-        int lock = 0;
-        int queue = 0;
-        int reply = 0;
-        for (int hop = piece.hops(); hop > 0; hop--) {
-            switch (piece.link(hop).kind()) {
-                case LOCK -> lock = hop;
-                case QUEUE -> queue = hop;
-                case REPLY -> reply = reply == 0 ? hop : reply;
-                case PAUSE -> {
-                    add(Delay.PAUSE, PROCESS, piece.laneAt(hop).index(), piece.duration());
-                    return;
-                }
-                default -> {}
-            }
+        int lock = piece.lockHop();
+        int queue = piece.queueHop();
+        int reply = piece.replyHop();
+        if (piece.pauseHop() > 0) {
+            add(Delay.PAUSE, PROCESS, piece.laneAt(piece.pauseHop()).index(), piece.duration());
+            return;
         }
         if (lock > 0) {
-            add(Delay.LOCK, LINK, piece.linkId(lock), piece.duration());
+            if (piece.isOfAnyWaiter()) {
+                sums.behindLock += piece.duration();
+            } else {
+                add(Delay.LOCK, LINK, piece.linkId(lock), piece.duration());
+            }
             if (piece.owner() != Spans.NONE && piece.isBlockedByRequest()) {
                 add(Delay.LOCK_HOLDER, OPERATION, graph.spans().operationId(piece.owner()), piece.duration());
             } else if (piece.state() != State.UNKNOWN) {
@@ -113,10 +116,10 @@ final class Blames {
         int first = occupants.entryAt(piece.start(), nearOccupants.get(cpu));
         nearOccupants.put(cpu, first);
         for (int i = first; i < occupants.size() && occupants.start(i) < piece.end(); i++) {
-            if (occupants.get(i, 0) < 0) {
+            if (occupants.first(i) < 0) {
                 continue;
             }
-            Lane other = graph.lane(lane.host(), occupants.get(i, 0));
+            Lane other = graph.lane(lane.host(), occupants.first(i));
             long from = Math.max(piece.start(), occupants.start(i));
             long duration = Math.min(piece.end(), occupants.end(i)) - from;
             if (other.thread().process() != own && other.owners().valueAt(from) == Spans.NONE) {

@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.summary;
 
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -10,19 +11,16 @@ import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.graph.Wait;
 import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.path.Segment;
-import org.spanwake.engine.internal.path.Segments;
 
 /** One thing that a request's time went on, in words. */
-public record HoldUp(long nanos, String text) {
+public record HoldUp(long nanos, String text) implements Serializable {
     private static final int MOST = 3;
     private static final int LEAST_SHARE = 20;
 
     /** The largest few of a request, largest first. */
-    public static List<HoldUp> of(MergedGraph graph, int request) {
+    static List<HoldUp> of(MergedGraph graph, int request, List<Segment> path) {
         Map<String, Long> amounts = new TreeMap<>();
-        new Segments(graph)
-                .of(request)
-                .forEach(s -> amounts.merge(describe(graph, request, s), s.duration(), Long::sum));
+        path.forEach(s -> amounts.merge(describe(graph, request, s), s.duration(), Long::sum));
         return Tally.largestFirst(amounts).entrySet().stream()
                 .filter(entry -> entry.getValue() >= graph.spans().duration(request) / LEAST_SHARE
                         || amounts.size() > LEAST_SHARE)

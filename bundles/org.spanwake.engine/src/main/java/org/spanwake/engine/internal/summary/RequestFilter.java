@@ -1,8 +1,7 @@
 package org.spanwake.engine.internal.summary;
 
-import com.carrotsearch.hppc.LongHashSet;
+import java.util.BitSet;
 import java.util.Set;
-import java.util.function.IntPredicate;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.sync.TraceId;
@@ -15,23 +14,29 @@ import org.spanwake.engine.internal.sync.TraceId;
  */
 public record RequestFilter(Set<TraceId> traces, Set<String> services, Set<String> operations, long from, long to) {
     public boolean isAll() {
-        return traces.isEmpty()
-                && services.isEmpty()
-                && operations.isEmpty()
-                && from == Long.MIN_VALUE
-                && to == Long.MAX_VALUE;
+        return traces.isEmpty() && !narrows();
     }
 
-    /** Accepts the spans of the wanted requests. */
-    public IntPredicate on(Analysis analysis) {
-        if (isAll()) {
-            return span -> true;
-        }
+    /** Whether it asks for more than some traces. */
+    public boolean narrows() {
+        return !services.isEmpty() || !operations.isEmpty() || from != Long.MIN_VALUE || to != Long.MAX_VALUE;
+    }
+
+    /** The spans of the wanted requests. */
+    public BitSet on(Analysis analysis) {
         Spans spans = analysis.spans();
-        LongHashSet lows =
-                LongHashSet.from(traces.stream().mapToLong(TraceId::low).toArray());
-        return span -> (traces.isEmpty() || (lows.contains(spans.traceLow(span)) && traces.contains(spans.trace(span))))
-                && accepts(spans, analysis.tree().root(span));
+        BitSet wanted = new BitSet();
+        if (traces.isEmpty()) {
+            wanted.set(0, spans.size());
+        } else {
+            spans.addThoseOf(traces, wanted);
+        }
+        if (narrows()) {
+            for (int span = wanted.nextSetBit(0); span >= 0; span = wanted.nextSetBit(span + 1)) {
+                wanted.set(span, accepts(spans, analysis.tree().root(span)));
+            }
+        }
+        return wanted;
     }
 
     private boolean accepts(Spans spans, int request) {

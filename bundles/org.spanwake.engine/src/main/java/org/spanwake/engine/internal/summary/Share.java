@@ -12,7 +12,7 @@ final class Share {
     private final Analysis analysis;
     private final Blames blames;
     private final PathSums paths;
-    private final Sums sums = new Sums();
+
     private final IntObjectHashMap<Group> groups = new IntObjectHashMap<>();
     private final Examples examples = new Examples();
 
@@ -33,7 +33,7 @@ final class Share {
             group = new Group(new Tally(), new IntLongHashMap(), new LongArrayList());
             groups.put(groupId, group);
         }
-        paths.sum(request, sums);
+        Sums sums = paths.of(request);
         group.tally().add(sums);
         for (int i = 0; i < sums.blameCount; i++) {
             int blame = sums.blames[i];

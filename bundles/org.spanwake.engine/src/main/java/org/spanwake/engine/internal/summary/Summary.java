@@ -2,6 +2,7 @@ package org.spanwake.engine.internal.summary;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntPredicate;
 import org.spanwake.engine.internal.analysis.Analysis;
 
@@ -11,6 +12,7 @@ import org.spanwake.engine.internal.analysis.Analysis;
  * @param operations by their total time, largest first
  * @param slowest the roots of the slowest whole requests, slowest first
  * @param cutRequests how many requests lack a start or an end, and so are in no other figure
+ * @param accounts those that have been asked for, which an index keeps
  * @param covers which requests it was asked to sum
  */
 public record Summary(
@@ -21,6 +23,7 @@ public record Summary(
         Examples examples,
         List<Integer> slowest,
         long cutRequests,
+        Map<Integer, Account> accounts,
         IntPredicate covers) {
     /** What an index keeps of a summary of all requests. */
     public record Figures(
@@ -29,15 +32,23 @@ public record Summary(
             Tally slow,
             Examples examples,
             List<Integer> slowest,
-            long cutRequests)
+            long cutRequests,
+            Map<Integer, Account> accounts)
             implements Serializable {
         public Summary of(Analysis analysis) {
-            return new Summary(analysis, operations, all, slow, examples, slowest, cutRequests, Summarizer.ALL);
+            return new Summary(
+                    analysis, operations, all, slow, examples, slowest, cutRequests, accounts, Summarizer.ALL);
         }
     }
 
     public Figures figures() {
-        return new Figures(operations, all, slow, examples, slowest, cutRequests);
+        return new Figures(operations, all, slow, examples, slowest, cutRequests, accounts);
+    }
+
+    public Account account(int request) {
+        synchronized (accounts) {
+            return accounts.computeIfAbsent(request, unused -> Account.of(analysis.graph(), request));
+        }
     }
 
     public long spanCount() {

@@ -12,6 +12,11 @@ final class Sums {
     boolean lost;
     boolean flagged;
 
+    /**
+     * In a {@link Block}, the time to be blamed on the lock, which each waiter in a JVM knows by an address of its own.
+     */
+    long behindLock;
+
     /** The blames that have been given time, in the first {@link #blameCount} places, and that time. */
     int[] blames = new int[8];
 
@@ -21,6 +26,7 @@ final class Sums {
     void clear() {
         Arrays.fill(byState, 0);
         Arrays.fill(blockedByState, 0);
+        behindLock = 0;
         lost = false;
         flagged = false;
         blameCount = 0;
@@ -31,7 +37,7 @@ final class Sums {
         State state = piece.state();
         byState[state.ordinal()] += piece.duration();
         blockedByState[state.ordinal()] += piece.isBlockedByRequest() ? piece.duration() : 0;
-        SpanFlag flag = state == State.UNKNOWN ? SpanFlag.of(piece.whyUnknown()) : null;
+        SpanFlag flag = piece.flag();
         lost |= flag == SpanFlag.LOST_EVENTS;
         flagged |= flag != null;
     }
@@ -58,6 +64,7 @@ final class Sums {
             byState[i] += other.byState[i];
             blockedByState[i] += other.blockedByState[i];
         }
+        behindLock += other.behindLock;
         lost |= other.lost;
         flagged |= other.flagged;
         for (int i = 0; i < other.blameCount; i++) {

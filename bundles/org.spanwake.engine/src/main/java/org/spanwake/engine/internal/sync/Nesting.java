@@ -1,11 +1,11 @@
 package org.spanwake.engine.internal.sync;
 
 import com.carrotsearch.hppc.IntArrayList;
-import com.carrotsearch.hppc.IntObjectHashMap;
 import com.carrotsearch.hppc.LongArrayList;
-import com.carrotsearch.hppc.cursors.IntObjectCursor;
 import java.util.BitSet;
+import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
@@ -33,28 +33,44 @@ final class Nesting {
 
     /** Works on the spans from {@code first} on, which are those of one host. */
     void own(int first, Ownership ownership) {
-        IntObjectHashMap<IntColumn> byThread = new IntObjectHashMap<>();
+        @Nullable Stack[] stacks = new Stack[ownership.threadCount()];
+        BitSet tangled = stackInOrder(first, ownership, stacks);
+        for (int thread = 0; thread < stacks.length; thread++) {
+            Stack stack = stacks[thread];
+            if (stack != null && !tangled.get(thread)) {
+                ownership.set(thread, stack.finish());
+            }
+        }
+        Map<Integer, IntColumn> byThread = new TreeMap<>();
+        for (int span = first; !tangled.isEmpty() && span < spans.size(); span++) {
+            int thread = spans.thread(span);
+            if (thread != Spans.NONE && tangled.get(thread) && !ownership.follows(spans, span)) {
+                byThread.computeIfAbsent(thread, unused -> new IntColumn()).add(span);
+            }
+        }
+        byThread.forEach((thread, own) -> ownership.set(thread, untangle(own.toArray())));
+    }
+
+    /** The usual case, in one pass. Returns the threads whose spans are not all whole and nested in their order. */
+    private BitSet stackInOrder(int first, Ownership ownership, @Nullable Stack[] stacks) {
+        BitSet tangled = new BitSet();
         for (int span = first; span < spans.size(); span++) {
             int thread = spans.thread(span);
             if (thread != Spans.NONE && !ownership.follows(spans, span)) {
-                IntColumn ofThread = byThread.get(thread);
-                if (ofThread == null) {
-                    ofThread = new IntColumn();
-                    byThread.put(thread, ofThread);
+                Stack stack = stacks[thread];
+                if (stack == null) {
+                    stack = new Stack();
+                    stacks[thread] = stack;
                 }
-                ofThread.add(span);
+                if (!spans.isWhole(span) || !stack.push(span, spans.start(span), spans.end(span))) {
+                    tangled.set(thread);
+                }
             }
         }
-        for (IntObjectCursor<IntColumn> thread : byThread) {
-            ownership.set(thread.key, own(thread.value.toArray()));
-        }
+        return tangled;
     }
 
-    private Timeline own(int[] ofThread) {
-        Timeline asTheyAre = stackIfNested(ofThread);
-        if (asTheyAre != null) {
-            return asTheyAre;
-        }
+    private Timeline untangle(int[] ofThread) {
         boolean anyCut = IntStream.of(ofThread).anyMatch(span -> !spans.isWhole(span));
         if (anyCut) {
             stopCutSpansAtOtherRequests(ofThread);
@@ -128,17 +144,6 @@ final class Nesting {
 
     private static int[] outermostFirst(int[] candidates, IntToLongFunction start, IntToLongFunction end) {
         return Sorted.by(Sorted.by(candidates, span -> -end.applyAsLong(span)), start);
-    }
-
-    /** The usual case, in one pass: null unless all are whole, and nest in the order in which they are given. */
-    private @Nullable Timeline stackIfNested(int[] ofThread) {
-        Stack stack = new Stack();
-        for (int span : ofThread) {
-            if (!spans.isWhole(span) || !stack.push(span, spans.start(span), spans.end(span))) {
-                return null;
-            }
-        }
-        return stack.finish();
     }
 
     private Timeline stack(int[] nested) {

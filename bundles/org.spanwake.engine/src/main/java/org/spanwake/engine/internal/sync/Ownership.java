@@ -23,6 +23,10 @@ public final class Ownership implements Serializable {
         Arrays.fill(byThread, NOBODY);
     }
 
+    int threadCount() {
+        return byThread.length;
+    }
+
     void set(int thread, Timeline owners) {
         byThread[thread] = owners;
     }
@@ -35,7 +39,7 @@ public final class Ownership implements Serializable {
         return byThread[thread];
     }
 
-    /** Columns: the current span, and by nesting the one around it; either may be {@link Spans#NONE}. */
+    /** Values: the current span, and by nesting the one around it; either may be {@link Spans#NONE}. */
     public Timeline of(int thread) {
         return byThread[thread];
     }

@@ -2,6 +2,7 @@ package org.spanwake.engine.internal.sync;
 
 import com.carrotsearch.hppc.IntIntHashMap;
 import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.Gap;
 import org.spanwake.engine.internal.column.Stretches;
 import org.spanwake.engine.internal.kernel.KernelHistory;
@@ -192,48 +193,61 @@ final class SpanCollector {
     /** Gives cut spans the extent that the recording vouches for, and works out who owns each thread. */
     Ownership finish() {
         attachments.detachAll(traceEnd);
+        boolean inferred = !kernel.has(Need.SWITCHES);
         for (int span = first; span < spans.size(); span++) {
-            KernelThread thread =
-                    spans.thread(span) == Spans.NONE ? null : kernel.threads().get(spans.thread(span));
-            if (thread == null && !spans.has(span, SpanFlag.NO_THREAD)) {
-                counters.raise(Counter.SPANS_WITHOUT_THREAD);
-                spans.disown(span);
-            } else if (!ownership.endThreads.isEmpty()
-                    && ownership.endThreads.containsKey(span)
-                    && !ownership.follows(spans, span)) {
-                counters.raise(Counter.SPANS_ACROSS_THREADS);
-                spans.disown(span);
-            } else if (spans.has(span, SpanFlag.NO_START) && ownership.follows(spans, span)) {
-                spans.disown(span);
+            if (spans.isFlagged(span) || spans.thread(span) == Spans.NONE || !ownership.endThreads.isEmpty()) {
+                KernelThread thread = spans.thread(span) == Spans.NONE
+                        ? null
+                        : kernel.threads().get(spans.thread(span));
+                checkThread(span);
+                bound(span, thread);
             }
-            if (spans.has(span, SpanFlag.NO_END)) {
-                counters.raise(Counter.SPANS_WITHOUT_END);
-                long end = Math.min(traceEnd, thread == null ? Long.MAX_VALUE : thread.died());
-                boolean inLoss = losses.lastEndBefore(spans.start(span) + 1) > spans.start(span);
-                spans.ends.set(
-                        span, inLoss ? spans.start(span) : Math.min(end, losses.nextStartAfter(spans.start(span))));
-            } else if (spans.has(span, SpanFlag.NO_START)) {
-                counters.raise(Counter.SPANS_WITHOUT_START);
-                if (!measured.get(span)) {
-                    long start = Math.max(traceStart, thread == null ? Long.MIN_VALUE : thread.born());
-                    spans.starts.set(
-                            span, Math.min(spans.end(span), Math.max(start, losses.lastEndBefore(spans.end(span)))));
-                }
-            }
-            spans.flag(span, SpanFlag.INFERRED, !kernel.has(Need.SWITCHES));
-            long from = spans.start(span) - 1;
-            long to = spans.end(span) + 1;
-            spans.flag(
-                    span,
-                    SpanFlag.LOST_EVENTS,
-                    losses.overlaps(from, to) || kernel.losses().overlaps(from, to));
-            spans.flag(
-                    span,
-                    SpanFlag.OUTSIDE_KERNEL_TRACE,
-                    spans.start(span) < kernel.start() || spans.end(span) > kernel.end());
+            flag(span, inferred);
         }
         services.apply(spans, first);
         new Nesting(spans, measured, counters).own(first, ownership);
         return ownership;
+    }
+
+    private void checkThread(int span) {
+        if (spans.thread(span) == Spans.NONE && !spans.has(span, SpanFlag.NO_THREAD)) {
+            counters.raise(Counter.SPANS_WITHOUT_THREAD);
+            spans.disown(span);
+        } else if (ownership.endThreads.containsKey(span) && !ownership.follows(spans, span)) {
+            counters.raise(Counter.SPANS_ACROSS_THREADS);
+            spans.disown(span);
+        } else if (spans.has(span, SpanFlag.NO_START) && ownership.follows(spans, span)) {
+            spans.disown(span);
+        }
+    }
+
+    private void bound(int span, @Nullable KernelThread thread) {
+        if (spans.has(span, SpanFlag.NO_END)) {
+            counters.raise(Counter.SPANS_WITHOUT_END);
+            long end = Math.min(traceEnd, thread == null ? Long.MAX_VALUE : thread.died());
+            boolean inLoss = losses.lastEndBefore(spans.start(span) + 1) > spans.start(span);
+            spans.ends.set(span, inLoss ? spans.start(span) : Math.min(end, losses.nextStartAfter(spans.start(span))));
+        } else if (spans.has(span, SpanFlag.NO_START)) {
+            counters.raise(Counter.SPANS_WITHOUT_START);
+            if (!measured.get(span)) {
+                long start = Math.max(traceStart, thread == null ? Long.MIN_VALUE : thread.born());
+                spans.starts.set(
+                        span, Math.min(spans.end(span), Math.max(start, losses.lastEndBefore(spans.end(span)))));
+            }
+        }
+    }
+
+    private void flag(int span, boolean inferred) {
+        long start = spans.start(span);
+        long end = spans.end(span);
+        if (inferred) {
+            spans.flag(span, SpanFlag.INFERRED, true);
+        }
+        if (losses.overlaps(start - 1, end + 1) || kernel.losses().overlaps(start - 1, end + 1)) {
+            spans.flag(span, SpanFlag.LOST_EVENTS, true);
+        }
+        if (start < kernel.start() || end > kernel.end()) {
+            spans.flag(span, SpanFlag.OUTSIDE_KERNEL_TRACE, true);
+        }
     }
 }

@@ -1,6 +1,7 @@
 package org.spanwake.engine.internal.sync;
 
 import java.io.Serializable;
+import java.util.BitSet;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.IntColumn;
@@ -13,7 +14,7 @@ public final class SpanTree implements Serializable {
     private static final long serialVersionUID = 1L;
 
     private final IntColumn parents = new IntColumn();
-    private final IntColumn roots;
+    private final IntColumn roots = new IntColumn();
     private final IntColumn requests = new IntColumn();
 
     /** Null where spans are numbered by their start, as those of one host are unless some were cut. */
@@ -24,19 +25,39 @@ public final class SpanTree implements Serializable {
     private record Children(IntColumn first, IntColumn nextSibling) {}
 
     public SpanTree(Spans spans, Counters counters) {
-        boolean sorted = true;
-        for (int span = 0; span < spans.size(); span++) {
-            parents.add(spans.findParent(span));
-            sorted &= span == 0 || spans.start(span - 1) <= spans.start(span);
-        }
-        roots = IntColumn.filled(spans.size(), Spans.NONE);
-        for (int span = 0; span < spans.size(); span++) {
+        boolean plain = linkParents(spans);
+        for (int span = 0; !plain && span < spans.size(); span++) {
             findRoot(span, counters);
         }
-        inOrder = sorted
+        inOrder = startsAscend(spans)
                 ? null
                 : IntColumn.of(Sorted.by(IntStream.range(0, spans.size()).toArray(), spans::start));
-        for (int rank = 0; rank < spans.size(); rank++) {
+        listRequests();
+    }
+
+    /** A span that comes after its parent has that one's root at once. Returns whether all do. */
+    private boolean linkParents(Spans spans) {
+        boolean plain = true;
+        for (int span = 0; span < spans.size(); span++) {
+            int parent = spans.findParent(span);
+            parents.add(parent);
+            roots.add(parent == Spans.NONE ? span : parent < span ? roots.get(parent) : Spans.NONE);
+            plain &= parent < span;
+        }
+        return plain;
+    }
+
+    private static boolean startsAscend(Spans spans) {
+        for (int span = 1; span < spans.size(); span++) {
+            if (spans.start(span - 1) > spans.start(span)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void listRequests() {
+        for (int rank = 0; rank < parents.size(); rank++) {
             if (parents.get(at(rank)) == Spans.NONE) {
                 requests.add(at(rank));
             }
@@ -91,9 +112,19 @@ public final class SpanTree implements Serializable {
         return inOrder == null ? IntStream.range(0, parents.size()) : inOrder.stream();
     }
 
+    /** Some spans, by their start. */
+    public int[] inOrder(BitSet some) {
+        return (inOrder == null ? some.stream() : inOrder.stream().filter(some::get)).toArray();
+    }
+
     /** The roots of all requests, by their start. */
     public IntStream requests() {
         return requests.stream();
+    }
+
+    /** The same, by their rank. */
+    public IntColumn requestColumn() {
+        return requests;
     }
 
     public IntStream children(int span) {

@@ -1,11 +1,15 @@
 package org.spanwake.engine.internal.sync;
 
+import com.carrotsearch.hppc.LongHashSet;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.IntColumn;
 import org.spanwake.engine.internal.column.Interner;
@@ -26,6 +30,7 @@ public final class Spans implements Serializable {
         }
     }
 
+    private static final int CUT = 1 << SpanFlag.NO_START.ordinal() | 1 << SpanFlag.NO_END.ordinal();
     private static final HexFormat HEX = HexFormat.of();
 
     final LongColumn starts = new LongColumn();
@@ -158,17 +163,30 @@ public final class Spans implements Serializable {
         return (flags.get(span) & 1 << flag.ordinal()) != 0;
     }
 
+    public Set<SpanFlag> flags(int span) {
+        Set<SpanFlag> own = EnumSet.allOf(SpanFlag.class);
+        own.removeIf(flag -> !has(span, flag));
+        return own;
+    }
+
     public boolean isFlagged(int span) {
         return flags.get(span) != 0;
     }
 
     /** Whether both its start and its end were recorded. */
     public boolean isWhole(int span) {
-        return !has(span, SpanFlag.NO_START) && !has(span, SpanFlag.NO_END);
+        return (flags.get(span) & CUT) == 0;
     }
 
     public TraceId trace(int span) {
         return new TraceId(traceHighs.get(span), traceLows.get(span));
+    }
+
+    /** Adds the spans of some traces to a set. */
+    public void addThoseOf(Set<TraceId> traces, BitSet found) {
+        LongHashSet lows =
+                LongHashSet.from(traces.stream().mapToLong(TraceId::low).toArray());
+        traceLows.find(lows, span -> found.set(span, traces.contains(trace(span))));
     }
 
     private boolean isInTrace(int span, long traceHigh, long traceLow) {

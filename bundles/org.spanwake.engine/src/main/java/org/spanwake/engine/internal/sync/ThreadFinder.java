@@ -5,6 +5,7 @@ import com.carrotsearch.hppc.IntObjectHashMap;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.kernel.Activity;
 import org.spanwake.engine.internal.kernel.KernelHistory;
 import org.spanwake.engine.internal.kernel.KernelThread;
@@ -20,6 +21,9 @@ final class ThreadFinder {
 
     private final IntIntHashMap learntVtids = new IntIntHashMap();
 
+    /** By CPU, where the last search ended. Other threads search the same timelines. */
+    private final int[] near = new int[256];
+
     ThreadFinder(KernelHistory kernel) {
         this.kernel = kernel;
         for (KernelThread thread : kernel.threads()) {
@@ -32,7 +36,10 @@ final class ThreadFinder {
 
     @Nullable
     KernelThread find(SyncEvent event) {
-        int index = kernel.occupants(event.cpu).valueAt(event.time);
+        Timeline occupants = kernel.occupants(event.cpu);
+        int slot = event.cpu & near.length - 1;
+        near[slot] = occupants.entryAt(event.time, near[slot]);
+        int index = occupants.first(near[slot]);
         KernelThread occupant = index < 0 ? null : kernel.threads().get(index);
         if (event.vtid == SyncEvent.ABSENT || (occupant != null && fits(occupant, event))) {
             return occupant;

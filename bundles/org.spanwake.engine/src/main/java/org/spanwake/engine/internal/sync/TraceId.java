@@ -2,6 +2,7 @@ package org.spanwake.engine.internal.sync;
 
 import java.io.Serializable;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /** A 128-bit trace id. A 64-bit one has an upper half of zero. */
 public record TraceId(long high, long low) implements Serializable {
@@ -18,6 +19,17 @@ public record TraceId(long high, long low) implements Serializable {
         return new TraceId(
                 HexFormat.fromHexDigitsToLong(text, 0, split),
                 HexFormat.fromHexDigitsToLong(text, split, text.length()));
+    }
+
+    /** Written out, because the generated pair takes a twentieth of a short run to link. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof TraceId id && id.high == high && id.low == low;
+    }
+
+    @Override
+    public int hashCode() {
+        return Long.hashCode(31 * high + low);
     }
 
     @Override

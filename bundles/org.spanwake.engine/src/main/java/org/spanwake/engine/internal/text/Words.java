@@ -1,6 +1,8 @@
 package org.spanwake.engine.internal.text;
 
 import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Durations, sizes, shares and counts as a person reads them. */
 public final class Words {
@@ -50,6 +52,11 @@ public final class Words {
     /** The name of a constant in lower case, which is how outputs spell it. */
     public static String id(Enum<?> constant) {
         return constant.name().toLowerCase(Locale.ROOT);
+    }
+
+    /** The same for several, separated by spaces. */
+    public static String ids(Set<? extends Enum<?>> constants) {
+        return constants.isEmpty() ? "" : constants.stream().map(Words::id).collect(Collectors.joining(" "));
     }
 
     /** Spells out the characters with which text could move a terminal's cursor or reorder a line. */

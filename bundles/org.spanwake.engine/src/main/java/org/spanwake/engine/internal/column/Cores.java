@@ -1,0 +1,46 @@
+package org.spanwake.engine.internal.column;
+
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.ObjIntConsumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** Spreads work over the machine's cores. The first failure of a task stops the others, and is thrown as it is. */
+public final class Cores {
+    private Cores() {}
+
+    public static void run(List<Runnable> tasks) {
+        share(tasks.size(), () -> tasks, (all, task) -> all.get(task).run());
+    }
+
+    /**
+     * Each thread makes a state of its own, and takes the next task's number until none is left. Returns the states.
+     */
+    public static <S> List<S> share(int tasks, Supplier<S> state, ObjIntConsumer<S> task) {
+        AtomicInteger next = new AtomicInteger();
+        AtomicReference<Throwable> failure = new AtomicReference<>();
+        List<S> states = IntStream.range(0, Math.min(tasks, Runtime.getRuntime().availableProcessors()))
+                .parallel()
+                .mapToObj(thread -> {
+                    S own = state.get();
+                    try {
+                        for (int number = next.getAndIncrement(); number < tasks; number = next.getAndIncrement()) {
+                            task.accept(own, number);
+                        }
+                    } catch (RuntimeException | Error e) {
+                        failure.compareAndSet(null, e);
+                        next.set(tasks);
+                    }
+                    return own;
+                })
+                .toList();
+        if (failure.get() instanceof RuntimeException unchecked) {
+            throw unchecked;
+        } else if (failure.get() instanceof Error error) {
+            throw error;
+        }
+        return states;
+    }
+}

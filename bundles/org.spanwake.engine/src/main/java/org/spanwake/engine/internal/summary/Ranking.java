@@ -1,0 +1,77 @@
+package org.spanwake.engine.internal.summary;
+
+import com.carrotsearch.hppc.IntArrayList;
+import com.carrotsearch.hppc.LongIntHashMap;
+import java.util.ArrayList;
+import java.util.List;
+import org.spanwake.engine.internal.column.IntColumn;
+import org.spanwake.engine.internal.column.LongColumn;
+import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.sync.Spans;
+
+/** Some whole requests by operation and duration. Each loop has a method of its own, which the JVM compiles sooner. */
+final class Ranking {
+    // A request's group is its operation's number times BANDS, and these two bits.
+    static final int TYPICAL = 1;
+    static final int SLOW = 2;
+    static final int BANDS = 4;
+
+    private static final int SLOWEST = 5;
+
+    /** For each operation, its requests from the fastest, and their durations. */
+    final List<IntColumn> ranked = new ArrayList<>();
+
+    final List<LongColumn> durations = new ArrayList<>();
+    final List<Integer> slowest = new ArrayList<>();
+
+    /** In the order of the requests. */
+    final int[] groups;
+
+    private final int[] requests;
+    private final List<Bands> bands = new ArrayList<>();
+
+    Ranking(Spans spans, int[] requests) {
+        this.requests = requests;
+        this.groups = new int[requests.length];
+        long[] nanos = new long[requests.length];
+        for (int count : number(spans, nanos)) {
+            bands.add(new Bands(count));
+            ranked.add(new IntColumn());
+            durations.add(new LongColumn());
+        }
+        int[] fastestFirst = Sorted.places(nanos);
+        rank(fastestFirst, nanos);
+        for (int i = 1; i <= Math.min(SLOWEST, requests.length); i++) {
+            slowest.add(requests[fastestFirst[requests.length - i]]);
+        }
+    }
+
+    /** Notes each request's operation and duration, and returns how many each operation has. */
+    private int[] number(Spans spans, long[] nanos) {
+        LongIntHashMap numbers = new LongIntHashMap();
+        IntArrayList counts = new IntArrayList();
+        for (int i = 0; i < requests.length; i++) {
+            nanos[i] = spans.duration(requests[i]);
+            long names = (long) spans.serviceId(requests[i]) << Integer.SIZE | spans.operationId(requests[i]);
+            groups[i] = numbers.getOrDefault(names, counts.size());
+            if (groups[i] == counts.size()) {
+                numbers.put(names, counts.size());
+                counts.add(0);
+            }
+            counts.buffer[groups[i]]++;
+        }
+        return counts.toArray();
+    }
+
+    private void rank(int[] fastestFirst, long[] sortedNanos) {
+        for (int place = 0; place < fastestFirst.length; place++) {
+            int i = fastestFirst[place];
+            int operation = groups[i];
+            int rank = ranked.get(operation).size();
+            Bands own = bands.get(operation);
+            ranked.get(operation).add(requests[i]);
+            durations.get(operation).add(sortedNanos[place]);
+            groups[i] = operation * BANDS + (own.isTypical(rank) ? TYPICAL : 0) + (own.isSlow(rank) ? SLOW : 0);
+        }
+    }
+}
