@@ -117,7 +117,7 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
                             .toList(),
                     clocks.describe(recording));
             Analysis analysis = index.analysis(() -> Analyzer.analyze(recording, clocks, progress));
-            result = new Requests(index.summary(analysis, progress), progress);
+            result = new Requests(index.summary(analysis, progress), index.requests(analysis, progress));
             index.save().ifPresent(Platform.getLog(getClass())::warn);
             listeners.forEach(listener -> listener.onComplete(this, requireNonNull(getSegmentStore())));
         } catch (CancellationException e) {

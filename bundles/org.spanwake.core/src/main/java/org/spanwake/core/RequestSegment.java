@@ -1,44 +1,32 @@
 package org.spanwake.core;
 
+import com.carrotsearch.hppc.IntLongHashMap;
 import org.eclipse.tracecompass.segmentstore.core.segment.interfaces.INamedSegment;
-import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.State;
-import org.spanwake.engine.internal.path.PathTotals;
-import org.spanwake.engine.internal.path.PathWalker;
+import org.spanwake.engine.internal.summary.RequestTable;
 import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
 
-/** A request as a segment, with the totals of its path, so that any set of requests can be summed without a walk. */
+/** A request as a segment: a row of the {@link RequestTable}. */
 public final class RequestSegment implements INamedSegment {
     private static final long serialVersionUID = 1L;
 
     private final transient Spans spans;
+    private final transient RequestTable table;
+    private final int row;
     private final int root;
     private final long start;
     private final long end;
-
-    private final long[] unblockedByState;
-    private final long[] byLane;
-    private final long[] byBlocker;
-    private final long blocked;
-    private final int topBlocker;
-    private final String quality;
     private final String name;
 
-    RequestSegment(MergedGraph graph, PathWalker walker, int root) {
-        PathTotals totals = new PathTotals(graph, walker, root);
-        this.spans = graph.spans();
+    RequestSegment(Spans spans, RequestTable table, int row, int root, String name) {
+        this.spans = spans;
+        this.table = table;
+        this.row = row;
         this.root = root;
+        this.name = name;
         start = spans.start(root);
         end = spans.end(root);
-
-        blocked = totals.blocked();
-        unblockedByState = State.ALL.stream().mapToLong(totals::unblockedIn).toArray();
-        byLane = totals.byLane();
-        byBlocker = totals.byBlocker();
-        topBlocker = totals.topBlocker();
-        quality = totals.quality().intern();
-        name = (service() + " " + operation()).intern();
     }
 
     /** The index of its root span. */
@@ -84,34 +72,28 @@ public final class RequestSegment implements INamedSegment {
     }
 
     public long unblockedIn(State state) {
-        return unblockedByState[state.ordinal()];
+        return table.unblockedIn(row, state);
     }
 
     public long blocked() {
-        return blocked;
+        return table.blocked(row);
     }
 
-    /** See {@link PathTotals#byLane}. */
-    long[] byLane() {
-        return byLane;
-    }
-
-    /** See {@link PathTotals#byBlocker}. */
-    long[] byBlocker() {
-        return byBlocker;
+    /** Adds its time on each lane, and behind each request. */
+    void addTo(IntLongHashMap byLane, IntLongHashMap byBlocker) {
+        table.addTo(row, byLane, byBlocker);
     }
 
     public int topBlocker() {
-        return topBlocker;
+        return table.topBlocker(row);
     }
 
     String topBlockerLabel() {
-        return topBlocker == Spans.NONE
-                ? ""
-                : Words.printable(spans.operation(topBlocker)) + " " + spans.traceId(topBlocker);
+        int blocker = topBlocker();
+        return blocker == Spans.NONE ? "" : Words.printable(spans.operation(blocker)) + " " + spans.traceId(blocker);
     }
 
     public String quality() {
-        return quality;
+        return table.quality(row);
     }
 }

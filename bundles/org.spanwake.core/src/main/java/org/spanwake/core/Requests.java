@@ -2,13 +2,12 @@ package org.spanwake.core;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.HashMap;
+import com.carrotsearch.hppc.IntObjectHashMap;
+import com.carrotsearch.hppc.LongObjectHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.function.LongConsumer;
-import java.util.stream.Collectors;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.eclipse.tracecompass.segmentstore.core.ISegment;
 import org.eclipse.tracecompass.segmentstore.core.ISegmentStore;
@@ -24,8 +23,8 @@ import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.path.PathTotals;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.path.Waiters;
-import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.summary.Bands;
+import org.spanwake.engine.internal.summary.RequestTable;
 import org.spanwake.engine.internal.summary.Summary;
 import org.spanwake.engine.internal.sync.SpanTree;
 import org.spanwake.engine.internal.sync.Spans;
@@ -33,45 +32,43 @@ import org.spanwake.engine.internal.text.Words;
 
 /** The result of the analysis, with the look-ups that views need. */
 public final class Requests {
-    private static final int BATCH = 512;
-
     private final Summary summary;
     private final List<Finding> findings;
     private final Waiters waiters;
     private final CallsJob calls;
     private final List<RequestSegment> slowestFirst;
-    private final Map<Integer, RequestSegment> byRoot;
-    private final Map<String, Sums> typical = new HashMap<>();
+    private final IntObjectHashMap<RequestSegment> byRoot;
+    private final Map<String, Sums> typical = new ConcurrentHashMap<>();
     private final ISegmentStore<ISegment> store;
     private final long start;
     private final long end;
 
-    Requests(Summary summary, Progress progress) {
+    Requests(Summary summary, RequestTable table) {
         this.summary = summary;
         Spans spans = spans();
         findings = Findings.of(summary);
         calls = new CallsJob(summary);
         waiters = new Waiters(graph());
-        int[] roots = Sorted.by(tree().requests().toArray(), request -> -spans.duration(request));
-        LongConsumer done = progress.counting("Listing requests", roots.length);
-        slowestFirst = IntStream.range(0, (roots.length + BATCH - 1) / BATCH)
-                .parallel()
-                .boxed()
-                .flatMap(batch -> {
-                    PathWalker walker = new PathWalker(graph());
-                    done.accept(BATCH);
-                    return IntStream.range(batch * BATCH, Math.min(roots.length, (batch + 1) * BATCH))
-                            .mapToObj(i -> new RequestSegment(graph(), walker, roots[i]));
-                })
+        int[] roots = tree().requests().toArray();
+        RequestSegment[] segments = new RequestSegment[roots.length];
+        LongObjectHashMap<String> names = new LongObjectHashMap<>();
+        byRoot = new IntObjectHashMap<>(roots.length);
+        for (int row = 0; row < roots.length; row++) {
+            long key = (long) spans.serviceId(roots[row]) << Integer.SIZE | spans.operationId(roots[row]);
+            if (!names.containsKey(key)) {
+                names.put(key, label(roots[row]));
+            }
+            segments[row] = new RequestSegment(spans, table, row, roots[row], names.get(key));
+            byRoot.put(roots[row], segments[row]);
+        }
+        slowestFirst = IntStream.of(Sorted.places(IntStream.of(roots)
+                        .mapToLong(root -> -spans.duration(root))
+                        .toArray()))
+                .mapToObj(row -> segments[row])
                 .toList();
-        byRoot = slowestFirst.stream().collect(Collectors.toMap(RequestSegment::root, Function.identity()));
-        slowestFirst.stream()
-                .filter(RequestSegment::isWhole)
-                .collect(Collectors.groupingBy(RequestSegment::getName))
-                .forEach((name, peers) -> typical.put(name, Sums.of(peers, new Bands(peers.size())::isTypical)));
-        store = SegmentStoreFactory.createSegmentStore(slowestFirst.toArray());
-        start = tree().inOrder().mapToLong(spans::start).min().orElse(0);
-        end = tree().inOrder().mapToLong(spans::end).max().orElse(0);
+        store = SegmentStoreFactory.createSegmentStore(segments);
+        start = tree().inOrder().limit(1).mapToLong(spans::start).sum();
+        end = IntStream.range(0, spans.size()).mapToLong(spans::end).max().orElse(0);
     }
 
     public Summary summary() {
@@ -133,7 +130,12 @@ public final class Requests {
 
     /** The typical requests of an operation, by its label. */
     public Sums typical(String operation) {
-        return typical.getOrDefault(operation, new Sums(List.of()));
+        return typical.computeIfAbsent(operation, name -> {
+            List<RequestSegment> peers = slowestFirst.stream()
+                    .filter(request -> request.getName().equals(name) && request.isWhole())
+                    .toList();
+            return Sums.of(peers, new Bands(peers.size())::isTypical);
+        });
     }
 
     /** Those about I/O are among them once the system calls have been read. */

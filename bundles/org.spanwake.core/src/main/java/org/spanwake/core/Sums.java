@@ -21,8 +21,7 @@ public final class Sums {
                 unblocked[state.ordinal()] += request.unblockedIn(state);
             }
             blocked += request.blocked();
-            add(request.byLane(), byLane);
-            add(request.byBlocker(), byBlocker);
+            request.addTo(byLane, byBlocker);
         }
     }
 
@@ -33,12 +32,6 @@ public final class Sums {
                 .filter(ranks)
                 .mapToObj(rank -> slowestFirst.get(last - rank))
                 .toList());
-    }
-
-    private static void add(long[] pairs, IntLongHashMap sums) {
-        for (int i = 0; i < pairs.length; i += 2) {
-            sums.addTo((int) pairs[i], pairs[i + 1]);
-        }
     }
 
     /** A total as the mean for one request. */

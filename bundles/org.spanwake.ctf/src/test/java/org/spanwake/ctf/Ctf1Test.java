@@ -1,8 +1,5 @@
 package org.spanwake.ctf;
 
-import java.util.ArrayList;
-import java.util.Random;
-
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -15,8 +12,10 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -94,20 +93,39 @@ class Ctf1Test {
     }
 
     /** Most events take the quick way; those at the edges of its window, and the very long ones, do not. */
-@Test void packedEventsOfAnyLengthReadAsTheyWereWritten() throws IOException {
-metadata("le", "event { name = e; id = 1; fields := struct { integer { size = 16; signed = 1; } a; string unread;" + " integer { size = 24; } b; string s; integer { size = 64; } c; }; };");
-Random random = new Random(1);
-List<String> written = new ArrayList<>();
-Traces.write(folder.resolve("s"), packet(LE, 1, 9000, 0, 0, out -> {
-for (int time = 1; time < 5000; time++) {
-short a = (short) random.nextInt(); int b = random.nextInt(1 << 24); long c = random.nextLong();
-String text = "x".repeat(random.nextInt(time % 1000 == 0 ? 40_000 : 20));
-header(out, 1, time).putShort(a).put("y".repeat(random.nextInt(9)).getBytes(StandardCharsets.UTF_8)).put((byte) 0);
-out.putShort((short) b).put((byte) (b >> 16)).put(text.getBytes(StandardCharsets.UTF_8)).put((byte) 0).putLong(c);
-written.add(time + " e " + a + " " + b + " " + text + " " + c); } }));
-assertEquals(written, Traces.read(folder, Field.integer("a"), Field.integer("b"), Field.text("s"), Field.integer("c"))); }
+    @Test
+    void packedEventsOfAnyLengthReadAsTheyWereWritten() throws IOException {
+        metadata(
+                "le",
+                "event { name = e; id = 1; fields := struct { integer { size = 16; signed = 1; } a; string unread;"
+                        + " integer { size = 24; } b; string s; integer { size = 64; } c; }; };");
+        Random random = new Random(1);
+        List<String> written = new ArrayList<>();
+        Traces.write(folder.resolve("s"), packet(LE, 1, 9000, 0, 0, out -> {
+            for (int time = 1; time < 5000; time++) {
+                short a = (short) random.nextInt();
+                int b = random.nextInt(1 << 24);
+                long c = random.nextLong();
+                String text = "x".repeat(random.nextInt(time % 1000 == 0 ? 40_000 : 20));
+                header(out, 1, time)
+                        .putShort(a)
+                        .put("y".repeat(random.nextInt(9)).getBytes(StandardCharsets.UTF_8))
+                        .put((byte) 0);
+                out.putShort((short) b)
+                        .put((byte) (b >> 16))
+                        .put(text.getBytes(StandardCharsets.UTF_8))
+                        .put((byte) 0)
+                        .putLong(c);
+                written.add(time + " e " + a + " " + b + " " + text + " " + c);
+            }
+        }));
+        assertEquals(
+                written,
+                Traces.read(folder, Field.integer("a"), Field.integer("b"), Field.text("s"), Field.integer("c")));
+    }
 
-@Test void rotatedFilesAreOneStreamWithItsLossesCountedOnce() throws IOException {
+    @Test
+    void rotatedFilesAreOneStreamWithItsLossesCountedOnce() throws IOException {
         metadata("le", TICK);
         Traces.write(
                 folder.resolve("s_3_1"),

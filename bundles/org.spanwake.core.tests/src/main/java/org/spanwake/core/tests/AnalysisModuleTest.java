@@ -4,7 +4,11 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -22,12 +26,15 @@ import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphState;
 import org.eclipse.tracecompass.tmf.core.signal.TmfTraceOpenedSignal;
 import org.eclipse.tracecompass.tmf.core.synchronization.TimestampTransformFactory;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
 import org.eclipse.tracecompass.tmf.core.trace.experiment.TmfExperiment;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.spanwake.core.RequestAnalysisModule;
+import org.spanwake.core.RequestAspect;
 import org.spanwake.core.Requests;
 import org.spanwake.core.providers.Availability;
+import org.spanwake.core.providers.PathSummary;
 import org.spanwake.core.providers.RequestTimelineDataProvider;
 import org.spanwake.engine.internal.hosts.ClockCorrection;
 import org.spanwake.engine.internal.recording.Folders;
@@ -61,6 +68,37 @@ class AnalysisModuleTest {
         assertEquals(15, requests.summary().all().requests());
         ITmfTrace user = experiment.getTraces().get(1);
         assertEquals(user.getNext(user.seekEvent(0L)).getTimestamp().toNanos(), requests.start(), 1);
+    }
+
+    @Test
+    void aSecondRunTakesItsResultsFromTheSupplementaryFiles() throws Exception {
+        Requests first = analyze("mutex", TmfTraceManager::deleteSupplementaryFiles);
+        Map<Path, Object> written = indexFiles();
+        assertEquals(3, written.size(), written.toString());
+        experiment.dispose();
+        Requests second = analyze("mutex", e -> {});
+        assertEquals(written, indexFiles());
+        assertEquals(table(first), table(second));
+        assertEquals(PathSummary.of(first, "", request -> true), PathSummary.of(second, "", request -> true));
+    }
+
+    /** A file that is written anew has another key. */
+    private Map<Path, Object> indexFiles() throws IOException {
+        Map<Path, Object> keys = new HashMap<>();
+        for (Path file : Folders.allFiles(Path.of(TmfTraceManager.getSupplementaryFileDir(experiment)))) {
+            if (file.toString().matches(".*\\.(analysis|summary|requests)")) {
+                keys.put(
+                        file,
+                        Files.readAttributes(file, BasicFileAttributes.class).fileKey());
+            }
+        }
+        return keys;
+    }
+
+    private static List<String> table(Requests requests) {
+        return requests.slowestFirst().stream()
+                .flatMap(request -> RequestAspect.ALL.stream().map(column -> column.show(request)))
+                .toList();
     }
 
     @Test

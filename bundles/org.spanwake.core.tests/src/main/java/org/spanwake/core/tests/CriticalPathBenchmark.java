@@ -2,6 +2,7 @@ package org.spanwake.core.tests;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -15,7 +16,7 @@ import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
 import org.eclipse.tracecompass.tmf.ctf.core.event.CtfTmfEvent;
 import org.junit.jupiter.api.Test;
 
-/** Times Trace Compass's graph and the path of one thread, for releng/benchmark. Its start-up is not counted. */
+/** Times Trace Compass's graph and the path of one thread, for releng/benchmark: since its JVM started, and alone. */
 class CriticalPathBenchmark {
     @Test
     void graphAndOnePath() throws Exception {
@@ -38,7 +39,8 @@ class CriticalPathBenchmark {
                         .size()
                 > 0);
         String peak = Files.readString(Path.of("/proc/self/status")).replaceFirst("(?s).*VmHWM:\\s*(\\d+).*", "$1");
-        System.out.println("benchmark: " + (System.nanoTime() - start) / 1e9 + " " + peak);
+        System.out.println("benchmark: " + ManagementFactory.getRuntimeMXBean().getUptime() / 1e3 + " "
+                + (System.nanoTime() - start) / 1e9 + " " + peak);
         module.dispose();
         trace.dispose();
     }

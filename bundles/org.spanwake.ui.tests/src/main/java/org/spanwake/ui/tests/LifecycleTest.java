@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
@@ -30,7 +31,7 @@ class LifecycleTest extends Bench {
         Requests ofFirst = requests;
         int selected = span(4);
         RequestSelection.select(requests, selected);
-        open("disk");
+        open(Path.of(System.getProperty("spanwake.root"), "test-traces", "disk.tar.xz"));
         expect("lab put", () -> names(timeline()).stream().skip(1).findFirst().orElse(""));
         page.activate(first);
         expect("lab C", () -> names(timeline()).stream().skip(1).findFirst().orElse(""));

@@ -2,8 +2,10 @@ package org.spanwake.ui.tests;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.eclipse.core.runtime.jobs.Job;
@@ -12,7 +14,9 @@ import org.eclipse.swt.widgets.Event;
 import org.eclipse.tracecompass.tmf.core.signal.TmfSelectionRangeUpdatedSignal;
 import org.eclipse.tracecompass.tmf.core.signal.TmfSignalManager;
 import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimestamp;
+import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
 import org.junit.jupiter.api.Test;
+import org.spanwake.core.RequestAnalysisModule;
 import org.spanwake.core.tests.Recordings;
 import org.spanwake.engine.internal.text.Words;
 import org.spanwake.ui.views.LatencyView;
@@ -52,8 +56,27 @@ class ViewBenchmark extends Bench {
         RequestSelection.zoom(trace, start, start + length);
     }
 
+    /** Our analysis alone, as on a first opening and on a later one. */
+    private void timeAnalysis() throws Exception {
+        try (Stream<Path> files = Files.list(Path.of(TmfTraceManager.getSupplementaryFileDir(trace)))) {
+            files.filter(file -> file.toString().matches(".*\\.(analysis|summary|requests)"))
+                    .forEach(file -> file.toFile().delete());
+        }
+        for (String what : List.of("cold", "from the index")) {
+            RequestAnalysisModule module = new RequestAnalysisModule();
+            module.setId(RequestAnalysisModule.ID);
+            module.setName("again");
+            module.setTrace(trace);
+            long start = System.nanoTime();
+            module.schedule();
+            assertTrue(module.waitForCompletion() && module.result() != null);
+            System.out.println("benchmark: the analysis, " + what + ": " + Words.duration(System.nanoTime() - start));
+            module.dispose();
+        }
+    }
+
     @Test
-    void run() throws IOException {
+    void run() throws Exception {
         long opening = System.nanoTime();
         open(Recordings.shared("traces/load"));
         System.out.println("benchmark: open, analyse and index: " + Words.duration(System.nanoTime() - opening));
@@ -61,6 +84,7 @@ class ViewBenchmark extends Bench {
                 "the stock analyses end",
                 () -> Stream.of(Job.getJobManager().find(null))
                         .noneMatch(job -> job.getState() == Job.RUNNING && !job.isSystem()));
+        timeAnalysis();
         view(LatencyView.ID);
         RequestsTableView table = view(RequestsTableView.ID);
         PathSummaryView summary = view(PathSummaryView.ID);

@@ -2,31 +2,21 @@ package org.spanwake.engine.internal.analysis;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.spanwake.ctf.CtfTrace;
-import org.spanwake.engine.internal.graph.Groundwork;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.hosts.ClockAligner;
 import org.spanwake.engine.internal.hosts.ClockCorrection;
 import org.spanwake.engine.internal.hosts.Host;
-import org.spanwake.engine.internal.kernel.Flow;
 import org.spanwake.engine.internal.kernel.KernelHistory;
-import org.spanwake.engine.internal.kernel.KernelReader;
 import org.spanwake.engine.internal.path.Arrivals;
-import org.spanwake.engine.internal.recording.CgroupLog;
-import org.spanwake.engine.internal.recording.Counter;
 import org.spanwake.engine.internal.recording.Counters;
 import org.spanwake.engine.internal.recording.HostTraces;
 import org.spanwake.engine.internal.recording.HowToRecord;
@@ -36,22 +26,13 @@ import org.spanwake.engine.internal.recording.RecordingException;
 import org.spanwake.engine.internal.spanfile.JaegerServer;
 import org.spanwake.engine.internal.spanfile.SpanJoin;
 import org.spanwake.engine.internal.spanfile.SpanSources;
-import org.spanwake.engine.internal.sync.Ownership;
-import org.spanwake.engine.internal.sync.SpanEditor;
-import org.spanwake.engine.internal.sync.SpanTree;
-import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.sync.SyncReader;
 
 /** Reads a recording's hosts, puts them on one clock, and builds the merged graph. */
 public final class Analyzer {
-    private record Reading(
-            List<Host> hosts, List<Groundwork> groundwork, Spans spans, SpanTree tree, Counters counters) {}
-
     private final Recording recording;
     private final Progress progress;
     private final List<HostTraces> traces;
     private final Counters spanCounters = new Counters();
-    private final Set<Flow> crossingFlows = new HashSet<>();
 
     private Analyzer(Recording recording, Progress progress) {
         this.recording = recording;
@@ -65,8 +46,7 @@ public final class Analyzer {
         }
     }
 
-    /**
-     * Analyses a recording that must have spans. */
+    /** Analyses a recording that must have spans. */
     public static Analysis analyze(Recording recording, GivenClocks givenClocks, Progress progress) throws IOException {
         return analyze(recording, givenClocks, null, progress);
     }
@@ -102,10 +82,10 @@ public final class Analyzer {
 
     private Analysis run(GivenClocks givenClocks, @Nullable SpanSources sources, @Nullable JaegerServer jaeger)
             throws IOException {
-        findCrossingFlows();
+        HostReader reader = new HostReader(recording, progress);
         List<LongUnaryOperator> transforms =
                 traces.stream().map(givenClocks::of).toList();
-        Reading reading = read(transforms, Map.of());
+        Reading reading = reader.read(transforms, Map.of());
         List<ClockCorrection> clocks = !givenClocks.chosenByUser()
                 ? ClockAligner.align(reading.hosts(), reading.spans(), reading.tree())
                 : Collections.nCopies(traces.size(), ClockCorrection.none(ClockCorrection.Basis.GIVEN));
@@ -114,7 +94,7 @@ public final class Analyzer {
             Map<Integer, KernelHistory> unchanged = reading.hosts().stream()
                     .filter(host -> !clocks.get(host.index()).changesTimes())
                     .collect(Collectors.toMap(Host::index, Host::kernel));
-            reading = read(
+            reading = reader.read(
                     IntStream.range(0, traces.size())
                             .mapToObj(i -> transforms.get(i).andThen(clocks.get(i)::apply))
                             .toList(),
@@ -126,7 +106,7 @@ public final class Analyzer {
         }
         if (sources != null && !sources.isEmpty()) {
             join = sources.join(reading.spans(), traces.size());
-            reading = joined(reading, join);
+            reading = reading.after(join);
         }
         List<ClockCorrection> allClocks = Stream.concat(
                         clocks.stream(), Stream.of(ClockCorrection.none(ClockCorrection.Basis.NONE)))
@@ -142,77 +122,5 @@ public final class Analyzer {
                 reading.counters(),
                 progress);
         return new Analysis(graph, new Arrivals(graph), allClocks, reading.counters(), join);
-    }
-
-    /** A join adds spans, which need a host, and parents, which change the tree. */
-    private static Reading joined(Reading reading, SpanJoin join) {
-        List<Host> hosts = new ArrayList<>(reading.hosts());
-        if (join.inferred() > 0) {
-            hosts.add(new Host(
-                    hosts.size(),
-                    SpanJoin.UNTRACED,
-                    new KernelHistory(Set.of()),
-                    SpanEditor.noThreads(),
-                    CgroupLog.NONE));
-            reading.groundwork().add(new Groundwork(new KernelHistory(Set.of()), CgroupLog.NONE));
-        }
-        Counters again = new Counters();
-        SpanTree tree = new SpanTree(reading.spans(), again);
-        Counters counters = reading.counters();
-        counters.raise(
-                Counter.CYCLIC_PARENTS, again.get(Counter.CYCLIC_PARENTS) - counters.get(Counter.CYCLIC_PARENTS));
-        return new Reading(hosts, reading.groundwork(), reading.spans(), tree, counters);
-    }
-
-    /** Knowing which flows a traced host receives, a sender need not keep what it sends to anyone else. */
-    private void findCrossingFlows() throws IOException {
-        List<CtfTrace> kernels = traces.stream()
-                .flatMap(host -> Stream.ofNullable(host.kernel()))
-                .toList();
-        if (kernels.size() > 1) {
-            LongConsumer bytes = progress.counting(
-                    "Finding connections",
-                    kernels.stream().mapToLong(CtfTrace::bytes).sum());
-            for (CtfTrace kernel : kernels) {
-                crossingFlows.addAll(KernelReader.receivedFlows(kernel, bytes));
-            }
-        }
-    }
-
-    private Reading read(List<LongUnaryOperator> transforms, Map<Integer, KernelHistory> alreadyRead)
-            throws IOException {
-        LongConsumer bytes = progress.counting(
-                "Reading events",
-                traces.stream()
-                        .flatMap(HostTraces::traces)
-                        .mapToLong(CtfTrace::bytes)
-                        .sum());
-        Counters counters = new Counters();
-        counters.addAll(recording.counters());
-        Spans spans = new Spans();
-        List<Host> hosts = new ArrayList<>();
-        List<Groundwork> groundwork = new ArrayList<>();
-        for (HostTraces host : traces) {
-            int index = hosts.size();
-            long offset = host.clockOffset();
-            LongUnaryOperator transform = transforms.get(index);
-            LongUnaryOperator timeBase = sinceZero -> transform.applyAsLong(sinceZero + offset);
-            CtfTrace kernelTrace = host.kernel();
-            KernelHistory kernel = alreadyRead.get(index);
-            if (kernel == null) {
-                kernel = kernelTrace == null
-                        ? new KernelHistory(Set.of())
-                        : KernelReader.read(kernelTrace, timeBase, crossingFlows, bytes);
-            }
-            counters.addAll(kernel.counters());
-
-            CgroupLog cgroups = kernelTrace == null
-                    ? CgroupLog.NONE
-                    : CgroupLog.near(kernelTrace.folders().get(0), counters);
-            groundwork.add(new Groundwork(kernel, cgroups));
-            Ownership owners = SyncReader.read(index, host.user(), kernel, timeBase, spans, counters, bytes);
-            hosts.add(new Host(index, host.name(), kernel, owners, cgroups));
-        }
-        return new Reading(hosts, groundwork, spans, new SpanTree(spans, counters), counters);
     }
 }

@@ -2,6 +2,7 @@ package org.spanwake.engine.internal.export;
 
 import static java.util.Objects.requireNonNull;
 
+import com.carrotsearch.hppc.cursors.IntLongCursor;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.ArrayList;
@@ -141,10 +142,10 @@ final class DotFormat implements ExportFormat {
         }
 
         private Set<Integer> neighbourhood() {
-            long[] pairs = new PathTotals(analysis.graph(), new PathWalker(analysis.graph()), centre).byBlocker();
+            PathTotals totals = new PathTotals(analysis.graph(), new PathWalker(analysis.graph()), centre);
             Map<Integer, Long> blockers = new TreeMap<>();
-            for (int i = 0; i < pairs.length; i += 2) {
-                blockers.put((int) pairs[i], pairs[i + 1]);
+            for (IntLongCursor blocker : totals.byBlocker()) {
+                blockers.put(blocker.key, blocker.value);
             }
             Set<Integer> requests = new LinkedHashSet<>(List.of(centre));
             for (Map<Integer, Long> others : List.of(blockers, new Waiters(analysis.graph()).delayedBy(centre))) {

@@ -16,6 +16,7 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.summary.RequestTable;
 import org.spanwake.engine.internal.summary.Summarizer;
 import org.spanwake.engine.internal.summary.Summary;
 
@@ -26,6 +27,7 @@ import org.spanwake.engine.internal.summary.Summary;
 public final class Index {
     private static final String ANALYSIS = ".analysis";
     private static final String SUMMARY = ".summary";
+    private static final String REQUESTS = ".requests";
 
     /** Reads the recording. */
     @FunctionalInterface
@@ -103,6 +105,18 @@ public final class Index {
             unsaved.put(SUMMARY, summary.figures());
         }
         return summary;
+    }
+
+    /** The table of the requests of this index's analysis. */
+    public RequestTable requests(Analysis analysis, Progress progress) {
+        if (load(REQUESTS) instanceof RequestTable stored) {
+            return stored;
+        }
+        RequestTable table = new RequestTable(analysis.graph(), progress);
+        if (isWorthKeeping(analysis)) {
+            unsaved.put(REQUESTS, table);
+        }
+        return table;
     }
 
     /** The tags and logs of span files are objects, which take as long to load as the files to read. */

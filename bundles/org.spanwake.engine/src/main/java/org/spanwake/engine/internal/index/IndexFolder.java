@@ -19,7 +19,7 @@ import org.spanwake.engine.internal.column.PageFile;
 /** A folder of index files, which several processes may use at once. The least recently used make room for new ones. */
 public record IndexFolder(Path path, long mostBytes) {
     private static final long DEFAULT_BYTES = 10L << 30;
-    private static final Pattern OURS = Pattern.compile("\\p{XDigit}+\\.(analysis|summary)(\\..*\\.part)?");
+    private static final Pattern OURS = Pattern.compile("\\p{XDigit}+\\.(analysis|summary|requests)(\\..*\\.part)?");
 
     /** An unfinished file that is this old was left by a process that was killed. */
     private static final Duration ABANDONED = Duration.ofHours(1);

@@ -1,7 +1,6 @@
 package org.spanwake.engine.internal.path;
 
 import com.carrotsearch.hppc.IntLongHashMap;
-import com.carrotsearch.hppc.cursors.IntLongCursor;
 import java.util.Set;
 import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.MergedGraph;
@@ -62,24 +61,14 @@ public final class PathTotals {
         return in(state) - blockedByState[state.ordinal()];
     }
 
-    /** Pairs of a request's root and how long it blocked this span. */
-    public long[] byBlocker() {
-        return pairs(blockers);
+    /** By a request's root, how long it blocked this span. */
+    public IntLongHashMap byBlocker() {
+        return blockers;
     }
 
-    /** Pairs of a lane and how long the path was on it. */
-    public long[] byLane() {
-        return pairs(lanes);
-    }
-
-    private static long[] pairs(IntLongHashMap amounts) {
-        long[] pairs = new long[2 * amounts.size()];
-        int next = 0;
-        for (IntLongCursor entry : amounts) {
-            pairs[next++] = entry.key;
-            pairs[next++] = entry.value;
-        }
-        return pairs;
+    /** By a lane, how long the path was on it. */
+    public IntLongHashMap byLane() {
+        return lanes;
     }
 
     public long in(Wait wait) {

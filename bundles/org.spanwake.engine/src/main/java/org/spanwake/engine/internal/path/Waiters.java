@@ -1,17 +1,18 @@
 package org.spanwake.engine.internal.path;
 
-import com.carrotsearch.hppc.LongArrayList;
+import com.carrotsearch.hppc.IntObjectHashMap;
+import com.carrotsearch.hppc.cursors.IntObjectCursor;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.column.IntColumn;
+import org.spanwake.engine.internal.column.LongColumn;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.graph.Lane;
@@ -21,7 +22,6 @@ import org.spanwake.engine.internal.sync.Spans;
 
 /** The merged graph's links, reversed: whose paths take a node, and whom a request delayed. */
 public final class Waiters {
-    private record Incoming(Lane from, long start, long end) {}
 
     private record Visit(
             Lane lane, long start, long end, @Nullable Visit via) {
@@ -35,32 +35,64 @@ public final class Waiters {
     }
 
     /** The links into one lane by their start, and for each the latest end among it and those before it. */
-    private record Index(List<Incoming> links, LongArrayList reach) {}
+    private record Index(IntColumn lanes, IntColumn nodes, LongColumn reach) {}
 
     private final MergedGraph graph;
-    private final Map<Integer, Index> indexes = new HashMap<>();
+    private @Nullable IntObjectHashMap<Index> indexes;
 
     public Waiters(MergedGraph graph) {
         this.graph = graph;
-        for (int i = 0; i < graph.laneCount(); i++) {
-            Lane lane = graph.lane(i);
-            Timeline nodes = lane.nodes();
-            for (int node = 0; node < nodes.size(); node++) {
-                if (lane.isLink(node)) {
-                    indexes.computeIfAbsent(lane.argument(node), t -> new Index(new ArrayList<>(), new LongArrayList()))
-                            .links()
-                            .add(new Incoming(lane, nodes.start(node), nodes.end(node)));
+    }
+
+    /** They take a pass over the graph, and so are made on first use. */
+    private synchronized IntObjectHashMap<Index> indexes() {
+        if (indexes == null) {
+            IntObjectHashMap<Index> unsorted = new IntObjectHashMap<>();
+            for (int i = 0; i < graph.laneCount(); i++) {
+                addLinks(graph.lane(i), unsorted);
+            }
+            indexes = new IntObjectHashMap<>();
+            for (IntObjectCursor<Index> target : unsorted) {
+                indexes.put(target.key, sorted(target.value));
+            }
+        }
+        return indexes;
+    }
+
+    private static void addLinks(Lane lane, IntObjectHashMap<Index> byTarget) {
+        for (int node = 0; node < lane.nodes().size(); node++) {
+            if (lane.isLink(node)) {
+                Index index = byTarget.get(lane.argument(node));
+                if (index == null) {
+                    index = new Index(new IntColumn(), new IntColumn(), new LongColumn());
+                    byTarget.put(lane.argument(node), index);
                 }
+                index.lanes().add(lane.index());
+                index.nodes().add(node);
             }
         }
-        for (Index index : indexes.values()) {
-            index.links().sort(Comparator.comparingLong(Incoming::start));
-            long reach = Long.MIN_VALUE;
-            for (Incoming link : index.links()) {
-                reach = Math.max(reach, link.end());
-                index.reach().add(reach);
-            }
+    }
+
+    private Index sorted(Index links) {
+        Index index = new Index(new IntColumn(), new IntColumn(), new LongColumn());
+        long reach = Long.MIN_VALUE;
+        for (int link : Sorted.places(IntStream.range(0, links.lanes().size())
+                .mapToLong(i -> start(links, i))
+                .toArray())) {
+            reach = Math.max(reach, end(links, link));
+            index.lanes().add(links.lanes().get(link));
+            index.nodes().add(links.nodes().get(link));
+            index.reach().add(reach);
         }
+        return index;
+    }
+
+    private long start(Index index, int link) {
+        return graph.lane(index.lanes().get(link)).nodes().start(index.nodes().get(link));
+    }
+
+    private long end(Index index, int link) {
+        return graph.lane(index.lanes().get(link)).nodes().end(index.nodes().get(link));
     }
 
     /** The requests whose own thread is on a lane, or waits for it, between two times; each with how long. */
@@ -72,23 +104,26 @@ public final class Waiters {
             if (visit.lane().isThread()) {
                 addOwners(visit, requests);
             }
-            Index index = indexes.get(visit.lane().index());
-            int i = index == null
-                    ? -1
-                    : Sorted.floor(
-                            index.links().size(), k -> index.links().get(k).start(), visit.end() - 1);
-            for (; index != null && i >= 0 && index.reach().get(i) > visit.start(); i--) {
-                Incoming link = index.links().get(i);
-                if (link.end() > visit.start() && !visit.passes(link.from())) {
-                    pending.push(new Visit(
-                            link.from(),
-                            Math.max(link.start(), visit.start()),
-                            Math.min(link.end(), visit.end()),
-                            visit));
-                }
+            Index index = indexes().get(visit.lane().index());
+            if (index != null) {
+                addCallers(index, visit, pending);
             }
         }
         return requests;
+    }
+
+    private void addCallers(Index index, Visit visit, Deque<Visit> pending) {
+        int last = Sorted.floor(index.lanes().size(), link -> start(index, link), visit.end() - 1);
+        for (int link = last; link >= 0 && index.reach().get(link) > visit.start(); link--) {
+            Lane from = graph.lane(index.lanes().get(link));
+            if (end(index, link) > visit.start() && !visit.passes(from)) {
+                pending.push(new Visit(
+                        from,
+                        Math.max(start(index, link), visit.start()),
+                        Math.min(end(index, link), visit.end()),
+                        visit));
+            }
+        }
     }
 
     /** Only a root's own thread is counted, so that a request and its child on another thread do not add up twice. */

@@ -190,8 +190,11 @@ final class SpanCollector {
         return span;
     }
 
-    /** Gives cut spans the extent that the recording vouches for, and works out who owns each thread. */
-    Ownership finish() {
+    /**
+     * Gives cut spans the extent that the recording vouches for, and works out who owns each thread. The heartbeat may
+     * stop it by throwing.
+     */
+    Ownership finish(Runnable heartbeat) {
         attachments.detachAll(traceEnd);
         boolean inferred = !kernel.has(Need.SWITCHES);
         for (int span = first; span < spans.size(); span++) {
@@ -204,8 +207,9 @@ final class SpanCollector {
             }
             flag(span, inferred);
         }
+        heartbeat.run();
         services.apply(spans, first);
-        new Nesting(spans, measured, counters).own(first, ownership);
+        new Nesting(spans, measured, counters, heartbeat).own(first, ownership);
         return ownership;
     }
 

@@ -67,6 +67,6 @@ public final class SyncReader {
             }
         }
         new EventReader(relevant, timeBase, selection, collector::gap, progress).readAll();
-        return collector.finish();
+        return collector.finish(() -> progress.accept(0));
     }
 }
