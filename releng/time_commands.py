@@ -30,7 +30,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--ctf2", metavar="COPY")
-    parser.add_argument("--tracecompass", nargs=2, type=float, metavar=("SECONDS", "KIB"))
+    parser.add_argument("--tracecompass", nargs=3, type=float, metavar=("WHOLE", "ALONE", "KIB"))
     parser.add_argument("spanwake")
     parser.add_argument("recording")
     given = parser.parse_args()
@@ -64,7 +64,9 @@ def main() -> None:
         finally:
             shutil.rmtree(cache)
     if given.tracecompass:
-        runs["Trace Compass, graph and one path"] = [Run(*given.tracecompass)]
+        whole, alone, peak_kib = given.tracecompass
+        runs["Trace Compass, graph and one path"] = [Run(whole, peak_kib)]
+        runs["the same without its start-up"] = [Run(alone, peak_kib)]
 
     medians = {name: statistics.median(run.seconds for run in all_runs) for name, all_runs in runs.items()}
     print(f"\n{given.recording}: {result['spans']:,} spans; the median of {given.runs}")
