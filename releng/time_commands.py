@@ -39,18 +39,17 @@ def main() -> None:
     cold = [*summary, "--no-cache"]
     # This run also brings the files into the page cache.
     result = json.loads(subprocess.check_output([*cold, "--format", "json"], stderr=subprocess.DEVNULL))
+    slowest = result["slowest"][0]
+    second = ["--from", str(slowest["start_ns"]), "--to", str(slowest["start_ns"] + 10**9)]
     commands = {
         "babeltrace2, decoding only": ["babeltrace2", "-c", "sink.utils.dummy", given.recording],
         "summary, cold": cold,
+        "summary --syscalls, cold": [*cold, "--syscalls"],
+        "summary of 1 s, cold": [*cold, *second],
         "summary, cold, saving the index": summary,
         "summary, from the index": summary,
-        "path --trace, from the index": [
-            given.spanwake,
-            "path",
-            given.recording,
-            "--trace",
-            result["slowest"][0]["trace_id"],
-        ],
+        "summary of 1 s, from the index": [*summary, *second],
+        "path --trace, from the index": [given.spanwake, "path", given.recording, "--trace", slowest["trace_id"]],
     }
     if given.ctf2:
         commands["summary, cold, as CTF 2"] = [given.spanwake, "summary", given.ctf2, "--no-cache"]

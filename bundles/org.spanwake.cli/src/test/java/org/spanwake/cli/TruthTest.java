@@ -100,7 +100,7 @@ class TruthTest {
             for (int node = 0; node < lane.nodes().size(); node++) {
                 if (!lane.isLink(node) && lane.state(node) == State.THROTTLED) {
                     long start = lane.nodes().start(node);
-                    int cpu = lane.thread().states().get(lane.thread().states().entryAt(start), 1);
+                    int cpu = lane.thread().states().valueAt(start);
                     byCpu.computeIfAbsent(cpu, c -> new TreeMap<>())
                             .merge(start, lane.nodes().end(node), Math::max);
                 }
