@@ -72,11 +72,17 @@ class AnalysisModuleTest {
 
     @Test
     void aSecondRunTakesItsResultsFromTheSupplementaryFiles() throws Exception {
-        Requests first = analyze("mutex", TmfTraceManager::deleteSupplementaryFiles);
+        Requests first = analyze("mutex", e -> {});
         Map<Path, Object> written = indexFiles();
         assertEquals(3, written.size(), written.toString());
-        experiment.dispose();
-        Requests second = analyze("mutex", e -> {});
+        RequestAnalysisModule again = new RequestAnalysisModule();
+        again.setId(RequestAnalysisModule.ID);
+        again.setName("again");
+        again.setTrace(experiment);
+        again.schedule();
+        assertTrue(again.waitForCompletion());
+        Requests second = again.result();
+        again.dispose();
         assertEquals(written, indexFiles());
         assertEquals(table(first), table(second));
         assertEquals(PathSummary.of(first, "", request -> true), PathSummary.of(second, "", request -> true));
