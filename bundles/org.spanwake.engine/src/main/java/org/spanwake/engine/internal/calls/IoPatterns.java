@@ -2,6 +2,7 @@ package org.spanwake.engine.internal.calls;
 
 import static java.util.Objects.requireNonNullElseGet;
 
+import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntLongHashMap;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import com.carrotsearch.hppc.cursors.IntLongCursor;
@@ -27,6 +28,7 @@ public final class IoPatterns {
     private final MergedGraph graph;
     private final Map<IoPattern.Key, IoPattern> byKey = new HashMap<>();
     private final List<IoPattern> all = new ArrayList<>();
+    private final IntArrayList hops = new IntArrayList();
 
     /** By lane, and then by kind. */
     private final IntObjectHashMap<@Nullable Marks[]> marks = new IntObjectHashMap<>();
@@ -109,11 +111,16 @@ public final class IoPatterns {
         return all;
     }
 
-    /** A path is in a call while it is on its thread, or on any that the call waits for. Each kind counts once. */
+    /**
+     * A path is in a call while it is on its thread, or on any that the call waits for. Each kind counts once. A thread
+     * that waits for a lock is in no such call, and a long queue has hundreds of them.
+     */
     private void addCalls(PathWalker piece, IntLongHashMap nanos) {
-        int counted = 0;
-        for (int hop = 0; hop <= piece.hops(); hop++) {
-            @Nullable Marks[] byKind = marks.get(piece.laneAt(hop).index());
+        for (int hop = piece.hops(); hop >= 0; hop = piece.otherHopUpTo(hop) - 1) {
+            hops.add(hop);
+        }
+        for (int counted = 0; !hops.isEmpty(); ) {
+            @Nullable Marks[] byKind = marks.get(piece.laneAt(hops.removeLast()).index());
             for (int kind = 0; byKind != null && kind < KINDS; kind++) {
                 Marks own = byKind[kind];
                 if (own != null && (counted & 1 << kind) == 0 && own.addOverlap(piece.start(), piece.end(), nanos)) {

@@ -383,6 +383,11 @@ public final class PathWalker {
         return depth < 0 ? 0 : stack[depth].pauseHop;
     }
 
+    /** Of the hops up to one, the last that is no wait for a lock; or 0. */
+    public int otherHopUpTo(int hop) {
+        return stack[hop + ownDepth()].otherHop;
+    }
+
     /** The hop of the first lock's lane that has only waits for children and locks before it, or 0. */
     public int sharedHop() {
         return depth < 0 ? 0 : stack[depth].sharedHop;

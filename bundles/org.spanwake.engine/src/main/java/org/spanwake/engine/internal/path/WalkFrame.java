@@ -26,6 +26,9 @@ final class WalkFrame {
     int replyHop;
     int pauseHop;
 
+    /** The hop of the last wait that is not for a lock, or 0. */
+    int otherHop;
+
     /** The hop of the first lock's lane that has only waits for children and locks before it, or 0. */
     int sharedHop;
 
@@ -45,6 +48,7 @@ final class WalkFrame {
         queueHop = 0;
         replyHop = 0;
         pauseHop = 0;
+        otherHop = 0;
         sharedHop = 0;
         direct = true;
         uncertain = false;
@@ -57,6 +61,7 @@ final class WalkFrame {
         queueHop = outer.queueHop == 0 && kind == Wait.QUEUE ? hop : outer.queueHop;
         replyHop = kind == Wait.REPLY ? hop : outer.replyHop;
         pauseHop = kind == Wait.PAUSE ? hop : outer.pauseHop;
+        otherHop = kind != Wait.LOCK ? hop : outer.otherHop;
         direct = outer.direct && (kind == Wait.LOCK || kind == Wait.CHILD);
         sharedHop = outer.sharedHop == 0 && direct && !lane.isThread() ? hop : outer.sharedHop;
         uncertain = outer.uncertain || wait.uncertain();
