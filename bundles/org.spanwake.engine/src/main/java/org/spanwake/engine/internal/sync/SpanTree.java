@@ -1,11 +1,11 @@
 package org.spanwake.engine.internal.sync;
 
+import com.carrotsearch.hppc.sorting.IndirectSort;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.IntColumn;
-import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.recording.Counter;
 import org.spanwake.engine.internal.recording.Counters;
 
@@ -29,9 +29,12 @@ public final class SpanTree implements Serializable {
         for (int span = 0; !plain && span < spans.size(); span++) {
             findRoot(span, counters);
         }
+        spans.dropIndex();
+        // They are nearly in order, and may be very many: merging is quick then, and takes the least memory.
         inOrder = startsAscend(spans)
                 ? null
-                : IntColumn.of(Sorted.by(IntStream.range(0, spans.size()).toArray(), spans::start));
+                : IntColumn.of(IndirectSort.mergesort(
+                        0, spans.size(), (a, b) -> Long.compare(spans.start(a), spans.start(b))));
         listRequests();
     }
 

@@ -77,6 +77,11 @@ public final class Spans implements Serializable {
         return index;
     }
 
+    /** Frees its memory, once all sync events have been read. */
+    void dropIndex() {
+        index = null;
+    }
+
     /** The newest span with these ids, or {@link #NONE}. */
     int find(long traceHigh, long traceLow, long id) {
         return index().find(traceHigh, traceLow, id);
