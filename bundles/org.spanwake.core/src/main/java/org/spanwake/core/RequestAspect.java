@@ -4,10 +4,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.eclipse.tracecompass.segmentstore.core.ISegment;
 import org.eclipse.tracecompass.tmf.core.segment.ISegmentAspect;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.text.Words;
 
@@ -83,6 +85,19 @@ public final class RequestAspect implements ISegmentAspect {
     @Override
     public @Nullable Object resolve(ISegment segment) {
         return segment instanceof RequestSegment request ? value.apply(request) : null;
+    }
+
+    /** Equal requests keep their order. A time is looked up once for each, which is far quicker than comparing. */
+    public List<RequestSegment> sort(List<RequestSegment> requests, boolean descending) {
+        if (!time) {
+            return requests.stream()
+                    .sorted(descending ? order.reversed() : order)
+                    .toList();
+        }
+        long[] keys = requests.stream()
+                .mapToLong(request -> (descending ? -1 : 1) * (Long) value.apply(request))
+                .toArray();
+        return IntStream.of(Sorted.places(keys)).mapToObj(requests::get).toList();
     }
 
     public boolean isTime() {

@@ -2,7 +2,6 @@ package org.spanwake.ui.views;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.BiConsumer;
@@ -130,8 +129,8 @@ public final class RequestsTableView extends RequestsView {
         RequestSelection selection = RequestSelection.of(requests);
         List<String> words =
                 List.of(filter.getText().strip().toLowerCase(Locale.ROOT).split("\\s+"));
-        Comparator<RequestSegment> order =
-                table.getSortDirection() == SWT.DOWN ? sortedBy.getComparator().reversed() : sortedBy.getComparator();
+        RequestAspect column = sortedBy;
+        boolean descending = table.getSortDirection() == SWT.DOWN;
         List<?> key = Arrays.asList(requests, selection.picked(), words, sortedBy, table.getSortDirection());
         if (key.equals(rowsKey)) {
             showSelection(requests);
@@ -139,11 +138,12 @@ public final class RequestsTableView extends RequestsView {
         }
         follower()
                 .inBackground(
-                        () -> requests.slowestFirst().stream()
-                                .filter(selection.filter())
-                                .filter(row -> matches(row, words))
-                                .sorted(order)
-                                .toList(),
+                        () -> column.sort(
+                                requests.slowestFirst().stream()
+                                        .filter(selection.filter())
+                                        .filter(row -> matches(row, words))
+                                        .toList(),
+                                descending),
                         found -> show(requests, key, found));
         rowsKey = List.of();
     }
