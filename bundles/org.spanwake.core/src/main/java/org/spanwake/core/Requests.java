@@ -54,7 +54,7 @@ public final class Requests {
         LongObjectHashMap<String> names = new LongObjectHashMap<>();
         byRoot = new IntObjectHashMap<>(roots.length);
         for (int row = 0; row < roots.length; row++) {
-            long key = (long) spans.serviceId(roots[row]) << Integer.SIZE | spans.operationId(roots[row]);
+            long key = spans.namesId(roots[row]);
             if (!names.containsKey(key)) {
                 names.put(key, label(roots[row]));
             }

@@ -20,14 +20,13 @@ public final class PackedProgram {
 
     private static final int MOST_BITS = 1 << 16;
 
-    final int slots;
     private final int[] steps;
     private final int tail;
     private final int fixedBits;
     private final long presence;
 
     private PackedProgram(Builder built) {
-        slots = built.slots;
+
         steps = built.steps.build().toArray();
         tail = built.skipped;
         fixedBits = built.fixedBits;

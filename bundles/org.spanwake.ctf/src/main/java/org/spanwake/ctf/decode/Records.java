@@ -9,7 +9,7 @@ import java.util.function.LongUnaryOperator;
  */
 public final class Records {
     public static final int HEAD_WORDS = 2;
-    static final int FULL_WORDS = 1 << 14;
+    private static final int FULL_WORDS = 1 << 14;
 
     public long[] words = {};
 

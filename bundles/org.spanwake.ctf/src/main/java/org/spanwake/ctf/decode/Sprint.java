@@ -52,7 +52,7 @@ public final class Sprint {
         int headerBits = clockShift + header.clockBits();
         long clock = machine.clock;
         long time = reached;
-        while (at < stop && records.size < Records.FULL_WORDS) {
+        while (at < stop && !records.isFull()) {
             long word = Window.read(window.words, at);
             int id = (int) word & idMask;
             EventProgram event = id < ids ? byId[id] : null;
@@ -61,7 +61,7 @@ public final class Sprint {
             if (event == null || packed == null || next + clockOffset < time || next + clockOffset > latest) {
                 break;
             }
-            int first = records.reserve(packed.slots);
+            int first = records.reserve(event.slots());
             int end = packed.run(window, at + headerBits, records.words, first);
             if (end < 0) {
                 break;
@@ -70,7 +70,7 @@ public final class Sprint {
             clock = next;
             time = next + clockOffset;
             if (event.entry() >= 0) {
-                records.add(time, event.entry(), packed.slots);
+                records.add(time, event.entry(), event.slots());
             }
         }
         machine.position = window.origin + at;

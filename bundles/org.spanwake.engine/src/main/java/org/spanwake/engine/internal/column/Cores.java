@@ -3,22 +3,28 @@ package org.spanwake.engine.internal.column;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Spreads work over the machine's cores. The first failure of a task stops the others, and is thrown as it is. */
 public final class Cores {
+    /** Works on the items from one number to before another. */
+    @FunctionalInterface
+    public interface Task<S> {
+        void run(S state, int from, int to);
+    }
+
     private Cores() {}
 
     public static void run(List<Runnable> tasks) {
-        share(tasks.size(), () -> tasks, (all, task) -> all.get(task).run());
+        share(tasks.size(), 1, () -> tasks, (all, from, to) -> all.get(from).run());
     }
 
     /**
-     * Each thread makes a state of its own, and takes the next task's number until none is left. Returns the states.
+     * Each thread makes a state of its own, and takes the next batch of items until none is left. Returns the states.
      */
-    public static <S> List<S> share(int tasks, Supplier<S> state, ObjIntConsumer<S> task) {
+    public static <S> List<S> share(int items, int batch, Supplier<S> state, Task<S> task) {
+        int tasks = (items + batch - 1) / batch;
         AtomicInteger next = new AtomicInteger();
         AtomicReference<Throwable> failure = new AtomicReference<>();
         List<S> states = IntStream.range(0, Math.min(tasks, Runtime.getRuntime().availableProcessors()))
@@ -27,7 +33,7 @@ public final class Cores {
                     S own = state.get();
                     try {
                         for (int number = next.getAndIncrement(); number < tasks; number = next.getAndIncrement()) {
-                            task.accept(own, number);
+                            task.run(own, number * batch, Math.min(items, (number + 1) * batch));
                         }
                     } catch (RuntimeException | Error e) {
                         failure.compareAndSet(null, e);

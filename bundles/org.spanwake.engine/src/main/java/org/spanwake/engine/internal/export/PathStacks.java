@@ -44,8 +44,8 @@ final class PathStacks {
     static PathStacks of(Analysis analysis, int[] requests, Progress progress) {
         LongConsumer done = progress.counting("Stacking paths", requests.length);
         PathStacks all = new PathStacks();
-        Cores.share((requests.length + BATCH - 1) / BATCH, () -> new Stacker(analysis), (stacker, batch) -> {
-                    for (int i = batch * BATCH; i < Math.min(requests.length, (batch + 1) * BATCH); i++) {
+        Cores.share(requests.length, BATCH, () -> new Stacker(analysis), (stacker, from, to) -> {
+                    for (int i = from; i < to; i++) {
                         if (analysis.spans().isWhole(requests[i])) {
                             stacker.add(requests[i]);
                         }

@@ -54,16 +54,23 @@ final class Handoffs {
             return NO_CHILD;
         }
         if (attaches(waker)) {
-            while (owners.first(entry - 1) != Spans.NONE && graph.spans().sameTrace(span, owners.first(entry - 1))) {
-                entry--;
-            }
-            return owners.start(entry);
+            return takenUp(owners, entry);
         }
         while (owners.second(entry) != Spans.NONE && isHandedOver(owners.second(entry), span)) {
             entry = owners.entryAt(graph.spans().start(owners.first(entry)) - 1);
         }
         int child = owners.first(entry);
         return child != Spans.NONE && isHandedOver(child, span) ? graph.spans().start(child) : NO_CHILD;
+    }
+
+    /** When a thread took up the request that owns one of its entries. */
+    long takenUp(Timeline owners, int entry) {
+        int first = entry;
+        while (owners.first(first - 1) != Spans.NONE
+                && graph.spans().sameTrace(owners.first(entry), owners.first(first - 1))) {
+            first--;
+        }
+        return owners.start(first);
     }
 
     private static boolean attaches(Lane lane) {

@@ -149,14 +149,7 @@ final class Holders {
     private long arrival(Lane lane, long time) {
         Timeline owners = lane.owners();
         int entry = owners.entryAt(time);
-        int span = owners.first(entry);
-        if (span == Spans.NONE) {
-            return Long.MIN_VALUE;
-        }
-        while (owners.first(entry - 1) != Spans.NONE && graph.spans().sameTrace(span, owners.first(entry - 1))) {
-            entry--;
-        }
-        return owners.start(entry);
+        return owners.first(entry) == Spans.NONE ? Long.MIN_VALUE : handoffs.takenUp(owners, entry);
     }
 
     /** Of a wait's releaser, between a time and the release; or -1. */

@@ -16,8 +16,12 @@ import org.spanwake.engine.internal.path.PathWalker;
  * Sums a fair lock's queue once for all its waiters. There, each thread waits for the one ahead of it, which is itself
  * still waiting. For one thread at a time.
  *
- * <pre> A =====| B ....|====| the turn of C's wait: from the end of B's wait to the end of C's C .......|====| the turn
- * of D's wait D ..........|== </pre>
+ * <pre>
+ * A  =====|
+ * B   ....|====|         the turn of C's wait: from the end of B's wait to the end of C's
+ * C     .......|====|    the turn of D's wait
+ * D       ..........|==
+ * </pre>
  *
  * <p>D's path is a little of A, and then the turns of all the waits up to its own. Turns are summed in blocks of 4, 16,
  * 64 and so on.

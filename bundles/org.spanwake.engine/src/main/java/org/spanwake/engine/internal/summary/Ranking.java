@@ -52,7 +52,7 @@ final class Ranking {
         IntArrayList counts = new IntArrayList();
         for (int i = 0; i < requests.length; i++) {
             nanos[i] = spans.duration(requests[i]);
-            long names = (long) spans.serviceId(requests[i]) << Integer.SIZE | spans.operationId(requests[i]);
+            long names = spans.namesId(requests[i]);
             groups[i] = numbers.getOrDefault(names, counts.size());
             if (groups[i] == counts.size()) {
                 numbers.put(names, counts.size());

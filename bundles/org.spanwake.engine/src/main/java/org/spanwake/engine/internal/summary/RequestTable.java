@@ -43,13 +43,13 @@ public final class RequestTable implements Serializable {
         IntColumn roots = graph.tree().requestColumn();
         LongConsumer done = progress.counting("Listing requests", roots.size());
         Batch[] all = new Batch[(roots.size() + BATCH - 1) / BATCH];
-        Cores.share(all.length, () -> new PathWalker(graph), (walker, number) -> {
+        Cores.share(roots.size(), BATCH, () -> new PathWalker(graph), (walker, from, to) -> {
             Batch batch = new Batch(IntColumn.filled(1, 0), new LongColumn());
-            for (int row = number * BATCH; row < Math.min(roots.size(), (number + 1) * BATCH); row++) {
+            for (int row = from; row < to; row++) {
                 add(new PathTotals(graph, walker, roots.get(row)), batch);
                 done.accept(1);
             }
-            all[number] = batch;
+            all[from / BATCH] = batch;
         });
         batches = all;
     }

@@ -59,12 +59,11 @@ public final class Summarizer {
     private List<Share> walk(Progress progress) {
         LongConsumer done = progress.counting("Summing paths", requests.length);
 
-        return Cores.share((requests.length + BATCH - 1) / BATCH, () -> new Share(analysis), (share, batch) -> {
-            int to = Math.min(requests.length, (batch + 1) * BATCH);
-            for (int i = batch * BATCH; i < to; i++) {
+        return Cores.share(requests.length, BATCH, () -> new Share(analysis), (share, from, to) -> {
+            for (int i = from; i < to; i++) {
                 share.add(requests[i], ranking.groups[i]);
             }
-            done.accept(to - batch * BATCH);
+            done.accept(to - from);
         });
     }
 

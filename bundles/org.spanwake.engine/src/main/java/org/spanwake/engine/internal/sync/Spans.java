@@ -225,8 +225,9 @@ public final class Spans implements Serializable {
         return operations.get(span);
     }
 
-    public int serviceId(int span) {
-        return services.get(span);
+    /** The same number for all spans of one service and operation. */
+    public long namesId(int span) {
+        return (long) services.get(span) << Integer.SIZE | operations.get(span);
     }
 
     public String name(int id) {
