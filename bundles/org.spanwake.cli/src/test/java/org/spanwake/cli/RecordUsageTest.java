@@ -41,6 +41,15 @@ class RecordUsageTest {
         }
     }
 
+    @Test
+    void memoryIsRecordedWithTheKernelAndItsProbesMayFail() {
+        String script = dryRun("-d 1s").out();
+        assertTrue(script.contains("mm_vmscan_direct_reclaim_begin,") && script.contains("memcg_reclaim_end,"), script);
+        assertTrue(script.contains(" --function=filemap_fault spanwake_file_fault || true\n"), script);
+        assertTrue(script.contains(" --function=do_swap_page spanwake_swap_fault || true\n"), script);
+        assertFalse(dryRun("--no-kernel").out().contains("--function"));
+    }
+
     @ParameterizedTest
     @CsvSource({"100M, 4M", "1GiB, 64M", "512k, 32k", "1k, 4k"})
     void buffersArePowersOfTwoAndWholePages(String size, String subBuffer) {

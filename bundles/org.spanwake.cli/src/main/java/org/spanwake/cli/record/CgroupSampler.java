@@ -19,20 +19,49 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.export.OutputFile;
 
 /**
- * Samples CPU limits for cgroups.csv. The kernel's trace covers all processes, so this covers every group that has
- * processes and is ever limited, and those of the traced command.
+ * Samples CPU and memory limits for cgroups.csv. The kernel's trace covers all processes, so this covers every group
+ * that has processes and is ever limited, and those of the traced command.
  */
 final class CgroupSampler {
     static final String FILE = "cgroups.csv";
 
-    private static final String HEADER = "time_ns,cgroup,pids,quota_us,period_us,nr_periods,nr_throttled,throttled_us";
+    private static final String HEADER = "time_ns,cgroup,pids,quota_us,period_us,nr_periods,nr_throttled,throttled_us,"
+            + "memory_high_bytes,memory_max_bytes,memory_high_events,memory_max_events,major_faults,memory_stall_us";
 
     /** The search for limited groups waits this many times as long as it took, up to ten seconds. */
     private static final int SEARCH_EVERY = 100;
 
-    private record Row(long time, String group, String pids, Cgroups.Cpu cpu) {}
+    /** A group has no {@code cpu} unless its parent gives it that controller. */
+    private record Reading(Cgroups.@Nullable Cpu cpu, Cgroups.Memory memory) {
+        static final Reading NONE = new Reading(null, Cgroups.Memory.UNKNOWN);
 
-    private record Search(long time, Map<Path, Cgroups.Cpu> groups) {}
+        static Reading of(Cgroups cgroups, Path group) {
+            return new Reading(cgroups.cpu(group).orElse(null), cgroups.memory(group));
+        }
+
+        boolean isLimited() {
+            return (cpu != null && cpu.quotaMicros() != null) || memory.isLimited();
+        }
+
+        long throttled() {
+            return cpu == null ? 0 : cpu.throttled();
+        }
+
+        /** This reading, with zero for the counts that came into being between it and a later one. */
+        Reading completedBy(Reading later) {
+            return new Reading(
+                    cpu == null && later.cpu != null ? later.cpu.atBirth() : cpu,
+                    memory.equals(Cgroups.Memory.UNKNOWN) ? later.memory.atBirth() : memory);
+        }
+    }
+
+    private record Row(long time, String group, String pids, Reading reading) {}
+
+    private record Search(long time, Map<Path, Reading> groups) {
+        Reading of(Path group) {
+            return groups.getOrDefault(group, Reading.NONE);
+        }
+    }
 
     private final @Nullable Cgroups cgroups;
     private final Supplier<long[]> traced;
@@ -71,17 +100,17 @@ final class CgroupSampler {
             if (!pids.isEmpty() && !pids.equals(group.getValue())) {
                 group.setValue(pids);
             }
-            Cgroups.Cpu cpu = cgroups.cpu(group.getKey()).orElse(null);
-            if (cpu == null || group.getValue().isEmpty()) {
+            Reading reading = Reading.of(cgroups, group.getKey());
+            if (reading.equals(Reading.NONE) || group.getValue().isEmpty()) {
                 continue;
             }
             String name = cgroups.name(group.getKey());
             if (first && before != null) {
                 // Without this row, throttling before the group was noticed would seem not to have happened.
-                Cgroups.Cpu unborn = new Cgroups.Cpu(cpu.quotaMicros(), cpu.periodMicros(), 0, 0, 0);
-                rows.add(new Row(before.time(), name, pids, before.groups().getOrDefault(group.getKey(), unborn)));
+                rows.add(new Row(
+                        before.time(), name, pids, before.of(group.getKey()).completedBy(reading)));
             }
-            rows.add(new Row(now(), name, group.getValue(), cpu));
+            rows.add(new Row(now(), name, group.getValue(), reading));
         }
     }
 
@@ -90,13 +119,10 @@ final class CgroupSampler {
         for (long pid : traced.get()) {
             all.of(pid).filter(group -> !group.equals(all.mount())).ifPresent(group -> followed.putIfAbsent(group, ""));
         }
-        Cgroups.below(all.mount())
-                .forEach(
-                        group -> all.cpu(group).ifPresent(cpu -> search.groups().put(group, cpu)));
+        Cgroups.below(all.mount()).forEach(group -> search.groups().put(group, Reading.of(all, group)));
         Search before = lastSearch == null ? search : lastSearch;
-        search.groups().forEach((group, cpu) -> {
-            Cgroups.Cpu then = before.groups().get(group);
-            if (cpu.quotaMicros() != null || cpu.throttled() != (then == null ? 0 : then.throttled())) {
+        search.groups().forEach((group, reading) -> {
+            if (reading.isLimited() || reading.throttled() != before.of(group).throttled()) {
                 followed.putIfAbsent(group, "");
             }
         });
@@ -116,16 +142,23 @@ final class CgroupSampler {
         StringBuilder text = new StringBuilder(HEADER).append('\n');
         Map<String, String> named = new HashMap<>();
         for (Row row : kept) {
-            Cgroups.Cpu cpu = row.cpu();
+            Cgroups.Cpu cpu = row.reading().cpu();
+            Cgroups.Memory memory = row.reading().memory();
             text.append(CSVFormat.RFC4180.format(
                             row.time(),
                             row.group(),
                             row.pids().equals(named.put(row.group(), row.pids())) ? "" : row.pids(),
-                            cpu.quotaMicros(),
-                            cpu.periodMicros(),
-                            cpu.periods(),
-                            cpu.throttled(),
-                            cpu.throttledMicros()))
+                            cpu == null ? null : cpu.quotaMicros(),
+                            cpu == null ? null : cpu.periodMicros(),
+                            cpu == null ? null : cpu.periods(),
+                            cpu == null ? null : cpu.throttled(),
+                            cpu == null ? null : cpu.throttledMicros(),
+                            memory.high(),
+                            memory.max(),
+                            memory.highEvents(),
+                            memory.maxEvents(),
+                            memory.majorFaults(),
+                            memory.stallMicros()))
                     .append('\n');
         }
         return text.toString();

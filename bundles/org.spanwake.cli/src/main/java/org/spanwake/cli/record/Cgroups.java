@@ -10,14 +10,44 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The hierarchy of the CPU controller, in cgroup v2 or v1. A group may vanish at any time, and is then absent. */
 record Cgroups(Path proc, Path mount, boolean unified) {
+    private static final Pattern NUMBER = Pattern.compile("\\d{1,18}");
+
     /** A group's limit and counts. The quota is null where there is none. */
-    record Cpu(@Nullable Long quotaMicros, long periodMicros, long periods, long throttled, long throttledMicros) {}
+    record Cpu(@Nullable Long quotaMicros, long periodMicros, long periods, long throttled, long throttledMicros) {
+        Cpu atBirth() {
+            return new Cpu(quotaMicros, periodMicros, 0, 0, 0);
+        }
+    }
+
+    /** A group's limits in bytes, which are null where there is none, and its counts, which are null where unknown. */
+    record Memory(
+            @Nullable Long high,
+            @Nullable Long max,
+            @Nullable Long highEvents,
+            @Nullable Long maxEvents,
+            @Nullable Long majorFaults,
+            @Nullable Long stallMicros) {
+        static final Memory UNKNOWN = new Memory(null, null, null, null, null, null);
+
+        boolean isLimited() {
+            return high != null || max != null;
+        }
+
+        Memory atBirth() {
+            return new Memory(high, max, zero(highEvents), zero(maxEvents), zero(majorFaults), zero(stallMicros));
+        }
+
+        private static @Nullable Long zero(@Nullable Long count) {
+            return count == null ? null : Long.valueOf(0);
+        }
+    }
 
     /** A controller that is bound to a v1 hierarchy is not in the unified one. */
     static Optional<Cgroups> find(Path proc) {
@@ -64,28 +94,34 @@ record Cgroups(Path proc, Path mount, boolean unified) {
         return groups;
     }
 
-    private @Nullable Long quota(Path group) {
-        String quota = word(group, unified ? "cpu.max" : "cpu.cfs_quota_us", 0);
-        return quota.matches("\\d+") ? Long.valueOf(quota) : null;
-    }
-
     Optional<Cpu> cpu(Path group) {
         String period = unified ? word(group, "cpu.max", 1) : word(group, "cpu.cfs_period_us", 0);
-        Map<String, Long> counts = new TreeMap<>();
-        for (String line : lines(group.resolve("cpu.stat"))) {
-            if (line.matches("\\w+ \\d{1,18}")) {
-                counts.put(line.split(" ")[0], Long.valueOf(line.split(" ")[1]));
-            }
-        }
+        Map<String, Long> counts = counts(group, "cpu.stat");
         if (!period.matches("\\d+") || !counts.containsKey("nr_throttled")) {
             return Optional.empty();
         }
         return Optional.of(new Cpu(
-                quota(group),
+                number(word(group, unified ? "cpu.max" : "cpu.cfs_quota_us", 0)),
                 Long.parseLong(period),
                 counts.getOrDefault("nr_periods", 0L),
                 counts.getOrDefault("nr_throttled", 0L),
                 counts.getOrDefault("throttled_usec", counts.getOrDefault("throttled_time", 0L) / 1000)));
+    }
+
+    /** Only cgroup v2 has these. The stall time is there even without the memory controller. */
+    Memory memory(Path group) {
+        if (!unified) {
+            return Memory.UNKNOWN;
+        }
+        Map<String, Long> events = counts(group, "memory.events");
+        return new Memory(
+                number(word(group, "memory.high", 0)),
+                number(word(group, "memory.max", 0)),
+                events.get("high"),
+                events.get("max"),
+                counts(group, "memory.stat").get("pgmajfault"),
+                // The first line is "some avg10=A avg60=B avg300=C total=MICROSECONDS".
+                number(word(group, "memory.pressure", 4).replace("total=", "")));
     }
 
     /** The processes in a group or below it. One outside our pid namespace is listed as 0, and left out. */
@@ -98,6 +134,22 @@ record Cgroups(Path proc, Path mount, boolean unified) {
                 .distinct()
                 .mapToObj(Long::toString)
                 .collect(Collectors.joining(" "));
+    }
+
+    private static Map<String, Long> counts(Path group, String file) {
+        Map<String, Long> counts = new TreeMap<>();
+        for (String line : lines(group.resolve(file))) {
+            int space = line.indexOf(' ');
+            Long count = number(line.substring(space + 1));
+            if (space > 0 && count != null) {
+                counts.put(line.substring(0, space), count);
+            }
+        }
+        return counts;
+    }
+
+    private static @Nullable Long number(String word) {
+        return NUMBER.matcher(word).matches() ? Long.valueOf(word) : null;
     }
 
     private static String word(Path group, String file, int index) {

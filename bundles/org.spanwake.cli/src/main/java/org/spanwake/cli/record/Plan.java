@@ -18,6 +18,11 @@ final class Plan {
     private static final String JAVA_CHANNEL = "lttng_jul_channel";
     private static final String STATE_DUMP = "lttng_statedump_start,lttng_statedump_end,lttng_statedump_process_state,"
             + "lttng_statedump_process_pid_ns,lttng_statedump_block_device,lttng_statedump_interrupt";
+    private static final String RECLAIM = "mm_vmscan_direct_reclaim_begin,mm_vmscan_direct_reclaim_end,"
+            + "mm_vmscan_memcg_reclaim_begin,mm_vmscan_memcg_reclaim_end";
+
+    /** A probe on a kernel function, which a kernel may refuse, and what is not recorded then. */
+    record Probe(List<String> command, String function, String shows) {}
 
     final String session;
     private final Options options;
@@ -62,8 +67,21 @@ final class Plan {
         return commands;
     }
 
+    /** No tracepoint marks a major fault's start and end. LTTng makes NAME_entry and NAME_return of each probe. */
+    List<Probe> probes() {
+        return options.kernel()
+                ? List.of(
+                        probe("filemap_fault", "spanwake_file_fault", "page faults on mapped files"),
+                        probe("do_swap_page", "spanwake_swap_fault", "page faults on swapped memory"))
+                : List.of();
+    }
+
+    private Probe probe(String function, String event, String shows) {
+        return new Probe(in("enable-event", "-k", "-c", "kernel", "--function=" + function, event), function, shows);
+    }
+
     private String kernelEvents() {
-        Set<String> events = new TreeSet<>(List.of(STATE_DUMP.split(",")));
+        Set<String> events = new TreeSet<>(List.of((STATE_DUMP + "," + RECLAIM).split(",")));
         Stream.concat(
                         Stream.of(Need.values())
                                 .filter(need -> need != Need.STATE_DUMP

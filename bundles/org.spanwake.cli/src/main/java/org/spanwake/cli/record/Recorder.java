@@ -56,6 +56,7 @@ public final class Recorder {
         Options.Flight flight = options.flight();
         add.accept(plan.create());
         plan.configure().forEach(add);
+        plan.probes().forEach(probe -> lines.add(Lttng.line(probe.command()) + " || true"));
         add.accept(plan.start());
         if (flight != null) {
             plan.makeBell(Path.of(System.getProperty("java.io.tmpdir"), plan.bell()))
@@ -123,6 +124,12 @@ public final class Recorder {
             setUp.addAll(plan.configure());
             setUp.addAll(flight == null ? List.of() : flight.setUp());
             session.setUp(setUp);
+            for (Plan.Probe probe : plan.probes()) {
+                if (!Lttng.attempt(probe.command()).ok()) {
+                    say.accept("the kernel allows no probe on " + probe.function() + ", so " + probe.shows()
+                            + " are not recorded");
+                }
+            }
             limits.sample(true);
             Lttng.run(plan.start());
             if (flight != null) {

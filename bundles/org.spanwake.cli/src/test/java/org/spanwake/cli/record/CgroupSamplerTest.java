@@ -35,11 +35,28 @@ class CgroupSamplerTest {
         return new CgroupSampler(root.resolve("proc"), () -> traced);
     }
 
+    private void memory(String name, String high, String max, int count) throws IOException {
+        put("cg/" + name + "/memory.high", high);
+        put("cg/" + name + "/memory.max", max);
+        put("cg/" + name + "/memory.events", "low 9\nhigh " + count + "\nmax " + 2 * count + "\noom 9");
+        put("cg/" + name + "/memory.stat", "anon 9\npgfault 9\npgmajfault " + 3 * count);
+        put(
+                "cg/" + name + "/memory.pressure",
+                "some avg10=0.50 avg60=0.10 avg300=0.00 total=" + 1000 * count
+                        + "\nfull avg10=0.00 avg60=0.00 avg300=0.00 total=9");
+    }
+
+    /** The rows, which must say nothing of memory, without those cells. */
     private String rows(CgroupSampler log) throws IOException {
+        return wholeRows(log).replace(",,,,,,\n", "\n");
+    }
+
+    private String wholeRows(CgroupSampler log) throws IOException {
         log.write(root);
         String text = Files.readString(root.resolve("cgroups.csv"));
         assertEquals(
-                "time_ns,cgroup,pids,quota_us,period_us,nr_periods,nr_throttled,throttled_us",
+                "time_ns,cgroup,pids,quota_us,period_us,nr_periods,nr_throttled,throttled_us,memory_high_bytes,"
+                        + "memory_max_bytes,memory_high_events,memory_max_events,major_faults,memory_stall_us",
                 text.lines().findFirst().orElseThrow());
         return text.substring(text.indexOf('\n') + 1).replaceAll("(?m)^\\d{19},", "");
     }
@@ -81,6 +98,47 @@ class CgroupSamplerTest {
                 /old,,,100000,10,5,5000
                 /old,,,100000,10,5,5000
                 """, rows(log));
+    }
+
+    @Test
+    void aMemoryLimitIsFollowedWithOrWithoutTheCpuController() throws IOException {
+        group("both", "max", 0, "7");
+        memory("both", "max", "8192", 1);
+        put("cg/free/cgroup.procs", "8");
+        memory("free", "max", "max", 1);
+        put("cg/only/cgroup.procs", "9");
+        put("cg/only/cpu.stat", "usage_usec 5");
+        memory("only", "4096", "max", 2);
+        memory("empty", "4096", "max", 0);
+        CgroupSampler log = unified();
+        log.sample(true);
+        memory("only", "max", "max", 5);
+        Files.delete(root.resolve("cg/both/memory.pressure"));
+        log.sample(true);
+        assertEquals("""
+                /both,7,,100000,0,0,0,,8192,1,2,3,1000
+                /only,9,,,,,,4096,,2,4,6,2000
+                /both,,,100000,0,0,0,,8192,1,2,3,
+                /only,,,,,,,,,5,10,15,5000
+                """, wholeRows(log));
+    }
+
+    @Test
+    void pressureBeforeAMemoryLimitWasNoticedIsCounted() throws IOException {
+        put("cg/old/cgroup.procs", "7");
+        memory("old", "max", "max", 1);
+        CgroupSampler log = unified();
+        log.sample(true);
+        memory("old", "4096", "max", 2);
+        put("cg/new/cgroup.procs", "8");
+        memory("new", "max", "8192", 3);
+        log.sample(true);
+        assertEquals("""
+                /new,8,,,,,,,8192,0,0,0,0
+                /new,,,,,,,,8192,3,6,9,3000
+                /old,7,,,,,,,,1,2,3,1000
+                /old,,,,,,,4096,,2,4,6,2000
+                """, wholeRows(log));
     }
 
     @Test
