@@ -214,7 +214,7 @@
                 <includes>
                   <include>bundles/*/src/**/*.java</include>
                   <include>releng/*/src/**/*.java</include>
-                  <include>test-traces/recorder/*.java</include>
+                  <include>test-traces/recorder/**/*.java</include>
                 </includes>
                 <palantirJavaFormat>
                   <version>2.90.0</version>
