@@ -67,7 +67,7 @@ final class Plan {
         return commands;
     }
 
-    /** No tracepoint marks a major fault's start and end. LTTng makes NAME_entry and NAME_return of each probe. */
+    /** No tracepoint marks a major fault's start and end. LTTng makes NAME_entry and NAME_exit of each probe. */
     List<Probe> probes() {
         return options.kernel()
                 ? List.of(
