@@ -55,9 +55,11 @@ class CompareTest {
 
     @Test
     void aCpuLimitIsNamedByTheKernelsOwnCount() throws IOException {
-        assertEquals(List.of("latency grew", "throttled grew"), changed(folder("unthrottled"), folder("throttle")));
         assertEquals(
-                List.of("latency shrank", "throttled shrank"),
+                List.of("latency grew", "cause_throttled grew", "throttled grew"),
+                changed(folder("unthrottled"), folder("throttle")));
+        assertEquals(
+                List.of("latency shrank", "cause_throttled shrank", "throttled shrank"),
                 changed(folder("throttle"), folder("unthrottled-again")));
         // These spans never sleep, so all but their CPU time was spent waiting for the limit.
         double kernel = Recordings.truth("throttle").stream()

@@ -121,7 +121,7 @@ class SpanJoinTest {
                 .properties()
                 .forEach(entry ->
                         ours.put(entry.getKey(), entry.getValue().get("mean_ns").asLong()));
-        ours.remove("unknown");
+        ours.keySet().removeAll(List.of("unknown", "cause_unknown"));
         assertEquals(theirs, ours);
     }
 

@@ -10,7 +10,7 @@ import org.eclipse.tracecompass.segmentstore.core.ISegment;
 import org.eclipse.tracecompass.tmf.core.segment.ISegmentAspect;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Sorted;
-import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.text.Words;
 
 /** A column of the table of requests. Times resolve to nanoseconds. */
@@ -20,14 +20,15 @@ public final class RequestAspect implements ISegmentAspect {
                     Stream.of(
                             text("Service", "The service of the request's root span", RequestSegment::service),
                             text("Operation", "The operation of the request's root span", RequestSegment::operation),
-                            time("Blocked", "Time on threads that worked for other requests", RequestSegment::blocked)),
-                    State.ALL.stream()
-                            .map(state -> time(
-                                    title(state),
-                                    "Time in this state, other than blocked time",
-                                    r -> r.unblockedIn(state))),
+                            time("Blocked", "Time behind other requests, whatever its cause", RequestSegment::behind)),
+                    Cause.ALL.stream()
+                            .map(cause ->
+                                    time(Words.capitalized(cause.label()), "Time with this cause", r -> r.in(cause))),
                     Stream.of(
-                            text("Top blocker", "The request that blocked it longest", RequestSegment::topBlockerLabel),
+                            text(
+                                    "Top blocker",
+                                    "The request that it was behind for longest",
+                                    RequestSegment::topBlockerLabel),
                             text("Quality", "What the recording lacks for this request", RequestSegment::quality),
                             text("Trace id", "The id of its trace", RequestSegment::traceId)))
             .flatMap(Function.identity())
@@ -61,10 +62,6 @@ public final class RequestAspect implements ISegmentAspect {
 
     private static RequestAspect time(String name, String help, ToLongFunction<RequestSegment> nanos) {
         return new RequestAspect(name, help, nanos::applyAsLong, Comparator.comparingLong(nanos), true);
-    }
-
-    private static String title(State state) {
-        return state.name().charAt(0) + Words.id(state).substring(1);
     }
 
     @Override

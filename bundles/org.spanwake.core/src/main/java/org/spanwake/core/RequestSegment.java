@@ -2,7 +2,7 @@ package org.spanwake.core;
 
 import com.carrotsearch.hppc.IntLongHashMap;
 import org.eclipse.tracecompass.segmentstore.core.segment.interfaces.INamedSegment;
-import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.summary.RequestTable;
 import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
@@ -71,12 +71,12 @@ public final class RequestSegment implements INamedSegment {
         return spans.isWhole(root);
     }
 
-    public long unblockedIn(State state) {
-        return table.unblockedIn(row, state);
+    public long in(Cause cause) {
+        return table.in(row, cause);
     }
 
-    public long blocked() {
-        return table.blocked(row);
+    public long behind() {
+        return table.behind(row);
     }
 
     /** Adds its time on each lane, and behind each request. */

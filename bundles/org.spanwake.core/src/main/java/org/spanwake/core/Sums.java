@@ -4,23 +4,21 @@ import com.carrotsearch.hppc.IntLongHashMap;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
-import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.path.Cause;
 
 /** The totals of some requests' paths. */
 public final class Sums {
     private final int count;
-    private final long[] unblocked = new long[State.ALL.size()];
+    private final long[] byCause = new long[Cause.ALL.size()];
     private final IntLongHashMap byLane = new IntLongHashMap();
     private final IntLongHashMap byBlocker = new IntLongHashMap();
-    private long blocked;
 
     public Sums(List<RequestSegment> requests) {
         count = requests.size();
         for (RequestSegment request : requests) {
-            for (State state : State.ALL) {
-                unblocked[state.ordinal()] += request.unblockedIn(state);
+            for (Cause cause : Cause.ALL) {
+                byCause[cause.ordinal()] += request.in(cause);
             }
-            blocked += request.blocked();
             request.addTo(byLane, byBlocker);
         }
     }
@@ -39,12 +37,8 @@ public final class Sums {
         return count == 0 ? 0 : total / count;
     }
 
-    public long unblockedIn(State state) {
-        return unblocked[state.ordinal()];
-    }
-
-    public long blocked() {
-        return blocked;
+    public long in(Cause cause) {
+        return byCause[cause.ordinal()];
     }
 
     public IntLongHashMap byLane() {

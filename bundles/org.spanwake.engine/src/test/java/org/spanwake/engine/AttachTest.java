@@ -131,12 +131,7 @@ class AttachTest extends Scenario {
         attach(50.02, 0, 1);
         finish(52, 0, 1);
         analyze(lab);
-        assertPath(
-                "R",
-                "10-12 running main for R",
-                "12-30 network main for R",
-                "30-50 network main",
-                "50-52 running main for R");
+        assertPath("R", "10-12 running main for R", "12-50 network main for R", "50-52 running main for R");
         assertEquals("untraced peer 10.0.0.9:9", detailAt("R", 20));
     }
 

@@ -63,21 +63,26 @@ class ExportTest extends Scenario {
                         + "running_ns,interrupt_ns,preempted_ns,throttled_ns,timer_ns,disk_ns,network_ns,unknown_ns,"
                         + "own_request_ns,other_request_ns,no_request_ns,"
                         + "wait_lock_ns,wait_queue_ns,wait_child_ns,wait_reply_ns,"
-                        + "wait_io_ns,wait_pause_ns,wait_other_ns,top_blocker_trace_id,quality",
+                        + "wait_io_ns,wait_pause_ns,wait_other_ns,top_blocker_trace_id,quality,"
+                        + "cause_cpu_ns,cause_cpu_wait_ns,cause_throttled_ns,cause_lock_ns,cause_pool_ns,cause_queue_ns,"
+                        + "cause_dependency_ns,cause_disk_ns,cause_network_ns,cause_pause_ns,cause_memory_ns,"
+                        + "cause_sleep_ns,cause_unknown_ns,behind_ns,queued_behind_trace_id",
                 spans.get(0));
         assertEquals(
                 ("0ZZa,Za,,c,A,1700000000018000000,53000000,vm,2,a,,51000000,0,"
-                                + "2000000,0,0,0,0,0,23000000,30000000,0,30000000,0,0,0,0,0,0,0ZZc,")
+                                + "2000000,0,0,0,0,0,23000000,30000000,0,30000000,0,0,0,0,0,0,0ZZc,,"
+                                + "21000000,2000000,0,30000000,0,0,0,0,0,0,0,0,0,30000000,")
                         .replace("Z", zeros),
                 spans.get(2));
         List<String> path = export("path", Format.CSV).lines().toList();
         assertEquals(
                 "trace_id,span_id,start_ns,duration_ns,state,host,tid,thread,"
-                        + "owner_trace_id,owner_span_id,wait,resource,detail,quality",
+                        + "owner_trace_id,owner_span_id,wait,resource,detail,quality,cause,culprit,"
+                        + "behind_trace_id,behind_span_id,underlying_cause,underlying_culprit,cause_detail,finding",
                 path.get(0));
-        assertTrue(path.contains(
-                "0ZZb,Zb,1700000000050000000,2000000,preempted,vm,2,a,0ZZa,Za,lock,futex 0x100,waking up on idle CPU 1,"
-                        .replace("Z", zeros)));
+        assertTrue(path.contains(("0ZZb,Zb,1700000000050000000,2000000,preempted,vm,2,a,0ZZa,Za,lock,futex 0x100,"
+                        + "waking up on idle CPU 1,,lock,futex 0x100,0ZZa,Za,cpu_wait,,,lock-contention")
+                .replace("Z", zeros)));
     }
 
     @Test
@@ -85,11 +90,11 @@ class ExportTest extends Scenario {
         analyze(FigureSixTest.story());
         String text = export("summary", Format.TEXT).replaceAll(" +", " ");
         assertTrue(
-                text.contains("c B 1 63.0 ms 63.0 ms 63.0 ms 63.0 ms blocked by"
-                        + " other requests 63%, running 32%, preempted 5%"),
+                text.contains("c B 1 63.0 ms 63.0 ms 63.0 ms 63.0 ms lock 63%, own CPU 32%, waiting for a CPU 5%"),
                 text);
-        assertTrue(text.contains("30.0 ms behind C " + "0".repeat(31) + "c, on a lock, through c (tid 1)"), text);
-        assertTrue(text.contains("Requests waited for locks for 70.0 ms (45% of all request time)"), text);
+        assertTrue(
+                text.contains("30.0 ms waited for a lock, behind C " + "0".repeat(31) + "c, through c (tid 1)"), text);
+        assertTrue(text.contains("waited 70.0 ms (45% of all request time) for a lock, held by C"), text);
     }
 
     @Test

@@ -16,11 +16,11 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.PathTotals;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.path.Segments;
 import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.summary.Delay;
 import org.spanwake.engine.internal.summary.Summarizer;
 import org.spanwake.engine.internal.summary.Tally;
 import org.spanwake.engine.internal.sync.Spans;
@@ -98,6 +98,8 @@ class LockQueueTest extends Scenario {
                 long time = spans.start(0) + Lab.nanos(2 * turn + 0.5);
                 if (walker.walk(span, time, time + 1).next()) {
                     assertEquals((long) holders.get(turn - 1), spans.id(walker.owner()), "turn " + turn);
+                    assertEquals(
+                            walker.isBlockedByRequest() ? walker.owner() : Spans.NONE, walker.behind(), "turn " + turn);
                     checked++;
                 }
             }
@@ -120,14 +122,13 @@ class LockQueueTest extends Scenario {
             assertEquals(paths.stream().mapToLong(path -> path.in(state)).sum(), summed.in(state), state.name());
         }
         assertEquals(paths.stream().mapToLong(PathTotals::blocked).sum(), summed.blocked());
-        Map<String, Long> byAddress = new HashMap<>();
+        Map<String, Long> byBlame = new HashMap<>();
         Segments segments = new Segments(analysis.graph());
         analysis.tree()
                 .requests()
                 .forEach(request -> segments.of(request).stream()
-                        .filter(segment -> segment.waitKind().equals("lock"))
-                        .forEach(segment -> byAddress.merge(segment.resource(), segment.duration(), Long::sum)));
-        assertEquals(byAddress, summed.culprits(Delay.LOCK));
+                        .forEach(segment -> byBlame.merge(segment.blame().toString(), segment.duration(), Long::sum)));
+        assertEquals(byBlame, summed.by(blame -> true, Blame::toString));
         // A request holds the lock for one turn in 150.
         assertEquals(0.99, (double) summed.blocked() / summed.nanos(), 0.005);
     }

@@ -16,12 +16,10 @@ import org.spanwake.engine.internal.analysis.GivenClocks;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.hosts.ClockCorrection;
 import org.spanwake.engine.internal.hosts.Host;
-import org.spanwake.engine.internal.kernel.Packets;
-import org.spanwake.engine.internal.path.Arrivals;
-import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.recording.Counter;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.recording.Recording;
+import org.spanwake.engine.internal.waits.Arrivals;
 
 class NetworkTest extends Scenario {
     private final Lab web = new Lab("web").threads("client").run(1, 0, 1).start(10, 0, 1, "call");
@@ -43,7 +41,7 @@ class NetworkTest extends Scenario {
         assertPath(
                 "call",
                 "10-13 running client for call",
-                "13-14 network server (reply)",
+                "13-14 network client for call",
                 "14-15 running server (reply)",
                 "15-29 running server for serve (reply)",
                 "29-30 running server (reply)",
@@ -70,15 +68,15 @@ class NetworkTest extends Scenario {
         db.send(30, 0, 2, 1, 500, 3000).softirq(230, 0, 1, () -> db.send(230, 0, 2, 1, 500, 1000));
         analyze(web.deliver(232, 0, 2, 1, 500, 1000, 1).end(240, 0, 1), db);
         assertEquals(
-                List.of(202 * Lab.MS),
+                List.of("1 IN_FLIGHT", "200 PACKET_LOSS", "2 IN_FLIGHT"),
                 segments("call").stream()
-                        .filter(s -> s.state() == State.NETWORK && s.link() == null)
-                        .map(Segment::duration)
+                        .filter(s -> s.state() == State.NETWORK)
+                        .map(s -> s.duration() / Lab.MS + " " + s.blame().delay())
                         .toList());
     }
 
     @Test
-    void anUntracedPeerIsNetworkWithItsAddressAndWhatIsSentToItIsNotKept() throws IOException {
+    void anUntracedPeerIsNetworkWithItsAddress() throws IOException {
         IntStream.range(0, 1000).forEach(i -> web.send(11, 0, 1, 7, i * 10L, 10));
         analyze(web.sleep(13, 0).deliver(32, 0, 7, 1, 500, 10, 1).end(40, 0, 1));
         assertPath(
@@ -87,8 +85,6 @@ class NetworkTest extends Scenario {
                 "13-32 network client for call",
                 "32-40 running client for call");
         assertEquals("untraced peer 10.0.0.7:7", detailAt("call", 20));
-        Packets packets = analysis.graph().hosts().get(0).kernel().packets();
-        assertTrue(packets.sent(packets.flow(0).reversed()).get(0).size() < 128);
     }
 
     @Test

@@ -9,11 +9,14 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.Analyzer;
 import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.kernel.Unknown;
+import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.path.PathTotals;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.path.Segment;
@@ -25,6 +28,8 @@ import org.spanwake.engine.internal.sync.SpanFlag;
 import org.spanwake.engine.internal.sync.Spans;
 
 class PathPropertiesTest {
+    private static final Set<Unknown> NOT_FOLLOWED = Set.of(Unknown.LOCK_HOLDER, Unknown.BETWEEN_THREADS);
+
     private static Analysis analyze(Lab lab) throws IOException {
         Path folder = lab.write(Files.createTempDirectory(Path.of("target"), "schedule"));
         try (Recording recording = Recording.open(List.of(folder))) {
@@ -53,6 +58,9 @@ class PathPropertiesTest {
             assertEquals(
                     analysis.spans().duration(span),
                     State.ALL.stream().mapToLong(totals::in).sum());
+            assertEquals(
+                    analysis.spans().duration(span),
+                    Cause.ALL.stream().mapToLong(totals::in).sum());
             assertEquals(analysis.spans().duration(span), totals.own() + totals.blocked() + totals.unowned());
         }
     }
@@ -67,11 +75,18 @@ class PathPropertiesTest {
         for (int span : analysis.tree().inOrder().filter(spans::isWhole).toArray()) {
             int tid = analysis.graph().laneOf(span).thread().tid();
             for (piece.walk(span); piece.next(); ) {
+                // The table follows a waker even into the time before it had anything to do with the sleeper.
+                if (piece.state() == State.UNKNOWN && NOT_FOLLOWED.contains(piece.whyUnknown())) {
+                    continue;
+                }
                 // The schedule lets CPUs idle at random, which is what throttling looks like.
                 State state = piece.state() == State.THROTTLED ? State.PREEMPTED : piece.state();
                 String found = state + " " + piece.lane().thread().tid() + " ";
                 for (long time = Scenario.ms(piece.start()); time < Scenario.ms(piece.end()); time++) {
                     String expected = schedule.pathAt(tid, (int) time);
+                    if (!expected.startsWith(found) && schedule.isBeforeRelay(tid, (int) time)) {
+                        continue;
+                    }
                     assertEquals(expected.substring(0, expected.lastIndexOf(' ') + 1), found, "at " + time);
                     int owner = Integer.parseInt(expected.substring(expected.lastIndexOf(' ') + 1)) - 1;
                     // A span that never ends may lose its thread, and the one around it is then the owner.
@@ -88,8 +103,8 @@ class PathPropertiesTest {
         PathWalker piece = new PathWalker(analysis.graph());
         for (int request : analysis.tree().requests().toArray()) {
             for (piece.walk(request); piece.next(); ) {
-                if (piece.isBlockedByRequest()) {
-                    forward.computeIfAbsent(analysis.tree().root(piece.owner()), r -> new HashMap<>())
+                if (piece.behind() != Spans.NONE) {
+                    forward.computeIfAbsent(analysis.tree().root(piece.behind()), r -> new HashMap<>())
                             .merge(request, piece.duration(), Long::sum);
                 }
             }

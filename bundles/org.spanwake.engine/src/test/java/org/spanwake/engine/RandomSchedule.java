@@ -21,6 +21,8 @@ final class RandomSchedule {
         State state;
         int waker;
         long owner;
+        /** The waker had no span, and only later got its work from another thread. */
+        boolean beforeRelay;
     }
 
     final Lab lab = new Lab().threads("1", "2", "3", "4", "5", "6");
@@ -29,6 +31,7 @@ final class RandomSchedule {
     private final Cell[][] table = new Cell[THREADS + 1][STEPS + 1];
     private final State[] states = new State[THREADS + 1];
     private final int[] asleepSince = new int[THREADS + 1];
+    private final int[] givenWorkAt = new int[THREADS + 1];
     private final int[] running = new int[CPUS];
     private final List<Deque<Long>> open =
             Stream.<Deque<Long>>generate(ArrayDeque::new).limit(THREADS + 1).toList();
@@ -103,7 +106,9 @@ final class RandomSchedule {
         for (int past = Math.max(1, asleepSince[sleeper]); past < time; past++) {
             table[sleeper][past].state = waker == NOBODY ? State.TIMER : null;
             table[sleeper][past].waker = waker;
+            table[sleeper][past].beforeRelay = open.get(waker).isEmpty() && past < givenWorkAt[waker];
         }
+        givenWorkAt[sleeper] = waker == NOBODY ? givenWorkAt[sleeper] : time;
         states[sleeper] = State.PREEMPTED;
     }
 
@@ -114,5 +119,11 @@ final class RandomSchedule {
             return pathAt(cell.waker, time);
         }
         return requireNonNullElse(cell.state, State.UNKNOWN) + " " + tid + " " + cell.owner;
+    }
+
+    /** Whether that definition leads to a relay before it had its work, when a path stays with the giver. */
+    boolean isBeforeRelay(int tid, int time) {
+        Cell cell = table[tid][time];
+        return cell.beforeRelay || (cell.state == null && cell.waker != NOBODY && isBeforeRelay(cell.waker, time));
     }
 }

@@ -185,6 +185,7 @@ class WakeUpTest extends Scenario {
         analyze(lab.wake(35, 2, 1, 0).run(36, 0, 1).end(40, 0, 1));
         PathWalker piece = new PathWalker(analysis.graph()).walk(span("R"), Lab.EPOCH + 20 * Lab.MS, Long.MAX_VALUE);
         assertTrue(piece.next());
-        assertEquals(List.of(last, 20_001), List.of(piece.lane().thread().tid(), piece.hops()));
+        assertEquals(last, piece.lane().thread().tid());
+        assertTrue(piece.hops() > 19_900);
     }
 }

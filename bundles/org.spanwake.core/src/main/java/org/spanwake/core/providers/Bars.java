@@ -11,7 +11,7 @@ import org.spanwake.engine.internal.sync.Spans;
  * pixel, the one at its left edge stands for them.
  */
 final class Bars {
-    /** A stretch that is drawn alike. The owner is {@link Spans#NONE} unless another request owns it. */
+    /** A stretch that is drawn alike. The owner is {@link Spans#NONE} unless it is behind another request. */
     record Bar(long start, long end, Palette look, int owner, int lane) {}
 
     private final Query query;
@@ -21,11 +21,11 @@ final class Bars {
         this.query = query;
     }
 
-    /** With {@code byThread}, a bar ends where the path changes thread, and keeps its state whoever owns it. */
+    /** With {@code byThread}, a bar ends where the path changes thread, and shows that thread's state and owner. */
     static List<Bar> of(PathWalker piece, int span, Query query, boolean byThread) {
         Bars bars = new Bars(query);
         for (piece.walk(span, query.from(), Math.max(query.to(), query.to() + 1)); piece.next(); ) {
-            boolean blocked = piece.isBlockedByRequest();
+
             // Timer ticks would chop every bar into pieces.
             State state = piece.state() == State.INTERRUPT && piece.duration() < 2 * query.step()
                     ? State.RUNNING
@@ -33,8 +33,8 @@ final class Bars {
             bars.add(
                     piece.start(),
                     piece.end(),
-                    blocked && !byThread ? Palette.BLOCKED : Palette.of(state),
-                    blocked ? piece.owner() : Spans.NONE,
+                    byThread ? Palette.of(state) : Palette.of(piece.cause()),
+                    byThread && !piece.isBlockedByRequest() ? Spans.NONE : byThread ? piece.owner() : piece.behind(),
                     byThread && piece.hasLane() ? piece.lane().index() : -1);
         }
         return bars.bars;

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.core.RequestSegment;
 import org.spanwake.core.Requests;
 import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.path.Cause;
 
 /** The durations of some requests on a logarithmic scale, against time and as a histogram. */
 public final class LatencyChart {
@@ -64,9 +65,7 @@ public final class LatencyChart {
                 int column = cell((double) (request.getStart() - from) / Math.max(1, to - from), columns);
                 int row = cell(place(request.getLength()), rows);
                 if (grid[column][row] == null) {
-                    grid[column][row] = Collections.max(
-                            List.of(Palette.values()),
-                            Comparator.comparingLong(look -> look.timeOf(request::unblockedIn, request.blocked())));
+                    grid[column][row] = Palette.of(Collections.max(Cause.ALL, Comparator.comparingLong(request::in)));
                 }
             }
         }

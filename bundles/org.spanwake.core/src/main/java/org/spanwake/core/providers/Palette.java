@@ -3,26 +3,38 @@ package org.spanwake.core.providers;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToLongFunction;
 import org.eclipse.tracecompass.tmf.core.model.OutputElementStyle;
 import org.eclipse.tracecompass.tmf.core.model.OutputStyleModel;
 import org.eclipse.tracecompass.tmf.core.model.StyleProperties;
 import org.spanwake.engine.internal.export.Colours;
 import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.path.Cause;
+import org.spanwake.engine.internal.text.Words;
 
-/** How states are drawn. Bars differ in height as well as in colour. */
+/** How causes, and the states of a path's threads, are drawn. Bars differ in height as well as in colour. */
 public enum Palette {
+    CPU(Cause.CPU, 1f),
+    CPU_WAIT(Cause.CPU_WAIT, 0.75f),
+    THROTTLED(Cause.THROTTLED, 1f),
+    LOCK(Cause.LOCK, 1f),
+    POOL(Cause.POOL, 1f),
+    QUEUE(Cause.QUEUE, 0.75f),
+    DEPENDENCY(Cause.DEPENDENCY, 0.75f),
+    DISK(Cause.DISK, 0.5f),
+    NETWORK(Cause.NETWORK, 0.5f),
+    PAUSE(Cause.PAUSE, 1f),
+    MEMORY(Cause.MEMORY, 0.75f),
+    SLEEP(Cause.SLEEP, 0.5f),
+    UNKNOWN(Cause.UNKNOWN, 0.3f),
     RUNNING("Running", Colours.of(State.RUNNING), 1f),
     INTERRUPT("Interrupt", Colours.of(State.INTERRUPT), 1f),
     PREEMPTED("Preempted", Colours.of(State.PREEMPTED), 0.75f),
-    THROTTLED("Throttled", Colours.of(State.THROTTLED), 1f),
-    TIMER("Timer", Colours.of(State.TIMER), 0.5f),
-    DISK("Disk", Colours.of(State.DISK), 0.5f),
-    NETWORK("Network", Colours.of(State.NETWORK), 0.5f),
-    UNKNOWN("Unknown", Colours.of(State.UNKNOWN), 0.3f),
-    BLOCKED("Blocked by a request", Colours.BLOCKED, 1f);
+    TIMER("Timer", Colours.of(State.TIMER), 0.5f);
 
     private static final List<Palette> ALL = List.of(values());
+    private static final List<Palette> OF_STATES =
+            State.ALL.stream().map(state -> valueOf(state.name())).toList();
+
     static final OutputElementStyle ARROW = new OutputElementStyle("ARROW");
 
     private final String title;
@@ -36,8 +48,16 @@ public enum Palette {
         this.height = height;
     }
 
+    Palette(Cause cause, float height) {
+        this(Words.capitalized(cause.label()), Colours.of(cause), height);
+    }
+
+    public static Palette of(Cause cause) {
+        return ALL.get(cause.ordinal());
+    }
+
     public static Palette of(State state) {
-        return ALL.get(state.ordinal());
+        return OF_STATES.get(state.ordinal());
     }
 
     public String title() {
@@ -49,25 +69,21 @@ public enum Palette {
         return colour;
     }
 
-    /** How much of some time is drawn in this way. */
-    long timeOf(ToLongFunction<State> unblocked, long blocked) {
-        return this == BLOCKED ? blocked : unblocked.applyAsLong(State.ALL.get(ordinal()));
-    }
-
     OutputElementStyle style() {
         return style;
     }
 
-    static OutputStyleModel model(String arrowTitle) {
+    /** A view of threads draws their states, and any other the causes. */
+    static OutputStyleModel model(String arrowTitle, boolean byThread) {
         Map<String, OutputElementStyle> styles = new LinkedHashMap<>();
-        for (Palette entry : values()) {
+        for (Palette entry : byThread ? OF_STATES : ALL.subList(0, Cause.ALL.size())) {
             styles.put(
                     entry.name(),
                     new OutputElementStyle(
                             null,
                             Map.of(
                                     StyleProperties.STYLE_NAME, entry.title,
-                                    StyleProperties.STYLE_GROUP, "States",
+                                    StyleProperties.STYLE_GROUP, byThread ? "States" : "Causes",
                                     StyleProperties.BACKGROUND_COLOR, entry.colour,
                                     StyleProperties.HEIGHT, entry.height)));
         }

@@ -49,7 +49,7 @@ abstract class PathDataProvider implements ITimeGraphDataProvider<TimeGraphEntry
     }
 
     OutputStyleModel styles() {
-        return Palette.model(arrowTitle);
+        return Palette.model(arrowTitle, this instanceof CriticalPathDataProvider);
     }
 
     @Override

@@ -11,18 +11,18 @@ import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.RequestSegment;
 import org.spanwake.core.Requests;
 import org.spanwake.core.Sums;
 import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.summary.Bands;
 import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
 
 /**
- * The time of some requests by state, by thread and by blocking request, for two groups side by side.
+ * The time of some requests by cause, by thread and by blocking request, for two groups side by side.
  *
  * @param focusTitle what the first group is: the slow requests, or the selected one
  */
@@ -32,7 +32,7 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
     /**
      * One line. The focus and the typical are means for one request.
      *
-     * @param look null unless it is a state
+     * @param look null unless it is a cause
      * @param request the blocking request, or {@link Spans#NONE}
      */
     public record Row(
@@ -88,17 +88,16 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
                 typical.each(amount.applyAsLong(typical)),
                 look,
                 request);
-        List<Row> states = Stream.of(Palette.values())
-                .map(look ->
-                        row.of(look.title(), sums -> look.timeOf(sums::unblockedIn, sums.blocked()), look, Spans.NONE))
-                .filter(state -> state.total() > 0 || state.typical() > 0)
+        List<Row> causes = Cause.ALL.stream()
+                .map(cause -> row.of(Palette.of(cause).title(), sums -> sums.in(cause), Palette.of(cause), Spans.NONE))
+                .filter(cause -> cause.total() > 0 || cause.typical() > 0)
                 .sorted(Comparator.comparingLong(Row::total).reversed())
                 .toList();
         return new PathSummary(
                 title,
                 focusTitle,
                 List.of(
-                        new Group("By state", states),
+                        new Group("By cause", causes),
                         new Group(
                                 "By thread",
                                 rows(
@@ -133,7 +132,7 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
         return rows;
     }
 
-    public List<Row> states() {
+    public List<Row> causes() {
         return groups.get(0).rows();
     }
 
@@ -142,7 +141,7 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
     }
 
     public List<String> cells(Row row) {
-        long whole = states().stream().mapToLong(Row::total).sum();
+        long whole = causes().stream().mapToLong(Row::total).sum();
         return List.of(
                 row.name(),
                 shown(row.focus()),

@@ -6,6 +6,7 @@ import java.util.Map;
 import org.spanwake.core.Requests;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.path.Reason;
 import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.path.Segments;
 import org.spanwake.engine.internal.sync.Spans;
@@ -21,11 +22,26 @@ final class Tooltips {
         Spans spans = requests.spans();
         Map<String, String> lines = new LinkedHashMap<>();
         for (Segment segment : new Segments(requests.graph()).of(span, time, time + 1)) {
-            lines.put("State", Palette.of(segment.state()).title());
             lines.put(
                     "Cause",
+                    Palette.of(segment.cause()).title()
+                            + (segment.blame().culprit().isEmpty()
+                                    ? ""
+                                    : ": " + segment.blame().culprit()));
+            if (segment.behind() != Spans.NONE) {
+                lines.put(
+                        "Blocking request",
+                        requests.label(requests.graph().tree().root(segment.behind())) + ", trace "
+                                + spans.traceId(segment.behind()));
+            }
+            Reason beneath = segment.blame().beneath();
+            lines.put("Meanwhile it", beneath == null ? "" : beneath.phrase());
+            lines.put("State", Palette.of(segment.state()).title());
+            lines.put(
+                    "Detail",
                     segment.state() == State.RUNNING
-                                    && segment.detail().equals(segment.cause().text())
+                                    && segment.detail()
+                                            .equals(segment.stateDetail().text())
                             ? ""
                             : segment.detail());
             Lane lane = segment.lane();
@@ -39,11 +55,7 @@ final class Tooltips {
                                 .callName(lane.thread(), lane.thread().calls().entryAt(time)));
             }
             lines.put("Wait", (segment.waitKind() + " " + segment.resource()).strip());
-            if (segment.blockedByRequest()) {
-                lines.put(
-                        "Blocking request",
-                        requests.label(segment.owner()) + ", trace " + spans.traceId(segment.owner()));
-            } else if (segment.owner() != Spans.NONE && segment.owner() != span) {
+            if (segment.owner() != Spans.NONE && segment.owner() != span) {
                 lines.put("Working for", requests.label(segment.owner()));
             }
         }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.core.CallsJob;
 import org.spanwake.core.Requests;
 import org.spanwake.engine.internal.findings.Finding;
+import org.spanwake.engine.internal.findings.Findings;
 import org.spanwake.engine.internal.text.Words;
 
 /** What went wrong, in sentences, worst first. A double click shows an example, and each further one the next. */
@@ -84,6 +85,11 @@ public final class FindingsView extends RequestsView {
         clear();
         shownFor = requests;
         shown = current;
+        if (Findings.nothingStandsOut(current)) {
+            append("Nothing stands out.", SWT.BOLD);
+            append("Latency and Path Summary show where the time went.", SWT.NORMAL);
+            append("", SWT.NORMAL);
+        }
         for (Finding finding : current) {
             findings.put(text.getCharCount(), finding);
             append(findings.size() + ". " + finding.summary(), SWT.BOLD);
@@ -93,11 +99,7 @@ public final class FindingsView extends RequestsView {
             append("", SWT.NORMAL);
         }
         findingsEnd = text.getCharCount();
-        if (findings.isEmpty()) {
-            append("None of the known causes stands out.", SWT.BOLD);
-            append("Latency and Path Summary show where the time went.", SWT.NORMAL);
-            append("", SWT.NORMAL);
-        }
+
         if (!requests.warnings().isEmpty()) {
             append("About this recording", SWT.BOLD);
             requests.warnings().forEach(warning -> append(warning, SWT.NORMAL));

@@ -159,7 +159,7 @@ public final class PathSummaryView extends RequestsView {
     }
 
     private static long sum(PathSummary shown, ToLongFunction<PathSummary.Row> amount) {
-        return shown.states().stream().mapToLong(amount).sum();
+        return shown.causes().stream().mapToLong(amount).sum();
     }
 
     private void bar(
@@ -168,7 +168,7 @@ public final class PathSummaryView extends RequestsView {
         double scale = (chart.getSize().x - left - gc.stringExtent("88.8 ms").x - 14.0) / longest;
         gc.drawString(title, 6, y, true);
         long reached = 0;
-        for (PathSummary.Row row : shown.states()) {
+        for (PathSummary.Row row : shown.causes()) {
             gc.setBackground(colour(requireNonNull(row.look())));
             int x = (int) (reached * scale);
             reached += amount.applyAsLong(row);

@@ -5,12 +5,12 @@ import java.util.List;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.hosts.ClockCorrection;
 import org.spanwake.engine.internal.hosts.Host;
-import org.spanwake.engine.internal.path.Arrivals;
 import org.spanwake.engine.internal.recording.Counters;
 import org.spanwake.engine.internal.recording.Need;
 import org.spanwake.engine.internal.spanfile.SpanJoin;
 import org.spanwake.engine.internal.sync.SpanTree;
 import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.waits.Arrivals;
 
 /** A recording, analysed. It holds no file open, does not change, and may be read by any thread. */
 public record Analysis(

@@ -16,7 +16,6 @@ import org.spanwake.engine.internal.hosts.ClockAligner;
 import org.spanwake.engine.internal.hosts.ClockCorrection;
 import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.kernel.KernelHistory;
-import org.spanwake.engine.internal.path.Arrivals;
 import org.spanwake.engine.internal.recording.Counters;
 import org.spanwake.engine.internal.recording.HostTraces;
 import org.spanwake.engine.internal.recording.HowToRecord;
@@ -26,6 +25,8 @@ import org.spanwake.engine.internal.recording.RecordingException;
 import org.spanwake.engine.internal.spanfile.JaegerServer;
 import org.spanwake.engine.internal.spanfile.SpanJoin;
 import org.spanwake.engine.internal.spanfile.SpanSources;
+import org.spanwake.engine.internal.waits.Arrivals;
+import org.spanwake.engine.internal.waits.GraphBuilder;
 
 /** Reads a recording's hosts, puts them on one clock, and builds the merged graph. */
 public final class Analyzer {
@@ -113,14 +114,8 @@ public final class Analyzer {
                 .limit(reading.hosts().size())
                 .toList();
         reading.counters().addAll(spanCounters);
-        MergedGraph graph = MergedGraph.build(
-                reading.hosts(),
-                reading.groundwork(),
-                reading.spans(),
-                reading.tree(),
-                join,
-                reading.counters(),
-                progress);
-        return new Analysis(graph, new Arrivals(graph), allClocks, reading.counters(), join);
+        MergedGraph graph = new MergedGraph(reading.hosts(), reading.spans(), reading.tree(), join);
+        Arrivals arrivals = GraphBuilder.fill(graph, reading.groundwork(), reading.counters(), progress);
+        return new Analysis(graph, arrivals, allClocks, reading.counters(), join);
     }
 }

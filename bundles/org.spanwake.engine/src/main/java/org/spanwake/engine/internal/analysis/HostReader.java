@@ -2,17 +2,13 @@ package org.spanwake.engine.internal.analysis;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
-import java.util.stream.Stream;
 import org.spanwake.ctf.CtfTrace;
-import org.spanwake.engine.internal.graph.Groundwork;
 import org.spanwake.engine.internal.hosts.Host;
-import org.spanwake.engine.internal.kernel.Flow;
 import org.spanwake.engine.internal.kernel.KernelHistory;
 import org.spanwake.engine.internal.kernel.KernelReader;
 import org.spanwake.engine.internal.recording.CgroupLog;
@@ -24,34 +20,18 @@ import org.spanwake.engine.internal.sync.Ownership;
 import org.spanwake.engine.internal.sync.SpanTree;
 import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.sync.SyncReader;
+import org.spanwake.engine.internal.waits.Groundwork;
 
 /** Runs the passes over each host's traces. */
 final class HostReader {
     private final Recording recording;
     private final Progress progress;
     private final List<HostTraces> traces;
-    private final Set<Flow> crossingFlows = new HashSet<>();
 
-    HostReader(Recording recording, Progress progress) throws IOException {
+    HostReader(Recording recording, Progress progress) {
         this.recording = recording;
         this.progress = progress;
         this.traces = recording.hosts();
-        findCrossingFlows();
-    }
-
-    /** Knowing which flows a traced host receives, a sender need not keep what it sends to anyone else. */
-    private void findCrossingFlows() throws IOException {
-        List<CtfTrace> kernels = traces.stream()
-                .flatMap(host -> Stream.ofNullable(host.kernel()))
-                .toList();
-        if (kernels.size() > 1) {
-            LongConsumer bytes = progress.counting(
-                    "Finding connections",
-                    kernels.stream().mapToLong(CtfTrace::bytes).sum());
-            for (CtfTrace kernel : kernels) {
-                crossingFlows.addAll(KernelReader.receivedFlows(kernel, bytes));
-            }
-        }
     }
 
     /** Each host has a transform of its times. A kernel trace that is already read is not read again. */
@@ -77,7 +57,7 @@ final class HostReader {
             if (kernel == null) {
                 kernel = kernelTrace == null
                         ? new KernelHistory(Set.of())
-                        : KernelReader.read(kernelTrace, timeBase, crossingFlows, bytes);
+                        : KernelReader.read(kernelTrace, timeBase, bytes);
             }
             counters.addAll(kernel.counters());
 

@@ -3,7 +3,6 @@ package org.spanwake.engine.internal.analysis;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import org.spanwake.engine.internal.graph.Groundwork;
 import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.kernel.KernelHistory;
 import org.spanwake.engine.internal.recording.CgroupLog;
@@ -13,6 +12,7 @@ import org.spanwake.engine.internal.spanfile.SpanJoin;
 import org.spanwake.engine.internal.sync.SpanEditor;
 import org.spanwake.engine.internal.sync.SpanTree;
 import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.waits.Groundwork;
 
 /** The hosts and spans of a recording, before they are linked. */
 record Reading(List<Host> hosts, List<Groundwork> groundwork, Spans spans, SpanTree tree, Counters counters) {

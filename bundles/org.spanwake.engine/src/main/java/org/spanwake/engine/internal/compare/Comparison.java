@@ -31,7 +31,7 @@ public record Comparison(Side before, Side after, List<Pair> operations) {
     /**
      * One operation.
      *
-     * @param changes that of {@link #LATENCY} and then the causes, largest first; none unless it was compared
+     * @param changes that of {@link #LATENCY} then the typed causes and then the others, each largest first; none unless it was compared
      */
     public record Pair(
             String service,
@@ -71,9 +71,7 @@ public record Comparison(Side before, Side after, List<Pair> operations) {
         long least = Math.round(Math.max(old.latency().mean(), now.latency().mean()) * leastPercent / 100);
         Set<String> causes = new TreeSet<>(old.causes().keySet());
         causes.addAll(now.causes().keySet());
-        if (old.estimated() || now.estimated()) {
-            causes.retainAll(Profile.BASIC_CAUSES);
-        }
+        causes.removeIf(cause -> !old.states(cause) || !now.states(cause));
         return Stream.concat(
                         Stream.of(Change.of(LATENCY, old.latency(), old.count(), now.latency(), now.count(), least)),
                         causes.stream()
@@ -84,7 +82,8 @@ public record Comparison(Side before, Side after, List<Pair> operations) {
                                         now.causes().getOrDefault(cause, Spread.NONE),
                                         now.count(),
                                         least))
-                                .sorted(Comparator.comparingLong(change -> -Math.abs(change.difference()))))
+                                .sorted(Comparator.comparing((Change change) -> !Profile.isTyped(change.cause()))
+                                        .thenComparingLong(change -> -Math.abs(change.difference()))))
                 .toList();
     }
 

@@ -37,15 +37,14 @@ public sealed interface Gate {
             List<Comparison.Pair> compared = comparison.operations().stream()
                     .filter(pair -> pair.status() == Comparison.Status.COMPARED)
                     .toList();
-            boolean basic =
-                    cause.equals(ANY) || cause.equals(Comparison.LATENCY) || Profile.BASIC_CAUSES.contains(cause);
+            boolean basic = cause.equals(ANY) || cause.equals(Comparison.LATENCY);
             if (compared.isEmpty()) {
                 return Stream.of("no operation has " + Comparison.LEAST_REQUESTS + " requests on both sides, so '"
                         + cause + "' cannot be judged");
             } else if (!basic
                     && Stream.of(comparison.before(), comparison.after())
                             .flatMap(side -> side.operations().stream())
-                            .anyMatch(Profile::estimated)) {
+                            .anyMatch(profile -> !profile.states(cause))) {
                 return Stream.of("a summary from an earlier release does not state '" + cause + "'; save it again");
             }
             return compared.stream()

@@ -6,6 +6,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.graph.Wait;
+import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.text.Words;
 
 /**
@@ -14,6 +15,7 @@ import org.spanwake.engine.internal.text.Words;
  * @param percentiles the durations at {@link #PERCENTILES}, by those names
  * @param causes the time of a request by cause, without the causes that took none
  * @param estimated whether it is from a summary that stated neither deviations nor waits
+ * @param typed whether it states the time of each {@link Cause}, which the first release did not
  */
 public record Profile(
         String service,
@@ -22,7 +24,8 @@ public record Profile(
         Map<String, Long> percentiles,
         Spread latency,
         Map<String, Spread> causes,
-        boolean estimated) {
+        boolean estimated,
+        boolean typed) {
     public static final List<String> PERCENTILES = List.of("p50", "p95", "p99", "max");
 
     static final String OTHER_REQUEST = "other_request";
@@ -37,9 +40,20 @@ public record Profile(
     public static final List<String> CAUSES = Stream.of(
                     BASIC_CAUSES.stream(),
                     Wait.ALL.stream().map(wait -> "wait_" + Words.id(wait)),
-                    Stream.of(QUEUED_BEFORE))
+                    Stream.of(QUEUED_BEFORE),
+                    Cause.ALL.stream().map(Cause::key))
             .flatMap(Function.identity())
             .toList();
+
+    /** Whether a cause is a {@link Cause}, and not a state, a wait or a span. */
+    public static boolean isTyped(String cause) {
+        return Cause.ALL.stream().anyMatch(one -> one.key().equals(cause));
+    }
+
+    /** Whether a cause that is not listed took no time, rather than is not known. */
+    boolean states(String cause) {
+        return estimated ? BASIC_CAUSES.contains(cause) : typed || !isTyped(cause);
+    }
 
     public String label() {
         return service + " " + operation;

@@ -9,6 +9,7 @@ import org.spanwake.engine.internal.column.IntColumn;
 import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.kernel.Unknown;
+import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.summary.Operation;
 import org.spanwake.engine.internal.summary.Summary;
@@ -76,12 +77,14 @@ public final class Profiler {
                         "max", operation.percentile(100)),
                 latency,
                 causes,
-                false);
+                false,
+                true);
     }
 
     private void add(int request, double weight, Map<String, double[]> sums) {
         Spans spans = analysis.spans();
         long[] nanos = new long[Profile.CAUSES.size()];
+        int firstTyped = nanos.length - Cause.ALL.size();
         Map<String, Long> amounts = new HashMap<>();
         for (piece.walk(request); piece.next(); ) {
             Link wait = piece.firstWait();
@@ -92,9 +95,10 @@ public final class Profiler {
                 nanos[Profile.BASIC_CAUSES.size() + wait.kind().ordinal()] += piece.duration();
             }
             nanos[piece.state().ordinal()] += piece.duration();
+            nanos[firstTyped + piece.cause().ordinal()] += piece.duration();
             nanos[State.ALL.size()] += piece.isBlockedByRequest() ? piece.duration() : 0;
         }
-        nanos[nanos.length - 1] = analysis.arrivals().queuedBefore(request);
+        nanos[firstTyped - 1] = analysis.arrivals().queuedBefore(request);
         for (int i = 0; i < nanos.length; i++) {
             if (nanos[i] > 0) {
                 amounts.put(Profile.CAUSES.get(i), nanos[i]);

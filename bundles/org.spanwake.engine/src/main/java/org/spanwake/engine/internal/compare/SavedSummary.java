@@ -17,6 +17,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipException;
+import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.recording.RecordingException;
 import org.spanwake.engine.internal.recording.SpanFile;
 import org.spanwake.engine.internal.spanfile.BadRecord;
@@ -76,6 +77,8 @@ public final class SavedSummary {
         if (operations.stream().anyMatch(Profile::estimated)) {
             warnings.add(
                     "the summary is from an earlier release, so its noise is estimated and waits are not compared");
+        } else if (!operations.stream().allMatch(Profile::typed)) {
+            warnings.add("the summary is from an earlier release, so only states and waits are compared");
         }
         return new Side(path.toString(), operations, warnings);
     }
@@ -99,7 +102,8 @@ public final class SavedSummary {
                 percentiles,
                 estimated ? estimate(operation, "total_ns") : spread(operation.object("latency")),
                 causes,
-                estimated);
+                estimated,
+                operation.has(Cause.CPU.key() + "_ns"));
     }
 
     private static Spread spread(JsonRecord spread) {

@@ -11,7 +11,6 @@ import java.util.function.Predicate;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.graph.Wait;
-import org.spanwake.engine.internal.path.Arrivals;
 import org.spanwake.engine.internal.path.PathTotals;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.spanfile.SpanDetails;
@@ -20,6 +19,7 @@ import org.spanwake.engine.internal.sync.SpanFlag;
 import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.sync.TraceId;
 import org.spanwake.engine.internal.text.Words;
+import org.spanwake.engine.internal.waits.Arrivals;
 
 /** Goes through a job's traces one at a time, each span with its time by state and with the spans added below it. */
 final class ExportedTraces {

@@ -4,13 +4,13 @@ import com.carrotsearch.hppc.IntHashSet;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.summary.Operation;
 import org.spanwake.engine.internal.summary.Summarizer;
@@ -38,11 +38,20 @@ final class HtmlCharts {
     void write(Operation operation) throws IOException {
         html.add(
                 "<section class=\"operation\"><h3>%s</h3><p class=\"note\">Slow"
-                        + " against typical: %s</p><div class=\"pair\">",
-                Html.name(operation.label()), SummaryText.contrast(operation));
+                        + " against typical: %s%s</p><div class=\"pair\">",
+                Html.name(operation.label()), SummaryText.contrast(operation), withQueue(operation));
         histogram(operation.durations().stream().toArray());
         bands(operation.requests().toArray());
         html.add("</div></section>\n");
+    }
+
+    private static String withQueue(Operation operation) {
+        long[] latencies = operation.latenciesWithQueue();
+        return latencies.length == 0
+                ? ""
+                : " From arrival, with the wait before the span: p50 "
+                        + Words.duration(Sorted.percentile(latencies, 50)) + ", p95 "
+                        + Words.duration(Sorted.percentile(latencies, 95)) + ".";
     }
 
     /** Latencies spread over orders of magnitude, so the bins grow by a constant factor. */
@@ -101,7 +110,7 @@ final class HtmlCharts {
             html.add(
                     "<tr><td>%s<td class=\"n\">%s<td class=\"n\">%s<td class=\"wide\">",
                     band.getKey(), Words.count(tally.requests(), "request"), Words.duration(tally.each(tally.nanos())));
-            bar(SummaryText.parts(tally), tally.requests(), scale * tally.requests());
+            bar(tally.parts(), tally.requests(), scale * tally.requests());
             html.add("</tr>");
         }
         html.add("</table></figure>");
@@ -109,16 +118,16 @@ final class HtmlCharts {
 
     /** The parts of some requests' time, in one order for all bars. The full width stands for {@code scale}. */
     void bar(Map<String, Long> parts, long requests, long scale) throws IOException {
-        List<String> states = State.ALL.stream().map(Words::id).toList();
+
         long whole = parts.values().stream().mapToLong(Long::longValue).sum();
         html.add("<div class=\"bar\">");
         for (Map.Entry<String, Long> part : new TreeMap<>(parts).entrySet()) {
             String name = part.getKey();
-            String style = states.contains(name)
-                    ? name
-                    : name.equals(Tally.BLOCKED)
-                            ? HtmlReport.BLOCKED
-                            : "own shade" + Math.floorMod(name.hashCode(), SHADES);
+            String style = Cause.ALL.stream()
+                    .filter(cause -> cause.label().equals(name))
+                    .map(Cause::key)
+                    .findFirst()
+                    .orElse("own shade" + Math.floorMod(name.hashCode(), SHADES));
             if (part.getValue() >= scale / VISIBLE) {
                 html.add(
                         "<span class=\"%s\" style=\"width:%s\" title=\"%s: %s a request (%s)\">%s</span>",

@@ -2,6 +2,7 @@ package org.spanwake.engine.internal.export;
 
 import java.io.IOException;
 import java.util.Map;
+import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.text.Words;
 
 /** A flame graph, hanging from the top, as boxes within boxes. A box that is hidden leaves its width to the others. */
@@ -33,7 +34,7 @@ final class HtmlFlame {
                 switch (frame.level()) {
                     case SPAN -> "span";
                     case WAIT -> "wait";
-                    case BLOCKER -> HtmlReport.BLOCKED;
+                    case BLOCKER -> Cause.LOCK.key();
                     case STATE -> frame.name();
                 };
         html.add(

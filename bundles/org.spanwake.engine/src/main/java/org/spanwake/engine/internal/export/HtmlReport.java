@@ -12,11 +12,12 @@ import java.util.List;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.findings.Finding;
+import org.spanwake.engine.internal.findings.Findings;
 import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.summary.Operation;
 import org.spanwake.engine.internal.summary.Summary;
-import org.spanwake.engine.internal.summary.Tally;
 import org.spanwake.engine.internal.text.Words;
 
 /**
@@ -24,7 +25,6 @@ import org.spanwake.engine.internal.text.Words;
  * is capped, so its size does not grow with the recording.
  */
 public final class HtmlReport {
-    static final String BLOCKED = "blocked";
 
     private static final int MOST_ROWS = 100;
     private static final int MOST_CHARTS = 12;
@@ -54,7 +54,10 @@ public final class HtmlReport {
         for (State state : State.ALL) {
             report.html.add(".%s { background: %s; }\n", Words.id(state), Colours.of(state));
         }
-        report.html.add(".%s { background: %s; }\n</style></head>\n<body>\n", BLOCKED, Colours.BLOCKED);
+        for (Cause cause : Cause.ALL) {
+            report.html.add(".%s { background: %s; }\n", cause.key(), Colours.of(cause));
+        }
+        report.html.add("</style></head>\n<body>\n");
         report.body(findings, title, progress);
         out.write("<script>" + script + "</script>\n</body></html>\n");
     }
@@ -76,10 +79,10 @@ public final class HtmlReport {
         html.add("</p>\n<nav><a href=\"#findings\">Findings</a> <a href=\"#operations\">Operations</a>"
                 + " <a href=\"#flame\">Flame graph</a> <a"
                 + " href=\"#slowest\">Slowest requests</a><span class=\"legend\">");
-        for (State state : State.ALL) {
-            html.add("<span><i class=\"%s\"></i>%1$s</span>", Words.id(state));
+        for (Cause cause : Cause.ALL) {
+            html.add("<span><i class=\"%s\"></i>%s</span>", cause.key(), cause.label());
         }
-        html.add("<span><i class=\"%s\"></i>%s</span></span></nav>\n", BLOCKED, Tally.BLOCKED);
+        html.add("</span></nav>\n");
         warnings();
         List<Integer> drawn = HtmlTimelines.choose(summary, findings);
         findings(findings, drawn);
@@ -111,7 +114,7 @@ public final class HtmlReport {
 
     private void findings(List<Finding> findings, List<Integer> drawn) throws IOException {
         html.add("<h2 id=\"findings\">Findings</h2>\n");
-        if (findings.isEmpty()) {
+        if (Findings.nothingStandsOut(findings)) {
             html.add("<p>%s</p>\n", SummaryText.noFindings(summary));
         }
         for (Finding finding : findings) {
@@ -152,13 +155,15 @@ public final class HtmlReport {
             }
             html.add("<td>");
             charts.bar(
-                    SummaryText.parts(operation.all()),
+                    operation.all().parts(),
                     operation.all().requests(),
                     operation.all().nanos());
             html.add("</tr>\n");
         }
         html.add("</table>\n");
-
+        if (!SummaryText.unseenQueue(summary).isEmpty()) {
+            html.add("<p class=\"note\">%s</p>\n", SummaryText.unseenQueue(summary));
+        }
         for (int i = 0; i < Math.min(MOST_CHARTS, all.size()); i++) {
             charts.write(all.get(i));
         }

@@ -17,9 +17,9 @@ import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.findings.Finding;
 import org.spanwake.engine.internal.graph.Lane;
-import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.path.Segments;
+import org.spanwake.engine.internal.path.StateDetail;
 import org.spanwake.engine.internal.summary.Account;
 import org.spanwake.engine.internal.summary.HoldUp;
 import org.spanwake.engine.internal.summary.Summary;
@@ -156,16 +156,19 @@ final class HtmlTimelines {
 
     /** A style, and after a colon what sets the segment apart from neighbours of that style. */
     private String look(int span, Segment segment) {
-        if (segment.blockedByRequest()) {
-            return HtmlReport.BLOCKED + ":" + analysis.tree().root(segment.owner());
+        if (segment.behind() != Spans.NONE) {
+            return segment.cause().key() + " blocked:" + analysis.tree().root(segment.behind());
         }
-        return segment.cause() instanceof Cause.OwnTime && segment.owner() == span ? "own" : Words.id(segment.state());
+        return segment.stateDetail() instanceof StateDetail.OwnTime && segment.owner() == span
+                ? "own"
+                : segment.cause().key();
     }
 
     private String tooltip(Segment segment) {
         Lane lane = segment.lane();
         return Stream.of(
-                        segment.blockedByRequest() ? "behind request " + spans.traceId(segment.owner()) : "",
+                        segment.cause().label(),
+                        segment.behind() != Spans.NONE ? "behind request " + spans.traceId(segment.behind()) : "",
                         segment.waitKind().isEmpty() ? "" : "wait: " + segment.waitKind(),
                         Words.id(segment.state())
                                 + (lane == null ? "" : " on " + lane.thread().name()),

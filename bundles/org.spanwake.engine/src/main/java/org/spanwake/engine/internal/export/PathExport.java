@@ -11,6 +11,8 @@ import java.util.stream.Collectors;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.path.Blame;
+import org.spanwake.engine.internal.path.Reason;
 import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.path.Segments;
 import org.spanwake.engine.internal.sync.Spans;
@@ -32,7 +34,15 @@ public final class PathExport {
             "wait",
             "resource",
             "detail",
-            "quality");
+            "quality",
+            "cause",
+            "culprit",
+            "behind_trace_id",
+            "behind_span_id",
+            "underlying_cause",
+            "underlying_culprit",
+            "cause_detail",
+            "finding");
     /** In text, runs of segments that are each shorter than this part of the span are folded. */
     private static final int DETAIL = 100;
 
@@ -57,6 +67,9 @@ public final class PathExport {
                 for (Segment segment : path) {
                     Lane lane = segment.lane();
                     boolean owned = segment.owner() != Spans.NONE;
+                    boolean behind = segment.behind() != Spans.NONE;
+                    Blame blame = segment.blame();
+                    Reason beneath = blame.beneath();
                     rows.row(List.of(
                             traceId,
                             spanId,
@@ -71,7 +84,15 @@ public final class PathExport {
                             segment.waitKind(),
                             segment.resource(),
                             segment.detail(),
-                            quality));
+                            quality,
+                            Words.id(blame.cause()),
+                            blame.culprit(),
+                            behind ? spans.traceId(segment.behind()) : "",
+                            behind ? spans.spanId(segment.behind()) : "",
+                            beneath == null ? "" : Words.id(beneath.delay().cause()),
+                            beneath == null ? "" : beneath.culprit(),
+                            blame.direct().detail(),
+                            blame.delay().finding()));
                 }
             }
         }
@@ -83,7 +104,7 @@ public final class PathExport {
         page.line(SpanExport.name(spans, span) + "  " + Words.duration(spans.duration(span)) + "  trace "
                 + spans.traceId(span) + "  span " + spans.spanId(span) + SpanExport.flags(quality));
         List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("at", "for", "state", "thread", "wait", "working for", "detail"));
+        rows.add(List.of("at", "for", "cause", "behind", "state", "thread", "wait", "working for", "detail"));
         long brief = spans.duration(span) / DETAIL;
         for (int from = 0; from < path.size(); ) {
             int to = from + 1;
@@ -93,7 +114,7 @@ public final class PathExport {
             rows.add(textRow(analysis, span, path.subList(from, to)));
             from = to;
         }
-        page.table("  ", "rrlllll", rows);
+        page.table("  ", "rrlllllll", rows);
         page.line("");
     }
 
@@ -101,6 +122,7 @@ public final class PathExport {
     private static boolean isFolded(Segment a, Segment b, long brief) {
         return a.lane() == b.lane()
                 && a.owner() == b.owner()
+                && a.behind() == b.behind()
                 && a.waitKind().equals(b.waitKind())
                 && isRunningOrBrief(a, brief)
                 && isRunningOrBrief(b, brief);
@@ -128,13 +150,30 @@ public final class PathExport {
         return List.of(
                 "+" + Words.duration(first.start() - spans.start(span)),
                 Words.duration(duration),
+                Collections.max(
+                                run.stream()
+                                        .collect(Collectors.groupingBy(
+                                                Segment::cause,
+                                                TreeMap::new,
+                                                Collectors.summingLong(Segment::duration)))
+                                        .entrySet(),
+                                Map.Entry.comparingByValue())
+                        .getKey()
+                        .label(),
+                first.behind() == Spans.NONE
+                        ? ""
+                        : spans.operation(analysis.tree().root(first.behind())) + " " + spans.traceId(first.behind()),
                 Words.id(main),
                 lane == null ? "" : analysis.graph().label(lane),
                 first.waitKind(),
                 first.owner() == Spans.NONE
                         ? ""
                         : spans.operation(first.owner())
-                                + (first.blockedByRequest() ? " of request " + spans.traceId(first.owner()) : ""),
+                                + (first.blockedByRequest()
+                                                && (first.behind() == Spans.NONE
+                                                        || !spans.sameTrace(first.owner(), first.behind()))
+                                        ? " of request " + spans.traceId(first.owner())
+                                        : ""),
                 run.size() == 1 ? first.detail() : others.isEmpty() ? "" : "includes " + others);
     }
 }

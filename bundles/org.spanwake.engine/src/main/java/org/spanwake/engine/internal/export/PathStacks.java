@@ -80,8 +80,8 @@ final class PathStacks {
                 Waiter waiter = waiters.find(request);
                 Link link = waiter.link();
                 Wait kind = link == null ? null : link.kind();
-                int blocker = piece.isBlockedByRequest()
-                        ? analysis.spans().operationId(analysis.tree().root(piece.owner()))
+                int blocker = piece.behind() != Spans.NONE
+                        ? analysis.spans().operationId(analysis.tree().root(piece.behind()))
                         : Spans.NONE;
                 if (last == null || last.span() != waiter.span() || last.kind() != kind || last.blocker() != blocker) {
                     last = new Key(waiter.span(), kind, blocker);

@@ -15,13 +15,15 @@ import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.graph.Wait;
-import org.spanwake.engine.internal.path.Arrivals;
+import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.path.PathTotals;
 import org.spanwake.engine.internal.path.PathWalker;
+import org.spanwake.engine.internal.path.QueuedBehind;
 import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
+import org.spanwake.engine.internal.waits.Arrivals;
 
-/** A row for each span, with its time by state, by owner and by wait. */
+/** A row for each span, with its time by cause, by state, by owner and by wait. */
 public final class SpanExport {
     private static final List<String> COLUMNS = Stream.of(
                     Stream.of("trace_id", "span_id", "parent_id", "service", "operation", "start_ns", "duration_ns"),
@@ -29,7 +31,9 @@ public final class SpanExport {
                     State.ALL.stream().map(state -> Words.id(state) + "_ns"),
                     Stream.of("own_request_ns", "other_request_ns", "no_request_ns"),
                     Wait.ALL.stream().map(wait -> "wait_" + Words.id(wait) + "_ns"),
-                    Stream.of("top_blocker_trace_id", "quality"))
+                    Stream.of("top_blocker_trace_id", "quality"),
+                    Cause.ALL.stream().map(cause -> cause.key() + "_ns"),
+                    Stream.of("behind_ns", "queued_behind_trace_id"))
             .flatMap(Function.identity())
             .toList();
 
@@ -43,12 +47,13 @@ public final class SpanExport {
         }
         try (Rows rows = Rows.open(format, COLUMNS, out)) {
             for (int span : selected) {
-                rows.row(cells(analysis, span, new PathTotals(analysis.graph(), walker, span)));
+                rows.row(cells(analysis, span, walker));
             }
         }
     }
 
-    private static List<@Nullable Object> cells(Analysis analysis, int span, PathTotals totals) {
+    private static List<@Nullable Object> cells(Analysis analysis, int span, PathWalker walker) {
+        PathTotals totals = new PathTotals(analysis.graph(), walker, span);
         Spans spans = analysis.spans();
         Lane lane = analysis.graph().laneOf(span);
         long queued = analysis.arrivals().queuedBefore(span);
@@ -69,6 +74,11 @@ public final class SpanExport {
         Wait.ALL.forEach(wait -> cells.add(totals.in(wait)));
         cells.add(totals.topBlocker() == Spans.NONE ? "" : spans.traceId(totals.topBlocker()));
         cells.add(totals.quality());
+        Cause.ALL.forEach(cause -> cells.add(totals.in(cause)));
+        cells.add(totals.behind());
+        int holder =
+                queued <= 0 ? Spans.NONE : QueuedBehind.of(walker, span, queued).topHolder();
+        cells.add(holder == Spans.NONE ? "" : spans.traceId(holder));
         return cells;
     }
 
@@ -83,18 +93,18 @@ public final class SpanExport {
         page.line(String.format(layout, "trace", "id", "span", "duration", "where the time went"));
         for (int span : selected) {
             PathTotals totals = new PathTotals(analysis.graph(), walker, span);
-            Map<String, Long> states = new LinkedHashMap<>();
-            State.ALL.stream()
-                    .sorted(Comparator.comparingLong(state -> -totals.in(state)))
-                    .forEach(state -> states.put(Words.id(state), totals.in(state)));
-            String blocked = TextPage.shares(Map.of("; other requests own", totals.blocked()), spans.duration(span));
+            Map<String, Long> causes = new LinkedHashMap<>();
+            Cause.ALL.stream()
+                    .sorted(Comparator.comparingLong(cause -> -totals.in(cause)))
+                    .forEach(cause -> causes.put(cause.label(), totals.in(cause)));
+            String blocked = TextPage.shares(Map.of("; behind other requests", totals.behind()), spans.duration(span));
             page.line(String.format(
                     layout,
                     spans.traceId(span),
                     spans.spanId(span),
                     Words.printable(name(spans, span)),
                     Words.duration(spans.duration(span)),
-                    TextPage.shares(states, spans.duration(span)) + blocked + flags(totals.quality())));
+                    TextPage.shares(causes, spans.duration(span)) + blocked + flags(totals.quality())));
         }
     }
 

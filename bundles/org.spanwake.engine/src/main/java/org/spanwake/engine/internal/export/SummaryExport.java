@@ -21,6 +21,7 @@ import org.spanwake.engine.internal.findings.Findings;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.hosts.ClockCorrection;
 import org.spanwake.engine.internal.hosts.Host;
+import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.recording.Counters;
 import org.spanwake.engine.internal.summary.Operation;
 import org.spanwake.engine.internal.summary.Summary;
@@ -43,7 +44,16 @@ public final class SummaryExport {
             case JSON -> JsonValues.writeDocument(document(summary, findings), out);
             case CSV -> {
                 Operation blank = new Operation(
-                        "", "", new IntColumn(), new LongColumn(), new long[0], new Tally(), new Tally(), new Tally());
+                        "",
+                        "",
+                        new IntColumn(),
+                        new LongColumn(),
+                        new long[0],
+                        new long[0],
+                        new Tally(),
+                        new Tally(),
+                        new Tally(),
+                        new Tally());
                 try (Rows rows = Rows.open(format, List.copyOf(figures(blank).keySet()), out)) {
                     for (Operation operation : summary.operations()) {
                         rows.row(new ArrayList<>(figures(operation).values()));
@@ -66,6 +76,14 @@ public final class SummaryExport {
         figures.putAll(time(operation.all()));
         figures.put("queued_before_p50_ns", queued.length == 0 ? null : Sorted.percentile(queued, 50));
         figures.put("queued_before_p95_ns", queued.length == 0 ? null : Sorted.percentile(queued, 95));
+        figures.putAll(causes(operation.all()));
+        long[] latencies = operation.latenciesWithQueue();
+        figures.put("with_queue_count", latencies.length);
+        for (int percent : new int[] {50, 95, 99, 100}) {
+            figures.put(
+                    "with_queue_" + (percent == 100 ? "max" : "p" + percent) + "_ns",
+                    latencies.length == 0 ? null : Sorted.percentile(latencies, percent));
+        }
         return figures;
     }
 
@@ -75,6 +93,18 @@ public final class SummaryExport {
         time.put("other_request_ns", tally.blocked());
         time.put("flagged_count", tally.flagged());
         return time;
+    }
+
+    private static Map<String, @Nullable Object> causes(Tally tally) {
+        Map<String, @Nullable Object> causes = new LinkedHashMap<>();
+        Cause.ALL.forEach(cause -> causes.put(cause.key() + "_ns", tally.in(cause)));
+        return causes;
+    }
+
+    private static Object timeAndCauses(Tally tally) {
+        Map<String, @Nullable Object> both = time(tally);
+        both.putAll(causes(tally));
+        return both;
     }
 
     private static Object document(Summary summary, List<Finding> findings) {
@@ -88,7 +118,7 @@ public final class SummaryExport {
                 "cut_requests",
                 summary.cutRequests(),
                 "requests",
-                time(summary.all()),
+                timeAndCauses(summary.all()),
                 "hosts",
                 analysis.tracedHosts().stream()
                         .map(host -> host(host, analysis.clocks().get(host.index())))
@@ -138,8 +168,8 @@ public final class SummaryExport {
 
     private static Object operation(Operation operation, Profile profile) {
         Map<String, @Nullable Object> object = figures(operation);
-        object.put("typical", time(operation.typical()));
-        object.put("slow", time(operation.slow()));
+        object.put("typical", timeAndCauses(operation.typical()));
+        object.put("slow", timeAndCauses(operation.slow()));
         object.put("latency", spread(profile.latency()));
         Map<String, Object> causes = new LinkedHashMap<>();
         profile.causes().forEach((cause, spread) -> causes.put(cause, spread(spread)));

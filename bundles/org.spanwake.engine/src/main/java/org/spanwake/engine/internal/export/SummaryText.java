@@ -3,17 +3,17 @@ package org.spanwake.engine.internal.export;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.findings.Finding;
-import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.findings.Findings;
 import org.spanwake.engine.internal.hosts.Host;
-import org.spanwake.engine.internal.summary.Delay;
+import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.summary.HoldUp;
 import org.spanwake.engine.internal.summary.Operation;
 import org.spanwake.engine.internal.summary.Summary;
@@ -78,7 +78,7 @@ final class SummaryText {
                     operation.name(),
                     Words.number(operation.all().requests())));
             IntStream.of(50, 95, 99, 100).forEach(percent -> row.add(Words.duration(operation.percentile(percent))));
-            row.add(TextPage.shares(parts(operation.all()), operation.all().nanos()));
+            row.add(TextPage.shares(operation.all().parts(), operation.all().nanos()));
             rows.add(row);
         }
         page.line("");
@@ -87,20 +87,11 @@ final class SummaryText {
             page.line("and " + Words.count(summary.operations().size() - shown.size(), "smaller operation")
                     + ": see --format csv");
         }
+        withQueue(shown);
         page.heading("Slow against typical");
         for (Operation operation : shown) {
             page.paragraph("  ", operation.label() + ": " + contrast(operation));
         }
-    }
-
-    /** A tally's parts, largest first. Unknown time that is inferred to be some span's goes by that span's name. */
-    static Map<String, Long> parts(Tally tally) {
-        Map<String, Long> parts = new LinkedHashMap<>(tally.parts());
-        tally.culprits(Delay.OWN_TIME).forEach((span, nanos) -> {
-            parts.merge(Words.id(State.UNKNOWN), -nanos, Long::sum);
-            parts.put("in " + span, nanos);
-        });
-        return Tally.largestFirst(parts);
     }
 
     static String contrast(Operation operation) {
@@ -110,21 +101,60 @@ final class SummaryText {
         Tally slow = operation.slow();
         Tally typical = operation.typical();
         long excess = operation.excess(Tally::nanos);
-        String growth = parts(slow).keySet().stream()
+        String growth = slow.parts().keySet().stream()
                 .map(part ->
-                        Map.entry(part, operation.excess(tally -> parts(tally).getOrDefault(part, 0L))))
+                        Map.entry(part, operation.excess(tally -> tally.parts().getOrDefault(part, 0L))))
                 .sorted(Map.Entry.<String, Long>comparingByValue().reversed().thenComparing(Map.Entry.comparingByKey()))
                 .filter(part -> part.getValue() > 0 && part.getValue() >= excess / 10)
                 .limit(3)
                 .map(part -> part.getKey() + " +" + Words.duration(part.getValue()))
                 .collect(Collectors.joining(", "));
-        long[] queued = operation.queuedBefore();
+
         return Words.duration(slow.each(slow.nanos())) + " against " + Words.duration(typical.each(typical.nanos()))
-                + (growth.isEmpty() ? "." : " (" + growth + ").")
-                + (queued.length == 0
-                        ? ""
-                        : " Queued before the span: p50 " + Words.duration(Sorted.percentile(queued, 50)) + ", p95 "
-                                + Words.duration(Sorted.percentile(queued, 95)) + ".");
+                + (growth.isEmpty() ? "." : " (" + growth + ").");
+    }
+
+    /** What a reader should know of the wait before spans, which no span shows. Empty if that is nothing. */
+    static String unseenQueue(Summary summary) {
+        long unseen = summary.all().requests()
+                - summary.operations().stream()
+                        .mapToLong(operation -> operation.queuedBefore().length)
+                        .sum();
+        return unseen == 0
+                ? ""
+                : "The wait before a request's first span cannot be seen for "
+                        + (unseen == summary.all().requests()
+                                ? "any request"
+                                : Words.number(unseen) + " of "
+                                        + Words.count(summary.all().requests(), "request"))
+                        + ": it takes the packets of the request and of its response.";
+    }
+
+    private void withQueue(List<Operation> shown) throws IOException {
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of("service", "operation", "count", "p50", "p95", "p99", "max", "of which before the span"));
+        for (Operation operation : shown) {
+            long[] latencies = operation.latenciesWithQueue();
+            if (latencies.length > 0) {
+                List<String> row =
+                        new ArrayList<>(List.of(operation.service(), operation.name(), Words.number(latencies.length)));
+                IntStream.of(50, 95, 99, 100)
+                        .forEach(percent -> row.add(Words.duration(Sorted.percentile(latencies, percent))));
+                row.add(Words.percent(Words.share(
+                                LongStream.of(operation.queuedBefore()).sum(),
+                                LongStream.of(latencies).sum()))
+                        + " (p50 " + Words.duration(Sorted.percentile(operation.queuedBefore(), 50)) + ", p95 "
+                        + Words.duration(Sorted.percentile(operation.queuedBefore(), 95)) + ")");
+                rows.add(row);
+            }
+        }
+        page.heading("From arrival, with the wait before the span");
+        if (rows.size() > 1) {
+            page.table("", "llrrrrrl", rows);
+        }
+        if (!unseenQueue(summary).isEmpty()) {
+            page.paragraph("  ", unseenQueue(summary));
+        }
     }
 
     private void slowest() throws IOException {
@@ -146,7 +176,7 @@ final class SummaryText {
 
     private void findings(List<Finding> findings) throws IOException {
         page.heading("Findings");
-        if (findings.isEmpty()) {
+        if (Findings.nothingStandsOut(findings)) {
             page.line("  " + noFindings(summary));
         }
         list(findings, analysis, page);
@@ -154,8 +184,8 @@ final class SummaryText {
 
     static String noFindings(Summary summary) {
         double unknown =
-                Words.share(summary.all().in(State.UNKNOWN), summary.all().nanos());
-        return "None of the known causes stands out"
+                Words.share(summary.all().in(Cause.UNKNOWN), summary.all().nanos());
+        return "Nothing stands out"
                 + (unknown < 0.02 ? "." : ", but " + Words.percent(unknown) + " of the time is unknown.");
     }
 

@@ -1,10 +1,11 @@
 package org.spanwake.engine.internal.findings;
 
 import java.util.stream.Stream;
-import org.spanwake.engine.internal.summary.Delay;
+import org.spanwake.engine.internal.path.Blame;
+import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.summary.Summary;
 
-/** Requests competed with each other, or with their own process, for too few CPUs. */
+/** Requests competed with each other, or with the rest of their service, for too few CPUs. */
 final class CpuSaturation implements Rule {
     /** Some queueing for a CPU is the price of using it well. */
     private static final double NOTABLE = 0.25;
@@ -12,12 +13,15 @@ final class CpuSaturation implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
         Impact impact = Impact.of(summary, Delay.CPU_QUEUE);
+        // The slowest requests of any busy host are those that happened to queue.
+        boolean warns = impact.share(summary.all()) >= NOTABLE
+                || summary.slow().each(impact.in(summary.slow())) >= Impact.ORDINARY;
         return impact.report(
-                NOTABLE,
-                "cpu-saturation",
-                "Requests queued for a CPU behind the service's own work for " + impact.amount() + ".",
-                "Threads of " + impact.culprits(Delay.CPU_QUEUE) + " were runnable while their CPU ran another request"
-                        + " or another thread of the same process.",
-                "Give the service more CPUs, admit fewer requests at once, or make them cheaper.");
+                        NOTABLE,
+                        "Requests queued for a CPU behind the service's own work for " + impact.amount() + ".",
+                        "Their threads were runnable while their CPU ran the service, a caller or a dependency: "
+                                + impact.list(Blame::culprit) + ".",
+                        "Give the service more CPUs, admit fewer requests at once, or make them cheaper.")
+                .map(finding -> warns ? finding : finding.with(Finding.Severity.INFO));
     }
 }

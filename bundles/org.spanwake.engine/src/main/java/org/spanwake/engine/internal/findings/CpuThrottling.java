@@ -5,8 +5,9 @@ import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.spanwake.engine.internal.path.Blame;
+import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.recording.CgroupLog;
-import org.spanwake.engine.internal.summary.Delay;
 import org.spanwake.engine.internal.summary.Summary;
 import org.spanwake.engine.internal.text.Words;
 
@@ -18,7 +19,7 @@ final class CpuThrottling implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
         return Impact.byCulprit(summary, Delay.THROTTLING)
-                .flatMap(limit -> report(summary, limit.getKey(), limit.getValue()));
+                .flatMap(limit -> report(summary, limit.main(Blame::culprit), limit));
     }
 
     private static Stream<Finding> report(Summary summary, String label, Impact impact) {
@@ -29,7 +30,6 @@ final class CpuThrottling implements Rule {
                 .map(CpuThrottling::confirmation);
         return impact.report(
                 NOTABLE,
-                "cpu-throttling",
                 "A CPU limit on " + label + " held requests for " + impact.amount() + ".",
                 "Its threads were runnable, but got no CPU until their quota was refilled. "
                         + confirmation.orElse("This is inferred from idle CPUs and the limit's period timer;"

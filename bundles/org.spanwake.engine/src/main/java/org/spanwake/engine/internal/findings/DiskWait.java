@@ -1,7 +1,8 @@
 package org.spanwake.engine.internal.findings;
 
 import java.util.stream.Stream;
-import org.spanwake.engine.internal.summary.Delay;
+import org.spanwake.engine.internal.path.Blame;
+import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.summary.Summary;
 
 /** Requests waited for block devices. */
@@ -9,14 +10,12 @@ final class DiskWait implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
         Impact impact = Impact.of(summary, Delay.DISK);
-        String ahead = impact.culprits(Delay.DISK_QUEUE);
-        String device =
-                summary.all().culprits(Delay.DISK).keySet().stream().findFirst().orElse("");
+        String ahead = impact.list(blame -> blame.direct().detail());
+        String device = impact.main(Blame::culprit);
         return impact.report(
                 Impact.NOTABLE,
-                "disk-wait",
-                "Requests waited for " + (device.isEmpty() ? "a disk" : "disk, mostly " + device + ",") + " for "
-                        + impact.amount() + ".",
+                impact.victims() + " waited " + impact.amount() + " for "
+                        + (device.isEmpty() ? "a disk" : "disk, mostly " + device) + ".",
                 ahead.isEmpty()
                         ? "No other thread's I/O was seen ahead of theirs."
                         : "Ahead of them in the device's queue was I/O of " + ahead + ".",

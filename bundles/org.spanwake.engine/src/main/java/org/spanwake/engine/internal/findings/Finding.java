@@ -23,6 +23,18 @@ public record Finding(
     public enum Severity {
         INFO,
         WARNING,
-        CRITICAL
+        CRITICAL;
+
+        /** For a cause's shares of all time and of the slow requests' time. The slow are few, and vary by chance. */
+        static Severity of(double share, double tailShare) {
+            if (Math.max(share, tailShare) >= Impact.CRITICAL) {
+                return CRITICAL;
+            }
+            return share >= Impact.NOTABLE || tailShare >= Impact.WARNS_IN_TAIL ? WARNING : INFO;
+        }
+    }
+
+    Finding with(Severity other) {
+        return new Finding(id, other, summary, explanation, advice, timeLost, tailShare, examples);
     }
 }

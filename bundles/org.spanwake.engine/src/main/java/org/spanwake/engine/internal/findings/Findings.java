@@ -12,11 +12,16 @@ public final class Findings {
             new NoisyNeighbour(),
             new CpuSaturation(),
             new LockContention(),
+            new ConnectionPool(),
+            new DependencyLock(),
             new PoolQueueing(),
             new ServerSaturation(),
             new DiskWait(),
             new SlowDependency(),
+            new PacketLoss(),
             new GcPause(),
+            new MemoryPressure(),
+            new CpuBound(),
             new SlowSpan(),
             new LostEvents(),
             new UnknownTime(),
@@ -24,9 +29,13 @@ public final class Findings {
 
     private Findings() {}
 
-    /** Ranked by the time lost. */
+    /** Ranked by the time lost, with those that are only for information last. */
     public static List<Finding> of(Summary summary) {
         return ranked(rules(summary));
+    }
+
+    public static boolean nothingStandsOut(List<Finding> findings) {
+        return findings.stream().allMatch(finding -> finding.severity() == Finding.Severity.INFO);
     }
 
     static Stream<Finding> rules(Summary summary) {
@@ -34,7 +43,8 @@ public final class Findings {
     }
 
     static List<Finding> ranked(Stream<Finding> findings) {
-        return findings.sorted(Comparator.comparingLong(Finding::timeLost).reversed())
+        return findings.sorted(Comparator.comparing((Finding finding) -> finding.severity() == Finding.Severity.INFO)
+                        .thenComparingLong(finding -> -finding.timeLost()))
                 .toList();
     }
 }

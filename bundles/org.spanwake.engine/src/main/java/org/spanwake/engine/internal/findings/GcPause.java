@@ -1,7 +1,8 @@
 package org.spanwake.engine.internal.findings;
 
 import java.util.stream.Stream;
-import org.spanwake.engine.internal.summary.Delay;
+import org.spanwake.engine.internal.path.Blame;
+import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.summary.Summary;
 
 /** A runtime stopped all of a process's threads. */
@@ -13,11 +14,10 @@ final class GcPause implements Rule {
         Impact impact = Impact.of(summary, Delay.PAUSE);
         return impact.report(
                 NOTABLE,
-                "gc-pause",
                 "Stop-the-world pauses held requests for " + impact.amount() + ".",
-                "Their threads waited at a safepoint for the VM Thread of " + impact.culprits(Delay.PAUSE)
-                        + ". That is usually a garbage collection.",
-                "See which operation it was with -Xlog:safepoint,gc. Allocate"
-                        + " less, enlarge the heap, or use a concurrent collector.");
+                "Their threads waited at a safepoint for the VM Thread of " + impact.list(Blame::culprit)
+                        + ". That is usually a garbage collection."
+                        + impact.sentence("Meanwhile the runtime", Impact::meanwhile),
+                "See which operation it was with -Xlog:safepoint,gc. Allocate less, enlarge the heap, or use a concurrent collector.");
     }
 }

@@ -201,10 +201,11 @@ public final class IoFindings {
                                 ? ""
                                 : ", and the other " + Words.number(others) + " took "
                                         + Words.duration((operation.all().nanos() - part.latency()) / others))
-                        + "; a slow request loses "
-                        + Words.duration(operation.slow().each(part.slow()))
-                        + " to them and a typical one "
-                        + Words.duration(operation.typical().each(part.typical())) + ".",
+                        + Impact.contrast(
+                                "",
+                                operation.slow().each(part.slow()),
+                                operation.typical().each(part.typical()))
+                        + ".",
                 "Limit the rate of the background I/O, lower its I/O priority, or move it to another device.");
     }
 
@@ -213,11 +214,7 @@ public final class IoFindings {
         double share = Words.share(lost, summary.all().nanos());
         double tail =
                 Words.share(pattern.cost().sum(Cost.Part::slow), summary.slow().nanos());
-        Finding.Severity severity = Math.max(share, tail) >= Impact.CRITICAL
-                ? Finding.Severity.CRITICAL
-                : Math.max(tail, worstShare(pattern)) >= Impact.NOTABLE
-                        ? Finding.Severity.WARNING
-                        : Finding.Severity.INFO;
+        Finding.Severity severity = Finding.Severity.of(share, tail);
         String cost = ", which cost " + Words.duration(lost) + " on critical paths (" + Words.percent(share)
                 + " of all request time).";
         if (lost == 0) {

@@ -2,10 +2,10 @@ package org.spanwake.engine.internal.findings;
 
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.recording.Counter;
 import org.spanwake.engine.internal.recording.Counters;
 import org.spanwake.engine.internal.recording.HowToRecord;
-import org.spanwake.engine.internal.summary.Delay;
 import org.spanwake.engine.internal.summary.Summary;
 import org.spanwake.engine.internal.text.Words;
 
@@ -27,13 +27,16 @@ final class LostEvents implements Rule {
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining(" and "));
         Impact impact = Impact.of(summary, Delay.LOST_EVENTS);
-        return Stream.of(impact.finding(
-                "lost-events",
-                "The recording lost " + lost + ", which leaves " + impact.amount() + " unknown.",
+        Finding finding = impact.finding(
+                "The recording lost " + lost
+                        + (impact.nanos() == 0 ? "." : ", which leaves " + impact.amount() + " unknown."),
                 Words.number(summary.all().touchedByLoss()) + " of "
                         + Words.count(summary.all().requests(), "request")
                         + " are touched and flagged. Other causes may be larger than they seem.",
                 "Record again with larger buffers (" + HowToRecord.KERNEL_CHANNEL
-                        + "), and copy a trace only after its session has stopped."));
+                        + "), and copy a trace only after its session has stopped.");
+        // A loss hides time that is not counted here, so it always warns.
+        return Stream.of(
+                finding.severity() == Finding.Severity.INFO ? finding.with(Finding.Severity.WARNING) : finding);
     }
 }

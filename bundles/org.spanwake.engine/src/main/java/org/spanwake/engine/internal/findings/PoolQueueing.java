@@ -1,7 +1,8 @@
 package org.spanwake.engine.internal.findings;
 
 import java.util.stream.Stream;
-import org.spanwake.engine.internal.summary.Delay;
+import org.spanwake.engine.internal.path.Blame;
+import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.summary.Summary;
 
 /** A request's tasks waited for a worker thread. */
@@ -11,11 +12,10 @@ final class PoolQueueing implements Rule {
         Impact impact = Impact.of(summary, Delay.QUEUE);
         return impact.report(
                 Impact.NOTABLE,
-                "pool-queueing",
-                "Tasks waited for a worker thread for " + impact.amount() + ".",
-                "A request had handed out a task, and the thread"
-                        + " that later ran it was not free. The workers were "
-                        + impact.culprits(Delay.QUEUE) + ".",
-                "Give the pool more threads, shorten its tasks, or give slow tasks a pool of their own.");
+                impact.victims() + " waited " + impact.amount() + " for a worker thread" + impact.heldBy("held by")
+                        + ".",
+                "A task was ready, and the thread that later ran it was not free."
+                        + impact.sentence("The workers were", Blame::culprit) + " " + impact.holders(),
+                "Give the pool more threads, shorten its tasks, or give slow tasks a pool of their own. Never block an event loop.");
     }
 }

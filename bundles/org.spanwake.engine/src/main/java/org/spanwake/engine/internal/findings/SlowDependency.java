@@ -1,28 +1,43 @@
 package org.spanwake.engine.internal.findings;
 
 import java.util.stream.Stream;
-import org.spanwake.engine.internal.summary.Delay;
+import org.spanwake.engine.internal.path.Blame;
+import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.summary.Summary;
+import org.spanwake.engine.internal.text.Words;
 
-/** Requests waited for the replies of another process. */
+/** Requests waited for the replies of another server. */
 final class SlowDependency implements Rule {
-    /** Calling others is what services do, so only a callee that dominates, or makes the tail, is reported. */
-    private static final double NOTABLE = 0.5;
+    private static final double NOTABLE = 0.3;
+
+    /** Calling others is what services do, so only a callee that dominates, or makes the tail, is warned of. */
+    private static final double DOMINANT = 0.5;
 
     @Override
     public Stream<Finding> apply(Summary summary) {
-        return Impact.byCulprit(summary, Delay.DEPENDENCY).flatMap(callee -> {
-            String name = callee.getKey().isEmpty() ? "an unidentified peer" : callee.getKey();
-            return callee.getValue()
-                    .report(
-                            NOTABLE,
-                            "slow-dependency",
-                            "Requests waited for replies from " + name + " for "
-                                    + callee.getValue().amount() + ".",
-                            "A thread on their paths slept until a packet from there arrived.",
-                            "The path of an example shows what " + name
-                                    + " was doing, if its host was traced; if not, record that"
-                                    + " host too. Otherwise call it less often, or in parallel.");
-        });
+        return Impact.byCulprit(summary, Delay.DEPENDENCY).flatMap(SlowDependency::report);
+    }
+
+    private static Stream<Finding> report(Impact callee) {
+        String known = callee.main(Blame::culprit);
+        String name = known.isEmpty() ? "an unidentified peer" : known;
+        String doing = callee.sentence("Meanwhile it", Impact::meanwhile);
+        long inFlight = callee.where(blame -> blame.delay() == Delay.IN_FLIGHT).nanos();
+        String flight = inFlight < Impact.NOTABLE * callee.nanos()
+                ? ""
+                : " Packets were on their way for " + Words.duration(inFlight) + " of that time.";
+        return callee.report(
+                        NOTABLE,
+                        callee.victims() + " waited " + callee.amount() + " for replies from " + name + ".",
+                        callee.sentence(
+                                        "The calls were",
+                                        blame -> blame.direct().detail())
+                                + doing
+                                + flight,
+                        (doing.isEmpty()
+                                        ? "Record the host of " + name + " too, to see what it was doing."
+                                        : "The path of an example shows what " + name + " was doing.")
+                                + " Make those calls cheaper, fewer, or parallel.")
+                .map(finding -> callee.matters(DOMINANT) ? finding : finding.with(Finding.Severity.INFO));
     }
 }

@@ -1,7 +1,8 @@
 package org.spanwake.engine.internal.findings;
 
 import java.util.stream.Stream;
-import org.spanwake.engine.internal.summary.Delay;
+import org.spanwake.engine.internal.path.Blame;
+import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.summary.Summary;
 
 /** Where there is no kernel data, much of the critical path is the own time of one kind of span. */
@@ -10,15 +11,12 @@ final class SlowSpan implements Rule {
 
     @Override
     public Stream<Finding> apply(Summary summary) {
-        return Impact.byCulprit(summary, Delay.OWN_TIME).flatMap(span -> {
-            Impact impact = span.getValue();
-            return impact.report(
-                    NOTABLE,
-                    "slow-span",
-                    "Requests spent " + impact.amount() + " in " + span.getKey() + ".",
-                    "That is its time on the critical path outside its child spans, as inferred from the times of"
-                            + " spans. With no kernel data, it is unknown whether it ran or waited.",
-                    "Record its host with LTTng and sync events to learn why, or give it child spans.");
-        });
+        return Impact.byCulprit(summary, Delay.OWN_TIME)
+                .flatMap(span -> span.report(
+                        NOTABLE,
+                        "Requests spent " + span.amount() + " in " + span.main(Blame::culprit) + ".",
+                        "That is its time on the critical path outside its child spans, as inferred from the times of"
+                                + " spans. With no kernel data, it is unknown whether it ran or waited.",
+                        "Record its host with LTTng and sync events to learn why, or give it child spans."));
     }
 }

@@ -1,8 +1,9 @@
 package org.spanwake.engine.internal.findings;
 
 import java.util.stream.Stream;
+import org.spanwake.engine.internal.path.Blame;
+import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.recording.Counter;
-import org.spanwake.engine.internal.summary.Delay;
 import org.spanwake.engine.internal.summary.Summary;
 
 /** The recording cannot tell where much of the time went, though it lost no events. */
@@ -13,9 +14,8 @@ final class UnknownTime implements Rule {
         boolean virtual = summary.analysis().counters().get(Counter.SPANS_ON_VIRTUAL_THREADS) > 0;
         return impact.report(
                 Impact.NOTABLE,
-                "unknown-time",
                 "The recording cannot explain " + impact.amount() + ".",
-                "The reasons: " + impact.culprits(Delay.UNKNOWN) + ". Other causes may be larger than they seem.",
+                "The reasons: " + impact.list(Blame::culprit) + ". Other causes may be larger than they seem.",
                 (virtual
                                 ? "Spans on virtual threads cannot be followed: run"
                                         + " the service on platform threads for a recording. "

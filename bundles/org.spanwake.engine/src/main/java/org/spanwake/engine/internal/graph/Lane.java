@@ -18,8 +18,8 @@ import org.spanwake.engine.internal.sync.Spans;
 public final class Lane implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    /** Stands for the {@link Link} from a span's route to a thread that is at work for the span. */
-    public static final int NO_WAIT = -1;
+    /** The number of the {@link Link} from a span's route to a thread that is at work for the span. */
+    public static final int NO_WAIT = 0;
 
     /** The tag after those of the states. */
     private static final int LINK = State.ALL.size();
@@ -29,24 +29,24 @@ public final class Lane implements Serializable {
     private final Host host;
     private final @Nullable KernelThread thread;
 
-    private final int routedSpan;
+    private final @Nullable Timeline routedSpan;
 
     Lane(int index, Host host, @Nullable KernelThread thread, int routedSpan) {
-        this.routedSpan = routedSpan;
+        this.routedSpan = routedSpan == Spans.NONE ? null : new Timeline(routedSpan, Spans.NONE);
         this.index = index;
         this.host = host;
         this.thread = thread;
     }
 
-    void add(long time, State state, int argument, int extra) {
+    public void add(long time, State state, int argument, int extra) {
         nodes.change(time, state.ordinal(), argument, extra);
     }
 
-    void addUnknown(long time, Unknown reason) {
+    public void addUnknown(long time, Unknown reason) {
         add(time, State.UNKNOWN, reason.ordinal(), 0);
     }
 
-    void addLink(long time, Lane target, int link) {
+    public void addLink(long time, Lane target, int link) {
         nodes.change(time, LINK, target.index, link);
     }
 
@@ -59,7 +59,7 @@ public final class Lane implements Serializable {
     }
 
     public boolean isRoute() {
-        return routedSpan != Spans.NONE;
+        return routedSpan != null;
     }
 
     /** Also true of a route, which passes for the thread that started its span. */
@@ -74,7 +74,7 @@ public final class Lane implements Serializable {
 
     /** Only for the lane of a thread: see {@link Ownership#of}. */
     public Timeline owners() {
-        return isRoute() ? new Timeline(routedSpan, Spans.NONE) : host.owners().of(thread().index());
+        return routedSpan != null ? routedSpan : host.owners().of(thread().index());
     }
 
     /** For the nodes' times. */

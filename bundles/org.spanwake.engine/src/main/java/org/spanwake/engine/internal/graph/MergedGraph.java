@@ -3,15 +3,15 @@ package org.spanwake.engine.internal.graph;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.function.LongConsumer;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Interner;
 import org.spanwake.engine.internal.hosts.Host;
+import org.spanwake.engine.internal.kernel.KernelProcess;
 import org.spanwake.engine.internal.kernel.KernelThread;
 import org.spanwake.engine.internal.limit.Limit;
-import org.spanwake.engine.internal.recording.Counters;
-import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.spanfile.InferredPaths;
 import org.spanwake.engine.internal.spanfile.SpanJoin;
 import org.spanwake.engine.internal.sync.SpanTree;
@@ -30,12 +30,15 @@ public final class MergedGraph implements Serializable {
     private final List<Lane> lanes = new ArrayList<>();
     private final int[] firstLanes;
     private final IntObjectHashMap<Lane> routes = new IntObjectHashMap<>();
+    private final Set<KernelProcess> partners = new HashSet<>();
 
-    private MergedGraph(List<Host> hosts, Spans spans, SpanTree tree, SpanJoin join) {
+    /** A graph with an empty lane for each thread. */
+    public MergedGraph(List<Host> hosts, Spans spans, SpanTree tree, SpanJoin join) {
         this.inferred = new InferredPaths(spans, tree, join);
         this.hosts = hosts;
         this.spans = spans;
         this.tree = tree;
+        links.id(new Link(Wait.CHILD, "at work"));
         firstLanes = new int[hosts.size()];
         for (Host host : hosts) {
             firstLanes[host.index()] = lanes.size();
@@ -43,29 +46,14 @@ public final class MergedGraph implements Serializable {
         }
     }
 
-    public static MergedGraph build(
-            List<Host> hosts,
-            List<Groundwork> groundwork,
-            Spans spans,
-            SpanTree tree,
-            SpanJoin join,
-            Counters counters,
-            Progress progress) {
-        MergedGraph graph = new MergedGraph(hosts, spans, tree, join);
-        LongConsumer done = progress.counting("Linking waits", graph.lanes.size());
-        for (Host host : hosts) {
-            new LaneBuilder(graph, host, groundwork.get(host.index()), counters).build(done);
-        }
-        return graph;
-    }
-
-    Lane addLane(Host host, @Nullable KernelThread thread) {
+    /** Lanes must all be added before any is filled, as that is done on several threads. */
+    public Lane addLane(Host host, @Nullable KernelThread thread) {
         Lane lane = new Lane(lanes.size(), host, thread, Spans.NONE);
         lanes.add(lane);
         return lane;
     }
 
-    Lane addRoute(int span, Lane home) {
+    public Lane addRoute(int span, Lane home) {
         Lane route = new Lane(lanes.size(), home.host(), home.thread(), span);
         lanes.add(route);
         routes.put(span, route);
@@ -73,12 +61,21 @@ public final class MergedGraph implements Serializable {
     }
 
     /** Lanes are built on several threads, so the numbers of links and limits differ from run to run. */
-    synchronized int link(Wait kind, String resource, boolean uncertain) {
-        return links.id(new Link(kind, resource, uncertain));
+    public synchronized int number(Link link) {
+        return links.id(link);
     }
 
-    synchronized int limit(Limit limit) {
+    public synchronized int number(Limit limit) {
         return limits.id(limit);
+    }
+
+    public void addPartner(KernelProcess process) {
+        partners.add(process);
+    }
+
+    /** Whether a process has spans, or talks to one that has, directly or through others. */
+    public boolean isPartner(KernelProcess process) {
+        return partners.contains(process);
     }
 
     public Link link(int id) {

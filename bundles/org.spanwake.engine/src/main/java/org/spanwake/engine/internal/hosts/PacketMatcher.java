@@ -8,8 +8,16 @@ import org.spanwake.engine.internal.kernel.SentStream;
 
 /** Follows a received packet to its first transmission, by addresses, ports and sequence range. */
 public final class PacketMatcher {
-    /** Where a packet came from. The thread is -1 where an interrupt sent it. */
-    public record Origin(Host host, int thread, long time) {}
+    /** Where a packet came from: one of a host's {@link Transmissions}. */
+    public record Origin(Host host, int transmission) {
+        public long time() {
+            return host.kernel().packets().transmissions().time(transmission);
+        }
+
+        private boolean isFromThread() {
+            return host.kernel().packets().transmissions().sender(transmission) >= 0;
+        }
+    }
 
     private final List<Host> hosts;
 
@@ -35,8 +43,9 @@ public final class PacketMatcher {
             }
             for (SentStream stream : host.kernel().packets().sent(flow)) {
                 int sent = flow.tcp() ? stream.carrying(lastByte, arrival) : stream.lastBefore(arrival);
-                if (sent >= 0 && !(local && stream.time(sent) > arrival)) {
-                    best = better(best, new Origin(host, stream.sender(sent), stream.time(sent)), arrival);
+                Origin origin = new Origin(host, sent);
+                if (sent >= 0 && !(local && origin.time() > arrival)) {
+                    best = better(best, origin, arrival);
                 }
             }
         }
@@ -47,8 +56,8 @@ public final class PacketMatcher {
     private static Origin better(@Nullable Origin best, Origin other, long arrival) {
         if (best == null) {
             return other;
-        } else if ((best.thread() < 0) != (other.thread() < 0)) {
-            return best.thread() < 0 ? other : best;
+        } else if (best.isFromThread() != other.isFromThread()) {
+            return best.isFromThread() ? best : other;
         }
         return Math.abs(arrival - other.time()) < Math.abs(arrival - best.time()) ? other : best;
     }

@@ -17,6 +17,7 @@ public enum Activity {
     WOKEN_BY_THREAD,
     /** By whichever thread was on a CPU before that CPU's first switch. Argument: the CPU. Extra: as above. */
     WOKEN_FROM_CPU,
+    /** Argument: a number for the callback of a high-resolution timer, or -1. */
     WOKEN_BY_TIMER,
     /** Argument: the block request, or -1. */
     WOKEN_BY_DISK,

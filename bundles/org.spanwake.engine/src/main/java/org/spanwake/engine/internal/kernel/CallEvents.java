@@ -47,7 +47,13 @@ final class CallEvents {
             effects = id < effects.length ? effects : Arrays.copyOf(effects, 2 * id + 1);
             effects[id] = effect;
             if (effect == CallEffect.FUTEX) {
-                events.on(name, this::futexEntered, Field.integer("uaddr"), Field.integer("op"), Field.integer("val"));
+                events.on(
+                        name,
+                        this::futexEntered,
+                        Field.integer("uaddr"),
+                        Field.integer("op"),
+                        Field.integer("val"),
+                        Field.integer("utime").optional());
             } else {
                 events.on(name, (event, cpu) -> entered(event, cpu, id), ARGUMENTS);
             }
@@ -73,7 +79,13 @@ final class CallEvents {
         KernelThread thread = cpu.current;
         if (thread != null) {
             int call = history.futexCalls()
-                    .add(event.time(), thread.index, event.integer(0), (int) event.integer(1), (int) event.integer(2));
+                    .add(
+                            event.time(),
+                            thread.index,
+                            event.integer(0),
+                            (int) event.integer(1),
+                            (int) event.integer(2),
+                            event.integer(3, 0) != 0);
             thread.calls.put(event.time(), history.futexName, call);
         }
     }

@@ -31,6 +31,7 @@ public final class Cpu implements Serializable {
 
         int blockRequest = -1;
         int packet = -1;
+        int timerCallback = -1;
         boolean woke;
         long entered;
 
@@ -40,6 +41,7 @@ public final class Cpu implements Serializable {
             meaning = newMeaning;
             blockRequest = -1;
             packet = -1;
+            timerCallback = -1;
             woke = false;
             entered = time;
         }

@@ -8,7 +8,7 @@ import org.spanwake.ctf.model.CtfException;
 
 /** Reads block and packet events, and leaves each in its CPU's context as the reason for the wake-ups that follow. */
 final class DeviceEvents {
-    static final List<String> RECEIVE = List.of("net_if_receive_skb", "netif_receive_skb");
+    private static final List<String> RECEIVE = List.of("net_if_receive_skb", "netif_receive_skb");
 
     private final KernelHistory history;
     private final PacketHeader header;
@@ -51,7 +51,7 @@ final class DeviceEvents {
     }
 
     private void sent(Event event, Cpu cpu) {
-        if (!header.read(event)) {
+        if (!header.read(event) || (actor(cpu) == null && history.packets().forwards(cpu.top().packet, header))) {
             return;
         }
         KernelThread sender = actor(cpu);

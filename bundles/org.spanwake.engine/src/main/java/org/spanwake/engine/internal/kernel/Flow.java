@@ -14,6 +14,11 @@ public record Flow(boolean tcp, Endpoint source, Endpoint destination) implement
             return high == 0 && low >>> 32 == IPV4 >>> 32;
         }
 
+        /** Whether the port is one that Linux gives to clients by default (net.ipv4.ip_local_port_range). */
+        public boolean isEphemeral() {
+            return port >= 32_768 && port <= 60_999;
+        }
+
         boolean isLoopback() {
             return isIpv4() ? (low >>> 24 & 0xFF) == 127 : high == 0 && low == 1;
         }

@@ -1,6 +1,7 @@
 package org.spanwake.engine.internal.kernel;
 
 import java.io.Serializable;
+import java.util.BitSet;
 import org.spanwake.engine.internal.column.IntColumn;
 import org.spanwake.engine.internal.column.LongColumn;
 
@@ -21,8 +22,10 @@ public final class FutexCalls implements Serializable {
     private final IntColumn values = new IntColumn();
     private final IntColumn results = new IntColumn();
     private final IntColumn woken = new IntColumn();
+    private final BitSet withTimeout = new BitSet();
 
-    int add(long time, int thread, long address, int operation, int value) {
+    int add(long time, int thread, long address, int operation, int value, boolean timed) {
+        withTimeout.set(size(), timed);
         threads.add(thread);
         addresses.add(address);
         times.add(time);
@@ -73,6 +76,11 @@ public final class FutexCalls implements Serializable {
     public boolean inheritsPriority(int call) {
         int command = operations.get(call) & COMMAND;
         return command == 6 || command == 7 || command == 13;
+    }
+
+    /** Only for a wait. */
+    public boolean hasTimeout(int call) {
+        return withTimeout.get(call);
     }
 
     boolean isPrivate(int call) {

@@ -39,6 +39,7 @@ final class InterruptEvents {
                     scheduler.interruptEntered(
                             event.time(), cpu, Cpu.Context.HRTIMER, timerName, Activity.WOKEN_BY_TIMER);
                     cpu.timerFunction = event.integer(0, 0);
+                    cpu.top().timerCallback = history.timers().number(cpu.timerFunction);
                 };
                 events.on(name + "_entry", entry, Field.integer("function").optional());
                 events.on(name + "_exit", this::timerLeft, Field.integer("hrtimer"));

@@ -2,15 +2,12 @@ package org.spanwake.engine.internal.kernel;
 
 import java.io.IOException;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
-import java.util.stream.Collectors;
 import org.spanwake.ctf.CtfTrace;
 import org.spanwake.ctf.EventReader;
 import org.spanwake.ctf.Gap;
-import org.spanwake.engine.internal.column.Interner;
 import org.spanwake.engine.internal.recording.Counter;
 import org.spanwake.engine.internal.recording.Need;
 
@@ -18,26 +15,16 @@ import org.spanwake.engine.internal.recording.Need;
 public final class KernelReader {
     private KernelReader() {}
 
-    /**
-     * Reads a trace. See {@link EventReader} for {@code timeBase} and {@code progress}.
-     *
-     * @param receivedElsewhere the flows that other traced hosts receive
-     */
-    public static KernelHistory read(
-            CtfTrace trace, LongUnaryOperator timeBase, Set<Flow> receivedElsewhere, LongConsumer progress)
+    /** Reads a trace. See {@link EventReader} for {@code timeBase} and {@code progress}. */
+    public static KernelHistory read(CtfTrace trace, LongUnaryOperator timeBase, LongConsumer progress)
             throws IOException {
-        return read(trace, timeBase, receivedElsewhere, progress, new int[0]);
+        return read(trace, timeBase, progress, new int[0]);
     }
 
     private static KernelHistory read(
-            CtfTrace trace,
-            LongUnaryOperator timeBase,
-            Set<Flow> receivedElsewhere,
-            LongConsumer progress,
-            int[] missingCpus)
-            throws IOException {
+            CtfTrace trace, LongUnaryOperator timeBase, LongConsumer progress, int[] missingCpus) throws IOException {
         KernelHistory history = new KernelHistory(Need.metBy(trace));
-        history.packets().expect(receivedElsewhere);
+
         Threads threads = new Threads(history.threads);
         Scheduler scheduler = new Scheduler(history, threads);
         EventBinder events = new EventBinder(trace, history, scheduler);
@@ -45,6 +32,7 @@ public final class KernelReader {
         new InterruptEvents(history, scheduler).bind(events);
         new DeviceEvents(history).bind(events);
         new CallEvents(history).bind(events);
+        MemoryEvents.bind(events);
         for (int cpu : missingCpus) {
             history.counters()
                     .raise(
@@ -65,7 +53,7 @@ public final class KernelReader {
         int[] missing = missingCpus.length > 0
                 ? new int[0]
                 : scheduler.busyCpus().filter(cpu -> !trace.hasCpu(cpu)).toArray();
-        return missing.length == 0 ? history : read(trace, timeBase, receivedElsewhere, progress, missing);
+        return missing.length == 0 ? history : read(trace, timeBase, progress, missing);
     }
 
     private static Unknown reason(Gap gap) {
@@ -73,19 +61,5 @@ public final class KernelReader {
             return Unknown.LOST_EVENTS;
         }
         return gap.from() == Long.MIN_VALUE ? Unknown.BEFORE_TRACE : Unknown.AFTER_TRACE;
-    }
-
-    /** The flows that reach a host from outside it. Reads no other event. */
-    public static Set<Flow> receivedFlows(CtfTrace trace, LongConsumer progress) throws IOException {
-        Interner<Flow> flows = new Interner<>();
-        PacketHeader header = new PacketHeader(flows);
-        KernelHistory unused = new KernelHistory(Set.of());
-        EventBinder events = new EventBinder(trace, unused, new Scheduler(unused, new Threads(unused.threads)));
-        for (String name : DeviceEvents.RECEIVE) {
-            events.always(name, (event, cpu) -> header.read(event), PacketHeader.fields());
-        }
-        new EventReader(List.of(trace), LongUnaryOperator.identity(), events.selection(), gap -> {}, progress)
-                .readAll();
-        return flows.values().stream().filter(flow -> !flow.isLoopback()).collect(Collectors.toSet());
     }
 }

@@ -1,6 +1,7 @@
 package org.spanwake.engine.internal.kernel;
 
 import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Timeline;
 
 /** One lifetime of a thread. Tids are reused, so a tid can have several. */
@@ -44,6 +45,9 @@ public final class KernelThread implements Serializable {
 
     /** The descriptor of the system call under way, or -1. */
     int descriptor = -1;
+
+    @Nullable
+    MemoryStalls stalls;
 
     KernelThread(int index, int tid) {
         this.index = index;
@@ -118,11 +122,26 @@ public final class KernelThread implements Serializable {
         return calls;
     }
 
+    MemoryStalls stalls() {
+        if (stalls == null) {
+            stalls = new MemoryStalls(this);
+        }
+        return stalls;
+    }
+
+    /** The first value is a {@link MemoryStall}, or -1. Null for a thread that had none. */
+    public @Nullable Timeline memoryStalls() {
+        return stalls == null ? null : stalls.timeline;
+    }
+
     void enter(long time, Activity activity, int argument, int extra) {
         states.put(time, activity.ordinal(), argument, extra);
     }
 
     void enterUnknown(long time, Unknown reason) {
+        if (stalls != null && reason != Unknown.NO_WAKE_UP) {
+            stalls.forget();
+        }
         enter(time, Activity.UNKNOWN, reason.ordinal(), 0);
     }
 

@@ -11,6 +11,7 @@ import org.spanwake.engine.internal.column.Interner;
 
 /** Reads the headers of one packet event at a time, without allocating for a flow that it has seen before. */
 final class PacketHeader {
+    private static final int ACK = 16;
     private static final int SYN = 2;
     private static final int FIN = 1;
     private static final String[] TRANSPORT = {
@@ -20,7 +21,8 @@ final class PacketHeader {
         "tcp.data_offset",
         "tcp.flags",
         "udp.source_port",
-        "udp.dest_port"
+        "udp.dest_port",
+        "tcp.ack_seq"
     };
     // Slots, from the first of an IP version.
     private static final int SOURCE = 0;
@@ -31,8 +33,10 @@ final class PacketHeader {
     private static final int DATA_OFFSET = 6;
     private static final int FLAGS = 7;
     private static final int UDP_PORTS = 8;
-    private static final int IPV6 = 10;
-    private static final int IHL = 20;
+    private static final int ACKNOWLEDGED = 10;
+    private static final int IPV6 = 11;
+    private static final int IHL = 22;
+    private static final int DEVICE = 23;
 
     private final Interner<Flow> flows;
     private final LongIntHashMap byHash = new LongIntHashMap();
@@ -44,6 +48,13 @@ final class PacketHeader {
 
     boolean opens;
     boolean closes;
+    boolean acknowledges;
+
+    /** The sequence number that it expects next from its peer, if it {@link #acknowledges}. */
+    int acknowledged;
+
+    /** The hash of its device's name. */
+    int device;
 
     PacketHeader(Interner<Flow> flows) {
         this.flows = flows;
@@ -59,6 +70,7 @@ final class PacketHeader {
             Stream.of(TRANSPORT).forEach(name -> fields.add(Field.integer(version + "transport_header." + name)));
         }
         fields.add(Field.integer("network_header.ipv4.ihl"));
+        fields.add(Field.text("name"));
         return fields.stream().map(Field::optional).toArray(Field[]::new);
     }
 
@@ -77,6 +89,9 @@ final class PacketHeader {
         payload = tcp ? (int) Math.max(0, event.integer(ip + LENGTH) - headers) : 1;
         opens = (flags & SYN) != 0;
         closes = (flags & FIN) != 0;
+        acknowledges = (flags & ACK) != 0 && event.has(ip + ACKNOWLEDGED);
+        acknowledged = (int) event.integer(ip + ACKNOWLEDGED, 0);
+        device = event.has(DEVICE) ? event.text(DEVICE).hashCode() : 0;
         return true;
     }
 

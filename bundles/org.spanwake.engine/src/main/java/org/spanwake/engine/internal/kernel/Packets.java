@@ -1,11 +1,11 @@
 package org.spanwake.engine.internal.kernel;
 
+import com.carrotsearch.hppc.IntIntHashMap;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Set;
 import org.spanwake.engine.internal.column.IntColumn;
 import org.spanwake.engine.internal.column.Interner;
 import org.spanwake.engine.internal.column.LongColumn;
@@ -14,12 +14,10 @@ import org.spanwake.engine.internal.column.LongColumn;
 public final class Packets implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    /** How many transmissions are kept of a flow that no traced host is known to receive. */
-    static final int UNMATCHED_PER_FLOW = 64;
-
     final Interner<Flow> flows = new Interner<>();
     private final IntObjectHashMap<List<SentStream>> sent = new IntObjectHashMap<>();
-    private final BitSet receivedFlows = new BitSet();
+    private final Transmissions transmissions = new Transmissions();
+    private final IntIntHashMap reverseFlows = new IntIntHashMap();
     private final LongColumn times = new LongColumn();
     private final IntColumn flowIds = new IntColumn();
     private final IntColumn sequences = new IntColumn();
@@ -28,12 +26,8 @@ public final class Packets implements Serializable {
     private final BitSet closers = new BitSet();
     private final IntColumn predecessors = new IntColumn();
 
-    /** Marks flows that another traced host receives, so that all their transmissions are kept. */
-    void expect(Set<Flow> receivedElsewhere) {
-        receivedElsewhere.forEach(flow -> receivedFlows.set(flows.id(flow)));
-    }
-
     void send(long time, PacketHeader header, int sender) {
+        noteAcknowledgement(header);
         int length = header.payload + (header.opens || header.closes ? 1 : 0);
         if (length == 0) {
             return;
@@ -46,22 +40,37 @@ public final class Packets implements Serializable {
         boolean tcp = flows.get(header.flow).tcp();
         if (streams.isEmpty()
                 || (tcp && !streams.get(streams.size() - 1).continuesWith(header.sequence, header.opens))) {
-            streams.add(new SentStream(header.sequence));
+            streams.add(new SentStream(transmissions, header));
         }
         SentStream stream = streams.get(streams.size() - 1);
         if (tcp) {
-            stream.add(time, header.sequence, length, sender);
+            stream.addSegment(time, header, length, sender);
         } else {
-            stream.addDatagram(time, sender);
+            stream.addDatagram(time, header, sender);
         }
-        if (!receivedFlows.get(header.flow)) {
-            stream.keepOnly(UNMATCHED_PER_FLOW);
+    }
+
+    /** An acknowledgement proves that the bytes arrived, even if it is then lost itself. */
+    private void noteAcknowledgement(PacketHeader header) {
+        if (!header.acknowledges) {
+            return;
+        } else if (!reverseFlows.containsKey(header.flow)) {
+            reverseFlows.put(header.flow, flows.id(flows.get(header.flow).reversed()));
         }
+        List<SentStream> streams = sent.get(reverseFlows.get(header.flow));
+        if (streams != null) {
+            streams.get(streams.size() - 1).acknowledge(header.acknowledged);
+        }
+    }
+
+    /** Whether a packet that is being sent is one that was received, so that this host only forwards it. */
+    boolean forwards(int packet, PacketHeader header) {
+        return packet >= 0 && flowIds.get(packet) == header.flow && sequences.get(packet) == header.sequence;
     }
 
     int receive(long time, PacketHeader header, int predecessor) {
         int packet = times.size();
-        receivedFlows.set(header.flow);
+        noteAcknowledgement(header);
         times.add(time);
         flowIds.add(header.flow);
         sequences.add(header.sequence);
@@ -70,6 +79,15 @@ public final class Packets implements Serializable {
         closers.set(packet, header.closes);
         predecessors.add(predecessor);
         return packet;
+    }
+
+    public Transmissions transmissions() {
+        return transmissions;
+    }
+
+    /** All flows that the host sent or received on, and their reverses. */
+    public List<Flow> flows() {
+        return flows.values();
     }
 
     /** One for each connection that has used the flow's addresses and ports. */

@@ -150,6 +150,9 @@ final class Scheduler {
         thread.wokenEarly = false;
         if (thread.states.lastStart() >= gapEnd) {
             wakers.resolve(thread, cpu, inWakersContext);
+            if (thread.stalls != null) {
+                thread.stalls.woken(time);
+            }
         }
         if (time >= gapEnd) {
             becomeRunnable(time, thread, targetCpu, Activity.NOT_QUEUED);

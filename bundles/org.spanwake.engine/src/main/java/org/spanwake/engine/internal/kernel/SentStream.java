@@ -1,29 +1,33 @@
 package org.spanwake.engine.internal.kernel;
 
 import com.carrotsearch.hppc.IntArrayList;
-import com.carrotsearch.hppc.LongArrayList;
 import java.io.Serializable;
+import java.util.stream.IntStream;
 import org.spanwake.engine.internal.column.Sorted;
 
-/**
- * The first transmission of each range of bytes in one direction of one connection, or the datagrams of a UDP flow. A
- * retransmission is left out, so a range that had to be sent again counts as in flight from the first attempt.
- */
+/** The {@link Transmissions} in one direction of one TCP connection, or those of a UDP flow. */
 public final class SentStream implements Serializable {
     private static final long serialVersionUID = 1L;
 
     /** A jump of the sequence number beyond any window is a new connection whose SYN was not seen. */
     private static final int MAX_JUMP = 1 << 30;
 
-    private final LongArrayList starts = new LongArrayList();
-    private final LongArrayList ends = new LongArrayList();
-    private final LongArrayList times = new LongArrayList();
-    private final IntArrayList senders = new IntArrayList();
+    private final Transmissions all;
+    private final IntArrayList own = new IntArrayList(2);
+
+    /** The hash of the name of the first device that its packets pass. */
+    private final int device;
+
     /** The highest sequence number so far, unwrapped. */
     private long reached;
 
-    SentStream(int firstSequence) {
-        reached = Integer.toUnsignedLong(firstSequence);
+    /** The receiver is known to have all bytes before this one. */
+    private long acknowledged = Long.MIN_VALUE;
+
+    SentStream(Transmissions all, PacketHeader first) {
+        this.all = all;
+        device = first.device;
+        reached = Integer.toUnsignedLong(first.sequence);
     }
 
     boolean continuesWith(int sequence, boolean opens) {
@@ -31,55 +35,59 @@ public final class SentStream implements Serializable {
         return opens ? distance == -1 : Math.abs(distance) < MAX_JUMP;
     }
 
-    void add(long time, int sequence, int length, int sender) {
-        long start = reached + (sequence - (int) reached);
+    void addSegment(long time, PacketHeader header, int length, int sender) {
+        long start = unwrap(header.sequence);
+        // A packet is announced again by each device of a stack, such as a bond and its member.
+        if (start < reached && header.device == device) {
+            markResent(time, Math.max(start, acknowledged), Math.min(reached, start + length));
+        }
         if (start + length > reached) {
-            starts.add(Math.max(start, reached));
+            own.add(all.add(time, Math.max(start, reached), start + length, header, sender));
             reached = start + length;
-            ends.add(reached);
-            times.add(time);
-            senders.add(sender);
         }
     }
 
-    void addDatagram(long time, int sender) {
-        add(time, (int) reached, 1, sender);
-    }
-
-    /** Drops all but the last {@code count} transmissions, once there are twice as many. */
-    void keepOnly(int count) {
-        if (size() >= 2 * count) {
-            int dropped = size() - count;
-            starts.removeRange(0, dropped);
-            ends.removeRange(0, dropped);
-            times.removeRange(0, dropped);
-            senders.removeRange(0, dropped);
+    private void markResent(long time, long from, long to) {
+        for (int i = placeOf(to - 1); from < to && i >= 0 && all.ends.get(own.get(i)) > from; i--) {
+            all.resendTimes.set(own.get(i), time);
         }
     }
 
-    public int size() {
-        return times.size();
+    void addDatagram(long time, PacketHeader header, int sender) {
+        own.add(all.add(time, reached, ++reached, header, sender));
+    }
+
+    void acknowledge(int sequence) {
+        long position = unwrap(sequence);
+        if (position <= reached) {
+            acknowledged = Math.max(acknowledged, position);
+        }
+    }
+
+    private long unwrap(int sequence) {
+        return reached + (sequence - (int) reached);
+    }
+
+    private int placeOf(long position) {
+        return Sorted.floor(own.size(), i -> all.starts.get(own.get(i)), position);
+    }
+
+    /** In order of time. */
+    public IntStream transmissions() {
+        return IntStream.range(0, own.size()).map(own::get);
     }
 
     /** The transmission that first carried a byte, or -1. Where numbers wrapped, the one nearest to a time. */
     public int carrying(int sequence, long near) {
-        long around = ends.get(Math.max(0, lastBefore(near)));
+        long around = all.ends.get(Math.max(own.get(0), lastBefore(near)));
         long position = around + (sequence - (int) around);
-        int found = Sorted.floor(starts, position);
-        return found >= 0 && position < ends.get(found) ? found : -1;
+        int place = placeOf(position);
+        return place >= 0 && position < all.ends.get(own.get(place)) ? own.get(place) : -1;
     }
 
     /** The last transmission at or before a time, or -1. */
     public int lastBefore(long time) {
-        return Sorted.floor(times, time);
-    }
-
-    public long time(int transmission) {
-        return times.get(transmission);
-    }
-
-    /** The thread that sent it, or -1 where an interrupt did. */
-    public int sender(int transmission) {
-        return senders.get(transmission);
+        int place = Sorted.floor(own.size(), i -> all.time(own.get(i)), time);
+        return place < 0 ? -1 : own.get(place);
     }
 }

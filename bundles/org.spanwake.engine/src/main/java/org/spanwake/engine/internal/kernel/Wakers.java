@@ -66,7 +66,7 @@ final class Wakers {
         } else if (frame.packet >= 0) {
             sleeper.resolve(Activity.WOKEN_BY_PACKET, frame.packet, 0);
         } else if (frame.meaning != Activity.UNKNOWN) {
-            sleeper.resolve(frame.meaning, -1, 0);
+            sleeper.resolve(frame.meaning, frame.timerCallback, 0);
         } else {
             sleeper.resolve(Activity.UNKNOWN, Unknown.OTHER_INTERRUPT.ordinal(), name);
         }

@@ -10,7 +10,7 @@ import org.spanwake.engine.internal.sync.SpanFlag;
 import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
 
-/** The time of one span's path by state, by owner and by wait. Each of the first two adds up to its duration. */
+/** The time of one span's path by cause, by state, by owner and by wait. Each of the first three adds up to its duration. */
 public final class PathTotals {
     private final long[] byState = new long[State.ALL.size()];
     private final long[] byWait = new long[Wait.ALL.size()];
@@ -19,7 +19,8 @@ public final class PathTotals {
     private long blocked;
     private long unowned;
     private int topBlocker = Spans.NONE;
-    private final long[] blockedByState = new long[State.ALL.size()];
+    private final long[] byCause = new long[Cause.ALL.size()];
+    private long behind;
     private final IntLongHashMap blockers = new IntLongHashMap();
     private final IntLongHashMap lanes = new IntLongHashMap();
 
@@ -35,11 +36,15 @@ public final class PathTotals {
             if (wait != null) {
                 byWait[wait.kind().ordinal()] += nanos;
             }
+            byCause[piece.cause().ordinal()] += nanos;
+            int holder = piece.behind();
+            if (holder != Spans.NONE) {
+                behind += nanos;
+                int request = graph.tree().root(holder);
+                topBlocker = blockers.addTo(request, nanos) > blockers.get(topBlocker) ? request : topBlocker;
+            }
             if (piece.isBlockedByRequest()) {
                 blocked += nanos;
-                blockedByState[piece.state().ordinal()] += nanos;
-                int request = graph.tree().root(piece.owner());
-                topBlocker = blockers.addTo(request, nanos) > blockers.get(topBlocker) ? request : topBlocker;
             } else if (piece.owner() == Spans.NONE) {
                 unowned += nanos;
             } else {
@@ -56,12 +61,16 @@ public final class PathTotals {
         return byState[state.ordinal()];
     }
 
-    /** The part of {@link #in(State)} that no other request owns. */
-    public long unblockedIn(State state) {
-        return in(state) - blockedByState[state.ordinal()];
+    public long in(Cause cause) {
+        return byCause[cause.ordinal()];
     }
 
-    /** By a request's root, how long it blocked this span. */
+    /** Behind other requests, whatever those were doing. */
+    public long behind() {
+        return behind;
+    }
+
+    /** By a request's root, how long this span was behind it. */
     public IntLongHashMap byBlocker() {
         return blockers;
     }
@@ -90,7 +99,7 @@ public final class PathTotals {
         return unowned;
     }
 
-    /** The root of the request that blocked it longest, or {@link Spans#NONE}. */
+    /** The root of the request that it was behind for longest, or {@link Spans#NONE}. */
     public int topBlocker() {
         return topBlocker;
     }

@@ -7,8 +7,10 @@ import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.graph.Resource;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.graph.Wait;
+import org.spanwake.engine.internal.kernel.MemoryStall;
 import org.spanwake.engine.internal.kernel.Unknown;
 import org.spanwake.engine.internal.spanfile.InferredPaths;
 import org.spanwake.engine.internal.sync.SpanFlag;
@@ -27,18 +29,19 @@ public final class PathWalker {
     /** Is asked about each wait for a lock's holder that only waits for children and locks lead to. */
     @FunctionalInterface
     public interface Shortcuts {
-        /** {@code link} is that of the path's first lock. Null leaves the walk as it is. */
+        /** Null leaves the walk as it is. */
         @Nullable
-        Detour around(Lane lane, int node, long from, int link);
+        Detour around(Lane lane, int node, long from);
     }
 
-    private static final Link INFERRED_CHILD = new Link(Wait.CHILD, "", false);
+    private static final Link INFERRED_CHILD = new Link(Wait.CHILD, "");
 
     private static final int MOST_SLOTS = 4096;
 
     private final MergedGraph graph;
     private final @Nullable Shortcuts shortcuts;
     private WalkFrame[] stack = {};
+    private final Chain noChain = new Chain();
     private long pushes;
 
     /** By a lane's slot: how many such lanes are on the stack, and where the walker last was among nodes and owners. */
@@ -53,6 +56,7 @@ public final class PathWalker {
     private long limit;
     private int owner;
     private State state = State.UNKNOWN;
+    private @Nullable MemoryStall stall;
 
     /** Whether the walk is that of any waiter for a lock, to whom every owner is another request. */
     private boolean anyWaiter;
@@ -128,6 +132,7 @@ public final class PathWalker {
     /** Moves to the next piece. Returns false after the last. */
     public boolean next() {
         start = end;
+        stall = null;
         while (depth > 0 && stack[depth].end <= start) {
             start = Math.max(start, stack[depth].resume);
             pop();
@@ -154,6 +159,14 @@ public final class PathWalker {
         }
         owner = owners.first(frame.ownerEntry);
         end = Math.min(end, owners.end(frame.ownerEntry));
+        Timeline stalls = frame == stack[depth] && !frame.lane.isRoute()
+                ? frame.lane.thread().memoryStalls()
+                : null;
+        if (stalls != null) {
+            int entry = stalls.entryAt(start);
+            stall = stalls.first(entry) < 0 ? null : MemoryStall.ALL.get(stalls.first(entry));
+            end = Math.min(end, stalls.end(entry));
+        }
         return true;
     }
 
@@ -218,10 +231,12 @@ public final class PathWalker {
     }
 
     private @Nullable Detour detour(Shortcuts known, WalkFrame frame, int link) {
-        return link != Lane.NO_WAIT
+        Link wait = graph.link(link);
+        return wait.kind() == Wait.LOCK
                         && graph.lane(frame.lane.argument(frame.node)).isThread()
-                        && graph.link(link).kind() == Wait.LOCK
-                ? known.around(frame.lane, frame.node, start, frame.lockHop == 0 ? link : linkId(frame.lockHop))
+                        && (frame.chain.directResource.kind() == Resource.Kind.NONE
+                                || frame.chain.passesOn(wait.waitsFor()))
+                ? known.around(frame.lane, frame.node, start)
                 : null;
     }
 
@@ -241,10 +256,10 @@ public final class PathWalker {
         frame.link = link;
         frame.resume = to;
         frame.serial = ++pushes;
-        if (link == Lane.NO_WAIT) {
+        if (link == Lane.NO_WAIT && depth <= 1) {
             frame.begin();
         } else {
-            frame.follow(stack[depth - 1], graph.link(link), hops());
+            frame.follow(stack[depth - 1], from, graph.link(link), depth, hops());
         }
         onStack[slot(lane.index())]++;
     }
@@ -268,8 +283,11 @@ public final class PathWalker {
 
     /** A piece in a lock's lane counts as on the thread that waits for the lock. */
     private WalkFrame threadFrame() {
-        WalkFrame top = stack[depth];
-        return top.lane.isThread() ? top : stack[depth - 1];
+        int level = depth;
+        while (level > 0 && !stack[level].lane.isThread()) {
+            level--;
+        }
+        return stack[level];
     }
 
     public long start() {
@@ -363,24 +381,53 @@ public final class PathWalker {
         return stack[hop + ownDepth()].serial;
     }
 
-    /** The hop of the first wait for a lock, or 0. */
-    public int lockHop() {
-        return depth < 0 ? 0 : stack[depth].lockHop;
+    public Cause cause() {
+        return delay().cause();
     }
 
-    /** The hop of the first wait in a queue, or 0. */
-    public int queueHop() {
-        return depth < 0 ? 0 : stack[depth].queueHop;
+    /** All waits for a CPU are {@link Delay#CPU_WAIT} here: {@link Blames} tells them apart. */
+    public Delay delay() {
+        return Delays.direct(this);
     }
 
-    /** The hop of the last wait for a reply, or 0. */
-    public int replyHop() {
-        return depth < 0 ? 0 : stack[depth].replyHop;
+    /** The span of the other request that has what the path waits for, or {@link Spans#NONE}. */
+    public int behind() {
+        if (chain().holder == Chain.NO_HOLDER) {
+            return isBlockedByRequest() && chain().directResource.kind() != Resource.Kind.PAUSE ? owner : Spans.NONE;
+        }
+        Lane holder = holder();
+        int theirs = holder == null
+                ? Spans.NONE
+                : holder == lane() ? owner : holder.owners().valueAt(start);
+        return theirs != Spans.NONE
+                        && (anyWaiter || (span != Spans.NONE && !graph.spans().sameTrace(span, theirs)))
+                ? theirs
+                : Spans.NONE;
     }
 
-    /** The hop of the last pause, or 0. */
-    public int pauseHop() {
-        return depth < 0 ? 0 : stack[depth].pauseHop;
+    /** The thread or route that has what the path waits for, if that is known. */
+    @Nullable
+    Lane holder() {
+        int level = chain().holder;
+        return level != Chain.NO_HOLDER && stack[level].lane.isThread() ? stack[level].lane : null;
+    }
+
+    Chain chain() {
+        return depth < 0 ? noChain : stack[depth].chain;
+    }
+
+    @Nullable
+    MemoryStall stall() {
+        return stall;
+    }
+
+    MergedGraph graph() {
+        return graph;
+    }
+
+    /** Whether the path has passed through a thread that a stop-the-world pause held. */
+    public boolean isPaused() {
+        return depth >= 0 && stack[depth].paused;
     }
 
     /** Of the hops up to one, the last that is no wait for a lock; or 0. */
@@ -404,11 +451,6 @@ public final class PathWalker {
 
     public boolean isCircular() {
         return fault == Unknown.CIRCULAR;
-    }
-
-    /** Whether it is from {@link #walkBehind}. */
-    public boolean isOfAnyWaiter() {
-        return anyWaiter;
     }
 
     /** The step from a route to a thread that works for its span is no hop. */

@@ -17,6 +17,7 @@ import org.spanwake.engine.internal.text.Words;
  * @param link the wait that took the path off the span's own thread; null while it is on it
  * @param uncertain whether the path has passed through a lock whose holder is not proven, or a queue that is not
  * @param paused whether it has passed through a thread that a stop-the-world pause held
+ * @param behind the span of the other request that has what it waits for, or {@link Spans#NONE}
  */
 public record Segment(
         long start,
@@ -28,7 +29,12 @@ public record Segment(
         @Nullable Link link,
         boolean uncertain,
         boolean paused,
-        Cause cause) {
+        StateDetail stateDetail,
+        Blame blame,
+        int behind) {
+    public Cause cause() {
+        return blame.cause();
+    }
 
     public long duration() {
         return end - start;
@@ -44,7 +50,7 @@ public record Segment(
 
     public String detail() {
         return Stream.of(
-                        cause.text(),
+                        stateDetail.text(),
                         paused ? "stop-the-world pause" : "",
                         uncertain && state != State.UNKNOWN ? doubt() : "")
                 .filter(part -> !part.isEmpty())
@@ -65,10 +71,24 @@ public record Segment(
                 && paused == next.paused
                 && waitKind().equals(next.waitKind())
                 && resource().equals(next.resource())
-                && cause.equals(next.cause);
+                && stateDetail.equals(next.stateDetail)
+                && blame.equals(next.blame)
+                && behind == next.behind;
     }
 
     Segment until(long newEnd) {
-        return new Segment(start, newEnd, state, lane, owner, blockedByRequest, link, uncertain, paused, cause);
+        return new Segment(
+                start,
+                newEnd,
+                state,
+                lane,
+                owner,
+                blockedByRequest,
+                link,
+                uncertain,
+                paused,
+                stateDetail,
+                blame,
+                behind);
     }
 }

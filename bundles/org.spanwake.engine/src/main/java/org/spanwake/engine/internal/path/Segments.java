@@ -23,11 +23,13 @@ import org.spanwake.engine.internal.text.Words;
 public final class Segments {
     private final MergedGraph graph;
     private final PathWalker piece;
+    private final Blames blames;
     private Set<SpanFlag> flags = Set.of();
 
     public Segments(MergedGraph graph) {
         this.graph = graph;
         this.piece = new PathWalker(graph);
+        this.blames = new Blames(graph);
     }
 
     public List<Segment> of(int span) {
@@ -97,52 +99,54 @@ public final class Segments {
                 piece.isBlockedByRequest(),
                 piece.firstWait(),
                 piece.isUncertain(),
-                piece.pauseHop() > 0,
-                cause(start));
+                piece.isPaused(),
+                detail(start),
+                blames.get(blames.of(piece, start)),
+                piece.behind());
     }
 
-    private Cause cause(long time) {
+    private StateDetail detail(long time) {
         if (piece.state() == State.UNKNOWN && piece.whyUnknown() == Unknown.INFERRED) {
-            return new Cause.OwnTime(
+            return new StateDetail.OwnTime(
                     graph.spans().service(piece.owner()), graph.spans().operation(piece.owner()));
         }
         if (piece.state() == State.UNKNOWN && piece.whyUnknown() != Unknown.OTHER_INTERRUPT) {
-            return new Cause.Unexplained(piece.whyUnknown(), "");
+            return new StateDetail.Unexplained(piece.whyUnknown(), "");
         }
         Lane lane = piece.lane();
         KernelHistory kernel = lane.host().kernel();
         int argument = lane.argument(piece.node());
         int extra = lane.extra(piece.node());
         return switch (piece.state()) {
-            case RUNNING, TIMER -> call(lane, time);
-            case INTERRUPT -> new Cause.Interrupt(kernel.name(argument));
+            case RUNNING, TIMER -> lane.isLink(piece.node()) ? new StateDetail.Call("", "") : call(lane, time);
+            case INTERRUPT -> new StateDetail.Interrupt(kernel.name(argument));
             case PREEMPTED -> {
                 int occupant = kernel.occupants(argument).valueAt(time);
-                yield new Cause.Preemption(
+                yield new StateDetail.Preemption(
                         argument,
                         party(lane.host(), occupant, time),
                         occupant == Cpu.IDLE,
                         extra == CpuLimits.Verdict.PREEMPTED_OR_THROTTLED.ordinal());
             }
             case THROTTLED ->
-                new Cause.Throttling(
+                new StateDetail.Throttling(
                         graph.limit(argument).period(), extra == CpuLimits.Verdict.THROTTLED_BY_IDLE_CPU.ordinal());
             case DISK -> disk(lane, argument, graph.link(extra).resource(), time);
-            case NETWORK -> new Cause.Network(graph.link(argument).resource(), extra == 0);
-            case UNKNOWN -> new Cause.Unexplained(Unknown.OTHER_INTERRUPT, kernel.name(extra));
+            case NETWORK -> new StateDetail.Network(graph.link(argument).resource(), extra == 0);
+            case UNKNOWN -> new StateDetail.Unexplained(Unknown.OTHER_INTERRUPT, kernel.name(extra));
         };
     }
 
-    private static Cause.Call call(Lane lane, long time) {
+    private static StateDetail.Call call(Lane lane, long time) {
         if (lane.isRoute()) {
-            return new Cause.Call("", "");
+            return new StateDetail.Call("", "");
         }
         int entry = lane.thread().calls().entryAt(time);
         KernelHistory kernel = lane.host().kernel();
-        return new Cause.Call(kernel.callName(lane.thread(), entry), kernel.callFile(lane.thread(), entry));
+        return new StateDetail.Call(kernel.callName(lane.thread(), entry), kernel.callFile(lane.thread(), entry));
     }
 
-    private Cause disk(Lane lane, int request, String device, long time) {
+    private StateDetail disk(Lane lane, int request, String device, long time) {
         int hop = piece.hops();
         while (hop > 0
                 && piece.link(hop).kind() == Wait.IO
@@ -151,7 +155,7 @@ public final class Segments {
         }
         BlockRequests requests = lane.host().kernel().blockRequests();
         int largest = request < 0 ? -1 : requests.largestAhead(request);
-        return new Cause.Disk(
+        return new StateDetail.Disk(
                 device,
                 call(piece.laneAt(hop), time),
                 hop == piece.hops() ? "" : lane.thread().name(),
@@ -159,13 +163,13 @@ public final class Segments {
                 largest < 0 ? null : party(lane.host(), requests.issuer(largest), requests.issued(largest)));
     }
 
-    private Cause.@Nullable Party party(Host host, int thread, long time) {
+    private StateDetail.@Nullable Party party(Host host, int thread, long time) {
         if (thread < 0) {
             return null;
         }
         Lane lane = graph.lane(host, thread);
         int span = lane.owners().valueAt(time);
-        return new Cause.Party(
+        return new StateDetail.Party(
                 lane.thread().name(),
                 lane.thread().tid(),
                 span == Spans.NONE ? "" : graph.spans().operation(span),

@@ -4,10 +4,8 @@ import com.carrotsearch.hppc.IntObjectHashMap;
 import com.carrotsearch.hppc.cursors.IntObjectCursor;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +15,6 @@ import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
-import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.sync.Spans;
 
 /** The merged graph's links, reversed: whose paths take a node, and whom a request delayed. */
@@ -141,51 +138,28 @@ public final class Waiters {
         }
     }
 
-    /** The other requests whose paths a request blocked, each with how long. */
+    /** The other requests that were behind a request, each with how long. */
     public Map<Integer, Long> delayedBy(int request) {
+        Spans spans = graph.spans();
+        long from = spans.start(request);
+        long to = spans.end(request);
+        for (Deque<Integer> below = new ArrayDeque<>(List.of(request)); !below.isEmpty(); ) {
+            int span = below.pop();
+            from = Math.min(from, spans.start(span));
+            to = Math.max(to, spans.end(span));
+            graph.tree().children(span).forEach(below::push);
+        }
         Map<Integer, Long> delayed = new TreeMap<>();
-        Deque<Integer> spans = new ArrayDeque<>(List.of(request));
-        while (!spans.isEmpty()) {
-            int span = spans.pop();
-            graph.tree().children(span).forEach(spans::push);
-            for (Lane lane : threadsOf(span)) {
-                addDelayed(span, lane, delayed);
+        PathWalker piece = new PathWalker(graph);
+        IntColumn others = graph.tree().requestColumn();
+        for (int i = 0; i < others.size() && spans.start(others.get(i)) < to; i++) {
+            int other = others.get(i);
+            for (piece.walk(other, from, to); spans.end(other) > from && piece.next(); ) {
+                if (piece.behind() != Spans.NONE && graph.tree().root(piece.behind()) == request) {
+                    delayed.merge(other, piece.duration(), Long::sum);
+                }
             }
         }
-        delayed.keySet().removeIf(other -> graph.spans().sameTrace(other, request));
         return delayed;
-    }
-
-    private Set<Lane> threadsOf(int span) {
-        Lane home = graph.laneOf(span);
-        if (home == null) {
-            return Set.of();
-        }
-        Set<Lane> threads = new LinkedHashSet<>(List.of(home));
-        Host host = home.host();
-        for (int thread = 0;
-                host.owners().anyAttaches() && thread < host.kernel().threads().size();
-                thread++) {
-            if (host.owners().attaches(thread)) {
-                threads.add(graph.lane(host, thread));
-            }
-        }
-        return threads;
-    }
-
-    private void addDelayed(int span, Lane lane, Map<Integer, Long> delayed) {
-        Timeline owners = lane.owners();
-        Timeline nodes = lane.nodes();
-        long end = graph.spans().end(span);
-        for (long time = graph.spans().start(span); time < end; ) {
-            int owner = owners.entryAt(time);
-            int node = nodes.entryAt(time);
-            boolean owned = owners.first(owner) == span;
-            long until = Math.min(end, Math.min(owners.end(owner), owned ? nodes.end(node) : end));
-            if (owned && !lane.isLink(node)) {
-                requestsThrough(lane, time, until).forEach((other, nanos) -> delayed.merge(other, nanos, Long::sum));
-            }
-            time = until;
-        }
     }
 }

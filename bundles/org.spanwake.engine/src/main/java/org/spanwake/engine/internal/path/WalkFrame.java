@@ -20,11 +20,10 @@ final class WalkFrame {
     /** Differs each time that a frame is entered. */
     long serial;
 
-    // The hops of the first lock, the first queue, the last reply and the last pause; or 0.
-    int lockHop;
-    int queueHop;
-    int replyHop;
-    int pauseHop;
+    final Chain chain = new Chain();
+
+    /** Whether some link is a pause. */
+    boolean paused;
 
     /** The hop of the last wait that is not for a lock, or 0. */
     int otherHop;
@@ -32,7 +31,7 @@ final class WalkFrame {
     /** The hop of the first lock's lane that has only waits for children and locks before it, or 0. */
     int sharedHop;
 
-    /** Whether all links are waits for children and locks. */
+    /** Whether all links are waits for children, or for one lock and those ahead in its queue. */
     boolean direct;
 
     boolean uncertain;
@@ -44,10 +43,8 @@ final class WalkFrame {
 
     /** For a frame that no wait leads to. */
     void begin() {
-        lockHop = 0;
-        queueHop = 0;
-        replyHop = 0;
-        pauseHop = 0;
+        chain.begin();
+        paused = false;
         otherHop = 0;
         sharedHop = 0;
         direct = true;
@@ -55,15 +52,13 @@ final class WalkFrame {
         onDetour = false;
     }
 
-    void follow(WalkFrame outer, Link wait, int hop) {
+    void follow(WalkFrame outer, long time, Link wait, int level, int hop) {
         Wait kind = wait.kind();
-        lockHop = outer.lockHop == 0 && kind == Wait.LOCK ? hop : outer.lockHop;
-        queueHop = outer.queueHop == 0 && kind == Wait.QUEUE ? hop : outer.queueHop;
-        replyHop = kind == Wait.REPLY ? hop : outer.replyHop;
-        pauseHop = kind == Wait.PAUSE ? hop : outer.pauseHop;
+        chain.follow(outer, time, link, wait.waitsFor(), level);
+        paused = outer.paused || kind == Wait.PAUSE;
         otherHop = kind != Wait.LOCK ? hop : outer.otherHop;
-        direct = outer.direct && (kind == Wait.LOCK || kind == Wait.CHILD);
-        sharedHop = outer.sharedHop == 0 && direct && !lane.isThread() ? hop : outer.sharedHop;
+        direct = outer.direct && (kind == Wait.LOCK ? chain.holder == level : kind == Wait.CHILD);
+        sharedHop = outer.sharedHop == 0 && direct && kind == Wait.LOCK && !lane.isThread() ? hop : outer.sharedHop;
         uncertain = outer.uncertain || wait.uncertain();
         onDetour = outer.onDetour;
     }

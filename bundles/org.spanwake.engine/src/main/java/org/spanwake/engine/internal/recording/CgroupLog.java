@@ -16,16 +16,19 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToLongFunction;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 
-/** The kernel's own account of CPU limits, which {@code spanwake record} saves beside a trace. */
+/** The kernel's own account of CPU and memory limits, which {@code spanwake record} saves beside a trace. */
 public record CgroupLog(List<Group> groups) implements Serializable {
     public static final CgroupLog NONE = new CgroupLog(List.of());
 
     private static final String FILE = "cgroups.csv";
+    private static final Pattern MEMORY_COLUMNS = Pattern.compile("memory_.*|major_faults");
 
     /** A snapshot's kernel trace lies a few folders below the session's. */
     private static final int LEVELS_UP = 4;
@@ -43,8 +46,12 @@ public record CgroupLog(List<Group> groups) implements Serializable {
             long periods,
             long throttledPeriods,
             long throttledNanos,
-            long lifted)
+            long lifted,
+            Memory memory)
             implements Serializable {}
+
+    /** The limit is the smallest that it had, in bytes, or 0. The events count how often it was reached. */
+    public record Memory(long limit, long limitEvents, long majorFaults) implements Serializable {}
 
     /** The log that belongs to a trace's folder. One that cannot be read is counted and left out. */
     public static CgroupLog near(Path trace, Counters counters) throws IOException {
@@ -111,17 +118,32 @@ public record CgroupLog(List<Group> groups) implements Serializable {
                 gain.applyAsLong("nr_periods"),
                 gain.applyAsLong("nr_throttled"),
                 1000 * gain.applyAsLong("throttled_us"),
-                lifted);
+                lifted,
+                new Memory(
+                        rows.stream()
+                                .flatMapToLong(row -> LongStream.of(
+                                        number(row, "memory_high_bytes"), number(row, "memory_max_bytes")))
+                                .filter(bytes -> bytes > 0)
+                                .min()
+                                .orElse(0),
+                        gain.applyAsLong("memory_high_events") + gain.applyAsLong("memory_max_events"),
+                        gain.applyAsLong("major_faults")));
     }
 
+    /** The first recorders wrote no memory columns. */
     private static long number(CSVRecord row, String column) {
-        return row.get(column).isEmpty() ? 0 : Long.parseLong(row.get(column));
+        return (!row.isMapped(column) && MEMORY_COLUMNS.matcher(column).matches())
+                        || row.get(column).isEmpty()
+                ? 0
+                : Long.parseLong(row.get(column));
     }
 
     /** Of the groups that held a process, the one that was throttled longest. */
     public Optional<Group> of(int pid) {
-        return groups.stream()
-                .filter(group -> group.pids().contains(pid))
-                .max(Comparator.comparingLong(Group::throttledNanos));
+        return holding(pid).max(Comparator.comparingLong(Group::throttledNanos));
+    }
+
+    public Stream<Group> holding(int pid) {
+        return groups.stream().filter(group -> group.pids().contains(pid));
     }
 }

@@ -1,6 +1,7 @@
 package org.spanwake.engine.internal.summary;
 
 import com.carrotsearch.hppc.LongHashSet;
+import org.spanwake.engine.internal.path.Blames;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.sync.Spans;
 
@@ -24,12 +25,14 @@ final class Block {
     /** Adds what a walker has still to go, from {@link PathWalker#walkBehind}. */
     void add(PathWalker piece, Blames blames, Spans spans) {
         while (piece.next()) {
-            sums.add(piece);
-            blames.add(piece, sums);
+            sums.add(piece, blames);
             circular |= piece.isCircular();
             unheld |= piece.lane() == piece.laneAt(0);
             if (piece.isBlockedByRequest()) {
                 traces.add(spans.traceLow(piece.owner()));
+            }
+            if (piece.behind() != Spans.NONE && piece.behind() != piece.owner()) {
+                traces.add(spans.traceLow(piece.behind()));
             }
         }
     }
@@ -49,9 +52,7 @@ final class Block {
         return unheld;
     }
 
-    /** Adds it to the sums of a path that reached it through some link to a lock. */
-    void addTo(Sums path, int link, Blames blames) {
+    void addTo(Sums path) {
         path.addAll(sums);
-        blames.addLock(link, sums.behindLock, path);
     }
 }

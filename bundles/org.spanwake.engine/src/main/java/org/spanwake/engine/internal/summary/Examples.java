@@ -7,8 +7,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.spanwake.engine.internal.path.Blame;
 
-/** For each blame, the few requests that it cost most. */
+/** For each {@link Blame#plain} blame, the few requests that it cost most. */
 public final class Examples implements Serializable {
     private static final long serialVersionUID = 1L;
 

@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.spanwake.engine.internal.graph.Lane;
-import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.MergedGraph;
-import org.spanwake.engine.internal.graph.State;
-import org.spanwake.engine.internal.graph.Wait;
-import org.spanwake.engine.internal.path.Cause;
+import org.spanwake.engine.internal.path.Blame;
+import org.spanwake.engine.internal.path.Reason;
 import org.spanwake.engine.internal.path.Segment;
+import org.spanwake.engine.internal.path.StateDetail;
+import org.spanwake.engine.internal.sync.Spans;
 
 /** One thing that a request's time went on, in words. */
 public record HoldUp(long nanos, String text) implements Serializable {
@@ -30,51 +30,36 @@ public record HoldUp(long nanos, String text) implements Serializable {
     }
 
     private static String describe(MergedGraph graph, int request, Segment segment) {
-        Lane lane = segment.lane();
-        Link link = segment.link();
-        if (lane == null || link == null) {
-            return state(segment);
+        Blame blame = segment.blame();
+        Reason beneath = blame.beneath();
+        if (beneath == null) {
+            return own(segment);
+        } else if (segment.behind() == Spans.NONE) {
+            return blame.direct().phrase() + (blame.holder().isEmpty() ? "" : ", behind " + blame.holder());
         }
-        String host = lane.host().index() == graph.spans().host(request)
+        int holder = graph.tree().root(segment.behind());
+        Lane thread = graph.laneOf(segment.behind());
+        String through = thread == null
                 ? ""
-                : " on " + lane.host().name();
-        String thread = lane.thread().label() + host;
-        if (segment.blockedByRequest()) {
-            int blocker = graph.tree().root(segment.owner());
-            return "behind " + graph.spans().operation(blocker) + " "
-                    + graph.spans().traceId(blocker) + ", " + phrase(link.kind()) + ", through " + thread
-                    + (segment.state() == State.THROTTLED ? ", which was throttled" : "");
-        } else if (segment.state() == State.DISK || segment.state() == State.UNKNOWN) {
-            return state(segment);
-        }
-        return phrase(segment.paused() ? Wait.PAUSE : link.kind()) + ", while " + thread + " was " + state(segment);
+                : ", through " + thread.thread().label()
+                        + (thread.host().index() == graph.spans().host(request)
+                                ? ""
+                                : " on " + thread.host().name());
+        return blame.direct().phrase() + ", behind " + blame.holder() + " "
+                + graph.spans().traceId(holder) + through;
     }
 
-    private static String phrase(Wait wait) {
-        return switch (wait) {
-            case LOCK -> "on a lock";
-            case QUEUE -> "in a queue";
-            case CHILD -> "waiting for a child span";
-            case REPLY -> "waiting for a reply";
-            case IO -> "waiting for I/O";
-            case PAUSE -> "in a stop-the-world pause";
-            case OTHER -> "waiting";
-        };
-    }
-
-    private static String state(Segment segment) {
-        Cause cause = segment.cause();
-        return switch (segment.state()) {
-            case RUNNING, INTERRUPT -> "running";
-            case PREEMPTED ->
-                cause instanceof Cause.Preemption p && p.by() != null
-                        ? "preempted by " + p.by().name()
-                        : "waiting for a CPU";
-            case THROTTLED -> "throttled by a CPU limit";
-            case TIMER -> cause.text().isEmpty() ? "asleep" : "asleep in " + cause.text();
-            case DISK -> "waiting for disk: " + cause.text();
-            case NETWORK -> "waiting for the network: " + cause.text();
-            case UNKNOWN -> "unknown: " + cause.text();
+    private static String own(Segment segment) {
+        StateDetail detail = segment.stateDetail();
+        Reason reason = segment.blame().direct();
+        return switch (reason.delay()) {
+            case CPU_WAIT, CPU_QUEUE ->
+                reason.phrase() + (reason.culprit().isEmpty() ? "" : " that " + reason.culprit() + " had");
+            case SLEEP -> reason.phrase() + (detail.text().isEmpty() ? "" : " in " + detail.text());
+            case DISK -> "waited for disk: " + detail.text();
+            case MEMORY -> reason.phrase() + ": " + reason.detail();
+            case OWN_TIME, LOST_EVENTS, UNKNOWN -> "unknown: " + detail.text();
+            default -> reason.phrase();
         };
     }
 }

@@ -3,6 +3,7 @@ package org.spanwake.engine.internal.summary;
 import com.carrotsearch.hppc.LongObjectHashMap;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.path.Blames;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.sync.Spans;
 
@@ -69,7 +70,7 @@ final class LockBlocks {
             Block block = block(waiter, new Place(lock.index(), node, nodes), piece.linkId(hop));
             if (block.holdsFor(graph.spans().traceLow(request))
                     && (!block.isPartlyUnheld() || waitsFor(request, waiter, piece.start()))) {
-                block.addTo(sums, piece.linkId(piece.lockHop()), blames);
+                block.addTo(sums);
                 piece.skipTo(lock.nodes().start(node + nodes));
                 return true;
             }

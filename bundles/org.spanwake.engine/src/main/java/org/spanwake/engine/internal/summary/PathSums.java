@@ -1,6 +1,7 @@
 package org.spanwake.engine.internal.summary;
 
 import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.path.Blames;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.sync.SpanFlag;
 import org.spanwake.engine.internal.sync.Spans;
@@ -24,7 +25,7 @@ final class PathSums {
         this.blames = blames;
         locks = new LockBlocks(graph, blames);
         queues = new QueueBlocks(graph, blames);
-        piece = new PathWalker(graph, (lane, node, from, link) -> queues.skip(lane, node, from, link, request, sums));
+        piece = new PathWalker(graph, (lane, node, from) -> queues.skip(lane, node, from, request, sums));
         plain = new PathWalker(graph);
     }
 
@@ -47,8 +48,7 @@ final class PathSums {
             if (walker.isCircular() && walker.isOnDetour()) {
                 return false;
             } else if (!locks.skip(walker, request, sums)) {
-                sums.add(walker);
-                blames.add(walker, sums);
+                sums.add(walker, blames);
             }
         }
         return true;

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.Wait;
+import org.spanwake.engine.internal.path.Blames;
 import org.spanwake.engine.internal.path.PathWalker;
 
 /**
@@ -81,7 +82,7 @@ final class QueueBlocks {
     }
 
     /** Adds as many turns of a link node's queue as lie after a time, and returns where the rest of its path is. */
-    PathWalker.@Nullable Detour skip(Lane lane, int node, long from, int link, int request, Sums sums) {
+    PathWalker.@Nullable Detour skip(Lane lane, int node, long from, int request, Sums sums) {
         if (nodeAhead(lane, node, from) < 0) {
             return null;
         }
@@ -90,7 +91,7 @@ final class QueueBlocks {
         for (int level = at.beyond.size() - 1; level >= 0; level--) {
             if (at.beyond(level).end > from
                     && block(at, level).holdsFor(graph.spans().traceLow(request))) {
-                block(at, level).addTo(sums, link, blames);
+                block(at, level).addTo(sums);
                 at = at.beyond(level);
                 level = at.beyond.size();
             }
@@ -111,6 +112,9 @@ final class QueueBlocks {
                         && end > after
                         && end < lane.nodes().end(node)
                         && graph.link(holder.extra(ahead)).kind() == Wait.LOCK
+                        && graph.link(holder.extra(ahead))
+                                .waitsFor()
+                                .equals(graph.link(lane.extra(node)).waitsFor())
                         && holder(holder, ahead).isThread()
                 ? ahead
                 : -1;

@@ -11,10 +11,11 @@ import org.spanwake.engine.internal.sync.Spans;
 
 /** Some whole requests by operation and duration. Each loop has a method of its own, which the JVM compiles sooner. */
 final class Ranking {
-    // A request's group is its operation's number times BANDS, and these two bits.
+    // A request's group is its operation's number times BANDS, and these bits.
     static final int TYPICAL = 1;
     static final int SLOW = 2;
-    static final int BANDS = 4;
+    static final int OUTLIER = 4;
+    static final int BANDS = 8;
 
     private static final int SLOWEST = 5;
 
@@ -71,7 +72,14 @@ final class Ranking {
             Bands own = bands.get(operation);
             ranked.get(operation).add(requests[i]);
             durations.get(operation).add(sortedNanos[place]);
-            groups[i] = operation * BANDS + (own.isTypical(rank) ? TYPICAL : 0) + (own.isSlow(rank) ? SLOW : 0);
+            boolean outlier = rank > own.typicalFrom()
+                    && sortedNanos[place]
+                            >= Operation.OUTLIER_RATIO
+                                    * durations.get(operation).get(own.typicalFrom());
+            groups[i] = operation * BANDS
+                    + (outlier ? OUTLIER : 0)
+                    + (own.isTypical(rank) ? TYPICAL : 0)
+                    + (own.isSlow(rank) ? SLOW : 0);
         }
     }
 }

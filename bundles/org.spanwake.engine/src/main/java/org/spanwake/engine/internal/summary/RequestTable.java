@@ -11,7 +11,7 @@ import org.spanwake.engine.internal.column.Cores;
 import org.spanwake.engine.internal.column.IntColumn;
 import org.spanwake.engine.internal.column.LongColumn;
 import org.spanwake.engine.internal.graph.MergedGraph;
-import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.path.PathTotals;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.recording.Progress;
@@ -27,12 +27,12 @@ public final class RequestTable implements Serializable {
     private static final int BATCH = 1 << 12;
     private static final SpanFlag[] FLAGS = SpanFlag.values();
 
-    // A row's words: its unblocked time in each state, these, and then the pairs of the lanes and of the blockers.
-    private static final int BLOCKED = State.ALL.size();
-    private static final int TOP_BLOCKER = BLOCKED + 1;
-    private static final int FLAG_BITS = BLOCKED + 2;
-    private static final int LANES = BLOCKED + 3;
-    private static final int PAIRS = BLOCKED + 4;
+    // A row's words: its time in each cause, these, and then the pairs of the lanes and of the blockers.
+    private static final int BEHIND = Cause.ALL.size();
+    private static final int TOP_BLOCKER = BEHIND + 1;
+    private static final int FLAG_BITS = BEHIND + 2;
+    private static final int LANES = BEHIND + 3;
+    private static final int PAIRS = BEHIND + 4;
 
     /** Row {@code i} of a batch is its words from {@code starts[i]} to the next row's start. */
     private record Batch(IntColumn starts, LongColumn words) implements Serializable {}
@@ -56,8 +56,8 @@ public final class RequestTable implements Serializable {
 
     private static void add(PathTotals totals, Batch batch) {
         LongColumn words = batch.words();
-        State.ALL.forEach(state -> words.add(totals.unblockedIn(state)));
-        words.add(totals.blocked());
+        Cause.ALL.forEach(cause -> words.add(totals.in(cause)));
+        words.add(totals.behind());
         words.add(totals.topBlocker());
         long flags = 0;
         for (SpanFlag flag : totals.flags()) {
@@ -79,12 +79,12 @@ public final class RequestTable implements Serializable {
         return batch.words().get(batch.starts().get(row % BATCH) + place);
     }
 
-    public long unblockedIn(int row, State state) {
-        return word(row, state.ordinal());
+    public long in(int row, Cause cause) {
+        return word(row, cause.ordinal());
     }
 
-    public long blocked(int row) {
-        return word(row, BLOCKED);
+    public long behind(int row) {
+        return word(row, BEHIND);
     }
 
     public int topBlocker(int row) {

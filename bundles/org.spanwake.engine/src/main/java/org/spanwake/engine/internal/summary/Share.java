@@ -4,8 +4,11 @@ import com.carrotsearch.hppc.IntLongHashMap;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import com.carrotsearch.hppc.LongArrayList;
 import com.carrotsearch.hppc.cursors.IntLongCursor;
-import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.path.Blame;
+import org.spanwake.engine.internal.path.Blames;
 
 /** The requests that one thread sums, by the group that each belongs to. */
 final class Share {
@@ -16,10 +19,25 @@ final class Share {
     private final IntObjectHashMap<Group> groups = new IntObjectHashMap<>();
     private final Examples examples = new Examples();
 
-    /** By blame, the least time with which a request can still be an example. */
-    private long[] thresholds = {};
+    /** By the number of a blame. */
+    private final IntObjectHashMap<Candidate> candidates = new IntObjectHashMap<>();
 
-    private record Group(Tally tally, IntLongHashMap blamed, LongArrayList queuedBefore) {}
+    private final Map<Blame, Candidate> byPlainBlame = new HashMap<>();
+
+    /** The current request's time under one plain blame. */
+    private static final class Candidate {
+        final Blame blame;
+        long nanos;
+
+        /** The least time with which a request can still be an example. */
+        long threshold;
+
+        Candidate(Blame blame) {
+            this.blame = blame;
+        }
+    }
+
+    private record Group(Tally tally, IntLongHashMap blamed, LongArrayList queuedBefore, LongArrayList withQueue) {}
 
     Share(Analysis analysis) {
         this.analysis = analysis;
@@ -30,24 +48,36 @@ final class Share {
     void add(int request, int groupId) {
         Group group = groups.get(groupId);
         if (group == null) {
-            group = new Group(new Tally(), new IntLongHashMap(), new LongArrayList());
+            group = new Group(new Tally(), new IntLongHashMap(), new LongArrayList(), new LongArrayList());
             groups.put(groupId, group);
         }
         Sums sums = paths.of(request);
         group.tally().add(sums);
         for (int i = 0; i < sums.blameCount; i++) {
-            int blame = sums.blames[i];
-            long nanos = sums.blamedNanos[i];
-            group.blamed().addTo(blame, nanos);
-            thresholds = blame < thresholds.length ? thresholds : Arrays.copyOf(thresholds, 2 * blame + 1);
-            if (nanos >= thresholds[blame]) {
-                thresholds[blame] = examples.offer(blames.get(blame), request, nanos);
+            group.blamed().addTo(sums.blames[i], sums.blamedNanos[i]);
+            candidate(sums.blames[i]).nanos += sums.blamedNanos[i];
+        }
+        for (int i = 0; i < sums.blameCount; i++) {
+            Candidate candidate = candidate(sums.blames[i]);
+            if (candidate.nanos > 0 && candidate.nanos >= candidate.threshold) {
+                candidate.threshold = examples.offer(candidate.blame, request, candidate.nanos);
             }
+            candidate.nanos = 0;
         }
         long queued = analysis.arrivals().queuedBefore(request);
         if (queued >= 0) {
             group.queuedBefore().add(queued);
+            group.withQueue().add(queued + analysis.spans().duration(request));
         }
+    }
+
+    private Candidate candidate(int blame) {
+        Candidate candidate = candidates.get(blame);
+        if (candidate == null) {
+            candidate = byPlainBlame.computeIfAbsent(blames.get(blame).plain(), Candidate::new);
+            candidates.put(blame, candidate);
+        }
+        return candidate;
     }
 
     Examples examples() {
@@ -55,7 +85,7 @@ final class Share {
     }
 
     /** Adds this share of a group to a tally, and to the times that its requests queued before their spans. */
-    void addTo(int groupId, Tally tally, LongArrayList queuedBefore) {
+    void addTo(int groupId, Tally tally, LongArrayList queuedBefore, LongArrayList withQueue) {
         Group group = groups.get(groupId);
         if (group != null) {
             tally.addAll(group.tally());
@@ -63,6 +93,7 @@ final class Share {
                 tally.blames.merge(blames.get(blamed.key), blamed.value, Long::sum);
             }
             queuedBefore.addAll(group.queuedBefore());
+            withQueue.addAll(group.withQueue());
         }
     }
 }

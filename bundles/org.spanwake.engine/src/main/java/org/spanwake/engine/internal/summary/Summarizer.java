@@ -90,11 +90,13 @@ public final class Summarizer {
         Tally all = new Tally();
         Tally typical = new Tally();
         Tally slow = new Tally();
+        Tally outliers = new Tally();
         LongArrayList queued = new LongArrayList();
+        LongArrayList withQueue = new LongArrayList();
         for (int band = 0; band < Ranking.BANDS; band++) {
             Tally tally = new Tally();
             for (Share share : shares) {
-                share.addTo(number * Ranking.BANDS + band, tally, queued);
+                share.addTo(number * Ranking.BANDS + band, tally, queued, withQueue);
             }
             all.addAll(tally);
             if ((band & Ranking.TYPICAL) != 0) {
@@ -102,6 +104,9 @@ public final class Summarizer {
             }
             if ((band & Ranking.SLOW) != 0) {
                 slow.addAll(tally);
+            }
+            if ((band & Ranking.OUTLIER) != 0) {
+                outliers.addAll(tally);
             }
         }
         int request = ranking.ranked.get(number).get(0);
@@ -111,8 +116,10 @@ public final class Summarizer {
                 ranking.ranked.get(number),
                 ranking.durations.get(number),
                 Sorted.copy(queued),
+                Sorted.copy(withQueue),
                 all,
                 typical,
-                slow);
+                slow,
+                outliers);
     }
 }

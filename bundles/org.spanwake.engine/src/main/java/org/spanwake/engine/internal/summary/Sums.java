@@ -2,20 +2,16 @@ package org.spanwake.engine.internal.summary;
 
 import java.util.Arrays;
 import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.path.Blames;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.sync.SpanFlag;
 
 /** The time of some pieces of a path, by state and by the number of their {@link Blame}. It is reused. */
 final class Sums {
     final long[] byState = new long[State.ALL.size()];
-    final long[] blockedByState = new long[State.ALL.size()];
+    long blocked;
     boolean lost;
     boolean flagged;
-
-    /**
-     * In a {@link Block}, the time to be blamed on the lock, which each waiter in a JVM knows by an address of its own.
-     */
-    long behindLock;
 
     /** The blames that have been given time, in the first {@link #blameCount} places, and that time. */
     int[] blames = new int[8];
@@ -25,25 +21,27 @@ final class Sums {
 
     void clear() {
         Arrays.fill(byState, 0);
-        Arrays.fill(blockedByState, 0);
-        behindLock = 0;
+        blocked = 0;
         lost = false;
         flagged = false;
         blameCount = 0;
     }
 
-    /** Adds all but the blames. */
-    void add(PathWalker piece) {
+    void add(PathWalker piece, Blames numbers) {
+        for (long time = piece.start(); time < piece.end(); time = numbers.end()) {
+            int blame = numbers.of(piece, time);
+            blame(blame, numbers.end() - time);
+        }
         State state = piece.state();
         byState[state.ordinal()] += piece.duration();
-        blockedByState[state.ordinal()] += piece.isBlockedByRequest() ? piece.duration() : 0;
+        blocked += piece.isBlockedByRequest() ? piece.duration() : 0;
         SpanFlag flag = piece.flag();
         lost |= flag == SpanFlag.LOST_EVENTS;
         flagged |= flag != null;
     }
 
     /** One path has few blames, because culprits go by name. */
-    void blame(int blame, long nanos) {
+    private void blame(int blame, long nanos) {
         int place = 0;
         while (place < blameCount && blames[place] != blame) {
             place++;
@@ -62,9 +60,8 @@ final class Sums {
     void addAll(Sums other) {
         for (int i = 0; i < byState.length; i++) {
             byState[i] += other.byState[i];
-            blockedByState[i] += other.blockedByState[i];
         }
-        behindLock += other.behindLock;
+        blocked += other.blocked;
         lost |= other.lost;
         flagged |= other.flagged;
         for (int i = 0; i < other.blameCount; i++) {

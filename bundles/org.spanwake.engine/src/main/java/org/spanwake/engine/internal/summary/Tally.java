@@ -5,20 +5,20 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.spanwake.engine.internal.graph.State;
-import org.spanwake.engine.internal.text.Words;
+import org.spanwake.engine.internal.path.Blame;
+import org.spanwake.engine.internal.path.Cause;
+import org.spanwake.engine.internal.path.Delay;
 
 /** The summed paths of some requests. */
 public final class Tally implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    /** The name of the part of a path that other requests own, whatever its state. */
-    public static final String BLOCKED = "blocked by other requests";
-
     final long[] byState = new long[State.ALL.size()];
-    final long[] blockedByState = new long[State.ALL.size()];
+    long blocked;
     final Map<Blame, Long> blames = new HashMap<>();
     long requests;
     long touchedByLoss;
@@ -28,8 +28,8 @@ public final class Tally implements Serializable {
     void add(Sums request) {
         for (int i = 0; i < byState.length; i++) {
             byState[i] += request.byState[i];
-            blockedByState[i] += request.blockedByState[i];
         }
+        blocked += request.blocked;
         requests++;
         touchedByLoss += request.lost ? 1 : 0;
         flagged += request.flagged ? 1 : 0;
@@ -38,8 +38,8 @@ public final class Tally implements Serializable {
     void addAll(Tally other) {
         for (int i = 0; i < byState.length; i++) {
             byState[i] += other.byState[i];
-            blockedByState[i] += other.blockedByState[i];
         }
+        blocked += other.blocked;
         other.blames.forEach((blame, nanos) -> blames.merge(blame, nanos, Long::sum));
         requests += other.requests;
         touchedByLoss += other.touchedByLoss;
@@ -68,8 +68,13 @@ public final class Tally implements Serializable {
         return byState[state.ordinal()];
     }
 
+    public long in(Cause cause) {
+        return blamedOn(blame -> blame.cause() == cause);
+    }
+
+    /** On threads that worked for another trace. */
     public long blocked() {
-        return LongStream.of(blockedByState).sum();
+        return blocked;
     }
 
     /** A total as the mean for one request. */
@@ -77,11 +82,13 @@ public final class Tally implements Serializable {
         return requests == 0 ? 0 : total / requests;
     }
 
-    /** The time as a person would split it, largest first: {@link #BLOCKED}, and the rest by state. */
+    /** The time by the label of its cause, largest first. What is inferred to be some span's goes by that span's name. */
     public Map<String, Long> parts() {
-        Map<String, Long> parts = new TreeMap<>(Map.of(BLOCKED, blocked()));
-        State.ALL.forEach(state -> parts.put(Words.id(state), in(state) - blockedByState[state.ordinal()]));
-        return largestFirst(parts);
+        return by(
+                blame -> true,
+                blame -> blame.delay() == Delay.OWN_TIME
+                        ? "in " + blame.culprit()
+                        : blame.cause().label());
     }
 
     public long blamedOn(Predicate<Blame> wanted) {
@@ -91,12 +98,15 @@ public final class Tally implements Serializable {
                 .sum();
     }
 
-    /** The culprits of a kind of delay, worst first. */
-    public Map<String, Long> culprits(Delay delay) {
-        Map<String, Long> culprits = new TreeMap<>();
-        blames.forEach(
-                (blame, nanos) -> culprits.merge(blame.culprit(), blame.delay() == delay ? nanos : 0, Long::sum));
-        return largestFirst(culprits);
+    /** The time of some blames by a name, largest first. */
+    public Map<String, Long> by(Predicate<Blame> wanted, Function<Blame, String> name) {
+        Map<String, Long> amounts = new TreeMap<>();
+        blames.forEach((blame, nanos) -> {
+            if (wanted.test(blame)) {
+                amounts.merge(name.apply(blame), nanos, Long::sum);
+            }
+        });
+        return largestFirst(amounts);
     }
 
     /** Leaves out what is not positive. */

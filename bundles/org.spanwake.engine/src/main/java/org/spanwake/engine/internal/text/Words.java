@@ -49,6 +49,10 @@ public final class Words {
         return number(value) + " " + noun + (value == 1 ? "" : "s");
     }
 
+    public static String capitalized(String text) {
+        return text.substring(0, 1).toUpperCase(Locale.ROOT) + text.substring(1);
+    }
+
     /** The name of a constant in lower case, which is how outputs spell it. */
     public static String id(Enum<?> constant) {
         return constant.name().toLowerCase(Locale.ROOT);

@@ -1,0 +1,48 @@
+package org.spanwake.engine.internal.graph;
+
+import java.io.Serializable;
+
+/**
+ * What a wait was for, from the side of the request that waited.
+ *
+ * @param name tells two resources of one kind apart; empty where the recording cannot
+ */
+public record Resource(Kind kind, String name) implements Serializable {
+    /** For a step that only passes the request's own work on. */
+    public static final Resource NONE = new Resource(Kind.NONE, "");
+
+    /** A JVM parks each waiter on an address of its own, so its locks have no names. */
+    public static final Resource UNNAMED_LOCK = new Resource(Kind.LOCK, "");
+
+    /** The kinds of resource, each with what its name is. */
+    public enum Kind {
+        NONE,
+        /** A futex's address, or a file. */
+        LOCK,
+        /** Something inside a dependency that another request holds. The name is the dependency's. */
+        DEPENDENCY_LOCK,
+        /** A connection of a pool. The name is that of the dependency that it leads to. */
+        POOL,
+        /** A worker thread, by its name. */
+        WORKER,
+        /** A server: its process and listening address. */
+        DEPENDENCY,
+        /** The way to a server and back. The name is the server's. */
+        ROUTE,
+        /** A packet that had to be sent again. The name is the peer's. */
+        LOST_PACKET,
+        /** A file system's own work or locks. */
+        STORAGE,
+        /** A stop-the-world pause. The name is the process's. */
+        PAUSE,
+        /** Free memory, or a page that another thread is reading in. The name is the process's. */
+        MEMORY,
+        /** A thread, by its name, that may hold a lock or may be running a task of the request. */
+        THREAD;
+
+        /** Whether one request or thread has it at a time. */
+        public boolean isHeld() {
+            return this == LOCK || this == DEPENDENCY_LOCK || this == POOL || this == WORKER;
+        }
+    }
+}

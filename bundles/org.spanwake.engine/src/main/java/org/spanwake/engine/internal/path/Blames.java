@@ -1,0 +1,95 @@
+package org.spanwake.engine.internal.path;
+
+import static java.util.Objects.requireNonNull;
+
+import com.carrotsearch.hppc.IntIntHashMap;
+import com.carrotsearch.hppc.LongIntHashMap;
+import org.spanwake.engine.internal.column.Interner;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.sync.Spans;
+
+/** Gives the pieces of paths their {@link Blame}, and numbers those. For one thread at a time. */
+public final class Blames {
+    private static final int NONE = -1;
+    private static final int KEY_BITS = 21;
+
+    private final MergedGraph graph;
+    private final Reasons reasons;
+    private final Interner<Blame> blames = new Interner<>();
+    private final Interner<String> holders = new Interner<>();
+    private final LongIntHashMap byKey = new LongIntHashMap();
+
+    /** By the number of an operation, or by the complement of a thread's lane. */
+    private final IntIntHashMap holderNumbers = new IntIntHashMap();
+
+    public Blames(MergedGraph graph) {
+        this.graph = graph;
+        this.reasons = new Reasons(graph);
+    }
+
+    public Blame get(int number) {
+        return blames.get(number);
+    }
+
+    /** The number of a piece's blame from a time until {@link #end()}. A wait for a CPU has one for each occupant. */
+    public int of(PathWalker piece, long time) {
+        Chain chain = piece.chain();
+        Delay last = Delays.ofState(piece);
+        int state = reasons.ofState(piece, last, time);
+        if (!Delays.decides(last, chain.directResource, piece)) {
+            int beneath = Delays.decides(last, chain.beneathResource, piece) ? state : reasons.ofLink(chain.beneath);
+            return number(reasons.ofLink(chain.direct), holder(piece), beneath);
+        } else if (Delays.isBehindOnThread(piece, last)) {
+            return number(reasons.ofWorker(piece.lane()), holder(piece), state);
+        }
+        return number(state, NONE, NONE);
+    }
+
+    /** Until when the blame that was last asked for lasts. */
+    public long end() {
+        return reasons.end();
+    }
+
+    private int holder(PathWalker piece) {
+        int behind = piece.behind();
+        Lane thread = behind == Spans.NONE ? piece.holder() : null;
+        if (behind == Spans.NONE && thread == null) {
+            return NONE;
+        }
+        int span =
+                behind != Spans.NONE ? behind : requireNonNull(thread).owners().valueAt(piece.start());
+        int key = span != Spans.NONE
+                ? graph.spans().operationId(graph.tree().root(span))
+                : ~requireNonNull(thread).index();
+        int number = holderNumbers.getOrDefault(key, NONE);
+        if (number == NONE) {
+            number = holders.id(
+                    key >= 0
+                            ? graph.spans().name(key)
+                            : "the thread " + graph.lane(~key).thread().name());
+            holderNumbers.put(key, number);
+        }
+        return number;
+    }
+
+    private int number(int direct, int holder, int beneath) {
+        if (((direct | holder + 1 | beneath + 1) >>> KEY_BITS) != 0) {
+            return blames.id(blame(direct, holder, beneath));
+        }
+        long key = ((long) direct << KEY_BITS | holder + 1) << KEY_BITS | beneath + 1;
+        int number = byKey.getOrDefault(key, NONE);
+        if (number == NONE) {
+            number = blames.id(blame(direct, holder, beneath));
+            byKey.put(key, number);
+        }
+        return number;
+    }
+
+    private Blame blame(int direct, int holder, int beneath) {
+        return new Blame(
+                reasons.get(direct),
+                holder == NONE ? "" : holders.get(holder),
+                beneath == NONE ? null : reasons.get(beneath));
+    }
+}

@@ -1,0 +1,59 @@
+package org.spanwake.engine.internal.path;
+
+/** A {@link Cause}, as finely as findings tell them apart. Each moment of a path has exactly one. */
+public enum Delay {
+    CPU(Cause.CPU, "cpu-bound"),
+    /** The CPU was idle, the recorder had it, or its occupant is not known. */
+    CPU_WAIT(Cause.CPU_WAIT, ""),
+    /** The culprit is the process that had the CPU, which has nothing to do with the service. */
+    NEIGHBOUR(Cause.CPU_WAIT, "noisy-neighbour"),
+    /** The culprit is the process that had the CPU: the service itself, a caller or a dependency. */
+    CPU_QUEUE(Cause.CPU_WAIT, "cpu-saturation"),
+    /** The culprit is the limited process, with the limit's period. */
+    THROTTLING(Cause.THROTTLED, "cpu-throttling"),
+    /** The culprit is the lock's address, where all its waiters share one. */
+    LOCK(Cause.LOCK, "lock-contention"),
+    /** The culprit is the dependency. */
+    DEPENDENCY_LOCK(Cause.LOCK, "dependency-lock"),
+    /** The culprit is the dependency that the connections lead to. */
+    POOL(Cause.POOL, "connection-pool"),
+    /** The culprit is the worker thread. */
+    QUEUE(Cause.QUEUE, "pool-queueing"),
+    /** The culprit is the dependency, and the detail the span that called it. */
+    DEPENDENCY(Cause.DEPENDENCY, "slow-dependency"),
+    /** The culprit is the device, and the detail the thread with the largest request ahead. */
+    DISK(Cause.DISK, "disk-wait"),
+    /** A call or its response was on its way. The culprit is the dependency, and the detail the span that called it. */
+    IN_FLIGHT(Cause.NETWORK, "slow-dependency"),
+    /** Any other wait for a packet. The culprit is the peer's address. */
+    NETWORK(Cause.NETWORK, ""),
+    /** The culprit is the peer, and the detail the span that called it. */
+    PACKET_LOSS(Cause.NETWORK, "packet-loss"),
+    /** The culprit is the paused process. */
+    PAUSE(Cause.PAUSE, "gc-pause"),
+    /** The culprit is the stalled process, and the detail the kind of stall. */
+    MEMORY(Cause.MEMORY, "memory-pressure"),
+    SLEEP(Cause.SLEEP, ""),
+    /** A span's own time on a path that is inferred from timing. The culprit is its service and operation. */
+    OWN_TIME(Cause.UNKNOWN, "slow-span"),
+    LOST_EVENTS(Cause.UNKNOWN, "lost-events"),
+    /** Unknown for any other reason, which is the culprit. */
+    UNKNOWN(Cause.UNKNOWN, "unknown-time");
+
+    private final Cause cause;
+    private final String finding;
+
+    Delay(Cause cause, String finding) {
+        this.cause = cause;
+        this.finding = finding;
+    }
+
+    public Cause cause() {
+        return cause;
+    }
+
+    /** The id of the finding that counts this time, or the empty string if none does. */
+    public String finding() {
+        return finding;
+    }
+}

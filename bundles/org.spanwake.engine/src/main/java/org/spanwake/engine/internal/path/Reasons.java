@@ -1,0 +1,171 @@
+package org.spanwake.engine.internal.path;
+
+import static java.util.Objects.requireNonNull;
+
+import com.carrotsearch.hppc.IntIntHashMap;
+import com.carrotsearch.hppc.LongIntHashMap;
+import java.util.regex.Pattern;
+import org.spanwake.engine.internal.column.Interner;
+import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.Link;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.graph.Resource;
+import org.spanwake.engine.internal.kernel.BlockRequests;
+import org.spanwake.engine.internal.kernel.KernelThread;
+import org.spanwake.engine.internal.kernel.MemoryStall;
+import org.spanwake.engine.internal.kernel.Unknown;
+
+/** Names and numbers the {@link Reason} of a link or of a state. For one thread at a time. */
+final class Reasons {
+    /** The processes of {@code spanwake record} and LTTng. */
+    private static final Pattern RECORDER = Pattern.compile("spanwake|lttng(-.*)?");
+
+    private static final int NONE = -1;
+
+    /** Beside the delays, what a key may stand for. */
+    private static final int LINK = Delay.values().length;
+
+    private static final int ID_BITS = 29;
+
+    private final MergedGraph graph;
+    private final Interner<Reason> reasons = new Interner<>();
+    private final LongIntHashMap byKey = new LongIntHashMap();
+    private final int computing = reasons.id(new Reason(Delay.CPU, "", ""));
+    private final int sleeping = reasons.id(new Reason(Delay.SLEEP, "", ""));
+    private final int waking = reasons.id(new Reason(Delay.CPU_WAIT, "", ""));
+
+    /** By host and CPU, where the last look at its occupants ended. */
+    private final IntIntHashMap nearOccupants = new IntIntHashMap();
+
+    private long end;
+
+    Reasons(MergedGraph graph) {
+        this.graph = graph;
+    }
+
+    Reason get(int number) {
+        return reasons.get(number);
+    }
+
+    /** Until when the reason that {@link #ofState} last gave lasts. */
+    long end() {
+        return end;
+    }
+
+    int ofLink(int id) {
+        int known = known(LINK, id, 0);
+        return known != NONE ? known : add(LINK, id, 0, reason(graph.link(id)));
+    }
+
+    private static Reason reason(Link link) {
+        Resource resource = link.waitsFor();
+        String culprit =
+                switch (resource.kind()) {
+                    case NONE -> link.resource();
+                    case THREAD ->
+                        "the thread " + resource.name() + " may have held a lock or run a task of the request";
+                    default -> resource.name();
+                };
+        return new Reason(Delays.of(resource), culprit, link.detail());
+    }
+
+    int ofWorker(Lane thread) {
+        return number(Delay.QUEUE, thread.index(), 0);
+    }
+
+    int ofState(PathWalker piece, Delay delay, long time) {
+        end = piece.end();
+        return switch (delay) {
+            case CPU -> computing;
+            case SLEEP -> sleeping;
+            case CPU_WAIT -> ofOccupant(piece.lane(), piece.lane().argument(piece.node()), time);
+            case THROTTLING -> number(delay, piece.lane().argument(piece.node()), 0);
+            case DISK -> ofDisk(piece.lane(), piece.node());
+            case MEMORY ->
+                number(
+                        delay,
+                        piece.lane().index(),
+                        requireNonNull(piece.stall()).ordinal());
+            case OWN_TIME ->
+                reasons.id(new Reason(
+                        delay,
+                        graph.spans().service(piece.owner()) + " "
+                                + graph.spans().operation(piece.owner()),
+                        ""));
+            case LOST_EVENTS, UNKNOWN -> number(delay, piece.whyUnknown().ordinal(), 0);
+            default -> ofLink(piece.lane().argument(piece.node()));
+        };
+    }
+
+    private int ofOccupant(Lane lane, int cpu, long time) {
+        Timeline occupants = lane.host().kernel().occupants(cpu);
+        int place = cpu * graph.hosts().size() + lane.host().index();
+        int entry = occupants.entryAt(time, nearOccupants.get(place));
+        nearOccupants.put(place, entry);
+        end = Math.min(end, occupants.end(entry));
+        if (occupants.first(entry) < 0) {
+            return waking;
+        }
+        Lane other = graph.lane(lane.host(), occupants.first(entry));
+        boolean own = other.thread().process() == lane.thread().process();
+        return number(own ? Delay.CPU_QUEUE : Delay.NEIGHBOUR, other.index(), 0);
+    }
+
+    private int ofDisk(Lane lane, int node) {
+        BlockRequests requests = lane.host().kernel().blockRequests();
+        int request = lane.argument(node);
+        int ahead = request < 0 ? NONE : requests.largestAhead(request);
+        int issuer = ahead < 0 ? NONE : requests.issuer(ahead);
+        return number(
+                Delay.DISK,
+                lane.extra(node),
+                issuer < 0 ? 0 : graph.lane(lane.host(), issuer).index() + 1);
+    }
+
+    private int number(Delay delay, int id, int more) {
+        int known = known(delay.ordinal(), id, more);
+        return known != NONE ? known : add(delay.ordinal(), id, more, reason(delay, id, more));
+    }
+
+    private Reason reason(Delay delay, int id, int more) {
+        return switch (delay) {
+            case NEIGHBOUR -> neighbour(graph.lane(id).thread());
+            case CPU_QUEUE -> new Reason(delay, graph.lane(id).thread().processName(), "");
+            case QUEUE -> new Reason(delay, graph.lane(id).thread().name(), "");
+            case THROTTLING -> new Reason(delay, graph.limit(id).label(), "");
+            case DISK ->
+                new Reason(
+                        delay,
+                        graph.link(id).resource(),
+                        more == 0 ? "" : graph.lane(more - 1).thread().name());
+            case MEMORY ->
+                new Reason(
+                        delay,
+                        graph.lane(id).thread().processName(),
+                        MemoryStall.ALL.get(more).description());
+            default -> new Reason(delay, Unknown.of(id).description(), "");
+        };
+    }
+
+    private Reason neighbour(KernelThread thread) {
+        Delay delay = graph.isPartner(thread.process())
+                ? Delay.CPU_QUEUE
+                : RECORDER.matcher(thread.processName()).matches() ? Delay.CPU_WAIT : Delay.NEIGHBOUR;
+        return new Reason(delay, thread.processName(), "");
+    }
+
+    private static long key(int kind, int id, int more) {
+        return ((long) kind << ID_BITS | id) << ID_BITS | more;
+    }
+
+    private int known(int kind, int id, int more) {
+        return byKey.getOrDefault(key(kind, id, more), NONE);
+    }
+
+    private int add(int kind, int id, int more, Reason reason) {
+        int number = reasons.id(reason);
+        byKey.put(key(kind, id, more), number);
+        return number;
+    }
+}

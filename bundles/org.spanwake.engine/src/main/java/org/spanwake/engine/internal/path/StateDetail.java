@@ -1,0 +1,102 @@
+package org.spanwake.engine.internal.path;
+
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.kernel.Unknown;
+import org.spanwake.engine.internal.text.Words;
+
+/** Why a segment is in its state. The text is for people, and may change from release to release. */
+public sealed interface StateDetail {
+    String text();
+
+    /** A thread, with the request that it worked for; the trace id is empty if none. */
+    record Party(String name, int tid, String operation, String traceId) {
+        String text() {
+            return name + " (tid " + tid
+                    + (traceId.isEmpty() ? ")" : ", for " + operation + " of request " + traceId + ")");
+        }
+    }
+
+    /** Running or asleep in a system call. The name is empty outside one. */
+    record Call(String name, String file) implements StateDetail {
+        @Override
+        public String text() {
+            return file.isEmpty() ? name : name + " " + file;
+        }
+    }
+
+    record Interrupt(String name) implements StateDetail {
+        @Override
+        public String text() {
+            return name;
+        }
+    }
+
+    /** {@code by} is null while the CPU is idle, and where its occupant is not known. */
+    record Preemption(int cpu, @Nullable Party by, boolean idle, boolean mayBeThrottling) implements StateDetail {
+        @Override
+        public String text() {
+            String who = by != null
+                    ? "CPU " + cpu + " taken by " + by.text()
+                    : idle ? "waking up on idle CPU " + cpu : "waiting for a CPU";
+            return mayBeThrottling ? who + "; the recording cannot tell this from throttling" : who;
+        }
+    }
+
+    /** The period is 0 where its timer was not found. */
+    record Throttling(long period, boolean cpuIdled) implements StateDetail {
+        @Override
+        public String text() {
+            return "CPU limit" + (period == 0 ? "" : ", period " + Words.duration(period)) + " (inferred: "
+                    + (cpuIdled ? "runnable while its CPU idled)" : "released by the period timer)");
+        }
+    }
+
+    /**
+     * A wait for a block request.
+     *
+     * @param call the call that the I/O is for, which may be on a thread that waits for {@code through}
+     * @param through the thread in between, such as the journal's; empty if there is none
+     * @param ahead how many requests of other threads were in flight, the largest of them issued by {@code aheadBy}
+     */
+    record Disk(
+            String device,
+            Call call,
+            String through,
+            int ahead,
+            @Nullable Party aheadBy) implements StateDetail {
+        @Override
+        public String text() {
+            return (device.isEmpty() ? "a disk" : device)
+                    + (call.name().isEmpty() ? "" : ", " + call.text())
+                    + (through.isEmpty() ? "" : ", through " + through)
+                    + (ahead == 0 ? "" : ", behind " + Words.count(ahead, "request"))
+                    + (aheadBy == null ? "" : (ahead == 1 ? " of " : ", the largest of ") + aheadBy.text());
+        }
+    }
+
+    record Network(String peer, boolean senderTraced) implements StateDetail {
+        @Override
+        public String text() {
+            if (peer.isEmpty()) {
+                return "a packet whose sender cannot be told";
+            }
+            return senderTraced ? "in flight from " + peer : "untraced peer " + peer;
+        }
+    }
+
+    /** A span's time outside its children, on a path with no kernel data. */
+    record OwnTime(String service, String operation) implements StateDetail {
+        @Override
+        public String text() {
+            return "own time of " + service + " " + operation + " (inferred from timing)";
+        }
+    }
+
+    /** The interrupt is named only for {@link Unknown#OTHER_INTERRUPT}. */
+    record Unexplained(Unknown reason, String interrupt) implements StateDetail {
+        @Override
+        public String text() {
+            return interrupt.isEmpty() ? reason.description() : reason.description() + " " + interrupt;
+        }
+    }
+}
