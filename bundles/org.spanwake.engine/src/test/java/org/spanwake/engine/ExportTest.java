@@ -64,9 +64,9 @@ class ExportTest extends Scenario {
                         + "own_request_ns,other_request_ns,no_request_ns,"
                         + "wait_lock_ns,wait_queue_ns,wait_child_ns,wait_reply_ns,"
                         + "wait_io_ns,wait_pause_ns,wait_other_ns,top_blocker_trace_id,quality,"
-                        + "cause_cpu_ns,cause_cpu_wait_ns,cause_throttled_ns,cause_lock_ns,cause_pool_ns,cause_queue_ns,"
-                        + "cause_dependency_ns,cause_disk_ns,cause_network_ns,cause_pause_ns,cause_memory_ns,"
-                        + "cause_sleep_ns,cause_unknown_ns,behind_ns,queued_behind_trace_id",
+                        + "cause_cpu_ns,cause_cpu_wait_ns,cause_throttled_ns,cause_lock_ns,cause_pool_ns,"
+                        + "cause_queue_ns,cause_dependency_ns,cause_disk_ns,cause_network_ns,cause_pause_ns,"
+                        + "cause_memory_ns,cause_sleep_ns,cause_unknown_ns,behind_ns,queued_behind_trace_id",
                 spans.get(0));
         assertEquals(
                 ("0ZZa,Za,,c,A,1700000000018000000,53000000,vm,2,a,,51000000,0,"

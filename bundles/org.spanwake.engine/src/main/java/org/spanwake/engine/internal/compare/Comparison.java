@@ -31,7 +31,8 @@ public record Comparison(Side before, Side after, List<Pair> operations) {
     /**
      * One operation.
      *
-     * @param changes that of {@link #LATENCY} then the typed causes and then the others, each largest first; none unless it was compared
+     * @param changes that of {@link #LATENCY} then the typed causes and then the others, each largest first; none
+     * unless it was compared
      */
     public record Pair(
             String service,

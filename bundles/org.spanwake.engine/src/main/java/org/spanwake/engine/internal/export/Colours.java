@@ -4,8 +4,8 @@ import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.path.Cause;
 
 /**
- * The colours of causes and states, built around Okabe and Ito's hues, which colour-blind readers can tell apart. None is close to black or
- * white.
+ * The colours of causes and states, built around Okabe and Ito's hues, which colour-blind readers can tell apart. None
+ * is close to black or white.
  */
 public final class Colours {
 

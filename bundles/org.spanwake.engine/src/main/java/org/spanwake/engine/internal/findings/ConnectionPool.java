@@ -16,7 +16,8 @@ final class ConnectionPool implements Rule {
                                 + pool.main(Blame::culprit) + pool.heldBy("held by") + ".",
                         "Each waiter went on to use the connection that another request had just given up. "
                                 + pool.holders(),
-                        "Hold connections for less time, give the slow requests a pool of their own, or enlarge the pool if the"
+                        "Hold connections for less time, give the slow requests a pool of their own, or enlarge"
+                                + " the pool if the"
                                 + " server has room. A timeout on borrowing makes requests fail instead of queueing."));
     }
 }

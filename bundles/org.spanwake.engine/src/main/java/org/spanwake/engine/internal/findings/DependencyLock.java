@@ -14,7 +14,8 @@ final class DependencyLock implements Rule {
                         Impact.NOTABLE,
                         lock.victims() + " waited " + lock.amount() + " inside " + lock.main(Blame::culprit)
                                 + lock.heldBy("behind") + ".",
-                        "The server took up or went on with their calls only when another connection's work let it, as with a"
+                        "The server took up or went on with their calls only when another connection's work"
+                                + " let it, as with a"
                                 + " row lock or a single thread. " + lock.holders(),
                         "Shorten the holder's transaction or command, and make no other calls while it is open."));
     }

@@ -18,6 +18,7 @@ final class GcPause implements Rule {
                 "Their threads waited at a safepoint for the VM Thread of " + impact.list(Blame::culprit)
                         + ". That is usually a garbage collection."
                         + impact.sentence("Meanwhile the runtime", Impact::meanwhile),
-                "See which operation it was with -Xlog:safepoint,gc. Allocate less, enlarge the heap, or use a concurrent collector.");
+                "See which operation it was with -Xlog:safepoint,gc. Allocate less, enlarge the heap, or use a"
+                        + " concurrent collector.");
     }
 }

@@ -17,6 +17,7 @@ final class LockContention implements Rule {
                 Impact.NOTABLE,
                 impact.victims() + " waited " + impact.amount() + " for a lock" + impact.heldBy("held by") + ".",
                 impact.holders() + (mostly ? " Most of the waiting is on " + lock + "." : ""),
-                "Do less while the lock is held, or split it. The path of an example shows what each holder was doing.");
+                "Do less while the lock is held, or split it. The path of an example shows what each"
+                        + " holder was doing.");
     }
 }

@@ -10,15 +10,15 @@ final class PacketLoss implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
         return Impact.byCulprit(summary, Delay.PACKET_LOSS)
-                .flatMap(
-                        peer -> peer.report(
-                                Impact.NOTABLE,
-                                peer.victims() + " waited " + peer.amount() + " for lost packets to or from "
-                                        + peer.main(Blame::culprit) + ".",
-                                "That is the time from each packet's first transmission to the one that got through."
-                                        + peer.sentence(
-                                                "The calls were",
-                                                blame -> blame.direct().detail()),
-                                "Look for drops on the way to that peer: firewall rules, full queues and a full accept backlog (nstat, ss -ti, ip -s link)."));
+                .flatMap(peer -> peer.report(
+                        Impact.NOTABLE,
+                        peer.victims() + " waited " + peer.amount() + " for lost packets to or from "
+                                + peer.main(Blame::culprit) + ".",
+                        "That is the time from each packet's first transmission to the one that got through."
+                                + peer.sentence(
+                                        "The calls were",
+                                        blame -> blame.direct().detail()),
+                        "Look for drops on the way to that peer: firewall rules, full queues and a full"
+                                + " accept backlog (nstat, ss -ti, ip -s link)."));
     }
 }

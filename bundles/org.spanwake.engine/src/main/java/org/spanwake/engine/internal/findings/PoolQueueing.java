@@ -16,6 +16,7 @@ final class PoolQueueing implements Rule {
                         + ".",
                 "A task was ready, and the thread that later ran it was not free."
                         + impact.sentence("The workers were", Blame::culprit) + " " + impact.holders(),
-                "Give the pool more threads, shorten its tasks, or give slow tasks a pool of their own. Never block an event loop.");
+                "Give the pool more threads, shorten its tasks, or give slow tasks a pool of their own. Never"
+                        + " block an event loop.");
     }
 }

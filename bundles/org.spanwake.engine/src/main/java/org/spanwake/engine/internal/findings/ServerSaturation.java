@@ -92,7 +92,8 @@ final class ServerSaturation implements Rule {
                         + " of the time of the slowest requests.",
                 main.equals(PAUSE)
                         ? "See which operation paused the process with -Xlog:safepoint,gc."
-                        : "Add handler threads or replicas, make the handlers faster or give the slow ones threads of their own, or shed load.",
+                        : "Add handler threads or replicas, make the handlers faster or give the slow ones"
+                                + " threads of their own, or shed load.",
                 queued(operation),
                 tail,
                 IntStream.of(slow).limit(Impact.NAMED).boxed().toList()));

@@ -4,7 +4,9 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Timeline;
 
-/** When one thread was in a {@link MemoryStall}. A stall counts once it has ended, and the outermost of several counts. */
+/**
+ * When one thread was in a {@link MemoryStall}. A stall counts once it has ended, and the outermost of several counts.
+ */
 final class MemoryStalls implements Serializable {
     private static final long serialVersionUID = 1L;
     private static final int NONE = -1;

@@ -1,4 +1,7 @@
-/** Turns packets into conversations: connections with a client and a server, and the requests and responses on them. Depends on the hosts and their kernel histories. */
+/**
+ * Turns packets into conversations: connections with a client and a server, and the requests and responses on them.
+ * Depends on the hosts and their kernel histories.
+ */
 @NullMarked
 package org.spanwake.engine.internal.network;
 

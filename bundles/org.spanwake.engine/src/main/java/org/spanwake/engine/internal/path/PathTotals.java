@@ -10,7 +10,10 @@ import org.spanwake.engine.internal.sync.SpanFlag;
 import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
 
-/** The time of one span's path by cause, by state, by owner and by wait. Each of the first three adds up to its duration. */
+/**
+ * The time of one span's path by cause, by state, by owner and by wait. Each of the first three adds up to its
+ * duration.
+ */
 public final class PathTotals {
     private final long[] byState = new long[State.ALL.size()];
     private final long[] byWait = new long[Wait.ALL.size()];

@@ -27,7 +27,9 @@ public record Operation(
         Tally slow,
         Tally outliers)
         implements Serializable {
-    /** An outlier takes at least this many times as long as the request that is a quarter of the way from the fastest. */
+    /**
+     * An outlier takes at least this many times as long as the request that is a quarter of the way from the fastest.
+     */
     static final int OUTLIER_RATIO = 2;
 
     /** Slow requests that take less than this many times as long as typical ones are no tail worth explaining. */

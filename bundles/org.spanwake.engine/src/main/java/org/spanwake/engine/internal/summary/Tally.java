@@ -82,7 +82,9 @@ public final class Tally implements Serializable {
         return requests == 0 ? 0 : total / requests;
     }
 
-    /** The time by the label of its cause, largest first. What is inferred to be some span's goes by that span's name. */
+    /**
+     * The time by the label of its cause, largest first. What is inferred to be some span's goes by that span's name.
+     */
     public Map<String, Long> parts() {
         return by(
                 blame -> true,

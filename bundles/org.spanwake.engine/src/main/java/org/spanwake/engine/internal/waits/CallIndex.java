@@ -95,7 +95,10 @@ final class CallIndex {
         return traffic.sender(exchanges.firstRequest(exchange));
     }
 
-    /** Of the wanted calls that a thread's process made for a span's request, the last to be answered between two times; or -1. */
+    /**
+     * Of the wanted calls that a thread's process made for a span's request, the last to be answered between two times;
+     * or -1.
+     */
     int lastAnswered(int span, IntPredicate wanted, Lane thread, long after, long by) {
         int first = firstOf(span);
         int last = lastPlace(first, span, by);

@@ -44,7 +44,9 @@ final class ExchangeMatcher {
     /** By process, the answered exchanges that it sent for no known span, in the order of their answers. */
     private final Map<KernelProcess, int[]> unclaimed = new HashMap<>();
 
-    /** Those that only a wake-up ties to their span, while it has another under way. Either may be another request's. */
+    /**
+     * Those that only a wake-up ties to their span, while it has another under way. Either may be another request's.
+     */
     private final BitSet doubtful = new BitSet();
 
     ExchangeMatcher(Traffic traffic) {
@@ -71,7 +73,10 @@ final class ExchangeMatcher {
         return exchanges;
     }
 
-    /** Keeps a span only if the exchange fits it, and moves to its child if that fits too. Returns false for a plain blocking call. */
+    /**
+     * Keeps a span only if the exchange fits it, and moves to its child if that fits too. Returns false for a plain
+     * blocking call.
+     */
     private boolean check(int exchange) {
         Lane sender = traffic.sender(exchanges.firstRequest(exchange));
         if (sender == null
@@ -100,7 +105,9 @@ final class ExchangeMatcher {
         return lastBySpan.containsKey(span) ? exchanges.sent(lastBySpan.get(span)) : Long.MIN_VALUE;
     }
 
-    /** A client span is often never made current. It is then the only child of the current one that fits the exchange. */
+    /**
+     * A client span is often never made current. It is then the only child of the current one that fits the exchange.
+     */
     private int callingChild(int span, Lane sender, long sent, long answered) {
         int[] fitting = graph.tree()
                 .children(span)

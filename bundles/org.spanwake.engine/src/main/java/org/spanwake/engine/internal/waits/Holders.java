@@ -111,8 +111,8 @@ final class Holders {
     }
 
     /**
-     * A thread with no span may hold a lock too. The sign is that the request which it woke hands on to another that was
-     * waiting as well, and had not given that thread a task.
+     * A thread with no span may hold a lock too. The sign is that the request which it woke hands on to another that
+     * was waiting as well, and had not given that thread a task.
      */
     private void addHandedOn(int later) {
         Lane holder = releaser(later);

@@ -12,7 +12,8 @@ import org.spanwake.engine.internal.network.Exchanges;
 import org.spanwake.engine.internal.sync.Spans;
 
 /**
- * Follows a request backwards from thread to thread by its attach events and its calls, and explains the time in between.
+ * Follows a request backwards from thread to thread by its attach events and its calls, and explains the time in
+ * between.
  *
  * <p>No event says when a task was handed to its thread. But a worker does not sleep while a task is ready for it: so
  * the task queued for as long as its thread had been busy, and before that it waited for whatever woke that thread.
@@ -39,7 +40,9 @@ final class HopWalk {
     /** The thread that the walk is on. */
     private Lane lane;
 
-    /** {@code atWork} is the link to a thread that has one of our spans, and {@code resource} is shown for the others. */
+    /**
+     * {@code atWork} is the link to a thread that has one of our spans, and {@code resource} is shown for the others.
+     */
     HopWalk(Hops hops, Trail trail, int span, IntPredicate ours, int atWork, String resource) {
         this.hops = hops;
         this.threads = hops.threads;

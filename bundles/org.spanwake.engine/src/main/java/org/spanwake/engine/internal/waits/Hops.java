@@ -68,7 +68,10 @@ final class Hops {
                 && caller.owners().end(entry) > calls.exchanges.answered(exchange);
     }
 
-    /** Gives a lane of its own to each span that was not current on one thread throughout. Returns the tasks that fill them. */
+    /**
+     * Gives a lane of its own to each span that was not current on one thread throughout. Returns the tasks that fill
+     * them.
+     */
     List<Runnable> addRoutes() {
         Spans spans = graph.spans();
         IntArrayList moving = new IntArrayList();

@@ -76,7 +76,9 @@ final class HostThreads {
         return eventLoops.get(thread.thread().index());
     }
 
-    /** The thread that ended an entry of a thread's states, or that created the thread; null if none is known to have. */
+    /**
+     * The thread that ended an entry of a thread's states, or that created the thread; null if none is known to have.
+     */
     @Nullable
     Lane waker(Lane sleeper, int entry) {
         KernelThread thread = sleeper.thread();

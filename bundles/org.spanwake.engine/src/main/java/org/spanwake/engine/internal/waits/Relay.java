@@ -14,8 +14,8 @@ import org.spanwake.engine.internal.kernel.Unknown;
 import org.spanwake.engine.internal.network.Connection;
 
 /**
- * Follows a request backwards through threads on which none of its spans is current, such as a selector and its workers.
- * The path is on each only from when it was woken for the request.
+ * Follows a request backwards through threads on which none of its spans is current, such as a selector and its
+ * workers. The path is on each only from when it was woken for the request.
  */
 final class Relay {
     /** Beyond this many threads, the last one's own lane says the rest. */
@@ -47,7 +47,9 @@ final class Relay {
     private final IntPredicate ours;
     private final String resource;
 
-    /** Whether anything shows that the threads did the request's work, and did not just hold something that it needed. */
+    /**
+     * Whether anything shows that the threads did the request's work, and did not just hold something that it needed.
+     */
     private boolean tied;
 
     Relay(Hops hops, Trail trail, int span, IntPredicate ours, String resource) {
