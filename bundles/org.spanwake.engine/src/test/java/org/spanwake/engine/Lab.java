@@ -3,6 +3,7 @@ package org.spanwake.engine;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -26,6 +27,9 @@ final class Lab {
     private final int[] current = new int[4];
     private final Map<Integer, String> names = new HashMap<>(Map.of(0, "swapper"));
     private final Map<Long, Long> traces = new HashMap<>();
+    /** By a flow's ends, the sequence number after its last segment that was told to arrive. Replies acknowledge it. */
+    private final Map<List<Integer>, Long> received = new HashMap<>();
+
     private boolean vtid = true;
     private String omitted = "";
     private long skew;
@@ -183,8 +187,21 @@ final class Lab {
     }
 
     /** A TCP segment from port {@code from} of 10.0.0.{@code from}, and likewise to. */
-    private static Object[] packet(int from, int to, long sequence, int bytes) {
-        Object[] tcp = {"source_port", from, "dest_port", to, "seq", sequence, "data_offset", 5, "flags", 16};
+    private Object[] packet(int from, int to, long sequence, int bytes) {
+        Object[] tcp = {
+            "source_port",
+            from,
+            "dest_port",
+            to,
+            "seq",
+            sequence,
+            "ack_seq",
+            received.getOrDefault(List.of(to, from), 0L),
+            "data_offset",
+            5,
+            "flags",
+            16
+        };
         Object[] ip = {
             "ihl",
             5,
@@ -205,6 +222,7 @@ final class Lab {
     }
 
     Lab arrive(double time, int cpu, int from, int to, long sequence, int bytes) {
+        received.put(List.of(from, to), sequence + bytes);
         return event(time, cpu, "net_if_receive_skb", packet(from, to, sequence, bytes));
     }
 

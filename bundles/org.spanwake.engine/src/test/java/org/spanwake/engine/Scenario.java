@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.io.TempDir;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.Analyzer;
@@ -61,6 +62,30 @@ abstract class Scenario {
 
     /** Each line has the times, the state and the thread; then the owner and the wait, if there are any. */
     void assertPath(String operation, String... expected) {
+        assertLines(
+                operation,
+                expected,
+                segment -> Words.id(segment.state())
+                        + (segment.lane() == null
+                                ? ""
+                                : " " + segment.lane().thread().name())
+                        + named(" for ", segment.owner())
+                        + (segment.link() == null ? "" : " (" + segment.waitKind() + ")"));
+    }
+
+    /** Each line has the times and the kind of delay, and then the request that it was behind, if there is one. */
+    void assertCauses(String operation, String... expected) {
+        assertLines(
+                operation,
+                expected,
+                segment -> Words.id(segment.blame().delay()) + named(" behind ", segment.behind()));
+    }
+
+    private String named(String prefix, int span) {
+        return span == Spans.NONE ? "" : prefix + analysis.spans().operation(span);
+    }
+
+    private void assertLines(String operation, String[] expected, Function<Segment, String> words) {
         List<String> lines = new ArrayList<>();
         String open = "";
         long from = 0;
@@ -71,14 +96,7 @@ abstract class Scenario {
             if (ms(segment.end()) == ms(segment.start())) {
                 continue;
             }
-            String what = Words.id(segment.state())
-                    + (segment.lane() == null
-                            ? ""
-                            : " " + segment.lane().thread().name())
-                    + (segment.owner() == Spans.NONE
-                            ? ""
-                            : " for " + analysis.spans().operation(segment.owner()))
-                    + (segment.link() == null ? "" : " (" + segment.waitKind() + ")");
+            String what = words.apply(segment);
             if (what.equals(open)) {
                 lines.remove(lines.size() - 1);
             } else {
