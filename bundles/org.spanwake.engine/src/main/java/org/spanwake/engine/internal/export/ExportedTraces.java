@@ -11,6 +11,7 @@ import java.util.function.Predicate;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.graph.Wait;
+import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.path.PathTotals;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.spanfile.SpanDetails;
@@ -96,6 +97,9 @@ final class ExportedTraces {
         PathTotals totals = new PathTotals(analysis.graph(), walker, span);
         State.ALL.forEach(state -> tags.add(ExportedSpan.tag(Words.id(state) + "_ns", totals.in(state))));
         tags.add(ExportedSpan.tag("other_request_ns", totals.blocked()));
+        Cause.ALL.stream()
+                .filter(cause -> totals.in(cause) > 0)
+                .forEach(cause -> tags.add(ExportedSpan.tag(cause.key() + "_ns", totals.in(cause))));
         Wait.ALL.stream()
                 .filter(wait -> totals.in(wait) > 0)
                 .forEach(wait -> tags.add(ExportedSpan.tag("wait_" + Words.id(wait) + "_ns", totals.in(wait))));
