@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.BitSet;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 import org.spanwake.engine.internal.column.IntColumn;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.sync.Spans;
@@ -13,7 +14,9 @@ import org.spanwake.engine.internal.sync.Spans;
  * consecutive numbers, in order of time.
  *
  * <p>On a multiplexed connection, as with HTTP/2 or a pipelining client, packets do not say which response is for which
- * request. An exchange there begins with all the responses before the next request, and {@link #assign} corrects that.
+ * request. An exchange there begins with all the responses before the next request, and {@link #endWith} corrects that.
+ * One packet may also hold several requests, and {@link #share} adds an exchange for each further one. Those come after
+ * the exchanges of all connections.
  */
 public final class Exchanges {
     private final Transfers transfers;
@@ -60,13 +63,17 @@ public final class Exchanges {
                     && !allSpans.sameTrace(span, span(last))) {
                 multiplexed.set(connection.index());
             }
-            firstRequests.add(request);
-            lastRequests.add(request);
-            firstResponses.add(-1);
-            lastResponses.add(-1);
-            spans.add(span);
+            add(request, -1, span);
         }
         answer(unanswered, response, connection.responses().to());
+    }
+
+    private void add(int request, int response, int span) {
+        firstRequests.add(request);
+        lastRequests.add(request);
+        firstResponses.add(response);
+        lastResponses.add(response);
+        spans.add(span);
     }
 
     private int firstAfter(Connection connection, int response, long time) {
@@ -104,6 +111,18 @@ public final class Exchanges {
         }
         firstResponses.set(exchange, isAnswered(exchange) ? Math.min(response, firstResponse(exchange)) : response);
         lastResponses.set(exchange, response);
+    }
+
+    /** Adds an exchange whose request went out together with that of another. Returns it. */
+    public int share(int other, int span, int response) {
+        multiplexed.set(connection(other).index());
+        add(lastRequest(other), response, span);
+        return size() - 1;
+    }
+
+    /** The exchanges that {@link #share} added. */
+    public IntStream shared() {
+        return IntStream.range(firstOfConnection[firstOfConnection.length - 1], size());
     }
 
     public int size() {

@@ -4,6 +4,7 @@ import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import com.carrotsearch.hppc.cursors.IntObjectCursor;
 import java.util.function.IntPredicate;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.IntColumn;
@@ -47,18 +48,19 @@ final class CallIndex {
         byResponse = IntColumn.filled(transfers.size(), -1);
         IntObjectHashMap<IntArrayList> lists = new IntObjectHashMap<>();
         traffic.connections.all().forEach(connection -> listResponses(connection, lists));
+        exchanges.shared().forEach(exchange -> byResponse.set(exchanges.lastResponse(exchange), exchange));
         for (IntObjectCursor<IntArrayList> list : lists) {
             responses.put(list.key, Sorted.by(list.value.toArray(), transfers::sent));
         }
     }
 
-    /** A response belongs to the oldest exchange that ends with it, or else to the last one that was sent before it. */
+    /**
+     * A response belongs to the oldest exchange that ends with it, else to the oldest that begins with it, and else to
+     * the last one that was sent before it.
+     */
     private void listResponses(Connection connection, IntObjectHashMap<IntArrayList> lists) {
-        for (int exchange = exchanges.end(connection) - 1; exchange >= exchanges.first(connection); exchange--) {
-            if (exchanges.isAnswered(exchange)) {
-                byResponse.set(exchanges.lastResponse(exchange), exchange);
-            }
-        }
+        giveToOldest(connection, exchanges::firstResponse);
+        giveToOldest(connection, exchanges::lastResponse);
         for (int response = connection.responses().from();
                 response < connection.responses().to();
                 response++) {
@@ -71,6 +73,14 @@ final class CallIndex {
                     lists.put(sender.index(), new IntArrayList());
                 }
                 lists.get(sender.index()).add(response);
+            }
+        }
+    }
+
+    private void giveToOldest(Connection connection, IntUnaryOperator response) {
+        for (int exchange = exchanges.end(connection) - 1; exchange >= exchanges.first(connection); exchange--) {
+            if (exchanges.isAnswered(exchange)) {
+                byResponse.set(response.applyAsInt(exchange), exchange);
             }
         }
     }

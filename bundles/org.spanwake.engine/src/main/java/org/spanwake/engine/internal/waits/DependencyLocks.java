@@ -179,11 +179,7 @@ final class DependencyLocks implements Resolver {
         for (Contention turn : turns(wait, sleep.start())) {
             long until = turn == wait ? sleep.end() : Math.min(sleep.end(), turn.end);
             Lane client = request(turn.releaser) == Spans.NONE ? calls.caller(turn.releaser) : null;
-            if (client != null
-                    && from < until
-                    && !calls.traffic
-                            .threads(client.host())
-                            .hasSpans(client.thread().process())) {
+            if (client != null && from < until && worksAlone(client)) {
                 sleep.lane().addLink(from, client, link);
             } else {
                 fixed.linkToHolder(sleep.lane(), from, until, request(turn.releaser), link);
@@ -206,5 +202,11 @@ final class DependencyLocks implements Resolver {
             turns.push(earlier);
         }
         return turns;
+    }
+
+    /** Whether a client is a job of its own, such as a migration, and does not call on behalf of requests. */
+    private boolean worksAlone(Lane client) {
+        HostThreads theirs = calls.traffic.threads(client.host());
+        return !theirs.hasSpans(client.thread().process()) && !theirs.isEventLoop(client);
     }
 }

@@ -7,15 +7,15 @@ import com.carrotsearch.hppc.IntIntHashMap;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Sorted;
-import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
-import org.spanwake.engine.internal.hosts.Host;
 import org.spanwake.engine.internal.kernel.KernelProcess;
 import org.spanwake.engine.internal.network.Connection;
 import org.spanwake.engine.internal.network.Exchanges;
@@ -156,23 +156,53 @@ final class ExchangeMatcher {
 
     /** Short spans choose first, because fewer exchanges fit them. */
     private void matchByResumption() {
+        Resumptions resumptions = new Resumptions(traffic, exchanges);
         int[] innermost = IntStream.range(0, spans.size())
                 .filter(span -> spans.isWhole(span) && isInnermost(span))
                 .toArray();
         for (int span : Sorted.by(innermost, spans::duration)) {
-            WakeChain chain = resumption(span);
-            if (chain == null || traffic.wakingResponse(chain) < 0) {
-                continue;
-            }
-            int response = traffic.wakingResponse(chain);
-            int exchange = lastBySpan.getOrDefault(span, -1);
-            if (exchange < 0 || doubtful.get(exchange) || exchanges.span(exchange) != span) {
-                exchange = claim(chain.lane(), span, spans.start(span), spans.end(span), response);
-            }
-            if (exchange >= 0) {
-                endInTurn(exchange, chain);
+            WakeChain chain = resumptions.of(span);
+            if (chain != null && traffic.wakingResponse(chain.toOrigin()) >= 0) {
+                matchWoken(span, chain);
+            } else if (chain != null && !lastBySpan.containsKey(span)) {
+                int response = resumptions.readWhileAwake(requireNonNull(resumptions.of(span)));
+                if (response >= 0) {
+                    share(span, response, true);
+                }
             }
         }
+    }
+
+    /** For a span whose chain of wake-ups began with a response. */
+    private void matchWoken(int span, WakeChain chain) {
+        int response = traffic.wakingResponse(chain);
+        int exchange = lastBySpan.getOrDefault(span, -1);
+        if (exchange < 0 || doubtful.get(exchange) || exchanges.span(exchange) != span) {
+            boolean multiplexed = exchanges.isMultiplexed(requireNonNull(traffic.connections.of(response)));
+            exchange = multiplexed
+                    ? -1
+                    : claim(chain.lane(), span, spans.start(span), spans.end(span), response, Set.of());
+            exchange = exchange >= 0 ? exchange : share(span, response, multiplexed);
+        }
+        if (exchange >= 0) {
+            endInTurn(exchange, chain);
+        }
+    }
+
+    /**
+     * The request that a response answers may have gone out with others: with the first that the span's trace sent on
+     * that connection during the span, or, if it is known to be multiplexed, with the first of all. Returns the new
+     * exchange, or -1.
+     */
+    private int share(int span, int response, boolean multiplexed) {
+        Connection connection = requireNonNull(traffic.connections.of(response));
+        int first = Math.max(exchanges.first(connection), exchanges.lastSentBy(connection, spans.start(span)) + 1);
+        int last = Math.min(first + CANDIDATES, exchanges.lastSentBy(connection, transfers.sent(response)));
+        int other = IntStream.rangeClosed(first, last)
+                .filter(one -> exchanges.span(one) != Spans.NONE && spans.sameTrace(exchanges.span(one), span))
+                .findFirst()
+                .orElse(multiplexed && first <= last ? first : -1);
+        return other < 0 ? -1 : exchanges.share(other, span, response);
     }
 
     /** Whether a span has a known thread, and no child in its own process. */
@@ -180,45 +210,6 @@ final class ExchangeMatcher {
         Lane home = graph.laneOf(span);
         return home != null
                 && graph.tree().children(span).noneMatch(child -> Traffic.sameProcess(graph.laneOf(child), home));
-    }
-
-    /** The origin of the wake-ups that let a span end. Null if it ran to its end, or read its own response. */
-    private @Nullable WakeChain resumption(int span) {
-        Host host = graph.hosts().get(spans.host(span));
-        HostThreads threads = traffic.threads(host);
-        int ender = host.owners().endThread(spans, span);
-        if (ender == Spans.NONE) {
-            return null;
-        }
-        Lane lane = threads.lane(ender);
-        long time = spans.end(span);
-        Timeline owners = lane.owners();
-        int last = owners.entryAt(time - 1);
-        int current = owners.first(last) == Spans.NONE ? Math.max(0, last - 1) : last;
-        long stint = owners.first(current) == Spans.NONE ? time : threads.takenUp(owners, current);
-        int sleep = longestSleep(threads, lane, Math.max(spans.start(span), stint), time, span);
-        if (sleep >= 0) {
-            time = lane.thread().states().end(sleep);
-            lane = threads.waker(lane, sleep);
-        }
-        return lane == null ? null : new WakeChain(threads, lane, time, spans.start(span)).toOrigin();
-    }
-
-    /** A thread's longest wait for a result while a span was current on it, or -1. */
-    private static int longestSleep(HostThreads threads, Lane lane, long from, long to, int span) {
-        Timeline states = lane.thread().states();
-        int longest = -1;
-        long length = 0;
-        for (int entry = states.entryAt(from) + 1; entry < states.size() && states.end(entry) <= to; entry++) {
-            if (states.end(entry) - states.start(entry) > length
-                    && !lane.thread().activity(entry).isAwake()
-                    && lane.owners().valueAt(states.start(entry)) == span
-                    && threads.mayBeIdle(lane, entry)) {
-                longest = entry;
-                length = states.end(entry) - states.start(entry);
-            }
-        }
-        return longest;
     }
 
     /** Ends an exchange with the last response on its connection that the chain's first thread can have read. */
@@ -244,9 +235,10 @@ final class ExchangeMatcher {
 
     /**
      * Gives a span the unclaimed exchange of a process that best fits between two times: the one that is clearly the
-     * longest, or else the one that a given response belongs to. Returns it, or -1.
+     * longest, or else the one that a given response belongs to. A short one must be on the connection of that
+     * response, or on one of the {@code usual} ones. Returns it, or -1.
      */
-    private int claim(Lane thread, int span, long from, long to, int response) {
+    private int claim(Lane thread, int span, long from, long to, int response, Set<Integer> usual) {
         int[] free = unclaimed.getOrDefault(thread.thread().process(), new int[0]);
         int last = Sorted.floor(free.length, i -> exchanges.answered(free[i]), to);
         int[] fitting = Sorted.by(
@@ -266,7 +258,8 @@ final class ExchangeMatcher {
         // A stray short exchange says nothing of a long wait.
         if (chosen < 0
                 || (CLEAR_LEAD * length(chosen) < to - from
-                        && exchanges.connection(chosen) != traffic.connections.of(response))) {
+                        && exchanges.connection(chosen) != traffic.connections.of(response)
+                        && !usual.contains(exchanges.connection(chosen).index()))) {
             return -1;
         }
         exchanges.assign(chosen, span);
@@ -285,6 +278,7 @@ final class ExchangeMatcher {
         IntStream.range(0, exchanges.size())
                 .filter(exchange -> exchanges.span(exchange) != Spans.NONE && proxy(exchange) != null)
                 .forEach(pending::add);
+        Map<Integer, Set<Integer>> onward = new HashMap<>();
         while (!pending.isEmpty()) {
             int inbound = pending.remove();
             Lane proxy = requireNonNull(proxy(inbound));
@@ -292,7 +286,12 @@ final class ExchangeMatcher {
             long to = transfers.sent(exchanges.lastResponse(inbound));
             int response =
                     traffic.wakingResponse(new WakeChain(traffic.threads(proxy.host()), proxy, to, from).toOrigin());
-            int outbound = claim(proxy, exchanges.span(inbound), from, to, response);
+            Set<Integer> usual =
+                    onward.computeIfAbsent(exchanges.connection(inbound).index(), unused -> new HashSet<>());
+            int outbound = claim(proxy, exchanges.span(inbound), from, to, response, usual);
+            if (outbound >= 0) {
+                usual.add(exchanges.connection(outbound).index());
+            }
             if (outbound >= 0 && proxy(outbound) != null) {
                 pending.add(outbound);
             }

@@ -182,7 +182,10 @@ final class ServerWalk {
             Lane route = threads.isOtherRequest(holder, span) ? graph.routeOf(holder) : null;
             // A loop may read several requests before it answers any. Only one that it had begun is surely not ours.
             boolean sure = !threads.isEventLoop(lane) || turn <= delivered && wasBusy(lane);
-            if (route != null && sure && sent(responses, place) <= graph.spans().end(holder)) {
+            if (route != null
+                    && sure
+                    && !overtook(other)
+                    && sent(responses, place) <= graph.spans().end(holder)) {
                 trail.link(
                         Math.max(turn, Math.max(graph.spans().start(holder), calls.exchanges.delivered(other))),
                         route,
@@ -191,6 +194,13 @@ final class ServerWalk {
             trail.link(
                     turn, threads.lastIdleSleep(lane, turn, sent(responses, place)) < 0 ? lane : fixed.shared(), work);
         }
+    }
+
+    /** A server that answers a later request of the same connection first does not take its calls in turn. */
+    private boolean overtook(int other) {
+        return exchange >= 0
+                && calls.exchanges.connection(other) == calls.exchanges.connection(exchange)
+                && calls.exchanges.delivered(other) > delivered;
     }
 
     /** A loop that had only been woken when the request arrived reads it together with the one that woke it. */
