@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -127,13 +128,10 @@ class IncidentsTest {
     @ParameterizedTest
     @MethodSource("incidentsWithHolders")
     void longWaitsNameARequestThatHeldTheResourceForLong(String name) throws IOException {
-        Set<String> holders = Recordings.truth(name).stream()
-                .filter(row -> number(row, "held_ns") > LONG_WAIT)
-                .map(row -> row.get("trace_id"))
-                .collect(Collectors.toSet());
+        Set<String> holders = traces(name, row -> number(row, "held_ns") > LONG_WAIT);
+        String operation = expected(name).get("operation").asText();
         Set<String> behindOne = Recordings.rows("spans", name).stream()
-                .filter(span ->
-                        span.get("parent_id").isEmpty() || span.get("operation").contains(" /"))
+                .filter(span -> span.get("operation").equals(operation))
                 .filter(span -> holders.contains(span.get("top_blocker_trace_id")))
                 .map(span -> span.get("trace_id"))
                 .collect(Collectors.toSet());
@@ -215,5 +213,53 @@ class IncidentsTest {
                         onStage,
                         row -> row.get("wait").equals("lock")
                                 || row.get("cause").equals("lock")));
+    }
+
+    private static Set<String> traces(String name, Predicate<CSVRecord> wanted) throws IOException {
+        return Recordings.truth(name).stream()
+                .filter(wanted)
+                .map(row -> row.get("trace_id"))
+                .collect(Collectors.toSet());
+    }
+
+    @Test
+    void aPipelinedCallIsBehindTheScriptThatWasSentBeforeIt() throws IOException {
+        String name = "incidents/market-redis";
+        Set<String> scripts = traces(name, row -> row.get("operation").equals("GET /ranking"));
+        List<CSVRecord> locked = requestPaths(name).stream()
+                .filter(row -> row.get("finding").equals("dependency-lock"))
+                .toList();
+        assertEquals(
+                1,
+                nanos(locked, row -> scripts.contains(row.get("behind_trace_id"))) / nanos(locked, row -> true),
+                0.01);
+        assertEquals(0, nanos(locked, row -> scripts.contains(row.get("trace_id"))));
+    }
+
+    @Test
+    void eachSlowCallOfAMultiplexedChannelIsItsOwnRequestsAndBehindNoOther() throws IOException {
+        String name = "incidents/market-grpc";
+        List<CSVRecord> path = requestPaths(name);
+        Set<String> slow = traces(name, row -> number(row, "planted_ns") > 1.8e9);
+        assertEquals(4, slow.size());
+        for (String trace : slow) {
+            List<CSVRecord> own = path.stream()
+                    .filter(row -> row.get("trace_id").equals(trace))
+                    .toList();
+            assertTrue(nanos(own, row -> row.get("cause").equals("dependency")) >= 1.8e9, trace);
+            assertEquals(0, nanos(own, row -> row.get("finding").equals("dependency-lock")), trace);
+        }
+    }
+
+    @Test
+    void aProxyIsNeverTheHolderOfARow() throws IOException {
+        List<CSVRecord> path = requestPaths("incidents/market-row-lock");
+        assertEquals(
+                0,
+                nanos(
+                        path,
+                        row -> row.get("finding").equals("dependency-lock")
+                                && row.get("behind_trace_id").isEmpty()),
+                50e6);
     }
 }

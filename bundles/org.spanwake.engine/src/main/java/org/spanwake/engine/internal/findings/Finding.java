@@ -8,6 +8,7 @@ import java.util.List;
  * @param timeLost nanoseconds, summed over all requests
  * @param tailShare the part of the slow requests' time that it explains
  * @param examples the roots of the requests that it cost most
+ * @param effectOf the id of the finding whose cause brought most of this one about; empty if none
  */
 public record Finding(
         String id,
@@ -17,7 +18,19 @@ public record Finding(
         String advice,
         long timeLost,
         double tailShare,
-        List<Integer> examples) {
+        List<Integer> examples,
+        String effectOf) {
+    Finding(
+            String id,
+            Severity severity,
+            String summary,
+            String explanation,
+            String advice,
+            long timeLost,
+            double tailShare,
+            List<Integer> examples) {
+        this(id, severity, summary, explanation, advice, timeLost, tailShare, examples, "");
+    }
 
     /** How much a finding matters. */
     public enum Severity {
@@ -35,6 +48,6 @@ public record Finding(
     }
 
     Finding with(Severity other) {
-        return new Finding(id, other, summary, explanation, advice, timeLost, tailShare, examples);
+        return new Finding(id, other, summary, explanation, advice, timeLost, tailShare, examples, effectOf);
     }
 }

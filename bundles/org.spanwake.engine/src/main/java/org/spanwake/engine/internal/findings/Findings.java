@@ -29,7 +29,7 @@ public final class Findings {
 
     private Findings() {}
 
-    /** Ranked by the time lost, with those that are only for information last. */
+    /** Ranked by the time lost. An effect follows its cause, and those that are only for information come last. */
     public static List<Finding> of(Summary summary) {
         return ranked(rules(summary));
     }
@@ -43,8 +43,27 @@ public final class Findings {
     }
 
     static List<Finding> ranked(Stream<Finding> findings) {
-        return findings.sorted(Comparator.comparing((Finding finding) -> finding.severity() == Finding.Severity.INFO)
+        List<Finding> all = findings.toList();
+        return all.stream()
+                .sorted(Comparator.comparing((Finding finding) -> finding.severity() == Finding.Severity.INFO)
+                        .thenComparingLong(finding -> -withEffects(origin(finding, all), all))
+                        .thenComparing(finding -> origin(finding, all) != finding)
                         .thenComparingLong(finding -> -finding.timeLost()))
                 .toList();
+    }
+
+    /** The finding that one is an effect of, if that warns; or else itself. */
+    private static Finding origin(Finding finding, List<Finding> all) {
+        return all.stream()
+                .filter(other -> other.id().equals(finding.effectOf()) && other.severity() != Finding.Severity.INFO)
+                .findFirst()
+                .orElse(finding);
+    }
+
+    private static long withEffects(Finding cause, List<Finding> all) {
+        return all.stream()
+                .filter(other -> origin(other, all) == cause)
+                .mapToLong(Finding::timeLost)
+                .sum();
     }
 }

@@ -10,6 +10,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.path.PathWalker;
 import org.spanwake.engine.internal.path.QueuedBehind;
 import org.spanwake.engine.internal.summary.Operation;
@@ -96,6 +97,7 @@ final class ServerSaturation implements Rule {
                                 + " threads of their own, or shed load.",
                 queued(operation),
                 tail,
-                IntStream.of(slow).limit(Impact.NAMED).boxed().toList()));
+                IntStream.of(slow).limit(Impact.NAMED).boxed().toList(),
+                main.equals(PAUSE) ? Delay.PAUSE.finding() : ""));
     }
 }

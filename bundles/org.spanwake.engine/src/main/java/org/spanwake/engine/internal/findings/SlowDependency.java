@@ -3,7 +3,9 @@ package org.spanwake.engine.internal.findings;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Delay;
+import org.spanwake.engine.internal.summary.Operation;
 import org.spanwake.engine.internal.summary.Summary;
+import org.spanwake.engine.internal.summary.Tally;
 import org.spanwake.engine.internal.text.Words;
 
 /** Requests waited for the replies of another server. */
@@ -38,6 +40,17 @@ final class SlowDependency implements Rule {
                                         ? "Record the host of " + name + " too, to see what it was doing."
                                         : "The path of an example shows what " + name + " was doing.")
                                 + " Make those calls cheaper, fewer, or parallel.")
-                .map(finding -> callee.matters(DOMINANT) ? finding : finding.with(Finding.Severity.INFO));
+                .map(finding -> callee.operations().anyMatch(operation -> dominates(callee, operation))
+                        ? finding
+                        : finding.with(Finding.Severity.INFO));
+    }
+
+    /** One cold call can be half of a small operation's time, so a share of all of it must also be long. */
+    private static boolean dominates(Impact callee, Operation operation) {
+        Tally all = operation.all();
+        return callee.makesTail(operation)
+                || (callee.share(all) >= DOMINANT
+                        && (callee.share(operation.typical()) >= DOMINANT
+                                || all.each(callee.in(all)) >= Impact.ORDINARY));
     }
 }
