@@ -15,7 +15,7 @@
       <source>${spanwake.root}/LICENSE</source>
     </file>
     <file>
-      <source>${spanwake.root}/test-traces/throttle.tar.xz</source>
+      <source>${spanwake.root}/test-traces/incidents/store-row-lock.tar.xz</source>
       <destName>sample.tar.xz</destName>
     </file>
     <file>

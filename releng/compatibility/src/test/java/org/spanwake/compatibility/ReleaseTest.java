@@ -40,7 +40,7 @@ class ReleaseTest {
         sh("""
                 name=$(printf 'r\\303\\251sum\\303\\251 1'); mkdir "$name"; cp spanwake/sample.tar.xz "$name"
                 LC_ALL=C ./sw summary "$name/sample.tar.xz"
-                """).expect(0, "cpu-throttling");
+                """).expect(0, "dependency-lock");
     }
 
     @Test

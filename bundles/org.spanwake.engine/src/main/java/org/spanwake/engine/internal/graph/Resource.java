@@ -14,6 +14,11 @@ public record Resource(Kind kind, String name) implements Serializable {
     /** A JVM parks each waiter on an address of its own, so its locks have no names. */
     public static final Resource UNNAMED_LOCK = new Resource(Kind.LOCK, "");
 
+    /** Whether it is a lock that all its waiters know by one address. */
+    public boolean isMutex() {
+        return kind == Kind.LOCK && !name.isEmpty();
+    }
+
     /** The kinds of resource, each with what its name is. */
     public enum Kind {
         NONE,

@@ -23,9 +23,20 @@ public final class Blames {
     /** By the number of an operation, or by the complement of a thread's lane. */
     private final IntIntHashMap holderNumbers = new IntIntHashMap();
 
+    /** What was last asked for, which the next piece of a path often has too. */
+    private long lastKey = NONE;
+
+    private int lastNumber;
+    private int lastBehind = Spans.NONE;
+    private int lastHolder;
+
     public Blames(MergedGraph graph) {
+        this(graph, Occupants.BY_THREAD);
+    }
+
+    public Blames(MergedGraph graph, Occupants occupants) {
         this.graph = graph;
-        this.reasons = new Reasons(graph);
+        this.reasons = new Reasons(graph, occupants);
     }
 
     public Blame get(int number) {
@@ -53,6 +64,14 @@ public final class Blames {
 
     private int holder(PathWalker piece) {
         int behind = piece.behind();
+        if (behind == Spans.NONE || behind != lastBehind) {
+            lastBehind = behind;
+            lastHolder = holder(piece, behind);
+        }
+        return lastHolder;
+    }
+
+    private int holder(PathWalker piece, int behind) {
         Lane thread = behind == Spans.NONE ? piece.holder() : null;
         if (behind == Spans.NONE && thread == null) {
             return NONE;
@@ -78,12 +97,15 @@ public final class Blames {
             return blames.id(blame(direct, holder, beneath));
         }
         long key = ((long) direct << KEY_BITS | holder + 1) << KEY_BITS | beneath + 1;
-        int number = byKey.getOrDefault(key, NONE);
-        if (number == NONE) {
-            number = blames.id(blame(direct, holder, beneath));
-            byKey.put(key, number);
+        if (key != lastKey) {
+            lastKey = key;
+            lastNumber = byKey.getOrDefault(key, NONE);
         }
-        return number;
+        if (lastNumber == NONE) {
+            lastNumber = blames.id(blame(direct, holder, beneath));
+            byKey.put(key, lastNumber);
+        }
+        return lastNumber;
     }
 
     private Blame blame(int direct, int holder, int beneath) {

@@ -55,6 +55,7 @@ public final class PathWalker {
     private long end;
     private long limit;
     private int owner;
+    private boolean blockedByRequest;
     private State state = State.UNKNOWN;
     private @Nullable MemoryStall stall;
 
@@ -144,6 +145,7 @@ public final class PathWalker {
         if (depth < 0) {
             fault = tiles == null ? whyNoThread() : Unknown.INFERRED;
             owner = tiles == null ? Spans.NONE : tileSpan;
+            blockedByRequest = isOtherRequest(owner);
             end = limit;
             return true;
         }
@@ -158,6 +160,7 @@ public final class PathWalker {
             frame.ownerEntry++;
         }
         owner = owners.first(frame.ownerEntry);
+        blockedByRequest = isOtherRequest(owner) && !(anyWaiter && frame == stack[0]);
         end = Math.min(end, owners.end(frame.ownerEntry));
         Timeline stalls = frame == stack[depth] && !frame.lane.isRoute()
                 ? frame.lane.thread().memoryStalls()
@@ -232,7 +235,9 @@ public final class PathWalker {
 
     private @Nullable Detour detour(Shortcuts known, WalkFrame frame, int link) {
         Link wait = graph.link(link);
+        // A mutex's waiters share its lane, and so form no queue of their own.
         return wait.kind() == Wait.LOCK
+                        && !wait.waitsFor().isMutex()
                         && graph.lane(frame.lane.argument(frame.node)).isThread()
                         && (frame.chain.directResource.kind() == Resource.Kind.NONE
                                 || frame.chain.passesOn(wait.waitsFor()))
@@ -337,10 +342,13 @@ public final class PathWalker {
     }
 
     public boolean isBlockedByRequest() {
-        return owner != Spans.NONE
-                && (anyWaiter
-                        ? threadFrame() != stack[0]
-                        : span != Spans.NONE && !graph.spans().sameTrace(span, owner));
+        return blockedByRequest;
+    }
+
+    private boolean isOtherRequest(int other) {
+        return other != Spans.NONE
+                && other != span
+                && (anyWaiter || (span != Spans.NONE && !graph.spans().sameTrace(span, other)));
     }
 
     /** How many links lead from the span's own thread to the piece. */
@@ -396,13 +404,11 @@ public final class PathWalker {
             return isBlockedByRequest() && chain().directResource.kind() != Resource.Kind.PAUSE ? owner : Spans.NONE;
         }
         Lane holder = holder();
-        int theirs = holder == null
-                ? Spans.NONE
-                : holder == lane() ? owner : holder.owners().valueAt(start);
-        return theirs != Spans.NONE
-                        && (anyWaiter || (span != Spans.NONE && !graph.spans().sameTrace(span, theirs)))
-                ? theirs
-                : Spans.NONE;
+        if (holder == null || holder == lane()) {
+            return holder != null && blockedByRequest ? owner : Spans.NONE;
+        }
+        int theirs = holder.owners().valueAt(start);
+        return isOtherRequest(theirs) ? theirs : Spans.NONE;
     }
 
     /** The thread or route that has what the path waits for, if that is known. */

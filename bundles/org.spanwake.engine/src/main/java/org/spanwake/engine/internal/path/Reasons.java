@@ -2,9 +2,10 @@ package org.spanwake.engine.internal.path;
 
 import static java.util.Objects.requireNonNull;
 
-import com.carrotsearch.hppc.IntIntHashMap;
 import com.carrotsearch.hppc.LongIntHashMap;
+import java.util.Arrays;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Interner;
 import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.graph.Lane;
@@ -35,13 +36,18 @@ final class Reasons {
     private final int sleeping = reasons.id(new Reason(Delay.SLEEP, "", ""));
     private final int waking = reasons.id(new Reason(Delay.CPU_WAIT, "", ""));
 
-    /** By host and CPU, where the last look at its occupants ended. */
-    private final IntIntHashMap nearOccupants = new IntIntHashMap();
+    private final Occupants occupants;
+
+    /** By host and CPU: its occupants, and where the last look at them ended. */
+    private @Nullable Timeline[] timelines = {};
+
+    private int[] nearOccupants = {};
 
     private long end;
 
-    Reasons(MergedGraph graph) {
+    Reasons(MergedGraph graph, Occupants occupants) {
         this.graph = graph;
+        this.occupants = occupants;
     }
 
     Reason get(int number) {
@@ -99,15 +105,24 @@ final class Reasons {
     }
 
     private int ofOccupant(Lane lane, int cpu, long time) {
-        Timeline occupants = lane.host().kernel().occupants(cpu);
         int place = cpu * graph.hosts().size() + lane.host().index();
-        int entry = occupants.entryAt(time, nearOccupants.get(place));
-        nearOccupants.put(place, entry);
-        end = Math.min(end, occupants.end(entry));
-        if (occupants.first(entry) < 0) {
+        if (place >= timelines.length) {
+            timelines = Arrays.copyOf(timelines, place + 1);
+            nearOccupants = Arrays.copyOf(nearOccupants, place + 1);
+        }
+        Timeline timeline = timelines[place];
+        if (timeline == null) {
+            timeline = occupants.of(lane.host(), cpu);
+            timelines[place] = timeline;
+        }
+        int entry = timeline.entryAt(time, nearOccupants[place]);
+        nearOccupants[place] = entry;
+        end = Math.min(end, timeline.end(entry));
+        int occupant = timeline.first(entry);
+        if (occupant < 0) {
             return waking;
         }
-        Lane other = graph.lane(lane.host(), occupants.first(entry));
+        Lane other = graph.lane(lane.host(), occupant);
         boolean own = other.thread().process() == lane.thread().process();
         return number(own ? Delay.CPU_QUEUE : Delay.NEIGHBOUR, other.index(), 0);
     }

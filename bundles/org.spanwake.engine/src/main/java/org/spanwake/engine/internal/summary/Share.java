@@ -9,6 +9,7 @@ import java.util.Map;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Blames;
+import org.spanwake.engine.internal.path.Occupants;
 
 /** The requests that one thread sums, by the group that each belongs to. */
 final class Share {
@@ -39,9 +40,9 @@ final class Share {
 
     private record Group(Tally tally, IntLongHashMap blamed, LongArrayList queuedBefore, LongArrayList withQueue) {}
 
-    Share(Analysis analysis) {
+    Share(Analysis analysis, Occupants occupants) {
         this.analysis = analysis;
-        this.blames = new Blames(analysis.graph());
+        this.blames = new Blames(analysis.graph(), occupants);
         this.paths = new PathSums(analysis.graph(), blames);
     }
 

@@ -12,6 +12,7 @@ import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.column.Cores;
 import org.spanwake.engine.internal.column.IntColumn;
 import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.path.Occupants;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.sync.Spans;
 
@@ -53,13 +54,14 @@ public final class Summarizer {
         }
         Summarizer summarizer = new Summarizer(analysis, whole.toArray());
 
-        return summarizer.gather(summarizer.walk(progress), cut, wanted);
+        return summarizer.gather(
+                summarizer.walk(wanted == ALL ? Occupants.byProcess() : Occupants.BY_THREAD, progress), cut, wanted);
     }
 
-    private List<Share> walk(Progress progress) {
+    private List<Share> walk(Occupants occupants, Progress progress) {
         LongConsumer done = progress.counting("Summing paths", requests.length);
 
-        return Cores.share(requests.length, BATCH, () -> new Share(analysis), (share, from, to) -> {
+        return Cores.share(requests.length, BATCH, () -> new Share(analysis, occupants), (share, from, to) -> {
             for (int i = from; i < to; i++) {
                 share.add(requests[i], ranking.groups[i]);
             }

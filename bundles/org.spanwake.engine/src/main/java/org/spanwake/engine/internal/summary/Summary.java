@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
 import org.spanwake.engine.internal.analysis.Analysis;
 
 /**
@@ -47,6 +48,11 @@ public record Summary(
 
     public Account account(int request) {
         synchronized (accounts) {
+            if (!accounts.containsKey(request) && slowest.contains(request)) {
+                // Whoever asks for one of these wants them all.
+                accounts.putAll(slowest.parallelStream()
+                        .collect(Collectors.toMap(one -> one, one -> Account.of(analysis.graph(), one))));
+            }
             return accounts.computeIfAbsent(request, unused -> Account.of(analysis.graph(), request));
         }
     }

@@ -4,6 +4,7 @@ import com.carrotsearch.hppc.IntIntHashMap;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.stream.IntStream;
 import org.spanwake.engine.internal.column.Timeline;
 
 /** Which span each of a host's threads works for: by attach events where a thread has any, else by nesting. */
@@ -64,8 +65,8 @@ public final class Ownership implements Serializable {
         return endThreads.getOrDefault(span, spans.thread(span));
     }
 
-    /** Whether a span was current on a virtual thread whose carriers are not known. */
-    public boolean wasOnVirtualThread(int span) {
-        return onVirtualThreads.get(span);
+    /** The spans that were current on a virtual thread whose carriers are not known. */
+    public IntStream spansOnVirtualThreads() {
+        return onVirtualThreads.stream();
     }
 }

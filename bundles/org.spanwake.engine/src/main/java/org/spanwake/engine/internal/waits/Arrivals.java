@@ -72,12 +72,14 @@ public final class Arrivals implements Serializable {
     private final List<LongColumn> byHost;
 
     private final LongColumn byResponse;
+    private final boolean anyReads;
 
     /** See {@link PacketArrivals} for the second. */
     Arrivals(MergedGraph graph, LongColumn byResponse) {
         this.byResponse = byResponse;
         this.graph = graph;
         this.byHost = graph.hosts().stream().map(host -> ofReads(host.kernel())).toList();
+        anyReads = byHost.stream().anyMatch(reads -> !reads.isEmpty());
     }
 
     /**
@@ -116,7 +118,7 @@ public final class Arrivals implements Serializable {
 
     /** In nanoseconds, or {@link #NOT_KNOWN}. */
     public long queuedBefore(int span) {
-        long byRead = byRead(span);
+        long byRead = anyReads ? byRead(span) : NOT_KNOWN;
         return byRead != NOT_KNOWN || byResponse.get(span) == NOT_KNOWN
                 ? byRead
                 : graph.spans().start(span) - byResponse.get(span);

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.column.Timeline;
@@ -59,11 +60,11 @@ final class Holders {
         this.children = children;
         this.pools = pools;
         this.hops = hops;
-        for (int call = 0; call < host.kernel().futexCalls().size(); call++) {
-            if (releases.releaser(call) >= 0 && waitsForLock(call)) {
-                lockWaits.set(call);
-            }
-        }
+        futexes.all().stream()
+                .filter(futex -> !futex.isLock())
+                .flatMapToInt(futex -> IntStream.of(futex.waits()))
+                .filter(wait -> releases.releaser(wait) >= 0 && waitsForLock(wait))
+                .forEach(lockWaits::set);
         ((BitSet) lockWaits.clone()).stream().forEach(this::addHandedOn);
         BitSet followed = new BitSet();
         lockWaits.stream().forEach(wait -> {

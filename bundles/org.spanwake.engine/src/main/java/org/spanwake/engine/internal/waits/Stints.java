@@ -34,11 +34,7 @@ final class Stints {
             }
         }
         inOrder = Sorted.by(Sorted.by(IntStream.range(0, threads.size()).toArray(), this::to), this::request);
-        for (int span = 0; span < graph.spans().size(); span++) {
-            if (host.owners().wasOnVirtualThread(span)) {
-                virtualRequests.set(graph.tree().root(span));
-            }
-        }
+        host.owners().spansOnVirtualThreads().map(graph.tree()::root).forEach(virtualRequests::set);
     }
 
     /** The stints of a span's request that had ended by a time, the latest first. */
