@@ -105,6 +105,9 @@ final class Reasons {
     }
 
     private int ofOccupant(Lane lane, int cpu, long time) {
+        if (cpu < 0) {
+            return waking;
+        }
         int place = cpu * graph.hosts().size() + lane.host().index();
         if (place >= timelines.length) {
             timelines = Arrays.copyOf(timelines, place + 1);
