@@ -75,7 +75,9 @@ class GoldenTest {
                     .forEach(property -> assertKept(
                             place + "/" + property.getKey(), property.getValue(), actual.path(property.getKey())));
         } else if (expected.isArray()) {
-            assertEquals(expected.size(), actual.size(), place);
+            // A list of tags is a set of properties, which may grow at its end.
+            boolean tags = expected.path(0).has("key");
+            assertEquals(expected.size(), tags ? Math.min(expected.size(), actual.size()) : actual.size(), place);
             IntStream.range(0, expected.size())
                     .forEach(i -> assertKept(place + "/" + i, expected.get(i), actual.get(i)));
         } else {

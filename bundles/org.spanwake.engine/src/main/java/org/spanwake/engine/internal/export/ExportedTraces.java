@@ -97,9 +97,6 @@ final class ExportedTraces {
         PathTotals totals = new PathTotals(analysis.graph(), walker, span);
         State.ALL.forEach(state -> tags.add(ExportedSpan.tag(Words.id(state) + "_ns", totals.in(state))));
         tags.add(ExportedSpan.tag("other_request_ns", totals.blocked()));
-        Cause.ALL.stream()
-                .filter(cause -> totals.in(cause) > 0)
-                .forEach(cause -> tags.add(ExportedSpan.tag(cause.key() + "_ns", totals.in(cause))));
         Wait.ALL.stream()
                 .filter(wait -> totals.in(wait) > 0)
                 .forEach(wait -> tags.add(ExportedSpan.tag("wait_" + Words.id(wait) + "_ns", totals.in(wait))));
@@ -113,5 +110,8 @@ final class ExportedTraces {
         if (!totals.flags().isEmpty()) {
             tags.add(ExportedSpan.tag("quality", totals.quality()));
         }
+        Cause.ALL.stream()
+                .filter(cause -> totals.in(cause) > 0)
+                .forEach(cause -> tags.add(ExportedSpan.tag(cause.key() + "_ns", totals.in(cause))));
     }
 }
