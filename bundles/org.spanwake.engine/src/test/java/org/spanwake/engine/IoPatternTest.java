@@ -1,5 +1,11 @@
 package org.spanwake.engine;
 
+import java.nio.file.Files;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.analysis.Analyzer;
+import org.spanwake.engine.internal.analysis.GivenClocks;
+import org.spanwake.engine.internal.calls.Calls;
+import org.spanwake.engine.internal.recording.Recording;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.io.IOException;
@@ -99,6 +105,24 @@ class IoPatternTest extends CallScenario {
         requests(1, () -> IntStream.range(0, 100).forEach(i -> write(3, 1)));
         lab.release(now, 0, 0x10, 2, 1).resume(now + 1, 1, 2, 0).end(now + 2, 1, 9);
         assertFindings("tiny-io 200");
+    }
+
+    @Test
+    void tinyWritesAlsoCostARequestThatBeganInAnUntracedGateway() throws IOException {
+        open("/log", 0, 3);
+        lab.start(now - 0.25, 0, 2, 1, "work");
+        IntStream.range(0, 100).forEach(i -> write(3, 1));
+        lab.end(now, 0, 2).write(folder);
+        Files.writeString(
+                folder.resolve("gateway.json"),
+                "[{\"traceId\":\"1\",\"id\":\"1\",\"name\":\"gateway\",\"timestamp\":%d,\"duration\":300000}]"
+                        .formatted(Lab.EPOCH / 1000 + 5000));
+        try (Recording recording = Recording.open(List.of(folder))) {
+            Analysis analysis = Analyzer.analyze(recording, GivenClocks.NONE, Progress.NONE);
+            Calls calls = new Calls(recording, analysis, GivenClocks.NONE);
+            List<Finding> findings = IoFindings.read(calls, Summarizer.summarize(analysis, Progress.NONE), Progress.NONE).all();
+            assertEquals(100 * Lab.MS, findings.get(0).timeLost());
+        }
     }
 
     @Test

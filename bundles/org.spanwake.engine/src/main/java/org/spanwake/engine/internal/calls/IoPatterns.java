@@ -90,7 +90,10 @@ public final class IoPatterns {
         IntLongHashMap nanos = new IntLongHashMap();
         // In order of time, as the graph is stored.
         for (int request : requests) {
-            for (piece.walk(request); piece.next() && piece.hasLane(); ) {
+            for (piece.walk(request); piece.next(); ) {
+                if (!piece.hasLane()) {
+                    continue;
+                }
                 addCalls(piece, nanos);
                 if (piece.state() == State.DISK) {
                     background.get(piece.lane().host().index()).addWait(piece, nanos);
