@@ -1,5 +1,8 @@
 package org.spanwake.core;
 
+import org.spanwake.engine.internal.findings.Finding;
+import org.spanwake.engine.internal.findings.Findings;
+import org.spanwake.engine.internal.findings.IoFindings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,6 +30,7 @@ public final class CallsJob {
     private volatile @Nullable CallDetails result;
     private volatile String message = "";
     private volatile boolean running;
+    private volatile Map<Path, ITmfTrace> members = Map.of();
 
     CallsJob(Summary summary) {
         this.summary = summary;
@@ -80,7 +84,7 @@ public final class CallsJob {
             RequestAnalysisModule module = RequestAnalysisModule.of(trace);
             return module == null || module.result() == null;
         });
-        Map<Path, ITmfTrace> members = RequestAnalysisModule.members(trace);
+        members = RequestAnalysisModule.members(trace);
         try (Recording recording = Recording.open(List.copyOf(members.keySet()))) {
             Calls calls = new Calls(recording, summary.analysis(), TraceClocks.of(recording, members));
             result = new CallDetails(calls, summary, progress);
@@ -90,6 +94,17 @@ public final class CallsJob {
             message = RecordingException.describe(e);
         } catch (OutOfMemoryError e) {
             message = "The system calls do not fit in memory. Raise -Xmx in tracecompass.ini.";
+        }
+    }
+
+    /** The findings for a summary of some requests. They include those about I/O once the calls have been read. */
+    public List<Finding> findings(Summary some, Progress progress) throws IOException {
+        if (result == null) {
+            return Findings.of(some);
+        }
+        try (Recording recording = Recording.open(List.copyOf(members.keySet()))) {
+            Calls calls = new Calls(recording, some.analysis(), TraceClocks.of(recording, members));
+            return IoFindings.read(calls, some, progress).withOthers();
         }
     }
 }

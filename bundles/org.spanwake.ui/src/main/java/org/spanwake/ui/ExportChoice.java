@@ -17,7 +17,6 @@ import org.spanwake.engine.internal.export.HtmlReport;
 import org.spanwake.engine.internal.export.OutputFile;
 import org.spanwake.engine.internal.export.SummaryExport;
 import org.spanwake.engine.internal.findings.Finding;
-import org.spanwake.engine.internal.findings.Findings;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.summary.Summarizer;
 import org.spanwake.engine.internal.summary.Summary;
@@ -42,8 +41,8 @@ record ExportChoice(String title, String extension, Action action) {
             return roots == null ? requests.summary() : Summarizer.summarize(requests.analysis(), wanted(), progress);
         }
 
-        List<Finding> findings(Summary summary) {
-            return roots == null ? requests.findings() : Findings.of(summary);
+        List<Finding> findings(Summary summary, Progress progress) throws IOException {
+            return roots == null ? requests.findings() : requests.calls().findings(summary, progress);
         }
     }
 
@@ -63,14 +62,14 @@ record ExportChoice(String title, String extension, Action action) {
     private static ExportChoice summary(Format format) {
         return new ExportChoice(format.name(), Words.id(format), (subject, file, progress) -> {
             Summary summary = subject.summary(progress);
-            OutputFile.write(file, out -> SummaryExport.write(summary, subject.findings(summary), format, out));
+            OutputFile.write(file, out -> SummaryExport.write(summary, subject.findings(summary, progress), format, out));
         });
     }
 
     private static void report(Subject subject, Path file, Progress progress) throws IOException {
         Summary summary = subject.summary(progress);
         OutputFile.write(
-                file, out -> HtmlReport.write(summary, subject.findings(summary), subject.name(), progress, out));
+                file, out -> HtmlReport.write(summary, subject.findings(summary, progress), subject.name(), progress, out));
     }
 
     private static ExportChoice traces(ExportFormat format) {

@@ -1,5 +1,6 @@
 package org.spanwake.ui.tests;
 
+import org.spanwake.ui.views.ShownCalls;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -69,5 +70,18 @@ class ExportTest extends Bench {
                 commandLine("summary", "two-hosts", "-f", "html")
                         .replace(Recordings.own("two-hosts").toString(), trace.getName()),
                 export("HTML report", false));
+    }
+
+    @Test
+    void aSelectionKeepsTheFindingsAboutIo() throws CoreException, IOException {
+        open("disk");
+        ShownCalls.read(trace, requests);
+        until("the calls are read", () -> requests.calls().result() != null);
+        int[] some = requests.tree().requests().limit(20).toArray();
+        RequestSelection.pick(trace, requests, some, "Some");
+        String ids = IntStream.of(some).mapToObj(requests.spans()::traceId).collect(Collectors.joining(","));
+        String exported = export("JSON", true);
+        assertTrue(exported.contains("sync-per-write"));
+        assertEquals(commandLine("summary", "disk", "-f", "json", "--syscalls", "--trace", ids), exported);
     }
 }
