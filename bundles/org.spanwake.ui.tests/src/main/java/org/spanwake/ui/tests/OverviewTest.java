@@ -1,5 +1,6 @@
 package org.spanwake.ui.tests;
 
+import org.spanwake.engine.internal.path.Cause;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -122,8 +123,8 @@ class OverviewTest extends Bench {
         expect(List.of("worker-C (226)", "worker-B (228)", "worker-A (227)"), () -> cells(view.tree(), 1, 0));
         assertEquals(
                 List.of(
-                        "Blocked by a request",
-                        Words.duration(requests.totals(span(2)).blocked())),
+                        "Lock",
+                        Words.duration(requests.totals(span(2)).in(Cause.LOCK))),
                 List.of(
                         cells(view.tree(), 0, 0).get(0),
                         cells(view.tree(), 0, 1).get(0)));
@@ -131,10 +132,10 @@ class OverviewTest extends Bench {
         choose(view.scope(), "lab B");
         Operation b = requests.summary().operations().get(0);
         expect(
-                List.of(Words.duration(b.all().blocked())),
+                List.of(Words.duration(b.all().in(Cause.LOCK))),
                 () -> cells(view.tree(), 0, 3).stream().limit(1).toList());
         assertEquals(
-                Words.duration(b.typical().each(b.typical().blocked())),
+                Words.duration(b.typical().each(b.typical().in(Cause.LOCK))),
                 cells(view.tree(), 0, 2).get(0));
         choose(view.scope(), "Selected time range");
         long start = requests.spans().start(span(3));
@@ -174,7 +175,7 @@ class OverviewTest extends Bench {
                 ids);
         Map<String, Object> selected = Map.of(Query.SELECTED, List.of((long) span(2)));
         assertEquals(
-                "Blocked by a request",
+                "Lock",
                 new TreeDataProvider.SummaryFactory()
                         .createProvider(trace)
                         .fetchTree(selected, null)
@@ -189,6 +190,6 @@ class OverviewTest extends Bench {
                 .getEntries()
                 .get(0)
                 .getName()
-                .contains("locks"));
+                .contains("for a lock, held by C"));
     }
 }

@@ -78,15 +78,15 @@ class TimeGraphTest extends Bench {
     @Test
     void theTimelineHasFigureSixWithItsArrowsLegendAndTooltips() throws IOException {
         openFirstRound();
-        expect(List.of("RUNNING"), () -> longBars(row(timeline(), span(0))));
-        expect(List.of("BLOCKED behind C", "RUNNING"), () -> longBars(row(timeline(), span(1))));
-        expect(List.of("BLOCKED behind C", "BLOCKED behind A", "RUNNING"), () -> longBars(row(timeline(), span(2))));
+        expect(List.of("CPU"), () -> longBars(row(timeline(), span(0))));
+        expect(List.of("LOCK behind C", "CPU"), () -> longBars(row(timeline(), span(1))));
+        expect(List.of("LOCK behind C", "LOCK behind A", "CPU"), () -> longBars(row(timeline(), span(2))));
         expect(List.of("lab A > lab C", "lab B > lab C", "lab B > lab A"), () -> arrows(timeline()));
         ITimeGraphPresentationProvider looks = timeline().getTimeGraphViewer().getTimeGraphProvider();
         assertTrue(Stream.of(looks.getStateTable())
                 .map(StateItem::getStateString)
                 .toList()
-                .containsAll(List.of("Running", "Throttled", "Blocked by a request")));
+                .containsAll(List.of("Own CPU", "Throttled", "Lock")));
         ITimeEvent blocked = Utils.findEvent(row(timeline(), span(2)), into(span(2), 10), 0);
         Map<String, String> tooltip = looks.getEventHoverToolTipInfo(blocked, into(span(2), 10));
         assertEquals(
@@ -220,7 +220,7 @@ class TimeGraphTest extends Bench {
         RequestSelection.reveal(trace, requests, span(2));
         settle();
         expect(
-                Set.of("BLOCKED behind C", "BLOCKED behind A", "RUNNING"),
+                Set.of("LOCK behind C", "LOCK behind A", "CPU"),
                 () -> Set.copyOf(longBars(row(timeline(), span(2)))));
     }
 }
