@@ -53,8 +53,8 @@ public final class SpanMenu {
     }
 
     public void fill(IMenuManager menu) {
-        int blocker = segment != null && segment.blockedByRequest()
-                ? segment.owner()
+        int blocker = segment != null && segment.behind() != Spans.NONE
+                ? segment.behind()
                 : requests.totals(span).topBlocker();
         menu.add(action(
                 "Go to Blocking Request",
