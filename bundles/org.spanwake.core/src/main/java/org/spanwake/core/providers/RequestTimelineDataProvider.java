@@ -131,7 +131,7 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
             for (Bars.Bar bar : Bars.of(walker, span, query, false)) {
                 String label = bar.owner() == Spans.NONE
                         ? null
-                        : "behind " + Words.printable(requests.spans().operation(bar.owner()));
+                        : "behind " + requests.request(bar.owner()).operation();
                 states.add(new TimeGraphState(
                         bar.start(), bar.end() - bar.start(), label, bar.look().style()));
             }
