@@ -6,6 +6,8 @@ site=$root/releng/site/target/repository
 # shellcheck disable=SC2034 # for the scripts
 bundle_list=configuration/org.eclipse.equinox.simpleconfigurator/bundles.info
 maven_version=3.9.11
+# shellcheck source=releng/packages.sh
+. "$root/releng/packages.sh"
 
 die() {
     echo "spanwake: $*" >&2
@@ -18,27 +20,10 @@ usage() {
     exit "$1"
 }
 
-# need COMMAND DEBIAN_PACKAGE
-need() {
-    command -v "$1" > /dev/null || die "$1 is missing: install it (Debian: apt install $2)"
-}
-
-java_release() {
-    "${JAVA_HOME:+$JAVA_HOME/bin/}javac" -version 2>&1 | sed -n 's/^javac \([0-9]*\).*/\1/p'
-}
-
-# need_jdk RELEASE
-need_jdk() {
-    local found
-    found=$(java_release)
-    [ "${found:-0}" -ge "$1" ] || die "a JDK $1 or later is missing: install one (Debian: apt install default-jdk)"
-}
-
 # Runs Maven 3.9, which Tycho needs. An older Maven fetches it from the repository that it is set up for.
 maven() {
     local program=$build/maven/bin/mvn
     if [ ! -x "$program" ]; then
-        need mvn maven
         if mvn -B -v 2> /dev/null | grep -q 'Apache Maven 3\.9\.'; then
             program=mvn
         else
@@ -62,9 +47,6 @@ find_tracecompass() {
     if [ -z "${TRACECOMPASS_HOME:-}" ]; then
         TRACECOMPASS_HOME=$build/tracecompass
         if [ ! -d "$TRACECOMPASS_HOME" ]; then
-            command -v apt-get > /dev/null \
-                || die "Trace Compass is missing: install it from eclipse.dev/tracecompass and set TRACECOMPASS_HOME"
-            need python3 python3
             echo "spanwake: fetching Trace Compass from Debian's packages (about a minute, once)" >&2
             mkdir -p "$build"
             python3 "$root/releng/unpack_tracecompass.py" "$TRACECOMPASS_HOME" >&2 || exit 1
@@ -80,11 +62,6 @@ find_tracecompass() {
     fi
 }
 
-need_gtk() {
-    PATH=$PATH:/sbin:/usr/sbin ldconfig -p | grep 'libgtk-3\.so' > /dev/null \
-        || die "GTK 3 is missing: install it (Debian: apt install libgtk-3-0)"
-}
-
 # is_stale STAMP PRODUCT: whether the product is gone, or a source is newer than its build.
 is_stale() {
     [ ! -e "$1" ] || [ ! -e "$2" ] || [ -n "$(find "$root"/{pom.xml,bundles,features,releng/site,releng/tycho} \
@@ -96,13 +73,13 @@ build_once() {
     local name=$1 product=$2 log=$build/$1.log
     shift 2
     is_stale "$build/$name.stamp" "$product" || return 0
-    need_jdk 17
-    [ -x "$build/maven/bin/mvn" ] || need mvn maven
     mkdir -p "$build"
     (
         # Two commands of one pipeline may both find that there is no build yet.
         ! command -v flock > /dev/null || flock 9
         is_stale "$build/$name.stamp" "$product" || exit 0
+        # Under the lock, only one of them asks and installs. What apt starts must not inherit the lock.
+        need jdk maven 9>&-
         echo "spanwake: building the ${name/-/ } (once; the log is $log)" >&2
         touch "$build/$name.started"
         maven -Dmaven.test.skip=true "$@" package > "$log" 2>&1 < /dev/null || {
@@ -114,7 +91,6 @@ build_once() {
 }
 
 build_plugin() {
-    need_jdk 17
     find_tracecompass
     build_once plugin "$site/plugins" "-P$plugin_profiles"
 }
@@ -132,8 +108,6 @@ list_bundles() {
 
 # with_display COMMAND...: runs a command on a new virtual display with a window manager. $SCREEN is its size.
 with_display() {
-    need Xvfb xvfb
-    need openbox openbox
     (
         mkdir -p "$build"
         number=$(mktemp)
@@ -152,7 +126,6 @@ with_display() {
 
 # Builds the command line and compiles the tests, and sets $test_classpath for the tools among the engine's tests.
 build_with_tests() {
-    need_jdk 17
     mkdir -p "$build"
     maven -DskipTests package > "$build/tools.log" 2>&1 || die "the build failed: see $build/tools.log"
     # shellcheck disable=SC2034 # for the scripts
