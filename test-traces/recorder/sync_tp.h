@@ -1,4 +1,4 @@
-/* The sync events of the Go dialect: see docs/recording.md. */
+/* The sync events of the Go dialect: see docs/reference/sync-format.md. */
 #undef LTTNG_UST_TRACEPOINT_PROVIDER
 #define LTTNG_UST_TRACEPOINT_PROVIDER jaeger_ust
 #undef LTTNG_UST_TRACEPOINT_INCLUDE

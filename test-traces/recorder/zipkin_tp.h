@@ -1,4 +1,4 @@
-/* Events with the names and fields of BlkKin's: see docs/span-files.md. */
+/* Events with the names and fields of BlkKin's: see docs/reference/sync-format.md. */
 #undef LTTNG_UST_TRACEPOINT_PROVIDER
 #define LTTNG_UST_TRACEPOINT_PROVIDER zipkin
 #undef LTTNG_UST_TRACEPOINT_INCLUDE

@@ -33,7 +33,7 @@ import org.spanwake.engine.internal.text.Words;
 
 /**
  * Our thread paths against Trace Compass's critical path, nanosecond by nanosecond. Every difference must be of a kind
- * that a known fault of theirs explains; docs/testing.md lists the faults.
+ * that a known fault of theirs explains; docs/measurements.md lists the faults.
  */
 class PathAgreementTest {
     private record Edge(long from, long to, int tid, TmfEdge.EdgeType type) {}
