@@ -2,7 +2,10 @@ package org.spanwake.engine.internal.sync;
 
 import java.util.HexFormat;
 
-/** The format of our own emitters, which also says when a span is current on a thread. See docs/sync-format.md. */
+/**
+ * The format of our own emitters, which also says when a span is current on a thread.
+ * See docs/reference/sync-format.md.
+ */
 final class SpanwakeDialect implements LogDialect.Messages {
 
     private static final int VIRTUAL = 2;
