@@ -186,7 +186,8 @@ class DocsTest {
                 Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
                 String anchor = link.group(2);
                 if (!Files.exists(target) || (anchor != null && !anchors(target).contains(anchor))) {
-                    broken.add(Recordings.ROOT.relativize(page) + ": " + link.group().substring(1));
+                    broken.add(Recordings.ROOT.relativize(page) + ": "
+                            + link.group().substring(1));
                 }
             }
         }

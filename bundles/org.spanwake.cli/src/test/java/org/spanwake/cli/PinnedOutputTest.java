@@ -57,8 +57,8 @@ class PinnedOutputTest {
 
     @Test
     void inferredPaths() throws IOException {
-        Path spans = Files.writeString(
-                scratch.resolve("spans.json"), Recordings.output("export", "two-hosts", "jaeger"));
+        Path spans =
+                Files.writeString(scratch.resolve("spans.json"), Recordings.output("export", "two-hosts", "jaeger"));
         assertPinned("inferred", OF_REQUESTS, spans, Recordings.folder("two-hosts"));
     }
 
@@ -85,9 +85,7 @@ class PinnedOutputTest {
         Recordings.Run run = Recordings.spanwake(Stream.of(command.split(" "))
                 .map(word -> word.equals("A") ? a : word.equals("B") ? b : word)
                 .toArray());
-        String output = (run.out() + run.err())
-                .replace(a.getParent() + "/", "")
-                .replace(b.getParent() + "/", "");
+        String output = (run.out() + run.err()).replace(a.getParent() + "/", "").replace(b.getParent() + "/", "");
         return "$ " + command + "\n"
                 + output.lines()
                         .limit(SHOWN_LINES)

@@ -1,8 +1,5 @@
 package org.spanwake.core;
 
-import org.spanwake.engine.internal.findings.Finding;
-import org.spanwake.engine.internal.findings.Findings;
-import org.spanwake.engine.internal.findings.IoFindings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,6 +14,9 @@ import org.eclipse.core.runtime.jobs.JobChangeAdapter;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.calls.Calls;
+import org.spanwake.engine.internal.findings.Finding;
+import org.spanwake.engine.internal.findings.Findings;
+import org.spanwake.engine.internal.findings.IoFindings;
 import org.spanwake.engine.internal.recording.Progress;
 import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.recording.RecordingException;

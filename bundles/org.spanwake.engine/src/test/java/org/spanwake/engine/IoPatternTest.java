@@ -1,22 +1,22 @@
 package org.spanwake.engine;
 
-import java.nio.file.Files;
-import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.Analyzer;
-import org.spanwake.engine.internal.analysis.GivenClocks;
-import org.spanwake.engine.internal.calls.Calls;
-import org.spanwake.engine.internal.recording.Recording;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.analysis.Analyzer;
+import org.spanwake.engine.internal.analysis.GivenClocks;
+import org.spanwake.engine.internal.calls.Calls;
 import org.spanwake.engine.internal.findings.Finding;
 import org.spanwake.engine.internal.findings.IoFindings;
 import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.recording.Recording;
 import org.spanwake.engine.internal.summary.Summarizer;
 
 class IoPatternTest extends CallScenario {
@@ -120,7 +120,9 @@ class IoPatternTest extends CallScenario {
         try (Recording recording = Recording.open(List.of(folder))) {
             Analysis analysis = Analyzer.analyze(recording, GivenClocks.NONE, Progress.NONE);
             Calls calls = new Calls(recording, analysis, GivenClocks.NONE);
-            List<Finding> findings = IoFindings.read(calls, Summarizer.summarize(analysis, Progress.NONE), Progress.NONE).all();
+            List<Finding> findings = IoFindings.read(
+                            calls, Summarizer.summarize(analysis, Progress.NONE), Progress.NONE)
+                    .all();
             assertEquals(100 * Lab.MS, findings.get(0).timeLost());
         }
     }

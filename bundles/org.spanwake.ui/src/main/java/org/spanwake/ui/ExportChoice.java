@@ -62,14 +62,16 @@ record ExportChoice(String title, String extension, Action action) {
     private static ExportChoice summary(Format format) {
         return new ExportChoice(format.name(), Words.id(format), (subject, file, progress) -> {
             Summary summary = subject.summary(progress);
-            OutputFile.write(file, out -> SummaryExport.write(summary, subject.findings(summary, progress), format, out));
+            OutputFile.write(
+                    file, out -> SummaryExport.write(summary, subject.findings(summary, progress), format, out));
         });
     }
 
     private static void report(Subject subject, Path file, Progress progress) throws IOException {
         Summary summary = subject.summary(progress);
         OutputFile.write(
-                file, out -> HtmlReport.write(summary, subject.findings(summary, progress), subject.name(), progress, out));
+                file,
+                out -> HtmlReport.write(summary, subject.findings(summary, progress), subject.name(), progress, out));
     }
 
     private static ExportChoice traces(ExportFormat format) {

@@ -172,8 +172,8 @@ class SetUpTest {
 
     @Test
     void noPackageMendsAWrongJavaHome() throws Exception {
-        assertOneMessageAndNothingDone(sh("alone JAVA_HOME=/nowhere repo/spanwake summary")
-                .expect(1, "in JAVA_HOME=/nowhere", "  - Maven\n"));
+        assertOneMessageAndNothingDone(
+                sh("alone JAVA_HOME=/nowhere repo/spanwake summary").expect(1, "in JAVA_HOME=/nowhere", "  - Maven\n"));
     }
 
     @ParameterizedTest

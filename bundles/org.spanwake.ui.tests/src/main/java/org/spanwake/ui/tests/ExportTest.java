@@ -1,6 +1,5 @@
 package org.spanwake.ui.tests;
 
-import org.spanwake.ui.views.ShownCalls;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -24,6 +23,7 @@ import org.eclipse.ui.IWorkbenchWizard;
 import org.junit.jupiter.api.Test;
 import org.spanwake.core.tests.Recordings;
 import org.spanwake.ui.views.RequestSelection;
+import org.spanwake.ui.views.ShownCalls;
 
 class ExportTest extends Bench {
     private String export(String format, boolean onlySelected) throws CoreException, IOException {

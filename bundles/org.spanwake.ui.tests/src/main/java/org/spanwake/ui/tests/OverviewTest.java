@@ -1,6 +1,5 @@
 package org.spanwake.ui.tests;
 
-import org.spanwake.engine.internal.path.Cause;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -30,6 +29,7 @@ import org.spanwake.core.providers.CriticalPathDataProvider;
 import org.spanwake.core.providers.Query;
 import org.spanwake.core.providers.RequestTimelineDataProvider;
 import org.spanwake.core.providers.TreeDataProvider;
+import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.summary.Operation;
 import org.spanwake.engine.internal.text.Words;
 import org.spanwake.ui.views.FindingsView;
@@ -122,9 +122,7 @@ class OverviewTest extends Bench {
         choose(view.scope(), "Selected request");
         expect(List.of("worker-C (226)", "worker-B (228)", "worker-A (227)"), () -> cells(view.tree(), 1, 0));
         assertEquals(
-                List.of(
-                        "Lock",
-                        Words.duration(requests.totals(span(2)).in(Cause.LOCK))),
+                List.of("Lock", Words.duration(requests.totals(span(2)).in(Cause.LOCK))),
                 List.of(
                         cells(view.tree(), 0, 0).get(0),
                         cells(view.tree(), 0, 1).get(0)));

@@ -219,8 +219,6 @@ class TimeGraphTest extends Bench {
                         .toList());
         RequestSelection.reveal(trace, requests, span(2));
         settle();
-        expect(
-                Set.of("LOCK behind C", "LOCK behind A", "CPU"),
-                () -> Set.copyOf(longBars(row(timeline(), span(2)))));
+        expect(Set.of("LOCK behind C", "LOCK behind A", "CPU"), () -> Set.copyOf(longBars(row(timeline(), span(2)))));
     }
 }
