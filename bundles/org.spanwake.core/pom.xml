@@ -50,6 +50,18 @@
                   <artifactId>jackson-core</artifactId>
                 </artifactItem>
                 <artifactItem>
+                  <groupId>com.fasterxml.jackson.core</groupId>
+                  <artifactId>jackson-databind</artifactId>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.fasterxml.jackson.core</groupId>
+                  <artifactId>jackson-annotations</artifactId>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>dev.failsafe</groupId>
+                  <artifactId>failsafe</artifactId>
+                </artifactItem>
+                <artifactItem>
                   <groupId>org.apache.commons</groupId>
                   <artifactId>commons-compress</artifactId>
                 </artifactItem>

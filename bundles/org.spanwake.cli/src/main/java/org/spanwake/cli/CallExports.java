@@ -10,17 +10,17 @@ import java.util.List;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.GivenClocks;
-import org.spanwake.engine.internal.calls.Calls;
-import org.spanwake.engine.internal.calls.SpanCalls;
-import org.spanwake.engine.internal.export.BulkExport;
-import org.spanwake.engine.internal.export.CallSpans;
-import org.spanwake.engine.internal.export.ChildSpans;
-import org.spanwake.engine.internal.export.Delivery;
-import org.spanwake.engine.internal.export.KernelWaits;
-import org.spanwake.engine.internal.export.OutputFile;
-import org.spanwake.engine.internal.http.Server;
-import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.analysis.syscalls.SpanSyscalls;
+import org.spanwake.engine.internal.analysis.syscalls.SyscallReader;
+import org.spanwake.engine.internal.io.HttpEndpoint;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.output.OutputFile;
+import org.spanwake.engine.internal.output.delivery.BulkExport;
+import org.spanwake.engine.internal.output.delivery.Delivery;
+import org.spanwake.engine.internal.output.traces.ChildSpans;
+import org.spanwake.engine.internal.output.traces.SyscallSpans;
+import org.spanwake.engine.internal.output.traces.WaitSpans;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 import org.spanwake.engine.internal.text.Words;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
@@ -81,31 +81,26 @@ final class CallExports {
 
     /** The waits, and the calls if they were asked for. What limits the calls is added to the warnings. */
     List<ChildSpans> additions(
-            Input input, Analysis analysis, IntPredicate wanted, List<String> warnings, Progress progress)
+            Pipeline input, Analysis analysis, IntPredicate wanted, List<String> warnings, Progress progress)
             throws IOException {
         if (!syscalls) {
-            return List.of(new KernelWaits(analysis));
+            return List.of(new WaitSpans(analysis));
         }
-        Calls calls = new Calls(input.recording(), analysis, GivenClocks.NONE);
-        // Its temporary file goes with the process.
-        SpanCalls stored = SpanCalls.withTracepoints(calls, wanted, progress);
+        SyscallReader calls = input.syscalls(analysis);
+
+        SpanSyscalls stored = SpanSyscalls.withTracepoints(calls, wanted, progress);
         warnings.addAll(calls.warnings());
         return List.of(
-                new KernelWaits(analysis), new CallSpans(analysis, stored, requireNonNullElse(most, DEFAULT_MOST)));
+                new WaitSpans(analysis), new SyscallSpans(analysis, stored, requireNonNullElse(most, DEFAULT_MOST)));
     }
 
     /** Writes or sends the calls as documents, and returns the exit code. */
-    int bulk(ExportCommand command, Input input, @Nullable Server server, Progress progress) throws IOException {
+    int bulk(ExportCommand command, Pipeline input, @Nullable HttpEndpoint server, Progress progress)
+            throws IOException {
         Main main = command.main;
         Path mappingFile = mappingFile(command.output);
-        Output.check(mappingFile, command.paths);
-        Output.check(mappingFile, input.recording());
-        Calls.require(input.recording());
-        Analysis analysis =
-                command.traces.jaeger != null || !input.recording().spanFiles().isEmpty()
-                        ? command.traces.analyze(input, progress, main)
-                        : input.analysisWithOrWithoutSpans(progress);
-        Calls calls = new Calls(input.recording(), analysis, GivenClocks.NONE);
+        Analysis analysis = command.traces.analyze(input.withOutput(mappingFile), true, progress, main);
+        SyscallReader calls = input.syscalls(analysis);
         BulkExport export = new BulkExport(
                 calls, command.traces.wanted(analysis, input), requireNonNullElse(index, BulkExport.DEFAULT_INDEX));
         Delivery delivery = null;

@@ -9,9 +9,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.calls.Call;
-import org.spanwake.engine.internal.calls.Category;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.model.syscalls.Syscall;
+import org.spanwake.engine.internal.model.syscalls.SyscallCategory;
 import picocli.CommandLine;
 
 /** The options that choose system calls. A call must pass each option, by any of its values. */
@@ -30,7 +30,7 @@ final class CallFilters {
             split = ",",
             description = "read, write, sync, file, async_io, network, poll,"
                     + " lock, sleep, memory, process, signal, time or other.")
-    List<Category> categories = new ArrayList<>();
+    List<SyscallCategory> categories = new ArrayList<>();
 
     @CommandLine.Option(names = "--file", paramLabel = "NAME", description = "Only calls about this path or socket.")
     List<String> files = new ArrayList<>();
@@ -62,25 +62,25 @@ final class CallFilters {
     @CommandLine.Option(
             names = "--min-duration",
             paramLabel = "TIME",
-            converter = Moment.Length.class,
+            converter = TimeOption.Length.class,
             description = "Only calls at least this long, as in 5ms.")
     long minDuration;
 
     @CommandLine.Option(
             names = "--from",
             paramLabel = "TIME",
-            converter = Moment.Converter.class,
-            description = "Only calls that start at or after this: " + Moment.HELP)
+            converter = TimeOption.Converter.class,
+            description = "Only calls that start at or after this: " + TimeOption.HELP)
     @Nullable
-    Moment from;
+    TimeOption from;
 
     @CommandLine.Option(
             names = {"--to", "--until"},
             paramLabel = "TIME",
-            converter = Moment.Converter.class,
+            converter = TimeOption.Converter.class,
             description = "Only calls that start before this.")
     @Nullable
-    Moment until;
+    TimeOption until;
 
     boolean isEmpty() {
         return Stream.of(names, categories, files, hosts, processes, threads, operations)
@@ -92,33 +92,24 @@ final class CallFilters {
     }
 
     /** {@code origin} is when the recording begins. */
-    Predicate<Call> predicate(Spans spans, long origin) {
+    Predicate<Syscall> predicate(Spans spans, long origin) {
         long first = from == null ? Long.MIN_VALUE : from.since(origin);
         long last = until == null ? Long.MAX_VALUE : until.since(origin);
-        Predicate<Call> wanted = call -> call.start() >= first
-                && call.start() < last
+        Predicate<Syscall> wanted = call -> call.start >= first
+                && call.start < last
                 && call.duration() >= minDuration
                 && (!failed || call.failed())
                 && (categories.isEmpty() || categories.contains(call.category()))
-                && (operations.isEmpty() || call.span() != Spans.NONE);
-        return wanted.and(named(names, List.of(Call::name)))
-                .and(named(files, List.of(Call::file)))
-                .and(named(hosts, List.of(call -> call.caller().host().name())))
-                .and(named(
-                        processes,
-                        List.of(
-                                call -> call.caller().process(),
-                                call -> "" + call.caller().pid())))
-                .and(named(
-                        threads,
-                        List.of(
-                                c -> c.caller().name(),
-                                c -> c.caller().group(),
-                                c -> "" + c.caller().tid())))
-                .and(named(operations, List.of(call -> spans.operation(call.span()))));
+                && (operations.isEmpty() || call.span != Spans.NONE);
+        return wanted.and(named(names, List.of(Syscall::name)))
+                .and(named(files, List.of(call -> call.file)))
+                .and(named(hosts, List.of(call -> call.caller.host().name())))
+                .and(named(processes, List.of(call -> call.caller.process(), call -> "" + call.caller.pid())))
+                .and(named(threads, List.of(c -> c.caller.name(), c -> c.caller.group(), c -> "" + c.caller.tid())))
+                .and(named(operations, List.of(call -> spans.operation(call.span))));
     }
 
-    private static Predicate<Call> named(List<String> wildcards, List<Function<Call, String>> names) {
+    private static Predicate<Syscall> named(List<String> wildcards, List<Function<Syscall, String>> names) {
         if (wildcards.isEmpty()) {
             return call -> true;
         }
@@ -129,7 +120,7 @@ final class CallFilters {
                 .collect(Collectors.joining("|"));
         Matcher matcher = Pattern.compile(any, Pattern.DOTALL).matcher("");
         return call -> {
-            for (Function<Call, String> name : names) {
+            for (Function<Syscall, String> name : names) {
                 String text = name.apply(call);
                 if (!text.isEmpty() && matcher.reset(text).matches()) {
                     return true;

@@ -2,9 +2,10 @@ package org.spanwake.cli;
 
 import java.io.IOException;
 import java.util.List;
-import org.spanwake.engine.internal.analysis.Fitness;
-import org.spanwake.engine.internal.export.FitnessExport;
-import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.analysis.RecordingCheck;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.output.tables.CheckOutput;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -12,11 +13,11 @@ import picocli.CommandLine.Command;
         description = "Whether a recording is fit for analysis, and the lttng"
                 + " commands that would mend it. Exits with 1 if it is not.",
         footer = "%nExample: spanwake check ~/lttng-traces/incident")
-final class CheckCommand extends RecordingCommand {
+final class CheckCommand extends FormattedCommand {
     @Override
-    int run(Input input, Progress progress) throws IOException {
-        Fitness fitness = Fitness.of(input.recording(), progress);
-        emit(progress, List.of(), out -> FitnessExport.write(fitness, format, out));
+    int run(Pipeline input, Progress progress) throws IOException {
+        RecordingCheck fitness = input.check();
+        emit(progress, List.of(), out -> CheckOutput.write(fitness, format, out));
         return fitness.isFit() ? 0 : Main.FAILED;
     }
 }

@@ -6,13 +6,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.spanwake.engine.internal.compare.Comparison;
-import org.spanwake.engine.internal.compare.Gate;
-import org.spanwake.engine.internal.compare.SavedSummary;
-import org.spanwake.engine.internal.compare.Side;
-import org.spanwake.engine.internal.export.ComparisonExport;
-import org.spanwake.engine.internal.export.Format;
-import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.analysis.compare.ComparedRun;
+import org.spanwake.engine.internal.analysis.compare.Comparison;
+import org.spanwake.engine.internal.analysis.compare.Gate;
+import org.spanwake.engine.internal.analysis.compare.SavedSummary;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.output.Format;
+import org.spanwake.engine.internal.output.OutputFile;
+import org.spanwake.engine.internal.output.tables.ComparisonOutput;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 import org.spanwake.engine.internal.text.Words;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -27,7 +29,7 @@ import picocli.CommandLine.Parameters;
             "  spanwake compare baseline.json after/ --fail-on any --max checkout:p95=200ms"
         })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-final class CompareCommand extends ReadingCommand {
+final class CompareCommand extends CachedCommand {
 
     @Parameters(
             index = "0",
@@ -71,7 +73,9 @@ final class CompareCommand extends ReadingCommand {
 
     @Override
     public Integer call() throws IOException {
-        Output.check(output, List.of(before, after));
+        if (output != null) {
+            OutputFile.check(output, List.of(before, after));
+        }
         Comparison comparison;
         try (ProgressLine progress = Output.progress(main)) {
             comparison = Comparison.of(read(before, progress), read(after, progress), leastPercent);
@@ -80,19 +84,19 @@ final class CompareCommand extends ReadingCommand {
                 .flatMap(gate -> gate.breaches(comparison))
                 .distinct()
                 .toList();
-        Output.write(main, output, out -> ComparisonExport.write(comparison, failures, format, out));
+        Output.write(main, output, out -> ComparisonOutput.write(comparison, failures, format, out));
         Output.warn(main, comparison.warnings());
         failures.forEach(failure -> main.err.println("failed: " + Words.printable(failure)));
         return failures.isEmpty() ? 0 : Main.FAILED;
     }
 
-    private Side read(Path path, Progress progress) throws IOException {
-        Optional<Side> saved = SavedSummary.read(path);
+    private ComparedRun read(Path path, Progress progress) throws IOException {
+        Optional<ComparedRun> saved = SavedSummary.read(path);
         if (saved.isPresent()) {
             return saved.get();
         }
-        try (Input input = input(List.of(path))) {
-            Side side = Side.of(path.toString(), input.summary(input.analysis(null, progress), progress));
+        try (Pipeline input = input(List.of(path), progress)) {
+            ComparedRun side = ComparedRun.of(path.toString(), input.summary(input.analysis()));
             progress.report("", 1);
             Output.warn(main, input.saveIndex().stream().toList());
             return side;

@@ -8,11 +8,12 @@ import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.export.Delivery;
-import org.spanwake.engine.internal.export.ExportFormat;
-import org.spanwake.engine.internal.export.ExportJob;
-import org.spanwake.engine.internal.http.Server;
-import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.io.HttpEndpoint;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.output.delivery.Delivery;
+import org.spanwake.engine.internal.output.traces.ExportFormat;
+import org.spanwake.engine.internal.output.traces.ExportJob;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 import org.spanwake.engine.internal.text.Words;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -69,16 +70,16 @@ final class ExportCommand extends InputCommand {
     CallExports calls = new CallExports();
 
     @Override
-    int run(Input input, Progress progress) throws IOException {
+    int run(Pipeline input, Progress progress) throws IOException {
         calls.check(format);
         boolean bulk = format.equals(CallExports.BULK);
-        if (to != null && !bulk && !(Formats.named(format) instanceof ExportFormat.Sendable)) {
+        if (to != null && !bulk && !Formats.named(format).canSend()) {
             throw new ParameterException(
                     traces.spec.commandLine(), "--to cannot send " + format + ": write it to a file.");
         } else if (to != null && output != null) {
             throw new ParameterException(traces.spec.commandLine(), "Give --to or --output, not both.");
         }
-        Server server = to == null ? null : traces.server("--to", to, toHeader, HEADER_VARIABLE);
+        HttpEndpoint server = to == null ? null : traces.server("--to", to, toHeader, HEADER_VARIABLE);
         if (bulk) {
             return calls.bulk(this, input, server, progress);
         }
@@ -92,8 +93,8 @@ final class ExportCommand extends InputCommand {
                 calls.additions(input, analysis, wanted, warnings, progress),
                 addedOnly,
                 server == null && output == null ? Progress.NONE : progress);
-        if (server != null && chosen instanceof ExportFormat.Sendable sendable) {
-            Delivery delivery = sendable.send(job, server);
+        if (server != null) {
+            Delivery delivery = chosen.send(job, server);
             progress.report("", 1);
             Output.warn(main, warnings);
             main.err.println(Words.printable(delivery.describe()));

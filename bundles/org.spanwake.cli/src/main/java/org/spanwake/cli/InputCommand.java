@@ -3,13 +3,14 @@ package org.spanwake.cli;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import org.spanwake.engine.internal.export.OutputFile;
-import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.output.OutputFile;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 import picocli.CommandLine.Parameters;
 
 /** A subcommand that reads one recording. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-abstract class InputCommand extends ReadingCommand {
+abstract class InputCommand extends CachedCommand {
 
     @Parameters(
             arity = "1..*",
@@ -20,13 +21,12 @@ abstract class InputCommand extends ReadingCommand {
     List<Path> paths;
 
     /** Writes the result through {@link #emit}, and returns the exit code. */
-    abstract int run(Input input, Progress progress) throws IOException;
+    abstract int run(Pipeline input, Progress progress) throws IOException;
 
     @Override
     public Integer call() throws IOException {
-        Output.check(output, paths);
-        try (Input input = input(paths);
-                ProgressLine progress = Output.progress(main)) {
+        try (ProgressLine progress = Output.progress(main);
+                Pipeline input = input(paths, progress)) {
             int status = run(input, progress);
             Output.warn(main, input.saveIndex().stream().toList());
             return status;

@@ -17,8 +17,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.index.IndexFolder;
-import org.spanwake.engine.internal.recording.RecordingException;
+import org.spanwake.engine.internal.io.InputException;
+import org.spanwake.engine.internal.pipeline.IndexFolder;
 import org.spanwake.engine.internal.text.Words;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -127,9 +127,9 @@ public final class Main {
     private int fail(Throwable failure) {
         String message;
         if (failure instanceof IOException io) {
-            message = RecordingException.describe(io);
+            message = InputException.describe(io);
         } else if (failure instanceof UncheckedIOException io) {
-            message = RecordingException.describe(requireNonNull(io.getCause()));
+            message = InputException.describe(requireNonNull(io.getCause()));
         } else if (failure instanceof InternalError) { // How the JVM reports a fault in a mapped file.
             message =
                     "a file shrank or failed while it was read. Stop the session or copy the recording, and try again.";

@@ -3,14 +3,11 @@ package org.spanwake.cli;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.export.OutputFile;
-import org.spanwake.engine.internal.recording.Recording;
-import org.spanwake.engine.internal.recording.SpanFile;
+import org.spanwake.engine.internal.output.OutputFile;
 import org.spanwake.engine.internal.text.Words;
 import picocli.CommandLine;
 
@@ -18,26 +15,6 @@ import picocli.CommandLine;
 final class Output {
 
     private Output() {}
-
-    /** Refuses a file that cannot be written, or that is one of the inputs. */
-    static void check(@Nullable Path file, List<Path> inputs) throws IOException {
-        if (file == null) {
-            return;
-        }
-        OutputFile.check(file);
-        for (Path input : inputs) {
-            if (Files.exists(file) && Files.exists(input) && Files.isSameFile(input, file)) {
-                throw new IOException(file + ": this is an input, which is never changed. Choose another name.");
-            }
-        }
-    }
-
-    /** The span files in a recording's folders are inputs too. */
-    static void check(@Nullable Path file, Recording recording) throws IOException {
-        if (file != null) {
-            check(file, recording.spanFiles().stream().map(SpanFile::path).toList());
-        }
-    }
 
     static ProgressLine progress(Main main) {
         return new ProgressLine(main.showsProgress ? main.err : new PrintWriter(Writer.nullWriter()));

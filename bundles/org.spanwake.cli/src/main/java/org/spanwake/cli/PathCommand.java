@@ -3,7 +3,7 @@ package org.spanwake.cli;
 import java.io.IOException;
 import java.io.Writer;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.export.PathExport;
+import org.spanwake.engine.internal.output.tables.PathOutput;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -13,6 +13,6 @@ import picocli.CommandLine.Command;
 final class PathCommand extends AnalysisCommand {
     @Override
     void write(Analysis analysis, int[] spans, Writer out) throws IOException {
-        PathExport.write(analysis, spans, format, out);
+        PathOutput.write(analysis, spans, format, out);
     }
 }

@@ -1,7 +1,7 @@
 package org.spanwake.cli;
 
 import java.io.PrintWriter;
-import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.io.Progress;
 import org.spanwake.engine.internal.text.Words;
 
 /** Shows the stage of a long analysis on one line of a terminal. A stage with no name clears the line. */

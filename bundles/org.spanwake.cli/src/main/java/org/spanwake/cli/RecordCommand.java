@@ -12,7 +12,7 @@ import org.spanwake.cli.record.Options;
 import org.spanwake.cli.record.Profile;
 import org.spanwake.cli.record.Recorder;
 import org.spanwake.cli.record.Units;
-import org.spanwake.engine.internal.recording.RecordingException;
+import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.text.Words;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -142,7 +142,7 @@ final class RecordCommand implements Callable<Integer> {
         try {
             status = recorder.record() ? summarize(folder) : 0;
         } catch (IOException e) {
-            say(RecordingException.describe(e));
+            say(InputException.describe(e));
             recorder.awaitCommand();
             return Main.FAILED;
         }

@@ -3,17 +3,17 @@ package org.spanwake.cli;
 import java.io.IOException;
 import java.util.List;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.GivenClocks;
-import org.spanwake.engine.internal.calls.Calls;
-import org.spanwake.engine.internal.export.Format;
-import org.spanwake.engine.internal.export.HtmlReport;
-import org.spanwake.engine.internal.export.SummaryExport;
-import org.spanwake.engine.internal.findings.Finding;
-import org.spanwake.engine.internal.findings.Findings;
-import org.spanwake.engine.internal.findings.IoFindings;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.summary.Summarizer;
-import org.spanwake.engine.internal.summary.Summary;
+import org.spanwake.engine.internal.analysis.findings.Finding;
+import org.spanwake.engine.internal.analysis.findings.Findings;
+import org.spanwake.engine.internal.analysis.findings.IoFindings;
+import org.spanwake.engine.internal.analysis.summary.Summarizer;
+import org.spanwake.engine.internal.analysis.summary.Summary;
+import org.spanwake.engine.internal.analysis.syscalls.SyscallReader;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.output.Format;
+import org.spanwake.engine.internal.output.report.HtmlReport;
+import org.spanwake.engine.internal.output.tables.SummaryOutput;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -50,20 +50,20 @@ final class SummaryCommand extends InputCommand {
     TraceOptions.To traces = new TraceOptions.To();
 
     @Override
-    int run(Input input, Progress progress) throws IOException {
+    int run(Pipeline input, Progress progress) throws IOException {
         Analysis analysis = traces.analyze(input, progress, main);
         Summary summary = traces.filter(analysis).isAll()
-                ? input.summary(analysis, progress)
+                ? input.summary(analysis)
                 : Summarizer.summarize(analysis, traces.wanted(analysis, input), progress);
-        Calls calls = syscalls ? new Calls(input.recording(), analysis, GivenClocks.NONE) : null;
+        SyscallReader calls = syscalls ? input.syscalls(analysis) : null;
         List<Finding> findings = calls == null
                 ? Findings.of(summary)
-                : IoFindings.read(calls, summary, progress).withOthers();
+                : Findings.of(summary, IoFindings.read(calls, summary, call -> {}, progress));
         emit(progress, calls == null ? analysis.warnings() : calls.allWarnings(), out -> {
             if (format == Choice.HTML) {
                 HtmlReport.write(summary, findings, input.label(), Progress.NONE, out);
             } else {
-                SummaryExport.write(summary, findings, Format.valueOf(format.name()), out);
+                SummaryOutput.write(summary, findings, Format.valueOf(format.name()), out);
             }
         });
         return 0;

@@ -12,19 +12,19 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.GivenClocks;
-import org.spanwake.engine.internal.calls.Call;
-import org.spanwake.engine.internal.calls.CallTotals;
-import org.spanwake.engine.internal.calls.Calls;
-import org.spanwake.engine.internal.calls.Dimension;
-import org.spanwake.engine.internal.export.CallExport;
-import org.spanwake.engine.internal.export.OutputFile;
-import org.spanwake.engine.internal.findings.Finding;
-import org.spanwake.engine.internal.findings.IoFindings;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.summary.Summarizer;
-import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.sync.TraceId;
+import org.spanwake.engine.internal.analysis.findings.Finding;
+import org.spanwake.engine.internal.analysis.findings.IoFindings;
+import org.spanwake.engine.internal.analysis.summary.Summarizer;
+import org.spanwake.engine.internal.analysis.syscalls.Dimension;
+import org.spanwake.engine.internal.analysis.syscalls.SyscallReader;
+import org.spanwake.engine.internal.analysis.syscalls.SyscallTotals;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.model.spans.TraceId;
+import org.spanwake.engine.internal.model.syscalls.Syscall;
+import org.spanwake.engine.internal.output.OutputFile;
+import org.spanwake.engine.internal.output.tables.SyscallOutput;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 import org.spanwake.engine.internal.text.Words;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -43,7 +43,7 @@ import picocli.CommandLine.ParameterException;
             "  spanwake syscalls DIR --findings"
         })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-final class SyscallsCommand extends RecordingCommand {
+final class SyscallsCommand extends FormattedCommand {
     private static final int DEFAULT_BUCKETS = 40;
 
     @CommandLine.Spec
@@ -61,7 +61,7 @@ final class SyscallsCommand extends RecordingCommand {
     @CommandLine.Option(
             names = "--bucket",
             paramLabel = "TIME",
-            converter = Moment.Length.class,
+            converter = TimeOption.Length.class,
             description = "The length of a bucket of --by time, as in 100ms. By default there are at most 40.")
     @Nullable
     Long bucket;
@@ -92,10 +92,9 @@ final class SyscallsCommand extends RecordingCommand {
     }
 
     @Override
-    int run(Input input, Progress progress) throws IOException {
-        Calls.require(input.recording());
-        Analysis analysis = input.analysisWithOrWithoutSpans(progress);
-        Calls calls = new Calls(input.recording(), analysis, GivenClocks.NONE);
+    int run(Pipeline input, Progress progress) throws IOException {
+        Analysis analysis = input.analysisForSyscalls();
+        SyscallReader calls = input.syscalls(analysis);
         Spans spans = analysis.spans();
         TraceOptions.requireAll(traces, analysis.tree().requests(), spans, input);
         IntPredicate chosen = span -> traces.isEmpty() || (span != Spans.NONE && traces.contains(spans.trace(span)));
@@ -108,30 +107,25 @@ final class SyscallsCommand extends RecordingCommand {
         return 0;
     }
 
-    private OutputFile.Content result(Calls calls, IntPredicate chosen, Progress progress) throws IOException {
+    private OutputFile.Content result(SyscallReader calls, IntPredicate chosen, Progress progress) throws IOException {
         Analysis analysis = calls.analysis();
         if (findings) {
-            List<Finding> found = IoFindings.read(calls, Summarizer.summarize(analysis, chosen, progress), progress)
+            List<Finding> found = IoFindings.read(
+                            calls, Summarizer.summarize(analysis, chosen, progress), call -> {}, progress)
                     .all();
-            return out -> CallExport.findings(found, analysis, format, out);
+            return out -> SyscallOutput.findings(found, analysis, format, out);
         }
         LongSummaryStatistics extent = calls.extent();
-        Predicate<Call> wanted =
-                filters.predicate(analysis.spans(), extent.getMin()).and(call -> chosen.test(call.span()));
+        Predicate<Syscall> wanted =
+                filters.predicate(analysis.spans(), extent.getMin()).and(call -> chosen.test(call.span));
         if (dimensions.isEmpty()) {
-            return out -> CallExport.records(calls, wanted, format, out, output == null ? Progress.NONE : progress);
+            return out -> SyscallOutput.records(calls, wanted, format, out, output == null ? Progress.NONE : progress);
         }
         long length =
-                bucket != null ? bucket : CallTotals.roundBucket(extent.getMax() - extent.getMin(), DEFAULT_BUCKETS);
-        CallTotals totals = new CallTotals(analysis.spans(), dimensions, extent.getMin(), length);
-        calls.read(
-                call -> {
-                    if (wanted.test(call)) {
-                        totals.accept(call);
-                    }
-                },
-                progress);
-        return out -> CallExport.totals(totals, analysis, format, out);
+                bucket != null ? bucket : SyscallTotals.roundBucket(extent.getMax() - extent.getMin(), DEFAULT_BUCKETS);
+        SyscallTotals totals = new SyscallTotals(analysis.spans(), dimensions, extent.getMin(), length);
+        calls.read(wanted, totals::accept, progress);
+        return out -> SyscallOutput.totals(totals, analysis, format, out);
     }
 
     /** Spells the dimensions with hyphens, as options are. */

@@ -1,6 +1,6 @@
 package org.spanwake.cli;
 
-import org.spanwake.engine.internal.sync.TraceId;
+import org.spanwake.engine.internal.model.spans.TraceId;
 import picocli.CommandLine;
 
 /** Makes a malformed id a usage error. */

@@ -13,13 +13,13 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.http.Server;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.RecordingException;
-import org.spanwake.engine.internal.spanfile.JaegerServer;
-import org.spanwake.engine.internal.summary.RequestFilter;
-import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.sync.TraceId;
+import org.spanwake.engine.internal.analysis.summary.RequestFilter;
+import org.spanwake.engine.internal.io.HttpEndpoint;
+import org.spanwake.engine.internal.io.InputException;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.model.spans.TraceId;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 import org.spanwake.engine.internal.text.Words;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
@@ -56,10 +56,10 @@ abstract class TraceOptions {
     @CommandLine.Option(
             names = "--from",
             paramLabel = "TIME",
-            converter = Moment.Converter.class,
-            description = "Only requests that start at or after this: " + Moment.HELP)
+            converter = TimeOption.Converter.class,
+            description = "Only requests that start at or after this: " + TimeOption.HELP)
     @Nullable
-    Moment from;
+    TimeOption from;
 
     @CommandLine.Option(
             names = "--jaeger",
@@ -84,28 +84,34 @@ abstract class TraceOptions {
     @Nullable
     Double timeout;
 
-    abstract @Nullable Moment end();
+    abstract @Nullable TimeOption end();
 
     /** A malformed address or header is a usage error. */
-    Server server(String option, String url, @Nullable String header, String variable) {
+    HttpEndpoint server(String option, String url, @Nullable String header, String variable) {
         try {
             if (timeout != null && !(timeout >= 0.001 && timeout <= TimeUnit.DAYS.toSeconds(1))) {
                 throw new IllegalArgumentException("--timeout must be a number of seconds, from 0.001 to a day");
             }
-            return new Server(
+            return new HttpEndpoint(
                     url,
                     header != null ? header : System.getenv().getOrDefault(variable, ""),
-                    timeout == null ? Server.DEFAULT_TIMEOUT : Duration.ofMillis(Math.round(timeout * 1000)));
+                    timeout == null ? HttpEndpoint.DEFAULT_TIMEOUT : Duration.ofMillis(Math.round(timeout * 1000)));
         } catch (IllegalArgumentException e) {
             throw new ParameterException(spec.commandLine(), option + ": " + e.getMessage() + ".");
         }
     }
 
     /** Also says how span files were joined. */
-    Analysis analyze(Input input, Progress progress, Main main) throws IOException {
-        JaegerServer server =
-                jaeger == null ? null : new JaegerServer(server("--jaeger", jaeger, jaegerHeader, HEADER_VARIABLE));
-        Analysis analysis = input.analysis(server, progress);
+    Analysis analyze(Pipeline input, Progress progress, Main main) throws IOException {
+        return analyze(input, false, progress, main);
+    }
+
+    /** The same for a recording that must have system calls, if that is asked for, and then needs no spans. */
+    Analysis analyze(Pipeline input, boolean forSyscalls, Progress progress, Main main) throws IOException {
+        if (jaeger != null) {
+            input.withJaeger(server("--jaeger", jaeger, jaegerHeader, HEADER_VARIABLE));
+        }
+        Analysis analysis = forSyscalls ? input.analysisForSyscalls() : input.analysis();
         if (!analysis.join().sources().isEmpty()) {
             progress.report("", 1);
             main.err.println(Words.printable(analysis.join().describe()));
@@ -114,7 +120,7 @@ abstract class TraceOptions {
     }
 
     RequestFilter filter(Analysis analysis) {
-        Moment to = end();
+        TimeOption to = end();
         long origin = from == null && to == null ? 0 : analysis.start();
         return new RequestFilter(
                 Set.copyOf(traces),
@@ -125,13 +131,13 @@ abstract class TraceOptions {
     }
 
     /** The spans of the chosen requests. There must be some, and each trace that is named must be there. */
-    BitSet chosen(Analysis analysis, Input input) throws RecordingException {
+    BitSet chosen(Analysis analysis, Pipeline input) throws InputException {
         RequestFilter filter = filter(analysis);
         BitSet chosen = filter.on(analysis);
         if (!filter.narrows()) {
             requireAll(traces, chosen.stream(), analysis.spans(), input);
         } else if (chosen.isEmpty()) {
-            throw new RecordingException(input.label()
+            throw new InputException(input.label()
                     + ": no request passes all of the filters. 'spanwake summary' lists the services and operations,"
                     + " and 'spanwake spans' the times.");
         }
@@ -139,7 +145,7 @@ abstract class TraceOptions {
     }
 
     /** The same. With no filter, it also accepts {@link Spans#NONE}. */
-    IntPredicate wanted(Analysis analysis, Input input) throws RecordingException {
+    IntPredicate wanted(Analysis analysis, Pipeline input) throws InputException {
         if (filter(analysis).isAll()) {
             return span -> true;
         }
@@ -148,12 +154,12 @@ abstract class TraceOptions {
     }
 
     /** Refuses a trace that none of some spans is in. */
-    static void requireAll(Collection<TraceId> traces, IntStream some, Spans spans, Input input)
-            throws RecordingException {
+    static void requireAll(Collection<TraceId> traces, IntStream some, Spans spans, Pipeline input)
+            throws InputException {
         Set<TraceId> absent = new LinkedHashSet<>(traces);
         some.takeWhile(span -> !absent.isEmpty()).forEach(span -> absent.remove(spans.trace(span)));
         if (!absent.isEmpty()) {
-            throw new RecordingException(input.label() + ": no span has the trace id "
+            throw new InputException(input.label() + ": no span has the trace id "
                     + absent.iterator().next() + ". 'spanwake spans' lists the ids.");
         }
     }
@@ -163,14 +169,14 @@ abstract class TraceOptions {
         @CommandLine.Option(
                 names = {"--to", "--until"},
                 paramLabel = "TIME",
-                converter = Moment.Converter.class,
+                converter = TimeOption.Converter.class,
                 description = END_HELP)
         @Nullable
-        Moment end;
+        TimeOption end;
 
         @Override
         @Nullable
-        Moment end() {
+        TimeOption end() {
             return end;
         }
     }
@@ -180,14 +186,14 @@ abstract class TraceOptions {
         @CommandLine.Option(
                 names = "--until",
                 paramLabel = "TIME",
-                converter = Moment.Converter.class,
+                converter = TimeOption.Converter.class,
                 description = END_HELP)
         @Nullable
-        Moment end;
+        TimeOption end;
 
         @Override
         @Nullable
-        Moment end() {
+        TimeOption end() {
             return end;
         }
     }

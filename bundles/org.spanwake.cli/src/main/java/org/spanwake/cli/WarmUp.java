@@ -4,7 +4,7 @@ import java.io.Writer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
-import org.spanwake.engine.internal.index.IndexFolder;
+import org.spanwake.engine.internal.pipeline.IndexFolder;
 
 /**
  * Goes through the usual work once, so that the JVM can archive the classes that it takes. The launcher runs this once

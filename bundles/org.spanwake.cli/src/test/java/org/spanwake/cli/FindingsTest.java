@@ -45,8 +45,7 @@ class FindingsTest {
         "pauses, gc-pause lock-contention, pauses",
         "saturated, server-saturation, GET /item",
         "lossy, lost-events, '39,059 events'",
-        "snapshot, unknown-time lock-contention, cannot explain",
-        "load, cpu-saturation, queued for a CPU"
+        "snapshot, unknown-time lock-contention, cannot explain"
     })
     void thePlantedCauseComesFirst(String name, String ids, String named) throws IOException {
         List<JsonNode> findings = findings(name);

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.spanwake.engine.internal.index.IndexFolder;
+import org.spanwake.engine.internal.pipeline.IndexFolder;
 
 class IndexTest {
     @TempDir

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.spanwake.engine.internal.http.Server;
+import org.spanwake.engine.internal.io.HttpEndpoint;
 
 /** Against the server that releng/build-jaeger builds, started here on loopback with no telemetry. */
 class JaegerTest {
@@ -97,8 +97,8 @@ class JaegerTest {
         }
     }
 
-    private static Server.Reply get(String path) throws IOException {
-        return new Server(query, "", Server.DEFAULT_TIMEOUT).get(path, () -> {});
+    private static HttpEndpoint.Reply get(String path) throws IOException {
+        return new HttpEndpoint(query, "", HttpEndpoint.DEFAULT_TIMEOUT).get(path);
     }
 
     /** Only the span file knows the services, so they can come back only through the server. */
@@ -151,8 +151,8 @@ class JaegerTest {
         byte[] spans = succeed("export", folder("disk"), "-f", "zipkin").out().getBytes(StandardCharsets.UTF_8);
         assertEquals(
                 202,
-                new Server(zipkin, "", Server.DEFAULT_TIMEOUT)
-                        .post("/api/v2/spans", "application/json", spans)
+                new HttpEndpoint(zipkin, "", HttpEndpoint.DEFAULT_TIMEOUT)
+                        .upload("POST", "/api/v2/spans", "application/json", new String(spans, StandardCharsets.UTF_8))
                         .status());
         assertHas(
                 succeed("spans", folder("disk"), "--jaeger", query).err(),

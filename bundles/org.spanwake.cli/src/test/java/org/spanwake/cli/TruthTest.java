@@ -24,16 +24,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.Analyzer;
+import org.spanwake.engine.internal.analysis.summary.GroupTotals;
+import org.spanwake.engine.internal.analysis.summary.Summarizer;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.graph.Wait;
-import org.spanwake.engine.internal.path.PathWalker;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.summary.Summarizer;
-import org.spanwake.engine.internal.summary.Tally;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.path.PathCursor;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 
 /** Paths of real recordings against what the workloads and the kernel measured themselves. */
 class TruthTest {
@@ -91,7 +91,7 @@ class TruthTest {
     @ValueSource(strings = {"throttle", "busy", "halfbusy", "lifted"})
     void throttledTimeIsWhatTheKernelCounted(String name) throws IOException {
         MergedGraph graph =
-                Analyzer.analyze(List.of(folder(name)), Progress.NONE).graph();
+                Pipeline.analyze(List.of(folder(name)), Progress.NONE).graph();
         Map<Integer, TreeMap<Long, Long>> byCpu = new HashMap<>();
         for (Lane lane : IntStream.range(0, graph.laneCount())
                 .mapToObj(graph::lane)
@@ -115,7 +115,7 @@ class TruthTest {
             }
         }
         System.out.println(name + ": throttled " + found + " of the kernel's " + kernelThrottledNanos(name));
-        assertEquals(1, (double) found / kernelThrottledNanos(name), 0.1);
+        assertEquals(1, (double) found / kernelThrottledNanos(name), 0.03);
     }
 
     @Test
@@ -238,12 +238,12 @@ class TruthTest {
     /** The tests' heap is 1 GiB. Nothing in this workload sleeps while it holds the lock. */
     @Test
     void underLoadLittleIsUnknownAndLockWaitsFollowTheHolders() throws IOException {
-        Analysis analysis = Analyzer.analyze(List.of(folder("load")), Progress.NONE);
-        Tally all = Summarizer.summarize(analysis, Progress.NONE).all();
+        Analysis analysis = Pipeline.analyze(List.of(folder("load")), Progress.NONE);
+        GroupTotals all = Summarizer.summarize(analysis, Progress.NONE).all();
         assertEquals(List.of(192_000, 96_000L), List.of(analysis.spans().size(), all.requests()));
         assertTrue(all.in(State.UNKNOWN) < 0.02 * all.nanos());
         Map<String, Long> lock = new TreeMap<>();
-        PathWalker piece = new PathWalker(analysis.graph());
+        PathCursor piece = new PathCursor(analysis.graph());
         for (int request : analysis.tree().requests().toArray()) {
             for (piece.walk(request); piece.next(); ) {
                 if (piece.hops() > 0 && piece.link(1).kind() == Wait.LOCK) {

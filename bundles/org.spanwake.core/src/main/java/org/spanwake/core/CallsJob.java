@@ -13,14 +13,13 @@ import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.core.runtime.jobs.JobChangeAdapter;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.calls.Calls;
-import org.spanwake.engine.internal.findings.Finding;
-import org.spanwake.engine.internal.findings.Findings;
-import org.spanwake.engine.internal.findings.IoFindings;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
-import org.spanwake.engine.internal.recording.RecordingException;
-import org.spanwake.engine.internal.summary.Summary;
+import org.spanwake.engine.internal.analysis.findings.Finding;
+import org.spanwake.engine.internal.analysis.findings.Findings;
+import org.spanwake.engine.internal.analysis.findings.IoFindings;
+import org.spanwake.engine.internal.analysis.summary.Summary;
+import org.spanwake.engine.internal.io.InputException;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 
 /** Reads a recording's system calls in the background, once, when a view first asks for them. */
 public final class CallsJob {
@@ -85,13 +84,12 @@ public final class CallsJob {
             return module == null || module.result() == null;
         });
         members = RequestAnalysisModule.members(trace);
-        try (Recording recording = Recording.open(List.copyOf(members.keySet()))) {
-            Calls calls = new Calls(recording, summary.analysis(), TraceClocks.of(recording, members));
-            result = new CallDetails(calls, summary, progress);
+        try (Pipeline pipeline = TraceClocks.pipeline(members, List.of(), progress)) {
+            result = new CallDetails(pipeline.syscalls(summary.analysis()), summary, progress);
         } catch (CancellationException e) {
             message = "";
         } catch (IOException e) {
-            message = RecordingException.describe(e);
+            message = InputException.describe(e);
         } catch (OutOfMemoryError e) {
             message = "The system calls do not fit in memory. Raise -Xmx in tracecompass.ini.";
         }
@@ -102,9 +100,8 @@ public final class CallsJob {
         if (result == null) {
             return Findings.of(some);
         }
-        try (Recording recording = Recording.open(List.copyOf(members.keySet()))) {
-            Calls calls = new Calls(recording, some.analysis(), TraceClocks.of(recording, members));
-            return IoFindings.read(calls, some, progress).withOthers();
+        try (Pipeline pipeline = TraceClocks.pipeline(members, List.of(), progress)) {
+            return Findings.of(some, IoFindings.read(pipeline.syscalls(some.analysis()), some, call -> {}, progress));
         }
     }
 }

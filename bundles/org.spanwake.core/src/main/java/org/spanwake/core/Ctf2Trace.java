@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Optional;
 import org.eclipse.core.resources.IProject;
 import org.eclipse.core.resources.IResource;
 import org.eclipse.core.runtime.IStatus;
@@ -21,8 +22,10 @@ import org.eclipse.tracecompass.tmf.core.trace.TraceValidationStatus;
 import org.eclipse.tracecompass.tmf.core.trace.location.ITmfLocation;
 import org.eclipse.tracecompass.tmf.core.trace.location.TmfLongLocation;
 import org.jspecify.annotations.Nullable;
-import org.spanwake.ctf.CtfTrace;
-import org.spanwake.engine.internal.recording.RecordingException;
+import org.spanwake.engine.internal.io.InputException;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.TraceFolder;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 
 /**
  * Stands in for a CTF 2 trace, which Trace Compass cannot open before 11.3, so that it can be part of an experiment.
@@ -40,14 +43,16 @@ public final class Ctf2Trace extends TmfTrace {
     @Override
     public IStatus validate(@Nullable IProject project, String path) {
         try {
-            if (CtfTrace.isTrace(Path.of(path))
-                    && CtfTrace.open(Path.of(path)).metadata().majorVersion() == 2) {
+            if (Pipeline.isTrace(Path.of(path))
+                    && describe(path)
+                            .filter(folder -> folder.formatVersion() == 2)
+                            .isPresent()) {
                 // The least confidence, so that Trace Compass's own types win where they can read it.
                 return new TraceValidationStatus(1, BUNDLE);
             }
             return new Status(IStatus.ERROR, BUNDLE, path + " is not a CTF 2 trace");
         } catch (IOException e) {
-            return new Status(IStatus.ERROR, BUNDLE, RecordingException.describe(e));
+            return new Status(IStatus.ERROR, BUNDLE, InputException.describe(e));
         }
     }
 
@@ -56,13 +61,13 @@ public final class Ctf2Trace extends TmfTrace {
             throws TmfTraceException {
         super.initTrace(resource, path, type);
         try {
-            CtfTrace trace = CtfTrace.open(Path.of(path));
-            LongSummaryStatistics extent = trace.extent();
+            TraceFolder trace = describe(path).orElseThrow(() -> new InputException(path + " is no LTTng trace"));
+            LongSummaryStatistics extent = trace.extent().get();
             times[0] = extent.getCount() == 0 ? 0 : extent.getMin();
             times[1] = extent.getCount() == 0 ? 0 : extent.getMax();
-            host = trace.metadata().clock().identity();
+            host = trace.clock();
         } catch (IOException e) {
-            throw new TmfTraceException(RecordingException.describe(e), e);
+            throw new TmfTraceException(InputException.describe(e), e);
         }
     }
 
@@ -107,5 +112,11 @@ public final class Ctf2Trace extends TmfTrace {
                 null);
         return new TmfEvent(
                 this, index, createTimestamp(times[index]), new TmfEventType(EVENTS.get(index), null), content);
+    }
+
+    private static Optional<TraceFolder> describe(String path) throws IOException {
+        try (Pipeline pipeline = new Pipeline(List.of(Path.of(path)), Progress.NONE)) {
+            return pipeline.traceFolders().stream().flatMap(List::stream).findFirst();
+        }
     }
 }

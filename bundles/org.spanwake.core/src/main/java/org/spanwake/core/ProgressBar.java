@@ -4,7 +4,7 @@ import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.core.runtime.SubMonitor;
-import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.io.Progress;
 
 /** Shows progress on Eclipse's monitor. The stages are not known ahead, so each takes half of what the bar has left. */
 public final class ProgressBar implements Progress {

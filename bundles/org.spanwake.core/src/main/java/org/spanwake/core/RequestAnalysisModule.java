@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.WeakHashMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.Stream;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.core.runtime.Platform;
 import org.eclipse.tracecompass.analysis.timing.core.segmentstore.IAnalysisProgressListener;
@@ -25,18 +24,12 @@ import org.eclipse.tracecompass.tmf.core.segment.ISegmentAspect;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
 import org.jspecify.annotations.Nullable;
-import org.spanwake.ctf.CtfTrace;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.Analyzer;
-import org.spanwake.engine.internal.analysis.GivenClocks;
-import org.spanwake.engine.internal.analysis.Prerequisites;
-import org.spanwake.engine.internal.index.Index;
-import org.spanwake.engine.internal.index.IndexFolder;
-import org.spanwake.engine.internal.recording.HowToRecord;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
-import org.spanwake.engine.internal.recording.RecordingException;
-import org.spanwake.engine.internal.recording.SpanFile;
+import org.spanwake.engine.internal.io.InputException;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.LttngCommands;
+import org.spanwake.engine.internal.pipeline.IndexFolder;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 
 /** Computes the critical paths of all requests in an experiment of kernel and user-space traces. */
 public final class RequestAnalysisModule extends TmfAbstractAnalysisModule implements ISegmentStoreProvider {
@@ -63,19 +56,19 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
     private static Optional<String> examine(ITmfTrace trace) {
         List<Path> folders = List.copyOf(members(trace).keySet());
         if (folders.isEmpty()) {
-            return Optional.of(trace.getName() + ": there is no LTTng trace in it. " + HowToRecord.SESSION);
+            return Optional.of(trace.getName() + ": there is no LTTng trace in it. " + LttngCommands.SESSION);
         }
-        try (Recording recording = Recording.open(folders)) {
-            return Prerequisites.missing(recording);
+        try (Pipeline pipeline = new Pipeline(folders, Progress.NONE)) {
+            return pipeline.missing();
         } catch (IOException e) {
-            return Optional.of(RecordingException.describe(e));
+            return Optional.of(InputException.describe(e));
         }
     }
 
     static Map<Path, ITmfTrace> members(ITmfTrace trace) {
         Map<Path, ITmfTrace> members = new LinkedHashMap<>();
         for (ITmfTrace member : TmfTraceManager.getTraceSet(trace)) {
-            if (member.getPath() != null && CtfTrace.isTrace(Path.of(member.getPath()))) {
+            if (member.getPath() != null && Pipeline.isTrace(Path.of(member.getPath()))) {
                 members.put(Path.of(member.getPath()), member);
             }
         }
@@ -107,26 +100,20 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
         problem = "";
         Map<Path, ITmfTrace> members = members(trace);
         Progress progress = new ProgressBar(monitor, () -> cancelled);
-        try (Recording recording = Recording.open(List.copyOf(members.keySet()), SpanFiles.of(trace))) {
-            GivenClocks clocks = TraceClocks.of(recording, members);
-            Index index = Index.of(
-                    new IndexFolder(Path.of(TmfTraceManager.getSupplementaryFileDir(trace))),
-                    Stream.concat(
-                                    members.keySet().stream(),
-                                    recording.spanFiles().stream().map(SpanFile::path))
-                            .toList(),
-                    clocks.describe(recording));
-            Analysis analysis = index.analysis(() -> Analyzer.analyze(recording, clocks, progress));
-            result = new Requests(index.summary(analysis, progress), index.requests(analysis, progress));
-            index.save().ifPresent(Platform.getLog(getClass())::warn);
+        try (Pipeline pipeline = TraceClocks.pipeline(members, SpanFiles.of(trace), progress)) {
+            Analysis analysis = pipeline.withIndex(
+                            new IndexFolder(Path.of(TmfTraceManager.getSupplementaryFileDir(trace))))
+                    .analysis();
+            result = new Requests(pipeline.summary(analysis), pipeline.requests(analysis));
+            pipeline.saveIndex().ifPresent(Platform.getLog(getClass())::warn);
             listeners.forEach(listener -> listener.onComplete(this, requireNonNull(getSegmentStore())));
         } catch (CancellationException e) {
             problem = "The analysis was cancelled. Close the recording and open it again to run it.";
             return false;
         } catch (IOException e) {
-            problem = RecordingException.describe(e);
+            problem = InputException.describe(e);
         } catch (UncheckedIOException e) {
-            problem = RecordingException.describe(requireNonNull(e.getCause()));
+            problem = InputException.describe(requireNonNull(e.getCause()));
         } catch (OutOfMemoryError e) {
             problem = "The recording does not fit in memory. Raise -Xmx in tracecompass.ini, or record for less long.";
         } catch (RuntimeException e) {
@@ -174,7 +161,7 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
                 + " an experiment that holds an LTTng kernel trace and"
                 + " a user-space trace with span sync events, both from"
                 + " one session. File > Open Recording... makes one.\n\n"
-                + HowToRecord.SESSION;
+                + LttngCommands.SESSION;
     }
 
     @Override

@@ -9,8 +9,8 @@ import java.util.stream.Stream;
 import org.eclipse.tracecompass.segmentstore.core.ISegment;
 import org.eclipse.tracecompass.tmf.core.segment.ISegmentAspect;
 import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.path.Cause;
+import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.text.Words;
 
 /** A column of the table of requests. Times resolve to nanoseconds. */

@@ -1,11 +1,10 @@
 package org.spanwake.core;
 
-import com.carrotsearch.hppc.IntLongHashMap;
 import org.eclipse.tracecompass.segmentstore.core.segment.interfaces.INamedSegment;
+import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.path.Cause;
-import org.spanwake.engine.internal.summary.RequestTable;
-import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
+import org.spanwake.engine.internal.totals.RequestTable;
 
 /** A request as a segment: a row of the {@link RequestTable}. */
 public final class RequestSegment implements INamedSegment {
@@ -79,9 +78,8 @@ public final class RequestSegment implements INamedSegment {
         return table.behind(row);
     }
 
-    /** Adds its time on each lane, and behind each request. */
-    void addTo(IntLongHashMap byLane, IntLongHashMap byBlocker) {
-        table.addTo(row, byLane, byBlocker);
+    int row() {
+        return row;
     }
 
     public int topBlocker() {

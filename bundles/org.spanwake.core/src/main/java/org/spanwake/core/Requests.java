@@ -8,47 +8,49 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.eclipse.tracecompass.segmentstore.core.ISegment;
 import org.eclipse.tracecompass.segmentstore.core.ISegmentStore;
 import org.eclipse.tracecompass.segmentstore.core.SegmentStoreFactory;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.column.Sorted;
-import org.spanwake.engine.internal.findings.Finding;
-import org.spanwake.engine.internal.findings.Findings;
+import org.spanwake.engine.internal.analysis.findings.Finding;
+import org.spanwake.engine.internal.analysis.findings.Findings;
+import org.spanwake.engine.internal.analysis.summary.LatencyBands;
+import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
-import org.spanwake.engine.internal.hosts.ClockCorrection;
-import org.spanwake.engine.internal.hosts.Host;
-import org.spanwake.engine.internal.path.PathTotals;
-import org.spanwake.engine.internal.path.PathWalker;
-import org.spanwake.engine.internal.path.Waiters;
-import org.spanwake.engine.internal.summary.Bands;
-import org.spanwake.engine.internal.summary.RequestTable;
-import org.spanwake.engine.internal.summary.Summary;
-import org.spanwake.engine.internal.sync.SpanTree;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.model.ClockCorrection;
+import org.spanwake.engine.internal.model.kernel.Host;
+import org.spanwake.engine.internal.model.spans.SpanTree;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.text.Words;
+import org.spanwake.engine.internal.totals.PathTotals;
+import org.spanwake.engine.internal.totals.RequestTable;
+import org.spanwake.engine.internal.totals.ReverseLinks;
 
 /** The result of the analysis, with the look-ups that views need. */
 public final class Requests {
     private final Summary summary;
+    private final RequestTable table;
     private final List<Finding> findings;
-    private final Waiters waiters;
+    private final ReverseLinks waiters;
     private final CallsJob calls;
     private final List<RequestSegment> slowestFirst;
     private final IntObjectHashMap<RequestSegment> byRoot;
-    private final Map<String, Sums> typical = new ConcurrentHashMap<>();
+    private final Map<String, RequestTable.Sum> typical = new ConcurrentHashMap<>();
     private final ISegmentStore<ISegment> store;
     private final long start;
     private final long end;
 
     Requests(Summary summary, RequestTable table) {
         this.summary = summary;
+        this.table = table;
         Spans spans = spans();
         findings = Findings.of(summary);
         calls = new CallsJob(summary);
-        waiters = new Waiters(graph());
+        waiters = new ReverseLinks(graph());
         int[] roots = tree().requests().toArray();
         RequestSegment[] segments = new RequestSegment[roots.length];
         LongObjectHashMap<String> names = new LongObjectHashMap<>();
@@ -129,13 +131,22 @@ public final class Requests {
     }
 
     /** The typical requests of an operation, by its label. */
-    public Sums typical(String operation) {
+    public RequestTable.Sum typical(String operation) {
         return typical.computeIfAbsent(operation, name -> {
             List<RequestSegment> peers = slowestFirst.stream()
                     .filter(request -> request.getName().equals(name) && request.isWhole())
                     .toList();
-            return Sums.of(peers, new Bands(peers.size())::isTypical);
+            return sum(peers, new LatencyBands(peers.size())::isTypical);
         });
+    }
+
+    /** The totals of those of some requests whose rank, counted from the fastest, is wanted. */
+    public RequestTable.Sum sum(List<RequestSegment> someSlowestFirst, IntPredicate ranks) {
+        int last = someSlowestFirst.size() - 1;
+        return table.sum(IntStream.rangeClosed(0, last)
+                .filter(ranks)
+                .map(rank -> someSlowestFirst.get(last - rank).row())
+                .toArray());
     }
 
     /** Those about I/O are among them once the system calls have been read. */
@@ -148,7 +159,7 @@ public final class Requests {
         return calls;
     }
 
-    public Waiters waiters() {
+    public ReverseLinks waiters() {
         return waiters;
     }
 
@@ -173,11 +184,11 @@ public final class Requests {
 
     /** A span's service and operation, safe to show. */
     public String label(int span) {
-        return Words.printable(spans().service(span) + " " + spans().operation(span));
+        return Words.printable(spans().label(span));
     }
 
     public PathTotals totals(int span) {
-        return new PathTotals(graph(), new PathWalker(graph()), span);
+        return PathTotals.aggregator(graph()).sum(span);
     }
 
     /** A request's label with the start of its trace id. */

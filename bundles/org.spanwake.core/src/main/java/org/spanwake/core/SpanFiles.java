@@ -3,7 +3,6 @@ package org.spanwake.core;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,13 +13,11 @@ import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.QualifiedName;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
-import org.spanwake.engine.internal.export.OutputFile;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.RecordingException;
-import org.spanwake.engine.internal.spanfile.JaegerServer;
-import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.sync.TraceId;
-import org.spanwake.engine.internal.text.Words;
+import org.spanwake.engine.internal.io.HttpEndpoint;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.output.OutputFile;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 
 /**
  * The span files of an experiment, which Trace Compass cannot hold as members: those that its recording was opened
@@ -72,17 +69,10 @@ public final class SpanFiles {
      *
      * @throws IOException with a message for the user, also if the server has none of them
      */
-    public static void fetch(ITmfTrace trace, Spans spans, JaegerServer server, Progress progress) throws IOException {
+    public static void fetch(ITmfTrace trace, Spans spans, HttpEndpoint server, Progress progress) throws IOException {
         Path file = fetched(trace);
-        List<TraceId> ids = JaegerServer.tracesOf(spans);
+
         Files.createDirectories(file.getParent());
-        OutputFile.write(file, out -> {
-            JaegerServer.Receiver append = (id, json) ->
-                    out.append(new String(json, StandardCharsets.UTF_8).strip()).append('\n');
-            if (server.fetch(ids, append, progress) == 0) {
-                throw new RecordingException(server + " has none of the recording's " + Words.count(ids.size(), "trace")
-                        + ". They may have expired, or have gone to another server.");
-            }
-        });
+        OutputFile.write(file, out -> Pipeline.fetchTraces(server, spans, out, progress));
     }
 }

@@ -16,7 +16,7 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.spanwake.ctf.decode.DecodeException;
-import org.spanwake.ctf.decode.Machine;
+import org.spanwake.ctf.decode.FieldInterpreter;
 import org.spanwake.ctf.decode.StreamLayout;
 import org.spanwake.ctf.metadata.MetadataFile;
 import org.spanwake.ctf.model.Metadata;
@@ -96,7 +96,7 @@ public final class CtfTrace {
             long size = packets.remainingBytes();
             try {
                 if (packets.hasNext()) {
-                    Packet first = packets.next(new Machine());
+                    Packet first = packets.next(new FieldInterpreter());
                     Object key = first.instance() < 0 && first.cpu() < 0
                             ? file
                             : List.of(first.streamClass().id(), first.instance(), first.cpu());
@@ -200,7 +200,7 @@ public final class CtfTrace {
     }
 
     private static void addTimes(PacketFile packets, LongSummaryStatistics times) throws IOException {
-        Machine machine = new Machine();
+        FieldInterpreter machine = new FieldInterpreter();
         try {
             while (packets.hasNext()) {
                 Packet packet = packets.next(machine);

@@ -6,8 +6,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.decode.DecodeException;
 import org.spanwake.ctf.decode.EventProgram;
-import org.spanwake.ctf.decode.Machine;
-import org.spanwake.ctf.decode.Sprint;
+import org.spanwake.ctf.decode.FieldInterpreter;
+import org.spanwake.ctf.decode.PackedEventLoop;
 import org.spanwake.ctf.decode.StreamLayout;
 import org.spanwake.ctf.model.Clock;
 import org.spanwake.ctf.model.EventClass;
@@ -35,8 +35,8 @@ final class EventDecoders {
     }
 
     @Nullable
-    Sprint sprint(Machine machine, Clock clock) {
-        return Sprint.of(machine, layout, direct, clock);
+    PackedEventLoop sprint(FieldInterpreter machine, Clock clock) {
+        return PackedEventLoop.of(machine, layout, direct, clock);
     }
 
     StreamLayout layout() {

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.decode.DecodeException;
-import org.spanwake.ctf.decode.Machine;
+import org.spanwake.ctf.decode.FieldInterpreter;
 import org.spanwake.ctf.decode.StreamLayout;
 import org.spanwake.ctf.model.Metadata;
 import org.spanwake.ctf.model.Role;
@@ -44,7 +44,7 @@ final class PacketFile {
     }
 
     /** Leaves the machine on the first event of the next packet. After a fault, the file has no more packets. */
-    Packet next(Machine machine) throws IOException {
+    Packet next(FieldInterpreter machine) throws IOException {
         offset = nextOffset;
         nextOffset = size;
         Packet packet = readHeader(machine, HEADER_BYTES);
@@ -64,7 +64,7 @@ final class PacketFile {
         return path + ", packet at byte " + offset + ": " + fault;
     }
 
-    private Packet readHeader(Machine machine, long bytes) throws IOException {
+    private Packet readHeader(FieldInterpreter machine, long bytes) throws IOException {
         machine.load(from(Math.min(bytes, size - offset)));
         StreamLayout layout = requireNonNull(layouts.get(metadata.streams().get(0)));
         machine.run(layout.packetHeader());
@@ -103,7 +103,7 @@ final class PacketFile {
                 value(machine, layout, Role.DISCARDED, -1));
     }
 
-    private static long value(Machine machine, StreamLayout layout, Role role, long fallback) {
+    private static long value(FieldInterpreter machine, StreamLayout layout, Role role, long fallback) {
         return layout.has(role) ? machine.value(role) : fallback;
     }
 

@@ -10,10 +10,10 @@ import java.util.Queue;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.decode.DecodeException;
+import org.spanwake.ctf.decode.DecodedEvents;
 import org.spanwake.ctf.decode.EventProgram;
-import org.spanwake.ctf.decode.Machine;
-import org.spanwake.ctf.decode.Records;
-import org.spanwake.ctf.decode.Sprint;
+import org.spanwake.ctf.decode.FieldInterpreter;
+import org.spanwake.ctf.decode.PackedEventLoop;
 import org.spanwake.ctf.metadata.MetadataFile;
 import org.spanwake.ctf.model.Clock;
 import org.spanwake.ctf.model.CtfException;
@@ -35,9 +35,9 @@ final class StreamDecoder {
     private final Clock clock;
     private final LongUnaryOperator timeBase;
 
-    private final Machine machine = new Machine();
+    private final FieldInterpreter machine = new FieldInterpreter();
 
-    private final @Nullable Sprint sprint;
+    private final @Nullable PackedEventLoop sprint;
     private final Iterator<Path> files;
     private final Queue<Gap> gaps = new ArrayDeque<>();
     private @Nullable PacketFile file;
@@ -93,7 +93,7 @@ final class StreamDecoder {
         return batch;
     }
 
-    private void readEvents(Records records) throws CtfException {
+    private void readEvents(DecodedEvents records) throws CtfException {
         long until = Math.min(contentEnd, lossPosition);
         try {
             while (machine.position() < until && !records.isFull() && gaps.isEmpty()) {
@@ -114,7 +114,7 @@ final class StreamDecoder {
         }
     }
 
-    private void readEvent(Records records) {
+    private void readEvent(DecodedEvents records) {
         long start = machine.position();
 
         EventProgram decoder = decoders.get(machine.header(decoders.layout()));

@@ -9,7 +9,7 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import org.spanwake.ctf.decode.Records;
+import org.spanwake.ctf.decode.DecodedEvents;
 import org.spanwake.ctf.decode.Slots;
 
 /** Stands on one stream's next event or gap, while the batch after that one is decoded on another thread. */
@@ -50,7 +50,7 @@ final class StreamFeed {
         do {
             int entry = (int) (words[at + 1] >> Integer.SIZE);
             int slots = (int) words[at + 1];
-            int first = at + Records.HEAD_WORDS + Slots.presenceWords(slots);
+            int first = at + DecodedEvents.HEAD_WORDS + Slots.presenceWords(slots);
             if (entry == Batch.GAP) {
                 gapHandler.accept(batch.gaps.remove());
             } else {

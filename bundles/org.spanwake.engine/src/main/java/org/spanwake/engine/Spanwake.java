@@ -6,12 +6,12 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.Analyzer;
 import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.path.PathSegments;
 import org.spanwake.engine.internal.path.Segment;
-import org.spanwake.engine.internal.path.Segments;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 import org.spanwake.engine.internal.text.Words;
 
 /**
@@ -86,7 +86,7 @@ public final class Spanwake {
      * @throws IOException with a message for the user, if they cannot be read or lack what the analysis needs
      */
     public static Spanwake analyze(List<Path> paths) throws IOException {
-        return new Spanwake(Analyzer.analyze(paths, Progress.NONE));
+        return new Spanwake(Pipeline.analyze(paths, Progress.NONE));
     }
 
     /** Every span, by its start. */
@@ -102,7 +102,7 @@ public final class Spanwake {
                         spans.operation(span),
                         spans.start(span),
                         spans.duration(span),
-                        () -> new Segments(analysis.graph())
+                        () -> new PathSegments(analysis.graph())
                                 .of(span).stream().map(this::step).toList()));
     }
 

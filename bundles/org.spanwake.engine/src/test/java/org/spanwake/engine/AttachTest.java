@@ -7,12 +7,11 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import org.spanwake.engine.internal.analysis.Fitness;
-import org.spanwake.engine.internal.path.Waiters;
-import org.spanwake.engine.internal.recording.Counter;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.Counter;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.pipeline.Pipeline;
+import org.spanwake.engine.internal.totals.ReverseLinks;
 
 /** Threads 1, 2 and 3 run on CPUs 0, 1 and 2. Request 1 is R, and request 2 is S. */
 class AttachTest extends Scenario {
@@ -59,7 +58,7 @@ class AttachTest extends Scenario {
         assertPath("R", "10-20 running main for R", "20-50 running a for S (queue)", "50-60 running a for R");
         assertEquals(
                 Set.of(span("R")),
-                new Waiters(analysis.graph()).delayedBy(span("S")).keySet());
+                new ReverseLinks(analysis.graph()).delayedBy(span("S")).keySet());
     }
 
     @Test
@@ -190,9 +189,9 @@ class AttachTest extends Scenario {
         finish(11, 0, 1);
         begin(109, 0, 2, "S");
         finish(110, 0, 2);
-        try (Recording recording = Recording.open(List.of(lab.write(folder)))) {
-            assertTrue(Fitness.of(recording, Progress.NONE).problems().stream()
-                    .anyMatch(p -> p.lack().startsWith("spans cover 2% ")));
+        try (Pipeline pipeline = new Pipeline(List.of(lab.write(folder)), Progress.NONE)) {
+            assertTrue(
+                    pipeline.check().problems().stream().anyMatch(p -> p.lack().startsWith("spans cover 2% ")));
         }
     }
 

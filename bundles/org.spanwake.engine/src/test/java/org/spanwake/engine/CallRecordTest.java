@@ -10,21 +10,21 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.spanwake.engine.internal.calls.Call;
-import org.spanwake.engine.internal.calls.Caller;
-import org.spanwake.engine.internal.calls.SpanCalls;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.RecordingException;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.analysis.syscalls.SpanSyscalls;
+import org.spanwake.engine.internal.io.InputException;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.model.syscalls.CallingThread;
+import org.spanwake.engine.internal.model.syscalls.Syscall;
 
 class CallRecordTest extends CallScenario {
     private void assertWrites(String... filesAndFlaws) throws IOException {
-        assertEquals(List.of(filesAndFlaws), using(lines("write", call -> call.file() + " " + call.quality())));
+        assertEquals(List.of(filesAndFlaws), using(lines("write", call -> call.file + " " + call.quality())));
     }
 
-    private static String timed(Call call) {
-        return Scenario.ms(call.start()) + "-" + Scenario.ms(call.end()) + " " + call.name() + " " + call.outcome()
-                + " " + call.quality();
+    private static String timed(Syscall call) {
+        return Scenario.ms(call.start) + "-" + Scenario.ms(call.end) + " " + call.name() + " " + call.outcome() + " "
+                + call.quality();
     }
 
     private void dumpOld(double time, int descriptor, int flags, String name) {
@@ -103,7 +103,7 @@ class CallRecordTest extends CallScenario {
     void aFileIsUncertainWhereClosesAreNotRecorded() throws IOException {
         dumpOld(2, 3, 0, "/then");
         write(3, 1);
-        assertEquals(List.of("file_uncertain"), using(lines("write", Call::quality)));
+        assertEquals(List.of("file_uncertain"), using(lines("write", Syscall::quality)));
     }
 
     @Test
@@ -142,7 +142,7 @@ class CallRecordTest extends CallScenario {
                         "ERESTARTSYS",
                         "ERESTART_RESTARTBLOCK",
                         ""),
-                using(lines(".*", Call::errno)));
+                using(lines(".*", Syscall::errno)));
     }
 
     @Test
@@ -166,9 +166,9 @@ class CallRecordTest extends CallScenario {
                 List.of("outer", "inner", "outer", ""),
                 using(calls -> lines(
                                 ".*",
-                                c -> c.span() == Spans.NONE
+                                c -> c.span == Spans.NONE
                                         ? ""
-                                        : calls.analysis().spans().operation(c.span()))
+                                        : calls.analysis().spans().operation(c.span))
                         .of(calls)));
     }
 
@@ -181,21 +181,20 @@ class CallRecordTest extends CallScenario {
                 .exit(21, 0, "close", 0);
         lab.enter(30, 0, "fsync", 4).block(31, 0, "issue", 64).sleep(32, 0).block(35, 0, "complete", 64);
         lab.run(40, 0, 1).exit(41, 0, "fsync", 0);
-        List<SpanCalls.Stored> kept = using(calls -> {
-            try (SpanCalls stored = SpanCalls.withTracepoints(calls, span -> true, Progress.NONE)) {
-                assertEquals(3, stored.count(0));
-                return stored.longest(0, 2);
-            }
+        List<SpanSyscalls.Stored> kept = using(calls -> {
+            SpanSyscalls stored = SpanSyscalls.withTracepoints(calls, span -> true, Progress.NONE);
+            assertEquals(3, stored.count(0));
+            return stored.longest(0, 2);
         });
         assertEquals(
                 List.of("read", "fsync"),
-                kept.stream().map(SpanCalls.Stored::name).toList());
+                kept.stream().map(SpanSyscalls.Stored::name).toList());
         assertEquals(
                 List.of("block_rq_issue", "sched_switch"),
-                kept.get(1).inside().stream().map(Call.Inside::name).toList());
+                kept.get(1).tracepoints().stream().map(Syscall.Tracepoint::name).toList());
         assertEquals(
                 "dev=8388608, sector=64, nr_sector=8",
-                kept.get(1).inside().get(0).fields());
+                kept.get(1).tracepoints().get(0).fields());
     }
 
     @Test
@@ -211,13 +210,12 @@ class CallRecordTest extends CallScenario {
                 List.of("8 openat /shared 10", "9 close /shared 10"),
                 usingWritten(lines(
                         ".*",
-                        c -> c.caller().tid() + " " + c.name() + " " + c.file() + " " + c.duration() + " "
-                                + c.quality())));
+                        c -> c.caller.tid() + " " + c.name() + " " + c.file + " " + c.duration() + " " + c.quality())));
     }
 
     @Test
     void aRecordingWithoutCallsIsRefusedWithTheCommandThatAddsThem() {
-        assertTrue(assertThrows(RecordingException.class, () -> using(calls -> calls))
+        assertTrue(assertThrows(InputException.class, () -> using(calls -> calls))
                 .getMessage()
                 .contains("--syscall --all"));
     }
@@ -233,7 +231,7 @@ class CallRecordTest extends CallScenario {
         "1234,1234"
     })
     void threadsOfAPoolShareAGroup(String name, String group) {
-        assertEquals(group, Caller.groupOf(name));
+        assertEquals(group, CallingThread.groupOf(name));
     }
 
     @Test

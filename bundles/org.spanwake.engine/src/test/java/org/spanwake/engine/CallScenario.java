@@ -6,12 +6,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.io.TempDir;
-import org.spanwake.engine.internal.analysis.Analyzer;
-import org.spanwake.engine.internal.analysis.GivenClocks;
-import org.spanwake.engine.internal.calls.Call;
-import org.spanwake.engine.internal.calls.Calls;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
+import org.spanwake.engine.internal.analysis.syscalls.SyscallReader;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.syscalls.Syscall;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 
 /** Reads the system calls of labs. */
 abstract class CallScenario {
@@ -50,7 +48,7 @@ abstract class CallScenario {
     /** Something that is made of a recording's calls. */
     @FunctionalInterface
     interface Use<T> {
-        T of(Calls calls) throws IOException;
+        T of(SyscallReader calls) throws IOException;
     }
 
     <T> T using(Use<T> use) throws IOException {
@@ -59,23 +57,20 @@ abstract class CallScenario {
     }
 
     <T> T usingWritten(Use<T> use) throws IOException {
-        try (Recording recording = Recording.open(List.of(folder))) {
-            Calls calls = new Calls(recording, Analyzer.analyzeAsIs(recording, Progress.NONE), GivenClocks.NONE);
+        try (Pipeline pipeline = new Pipeline(List.of(folder), Progress.NONE)) {
+            SyscallReader calls = pipeline.syscalls(pipeline.analysisOfTraces());
             T result = use.of(calls);
             warnings = calls.warnings();
             return result;
         }
     }
 
-    static Use<List<String>> lines(String names, Function<Call, String> line) {
+    static Use<List<String>> lines(String names, Function<Syscall, String> line) {
         return calls -> {
             List<String> lines = new ArrayList<>();
             calls.read(
-                    call -> {
-                        if (call.name().matches(names)) {
-                            lines.add(line.apply(call).strip());
-                        }
-                    },
+                    call -> call.name().matches(names),
+                    call -> lines.add(line.apply(call).strip()),
                     Progress.NONE);
             return lines;
         };

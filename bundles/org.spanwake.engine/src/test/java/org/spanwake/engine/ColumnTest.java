@@ -18,10 +18,10 @@ import java.util.stream.IntStream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import org.spanwake.engine.internal.column.LongColumn;
-import org.spanwake.engine.internal.column.PageFile;
-import org.spanwake.engine.internal.column.Sorted;
-import org.spanwake.engine.internal.column.Timeline;
+import org.spanwake.engine.internal.store.LongColumn;
+import org.spanwake.engine.internal.store.Row;
+import org.spanwake.engine.internal.store.Sorted;
+import org.spanwake.engine.internal.store.Timeline;
 
 class ColumnTest {
     @Property(tries = 30, seed = "1")
@@ -43,8 +43,8 @@ class ColumnTest {
         Path file = Files.createTempFile("columns", "");
         try (FileChannel channel = FileChannel.open(
                 file, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
-            PageFile.write(channel, timeline, Long.MAX_VALUE);
-            for (Timeline either : List.of(timeline, (Timeline) PageFile.read(channel))) {
+            Row.write(channel, Long.MAX_VALUE, row -> row.put("times", timeline));
+            for (Timeline either : List.of(timeline, Row.read(channel).timeline("times"))) {
                 assertEquals(model.size(), either.size());
                 for (int i = 0; i < 300; i++) {
                     long time = random.nextInt(7000) - 10;
@@ -85,5 +85,24 @@ class ColumnTest {
                 (long) size * (size - 1) / 2 - size / 2,
                 IntStream.range(0, size).mapToLong(column::get).sum());
         Reference.reachabilityFence(ballast);
+    }
+
+    @Example
+    void nestedTablesAndAnyTextComeBackFromAFile() throws IOException {
+        List<List<String>> groups =
+                List.of(List.of("", "eight ch", "\u00e9\u4e16\ud83d\ude00"), List.of(), List.of("x".repeat(50_000)));
+        Path file = Files.createTempFile("columns", "");
+        try (FileChannel channel = FileChannel.open(
+                file, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
+            Row.write(
+                    channel,
+                    Long.MAX_VALUE,
+                    row -> row.putRows(
+                            "group",
+                            groups,
+                            (texts, group) -> group.putRows("item", texts, (text, item) -> item.put("text", text))));
+            assertEquals(
+                    groups, Row.read(channel).rows("group", group -> group.rows("item", item -> item.text("text"))));
+        }
     }
 }

@@ -5,9 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.spanwake.engine.internal.findings.Findings;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.summary.Summarizer;
+import org.spanwake.engine.internal.analysis.findings.Findings;
+import org.spanwake.engine.internal.analysis.summary.Summarizer;
+import org.spanwake.engine.internal.io.Progress;
 
 /** Twenty requests compute for 10 ms, and every tenth takes longer. */
 class CpuBoundTest extends Scenario {

@@ -16,7 +16,7 @@ import org.spanwake.ctf.model.FieldClass;
 import org.spanwake.ctf.model.Metadata;
 import org.spanwake.ctf.model.Role;
 import org.spanwake.ctf.model.StreamClass;
-import org.spanwake.engine.internal.recording.Folders;
+import org.spanwake.engine.internal.source.folders.Folders;
 
 /** Gives a CTF 1.8 recording's streams the equivalent CTF 2 metadata, so that the two can be compared. */
 public final class Ctf2Copy {

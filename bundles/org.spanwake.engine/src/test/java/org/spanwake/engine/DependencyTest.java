@@ -10,9 +10,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.spanwake.engine.internal.path.Cause;
-import org.spanwake.engine.internal.path.PathWalker;
-import org.spanwake.engine.internal.path.QueuedBehind;
-import org.spanwake.engine.internal.waits.Arrivals;
+import org.spanwake.engine.internal.totals.Amounts;
+import org.spanwake.engine.internal.totals.QueuedBehind;
 
 /** A service with the threads a, b and selector calls a database that has a process for each connection. */
 class DependencyTest extends Scenario {
@@ -198,18 +197,22 @@ class DependencyTest extends Scenario {
     void theWaitBeforeASpanIsKnownFromPacketsWhereAnotherThreadPolls() throws IOException {
         queueBehindAPoller();
         analyze(lab);
-        assertEquals(30 * Lab.MS, analysis.arrivals().queuedBefore(span("queued")));
+        assertEquals(30 * Lab.MS, analysis.queued().get(span("queued")));
         assertEquals(
                 span("slow"),
-                QueuedBehind.of(new PathWalker(analysis.graph()), span("queued"), 30 * Lab.MS)
-                        .topHolder());
-        assertEquals(Arrivals.NOT_KNOWN, analysis.arrivals().queuedBefore(span("slow")));
+                Amounts.largest(QueuedBehind.of(
+                                QueuedBehind.aggregator(analysis.graph()),
+                                analysis.spans(),
+                                span("queued"),
+                                30 * Lab.MS)
+                        .byRequest(analysis.graph(), span("queued"))));
+        assertEquals(-1L, analysis.queued().get(span("slow")));
     }
 
     @Test
     void withoutPacketsTheWaitBeforeASpanIsNotKnown() throws IOException {
         queueBehindAPoller();
         analyze(lab.without("net_.*"));
-        assertEquals(Arrivals.NOT_KNOWN, analysis.arrivals().queuedBefore(span("queued")));
+        assertEquals(-1L, analysis.queued().get(span("queued")));
     }
 }

@@ -16,22 +16,27 @@ import org.apache.commons.csv.CSVRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.spanwake.engine.internal.export.Format;
-import org.spanwake.engine.internal.export.OutputFile;
-import org.spanwake.engine.internal.export.PathExport;
-import org.spanwake.engine.internal.export.SpanExport;
-import org.spanwake.engine.internal.export.SummaryExport;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.summary.Summarizer;
+import org.spanwake.engine.internal.analysis.findings.Findings;
+import org.spanwake.engine.internal.analysis.summary.Summarizer;
+import org.spanwake.engine.internal.analysis.summary.Summary;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.output.Format;
+import org.spanwake.engine.internal.output.OutputFile;
+import org.spanwake.engine.internal.output.tables.PathOutput;
+import org.spanwake.engine.internal.output.tables.SpanOutput;
+import org.spanwake.engine.internal.output.tables.SummaryOutput;
 
 class ExportTest extends Scenario {
     private String export(String what, Format format) throws IOException {
         StringWriter out = new StringWriter();
         int[] all = analysis.tree().inOrder().toArray();
         switch (what) {
-            case "summary" -> SummaryExport.write(Summarizer.summarize(analysis, Progress.NONE), format, out);
-            case "spans" -> SpanExport.write(analysis, all, format, out);
-            default -> PathExport.write(analysis, all, format, out);
+            case "summary" -> {
+                Summary summary = Summarizer.summarize(analysis, Progress.NONE);
+                SummaryOutput.write(summary, Findings.of(summary), format, out);
+            }
+            case "spans" -> SpanOutput.write(analysis, all, format, out);
+            default -> PathOutput.write(analysis, all, format, out);
         }
         return out.toString();
     }

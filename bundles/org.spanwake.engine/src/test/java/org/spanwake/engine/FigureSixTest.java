@@ -12,14 +12,14 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.spanwake.engine.internal.analysis.Analyzer;
-import org.spanwake.engine.internal.column.Timeline;
 import org.spanwake.engine.internal.graph.Lane;
-import org.spanwake.engine.internal.path.PathWalker;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.path.PathCursor;
+import org.spanwake.engine.internal.path.PathSegments;
 import org.spanwake.engine.internal.path.Segment;
-import org.spanwake.engine.internal.path.Segments;
-import org.spanwake.engine.internal.path.Waiters;
-import org.spanwake.engine.internal.recording.Progress;
+import org.spanwake.engine.internal.pipeline.Pipeline;
+import org.spanwake.engine.internal.store.Timeline;
+import org.spanwake.engine.internal.totals.ReverseLinks;
 
 /** The paper's figure 6: C holds a lock, A asks for it, then B. */
 class FigureSixTest extends Scenario {
@@ -67,8 +67,8 @@ class FigureSixTest extends Scenario {
         assertSharedOnce(span("A"), span("B"), span("C"));
         assertEquals(
                 Map.of(span("A"), 30 * Lab.MS, span("B"), 20 * Lab.MS),
-                new Waiters(analysis.graph()).delayedBy(span("C")));
-        assertEquals(Map.of(span("B"), 20 * Lab.MS), new Waiters(analysis.graph()).delayedBy(span("A")));
+                new ReverseLinks(analysis.graph()).delayedBy(span("C")));
+        assertEquals(Map.of(span("B"), 20 * Lab.MS), new ReverseLinks(analysis.graph()).delayedBy(span("A")));
     }
 
     @Test
@@ -79,7 +79,7 @@ class FigureSixTest extends Scenario {
 
     @Test
     void inTheRecording() throws IOException {
-        analysis = Analyzer.analyze(
+        analysis = Pipeline.analyze(
                 List.of(Path.of(System.getProperty("spanwake.root"), "test-traces/mutex.tar.xz")), Progress.NONE);
         int[] spans = analysis.tree().inOrder().toArray();
         assertEquals(
@@ -94,7 +94,7 @@ class FigureSixTest extends Scenario {
     }
 
     private List<Integer> blockers(int span) {
-        return new Segments(analysis.graph())
+        return new PathSegments(analysis.graph())
                 .of(span).stream()
                         .filter(Segment::blockedByRequest)
                         .map(Segment::owner)
@@ -107,7 +107,7 @@ class FigureSixTest extends Scenario {
      */
     private void assertSharedOnce(int a, int b, int c) {
         Lane lane = analysis.graph().laneOf(c);
-        List<Segment> behindC = new Segments(analysis.graph())
+        List<Segment> behindC = new PathSegments(analysis.graph())
                 .of(b).stream().filter(s -> s.owner() == c).toList();
         long from = behindC.get(0).start();
         long to = behindC.get(behindC.size() - 1).end();
@@ -118,7 +118,7 @@ class FigureSixTest extends Scenario {
                 .toList();
         for (int span : List.of(a, b, c)) {
             List<Integer> visited = new ArrayList<>();
-            for (PathWalker piece = new PathWalker(analysis.graph()).walk(span, from, to); piece.next(); ) {
+            for (PathCursor piece = new PathCursor(analysis.graph()).walk(span, from, to); piece.next(); ) {
                 assertSame(lane, piece.lane());
                 visited.add(piece.node());
             }
@@ -128,7 +128,7 @@ class FigureSixTest extends Scenario {
         assertEquals(waiter.entryAt(from), waiter.entryAt(to - 1));
         assertEquals(
                 Map.of(a, to - from, b, to - from, c, to - from),
-                new Waiters(analysis.graph()).requestsThrough(lane, from, to));
+                new ReverseLinks(analysis.graph()).requestsThrough(lane, from, to));
     }
 
     @Test

@@ -9,15 +9,16 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.Analyzer;
-import org.spanwake.engine.internal.export.Format;
-import org.spanwake.engine.internal.export.SummaryExport;
+import org.spanwake.engine.internal.analysis.findings.Findings;
+import org.spanwake.engine.internal.analysis.summary.Summarizer;
+import org.spanwake.engine.internal.analysis.summary.Summary;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.output.Format;
+import org.spanwake.engine.internal.output.tables.SummaryOutput;
+import org.spanwake.engine.internal.path.PathSegments;
 import org.spanwake.engine.internal.path.Segment;
-import org.spanwake.engine.internal.path.Segments;
-import org.spanwake.engine.internal.recording.Folders;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
-import org.spanwake.engine.internal.summary.Summarizer;
+import org.spanwake.engine.internal.pipeline.Pipeline;
+import org.spanwake.engine.internal.source.folders.Folders;
 
 /**
  * Analyses a recording of which one part is arbitrary bytes. It may be refused, but only with an IOException, and its
@@ -111,7 +112,8 @@ public final class Fuzz {
                 .run(60, 0, 1);
     }
 
-    void analyse(byte[] input) throws IOException {
+    /** Returns the number of spans that were found, or -1 if the input was refused. */
+    int analyse(byte[] input) throws IOException {
         if (replaced == null) {
             Lab lab = story();
             int time = 1;
@@ -141,19 +143,21 @@ public final class Fuzz {
             Files.write(replaced, input);
         }
         Analysis analysis;
-        try (Recording recording = Recording.open(List.of(folder))) {
-            analysis = Analyzer.analyzeAsIs(recording, Progress.NONE);
+        try (Pipeline pipeline = new Pipeline(List.of(folder), Progress.NONE)) {
+            analysis = pipeline.analysisOfTraces();
         } catch (IOException refusal) {
-            return;
+            return -1;
         }
-        SummaryExport.write(Summarizer.summarize(analysis, Progress.NONE), Format.TEXT, Writer.nullWriter());
-        Segments segments = new Segments(analysis.graph());
+        Summary summary = Summarizer.summarize(analysis, Progress.NONE);
+        SummaryOutput.write(summary, Findings.of(summary), Format.TEXT, Writer.nullWriter());
+        PathSegments segments = new PathSegments(analysis.graph());
         for (int span = 0; span < analysis.spans().size(); span++) {
             if (segments.of(span).stream().mapToLong(Segment::duration).sum()
                     != analysis.spans().duration(span)) {
                 throw new AssertionError("the path of span " + span + " does not tile it");
             }
         }
+        return analysis.spans().size();
     }
 
     /** The arguments are a target, an empty folder and the folder of its corpus, which gets the seed. */

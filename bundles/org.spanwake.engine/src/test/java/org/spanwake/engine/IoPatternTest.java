@@ -10,20 +10,18 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.Analyzer;
-import org.spanwake.engine.internal.analysis.GivenClocks;
-import org.spanwake.engine.internal.calls.Calls;
-import org.spanwake.engine.internal.findings.Finding;
-import org.spanwake.engine.internal.findings.IoFindings;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
-import org.spanwake.engine.internal.summary.Summarizer;
+import org.spanwake.engine.internal.analysis.findings.Finding;
+import org.spanwake.engine.internal.analysis.findings.IoFindings;
+import org.spanwake.engine.internal.analysis.summary.Summarizer;
+import org.spanwake.engine.internal.analysis.syscalls.SyscallReader;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 
 class IoPatternTest extends CallScenario {
     private List<Finding> findings() throws IOException {
-        return using(
-                calls -> IoFindings.read(calls, Summarizer.summarize(calls.analysis(), Progress.NONE), Progress.NONE)
-                        .all());
+        return using(calls -> IoFindings.read(
+                        calls, Summarizer.summarize(calls.analysis(), Progress.NONE), call -> {}, Progress.NONE)
+                .all());
     }
 
     /** Each finding's id and the milliseconds that it cost. */
@@ -117,11 +115,11 @@ class IoPatternTest extends CallScenario {
                 folder.resolve("gateway.json"),
                 "[{\"traceId\":\"1\",\"id\":\"1\",\"name\":\"gateway\",\"timestamp\":%d,\"duration\":300000}]"
                         .formatted(Lab.EPOCH / 1000 + 5000));
-        try (Recording recording = Recording.open(List.of(folder))) {
-            Analysis analysis = Analyzer.analyze(recording, GivenClocks.NONE, Progress.NONE);
-            Calls calls = new Calls(recording, analysis, GivenClocks.NONE);
+        try (Pipeline pipeline = new Pipeline(List.of(folder), Progress.NONE)) {
+            Analysis analysis = pipeline.analysis();
+            SyscallReader calls = pipeline.syscalls(analysis);
             List<Finding> findings = IoFindings.read(
-                            calls, Summarizer.summarize(analysis, Progress.NONE), Progress.NONE)
+                            calls, Summarizer.summarize(analysis, Progress.NONE), call -> {}, Progress.NONE)
                     .all();
             assertEquals(100 * Lab.MS, findings.get(0).timeLost());
         }

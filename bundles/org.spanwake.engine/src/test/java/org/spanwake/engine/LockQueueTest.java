@@ -15,15 +15,18 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.spanwake.engine.internal.analysis.summary.GroupTotals;
+import org.spanwake.engine.internal.analysis.summary.Summarizer;
 import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.graph.Wait;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.path.Blame;
-import org.spanwake.engine.internal.path.PathTotals;
-import org.spanwake.engine.internal.path.PathWalker;
-import org.spanwake.engine.internal.path.Segments;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.summary.Summarizer;
-import org.spanwake.engine.internal.summary.Tally;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.path.Cause;
+import org.spanwake.engine.internal.path.PathAggregator;
+import org.spanwake.engine.internal.path.PathCursor;
+import org.spanwake.engine.internal.path.PathSegments;
+import org.spanwake.engine.internal.totals.PathTotals;
 
 /** Threads take one lock in turn, each for 2 ms, and then queue again at once. */
 class LockQueueTest extends Scenario {
@@ -90,7 +93,7 @@ class LockQueueTest extends Scenario {
         List<Integer> holders = queue(lock);
         analyze(lab);
         Spans spans = analysis.spans();
-        PathWalker walker = new PathWalker(analysis.graph());
+        PathCursor walker = new PathCursor(analysis.graph());
         int checked = 0;
         for (int span = 0; span < spans.size(); span++) {
             for (int turn = 1; turn <= TURNS; turn++) {
@@ -112,18 +115,23 @@ class LockQueueTest extends Scenario {
     void theSharedSumsOfALongQueueAreThoseOfEachPath(Lock lock) throws IOException {
         queue(lock);
         analyze(lab);
-        Tally summed = Summarizer.summarize(analysis, Progress.NONE).all();
-        PathWalker walker = new PathWalker(analysis.graph());
-        List<PathTotals> paths = analysis.tree()
-                .requests()
-                .mapToObj(request -> new PathTotals(analysis.graph(), walker, request))
-                .toList();
+        GroupTotals summed = Summarizer.summarize(analysis, Progress.NONE).all();
+        PathCursor walker = new PathCursor(analysis.graph());
+        PathAggregator<PathTotals> sharing = PathTotals.aggregator(analysis.graph());
+        List<PathTotals> paths = new ArrayList<>();
+        for (int span = 0; span < analysis.spans().size(); span++) {
+            PathTotals plain = PathAggregator.addPlainly(new PathTotals(), walker.walk(span));
+            assertEquals(figures(plain), figures(sharing.sum(span)), "span " + span);
+            if (analysis.tree().root(span) == span) {
+                paths.add(plain);
+            }
+        }
         for (State state : State.ALL) {
             assertEquals(paths.stream().mapToLong(path -> path.in(state)).sum(), summed.in(state), state.name());
         }
         assertEquals(paths.stream().mapToLong(PathTotals::blocked).sum(), summed.blocked());
         Map<String, Long> byBlame = new HashMap<>();
-        Segments segments = new Segments(analysis.graph());
+        PathSegments segments = new PathSegments(analysis.graph());
         analysis.tree()
                 .requests()
                 .forEach(request -> segments.of(request).stream()
@@ -131,5 +139,15 @@ class LockQueueTest extends Scenario {
         assertEquals(byBlame, summed.by(blame -> true, Blame::toString));
         // A request holds the lock for one turn in 150.
         assertEquals(0.99, (double) summed.blocked() / summed.nanos(), 0.005);
+    }
+
+    private static List<Object> figures(PathTotals totals) {
+        return List.of(
+                State.ALL.stream().map(totals::in).toList(),
+                Cause.ALL.stream().map(totals::in).toList(),
+                Wait.ALL.stream().map(totals::in).toList(),
+                List.of(totals.own(), totals.blocked(), totals.unowned()),
+                totals.byLane(),
+                totals.byBlocker());
     }
 }

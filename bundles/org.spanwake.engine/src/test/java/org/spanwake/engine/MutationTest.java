@@ -1,6 +1,7 @@
 package org.spanwake.engine;
 
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -24,6 +25,8 @@ class MutationTest {
         while (fuzz.seed[used - 1] == 0) {
             used--;
         }
+        assertTrue(fuzz.analyse(fuzz.seed) > 0, "the undamaged input has spans");
+        int analysed = 0;
         for (int seed = 0; seed < 200; seed++) {
             Random random = new Random(seed * 0x9E37_79B9L);
             byte[] input = Arrays.copyOf(fuzz.seed, seed % 10 == 0 ? 1 + random.nextInt(used) : fuzz.seed.length);
@@ -31,7 +34,10 @@ class MutationTest {
                 input[random.nextInt(Math.min(used, input.length))] =
                         random.nextBoolean() ? TELLING[random.nextInt(TELLING.length)] : (byte) random.nextInt();
             }
-            assertDoesNotThrow(() -> fuzz.analyse(input), "seed " + seed);
+            analysed += assertDoesNotThrow(() -> fuzz.analyse(input), "seed " + seed) > 0 ? 1 : 0;
         }
+        // Damage to metadata is usually fatal. Damage to events costs only their packet.
+        boolean metadata = target == Fuzz.Target.TSDL || target == Fuzz.Target.JSON;
+        assertTrue(analysed >= (metadata ? 10 : 100), analysed + " inputs had paths to check");
     }
 }

@@ -11,15 +11,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.spanwake.engine.internal.analysis.Analyzer;
-import org.spanwake.engine.internal.analysis.GivenClocks;
 import org.spanwake.engine.internal.graph.State;
-import org.spanwake.engine.internal.hosts.ClockCorrection;
-import org.spanwake.engine.internal.hosts.Host;
-import org.spanwake.engine.internal.recording.Counter;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
-import org.spanwake.engine.internal.waits.Arrivals;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.ClockCorrection;
+import org.spanwake.engine.internal.model.Counter;
+import org.spanwake.engine.internal.model.kernel.Host;
+import org.spanwake.engine.internal.pipeline.GivenClocks;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 
 class NetworkTest extends Scenario {
     private final Lab web = new Lab("web").threads("client").run(1, 0, 1).start(10, 0, 1, "call");
@@ -133,11 +131,10 @@ class NetworkTest extends Scenario {
         request();
         web.deliver(32, 0, 2, 1, 500, 10, 1).end(40, 0, 1).write(folder);
         db.send(30, 0, 2, 1, 500, 10).write(folder);
-        try (Recording recording = Recording.open(List.of(folder))) {
-            analysis = Analyzer.analyze(
-                    recording,
-                    new GivenClocks(Map.of(folder.resolve("db/kernel"), time -> time + 5 * Lab.MS), true),
-                    Progress.NONE);
+        try (Pipeline pipeline = new Pipeline(List.of(folder), Progress.NONE)) {
+            analysis = pipeline.withClocks(new GivenClocks(
+                            Map.of(folder.resolve("db/kernel"), time -> time + 5 * Lab.MS), true))
+                    .analysis();
         }
         assertEquals(20, ms(analysis.spans().start(span("serve"))));
         assertEquals(1, analysis.counters().get(Counter.PACKETS_BEFORE_SENDING));
@@ -159,9 +156,9 @@ class NetworkTest extends Scenario {
         }
         analyze(web);
         assertEquals(
-                List.of(Arrivals.NOT_KNOWN, 12 * Lab.MS, 31 * Lab.MS),
+                List.of(-1L, 12 * Lab.MS, 31 * Lab.MS),
                 Stream.of("call", "r0", "r1")
-                        .map(op -> analysis.arrivals().queuedBefore(span(op)))
+                        .map(op -> analysis.queued().get(span(op)))
                         .toList());
     }
 }

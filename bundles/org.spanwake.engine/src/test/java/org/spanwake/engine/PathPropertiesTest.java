@@ -13,27 +13,27 @@ import java.util.Set;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.Analyzer;
 import org.spanwake.engine.internal.graph.State;
-import org.spanwake.engine.internal.kernel.Unknown;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.UnknownReason;
+import org.spanwake.engine.internal.model.spans.SpanFlag;
+import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.path.Cause;
-import org.spanwake.engine.internal.path.PathTotals;
-import org.spanwake.engine.internal.path.PathWalker;
+import org.spanwake.engine.internal.path.PathCursor;
+import org.spanwake.engine.internal.path.PathSegments;
 import org.spanwake.engine.internal.path.Segment;
-import org.spanwake.engine.internal.path.Segments;
-import org.spanwake.engine.internal.path.Waiters;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
-import org.spanwake.engine.internal.sync.SpanFlag;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.pipeline.Pipeline;
+import org.spanwake.engine.internal.totals.PathTotals;
+import org.spanwake.engine.internal.totals.ReverseLinks;
 
 class PathPropertiesTest {
-    private static final Set<Unknown> NOT_FOLLOWED = Set.of(Unknown.LOCK_HOLDER, Unknown.BETWEEN_THREADS);
+    private static final Set<UnknownReason> NOT_FOLLOWED =
+            Set.of(UnknownReason.LOCK_HOLDER, UnknownReason.BETWEEN_THREADS);
 
     private static Analysis analyze(Lab lab) throws IOException {
         Path folder = lab.write(Files.createTempDirectory(Path.of("target"), "schedule"));
-        try (Recording recording = Recording.open(List.of(folder))) {
-            return Analyzer.analyzeAsIs(recording, Progress.NONE);
+        try (Pipeline pipeline = new Pipeline(List.of(folder), Progress.NONE)) {
+            return pipeline.analysisOfTraces();
         }
     }
 
@@ -45,7 +45,7 @@ class PathPropertiesTest {
             lab.user.lose(0, Lab.nanos(150.5), Lab.nanos(160.5));
         }
         Analysis analysis = analyze(lab);
-        Segments segments = new Segments(analysis.graph());
+        PathSegments segments = new PathSegments(analysis.graph());
         for (int span = 0; span < analysis.spans().size(); span++) {
             long reached = analysis.spans().start(span);
             for (Segment segment : segments.of(span)) {
@@ -54,7 +54,7 @@ class PathPropertiesTest {
                 reached = segment.end();
             }
             assertEquals(analysis.spans().end(span), reached);
-            PathTotals totals = new PathTotals(analysis.graph(), new PathWalker(analysis.graph()), span);
+            PathTotals totals = PathTotals.aggregator(analysis.graph()).sum(span);
             assertEquals(
                     analysis.spans().duration(span),
                     State.ALL.stream().mapToLong(totals::in).sum());
@@ -70,7 +70,7 @@ class PathPropertiesTest {
         RandomSchedule schedule = new RandomSchedule(seed, false);
         Analysis analysis = analyze(schedule.lab);
         Spans spans = analysis.spans();
-        PathWalker piece = new PathWalker(analysis.graph());
+        PathCursor piece = new PathCursor(analysis.graph());
         assertTrue(spans.size() > 0);
         for (int span : analysis.tree().inOrder().filter(spans::isWhole).toArray()) {
             int tid = analysis.graph().laneOf(span).thread().tid();
@@ -100,7 +100,7 @@ class PathPropertiesTest {
     void whomARequestDelayedIsTheReverseOfWhoBlockedThem(@ForAll long seed) throws IOException {
         Analysis analysis = analyze(new RandomSchedule(seed, false).lab);
         Map<Integer, Map<Integer, Long>> forward = new HashMap<>();
-        PathWalker piece = new PathWalker(analysis.graph());
+        PathCursor piece = new PathCursor(analysis.graph());
         for (int request : analysis.tree().requests().toArray()) {
             for (piece.walk(request); piece.next(); ) {
                 if (piece.behind() != Spans.NONE) {
@@ -109,7 +109,7 @@ class PathPropertiesTest {
                 }
             }
         }
-        Waiters waiters = new Waiters(analysis.graph());
+        ReverseLinks waiters = new ReverseLinks(analysis.graph());
         analysis.tree()
                 .requests()
                 .forEach(request -> assertEquals(forward.getOrDefault(request, Map.of()), waiters.delayedBy(request)));

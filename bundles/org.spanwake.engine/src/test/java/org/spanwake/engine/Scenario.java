@@ -9,14 +9,13 @@ import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.io.TempDir;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.Analyzer;
-import org.spanwake.engine.internal.path.PathTotals;
-import org.spanwake.engine.internal.path.PathWalker;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.path.PathSegments;
 import org.spanwake.engine.internal.path.Segment;
-import org.spanwake.engine.internal.path.Segments;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 import org.spanwake.engine.internal.text.Words;
+import org.spanwake.engine.internal.totals.PathTotals;
 
 /** Analyses labs, and tells paths as lines such as {@code 10-30 running C for C}. */
 abstract class Scenario {
@@ -29,7 +28,7 @@ abstract class Scenario {
         for (Lab lab : labs) {
             lab.write(folder);
         }
-        analysis = Analyzer.analyze(List.of(folder), Progress.NONE);
+        analysis = Pipeline.analyze(List.of(folder), Progress.NONE);
     }
 
     int span(String operation) {
@@ -45,19 +44,19 @@ abstract class Scenario {
     }
 
     List<Segment> segments(String operation) {
-        return new Segments(analysis.graph()).of(span(operation));
+        return new PathSegments(analysis.graph()).of(span(operation));
     }
 
     String detailAt(String operation, double ms) {
         long time = Lab.EPOCH + Lab.nanos(ms);
-        return new Segments(analysis.graph())
+        return new PathSegments(analysis.graph())
                 .of(span(operation), time, time + 1)
                 .get(0)
                 .detail();
     }
 
     String quality(String operation) {
-        return new PathTotals(analysis.graph(), new PathWalker(analysis.graph()), span(operation)).quality();
+        return PathTotals.aggregator(analysis.graph()).sum(span(operation)).quality(analysis.spans(), span(operation));
     }
 
     /** Each line has the times, the state and the thread; then the owner and the wait, if there are any. */

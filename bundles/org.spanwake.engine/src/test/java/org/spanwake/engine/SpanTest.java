@@ -9,13 +9,13 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.spanwake.engine.internal.analysis.summary.Operation;
+import org.spanwake.engine.internal.analysis.summary.Summarizer;
+import org.spanwake.engine.internal.analysis.summary.Summary;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.Counter;
+import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.path.Segment;
-import org.spanwake.engine.internal.recording.Counter;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.summary.Operation;
-import org.spanwake.engine.internal.summary.Summarizer;
-import org.spanwake.engine.internal.summary.Summary;
-import org.spanwake.engine.internal.sync.Spans;
 
 class SpanTest extends Scenario {
     private final Lab lab = new Lab().threads("app", "worker").run(1, 0, 1).run(1, 1, 2);

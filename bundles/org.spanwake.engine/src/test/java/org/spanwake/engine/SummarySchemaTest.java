@@ -15,11 +15,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.Analyzer;
-import org.spanwake.engine.internal.export.Format;
-import org.spanwake.engine.internal.export.SummaryExport;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.summary.Summarizer;
+import org.spanwake.engine.internal.analysis.findings.Findings;
+import org.spanwake.engine.internal.analysis.summary.Summarizer;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.output.Format;
+import org.spanwake.engine.internal.output.tables.SummaryOutput;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 
 class SummarySchemaTest {
     private static final Path ROOT = Path.of(System.getProperty("spanwake.root"));
@@ -39,9 +40,13 @@ class SummarySchemaTest {
     @ParameterizedTest
     @ValueSource(strings = {"two-hosts", "lossy", "saturated"})
     void aSummaryFollowsTheSchemaAndHasNothingThatItLacks(String name) throws IOException {
-        Analysis analysis = Analyzer.analyze(List.of(ROOT.resolve("test-traces/" + name + ".tar.xz")), Progress.NONE);
+        Analysis analysis = Pipeline.analyze(List.of(ROOT.resolve("test-traces/" + name + ".tar.xz")), Progress.NONE);
         StringWriter json = new StringWriter();
-        SummaryExport.write(Summarizer.summarize(analysis, Progress.NONE), Format.JSON, json);
+        SummaryOutput.write(
+                Summarizer.summarize(analysis, Progress.NONE),
+                Findings.of(Summarizer.summarize(analysis, Progress.NONE)),
+                Format.JSON,
+                json);
         assertEquals(List.of(), faults(schema(), json.toString()));
         String closed = schema().replaceAll("\"required\": \\[(?!\"count\")", "\"unevaluatedProperties\": false, $0");
         assertEquals(List.of(), faults(closed, json.toString()));

@@ -6,7 +6,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.spanwake.engine.internal.kernel.SwitchState;
+import org.spanwake.engine.internal.source.SwitchState;
+import org.spanwake.engine.internal.source.lttng.SwitchEncoding;
 
 class SwitchStateTest {
     /** The values are those of include/linux/sched.h in each kernel, as each tracer passes them on. */
@@ -29,7 +30,7 @@ class SwitchStateTest {
             String kernel, String modules, String runnable, String sleeping, String blocked, String dead) {
         int[] version =
                 Stream.of(modules.split("\\.")).mapToInt(Integer::parseInt).toArray();
-        SwitchState.Encoding encoding = SwitchState.Encoding.of(kernel, version[0], version[1], version[2]);
+        SwitchEncoding encoding = SwitchEncoding.of(kernel, version[0], version[1], version[2]);
         Map.of(
                         SwitchState.RUNNABLE,
                         runnable,

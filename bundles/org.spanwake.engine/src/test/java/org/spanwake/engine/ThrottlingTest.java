@@ -11,11 +11,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.spanwake.engine.internal.findings.Findings;
+import org.spanwake.engine.internal.analysis.findings.Findings;
+import org.spanwake.engine.internal.analysis.summary.Summarizer;
 import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.io.Progress;
 import org.spanwake.engine.internal.path.Segment;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.summary.Summarizer;
 
 class ThrottlingTest extends Scenario {
     private static final int PERIODS = 20;

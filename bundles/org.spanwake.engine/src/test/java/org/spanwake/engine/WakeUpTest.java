@@ -9,8 +9,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.spanwake.engine.internal.graph.State;
-import org.spanwake.engine.internal.path.PathWalker;
-import org.spanwake.engine.internal.recording.Counter;
+import org.spanwake.engine.internal.model.Counter;
+import org.spanwake.engine.internal.path.PathCursor;
 
 class WakeUpTest extends Scenario {
     private final Lab lab =
@@ -183,7 +183,7 @@ class WakeUpTest extends Scenario {
             lab.wake(time, 2, tid - 1, 2).run(time + 5e-5, 2, Lab.SLEEPING, tid - 1);
         }
         analyze(lab.wake(35, 2, 1, 0).run(36, 0, 1).end(40, 0, 1));
-        PathWalker piece = new PathWalker(analysis.graph()).walk(span("R"), Lab.EPOCH + 20 * Lab.MS, Long.MAX_VALUE);
+        PathCursor piece = new PathCursor(analysis.graph()).walk(span("R"), Lab.EPOCH + 20 * Lab.MS, Long.MAX_VALUE);
         assertTrue(piece.next());
         assertEquals(last, piece.lane().thread().tid());
         assertTrue(piece.hops() > 19_900);

@@ -5,8 +5,8 @@ import java.lang.reflect.InvocationTargetException;
 import java.util.concurrent.CancellationException;
 import org.eclipse.jface.wizard.WizardPage;
 import org.spanwake.core.ProgressBar;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.RecordingException;
+import org.spanwake.engine.internal.io.InputException;
+import org.spanwake.engine.internal.io.Progress;
 import org.spanwake.engine.internal.text.Words;
 
 /** Runs a wizard's work off the UI thread, with a progress bar and a button that stops it. */
@@ -36,7 +36,7 @@ final class Background {
         } catch (InvocationTargetException e) {
             page.setErrorMessage(Words.printable(
                     e.getCause() instanceof IOException io
-                            ? RecordingException.describe(io)
+                            ? InputException.describe(io)
                             : "Internal error: " + e.getCause() + ". Please report it."));
         } catch (InterruptedException e) {
             page.setErrorMessage("It was stopped, and nothing was written.");

@@ -33,12 +33,10 @@ import org.eclipse.tracecompass.tmf.ui.project.model.TmfTraceFolder;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfTraceTypeUIUtils;
 import org.spanwake.core.Ctf2Trace;
 import org.spanwake.core.SpanFiles;
-import org.spanwake.ctf.CtfTrace;
-import org.spanwake.engine.internal.analysis.Prerequisites;
-import org.spanwake.engine.internal.recording.Archive;
-import org.spanwake.engine.internal.recording.HostTraces;
-import org.spanwake.engine.internal.recording.Recording;
-import org.spanwake.engine.internal.recording.RecordingException;
+import org.spanwake.engine.internal.io.InputException;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.TraceFolder;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 
 /**
  * Links a recording's traces into the default tracing project, and makes an experiment of them. Nothing is copied, but
@@ -46,11 +44,8 @@ import org.spanwake.engine.internal.recording.RecordingException;
  */
 final class ExperimentBuilder {
     private static final String EXPERIMENT_TYPE = "org.spanwake.core.recording";
-    private static final Map<String, String> STOCK_TYPES = Map.of(
-            "kernel",
-            "org.eclipse.linuxtools.lttng2.kernel.tracetype",
-            "ust",
-            "org.eclipse.linuxtools.lttng2.ust.tracetype");
+    private static final String KERNEL_TYPE = "org.eclipse.linuxtools.lttng2.kernel.tracetype";
+    private static final String USER_TYPE = "org.eclipse.linuxtools.lttng2.ust.tracetype";
 
     /** The shift puts a trace on its host's kernel clock. Trace Compass would otherwise move both half way. */
     private record Member(TraceTypeHelper type, long shift) {}
@@ -67,13 +62,13 @@ final class ExperimentBuilder {
                 .toPath();
         List<Path> paths = new ArrayList<>();
         for (Path path : given) {
-            paths.add(Archive.isArchive(path) ? Archive.unpackedIn(state, path) : path);
+            paths.add(Pipeline.unpacked(path, state));
         }
-        try (Recording recording = Recording.open(paths)) {
+        try (Pipeline recording = new Pipeline(paths, Progress.NONE)) {
             TmfExperimentElement experiment = experiment(traces(recording), monitor);
+            List<Path> spanFiles = recording.spanFiles();
             List<Path> withSpans = paths.stream()
-                    .filter(path -> recording.spanFiles().stream()
-                            .anyMatch(file -> file.path().startsWith(path)))
+                    .filter(path -> spanFiles.stream().anyMatch(file -> file.startsWith(path)))
                     .toList();
             if (SpanFiles.remember(experiment.getResource(), withSpans)) {
                 Display.getDefault().syncExec(experiment::closeEditors);
@@ -137,29 +132,27 @@ final class ExperimentBuilder {
         return experiment;
     }
 
-    private static Map<Path, Member> traces(Recording recording) throws IOException {
+    private static Map<Path, Member> traces(Pipeline recording) throws IOException {
         Map<Path, Member> traces = new TreeMap<>();
-        Optional<String> missing = Prerequisites.missing(recording);
+        Optional<String> missing = recording.missing();
         if (missing.isPresent()) {
-            throw new RecordingException(missing.get());
+            throw new InputException(missing.get());
         }
-        for (HostTraces host : recording.hosts()) {
-            for (CtfTrace trace : host.traces().toList()) {
-                long shift = host.clockOffset() - trace.metadata().clock().offsetNanos();
-                for (Path folder : trace.folders()) {
-                    traces.put(folder.toRealPath(), new Member(type(trace, folder), shift));
-                }
+        for (List<TraceFolder> host : recording.traceFolders()) {
+            for (TraceFolder folder : host) {
+                traces.put(
+                        folder.path().toRealPath(),
+                        new Member(type(folder), host.get(0).clockOffset() - folder.clockOffset()));
             }
         }
         return traces;
     }
 
-    private static TraceTypeHelper type(CtfTrace trace, Path folder) {
-        TraceTypeHelper stock =
-                TmfTraceType.getTraceType(STOCK_TYPES.get(trace.metadata().env("domain")));
+    private static TraceTypeHelper type(TraceFolder folder) {
+        TraceTypeHelper stock = TmfTraceType.getTraceType(folder.isKernel() ? KERNEL_TYPE : USER_TYPE);
         boolean readable = stock != null
-                && (trace.metadata().majorVersion() == 1
-                        || stock.validate(folder.toString()).isOK());
+                && (folder.formatVersion() == 1
+                        || stock.validate(folder.path().toString()).isOK());
         return readable ? stock : TmfTraceType.getTraceType(Ctf2Trace.TYPE_ID);
     }
 

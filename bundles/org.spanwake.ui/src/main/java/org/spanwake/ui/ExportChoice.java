@@ -10,18 +10,18 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Requests;
-import org.spanwake.engine.internal.export.ExportFormat;
-import org.spanwake.engine.internal.export.ExportJob;
-import org.spanwake.engine.internal.export.Format;
-import org.spanwake.engine.internal.export.HtmlReport;
-import org.spanwake.engine.internal.export.OutputFile;
-import org.spanwake.engine.internal.export.SummaryExport;
-import org.spanwake.engine.internal.findings.Finding;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.summary.Summarizer;
-import org.spanwake.engine.internal.summary.Summary;
-import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.sync.TraceId;
+import org.spanwake.engine.internal.analysis.findings.Finding;
+import org.spanwake.engine.internal.analysis.summary.Summarizer;
+import org.spanwake.engine.internal.analysis.summary.Summary;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.model.spans.TraceId;
+import org.spanwake.engine.internal.output.Format;
+import org.spanwake.engine.internal.output.OutputFile;
+import org.spanwake.engine.internal.output.report.HtmlReport;
+import org.spanwake.engine.internal.output.tables.SummaryOutput;
+import org.spanwake.engine.internal.output.traces.ExportFormat;
+import org.spanwake.engine.internal.output.traces.ExportJob;
 import org.spanwake.engine.internal.text.Words;
 
 /** Something that the export wizard can write, as the command line would. */
@@ -63,7 +63,7 @@ record ExportChoice(String title, String extension, Action action) {
         return new ExportChoice(format.name(), Words.id(format), (subject, file, progress) -> {
             Summary summary = subject.summary(progress);
             OutputFile.write(
-                    file, out -> SummaryExport.write(summary, subject.findings(summary, progress), format, out));
+                    file, out -> SummaryOutput.write(summary, subject.findings(summary, progress), format, out));
         });
     }
 

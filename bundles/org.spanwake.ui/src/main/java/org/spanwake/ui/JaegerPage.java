@@ -17,7 +17,7 @@ import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Requests;
 import org.spanwake.core.providers.Availability;
-import org.spanwake.engine.internal.http.Server;
+import org.spanwake.engine.internal.io.HttpEndpoint;
 
 /** Asks for a Jaeger server. The address is remembered for the next time; the header is never stored. */
 @SuppressWarnings("NullAway.Init") // createControl sets the controls
@@ -47,7 +47,7 @@ final class JaegerPage extends WizardPage {
         header = field(form, "H&eader (optional, not saved):", SWT.PASSWORD, "Authorization: Bearer TOKEN");
         new Label(form, SWT.NONE).setText("&Time-out in seconds:");
         seconds = new Spinner(form, SWT.BORDER);
-        seconds.setValues((int) Server.DEFAULT_TIMEOUT.toSeconds(), 1, MOST_SECONDS, 0, 1, 10);
+        seconds.setValues((int) HttpEndpoint.DEFAULT_TIMEOUT.toSeconds(), 1, MOST_SECONDS, 0, 1, 10);
         address.setText(preferences.get(ADDRESS, ""));
         List.of(address, header).forEach(text -> text.addListener(SWT.Modify, event -> validate()));
         validate();
@@ -75,8 +75,8 @@ final class JaegerPage extends WizardPage {
         setPageComplete(problem == null && !address.getText().isBlank());
     }
 
-    Server server() {
-        return new Server(address.getText(), header.getText(), Duration.ofSeconds(seconds.getSelection()));
+    HttpEndpoint server() {
+        return new HttpEndpoint(address.getText(), header.getText(), Duration.ofSeconds(seconds.getSelection()));
     }
 
     void rememberAddress() {

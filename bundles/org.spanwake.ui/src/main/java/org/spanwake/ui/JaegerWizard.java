@@ -11,8 +11,8 @@ import org.eclipse.tracecompass.tmf.ui.project.model.TmfProjectRegistry;
 import org.eclipse.ui.IImportWizard;
 import org.eclipse.ui.IWorkbench;
 import org.spanwake.core.SpanFiles;
-import org.spanwake.engine.internal.spanfile.JaegerServer;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.io.HttpEndpoint;
+import org.spanwake.engine.internal.model.spans.Spans;
 
 /** File &gt; Fetch Spans from Jaeger: fetches the active recording's traces, and analyses it again with them. */
 public final class JaegerWizard extends Wizard implements IImportWizard {
@@ -33,7 +33,7 @@ public final class JaegerWizard extends Wizard implements IImportWizard {
     public boolean performFinish() {
         ITmfTrace trace = requireNonNull(page.trace());
         Spans spans = requireNonNull(page.requests()).spans();
-        JaegerServer server = new JaegerServer(page.server());
+        HttpEndpoint server = page.server();
         if (!Background.run(page, progress -> SpanFiles.fetch(trace, spans, server, progress))) {
             return false;
         }

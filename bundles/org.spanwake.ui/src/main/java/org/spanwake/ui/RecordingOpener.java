@@ -12,7 +12,7 @@ import org.eclipse.tracecompass.tmf.ui.project.model.TmfExperimentElement;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfOpenTraceHelper;
 import org.eclipse.ui.IWorkbench;
 import org.eclipse.ui.IWorkbenchWindow;
-import org.spanwake.engine.internal.recording.RecordingException;
+import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.ui.views.PathSummaryView;
 
 /** Opens session folders as one experiment, in the Requests perspective. */
@@ -27,8 +27,8 @@ public final class RecordingOpener {
                 TmfExperimentElement experiment = ExperimentBuilder.build(folders, monitor);
                 display.asyncExec(() -> show(window, experiment));
             } catch (IOException e) {
-                display.asyncExec(() ->
-                        MessageDialog.openError(window.getShell(), "Open Recording", RecordingException.describe(e)));
+                display.asyncExec(
+                        () -> MessageDialog.openError(window.getShell(), "Open Recording", InputException.describe(e)));
             }
         });
         job.schedule();

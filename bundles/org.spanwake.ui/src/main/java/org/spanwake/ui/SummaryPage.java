@@ -21,11 +21,11 @@ import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Requests;
 import org.spanwake.core.providers.Availability;
-import org.spanwake.engine.internal.export.OutputFile;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.output.OutputFile;
 import org.spanwake.engine.internal.text.Words;
-import org.spanwake.ui.views.Follower;
 import org.spanwake.ui.views.RequestSelection;
+import org.spanwake.ui.views.ViewUpdater;
 
 /** Asks which requests to export, in which format, and to where. */
 @SuppressWarnings("NullAway.Init") // createControl sets the controls
@@ -47,7 +47,7 @@ final class SummaryPage extends WizardPage {
     private static int[] selectedRoots(ITmfTrace trace, Requests requests) {
         RequestSelection selection = RequestSelection.of(requests);
         int[] picked = selection.picked();
-        long[] times = Follower.selectedTimes(trace);
+        long[] times = ViewUpdater.selectedTimes(trace);
         boolean one = selection.span() != Spans.NONE;
         if (picked != null) {
             return picked;

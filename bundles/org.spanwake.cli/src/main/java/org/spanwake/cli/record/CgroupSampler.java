@@ -16,7 +16,7 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.apache.commons.csv.CSVFormat;
 import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.export.OutputFile;
+import org.spanwake.engine.internal.output.OutputFile;
 
 /**
  * Samples CPU and memory limits for cgroups.csv. The kernel's trace covers all processes, so this covers every group

@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import org.spanwake.engine.internal.recording.HowToRecord;
-import org.spanwake.engine.internal.recording.Need;
+import org.spanwake.engine.internal.model.Capability;
+import org.spanwake.engine.internal.model.LttngCommands;
 
 /** The arguments of each {@code lttng} command of a recording. Every one names its session. */
 final class Plan {
@@ -59,8 +59,8 @@ final class Plan {
         // Sync events are fewer than the kernel's, so their ring reaches back at least as far.
         long userBuffer = Math.max(LEAST_BUFFER, kernelBuffer / 4);
         commands.add(channel("-u", JAVA_CHANNEL, userBuffer));
-        commands.add(in("enable-event", "-j", HowToRecord.SYNC_LOGGER));
-        commands.add(in("enable-event", "-j", HowToRecord.JAEGER_LOGGER));
+        commands.add(in("enable-event", "-j", LttngCommands.SYNC_LOGGER));
+        commands.add(in("enable-event", "-j", LttngCommands.JAEGER_LOGGER));
         commands.add(channel("-u", "ust", userBuffer));
         commands.add(in("enable-event", "-u", "-c", "ust", "jaeger_ust:*"));
         commands.add(in("add-context", "-u", "-t", "vpid", "-t", "vtid", "-t", "procname", "-t", "pid_ns"));
@@ -83,10 +83,10 @@ final class Plan {
     private String kernelEvents() {
         Set<String> events = new TreeSet<>(List.of((STATE_DUMP + "," + RECLAIM).split(",")));
         Stream.concat(
-                        Stream.of(Need.values())
-                                .filter(need -> need != Need.STATE_DUMP
-                                        && !need.events().startsWith("--"))
-                                .map(Need::events),
+                        Stream.of(Capability.values())
+                                .filter(need -> need != Capability.STATE_DUMP
+                                        && !LttngCommands.events(need).startsWith("--"))
+                                .map(LttngCommands::events),
                         options.profiles().stream().map(profile -> profile.events))
                 .forEach(names -> events.addAll(List.of(names.split(","))));
         return String.join(",", events);
@@ -150,8 +150,8 @@ final class Plan {
                 // As a rule of the jul type, LTTng 2.13 could not remove it again.
                 "--type=user",
                 "--name=lttng_jul:event",
-                "--filter=long_millis > " + flight.slow().toNanos() + " && logger_name == \"" + HowToRecord.SYNC_LOGGER
-                        + '"',
+                "--filter=long_millis > " + flight.slow().toNanos() + " && logger_name == \""
+                        + LttngCommands.SYNC_LOGGER + '"',
                 "--action=snapshot-session",
                 bell(),
                 "--rate-policy=once-after:1");

@@ -36,8 +36,8 @@ import org.spanwake.core.Requests;
 import org.spanwake.core.providers.Availability;
 import org.spanwake.core.providers.PathSummary;
 import org.spanwake.core.providers.RequestTimelineDataProvider;
-import org.spanwake.engine.internal.hosts.ClockCorrection;
-import org.spanwake.engine.internal.recording.Folders;
+import org.spanwake.engine.internal.model.ClockCorrection;
+import org.spanwake.engine.internal.source.folders.Folders;
 
 class AnalysisModuleTest {
     private TmfExperiment experiment;

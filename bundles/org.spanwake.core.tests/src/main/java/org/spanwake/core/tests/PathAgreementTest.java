@@ -22,13 +22,12 @@ import org.eclipse.tracecompass.lttng2.kernel.core.trace.LttngKernelTrace;
 import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
 import org.eclipse.tracecompass.tmf.ctf.core.event.CtfTmfEvent;
 import org.junit.jupiter.api.Test;
-import org.spanwake.engine.internal.analysis.Analyzer;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.State;
-import org.spanwake.engine.internal.path.PathWalker;
-import org.spanwake.engine.internal.recording.Progress;
-import org.spanwake.engine.internal.recording.Recording;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.path.PathCursor;
+import org.spanwake.engine.internal.pipeline.Pipeline;
 import org.spanwake.engine.internal.text.Words;
 
 /**
@@ -62,8 +61,8 @@ class PathAgreementTest {
 
     private static void compare(Path folder, double leastSame) throws Exception {
         MergedGraph ours;
-        try (Recording recording = Recording.open(List.of(folder))) {
-            ours = Analyzer.analyzeAsIs(recording, Progress.NONE).graph();
+        try (Pipeline pipeline = new Pipeline(List.of(folder), Progress.NONE)) {
+            ours = pipeline.analysisOfTraces().graph();
         }
         LttngKernelTrace trace = new LttngKernelTrace();
         trace.initTrace(null, folder.toString(), CtfTmfEvent.class);
@@ -85,8 +84,8 @@ class PathAgreementTest {
             if (lanes.getOrDefault(tid, List.of()).size() == 1) {
                 for (Edge edge :
                         edges(new CriticalPathAlgorithmBounded(theirs).compute(theirs.getHead(worker), null))) {
-                    for (PathWalker piece =
-                                    new PathWalker(ours).walk(lanes.get(tid).get(0), edge.from(), edge.to());
+                    for (PathCursor piece =
+                                    new PathCursor(ours).walk(lanes.get(tid).get(0), edge.from(), edge.to());
                             piece.next(); ) {
                         kinds.merge(kind(edge, piece, facts), piece.duration(), Long::sum);
                     }
@@ -128,7 +127,7 @@ class PathAgreementTest {
         return edges;
     }
 
-    private static String kind(Edge edge, PathWalker ours, SchedulerFacts facts) {
+    private static String kind(Edge edge, PathCursor ours, SchedulerFacts facts) {
         String theirs = edge.type().name();
         long time = ours.start();
         boolean sameThread = ours.lane().thread().tid() == edge.tid();

@@ -42,7 +42,7 @@ import org.spanwake.ctf.Field;
 import org.spanwake.ctf.Selection;
 import org.spanwake.ctf.model.EventClass;
 import org.spanwake.ctf.model.FieldClass;
-import org.spanwake.engine.internal.recording.Folders;
+import org.spanwake.engine.internal.source.folders.Folders;
 
 /** Our reader against babeltrace2's event counts and against every value that Trace Compass's reader gives. */
 class ReaderAgreementTest {

@@ -3,8 +3,8 @@ package org.spanwake.core.providers;
 import java.util.ArrayList;
 import java.util.List;
 import org.spanwake.engine.internal.graph.State;
-import org.spanwake.engine.internal.path.PathWalker;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.path.PathCursor;
 
 /**
  * Turns the pieces of a path into no more bars than there are pixels. Like pieces are joined, and where several share a
@@ -22,7 +22,7 @@ final class Bars {
     }
 
     /** With {@code byThread}, a bar ends where the path changes thread, and shows that thread's state and owner. */
-    static List<Bar> of(PathWalker piece, int span, Query query, boolean byThread) {
+    static List<Bar> of(PathCursor piece, int span, Query query, boolean byThread) {
         Bars bars = new Bars(query);
         for (piece.walk(span, query.from(), Math.max(query.to(), query.to() + 1)); piece.next(); ) {
 

@@ -16,8 +16,8 @@ import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphRowModel;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphState;
 import org.spanwake.core.CallDetails;
 import org.spanwake.core.Requests;
-import org.spanwake.engine.internal.calls.SpanCalls;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.analysis.syscalls.SpanSyscalls;
+import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.text.Words;
 
 /** The timeline's rows of a span's system calls: one of them all, and below it one for each name. */
@@ -60,10 +60,10 @@ public final class CallRows {
     }
 
     /** The calls of each row: all, and then by name in the order in which the names first occur. */
-    private List<List<SpanCalls.Stored>> groups(int span) {
-        List<SpanCalls.Stored> all = details.of(span);
-        Map<String, List<SpanCalls.Stored>> byName = all.stream()
-                .collect(Collectors.groupingBy(SpanCalls.Stored::name, LinkedHashMap::new, Collectors.toList()));
+    private List<List<SpanSyscalls.Stored>> groups(int span) {
+        List<SpanSyscalls.Stored> all = details.of(span);
+        Map<String, List<SpanSyscalls.Stored>> byName = all.stream()
+                .collect(Collectors.groupingBy(SpanSyscalls.Stored::name, LinkedHashMap::new, Collectors.toList()));
         return Stream.concat(Stream.of(all), byName.values().stream())
                 .limit(ROWS_PER_SPAN)
                 .toList();
@@ -72,7 +72,7 @@ public final class CallRows {
     List<TimeGraphEntryModel> entries(int span) {
         long top = FIRST_ID + (long) span * ROWS_PER_SPAN;
         List<TimeGraphEntryModel> entries = new ArrayList<>();
-        for (List<SpanCalls.Stored> calls : groups(span)) {
+        for (List<SpanSyscalls.Stored> calls : groups(span)) {
             String name;
             if (entries.isEmpty()) {
                 name = (calls.size() < details.count(span) ? "Longest " + Words.number(calls.size()) + " of " : "")
@@ -94,14 +94,14 @@ public final class CallRows {
                             requests.spans().start(span),
                             calls.isEmpty() ? Long.MAX_VALUE : calls.get(0).start()),
                     calls.stream()
-                            .mapToLong(SpanCalls.Stored::end)
+                            .mapToLong(SpanSyscalls.Stored::end)
                             .reduce(requests.spans().end(span), Math::max)));
         }
         return entries;
     }
 
-    private List<SpanCalls.Stored> calls(long entry) {
-        List<List<SpanCalls.Stored>> groups = groups(spanOf(requests, entry));
+    private List<SpanSyscalls.Stored> calls(long entry) {
+        List<List<SpanSyscalls.Stored>> groups = groups(spanOf(requests, entry));
         int row = (int) ((entry - FIRST_ID) % ROWS_PER_SPAN);
         return row < groups.size() ? groups.get(row) : List.of();
     }
@@ -112,7 +112,7 @@ public final class CallRows {
         List<ITimeGraphState> states = new ArrayList<>();
         long drawnUntil = Long.MIN_VALUE;
         long free = Long.MIN_VALUE;
-        for (SpanCalls.Stored call : calls(entry)) {
+        for (SpanSyscalls.Stored call : calls(entry)) {
             if (call.end() >= Math.max(query.from(), free) && call.start() <= query.to()) {
                 long start = Math.max(call.start(), drawnUntil);
                 String label = ((named ? call.name() + " " : "") + call.file()).strip();
@@ -138,7 +138,9 @@ public final class CallRows {
                     lines.put("Arguments", call.arguments());
                     lines.put("Result", call.outcome());
                     lines.put("File", call.file());
-                    lines.put("Thread", call.thread() + " (tid " + call.tid() + ")");
+                    lines.put(
+                            "Thread",
+                            call.caller().name() + " (tid " + call.caller().tid() + ")");
                     lines.put("Data quality", call.quality());
                 });
         lines.values().removeIf(String::isEmpty);

@@ -19,8 +19,8 @@ import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphState;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.spanwake.core.Requests;
 import org.spanwake.engine.internal.graph.Lane;
-import org.spanwake.engine.internal.path.PathWalker;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.text.Words;
 
 /**
@@ -63,7 +63,7 @@ public final class CriticalPathDataProvider extends PathDataProvider {
 
     private static List<Stay> stays(Requests requests, int span) {
         List<Stay> stays = new ArrayList<>();
-        for (PathWalker piece = new PathWalker(requests.graph()).walk(span); piece.next(); ) {
+        for (PathCursor piece = new PathCursor(requests.graph()).walk(span); piece.next(); ) {
             if (!piece.hasLane()) {
                 continue;
             }
@@ -126,7 +126,7 @@ public final class CriticalPathDataProvider extends PathDataProvider {
     @Override
     List<ITimeGraphRowModel> rows(Requests requests, Query query) {
         int span = query.selected(requests);
-        PathWalker walker = new PathWalker(requests.graph());
+        PathCursor walker = new PathCursor(requests.graph());
         List<Bars.Bar> bars = span == Spans.NONE ? List.of() : Bars.of(walker, span, query, true);
         List<ITimeGraphRowModel> rows = new ArrayList<>();
         for (long entry : query.items()) {
@@ -162,7 +162,7 @@ public final class CriticalPathDataProvider extends PathDataProvider {
     List<ITimeGraphArrow> arrows(Requests requests, Query query) {
         int span = query.selected(requests);
         List<Bars.Bar> bars =
-                span == Spans.NONE ? List.of() : Bars.of(new PathWalker(requests.graph()), span, query, true);
+                span == Spans.NONE ? List.of() : Bars.of(new PathCursor(requests.graph()), span, query, true);
         return IntStream.range(1, bars.size())
                 .filter(i -> bars.get(i - 1).lane() != bars.get(i).lane())
                 .filter(i -> bars.get(i - 1).lane() >= 0 && bars.get(i).lane() >= 0)
@@ -174,7 +174,7 @@ public final class CriticalPathDataProvider extends PathDataProvider {
     @Override
     Map<String, String> tooltip(Requests requests, Query query, long entry) {
         int span = query.selected(requests);
-        PathWalker piece = new PathWalker(requests.graph());
+        PathCursor piece = new PathCursor(requests.graph());
         if (span == Spans.NONE
                 || !piece.walk(span, query.from(), query.from() + 1).next()
                 || !piece.hasLane()) {

@@ -6,8 +6,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.RequestSegment;
 import org.spanwake.core.Requests;
-import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.path.Cause;
+import org.spanwake.engine.internal.store.Sorted;
 
 /** The durations of some requests on a logarithmic scale, against time and as a histogram. */
 public final class LatencyChart {

@@ -6,8 +6,8 @@ import java.util.Map;
 import org.eclipse.tracecompass.tmf.core.model.OutputElementStyle;
 import org.eclipse.tracecompass.tmf.core.model.OutputStyleModel;
 import org.eclipse.tracecompass.tmf.core.model.StyleProperties;
-import org.spanwake.engine.internal.export.Colours;
 import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.output.Colours;
 import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.text.Words;
 

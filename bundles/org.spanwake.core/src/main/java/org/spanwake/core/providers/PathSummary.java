@@ -14,12 +14,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.RequestSegment;
 import org.spanwake.core.Requests;
-import org.spanwake.core.Sums;
-import org.spanwake.engine.internal.column.Sorted;
+import org.spanwake.engine.internal.analysis.summary.LatencyBands;
+import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.path.Cause;
-import org.spanwake.engine.internal.summary.Bands;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.text.Words;
+import org.spanwake.engine.internal.totals.RequestTable;
 
 /**
  * The time of some requests by cause, by thread and by blocking request, for two groups side by side.
@@ -44,7 +44,7 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
             int request) {}
 
     private interface RowMaker {
-        Row of(String name, ToLongFunction<Sums> amount, @Nullable Palette look, int request);
+        Row of(String name, ToLongFunction<RequestTable.Sum> amount, @Nullable Palette look, int request);
     }
 
     /** A way of splitting the time. */
@@ -53,7 +53,7 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
     /** One request beside the typical ones of its operation. */
     public static PathSummary ofRequest(Requests requests, int span) {
         RequestSegment request = requests.request(span);
-        Sums own = new Sums(List.of(request));
+        RequestTable.Sum own = requests.sum(List.of(request), rank -> true);
         return of(
                 requests,
                 requests.labelWithId(request.root()),
@@ -69,23 +69,28 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
                 .filter(RequestSegment::isWhole)
                 .filter(wanted)
                 .toList();
-        Bands bands = new Bands(all.size());
+        LatencyBands bands = new LatencyBands(all.size());
         return of(
                 requests,
                 title + ": " + Words.count(all.size(), "request"),
                 "Slow",
-                new Sums(all),
-                Sums.of(all, bands::isSlow),
-                Sums.of(all, bands::isTypical));
+                requests.sum(all, rank -> true),
+                requests.sum(all, bands::isSlow),
+                requests.sum(all, bands::isTypical));
     }
 
     private static PathSummary of(
-            Requests requests, String title, String focusTitle, Sums all, Sums focus, Sums typical) {
+            Requests requests,
+            String title,
+            String focusTitle,
+            RequestTable.Sum all,
+            RequestTable.Sum focus,
+            RequestTable.Sum typical) {
         RowMaker row = (name, amount, look, request) -> new Row(
                 name,
                 amount.applyAsLong(all),
-                focus.each(amount.applyAsLong(focus)),
-                typical.each(amount.applyAsLong(typical)),
+                focus.meanPerRequest(amount.applyAsLong(focus)),
+                typical.meanPerRequest(amount.applyAsLong(typical)),
                 look,
                 request);
         List<Row> causes = Cause.ALL.stream()
@@ -103,18 +108,18 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
                                 rows(
                                         row,
                                         all,
-                                        Sums::byLane,
+                                        RequestTable.Sum::byLane,
                                         lane -> requests.label(requests.graph().lane(lane)),
                                         lane -> Spans.NONE)),
                         new Group(
                                 "By blocking request",
-                                rows(row, all, Sums::byBlocker, requests::labelWithId, root -> root))));
+                                rows(row, all, RequestTable.Sum::byBlocker, requests::labelWithId, root -> root))));
     }
 
     private static List<Row> rows(
             RowMaker row,
-            Sums all,
-            Function<Sums, IntLongHashMap> amounts,
+            RequestTable.Sum all,
+            Function<RequestTable.Sum, IntLongHashMap> amounts,
             IntFunction<String> name,
             IntUnaryOperator request) {
         IntLongHashMap totals = amounts.apply(all);
@@ -122,7 +127,7 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
         List<Row> rows = new ArrayList<>();
         for (int i = 0; i < Math.min(largest.length, MOST_ROWS + 1); i++) {
             int[] keys = Arrays.copyOfRange(largest, i, i < MOST_ROWS ? i + 1 : largest.length);
-            ToLongFunction<Sums> sum = sums ->
+            ToLongFunction<RequestTable.Sum> sum = sums ->
                     IntStream.of(keys).mapToLong(amounts.apply(sums)::get).sum();
             rows.add(
                     keys.length == 1

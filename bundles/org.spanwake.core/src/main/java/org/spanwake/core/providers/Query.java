@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.eclipse.tracecompass.tmf.core.dataprovider.DataProviderParameterUtils;
 import org.spanwake.core.Requests;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.model.spans.Spans;
 
 /**
  * The parameters of a request to a provider.

@@ -23,10 +23,10 @@ import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphRowModel;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphState;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.spanwake.core.Requests;
-import org.spanwake.engine.internal.column.Sorted;
 import org.spanwake.engine.internal.graph.Lane;
-import org.spanwake.engine.internal.path.PathWalker;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.path.PathCursor;
+import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.text.Words;
 
 /** A tree of spans for each request in a time range, with their states and arrows to the requests that block them. */
@@ -124,7 +124,7 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
 
     @Override
     List<ITimeGraphRowModel> rows(Requests requests, Query query) {
-        PathWalker walker = new PathWalker(requests.graph());
+        PathCursor walker = new PathCursor(requests.graph());
         List<ITimeGraphRowModel> rows = new ArrayList<>();
         for (int span : query.spans(DataProviderParameterUtils.REQUESTED_ITEMS_KEY, requests)) {
             List<ITimeGraphState> states = new ArrayList<>();
@@ -147,7 +147,7 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
     /** An arrow starts on the innermost span of the thread that waits, where a wait behind one span begins. */
     @Override
     List<ITimeGraphArrow> arrows(Requests requests, Query query) {
-        PathWalker walker = new PathWalker(requests.graph());
+        PathCursor walker = new PathCursor(requests.graph());
         Set<Integer> shown = new LinkedHashSet<>(shown(requests, query, candidates(requests, query)));
         List<ITimeGraphArrow> arrows = new ArrayList<>();
         for (int span : shown) {

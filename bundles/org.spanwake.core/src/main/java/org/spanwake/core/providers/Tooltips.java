@@ -6,10 +6,10 @@ import java.util.Map;
 import org.spanwake.core.Requests;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.path.PathSegments;
 import org.spanwake.engine.internal.path.Reason;
 import org.spanwake.engine.internal.path.Segment;
-import org.spanwake.engine.internal.path.Segments;
-import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
 
 /** What a tooltip says of a span at one instant. */
@@ -21,7 +21,7 @@ final class Tooltips {
     static Map<String, String> of(Requests requests, int span, long time) {
         Spans spans = requests.spans();
         Map<String, String> lines = new LinkedHashMap<>();
-        for (Segment segment : new Segments(requests.graph()).of(span, time, time + 1)) {
+        for (Segment segment : new PathSegments(requests.graph()).of(span, time, time + 1)) {
             lines.put(
                     "Cause",
                     Palette.of(segment.cause()).title()
@@ -66,7 +66,7 @@ final class Tooltips {
                 .sorted(Comparator.comparingLong(Spans.Log::time))
                 .forEach(log -> lines.put("Log at +" + Words.duration(log.time() - spans.start(span)), log.text()));
         lines.put("Trace id", spans.traceId(span));
-        lines.put("Data quality", requests.totals(span).quality());
+        lines.put("Data quality", requests.totals(span).quality(spans, span));
         lines.values().removeIf(String::isEmpty);
         lines.replaceAll((name, text) -> Words.printable(text));
         return lines;

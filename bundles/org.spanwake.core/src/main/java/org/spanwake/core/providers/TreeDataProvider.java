@@ -14,8 +14,8 @@ import org.eclipse.tracecompass.tmf.core.response.TmfModelResponse;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Requests;
-import org.spanwake.engine.internal.findings.Finding;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.analysis.findings.Finding;
+import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.text.Words;
 
 /** A provider of a tree of text, for front ends other than our views. */

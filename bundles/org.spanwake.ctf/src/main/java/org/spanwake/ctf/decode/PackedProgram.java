@@ -45,7 +45,7 @@ public final class PackedProgram {
      *
      * @return the position in the window after the event, or -1 if it gave up
      */
-    int run(Window window, int start, long[] out, int first) {
+    int run(PacketBuffer window, int start, long[] out, int first) {
         int last = window.bits - fixedBits;
         if (start > last) {
             return -1;
@@ -61,7 +61,7 @@ public final class PackedProgram {
             if (form >= ARRAY) {
                 out[slot] = Slots.range(window.origin + at, form - ARRAY);
             } else if (form != STRING) {
-                long top = Window.read(in, at) << form;
+                long top = PacketBuffer.read(in, at) << form;
                 out[slot] = form >= SIGNED ? top >> form : top >>> form;
             } else {
                 int end = nullFrom(in, at, last);
@@ -77,7 +77,7 @@ public final class PackedProgram {
 
     private static int nullFrom(long[] in, int from, int before) {
         for (int at = from; at < before - Long.SIZE; at += Long.SIZE) {
-            int length = Bits.bytesBeforeNull(Window.read(in, at));
+            int length = Bits.bytesBeforeNull(PacketBuffer.read(in, at));
             if (length < Long.BYTES) {
                 return at + length * Byte.SIZE;
             }

@@ -26,7 +26,7 @@ record ShortHeader(int alignment, int idBits, long highestId, int clockOffset, i
                 || !(form.members().get(0).type() instanceof FieldClass.Int clock && isPlain(clock, Role.CLOCK))) {
             return null;
         }
-        List<FieldClass.Range> ids = Emitter.ranges(variant.options().get(0), members.get(0));
+        List<FieldClass.Range> ids = ProgramCompiler.ranges(variant.options().get(0), members.get(0));
         int offset = (id.bits() + form.alignment() - 1) & -form.alignment();
         return ids.size() == 1
                         && ids.get(0).low() == 0

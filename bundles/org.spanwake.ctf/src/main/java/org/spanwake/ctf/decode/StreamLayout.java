@@ -45,7 +45,7 @@ public final class StreamLayout {
                 node.registers.add(registers++);
             }
         });
-        Program program = new Emitter(registers).emit(List.of(root));
+        Program program = new ProgramCompiler(registers).emit(List.of(root));
         registers = program.registers;
         return program;
     }
@@ -82,7 +82,7 @@ public final class StreamLayout {
         FieldNode common = FieldNode.expand(Scope.COMMON_CONTEXT, type.commonContext(), all);
         FieldNode specific = FieldNode.expand(Scope.SPECIFIC_CONTEXT, type.specificContext(), all);
         FieldNode payload = FieldNode.expand(Scope.PAYLOAD, type.payload(), all);
-        Emitter emitter = new Emitter(registers + paths.size());
+        ProgramCompiler emitter = new ProgramCompiler(registers + paths.size());
         boolean anyAbsent = false;
         for (int slot = 0; slot < paths.size(); slot++) {
             String path = paths.get(slot);

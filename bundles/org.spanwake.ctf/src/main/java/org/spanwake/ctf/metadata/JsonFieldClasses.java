@@ -136,11 +136,11 @@ final class JsonFieldClasses {
         for (Object range : owner.list("selector-field-ranges")) {
             if (!(range instanceof List<?> pair
                     && pair.size() == 2
-                    && pair.get(0) instanceof Long low
-                    && pair.get(1) instanceof Long high)) {
+                    && pair.get(0) instanceof Number low
+                    && pair.get(1) instanceof Number high)) {
                 throw new MetadataException(range + " is not a range");
             }
-            ranges.add(new FieldClass.Range(low, high));
+            ranges.add(new FieldClass.Range(low.longValue(), high.longValue()));
         }
         return ranges;
     }
@@ -150,7 +150,7 @@ final class JsonFieldClasses {
         List<String> path = new ArrayList<>();
         int up = 0;
         for (Object step : location.list("path")) {
-            if (step != JsonObject.NULL) {
+            if (step != null) {
                 path.add(step.toString());
             } else if (path.isEmpty()) {
                 up++;

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
-import org.spanwake.emitter.internal.Annex;
+import org.spanwake.emitter.internal.InjectingClassLoader;
 import org.spanwake.emitter.internal.Notice;
 import org.spanwake.emitter.internal.Probe;
 import org.spanwake.emitter.internal.Sync;
@@ -22,11 +22,11 @@ public final class Hooks {
             boolean jaeger = type.getName().startsWith("io.jaegertracing.");
             String name = jaeger ? "org.spanwake.emitter.jaeger.JaegerProbe" : "org.spanwake.emitter.otel.OtelProbe";
             try {
-                Probe probe = (Probe)
-                        new Annex(new URL[0], type.getClassLoader(), name.substring(0, name.lastIndexOf('.') + 1))
-                                .loadClass(name)
-                                .getConstructor()
-                                .newInstance();
+                Probe probe = (Probe) new InjectingClassLoader(
+                                new URL[0], type.getClassLoader(), name.substring(0, name.lastIndexOf('.') + 1))
+                        .loadClass(name)
+                        .getConstructor()
+                        .newInstance();
                 SCOPED.add(new WeakReference<>(probe));
                 return probe;
             } catch (ReflectiveOperationException | LinkageError e) {

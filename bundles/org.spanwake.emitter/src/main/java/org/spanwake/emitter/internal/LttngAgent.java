@@ -32,7 +32,7 @@ final class LttngAgent {
         URL[] jars = {find(JARS[0]).toURI().toURL(), find(JARS[1]).toURI().toURL()};
         File library = find(LIBRARY);
         ClassLoader platform = ClassLoader.getSystemClassLoader().getParent();
-        ClassLoader lttng = new Annex(jars, platform, NativeLoader.class.getName());
+        ClassLoader lttng = new InjectingClassLoader(jars, platform, NativeLoader.class.getName());
         try {
             lttng.loadClass(JUL + "LttngJulApi");
         } catch (UnsupportedClassVersionError e) {

@@ -46,7 +46,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.spanwake.core.Requests;
 import org.spanwake.core.tests.Recordings;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.ui.RecordingOpener;
 import org.spanwake.ui.views.PathView;
 import org.spanwake.ui.views.RequestSelection;

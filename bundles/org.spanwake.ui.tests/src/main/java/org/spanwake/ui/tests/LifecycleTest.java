@@ -16,8 +16,8 @@ import org.junit.jupiter.api.Test;
 import org.spanwake.core.Requests;
 import org.spanwake.core.tests.Recordings;
 import org.spanwake.ui.views.CriticalPathView;
-import org.spanwake.ui.views.Follower;
 import org.spanwake.ui.views.RequestSelection;
+import org.spanwake.ui.views.ViewUpdater;
 
 class LifecycleTest extends Bench {
     private TmfExperimentElement element() {
@@ -72,7 +72,7 @@ class LifecycleTest extends Bench {
                 .findFirst()
                 .orElseThrow()
                 .getElementUnderTraceFolder());
-        Follower follower = timeline().follower();
+        ViewUpdater follower = timeline().follower();
         expect(
                 true,
                 () -> follower.message().contains("there is no user-space trace")

@@ -29,8 +29,8 @@ import org.spanwake.core.providers.CriticalPathDataProvider;
 import org.spanwake.core.providers.Query;
 import org.spanwake.core.providers.RequestTimelineDataProvider;
 import org.spanwake.core.providers.TreeDataProvider;
+import org.spanwake.engine.internal.analysis.summary.Operation;
 import org.spanwake.engine.internal.path.Cause;
-import org.spanwake.engine.internal.summary.Operation;
 import org.spanwake.engine.internal.text.Words;
 import org.spanwake.ui.views.FindingsView;
 import org.spanwake.ui.views.LatencyView;
@@ -133,7 +133,7 @@ class OverviewTest extends Bench {
                 List.of(Words.duration(b.all().in(Cause.LOCK))),
                 () -> cells(view.tree(), 0, 3).stream().limit(1).toList());
         assertEquals(
-                Words.duration(b.typical().each(b.typical().in(Cause.LOCK))),
+                Words.duration(b.typical().meanPerRequest(b.typical().in(Cause.LOCK))),
                 cells(view.tree(), 0, 2).get(0));
         choose(view.scope(), "Selected time range");
         long start = requests.spans().start(span(3));

@@ -27,7 +27,7 @@ import org.eclipse.ui.IWorkbenchWizard;
 import org.junit.jupiter.api.Test;
 import org.spanwake.core.Requests;
 import org.spanwake.core.tests.Recordings;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.ui.RecordingOpener;
 import org.spanwake.ui.views.CriticalPathView;
 import org.spanwake.ui.views.RequestSelection;
@@ -120,7 +120,7 @@ class SpanFilesTest extends Bench {
         }
         dialog.close();
         Requests joined = awaitAnalysis(Set.of("gateway", "frontend", "backend"));
-        assertEquals(requests.spans().size(), joined.analysis().join().joined());
+        assertEquals(requests.spans().size(), joined.analysis().join().joined);
         // The other tests open the same experiment.
         Files.delete(Path.of(TmfTraceManager.getSupplementaryFileDir(trace), "spanwake-jaeger.jsonl"));
         forgiveOthersErrors();

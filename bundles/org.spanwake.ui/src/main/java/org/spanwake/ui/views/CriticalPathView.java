@@ -3,7 +3,7 @@ package org.spanwake.ui.views;
 import java.util.List;
 import org.spanwake.core.Requests;
 import org.spanwake.core.providers.CriticalPathDataProvider;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.model.spans.Spans;
 
 /** The selected span's path, thread by thread. */
 public final class CriticalPathView extends PathView {

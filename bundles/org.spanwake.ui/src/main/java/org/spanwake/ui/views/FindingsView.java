@@ -13,8 +13,8 @@ import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.CallsJob;
 import org.spanwake.core.Requests;
-import org.spanwake.engine.internal.findings.Finding;
-import org.spanwake.engine.internal.findings.Findings;
+import org.spanwake.engine.internal.analysis.findings.Finding;
+import org.spanwake.engine.internal.analysis.findings.Findings;
 import org.spanwake.engine.internal.text.Words;
 
 /** What went wrong, in sentences, worst first. A double click shows an example, and each further one the next. */
@@ -64,7 +64,8 @@ public final class FindingsView extends RequestsView {
             follower().with((trace, requests) -> {
                 int current = examples.indexOf(RequestSelection.of(requests).span());
                 boolean inView = current >= 0
-                        && Follower.selectedTimes(trace)[0] == requests.spans().start(examples.get(current));
+                        && ViewUpdater.selectedTimes(trace)[0]
+                                == requests.spans().start(examples.get(current));
                 RequestSelection.reveal(trace, requests, examples.get(inView ? (current + 1) % examples.size() : 0));
             });
         }

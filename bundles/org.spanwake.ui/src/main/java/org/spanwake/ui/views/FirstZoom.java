@@ -12,7 +12,7 @@ import org.eclipse.tracecompass.tmf.core.trace.ITmfContext;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
 import org.spanwake.core.Requests;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.model.spans.Spans;
 
 /** Brings a newly analysed recording to where its requests are, and selects the slowest. */
 final class FirstZoom extends Job {

@@ -23,7 +23,7 @@ import org.spanwake.core.CallDetails;
 import org.spanwake.core.Requests;
 import org.spanwake.core.providers.LatencyChart;
 import org.spanwake.core.providers.Palette;
-import org.spanwake.engine.internal.calls.IoOverTime;
+import org.spanwake.engine.internal.analysis.syscalls.IoOverTime;
 import org.spanwake.engine.internal.text.Words;
 
 /** The I/O on files over time by thread group, below the requests' latency. Dragging picks the requests of a time. */
@@ -67,7 +67,7 @@ public final class IoView extends RequestsView {
     private Label status;
     private ChartCanvas latency;
     private ChartCanvas io;
-    private final Computed<Picture> picture = new Computed<>();
+    private final BackgroundValue<Picture> picture = new BackgroundValue<>();
 
     public IoView() {
         super(ID);
@@ -150,7 +150,7 @@ public final class IoView extends RequestsView {
     }
 
     private void describe(String message) {
-        String shown = Notice.forLabel(message);
+        String shown = NoticeLine.forLabel(message);
         status.setText(shown.lines().findFirst().orElse(""));
         status.setToolTipText(shown);
     }
@@ -182,7 +182,7 @@ public final class IoView extends RequestsView {
     private void shadeWindow(GC gc, Rectangle plot, Picture shown) {
         follower()
                 .with((trace, requests) ->
-                        ChartCanvas.shade(gc, plot, shown.from(), shown.length(), Follower.window(trace)));
+                        ChartCanvas.shade(gc, plot, shown.from(), shown.length(), ViewUpdater.window(trace)));
     }
 
     /** Picks the requests that are under way in part of the time, and whose durations lie in part of the scale. */

@@ -38,7 +38,7 @@ public final class LatencyView extends RequestsView {
     private Button showAll;
     private ChartCanvas scatter;
     private ChartCanvas histogram;
-    private final Computed<Picture> picture = new Computed<>();
+    private final BackgroundValue<Picture> picture = new BackgroundValue<>();
 
     public LatencyView() {
         super(ID);
@@ -138,7 +138,7 @@ public final class LatencyView extends RequestsView {
             labelBelow(gc, plot, 1, "+" + Words.duration(shown.to() - shown.from()));
             follower()
                     .with((trace, requests) ->
-                            shade(gc, plot, shown.from(), shown.to() - shown.from(), Follower.window(trace)));
+                            shade(gc, plot, shown.from(), shown.to() - shown.from(), ViewUpdater.window(trace)));
             paintDots(gc, plot, shown.dots(), DOT, RequestsView::colour);
         }
 

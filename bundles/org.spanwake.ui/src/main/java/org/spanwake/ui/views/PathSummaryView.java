@@ -24,7 +24,7 @@ import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.spanwake.core.Requests;
 import org.spanwake.core.providers.Palette;
 import org.spanwake.core.providers.PathSummary;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.text.Words;
 
 /** Where the time of a request, an operation or a time range went: a bar for slow and for typical, and a tree. */
@@ -38,7 +38,7 @@ public final class PathSummaryView extends RequestsView {
     private Canvas chart;
     private Tree tree;
     private final Map<Palette, Image> swatches = new EnumMap<>(Palette.class);
-    private final Computed<PathSummary> summary = new Computed<>();
+    private final BackgroundValue<PathSummary> summary = new BackgroundValue<>();
 
     public PathSummaryView() {
         super(ID);
@@ -82,7 +82,7 @@ public final class PathSummaryView extends RequestsView {
         RequestSelection selection = RequestSelection.of(requests);
         int chosen = scope.getSelectionIndex();
         String operation = scope.getText();
-        long[] times = chosen == 1 ? Follower.selectedTimes(trace) : new long[2];
+        long[] times = chosen == 1 ? ViewUpdater.selectedTimes(trace) : new long[2];
         boolean one = chosen == 0 && selection.span() != Spans.NONE;
         List<?> key = Arrays.<Object>asList(
                 requests,

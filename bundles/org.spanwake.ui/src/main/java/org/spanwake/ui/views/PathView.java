@@ -24,7 +24,7 @@ import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Requests;
 import org.spanwake.core.providers.Query;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.model.spans.Spans;
 
 /**
  * A time graph whose rows depend on the selection and on the visible range, and are built anew when those change them.
@@ -32,8 +32,8 @@ import org.spanwake.engine.internal.sync.Spans;
 @SuppressWarnings("NullAway.Init") // createPartControl sets the controls
 public abstract class PathView extends BaseDataProviderTimeGraphView {
     private final Object buildLock = new Object();
-    private Notice notice;
-    private Follower follower;
+    private NoticeLine notice;
+    private ViewUpdater follower;
     private volatile Map<String, Object> query = Map.of();
     private volatile List<?> rowsKey = List.of();
     private volatile boolean building;
@@ -79,7 +79,7 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
     /** Called when the rows are those of the selection. */
     void rowsReady(Requests requests) {}
 
-    public Follower follower() {
+    public ViewUpdater follower() {
         return follower;
     }
 
@@ -90,13 +90,13 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
 
     @Override
     public void createPartControl(Composite parent) {
-        notice = new Notice(parent);
+        notice = new NoticeLine(parent);
         super.createPartControl(notice.content());
 
         getTimeGraphViewer()
                 .addTimeEventMenuListener(
                         event -> clickedTime = event.data instanceof ITimeEvent bar ? bar.getTime() : Long.MIN_VALUE);
-        follower = new Follower(notice, () -> {
+        follower = new ViewUpdater(notice, () -> {
             if (follower.requests() == null) {
                 query = Map.of();
                 rowsKey = List.of();
@@ -107,8 +107,8 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
 
     private void update(ITmfTrace trace, Requests requests) {
         RequestSelection selection = RequestSelection.of(requests);
-        long from = Follower.window(trace).getStartTime().toNanos();
-        long to = Follower.window(trace).getEndTime().toNanos();
+        long from = ViewUpdater.window(trace).getStartTime().toNanos();
+        long to = ViewUpdater.window(trace).getEndTime().toNanos();
         notice.show(noticeFor(requests, selection));
         follower.inBackground(
                 () -> {

@@ -17,7 +17,7 @@ import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
 import org.spanwake.core.Requests;
 import org.spanwake.core.providers.CallRows;
 import org.spanwake.core.providers.RequestTimelineDataProvider;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.model.spans.Spans;
 
 /** The requests in the visible time range, or the picked ones, each a tree of spans. */
 public final class RequestTimelineView extends PathView {

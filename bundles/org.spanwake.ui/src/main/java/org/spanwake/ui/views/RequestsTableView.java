@@ -20,7 +20,7 @@ import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.spanwake.core.RequestAspect;
 import org.spanwake.core.RequestSegment;
 import org.spanwake.core.Requests;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.text.Words;
 
 /** A row for each request of the analysis's segment store. Sorting and filtering run in the background. */

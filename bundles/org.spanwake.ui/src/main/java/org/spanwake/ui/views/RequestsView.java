@@ -21,8 +21,8 @@ import org.spanwake.engine.internal.text.Words;
 /** A view of the active recording that is no time graph. */
 @SuppressWarnings("NullAway.Init") // createPartControl sets the controls
 public abstract class RequestsView extends TmfView {
-    private Notice notice;
-    private Follower follower;
+    private NoticeLine notice;
+    private ViewUpdater follower;
 
     RequestsView(String id) {
         super(id);
@@ -39,11 +39,11 @@ public abstract class RequestsView extends TmfView {
     @Override
     public final void createPartControl(Composite parent) {
         super.createPartControl(parent);
-        notice = new Notice(parent);
+        notice = new NoticeLine(parent);
         Composite content = new Composite(notice.content(), SWT.NONE);
         GridLayoutFactory.fillDefaults().spacing(4, 2).applyTo(content);
         createContent(content);
-        follower = new Follower(notice, () -> {
+        follower = new ViewUpdater(notice, () -> {
             content.setVisible(follower.requests() != null);
             if (follower.requests() == null) {
                 clear();
@@ -60,7 +60,7 @@ public abstract class RequestsView extends TmfView {
         notice.show(line);
     }
 
-    public Follower follower() {
+    public ViewUpdater follower() {
         return follower;
     }
 

@@ -26,9 +26,9 @@ import org.eclipse.ui.PartInitException;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Requests;
 import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.path.PathSegments;
 import org.spanwake.engine.internal.path.Segment;
-import org.spanwake.engine.internal.path.Segments;
-import org.spanwake.engine.internal.sync.Spans;
 import org.spanwake.engine.internal.text.Words;
 
 /** What can be done with a span, from any view. */
@@ -48,7 +48,7 @@ public final class SpanMenu {
         this.trace = trace;
         this.requests = requests;
         this.span = span;
-        this.segment = new Segments(requests.graph())
+        this.segment = new PathSegments(requests.graph())
                 .of(span, time, time + 1).stream().findFirst().orElse(null);
     }
 

@@ -1,21 +1,24 @@
 package org.spanwake.engine.internal.analysis;
 
-import java.io.Serializable;
 import java.util.List;
 import org.spanwake.engine.internal.graph.MergedGraph;
-import org.spanwake.engine.internal.hosts.ClockCorrection;
-import org.spanwake.engine.internal.hosts.Host;
-import org.spanwake.engine.internal.recording.Counters;
-import org.spanwake.engine.internal.recording.Need;
-import org.spanwake.engine.internal.spanfile.SpanJoin;
-import org.spanwake.engine.internal.sync.SpanTree;
-import org.spanwake.engine.internal.sync.Spans;
-import org.spanwake.engine.internal.waits.Arrivals;
+import org.spanwake.engine.internal.model.Capability;
+import org.spanwake.engine.internal.model.ClockCorrection;
+import org.spanwake.engine.internal.model.Counters;
+import org.spanwake.engine.internal.model.kernel.Host;
+import org.spanwake.engine.internal.model.spans.SpanJoin;
+import org.spanwake.engine.internal.model.spans.SpanTree;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.store.LongColumn;
 
-/** A recording, analysed. It holds no file open, does not change, and may be read by any thread. */
+/**
+ * An analysed recording. It holds no file open, does not change, and may be read by any thread.
+ *
+ * @param queued for each span, how long its request had waited before it began, in nanoseconds; -1 if that is not known
+ * @param clocks for each host
+ */
 public record Analysis(
-        MergedGraph graph, Arrivals arrivals, List<ClockCorrection> clocks, Counters counters, SpanJoin join)
-        implements Serializable {
+        MergedGraph graph, LongColumn queued, List<ClockCorrection> clocks, Counters counters, SpanJoin join) {
 
     public Spans spans() {
         return graph.spans();
@@ -36,13 +39,13 @@ public record Analysis(
     public List<String> warnings() {
         List<String> warnings = counters.lines();
         for (Host host : tracedHosts()) {
-            if (!host.kernel().has(Need.SWITCHES)) {
+            if (!host.kernel().has(Capability.SWITCHES)) {
                 warnings.add(host.name() + " has no kernel trace with context switches, so its spans are unknown");
                 continue;
             }
-            for (Need need : Need.values()) {
-                if (need.level() == Need.Level.IMPORTANT && !host.kernel().has(need)) {
-                    warnings.add(host.name() + " did not record " + need.title() + ": " + need.cost());
+            for (Capability need : Capability.values()) {
+                if (need.level == Capability.Level.IMPORTANT && !host.kernel().has(need)) {
+                    warnings.add(host.name() + " did not record " + need.title + ": " + need.cost);
                 }
             }
         }

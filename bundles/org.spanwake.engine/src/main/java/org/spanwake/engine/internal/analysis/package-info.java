@@ -1,4 +1,4 @@
-/** Runs the stages from a recording to its merged graph, and says whether a recording is fit for them. */
+/** An analysed recording, and the check of whether it holds what the analysis needs. */
 @NullMarked
 package org.spanwake.engine.internal.analysis;
 

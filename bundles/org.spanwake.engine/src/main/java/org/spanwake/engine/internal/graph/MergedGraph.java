@@ -1,28 +1,28 @@
 package org.spanwake.engine.internal.graph;
 
 import com.carrotsearch.hppc.IntObjectHashMap;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.column.Interner;
-import org.spanwake.engine.internal.hosts.Host;
-import org.spanwake.engine.internal.kernel.KernelProcess;
-import org.spanwake.engine.internal.kernel.KernelThread;
-import org.spanwake.engine.internal.limit.Limit;
-import org.spanwake.engine.internal.spanfile.InferredPaths;
-import org.spanwake.engine.internal.spanfile.SpanJoin;
-import org.spanwake.engine.internal.sync.SpanTree;
-import org.spanwake.engine.internal.sync.Spans;
+import org.spanwake.engine.internal.model.CgroupLog;
+import org.spanwake.engine.internal.model.UnknownReason;
+import org.spanwake.engine.internal.model.kernel.Host;
+import org.spanwake.engine.internal.model.kernel.KernelProcess;
+import org.spanwake.engine.internal.model.kernel.KernelThread;
+import org.spanwake.engine.internal.model.spans.SpanJoin;
+import org.spanwake.engine.internal.model.spans.SpanTree;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.store.Interner;
+import org.spanwake.engine.internal.store.Row;
+import org.spanwake.engine.internal.store.Timeline;
 
 /** The lanes of all threads and locks of a recording. It does not change once built, and any thread may read it. */
-public final class MergedGraph implements Serializable {
-    private static final long serialVersionUID = 1L;
-
+public final class MergedGraph {
     private final Interner<Link> links = new Interner<>();
-    private final Interner<Limit> limits = new Interner<>();
+    private final Interner<CpuLimit> limits = new Interner<>();
     private final List<Host> hosts;
     private final Spans spans;
     private final SpanTree tree;
@@ -34,30 +34,89 @@ public final class MergedGraph implements Serializable {
 
     /** A graph with an empty lane for each thread. */
     public MergedGraph(List<Host> hosts, Spans spans, SpanTree tree, SpanJoin join) {
+        this(hosts, spans, tree, join, null);
+    }
+
+    /** The lanes are those that {@link #save} wrote, if a row is given. */
+    public MergedGraph(List<Host> hosts, Spans spans, SpanTree tree, SpanJoin join, @Nullable Row stored) {
         this.inferred = new InferredPaths(spans, tree, join);
         this.hosts = hosts;
         this.spans = spans;
         this.tree = tree;
         links.id(new Link(Wait.CHILD, "at work"));
         firstLanes = new int[hosts.size()];
-        for (Host host : hosts) {
-            firstLanes[host.index()] = lanes.size();
-            host.kernel().threads().forEach(thread -> addLane(host, thread));
+        for (int host = 1; host < hosts.size(); host++) {
+            firstLanes[host] = firstLanes[host - 1]
+                    + hosts.get(host - 1).kernel().threads().size();
         }
+        if (stored == null) {
+            hosts.forEach(host -> host.kernel().threads().forEach(thread -> addLane(host, thread)));
+        } else {
+            load(stored);
+        }
+    }
+
+    public void save(Row row) {
+        row.putRows("link", links.values(), Link::save);
+        row.putRows(
+                "limit",
+                limits.values(),
+                (limit, to) -> to.put("process", limit.process())
+                        .put("period", limit.period())
+                        .putRows("cgroup", Stream.ofNullable(limit.cgroup()).toList(), CgroupLog.Group::save));
+        row.putRows(
+                "lane",
+                lanes,
+                (lane, to) -> to.put("host", lane.host().index())
+                        .put("thread", lane.isThread() ? lane.thread().index() : -1)
+                        .put("span", lane.routedSpan())
+                        .put("nodes", lane.nodes())
+                        .put(
+                                "partner",
+                                lane.isThread() && isPartner(lane.thread().process())));
+    }
+
+    private void load(Row row) {
+        row.rows("link", Link::load).forEach(links::id);
+        row.rows(
+                "limit",
+                from -> limits.id(new CpuLimit(
+                        from.text("process"),
+                        from.number("period"),
+                        from.rows("cgroup", CgroupLog.Group::load).stream()
+                                .findFirst()
+                                .orElse(null))));
+        row.rows("lane", from -> {
+            Host host = hosts.get(from.integer("host"));
+            KernelThread thread =
+                    from.integer("thread") < 0 ? null : host.kernel().threads().get(from.integer("thread"));
+            if (thread != null && from.flag("partner")) {
+                addPartner(thread.process());
+            }
+            return add(host, thread, from.integer("span"), from.timeline("nodes"));
+        });
     }
 
     /** Lanes must all be added before any is filled, as that is done on several threads. */
     public Lane addLane(Host host, @Nullable KernelThread thread) {
-        Lane lane = new Lane(lanes.size(), host, thread, Spans.NONE);
-        lanes.add(lane);
-        return lane;
+        return add(host, thread, Spans.NONE, noNodes());
     }
 
     public Lane addRoute(int span, Lane home) {
-        Lane route = new Lane(lanes.size(), home.host(), home.thread(), span);
-        lanes.add(route);
-        routes.put(span, route);
-        return route;
+        return add(home.host(), home.thread(), span, noNodes());
+    }
+
+    private static Timeline noNodes() {
+        return new Timeline(State.UNKNOWN.ordinal(), UnknownReason.LOCK_HOLDER.ordinal(), 0);
+    }
+
+    private Lane add(Host host, @Nullable KernelThread thread, int routedSpan, Timeline nodes) {
+        Lane lane = new Lane(lanes.size(), host, thread, routedSpan, nodes);
+        lanes.add(lane);
+        if (routedSpan != Spans.NONE) {
+            routes.put(routedSpan, lane);
+        }
+        return lane;
     }
 
     /** Lanes are built on several threads, so the numbers of links and limits differ from run to run. */
@@ -65,7 +124,7 @@ public final class MergedGraph implements Serializable {
         return links.id(link);
     }
 
-    public synchronized int number(Limit limit) {
+    public synchronized int number(CpuLimit limit) {
         return limits.id(limit);
     }
 
@@ -82,7 +141,7 @@ public final class MergedGraph implements Serializable {
         return links.get(id);
     }
 
-    public Limit limit(int id) {
+    public CpuLimit limit(int id) {
         return limits.get(id);
     }
 
@@ -126,7 +185,7 @@ public final class MergedGraph implements Serializable {
         return route != null ? route : laneOf(span);
     }
 
-    public List<Limit> limits() {
+    public List<CpuLimit> limits() {
         return limits.values();
     }
 

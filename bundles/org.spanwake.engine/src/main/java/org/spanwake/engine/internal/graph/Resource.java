@@ -1,13 +1,11 @@
 package org.spanwake.engine.internal.graph;
 
-import java.io.Serializable;
-
 /**
  * What a wait was for, from the side of the request that waited.
  *
  * @param name tells two resources of one kind apart; empty where the recording cannot
  */
-public record Resource(Kind kind, String name) implements Serializable {
+public record Resource(Kind kind, String name) {
     /** For a step that only passes the request's own work on. */
     public static final Resource NONE = new Resource(Kind.NONE, "");
 

@@ -1,7 +1,4 @@
-/**
- * The merged graph: each thread's states and wait links, stored once however many requests' paths cross them. Depends
- * on the hosts, their kernel histories, spans and CPU limits.
- */
+/** The merged graph: each thread's states and waits, stored once however many paths cross them. */
 @NullMarked
 package org.spanwake.engine.internal.graph;
 

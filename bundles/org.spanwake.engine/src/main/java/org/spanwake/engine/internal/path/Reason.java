@@ -1,9 +1,7 @@
 package org.spanwake.engine.internal.path;
 
-import java.io.Serializable;
-
 /** A kind of delay with its culprit and a detail. {@link Delay} says what those are; either may be empty. */
-public record Reason(Delay delay, String culprit, String detail) implements Serializable {
+public record Reason(Delay delay, String culprit, String detail) {
     /** What someone did who was delayed in this way, as in "while it waited for postgres". */
     public String phrase() {
         return switch (delay) {

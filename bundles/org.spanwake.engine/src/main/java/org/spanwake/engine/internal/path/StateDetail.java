@@ -1,7 +1,7 @@
 package org.spanwake.engine.internal.path;
 
 import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.kernel.Unknown;
+import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.text.Words;
 
 /** Why a segment is in its state. The text is for people, and may change from release to release. */
@@ -92,8 +92,8 @@ public sealed interface StateDetail {
         }
     }
 
-    /** The interrupt is named only for {@link Unknown#OTHER_INTERRUPT}. */
-    record Unexplained(Unknown reason, String interrupt) implements StateDetail {
+    /** The interrupt is named only for {@link UnknownReason#OTHER_INTERRUPT}. */
+    record Unexplained(UnknownReason reason, String interrupt) implements StateDetail {
         @Override
         public String text() {
             return interrupt.isEmpty() ? reason.description() : reason.description() + " " + interrupt;

@@ -1,4 +1,4 @@
-/** Recovers any span's critical path from the merged graph, and answers the reverse question. Depends on the graph. */
+/** Walks a span's critical path through the graph, gives each piece its cause, and adds pieces up. */
 @NullMarked
 package org.spanwake.engine.internal.path;
 

@@ -1,4 +1,4 @@
-/** How figures and text from a trace are written for people. Depends on nothing else of ours. */
+/** Writes durations, sizes and text from a trace for people to read. */
 @NullMarked
 package org.spanwake.engine.internal.text;
 

@@ -1,0 +1,113 @@
+package org.spanwake.engine.internal.analysis.compare;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.spanwake.engine.internal.text.Durations;
+import org.spanwake.engine.internal.text.Words;
+
+/** A condition on a comparison, for CI. One that has nothing to judge fails, so that a typing error cannot pass. */
+public sealed interface Gate {
+    /** A sentence for each breach. */
+    Stream<String> breaches(Comparison comparison);
+
+    /** Something grew significantly: one cause, the latency, or any of them. */
+    record Growth(String cause) implements Gate {
+        private static final String ANY = "any";
+
+        /** @throws IllegalArgumentException with a message for the user */
+        public static Growth parse(String text) {
+            String cause = text.toLowerCase(Locale.ROOT).replace('-', '_');
+            if (text.startsWith(OperationProfile.SPAN_PREFIX)) {
+                return new Growth(text);
+            } else if (!cause.equals(ANY)
+                    && !cause.equals(Comparison.LATENCY)
+                    && !OperationProfile.CAUSES.contains(cause)) {
+                throw new IllegalArgumentException(
+                        "'" + text + "' is none of any, latency, " + String.join(", ", OperationProfile.CAUSES));
+            }
+            return new Growth(cause);
+        }
+
+        @Override
+        public Stream<String> breaches(Comparison comparison) {
+            List<Comparison.Pair> compared = comparison.operations().stream()
+                    .filter(pair -> pair.status() == Comparison.Status.COMPARED)
+                    .toList();
+            boolean basic = cause.equals(ANY) || cause.equals(Comparison.LATENCY);
+            if (compared.isEmpty()) {
+                return Stream.of("no operation has " + Comparison.LEAST_REQUESTS + " requests on both sides, so '"
+                        + cause + "' cannot be judged");
+            } else if (!basic
+                    && Stream.of(comparison.before(), comparison.after())
+                            .flatMap(side -> side.operations().stream())
+                            .anyMatch(profile -> !profile.states(cause))) {
+                return Stream.of("a summary from an earlier release does not state '" + cause + "'; save it again");
+            }
+            return compared.stream()
+                    .flatMap(pair -> pair.changes().stream()
+                            .filter(change -> change.grew() && (cause.equals(ANY) || cause.equals(change.cause())))
+                            .map(change -> pair.label() + ": " + change.cause() + " grew by "
+                                    + Words.duration(change.difference()) + " a request"));
+        }
+    }
+
+    /**
+     * A figure of the second side is above a limit.
+     *
+     * @param operation its name, with or without its service before it; empty for all
+     * @param nanos the limit, or if {@code relative} what may be added to the first side's figure
+     * @param percent what may be added besides
+     */
+    record Threshold(String operation, String figure, boolean relative, long nanos, double percent) implements Gate {
+        private static final Pattern FORM =
+                Pattern.compile("(?:(.+):)?(mean|p50|p95|p99|max)=(\\+)?(\\d+(?:\\.\\d+)?) ?(%|ns|us|ms|s)");
+
+        /** @throws IllegalArgumentException with a message for the user */
+        public static Threshold parse(String text) {
+            Matcher form = FORM.matcher(text);
+            if (!form.matches() || (form.group(3) == null && form.group(5).equals("%"))) {
+                throw new IllegalArgumentException("'" + text + "' is not [OPERATION:]FIGURE=LIMIT, as in"
+                        + " checkout:p95=200ms or p99=+20%. The figures are mean, p50, p95, p99 and max");
+            }
+            boolean percent = form.group(5).equals("%");
+            return new Threshold(
+                    requireNonNullElse(form.group(1), ""),
+                    form.group(2),
+                    form.group(3) != null,
+                    percent ? 0 : Durations.nanos(form.group(4) + form.group(5)),
+                    percent ? Double.parseDouble(form.group(4)) : 0);
+        }
+
+        @Override
+        public Stream<String> breaches(Comparison comparison) {
+            List<Comparison.Pair> judged = comparison.operations().stream()
+                    .filter(pair -> List.of("", pair.operation(), pair.label()).contains(operation))
+                    .filter(pair -> pair.after() != null && (!relative || pair.before() != null))
+                    .toList();
+            if (judged.isEmpty()) {
+                return Stream.of("there is no operation" + (operation.isEmpty() ? "" : " '" + operation + "'")
+                        + (relative
+                                ? " on both sides"
+                                : " in " + comparison.after().label()) + ", so its " + figure
+                        + " cannot be judged");
+            }
+            return judged.stream().flatMap(this::breach);
+        }
+
+        private Stream<String> breach(Comparison.Pair pair) {
+            long value = requireNonNull(pair.after()).figure(figure);
+            long base = relative ? requireNonNull(pair.before()).figure(figure) : 0;
+            long limit = Math.round(base * (1 + percent / 100) + nanos);
+            return value <= limit
+                    ? Stream.empty()
+                    : Stream.of(pair.label() + ": " + figure + " is " + Words.duration(value) + ", above the limit of "
+                            + Words.duration(limit));
+        }
+    }
+}

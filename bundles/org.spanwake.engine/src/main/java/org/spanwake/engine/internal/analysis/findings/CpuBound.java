@@ -1,0 +1,63 @@
+package org.spanwake.engine.internal.analysis.findings;
+
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.spanwake.engine.internal.analysis.summary.GroupTotals;
+import org.spanwake.engine.internal.analysis.summary.Operation;
+import org.spanwake.engine.internal.analysis.summary.Summary;
+import org.spanwake.engine.internal.path.Delay;
+import org.spanwake.engine.internal.store.IntColumn;
+import org.spanwake.engine.internal.text.Words;
+
+/** An operation's slow requests spend their extra time computing. */
+final class CpuBound implements Rule {
+
+    @Override
+    public Stream<Finding> apply(Summary summary) {
+        Impact cpu = Impact.of(summary, Delay.CPU);
+        return cpu.operations().filter(operation -> isBound(cpu, operation)).map(operation -> finding(cpu, operation));
+    }
+
+    private static boolean isBound(Impact cpu, Operation operation) {
+        GroupTotals slow = operation.outliers();
+        long latency = slow.mean();
+        return slow.requests() >= FindingThresholds.MIN_SLOW
+                && latency >= FindingThresholds.CPU_BOUND_RATIO * others(operation, GroupTotals::nanos)
+                && slow.meanPerRequest(cpu.in(slow)) - others(operation, cpu::in)
+                        >= FindingThresholds.CPU_BOUND_SHARE * (latency - others(operation, GroupTotals::nanos))
+                && cpu.in(slow) >= FindingThresholds.NOTABLE * operation.all().nanos();
+    }
+
+    /** The mean of the requests that are no outliers. */
+    private static long others(Operation operation, ToLongFunction<GroupTotals> amount) {
+        return (amount.applyAsLong(operation.all()) - amount.applyAsLong(operation.outliers()))
+                / (operation.all().requests() - operation.outliers().requests());
+    }
+
+    private static Finding finding(Impact cpu, Operation operation) {
+        Summary summary = cpu.summary();
+        GroupTotals slow = operation.outliers();
+        double share = Words.share(cpu.in(slow), summary.all().nanos());
+        double tail = Words.share(cpu.in(operation.slow()), summary.slow().nanos());
+        IntColumn requests = operation.requests();
+        return new Finding(
+                Delay.CPU.finding(),
+                slow.meanPerRequest(cpu.in(slow)) - others(operation, cpu::in) < FindingThresholds.ORDINARY
+                        ? Finding.Severity.INFO
+                        : Finding.Severity.of(share, tail),
+                "Slow requests for " + operation.name() + " computed for " + Words.duration(cpu.in(slow)) + " ("
+                        + Words.percent(share) + " of all request time).",
+                "The " + Words.count(slow.requests(), "request") + " of " + operation.label() + " that took "
+                        + Words.duration(operation.outlierThreshold()) + " or more were on a CPU for "
+                        + Words.duration(slow.meanPerRequest(cpu.in(slow))) + " each, and the others for "
+                        + Words.duration(others(operation, cpu::in)) + ". That is most of the difference between them.",
+                "Profile the code that the examples ran, or compare their inputs with those of fast requests. More CPUs"
+                        + " will not make one request faster.",
+                cpu.in(slow),
+                tail,
+                IntStream.rangeClosed(1, Math.min(Impact.NAMED, (int) slow.requests()))
+                        .mapToObj(i -> requests.get(requests.size() - i))
+                        .toList());
+    }
+}

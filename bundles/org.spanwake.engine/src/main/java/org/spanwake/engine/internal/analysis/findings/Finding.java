@@ -1,0 +1,53 @@
+package org.spanwake.engine.internal.analysis.findings;
+
+import java.util.List;
+
+/**
+ * Something that made requests slow, or that limits what can be said of them.
+ *
+ * @param timeLost nanoseconds, summed over all requests
+ * @param tailShare the part of the slow requests' time that it explains
+ * @param examples the roots of the requests that it cost most
+ * @param effectOf the id of the finding whose cause brought most of this one about; empty if none
+ */
+public record Finding(
+        String id,
+        Severity severity,
+        String summary,
+        String explanation,
+        String advice,
+        long timeLost,
+        double tailShare,
+        List<Integer> examples,
+        String effectOf) {
+    Finding(
+            String id,
+            Severity severity,
+            String summary,
+            String explanation,
+            String advice,
+            long timeLost,
+            double tailShare,
+            List<Integer> examples) {
+        this(id, severity, summary, explanation, advice, timeLost, tailShare, examples, "");
+    }
+
+    /** How much a finding matters. */
+    public enum Severity {
+        INFO,
+        WARNING,
+        CRITICAL;
+
+        /** For a cause's shares of all time and of the slow requests' time. The slow are few, and vary by chance. */
+        static Severity of(double share, double tailShare) {
+            if (Math.max(share, tailShare) >= FindingThresholds.CRITICAL) {
+                return CRITICAL;
+            }
+            return share >= FindingThresholds.NOTABLE || tailShare >= FindingThresholds.WARNS_IN_TAIL ? WARNING : INFO;
+        }
+    }
+
+    Finding with(Severity other) {
+        return new Finding(id, other, summary, explanation, advice, timeLost, tailShare, examples, effectOf);
+    }
+}

@@ -1,0 +1,74 @@
+package org.spanwake.engine.internal.analysis.findings;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.spanwake.engine.internal.analysis.summary.Summary;
+
+/** Applies every rule. */
+public final class Findings {
+    private static final List<Rule> RULES = List.of(
+            new CpuThrottling(),
+            new NoisyNeighbour(),
+            new CpuSaturation(),
+            new LockContention(),
+            new ConnectionPool(),
+            new DependencyLock(),
+            new PoolQueueing(),
+            new ServerSaturation(),
+            new DiskWait(),
+            new SlowDependency(),
+            new PacketLoss(),
+            new GcPause(),
+            new MemoryPressure(),
+            new CpuBound(),
+            new SlowSpan(),
+            new LostEvents(),
+            new UnknownTime(),
+            new ClockSkew());
+
+    private Findings() {}
+
+    /** Ranked by the time lost. An effect follows its cause, and those that are only for information come last. */
+    public static List<Finding> of(Summary summary) {
+        return ranked(rules(summary));
+    }
+
+    /** The same, with the patterns of I/O that cost the requests time. */
+    public static List<Finding> of(Summary summary, IoFindings io) {
+        return ranked(Stream.concat(rules(summary), io.costly()));
+    }
+
+    public static boolean nothingStandsOut(List<Finding> findings) {
+        return findings.stream().allMatch(finding -> finding.severity() == Finding.Severity.INFO);
+    }
+
+    private static Stream<Finding> rules(Summary summary) {
+        return RULES.stream().flatMap(rule -> rule.apply(summary));
+    }
+
+    private static List<Finding> ranked(Stream<Finding> findings) {
+        List<Finding> all = findings.toList();
+        return all.stream()
+                .sorted(Comparator.comparing((Finding finding) -> finding.severity() == Finding.Severity.INFO)
+                        .thenComparingLong(finding -> -withEffects(origin(finding, all), all))
+                        .thenComparing(finding -> origin(finding, all) != finding)
+                        .thenComparingLong(finding -> -finding.timeLost()))
+                .toList();
+    }
+
+    /** The finding that one is an effect of, if that warns; or else itself. */
+    private static Finding origin(Finding finding, List<Finding> all) {
+        return all.stream()
+                .filter(other -> other.id().equals(finding.effectOf()) && other.severity() != Finding.Severity.INFO)
+                .findFirst()
+                .orElse(finding);
+    }
+
+    private static long withEffects(Finding cause, List<Finding> all) {
+        return all.stream()
+                .filter(other -> origin(other, all) == cause)
+                .mapToLong(Finding::timeLost)
+                .sum();
+    }
+}

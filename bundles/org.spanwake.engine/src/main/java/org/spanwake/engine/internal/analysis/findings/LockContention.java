@@ -1,0 +1,23 @@
+package org.spanwake.engine.internal.analysis.findings;
+
+import java.util.stream.Stream;
+import org.spanwake.engine.internal.analysis.summary.Summary;
+import org.spanwake.engine.internal.path.Blame;
+import org.spanwake.engine.internal.path.Delay;
+
+/** Requests waited for locks. */
+final class LockContention implements Rule {
+    @Override
+    public Stream<Finding> apply(Summary summary) {
+        Impact impact = Impact.of(summary, Delay.LOCK);
+        String lock = impact.main(Blame::culprit);
+        boolean mostly = !lock.isEmpty()
+                && 2 * impact.where(blame -> blame.culprit().equals(lock)).nanos() > impact.nanos();
+        return impact.report(
+                FindingThresholds.NOTABLE,
+                impact.victims() + " waited " + impact.amount() + " for a lock" + impact.heldBy("held by") + ".",
+                impact.holders() + (mostly ? " Most of the waiting is on " + lock + "." : ""),
+                "Do less while the lock is held, or split it. The path of an example shows what each"
+                        + " holder was doing.");
+    }
+}

@@ -1,0 +1,52 @@
+package org.spanwake.engine.internal.analysis.findings;
+
+import java.util.stream.Stream;
+import org.spanwake.engine.internal.analysis.summary.GroupTotals;
+import org.spanwake.engine.internal.analysis.summary.Operation;
+import org.spanwake.engine.internal.analysis.summary.Summary;
+import org.spanwake.engine.internal.path.Blame;
+import org.spanwake.engine.internal.path.Delay;
+import org.spanwake.engine.internal.text.Words;
+
+/** Requests waited for the replies of another server. */
+final class SlowDependency implements Rule {
+
+    @Override
+    public Stream<Finding> apply(Summary summary) {
+        return Impact.byCulprit(summary, Delay.DEPENDENCY).flatMap(SlowDependency::report);
+    }
+
+    private static Stream<Finding> report(Impact callee) {
+        String known = callee.main(Blame::culprit);
+        String name = known.isEmpty() ? "an unidentified peer" : known;
+        String doing = callee.sentence("Meanwhile it", Impact::meanwhile);
+        long inFlight = callee.where(blame -> blame.delay() == Delay.IN_FLIGHT).nanos();
+        String flight = inFlight < FindingThresholds.NOTABLE * callee.nanos()
+                ? ""
+                : " Packets were on their way for " + Words.duration(inFlight) + " of that time.";
+        return callee.report(
+                        FindingThresholds.NOTABLE_WORK,
+                        callee.victims() + " waited " + callee.amount() + " for replies from " + name + ".",
+                        callee.sentence(
+                                        "The calls were",
+                                        blame -> blame.direct().detail())
+                                + doing
+                                + flight,
+                        (doing.isEmpty()
+                                        ? "Record the host of " + name + " too, to see what it was doing."
+                                        : "The path of an example shows what " + name + " was doing.")
+                                + " Make those calls cheaper, fewer, or parallel.")
+                .map(finding -> callee.operations().anyMatch(operation -> dominates(callee, operation))
+                        ? finding
+                        : finding.with(Finding.Severity.INFO));
+    }
+
+    /** One cold call can be half of a small operation's time, so a share of all of it must also be long. */
+    private static boolean dominates(Impact callee, Operation operation) {
+        GroupTotals all = operation.all();
+        return callee.makesTail(operation)
+                || (callee.share(all) >= FindingThresholds.DOMINANT
+                        && (callee.share(operation.typical()) >= FindingThresholds.DOMINANT
+                                || all.meanPerRequest(callee.in(all)) >= FindingThresholds.ORDINARY));
+    }
+}

@@ -1,0 +1,65 @@
+package org.spanwake.engine.internal.analysis.summary;
+
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.path.Blame;
+import org.spanwake.engine.internal.path.Reason;
+import org.spanwake.engine.internal.path.Segment;
+import org.spanwake.engine.internal.path.StateDetail;
+import org.spanwake.engine.internal.totals.Amounts;
+
+/** One thing that a request's time went on, in words. */
+public record DelayLine(long nanos, String text) {
+    private static final int MOST = 3;
+    private static final int LEAST_SHARE = 20;
+
+    /** The largest few of a request, largest first. */
+    static List<DelayLine> of(MergedGraph graph, int request, List<Segment> path) {
+        Map<String, Long> amounts = new TreeMap<>();
+        path.forEach(s -> amounts.merge(describe(graph, request, s), s.duration(), Long::sum));
+        return Amounts.largestFirst(amounts).entrySet().stream()
+                .filter(entry -> entry.getValue() >= graph.spans().duration(request) / LEAST_SHARE
+                        || amounts.size() > LEAST_SHARE)
+                .limit(MOST)
+                .map(entry -> new DelayLine(entry.getValue(), entry.getKey()))
+                .toList();
+    }
+
+    private static String describe(MergedGraph graph, int request, Segment segment) {
+        Blame blame = segment.blame();
+        Reason beneath = blame.beneath();
+        if (beneath == null) {
+            return own(segment);
+        } else if (segment.behind() == Spans.NONE) {
+            return blame.direct().phrase() + (blame.holder().isEmpty() ? "" : ", behind " + blame.holder());
+        }
+        int holder = graph.tree().root(segment.behind());
+        Lane thread = graph.laneOf(segment.behind());
+        String through = thread == null
+                ? ""
+                : ", through " + thread.thread().label()
+                        + (thread.host().index() == graph.spans().host(request)
+                                ? ""
+                                : " on " + thread.host().name());
+        return blame.direct().phrase() + ", behind " + blame.holder() + " "
+                + graph.spans().traceId(holder) + through;
+    }
+
+    private static String own(Segment segment) {
+        StateDetail detail = segment.stateDetail();
+        Reason reason = segment.blame().direct();
+        return switch (reason.delay()) {
+            case CPU_WAIT, CPU_QUEUE ->
+                reason.phrase() + (reason.culprit().isEmpty() ? "" : " that " + reason.culprit() + " had");
+            case SLEEP -> reason.phrase() + (detail.text().isEmpty() ? "" : " in " + detail.text());
+            case DISK -> "waited for disk: " + detail.text();
+            case MEMORY -> reason.phrase() + ": " + reason.detail();
+            case OWN_TIME, LOST_EVENTS, UNKNOWN -> "unknown: " + detail.text();
+            default -> reason.phrase();
+        };
+    }
+}

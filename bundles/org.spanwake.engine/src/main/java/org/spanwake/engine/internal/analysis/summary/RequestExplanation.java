@@ -1,0 +1,33 @@
+package org.spanwake.engine.internal.analysis.summary;
+
+import java.util.List;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.path.PathSegments;
+import org.spanwake.engine.internal.path.Segment;
+import org.spanwake.engine.internal.store.Row;
+
+/**
+ * What one request's time went on.
+ *
+ * @param quality see {@link PathSegments#quality}
+ */
+public record RequestExplanation(String quality, List<DelayLine> holdUps) {
+    static RequestExplanation of(MergedGraph graph, int request) {
+        PathSegments segments = new PathSegments(graph);
+        List<Segment> path = segments.of(request);
+        return new RequestExplanation(segments.quality(), DelayLine.of(graph, request, path));
+    }
+
+    void save(Row row) {
+        row.put("quality", quality)
+                .putRows(
+                        "line",
+                        holdUps,
+                        (line, to) -> to.put("nanos", line.nanos()).put("text", line.text()));
+    }
+
+    static RequestExplanation load(Row row) {
+        return new RequestExplanation(
+                row.text("quality"), row.rows("line", from -> new DelayLine(from.number("nanos"), from.text("text"))));
+    }
+}

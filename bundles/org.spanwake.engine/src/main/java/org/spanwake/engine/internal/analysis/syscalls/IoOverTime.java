@@ -1,0 +1,125 @@
+package org.spanwake.engine.internal.analysis.syscalls;
+
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.spanwake.engine.internal.model.syscalls.Syscall;
+import org.spanwake.engine.internal.model.syscalls.SyscallCategory;
+import org.spanwake.engine.internal.text.Words;
+
+/** The I/O on files over a whole recording, by thread group, in buckets fine enough for a chart. */
+public final class IoOverTime implements Consumer<Syscall> {
+    private static final int MOST_BUCKETS = 2000;
+
+    /** A group with less than this part of the whole has no series of its own. */
+    private static final int LEAST_PART = 100;
+
+    /** What is plotted. */
+    public enum Amount {
+        BYTES,
+        BYTES_WRITTEN,
+        BYTES_READ,
+        NANOS_IN_CALLS,
+        CALLS
+    }
+
+    /** A thread group, or the rest of them, and its amount in each column. */
+    public record Series(String name, boolean isRest, long total, long[] columns) {}
+
+    private final SyscallTotals totals;
+    private final boolean severalHosts;
+    private final long start;
+    private final long bucket;
+    private final int buckets;
+
+    public IoOverTime(SyscallReader calls) throws IOException {
+        LongSummaryStatistics extent = calls.extent();
+        start = extent.getMin();
+        bucket = SyscallTotals.roundBucket(extent.getMax() - start, MOST_BUCKETS);
+        buckets = (int) ((extent.getMax() - start) / bucket) + 1;
+        severalHosts = calls.analysis().graph().hosts().size() > 1;
+        totals = new SyscallTotals(
+                calls.analysis().spans(), List.of(Dimension.TIME, Dimension.THREAD_GROUP), start, bucket);
+    }
+
+    /** Takes the reads, writes and syncs of files, but not those of the tracer. */
+    @Override
+    public void accept(Syscall call) {
+        SyscallCategory category = call.category();
+        if (call.open != null
+                && call.open.onStorage
+                && !call.caller.isTracer()
+                && (category == SyscallCategory.READ
+                        || category == SyscallCategory.WRITE
+                        || category == SyscallCategory.SYNC)) {
+            totals.accept(call);
+        }
+    }
+
+    /** When the first column begins. */
+    public long start() {
+        return start;
+    }
+
+    /** The length of a column, if there are to be at most so many. */
+    public long columnLength(int mostColumns) {
+        return Math.max(bucket, SyscallTotals.roundBucket(buckets * bucket, mostColumns) / bucket * bucket);
+    }
+
+    public int columns(long columnLength) {
+        return (int) ((buckets * bucket + columnLength - 1) / columnLength);
+    }
+
+    /** The largest groups, and then one series of all the others if there are any. */
+    public List<Series> series(Amount amount, long columnLength, int mostGroups) {
+        Map<String, Long> sums = new TreeMap<>();
+        IntStream.range(0, totals.size()).forEach(row -> sums.merge(name(row), amount(row, amount), Long::sum));
+        sums.values().removeIf(sum -> sum == 0);
+        long all = sums.values().stream().mapToLong(Long::longValue).sum();
+        List<String> named = sums.keySet().stream()
+                .filter(name -> sums.getOrDefault(name, 0L) >= all / LEAST_PART)
+                .sorted(Comparator.comparingLong(name -> -sums.getOrDefault(name, 0L)))
+                .limit(mostGroups)
+                .toList();
+        long[][] columns = new long[Math.min(sums.size(), named.size() + 1)][columns(columnLength)];
+        for (int row = 0; row < totals.size(); row++) {
+            long column = ((Long) totals.value(row, Dimension.Column.BUCKET_START_NS) - start) / columnLength;
+            int rank = named.indexOf(name(row));
+            if (amount(row, amount) > 0) {
+                long[] values = columns[rank < 0 ? named.size() : rank];
+                values[(int) Math.max(0, Math.min(values.length - 1, column))] += amount(row, amount);
+            }
+        }
+        return IntStream.range(0, columns.length)
+                .mapToObj(i -> new Series(
+                        i < named.size() ? named.get(i) : Words.count(sums.size() - named.size(), "other"),
+                        i == named.size(),
+                        LongStream.of(columns[i]).sum(),
+                        columns[i]))
+                .toList();
+    }
+
+    private String name(int row) {
+        Object group = totals.value(row, Dimension.Column.THREAD_GROUP);
+        Object process = totals.value(row, Dimension.Column.PROCESS);
+        return group
+                + (group.equals(process) ? "" : " in " + process)
+                + (severalHosts ? " on " + totals.value(row, Dimension.Column.HOST) : "");
+    }
+
+    private long amount(int row, Amount amount) {
+        return switch (amount) {
+            case BYTES -> amount(row, Amount.BYTES_READ) + amount(row, Amount.BYTES_WRITTEN);
+            case BYTES_WRITTEN -> totals.sum(row, SyscallTotals.Measure.WRITTEN_BYTES);
+            case BYTES_READ -> totals.sum(row, SyscallTotals.Measure.READ_BYTES);
+            case NANOS_IN_CALLS -> totals.sum(row, SyscallTotals.Measure.TOTAL_NS);
+            case CALLS -> totals.sum(row, SyscallTotals.Measure.CALLS);
+        };
+    }
+}

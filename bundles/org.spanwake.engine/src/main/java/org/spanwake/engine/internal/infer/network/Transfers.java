@@ -1,0 +1,239 @@
+package org.spanwake.engine.internal.infer.network;
+
+import com.carrotsearch.hppc.IntArrayList;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.model.Counter;
+import org.spanwake.engine.internal.model.Counters;
+import org.spanwake.engine.internal.model.kernel.Flow;
+import org.spanwake.engine.internal.model.kernel.Host;
+import org.spanwake.engine.internal.model.kernel.Packets;
+import org.spanwake.engine.internal.model.kernel.SentStream;
+import org.spanwake.engine.internal.model.kernel.Transmissions;
+import org.spanwake.engine.internal.store.IntColumn;
+import org.spanwake.engine.internal.store.LongColumn;
+import org.spanwake.engine.internal.store.Sorted;
+
+/**
+ * The data that crossed each flow, with when it was sent and when it arrived. It is taken from the sender's
+ * transmissions where that host is traced, and else from the receiver's packets. A flow's transfers have consecutive
+ * numbers, in order of time.
+ */
+public final class Transfers {
+    /** The transfers of one flow, from one number to before another. A host is null if it is not traced. */
+    public record Direction(
+            Flow flow, @Nullable Host sender, @Nullable Host receiver, int from, int to) {
+        public boolean isEmpty() {
+            return from == to;
+        }
+    }
+
+    /** A loopback flow is known with its host, as another host may have one with the same numbers. */
+    record Key(Flow flow, int host) {
+        static Key of(Flow flow, Host host) {
+            return new Key(flow, flow.isLoopback() || !flow.tcp() ? host.index() : -1);
+        }
+
+        Key reversed() {
+            return new Key(flow.reversed(), host);
+        }
+    }
+
+    private static final long NOT_SEEN = Long.MAX_VALUE;
+
+    final Map<Key, Direction> directions = new LinkedHashMap<>();
+    private final LongColumn sent = new LongColumn();
+    private final LongColumn resent = new LongColumn();
+    private final LongColumn arrived = new LongColumn();
+    private final IntColumn senders = new IntColumn();
+    private final BitSet openers = new BitSet();
+    private final BitSet bareClosers = new BitSet();
+
+    /** By host, the transfer of each packet that it received and of each of its transmissions; or -1. */
+    private final List<IntColumn> byPacket = new ArrayList<>();
+
+    private final List<IntColumn> byTransmission = new ArrayList<>();
+
+    public Transfers(List<Host> hosts, Counters counters) {
+        Map<Key, Host> writers = new LinkedHashMap<>();
+        for (Host host : hosts) {
+            Packets packets = host.kernel().packets();
+            byPacket.add(IntColumn.filled(packets.received(), -1));
+            byTransmission.add(IntColumn.filled(packets.transmissions().size(), -1));
+            for (Flow flow : packets.flows()) {
+                // A host that forwards a flow sends it too, but from interrupts.
+                if (!packets.sent(flow).isEmpty()) {
+                    writers.merge(Key.of(flow, host), host, (first, later) -> isWriter(later, flow) ? later : first);
+                }
+            }
+        }
+        writers.forEach(this::addSent);
+        PacketMatcher matcher = new PacketMatcher(hosts);
+        hosts.forEach(host -> addReceived(host, matcher, counters));
+        directions.values().forEach(this::completeArrivals);
+    }
+
+    private static IntStream transmissions(Host host, Flow flow) {
+        return host.kernel().packets().sent(flow).stream().flatMapToInt(SentStream::transmissions);
+    }
+
+    private static boolean isWriter(Host host, Flow flow) {
+        return transmissions(host, flow)
+                .anyMatch(one -> host.kernel().packets().transmissions().sender(one) >= 0);
+    }
+
+    private void addSent(Key key, Host host) {
+        Transmissions all = host.kernel().packets().transmissions();
+        int from = size();
+        transmissions(host, key.flow()).forEach(one -> {
+            byTransmission.get(host.index()).set(one, size());
+            add(all.time(one), all.sender(one), all.opens(one), all.onlyCloses(one));
+            resent.set(size() - 1, all.resent(one));
+        });
+        directions.put(key, new Direction(key.flow(), host, null, from, size()));
+    }
+
+    private void addReceived(Host host, PacketMatcher matcher, Counters counters) {
+        Packets packets = host.kernel().packets();
+        Map<Flow, IntArrayList> byFlow = new LinkedHashMap<>();
+        for (int packet = 0; packet < packets.received(); packet++) {
+            if (packets.length(packet) > 0) {
+                byFlow.computeIfAbsent(packets.flow(packet), flow -> new IntArrayList(2))
+                        .add(packet);
+            }
+        }
+        byFlow.forEach((flow, received) -> {
+            Key key = Key.of(flow, host);
+            Direction known = directions.get(key);
+            if (known == null || known.sender() == null) {
+                int from = size();
+                addFromUntraced(host, received.toArray());
+                directions.put(key, new Direction(flow, null, host, from, size()));
+                return;
+            }
+            directions.put(key, new Direction(flow, known.sender(), host, known.from(), known.to()));
+            for (int packet : received.toArray()) {
+                PacketMatcher.Origin origin = matcher.origin(host, packet);
+                int transfer = origin == null
+                        ? -1
+                        : byTransmission.get(origin.host().index()).get(origin.transmission());
+                byPacket.get(host.index()).set(packet, transfer);
+                if (transfer >= 0) {
+                    long time = packets.time(packet);
+                    counters.raise(Counter.PACKETS_BEFORE_SENDING, time < sent(transfer) ? 1 : 0);
+                    // An earlier copy was announced too, if a firewall or a full buffer then dropped it.
+                    arrived.set(transfer, Math.min(arrived(transfer), time >= resent(transfer) ? time : NOT_SEEN));
+                }
+            }
+        });
+    }
+
+    /** The only sign that an untraced sender had to send again is a hole in the sequence that is filled later. */
+    private void addFromUntraced(Host host, int[] received) {
+        Packets packets = host.kernel().packets();
+        int expected = packets.sequence(received[0]);
+        long holeSince = NOT_SEEN;
+        for (int packet : received) {
+            long time = packets.time(packet);
+            int ahead = packets.sequence(packet) - expected;
+            boolean inSequence = packets.flow(packet).tcp() && !packets.opens(packet);
+            if (!inSequence || ahead + packets.length(packet) > 0 || holeSince != NOT_SEEN) {
+                boolean fillsHole = inSequence
+                        && ahead < 0
+                        && holeSince != NOT_SEEN
+                        && !host.kernel().losses().overlaps(holeSince - 1, time);
+                add(
+                        fillsHole ? Math.max(holeSince, sent(size() - 1)) : time,
+                        -1,
+                        packets.opens(packet),
+                        packets.payload(packet) == 0 && !packets.opens(packet));
+                resent.set(size() - 1, time);
+                arrived.set(size() - 1, time);
+                holeSince = !inSequence || ahead < 0 ? NOT_SEEN : ahead > 0 ? Math.min(holeSince, time) : holeSince;
+                expected = inSequence && ahead + packets.length(packet) < 0
+                        ? expected
+                        : packets.sequence(packet) + packets.length(packet);
+            }
+            byPacket.get(host.index()).set(packet, size() - 1);
+        }
+    }
+
+    /** A transfer with no packet of its own was coalesced with the next. TCP delivers them in order. */
+    private void completeArrivals(Direction direction) {
+        long next = NOT_SEEN;
+        for (int transfer = direction.to() - 1; transfer >= direction.from(); transfer--) {
+            next = arrived(transfer) != NOT_SEEN ? arrived(transfer) : next;
+            arrived.set(transfer, next == NOT_SEEN ? resent(transfer) : Math.max(next, resent(transfer)));
+        }
+        for (int transfer = direction.from() + 1; transfer < direction.to(); transfer++) {
+            arrived.set(transfer, Math.max(arrived(transfer), arrived(transfer - 1)));
+        }
+    }
+
+    private void add(long time, int sender, boolean opens, boolean onlyCloses) {
+        openers.set(size(), opens);
+        bareClosers.set(size(), onlyCloses);
+        sent.add(time);
+        resent.add(time);
+        arrived.add(NOT_SEEN);
+        senders.add(sender);
+    }
+
+    public int size() {
+        return sent.size();
+    }
+
+    /** The transfer that a host's packet completed, or -1. */
+    public int of(Host receiver, int packet) {
+        return packet < 0 ? -1 : byPacket.get(receiver.index()).get(packet);
+    }
+
+    /** A direction's last transfer that had been sent by a time, or -1. */
+    public int lastSentBy(Direction direction, long time) {
+        return last(direction, sent, time);
+    }
+
+    /** A direction's last transfer that had arrived by a time, or -1. */
+    public int lastArrivedBy(Direction direction, long time) {
+        return last(direction, arrived, time);
+    }
+
+    private static int last(Direction direction, LongColumn times, long time) {
+        int place = Sorted.floor(direction.to() - direction.from(), i -> times.get(direction.from() + i), time);
+        return place < 0 ? -1 : direction.from() + place;
+    }
+
+    public long sent(int transfer) {
+        return sent.get(transfer);
+    }
+
+    /** When the copy that got through was sent. Equal to {@link #sent} unless a copy was lost. */
+    public long resent(int transfer) {
+        return resent.get(transfer);
+    }
+
+    /** Equal to {@link #resent} where the receiver is not traced. */
+    public long arrived(int transfer) {
+        return arrived.get(transfer);
+    }
+
+    /** The sending host's thread, or -1 for an interrupt or an untraced host. */
+    public int sender(int transfer) {
+        return senders.get(transfer);
+    }
+
+    /** Whether it is a SYN. */
+    public boolean opens(int transfer) {
+        return openers.get(transfer);
+    }
+
+    /** Whether it is a FIN with no data. */
+    public boolean onlyCloses(int transfer) {
+        return bareClosers.get(transfer);
+    }
+}

@@ -1,0 +1,156 @@
+package org.spanwake.engine.internal.infer.waits;
+
+import com.carrotsearch.hppc.IntArrayList;
+import com.carrotsearch.hppc.IntHashSet;
+import com.carrotsearch.hppc.LongObjectHashMap;
+import com.carrotsearch.hppc.cursors.LongObjectCursor;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.spanwake.engine.internal.infer.Thresholds;
+import org.spanwake.engine.internal.model.kernel.FutexCalls;
+import org.spanwake.engine.internal.model.kernel.KernelHistory;
+import org.spanwake.engine.internal.model.kernel.KernelProcess;
+import org.spanwake.engine.internal.model.kernel.KernelThread;
+import org.spanwake.engine.internal.store.IntColumn;
+import org.spanwake.engine.internal.store.Sorted;
+import org.spanwake.engine.internal.store.Timeline;
+
+/** Groups a host's futex calls by process and address, and tells locks from the rest. */
+final class FutexClassifier {
+    /** The value of a contended mutex in glibc, Rust and most others that follow Drepper's "Futexes Are Tricky". */
+    private static final int CONTENDED = 2;
+
+    private final KernelHistory kernel;
+    private final FutexCalls calls;
+    private final Futex[] byCall;
+    private final IntColumn sleeps = new IntColumn();
+    private final List<Futex> all = new ArrayList<>();
+
+    FutexClassifier(KernelHistory kernel) {
+        this.kernel = kernel;
+        this.calls = kernel.futexCalls();
+        byCall = new Futex[calls.size()];
+        Map<KernelProcess, LongObjectHashMap<IntArrayList>> processes = new LinkedHashMap<>();
+        for (int call = 0; call < calls.size(); call++) {
+            listAt(
+                            processes.computeIfAbsent(thread(call).process(), p -> new LongObjectHashMap<>()),
+                            calls.address(call))
+                    .add(call);
+            sleeps.add(calls.isWait(call) ? findSleep(call) : -1);
+        }
+        processes.values().forEach(this::classify);
+    }
+
+    private static IntArrayList listAt(LongObjectHashMap<IntArrayList> lists, long key) {
+        IntArrayList list = lists.get(key);
+        if (list == null) {
+            list = new IntArrayList();
+            lists.put(key, list);
+        }
+        return list;
+    }
+
+    private void classify(LongObjectHashMap<IntArrayList> byAddress) {
+        LongObjectHashMap<IntArrayList> others = new LongObjectHashMap<>();
+        for (LongObjectCursor<IntArrayList> address : byAddress) {
+            int[] onIt = address.value.toArray();
+            if (isLock(onIt)) {
+                add(address.key, onIt, true);
+            } else {
+                // A glibc condition variable alternates between two adjacent words.
+                listAt(others, address.key & ~7L).add(onIt);
+            }
+        }
+        for (LongObjectCursor<IntArrayList> address : others) {
+            add(address.key, address.value.toArray(), false);
+        }
+    }
+
+    private void add(long address, int[] onIt, boolean isLock) {
+        int[] inOrder = Sorted.by(onIt, calls::time);
+        Futex futex = new Futex(
+                address,
+                IntStream.of(inOrder).filter(calls::isWait).toArray(),
+                IntStream.of(inOrder).filter(call -> !calls.isWait(call)).toArray(),
+                isLock);
+        all.add(futex);
+        IntStream.of(onIt).forEach(call -> byCall[call] = futex);
+    }
+
+    /** A lock is handed on: a thread that was woken from it is the one to wake the next. */
+    private boolean isLock(int[] onIt) {
+        IntHashSet woken = new IntHashSet();
+        boolean allContended = true;
+        int wakeUps = 0;
+        int handedOn = 0;
+        for (int call : onIt) {
+            if (calls.inheritsPriority(call)) {
+                return true;
+            }
+            boolean wasWoken = woken.remove(calls.thread(call));
+            if (calls.isWait(call)) {
+                allContended &= calls.value(call) == CONTENDED;
+            } else if (calls.value(call) != 1) {
+                return false;
+            } else {
+                handedOn += wasWoken ? 1 : 0;
+                if (calls.woken(call) >= 0) {
+                    wakeUps++;
+                    woken.add(calls.woken(call));
+                }
+            }
+        }
+        return handedOn > 0 && (allContended || (handedOn > 1 && handedOn >= Thresholds.HANDED_ON * wakeUps));
+    }
+
+    Futex of(int call) {
+        return byCall[call];
+    }
+
+    List<Futex> all() {
+        return all;
+    }
+
+    KernelThread thread(int call) {
+        return kernel.threads().get(calls.thread(call));
+    }
+
+    /** When a wait returned. */
+    long returned(int wait) {
+        Timeline timeline = thread(wait).calls();
+        return timeline.end(timeline.entryAt(calls.time(wait)));
+    }
+
+    /** The entry of its thread's states in which a wait slept, or -1 if it did not. */
+    int sleep(int wait) {
+        return sleeps.get(wait);
+    }
+
+    private int findSleep(int wait) {
+        KernelThread thread = thread(wait);
+        Timeline states = thread.states();
+        long end = returned(wait);
+        for (int entry = states.entryAt(calls.time(wait));
+                entry < states.size() && states.start(entry) < end;
+                entry++) {
+            if (!thread.activity(entry).isAwake()) {
+                return entry;
+            }
+        }
+        return -1;
+    }
+
+    /** The thread that ended an entry of another's states, or a negative number if none is known to have. */
+    static int waker(KernelHistory kernel, KernelThread thread, int entry) {
+        int argument = thread.states().first(entry);
+        return switch (thread.activity(entry)) {
+            case WOKEN_BY_THREAD -> argument;
+            case WOKEN_FROM_CPU ->
+                kernel.occupants(argument).valueAt(thread.states().end(entry));
+            default -> -1;
+        };
+    }
+}

@@ -1,0 +1,241 @@
+package org.spanwake.engine.internal.infer.waits;
+
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.infer.Thresholds;
+import org.spanwake.engine.internal.model.kernel.Activity;
+import org.spanwake.engine.internal.model.kernel.Flow;
+import org.spanwake.engine.internal.model.kernel.Host;
+import org.spanwake.engine.internal.model.kernel.KernelHistory;
+import org.spanwake.engine.internal.model.kernel.KernelProcess;
+import org.spanwake.engine.internal.model.kernel.KernelThread;
+import org.spanwake.engine.internal.model.kernel.Packets;
+import org.spanwake.engine.internal.model.kernel.SocketReads;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.store.IntColumn;
+import org.spanwake.engine.internal.store.Sorted;
+import org.spanwake.engine.internal.store.Timeline;
+
+/** What the resolvers know of one host's threads: their sleeps, their owners, and which of them are event loops. */
+final class HostThreads {
+
+    final MergedGraph graph;
+    final Host host;
+    final KernelHistory kernel;
+    final FutexClassifier futexes;
+    private final BitSet eventLoops;
+    final Set<KernelProcess> withSpans;
+    private final AtomicReferenceArray<@Nullable IntColumn> idleSleeps;
+    private final Map<String, Boolean> idleCalls = new ConcurrentHashMap<>();
+
+    HostThreads(MergedGraph graph, Host host, FutexClassifier futexes, BitSet eventLoops) {
+        this.graph = graph;
+        this.host = host;
+        this.kernel = host.kernel();
+        this.futexes = futexes;
+        this.eventLoops = eventLoops;
+        idleSleeps = new AtomicReferenceArray<>(kernel.threads().size());
+        withSpans = kernel.threads().stream()
+                .filter(thread -> host.owners().of(thread.index()).size() > 1)
+                .map(KernelThread::process)
+                .collect(Collectors.toSet());
+    }
+
+    boolean hasSpans(KernelProcess process) {
+        return withSpans.contains(process);
+    }
+
+    Lane lane(int thread) {
+        return graph.lane(host, thread);
+    }
+
+    static boolean pausesOthers(Lane thread) {
+        return thread.thread().name().equals(Thresholds.VM_THREAD);
+    }
+
+    boolean isEventLoop(Lane thread) {
+        return eventLoops.get(thread.thread().index());
+    }
+
+    /**
+     * The thread that ended an entry of a thread's states, or that created the thread; null if none is known to have.
+     */
+    @Nullable
+    Lane waker(Lane sleeper, int entry) {
+        KernelThread thread = sleeper.thread();
+        int waker = thread.activity(entry) == Activity.UNBORN
+                ? thread.states().first(entry)
+                : FutexClassifier.waker(kernel, thread, entry);
+        return waker < 0 ? null : lane(waker);
+    }
+
+    /** The futex wait that an entry of a thread's states lies in, or -1. */
+    int futexWait(KernelThread thread, int entry) {
+        int call =
+                kernel.futexCall(thread, thread.calls().entryAt(thread.states().start(entry)));
+        return call >= 0 && kernel.futexCalls().isWait(call) && !isUninterruptible(thread, entry) ? call : -1;
+    }
+
+    static boolean isUninterruptible(KernelThread thread, int entry) {
+        Activity activity = thread.activity(entry);
+        return (activity == Activity.WOKEN_BY_THREAD || activity == Activity.WOKEN_FROM_CPU)
+                && thread.states().second(entry) != 0;
+    }
+
+    /** Whether a sleep is of a kind in which a thread waits for work or for a result, and not for a mutex or a disk. */
+    boolean mayBeIdle(Lane lane, int entry) {
+        KernelThread thread = lane.thread();
+        Activity activity = thread.activity(entry);
+        if (activity.isAwake() || activity == Activity.WOKEN_BY_DISK || isUninterruptible(thread, entry)) {
+            return false;
+        }
+        if (activity == Activity.WOKEN_BY_PACKET) {
+            return true;
+        }
+        int wait = futexWait(thread, entry);
+        if (wait >= 0) {
+            Lane waker = waker(lane, entry);
+            return !isEventLoop(lane) && !futexes.of(wait).isLock() && (waker == null || !pausesOthers(waker));
+        }
+        String call =
+                kernel.callName(thread, thread.calls().entryAt(thread.states().start(entry)));
+        return idleCalls.computeIfAbsent(
+                call, name -> Thresholds.IDLE_CALLS.matcher(name).matches());
+    }
+
+    /** The last entry of a thread's states, ending between two times, in which it waited for work; or -1. */
+    int lastIdleSleep(Lane lane, long after, long by) {
+        IntColumn sleeps = idleSleeps(lane);
+        Timeline states = lane.thread().states();
+        int place = Sorted.floor(sleeps.size(), i -> states.end(sleeps.get(i)), by);
+        return place >= 0 && states.end(sleeps.get(place)) > after ? sleeps.get(place) : -1;
+    }
+
+    /** As {@link #lastIdleSleep}, but the first. */
+    int firstIdleSleep(Lane lane, long after, long by) {
+        IntColumn sleeps = idleSleeps(lane);
+        Timeline states = lane.thread().states();
+        int place = Sorted.floor(sleeps.size(), i -> states.end(sleeps.get(i)), after) + 1;
+        return place < sleeps.size() && states.end(sleeps.get(place)) <= by ? sleeps.get(place) : -1;
+    }
+
+    /**
+     * The sleep after which a thread that serves one task at a time took up a task that was there from some time on; or
+     * -1 if it did not have to wait for it. Later sleeps, and one for a timer or a response, are part of the task.
+     */
+    int firstDispatch(Lane lane, long after, long by) {
+        int sleep = firstIdleSleep(lane, after, by);
+        return sleep >= 0 && (lane.thread().states().start(sleep) <= after || waker(lane, sleep) != null) ? sleep : -1;
+    }
+
+    /** Whether one thread woke another from one of its first few idle sleeps between two times. */
+    boolean handedOver(Lane giver, Lane taker, long after, long by) {
+        int sleep = firstIdleSleep(taker, after, by);
+        for (int tries = 0; sleep >= 0 && tries < Thresholds.MOST_SLEEPS; tries++) {
+            if (waker(taker, sleep) == giver) {
+                return true;
+            }
+            sleep = firstIdleSleep(taker, taker.thread().states().end(sleep), by);
+        }
+        return false;
+    }
+
+    /** False where the recording does not say which process a thread is in. */
+    boolean isOtherProcess(Lane one, Lane other) {
+        return one.thread().isProcessNamed()
+                && other.thread().isProcessNamed()
+                && !NetworkTraffic.sameProcess(one, other);
+    }
+
+    boolean attaches(Lane lane) {
+        return host.owners().attaches(lane.thread().index());
+    }
+
+    /** The kernel's own threads have a slash in their names, or are one of a few. */
+    static boolean isKernelThread(Lane lane) {
+        return Thresholds.KERNEL_THREADS.matcher(lane.thread().name()).matches();
+    }
+
+    private IntColumn idleSleeps(Lane lane) {
+        IntColumn sleeps = idleSleeps.get(lane.thread().index());
+        if (sleeps == null) {
+            sleeps = new IntColumn();
+            Timeline states = lane.thread().states();
+            for (int entry = 0; entry < states.size(); entry++) {
+                if (!lane.thread().activity(entry).isAwake()
+                        && lane.owners().valueAt(states.start(entry)) == Spans.NONE
+                        && mayBeIdle(lane, entry)) {
+                    sleeps.add(entry);
+                }
+            }
+            idleSleeps.set(lane.thread().index(), sleeps);
+        }
+        return sleeps;
+    }
+
+    /** When a thread last worked for a request other than a span's, between two times; or {@link Long#MIN_VALUE}. */
+    long lastOtherRequest(Lane thread, int span, long from, long to) {
+        Timeline owners = thread.owners();
+        for (int entry = owners.entryAt(to - 1); entry >= 0 && owners.end(entry) > from; entry--) {
+            if (isOtherRequest(owners.first(entry), span)) {
+                return Math.min(to, owners.end(entry));
+            }
+        }
+        return Long.MIN_VALUE;
+    }
+
+    boolean hasOtherRequest(Lane thread, int span, long from, long to) {
+        return from < to && lastOtherRequest(thread, span, from, to) != Long.MIN_VALUE;
+    }
+
+    boolean isOtherRequest(int owner, int span) {
+        return owner != Spans.NONE && (span == Spans.NONE || !graph.spans().sameTrace(owner, span));
+    }
+
+    /** When a thread took up the request that owns one of its entries. */
+    long takenUp(Timeline owners, int entry) {
+        int first = entry;
+        while (owners.first(first - 1) != Spans.NONE
+                && graph.spans().sameTrace(owners.first(entry), owners.first(first - 1))) {
+            first--;
+        }
+        return owners.start(first);
+    }
+
+    /** The packet that ended an entry of a thread's states, or -1. */
+    int wakingPacket(Lane lane, int entry) {
+        Packets packets = kernel.packets();
+        Timeline states = lane.thread().states();
+        int last = states.first(entry);
+        boolean mixed = false;
+        for (int packet = last; packet >= 0 && !mixed; packet = packets.predecessor(packet)) {
+            mixed = !packets.flow(packet).equals(packets.flow(last));
+        }
+        if (!mixed || packets.flow(last).isLoopback()) {
+            return last;
+        }
+        // A driver may announce a batch of packets before it delivers any. The socket that is read next then decides.
+        int nextSleep = entry + 1;
+        while (nextSleep < states.last() && lane.thread().activity(nextSleep).isAwake()) {
+            nextSleep++;
+        }
+        SocketReads reads = kernel.evidence().socketReads();
+        Set<Flow> read = reads.between(
+                        lane.thread().index(), states.end(entry), states.start(Math.min(nextSleep, states.last())))
+                .mapToObj(r -> reads.socket(r).incoming)
+                .collect(Collectors.toCollection(HashSet::new));
+        int packet = last;
+        while (packet >= 0 && !read.contains(packets.flow(packet))) {
+            packet = packets.predecessor(packet);
+        }
+        return packet;
+    }
+}

@@ -1,0 +1,110 @@
+package org.spanwake.engine.internal.io;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+
+/** A JSON object. A property that is absent or null reads as empty, and one of the wrong type makes it a bad record. */
+public record JsonRecord(JsonNode node) {
+    public static final JsonRecord EMPTY = new JsonRecord(MissingNode.getInstance());
+
+    /** @throws BadRecordException if the node is some other value */
+    public JsonRecord {
+        if (!node.isObject() && !node.isMissingNode()) {
+            throw new BadRecordException("an entry", plain(node), "is no object");
+        }
+    }
+
+    /** Reads a whole document. One that is no object is empty. */
+    public static JsonRecord read(InputStream in) throws IOException {
+        JsonNode document = Json.MAPPER.readTree(in);
+        return document.isObject() ? new JsonRecord(document) : EMPTY;
+    }
+
+    public boolean has(String key) {
+        return node.hasNonNull(key);
+    }
+
+    public List<String> keys() {
+        return node.propertyStream().map(Map.Entry::getKey).toList();
+    }
+
+    public String text(String key) {
+        if (node.path(key).isContainerNode()) {
+            throw new BadRecordException(key, value(key), "is no text");
+        }
+        return node.path(key).asText("");
+    }
+
+    public JsonRecord object(String key) {
+        return new JsonRecord(node.path(key));
+    }
+
+    public List<JsonRecord> objects(String key) {
+        if (has(key) && !node.path(key).isArray()) {
+            throw new BadRecordException(key, value(key), "is no array");
+        }
+        return node.path(key)
+                .valueStream()
+                .filter(item -> !item.isNull())
+                .map(JsonRecord::new)
+                .toList();
+    }
+
+    /** A number, or a string that holds one. It must be there. */
+    public long integer(String key) {
+        return scaled(key, 1);
+    }
+
+    /** A number times a unit, rounded towards zero. It never passes through a double. */
+    public long scaled(String key, long unit) {
+        if (!has(key)) {
+            throw new BadRecordException("it has no " + key);
+        }
+        JsonNode value = node.path(key);
+        try {
+            if (value.isInt() || value.isLong()) {
+                return Math.multiplyExact(value.longValue(), unit);
+            }
+            String text = value.asText().strip();
+            BigDecimal number = text.length() > Json.MAX_NUMBER ? null : new BigDecimal(text);
+            if (number == null || Math.abs((long) number.scale()) > Json.MAX_NUMBER) {
+                throw new ArithmeticException();
+            }
+            return number.multiply(BigDecimal.valueOf(unit)).toBigInteger().longValueExact();
+        } catch (NumberFormatException e) {
+            throw new BadRecordException(key, value(key), "is no number");
+        } catch (ArithmeticException e) {
+            throw new BadRecordException(key, value(key), "is too large" + (unit == 1 ? "" : " for microseconds"));
+        }
+    }
+
+    /** A time or a duration in nanoseconds, from a count of some unit; {@link Long#MIN_VALUE} if it is absent. */
+    public long time(String key, long unit) {
+        long nanos = has(key) ? scaled(key, unit) : Long.MIN_VALUE;
+        if (has(key) && nanos < 0) {
+            throw new BadRecordException(key, text(key), "is negative");
+        }
+        return nanos;
+    }
+
+    /**
+     * A property as a string, a boolean, a long, a double, a list or a map. A number that fits none becomes a string.
+     */
+    public Object value(String key) {
+        return plain(node.path(key));
+    }
+
+    private static Object plain(JsonNode value) {
+        if (value.isContainerNode() || value.isBoolean()) {
+            return Json.MAPPER.convertValue(value, Object.class);
+        } else if (value.isBigDecimal() && value.decimalValue().scale() != 0) {
+            return value.doubleValue();
+        }
+        return value.isInt() || value.isLong() ? (Object) value.longValue() : value.asText("");
+    }
+}

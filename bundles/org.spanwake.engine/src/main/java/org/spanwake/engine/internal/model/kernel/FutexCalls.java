@@ -1,0 +1,100 @@
+package org.spanwake.engine.internal.model.kernel;
+
+import java.util.BitSet;
+import org.spanwake.engine.internal.store.IntColumn;
+import org.spanwake.engine.internal.store.LongColumn;
+
+/** Every futex call that waits or wakes, in the order of entry. */
+public final class FutexCalls {
+    /** The result of a call that had not returned when the trace ended. */
+    public static final int NO_RESULT = Integer.MIN_VALUE;
+
+    private static final int PRIVATE = 128;
+    private static final int COMMAND = 127;
+
+    private final IntColumn threads = new IntColumn();
+    private final LongColumn addresses = new LongColumn();
+    private final LongColumn times = new LongColumn();
+    private final IntColumn operations = new IntColumn();
+    private final IntColumn values = new IntColumn();
+    private final IntColumn results = new IntColumn();
+    private final IntColumn woken = new IntColumn();
+    private final BitSet withTimeout = new BitSet();
+
+    public int add(long time, int thread, long address, int operation, int value, boolean timed) {
+        withTimeout.set(size(), timed);
+        threads.add(thread);
+        addresses.add(address);
+        times.add(time);
+        operations.add(operation);
+        values.add(value);
+        results.add(NO_RESULT);
+        woken.add(-1);
+        return size() - 1;
+    }
+
+    public void returned(int call, int result) {
+        results.set(call, result);
+    }
+
+    public void woke(int call, long time, int thread) {
+        if (!isWait(call) && woken.get(call) < 0) {
+            woken.set(call, thread);
+            times.set(call, time);
+        }
+    }
+
+    public int size() {
+        return threads.size();
+    }
+
+    public int thread(int call) {
+        return threads.get(call);
+    }
+
+    public long address(int call) {
+        return addresses.get(call);
+    }
+
+    /** When the call woke its first thread, or else when it was entered. */
+    public long time(int call) {
+        return times.get(call);
+    }
+
+    /** FUTEX_WAIT, FUTEX_LOCK_PI, FUTEX_WAIT_BITSET, FUTEX_WAIT_REQUEUE_PI or FUTEX_LOCK_PI2. */
+    public boolean isWait(int call) {
+        return switch (operations.get(call) & COMMAND) {
+            case 0, 6, 9, 11, 13 -> true;
+            default -> false;
+        };
+    }
+
+    /** FUTEX_LOCK_PI, FUTEX_UNLOCK_PI or FUTEX_LOCK_PI2, which only locks use. */
+    public boolean inheritsPriority(int call) {
+        int command = operations.get(call) & COMMAND;
+        return command == 6 || command == 7 || command == 13;
+    }
+
+    /** Only for a wait. */
+    public boolean hasTimeout(int call) {
+        return withTimeout.get(call);
+    }
+
+    public boolean isPrivate(int call) {
+        return (operations.get(call) & PRIVATE) != 0;
+    }
+
+    /** For a wait, the value expected at the address; for a wake, how many threads to wake. */
+    public int value(int call) {
+        return values.get(call);
+    }
+
+    public int result(int call) {
+        return results.get(call);
+    }
+
+    /** The first thread that a wake woke, or -1. */
+    public int woken(int call) {
+        return woken.get(call);
+    }
+}

@@ -1,0 +1,97 @@
+package org.spanwake.engine.internal.model.kernel;
+
+import java.util.List;
+import java.util.Set;
+import org.spanwake.engine.internal.model.Capability;
+import org.spanwake.engine.internal.store.IntervalSet;
+import org.spanwake.engine.internal.store.Timeline;
+
+/**
+ * All that one host's kernel trace says.
+ *
+ * @param cpus who had each CPU: see {@link #occupants}
+ * @param names the names of system calls, files and interrupts, which timelines refer to by number
+ * @param hasStateDump false for a snapshot whose state dump was overwritten, although the trace declares one
+ * @param start from when every CPU was traced. In a snapshot, each CPU's buffer reaches back to another time
+ * @param end the time of the last event, recorded or lost
+ * @param losses where events of any CPU are missing from the middle of the trace
+ */
+public record KernelHistory(
+        Set<Capability> capabilities,
+        List<KernelThread> threads,
+        List<Timeline> cpus,
+        List<String> names,
+        boolean hasStateDump,
+        long start,
+        long end,
+        IntervalSet losses,
+        BlockRequests blockRequests,
+        Evidence evidence) {
+    /** The occupants of a CPU that are no thread. */
+    public static final int IDLE = -1;
+
+    public static final int NOT_KNOWN = -2;
+
+    /** The number of the name "futex". Such a call has its place in {@link FutexCalls} where others have a file. */
+    public static final int FUTEX = 0;
+
+    private static final Timeline NO_CPU = new Timeline(NOT_KNOWN, 0);
+
+    /** What is needed only to infer waits. An index does not keep it, so it is empty in a history from there. */
+    public record Evidence(FutexCalls futexCalls, Packets packets, SocketReads socketReads, Timers timers) {
+        public Evidence() {
+            this(new FutexCalls(), new Packets(), new SocketReads(), new Timers());
+        }
+    }
+
+    /** The history of a host that has no kernel trace. */
+    public static KernelHistory empty() {
+        return new KernelHistory(
+                Set.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                false,
+                Long.MIN_VALUE,
+                Long.MAX_VALUE,
+                new IntervalSet(),
+                new BlockRequests(null),
+                new Evidence());
+    }
+
+    public boolean has(Capability capability) {
+        return capabilities.contains(capability);
+    }
+
+    /** Who had a CPU. The first value is a thread's index, {@link #IDLE} or {@link #NOT_KNOWN}. */
+    public Timeline occupants(int cpu) {
+        return cpu >= 0 && cpu < cpus.size() ? cpus.get(cpu) : NO_CPU;
+    }
+
+    public String name(int id) {
+        return id < 0 ? "" : names.get(id);
+    }
+
+    /** The name of the system call in an entry of a thread's calls, or the empty string. */
+    public String callName(KernelThread thread, int entry) {
+        return name(thread.calls().first(entry));
+    }
+
+    /** The file of the system call in an entry of a thread's calls, or the empty string. */
+    public String callFile(KernelThread thread, int entry) {
+        return thread.calls().first(entry) == FUTEX ? "" : name(thread.calls().second(entry));
+    }
+
+    /** The futex call in an entry of a thread's calls, or -1. */
+    public int futexCall(KernelThread thread, int entry) {
+        return thread.calls().first(entry) == FUTEX ? thread.calls().second(entry) : -1;
+    }
+
+    public FutexCalls futexCalls() {
+        return evidence.futexCalls();
+    }
+
+    public Packets packets() {
+        return evidence.packets();
+    }
+}

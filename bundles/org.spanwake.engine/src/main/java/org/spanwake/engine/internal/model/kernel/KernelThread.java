@@ -1,0 +1,59 @@
+package org.spanwake.engine.internal.model.kernel;
+
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.store.Timeline;
+
+/**
+ * One lifetime of a thread. The kernel reuses tids, so several of these can have the same tid.
+ *
+ * @param index its place among its host's threads
+ * @param name the last name that it had
+ * @param states what it did. Each entry's tag is an {@link Activity}, which says what the entry's two values mean
+ * @param calls its system calls, which {@link KernelHistory#callName} and its neighbours decode
+ * @param memoryStalls the first value is a {@link MemoryStall}, or -1; null for a thread that had none
+ */
+public record KernelThread(
+        int index,
+        int tid,
+        String name,
+        KernelProcess process,
+        Namespace namespace,
+        long born,
+        long died,
+        Timeline states,
+        Timeline calls,
+        @Nullable Timeline memoryStalls) {
+    /** The first value of an entry of {@link #calls} in which the thread is in no system call that was recorded. */
+    public static final int NO_CALL = -1;
+
+    /**
+     * The innermost pid namespace of a thread, which is the one that its program sees.
+     *
+     * @param level how deeply it is nested; -1 if the recording does not say
+     * @param vtid the thread's id there; the kernel's tid where nothing says otherwise
+     * @param inode 0 if the recording does not say
+     */
+    public record Namespace(int level, int vtid, long inode) {
+        public boolean isKnown() {
+            return level >= 0;
+        }
+    }
+
+    /** The name of its process, or its own where that is not known. */
+    public String processName() {
+        String leader = process.name();
+        return leader == null || leader.isEmpty() ? name : leader;
+    }
+
+    public boolean isProcessNamed() {
+        return process.name() != null;
+    }
+
+    public Activity activity(int entry) {
+        return Activity.of(states.tag(entry));
+    }
+
+    public String label() {
+        return name + " (tid " + tid + ")";
+    }
+}

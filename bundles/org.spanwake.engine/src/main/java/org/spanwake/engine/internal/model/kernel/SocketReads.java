@@ -1,0 +1,60 @@
+package org.spanwake.engine.internal.model.kernel;
+
+import com.carrotsearch.hppc.IntObjectHashMap;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+import org.spanwake.engine.internal.store.IntColumn;
+import org.spanwake.engine.internal.store.Interner;
+import org.spanwake.engine.internal.store.LongColumn;
+import org.spanwake.engine.internal.store.Sorted;
+
+/** Every successful read from what may be a socket, in order of time. */
+public final class SocketReads {
+    private final LongColumn times = new LongColumn();
+    private final IntColumn sizes = new IntColumn();
+    private final IntColumn socketIds = new IntColumn();
+    private final Interner<Socket> sockets = new Interner<>();
+    private final IntObjectHashMap<IntColumn> byThread = new IntObjectHashMap<>();
+
+    public void add(long time, int thread, Socket socket, int bytes) {
+        if (!byThread.containsKey(thread)) {
+            byThread.put(thread, new IntColumn());
+        }
+        byThread.get(thread).add(size());
+        times.add(time);
+        sizes.add(bytes);
+        socketIds.add(sockets.id(socket));
+    }
+
+    public int size() {
+        return times.size();
+    }
+
+    /** When the call returned. */
+    public long time(int read) {
+        return times.get(read);
+    }
+
+    public int bytes(int read) {
+        return sizes.get(read);
+    }
+
+    public Socket socket(int read) {
+        return sockets.get(socketIds.get(read));
+    }
+
+    /** A thread's reads that returned after one time and no later than another. */
+    public IntStream between(int thread, long after, long until) {
+        IntColumn own = byThread.get(thread);
+        if (own == null) {
+            return IntStream.empty();
+        }
+        IntToLongFunction key = i -> time(own.get(i));
+        return IntStream.rangeClosed(Sorted.floor(own.size(), key, after) + 1, Sorted.floor(own.size(), key, until))
+                .map(own::get);
+    }
+
+    public boolean hasAny(int thread) {
+        return byThread.containsKey(thread);
+    }
+}

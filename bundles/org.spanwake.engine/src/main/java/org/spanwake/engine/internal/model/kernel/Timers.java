@@ -1,0 +1,57 @@
+package org.spanwake.engine.internal.model.kernel;
+
+import com.carrotsearch.hppc.LongIntHashMap;
+import com.carrotsearch.hppc.LongObjectHashMap;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.StreamSupport;
+import org.spanwake.engine.internal.store.LongColumn;
+
+/** When each high-resolution timer fired without waking a thread. A CPU limit's period timer is one of those. */
+public final class Timers {
+    /** One timer, by its address. */
+    public record Timer(long function, LongColumn firings) {}
+
+    private final LongObjectHashMap<Timer> byAddress = new LongObjectHashMap<>();
+    private final LongIntHashMap numbers = new LongIntHashMap();
+    private final List<Timer> all = new ArrayList<>();
+    /** For each callback, the firings that woke a thread less those that did not. */
+    private final LongIntHashMap wakingBalance = new LongIntHashMap();
+
+    /** Numbers the callbacks' addresses from 0. */
+    public int number(long function) {
+        numbers.putIfAbsent(function, numbers.size());
+        return numbers.get(function);
+    }
+
+    public void fired(long time, long address, long function, boolean woke) {
+        wakingBalance.addTo(function, woke ? 1 : -1);
+        if (woke) {
+            return;
+        }
+        Timer timer = byAddress.get(address);
+        if (timer == null || timer.function() != function) {
+            timer = new Timer(function, new LongColumn());
+            byAddress.put(address, timer);
+            all.add(timer);
+        }
+        timer.firings().add(time);
+    }
+
+    /** The number of the callback that woke most threads, which is that of sleeps and timeouts; or -1. */
+    public int commonestWaker() {
+        return StreamSupport.stream(wakingBalance.spliterator(), false)
+                .map(callback -> Map.entry(callback.key, callback.value))
+                .max(Map.Entry.comparingByValue())
+                .map(callback -> numbers.getOrDefault(callback.getKey(), -1))
+                .orElse(-1);
+    }
+
+    /** The timers whose callback is not one that is there to wake threads. */
+    public List<Timer> silent() {
+        return all.stream()
+                .filter(timer -> wakingBalance.get(timer.function()) < 0)
+                .toList();
+    }
+}

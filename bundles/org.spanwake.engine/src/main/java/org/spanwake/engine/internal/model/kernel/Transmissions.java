@@ -1,0 +1,56 @@
+package org.spanwake.engine.internal.model.kernel;
+
+import java.util.BitSet;
+import org.spanwake.engine.internal.store.IntColumn;
+import org.spanwake.engine.internal.store.LongColumn;
+
+/** The first sending of each range of bytes, or each datagram, that a host sent. They are numbered in order of time. */
+public final class Transmissions {
+    final LongColumn starts = new LongColumn();
+    final LongColumn ends = new LongColumn();
+    final LongColumn resendTimes = new LongColumn();
+    private final LongColumn times = new LongColumn();
+    private final IntColumn senders = new IntColumn();
+    private final BitSet openers = new BitSet();
+    private final BitSet bareClosers = new BitSet();
+
+    int add(long time, long start, long end, PacketHeader header, int sender) {
+        int transmission = size();
+        starts.add(start);
+        ends.add(end);
+        times.add(time);
+        resendTimes.add(time);
+        senders.add(sender);
+        openers.set(transmission, header.opens);
+        bareClosers.set(transmission, header.closes && header.payload == 0);
+        return transmission;
+    }
+
+    public int size() {
+        return times.size();
+    }
+
+    public long time(int transmission) {
+        return times.get(transmission);
+    }
+
+    /** When it was last sent while its receiver had not acknowledged it. Equal to its time if it was sent once. */
+    public long resent(int transmission) {
+        return resendTimes.get(transmission);
+    }
+
+    /** The thread that sent it, or -1 where an interrupt did. */
+    public int sender(int transmission) {
+        return senders.get(transmission);
+    }
+
+    /** Whether it is a SYN. */
+    public boolean opens(int transmission) {
+        return openers.get(transmission);
+    }
+
+    /** Whether it is a FIN with no data. */
+    public boolean onlyCloses(int transmission) {
+        return bareClosers.get(transmission);
+    }
+}

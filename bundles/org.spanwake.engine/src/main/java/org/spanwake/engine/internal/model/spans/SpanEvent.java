@@ -1,0 +1,50 @@
+package org.spanwake.engine.internal.model.spans;
+
+import java.util.function.Supplier;
+
+/**
+ * An event about a span, whatever its format. A source fills one object again for each event, so as to allocate
+ * nothing.
+ */
+public final class SpanEvent {
+    /** Stands for a thread id, a namespace or a duration that the event does not have. */
+    public static final int ABSENT = -1;
+
+    public long time;
+    public int cpu;
+
+    // The thread and its process, as they are numbered in their own pid namespace.
+    public int vtid = ABSENT;
+    public int vpid = ABSENT;
+    public long pidNamespace = ABSENT;
+
+    /** The name is seldom needed, so it is decoded only on request. */
+    public Supplier<String> threadName = () -> "";
+
+    public long traceHigh;
+    public long traceLow;
+    public long spanId;
+    public long parentId;
+    public long duration = ABSENT;
+    public String operation = "";
+    public String service = "";
+    public boolean failed;
+
+    /** Whether its format has attach events, by which a span can be followed to another thread. */
+    public boolean movable;
+
+    /** Whether its thread is a virtual one, which may move to another carrier thread with no event. */
+    public boolean virtual;
+
+    /** Clears the fields that an event need not have. */
+    public void clear() {
+        failed = false;
+        movable = false;
+        virtual = false;
+        traceHigh = 0;
+        parentId = 0;
+        duration = ABSENT;
+        operation = "";
+        service = "";
+    }
+}

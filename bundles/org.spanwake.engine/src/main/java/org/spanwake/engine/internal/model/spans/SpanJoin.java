@@ -1,0 +1,83 @@
+package org.spanwake.engine.internal.model.spans;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.spanwake.engine.internal.model.spans.SpanDetails.Kind;
+import org.spanwake.engine.internal.model.spans.SpanDetails.Note;
+import org.spanwake.engine.internal.text.Words;
+
+/** What span files added to a recording. It does not change once the analysis is built. */
+public final class SpanJoin {
+    /** For an analysis with no span file and no server. */
+    public static final SpanJoin NONE = new SpanJoin(Spans.NONE, List.of());
+
+    public final Map<Integer, SpanDetails> details = new HashMap<>();
+
+    /** What must be added to a span's times to put them on its parent's clock, where they are left as written. */
+    public final Map<Integer, Long> skews = new HashMap<>();
+
+    /** How many spans the files held, once their pieces were merged. */
+    public long read;
+
+    /** How many of those are also named by sync events. */
+    public long joined;
+
+    /** How many were added with no kernel data. */
+    public long inferred;
+
+    /** Whether there was no recorded span. */
+    public boolean alone;
+
+    private final int host;
+    private final List<String> sources;
+
+    public SpanJoin(int host, List<String> sources) {
+        this.host = host;
+        this.sources = sources;
+    }
+
+    /** The files and the server that spans were sought in. */
+    public List<String> sources() {
+        return sources;
+    }
+
+    /** Whether a host is the one that holds the spans of files alone. */
+    public boolean isUntraced(int hostIndex) {
+        return hostIndex == host;
+    }
+
+    /** The outcome in a sentence. The counters say why spans were left out. */
+    public String describe() {
+        long leftOut = read - joined - inferred;
+        String spans = Words.count(read, "span") + " in "
+                + (sources.size() > 2 ? Words.count(sources.size(), "source") : String.join(" and ", sources));
+        if (alone) {
+            return "Read " + spans + ". There are no sync events to join, so all paths are inferred.";
+        }
+        return "Of " + spans + ", " + Words.number(joined) + " joined sync events"
+                + (inferred == 0 ? "" : "; " + Words.number(inferred) + " have none, so their paths are inferred")
+                + (leftOut == 0 ? "" : "; " + Words.number(leftOut) + " are left out") + ".";
+    }
+
+    /** What a file says of a span; for one that is in no file, the logs of its sync events. */
+    public SpanDetails details(Spans spans, int span) {
+        SpanDetails known = details.get(span);
+        List<Spans.Log> logs = spans.logs(span);
+        if (known != null || logs.isEmpty()) {
+            return requireNonNullElse(known, SpanDetails.NONE);
+        }
+        return new SpanDetails(
+                Kind.UNSPECIFIED,
+                List.of(),
+                List.of(),
+                logs.stream()
+                        .map(log -> new Note(log.time(), log.text(), List.of()))
+                        .toList(),
+                List.of(),
+                logs.stream().anyMatch(Spans.Log::isError) ? "" : null,
+                false);
+    }
+}

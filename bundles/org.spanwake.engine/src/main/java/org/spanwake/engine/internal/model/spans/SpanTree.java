@@ -1,0 +1,157 @@
+package org.spanwake.engine.internal.model.spans;
+
+import com.carrotsearch.hppc.sorting.IndirectSort;
+import java.util.BitSet;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.model.Counter;
+import org.spanwake.engine.internal.model.Counters;
+import org.spanwake.engine.internal.store.IntColumn;
+import org.spanwake.engine.internal.store.NamedColumns;
+import org.spanwake.engine.internal.store.Row;
+
+/** Spans by parent and by time. A span whose parent is not in the recording is the root of a request. */
+public final class SpanTree extends NamedColumns {
+    private final IntColumn parents = ints("parent");
+    private final IntColumn roots = ints("root");
+    private final IntColumn requests = ints("request");
+
+    /** Empty where spans are numbered by their start, as those of one host are unless some were cut. */
+    private final IntColumn inOrder = ints("in_order");
+
+    private volatile @Nullable Children children;
+
+    private record Children(IntColumn first, IntColumn nextSibling) {}
+
+    public SpanTree(Row stored) {
+        super(stored);
+    }
+
+    public SpanTree(Spans spans, Counters counters) {
+        super(null);
+        boolean plain = linkParents(spans);
+        for (int span = 0; !plain && span < spans.size(); span++) {
+            findRoot(span, counters);
+        }
+        spans.dropIndex();
+        // They are nearly in order, and may be very many: merging is quick then, and takes the least memory.
+        if (!startsAscend(spans)) {
+            IntStream.of(IndirectSort.mergesort(
+                            0, spans.size(), (a, b) -> Long.compare(spans.start(a), spans.start(b))))
+                    .forEach(inOrder::add);
+        }
+        listRequests();
+    }
+
+    /** A span that comes after its parent has that one's root at once. Returns whether all do. */
+    private boolean linkParents(Spans spans) {
+        boolean plain = true;
+        for (int span = 0; span < spans.size(); span++) {
+            int parent = spans.findParent(span);
+            parents.add(parent);
+            roots.add(parent == Spans.NONE ? span : parent < span ? roots.get(parent) : Spans.NONE);
+            plain &= parent < span;
+        }
+        return plain;
+    }
+
+    private static boolean startsAscend(Spans spans) {
+        for (int span = 1; span < spans.size(); span++) {
+            if (spans.start(span - 1) > spans.start(span)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void listRequests() {
+        for (int rank = 0; rank < parents.size(); rank++) {
+            if (parents.get(at(rank)) == Spans.NONE) {
+                requests.add(at(rank));
+            }
+        }
+    }
+
+    private void findRoot(int span, Counters counters) {
+        int visited = Spans.NONE - 1;
+        int top = span;
+        while (roots.get(top) < 0 && parents.get(top) != Spans.NONE) {
+            if (roots.get(top) == visited) {
+                counters.raise(Counter.CYCLIC_PARENTS);
+                int rest = parents.get(top);
+                parents.set(top, Spans.NONE);
+                for (; rest != top; rest = parents.get(rest)) {
+                    roots.set(rest, top);
+                }
+            } else {
+                roots.set(top, visited);
+                top = parents.get(top);
+            }
+        }
+        int root = roots.get(top) < 0 ? top : roots.get(top);
+        for (int at = span; at != Spans.NONE && roots.get(at) < 0; at = parents.get(at)) {
+            roots.set(at, root);
+        }
+    }
+
+    private int at(int rank) {
+        return inOrder.size() == 0 ? rank : inOrder.get(rank);
+    }
+
+    public int parent(int span) {
+        return parents.get(span);
+    }
+
+    /** The root of the span's request. */
+    public int root(int span) {
+        return roots.get(span);
+    }
+
+    public boolean isBelow(int span, int ancestor) {
+        int at = parent(span);
+        while (at != Spans.NONE && at != ancestor) {
+            at = parent(at);
+        }
+        return at != Spans.NONE;
+    }
+
+    /** All spans, by their start. */
+    public IntStream inOrder() {
+        return inOrder.size() == 0 ? IntStream.range(0, parents.size()) : inOrder.stream();
+    }
+
+    /** Some spans, by their start. */
+    public int[] inOrder(BitSet some) {
+        return (inOrder.size() == 0 ? some.stream() : inOrder.stream().filter(some::get)).toArray();
+    }
+
+    /** The roots of all requests, by their start. */
+    public IntStream requests() {
+        return requests.stream();
+    }
+
+    /** The same, by their rank. */
+    public IntColumn requestColumn() {
+        return requests;
+    }
+
+    public IntStream children(int span) {
+        Children known = children;
+        Children links = known != null ? known : linkChildren();
+        return IntStream.iterate(links.first().get(span), child -> child != Spans.NONE, links.nextSibling()::get);
+    }
+
+    private Children linkChildren() {
+        int size = parents.size();
+        Children links = new Children(IntColumn.filled(size, Spans.NONE), IntColumn.filled(size, Spans.NONE));
+        for (int rank = size - 1; rank >= 0; rank--) {
+            int span = at(rank);
+            if (parent(span) != Spans.NONE) {
+                links.nextSibling().set(span, links.first().get(parent(span)));
+                links.first().set(parent(span), span);
+            }
+        }
+        children = links;
+        return links;
+    }
+}

@@ -1,0 +1,58 @@
+package org.spanwake.engine.internal.model.syscalls;
+
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** A system call's name and parameters, and which of those name its file. */
+public final class SyscallSignature {
+    public static final int ABSENT = -1;
+
+    private static final Set<String> NEVER_RETURN = Set.of("exit", "exit_group", "rt_sigreturn", "sigreturn");
+    private static final Set<String> FORK = Set.of("clone", "clone3", "fork", "vfork");
+
+    public static final SyscallSignature NONE = new SyscallSignature("", List.of(), false);
+
+    public final String name;
+    public final List<String> parameters;
+    public final SyscallCategory category;
+    public final SyscallEffect effect;
+    public final boolean returns;
+
+    /** Whether it also returns in a new thread, which never entered it. */
+    public final boolean forks;
+
+    /** Whether the tracer recorded only its number and registers, so that its name is from our own table. */
+    public final boolean byNumber;
+
+    // Places among the parameters, or ABSENT.
+    public final int descriptor;
+    public final int folder;
+    public final int path;
+    public final int size;
+
+    public SyscallSignature(String name, List<String> parameters, boolean byNumber) {
+        this.byNumber = byNumber;
+        this.name = name;
+        this.parameters = parameters;
+        category = SyscallCategory.of(name);
+        effect = SyscallEffect.of(name);
+        returns = !NEVER_RETURN.contains(name);
+        forks = FORK.contains(name);
+        // A call that copies between two descriptors is about the one that it writes.
+        descriptor = effect == SyscallEffect.CLOSES_RANGE
+                ? ABSENT
+                : first("epfd", "fd", "oldfd", "fildes", "out_fd", "fd_out", "fdout", "ufd");
+        folder = first("dfd", "olddfd");
+        path = first("filename", "pathname", "path", "oldname");
+        size = first("count", "size", "len");
+    }
+
+    private int first(String... names) {
+        return Stream.of(names)
+                .mapToInt(parameters::indexOf)
+                .filter(place -> place >= 0)
+                .findFirst()
+                .orElse(ABSENT);
+    }
+}

@@ -1,0 +1,8 @@
+package org.spanwake.engine.internal.output;
+
+/** The formats that every result can be written in. */
+public enum Format {
+    TEXT,
+    CSV,
+    JSON
+}

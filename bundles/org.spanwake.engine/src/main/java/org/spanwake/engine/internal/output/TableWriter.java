@@ -1,0 +1,87 @@
+package org.spanwake.engine.internal.output;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.List;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVPrinter;
+import org.spanwake.engine.internal.io.Json;
+import org.spanwake.engine.internal.text.Words;
+
+/** Writes the rows of a {@link Table} in one format. */
+public interface TableWriter<R> extends AutoCloseable {
+    void row(R row) throws IOException;
+
+    /** Ends the table, and leaves its output open. */
+    @Override
+    void close() throws IOException;
+
+    static <R> TableWriter<R> open(Table<R> table, Format format, Writer out) throws IOException {
+        return format == Format.JSON ? new JsonArray<>(table.columns(), out) : new Csv<>(table.columns(), out);
+    }
+
+    /** Text from a trace must not reach a spreadsheet as a formula, or a terminal as an escape sequence. */
+    record Csv<R>(List<Table.Column<R>> columns, CSVPrinter printer) implements TableWriter<R> {
+        Csv(List<Table.Column<R>> columns, Writer out) throws IOException {
+            this(
+                    columns,
+                    new CSVPrinter(
+                            out,
+                            CSVFormat.RFC4180.builder().setRecordSeparator('\n').get()));
+            printer.printRecord(columns.stream().map(Table.Column::name));
+        }
+
+        @Override
+        public void row(R row) throws IOException {
+            for (Table.Column<R> column : columns) {
+                Object cell = column.value().apply(row);
+                printer.print(cell instanceof String text ? inert(text) : cell);
+            }
+            printer.println();
+        }
+
+        private static String inert(String text) {
+            String shown = Words.printable(text);
+            String start = shown.stripLeading();
+            return !start.isEmpty() && "=+-@".indexOf(start.charAt(0)) >= 0 ? "'" + shown : shown;
+        }
+
+        @Override
+        public void close() throws IOException {
+            printer.flush();
+        }
+    }
+
+    /** An array with one object to a line. Empty text is written as null. */
+    final class JsonArray<R> implements TableWriter<R> {
+        private final List<Table.Column<R>> columns;
+        private final JsonGenerator generator;
+        private String separator = "[\n";
+
+        JsonArray(List<Table.Column<R>> columns, Writer out) throws IOException {
+            this.columns = columns;
+            // Cells are plain values, which a generator writes faster with no mapper.
+            generator =
+                    Json.MAPPER.createGenerator(out).setRootValueSeparator(null).setCodec(null);
+        }
+
+        @Override
+        public void row(R row) throws IOException {
+            generator.writeRaw(separator);
+            separator = ",\n";
+            generator.writeStartObject();
+            for (Table.Column<R> column : columns) {
+                Object cell = column.value().apply(row);
+                generator.writeObjectField(column.name(), "".equals(cell) ? null : cell);
+            }
+            generator.writeEndObject();
+        }
+
+        @Override
+        public void close() throws IOException {
+            generator.writeRaw(separator.startsWith("[") ? "[]\n" : "\n]\n");
+            generator.close();
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package org.spanwake.engine.internal.output.delivery;
+
+import java.io.IOException;
+import java.io.Writer;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.analysis.syscalls.SyscallReader;
+import org.spanwake.engine.internal.io.HttpEndpoint;
+import org.spanwake.engine.internal.io.Json;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.model.syscalls.CallingThread;
+import org.spanwake.engine.internal.model.syscalls.Syscall;
+import org.spanwake.engine.internal.output.Table;
+import org.spanwake.engine.internal.output.tables.SyscallOutput;
+
+/** System calls as documents for the bulk API of Elasticsearch and OpenSearch. */
+public final class BulkExport {
+    public static final String DEFAULT_INDEX = "spanwake-syscalls";
+
+    private static final String TIME = "@timestamp";
+
+    /** Lucene refuses a term of more than 32,766 bytes, and a character can take four. */
+    private static final int LONGEST_KEYWORD = 8191;
+
+    private final SyscallReader calls;
+    private final IntPredicate wanted;
+    private final String index;
+    private final Table<Syscall> table;
+
+    /** {@code wanted} is asked of each call's span, and of {@link Spans#NONE} for a call that has none. */
+    public BulkExport(SyscallReader calls, IntPredicate wanted, String index) {
+        this.calls = calls;
+        this.wanted = wanted;
+        this.index = checkIndex(index);
+        table = SyscallOutput.table(calls.analysis().spans());
+    }
+
+    /**
+     * Returns a name that both servers take, and that needs no escaping in a URL.
+     *
+     * @throws IllegalArgumentException for any other
+     */
+    public static String checkIndex(String name) {
+        if (!name.matches("[a-z0-9][a-z0-9._-]{0,254}")) {
+            throw new IllegalArgumentException("'" + name + "' is no name for an index: begin with a"
+                    + " lower-case letter or a digit, and use only those and . _ -");
+        }
+        return name;
+    }
+
+    private static Object mapping() {
+        Map<String, Object> properties = new LinkedHashMap<>(Map.of(TIME, Map.of("type", "date_nanos")));
+        for (Table.Column<Syscall> column : SyscallOutput.table(new Spans(null)).columns()) {
+            Object keyword = Json.object("type", "keyword", "ignore_above", LONGEST_KEYWORD);
+            Object text = column.name().equals("arguments") ? Map.of("type", "text") : keyword;
+            properties.put(column.name(), column.type() == Table.Type.INTEGER ? Map.of("type", "long") : text);
+        }
+        return Map.of("properties", properties);
+    }
+
+    /** The body of the request that creates the index. */
+    public static void writeMapping(Writer out) throws IOException {
+        Json.writeDocument(Map.of("mappings", mapping()), out);
+    }
+
+    public void write(Writer out, Progress progress) throws IOException {
+        calls.read(call -> wanted.test(call.span), call -> out.write(item(call)), progress);
+    }
+
+    /** Creates the index or adds the mapping to it, and sends the documents. */
+    public Delivery send(HttpEndpoint server, Progress progress) throws IOException {
+        BulkSender sender = new BulkSender(server, index, Json.text(mapping()));
+        calls.read(call -> wanted.test(call.span), call -> sender.add(item(call)), progress);
+        return sender.flush();
+    }
+
+    /** An action and a document. The id is the same in every export, so a document that is sent twice is kept once. */
+    private String item(Syscall call) {
+        CallingThread caller = call.caller;
+        String id = String.join(
+                "-",
+                Integer.toHexString(caller.host().name().hashCode()),
+                Integer.toHexString(caller.tid()),
+                Long.toHexString(call.start),
+                Long.toHexString(call.duration()),
+                Integer.toHexString(call.name().hashCode()));
+        Map<String, @Nullable Object> document =
+                Json.object(TIME, Instant.EPOCH.plusNanos(call.start).toString());
+        document.putAll(table.toMap(call));
+        document.values().removeIf(value -> value == null || value.equals(""));
+        document.computeIfPresent(
+                "quality", (name, flags) -> List.of(call.quality().split(" ")));
+        return "{\"index\":{\"_index\":\"" + index + "\",\"_id\":\"" + id + "\"}}\n" + Json.text(document) + "\n";
+    }
+}

@@ -1,0 +1,150 @@
+package org.spanwake.engine.internal.output.tables;
+
+import java.io.IOException;
+import java.io.Writer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.model.kernel.Host;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.output.Format;
+import org.spanwake.engine.internal.output.Table;
+import org.spanwake.engine.internal.output.TableWriter;
+import org.spanwake.engine.internal.output.TextPage;
+import org.spanwake.engine.internal.path.PathSegments;
+import org.spanwake.engine.internal.path.Reason;
+import org.spanwake.engine.internal.path.Segment;
+import org.spanwake.engine.internal.path.SegmentRun;
+import org.spanwake.engine.internal.text.Words;
+
+/** A row for each segment of some spans' critical paths. */
+public final class PathOutput {
+    private record PathRow(int span, String traceId, String spanId, String quality, Segment segment) {}
+    /** In text, runs of segments that are each shorter than this part of the span are folded. */
+    private static final int DETAIL = 100;
+
+    private PathOutput() {}
+
+    public static void write(Analysis analysis, int[] selected, Format format, Writer out) throws IOException {
+        PathSegments segments = new PathSegments(analysis.graph());
+
+        if (format == Format.TEXT) {
+            for (int span : selected) {
+                writeText(analysis, span, segments.of(span), segments.quality(), new TextPage(out));
+            }
+            return;
+        }
+        Spans spans = analysis.spans();
+        try (TableWriter<PathRow> rows = TableWriter.open(table(analysis.graph()), format, out)) {
+            for (int span : selected) {
+                String traceId = spans.traceId(span);
+                String spanId = spans.spanId(span);
+                List<Segment> path = segments.of(span);
+                String quality = segments.quality();
+                for (Segment segment : path) {
+                    rows.row(new PathRow(span, traceId, spanId, quality, segment));
+                }
+            }
+        }
+    }
+
+    private static Table<PathRow> table(MergedGraph graph) {
+        Spans spans = graph.spans();
+        Table<Lane> thread = new Table<Lane>()
+                .integer("tid", lane -> lane.thread().tid())
+                .text("thread", lane -> lane.thread().name());
+        Table<Reason> underlying = new Table<Reason>()
+                .text("underlying_cause", reason -> Words.id(reason.delay().cause()))
+                .text("underlying_culprit", Reason::culprit);
+        return new Table<PathRow>()
+                .text("trace_id", PathRow::traceId)
+                .text("span_id", PathRow::spanId)
+                .integer("start_ns", row -> row.segment.start())
+                .integer("duration_ns", row -> row.segment.duration())
+                .text("state", row -> Words.id(row.segment.state()))
+                .text("host", row -> host(graph, row.span, row.segment.lane()).name())
+                .include(thread, row -> row.segment.lane())
+                .text("owner_trace_id", row -> spans.traceId(row.segment.owner()))
+                .text("owner_span_id", row -> spans.spanId(row.segment.owner()))
+                .text("wait", row -> row.segment.waitKind())
+                .text("resource", row -> row.segment.resource())
+                .text("detail", row -> row.segment.detail())
+                .text("quality", PathRow::quality)
+                .text("cause", row -> Words.id(row.segment.cause()))
+                .text("culprit", row -> row.segment.blame().culprit())
+                .text("behind_trace_id", row -> spans.traceId(row.segment.behind()))
+                .text("behind_span_id", row -> spans.spanId(row.segment.behind()))
+                .include(underlying, row -> row.segment.blame().beneath())
+                .text("cause_detail", row -> row.segment.blame().direct().detail())
+                .text("finding", row -> row.segment.blame().delay().finding());
+    }
+
+    private static Host host(MergedGraph graph, int span, @Nullable Lane lane) {
+        return lane == null ? graph.hosts().get(graph.spans().host(span)) : lane.host();
+    }
+
+    private static void writeText(Analysis analysis, int span, List<Segment> path, String quality, TextPage page)
+            throws IOException {
+        Spans spans = analysis.spans();
+        page.line(spans.label(span) + "  " + Words.duration(spans.duration(span)) + "  trace " + spans.traceId(span)
+                + "  span " + spans.spanId(span) + SpanOutput.flags(quality));
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of("at", "for", "cause", "behind", "state", "thread", "wait", "working for", "detail"));
+        long brief = spans.duration(span) / DETAIL;
+        SegmentRun.split(path, (a, b) -> isFolded(a, b, brief)).forEach(run -> rows.add(textRow(analysis, span, run)));
+        page.table("  ", "rrlllllll", rows);
+        page.line("");
+    }
+
+    /** System calls and timer ticks chop a thread's time on the CPU into many short segments. */
+    private static boolean isFolded(Segment a, Segment b, long brief) {
+        return a.lane() == b.lane()
+                && a.owner() == b.owner()
+                && a.behind() == b.behind()
+                && a.waitKind().equals(b.waitKind())
+                && isRunningOrBrief(a, brief)
+                && isRunningOrBrief(b, brief);
+    }
+
+    private static boolean isRunningOrBrief(Segment segment, long brief) {
+        return segment.duration() < brief || segment.state() == State.RUNNING;
+    }
+
+    private static List<String> textRow(Analysis analysis, int span, SegmentRun run) {
+        Spans spans = analysis.spans();
+        Segment first = run.first();
+        State main = run.main(Segment::state);
+        Map<State, Long> states = run.timeBy(Segment::state);
+        states.remove(main);
+        String others = states.entrySet().stream()
+                .map(entry -> Words.duration(entry.getValue()) + " " + Words.id(entry.getKey()))
+                .collect(Collectors.joining(", "));
+        Lane lane = first.lane();
+
+        return List.of(
+                "+" + Words.duration(first.start() - spans.start(span)),
+                Words.duration(run.duration()),
+                run.main(Segment::cause).label(),
+                first.behind() == Spans.NONE
+                        ? ""
+                        : spans.operation(analysis.tree().root(first.behind())) + " " + spans.traceId(first.behind()),
+                Words.id(main),
+                lane == null ? "" : analysis.graph().label(lane),
+                first.waitKind(),
+                first.owner() == Spans.NONE
+                        ? ""
+                        : spans.operation(first.owner())
+                                + (first.blockedByRequest()
+                                                && (first.behind() == Spans.NONE
+                                                        || !spans.sameTrace(first.owner(), first.behind()))
+                                        ? " of request " + spans.traceId(first.owner())
+                                        : ""),
+                run.segments().size() == 1 ? first.detail() : others.isEmpty() ? "" : "includes " + others);
+    }
+}

@@ -1,0 +1,115 @@
+package org.spanwake.engine.internal.output.tables;
+
+import java.io.IOException;
+import java.io.Writer;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.graph.Wait;
+import org.spanwake.engine.internal.model.kernel.KernelThread;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.output.Format;
+import org.spanwake.engine.internal.output.Table;
+import org.spanwake.engine.internal.output.TextPage;
+import org.spanwake.engine.internal.path.Cause;
+import org.spanwake.engine.internal.path.PathAggregator;
+import org.spanwake.engine.internal.text.Words;
+import org.spanwake.engine.internal.totals.Amounts;
+import org.spanwake.engine.internal.totals.PathTotals;
+import org.spanwake.engine.internal.totals.QueuedBehind;
+
+/** A row for each span, with its time by cause, by state, by owner and by wait. */
+public final class SpanOutput {
+    /** The thread is the one that started the span, and is null where that is not known. */
+    private record SpanRow(int span, @Nullable KernelThread thread, long queued, PathTotals totals) {}
+
+    private SpanOutput() {}
+
+    public static void write(Analysis analysis, int[] selected, Format format, Writer out) throws IOException {
+        PathAggregator<PathTotals> paths = PathTotals.aggregator(analysis.graph());
+        if (format == Format.TEXT) {
+            writeText(analysis, selected, paths, new TextPage(out));
+            return;
+        }
+        table(analysis.graph())
+                .write(
+                        IntStream.of(selected).mapToObj(span -> {
+                            Lane lane = analysis.graph().laneOf(span);
+                            return new SpanRow(
+                                    span,
+                                    lane == null ? null : lane.thread(),
+                                    analysis.queued().get(span),
+                                    paths.sum(span));
+                        }),
+                        format,
+                        out);
+    }
+
+    private static Table<SpanRow> table(MergedGraph graph) {
+        Spans spans = graph.spans();
+        PathAggregator<QueuedBehind> queues = QueuedBehind.aggregator(graph);
+        return new Table<SpanRow>()
+                .text("trace_id", row -> spans.traceId(row.span))
+                .text("span_id", row -> spans.spanId(row.span))
+                .text("parent_id", row -> spans.parentId(row.span))
+                .text("service", row -> spans.service(row.span))
+                .text("operation", row -> spans.operation(row.span))
+                .integer("start_ns", row -> spans.start(row.span))
+                .integer("duration_ns", row -> spans.duration(row.span))
+                .text("host", row -> graph.hosts().get(spans.host(row.span)).name())
+                .integer("tid", row -> row.thread == null ? null : row.thread.tid())
+                .text("thread", row -> row.thread == null ? "" : row.thread.name())
+                .integer("queued_before_ns", row -> row.queued < 0 ? null : row.queued)
+                .times(State.ALL, Words::id, (row, state) -> row.totals.in(state))
+                .integer("own_request_ns", row -> row.totals.own())
+                .integer("other_request_ns", row -> row.totals.blocked())
+                .integer("no_request_ns", row -> row.totals.unowned())
+                .times(Wait.ALL, Wait::key, (row, wait) -> row.totals.in(wait))
+                .text("top_blocker_trace_id", row -> spans.traceId(row.totals.topBlocker()))
+                .text("quality", row -> row.totals.quality(spans, row.span))
+                .times(Cause.ALL, Cause::key, (row, cause) -> row.totals.in(cause))
+                .integer("behind_ns", row -> row.totals.behind())
+                .text(
+                        "queued_behind_trace_id",
+                        row -> row.queued <= 0
+                                ? ""
+                                : spans.traceId(Amounts.largest(QueuedBehind.of(queues, spans, row.span, row.queued)
+                                        .byRequest(graph, row.span))));
+    }
+
+    private static void writeText(Analysis analysis, int[] selected, PathAggregator<PathTotals> paths, TextPage page)
+            throws IOException {
+        Spans spans = analysis.spans();
+        int width = IntStream.of(selected)
+                .map(span -> Words.printable(spans.label(span)).length())
+                .max()
+                .orElse(0);
+        String layout = "%-32s  %-16s  %-" + Math.max(4, Math.min(width, 48)) + "s  %8s  %s";
+        page.line(String.format(layout, "trace", "id", "span", "duration", "where the time went"));
+        for (int span : selected) {
+            PathTotals totals = paths.sum(span);
+            Map<String, Long> causes = new LinkedHashMap<>();
+            Cause.ALL.stream()
+                    .sorted(Comparator.comparingLong(cause -> -totals.in(cause)))
+                    .forEach(cause -> causes.put(cause.label(), totals.in(cause)));
+            String blocked = TextPage.shares(Map.of("; behind other requests", totals.behind()), spans.duration(span));
+            page.line(String.format(
+                    layout,
+                    spans.traceId(span),
+                    spans.spanId(span),
+                    Words.printable(spans.label(span)),
+                    Words.duration(spans.duration(span)),
+                    TextPage.shares(causes, spans.duration(span)) + blocked + flags(totals.quality(spans, span))));
+        }
+    }
+
+    public static String flags(String quality) {
+        return quality.isEmpty() ? "" : "  [" + quality + "]";
+    }
+}

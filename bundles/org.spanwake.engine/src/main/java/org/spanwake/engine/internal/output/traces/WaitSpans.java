@@ -1,0 +1,119 @@
+package org.spanwake.engine.internal.output.traces;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.Link;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.graph.Wait;
+import org.spanwake.engine.internal.model.spans.SpanDetails.Reference;
+import org.spanwake.engine.internal.model.spans.SpanDetails.Tag;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.path.PathCursor;
+import org.spanwake.engine.internal.path.PathSegments;
+import org.spanwake.engine.internal.path.Segment;
+import org.spanwake.engine.internal.path.SegmentRun;
+import org.spanwake.engine.internal.path.WaitingSpan;
+import org.spanwake.engine.internal.text.Words;
+
+/** A span's significant waits. Each is added once, below the innermost span that waited. */
+public final class WaitSpans implements ChildSpans {
+    /** A wait is significant from this part of its span's duration, and from {@link #LEAST_NANOS}. */
+    private static final int LEAST_PART = 100;
+
+    private static final long LEAST_NANOS = 100_000;
+
+    /** What the segments of one wait have in common. */
+    private record Key(String name, String resource, int blocker) {}
+
+    private final Analysis analysis;
+    private final PathSegments segments;
+    private final PathCursor piece;
+    private final WaitingSpan.Finder waiters;
+
+    public WaitSpans(Analysis analysis) {
+        this.analysis = analysis;
+        this.segments = new PathSegments(analysis.graph());
+        this.piece = new PathCursor(analysis.graph());
+        this.waiters = new WaitingSpan.Finder();
+    }
+
+    @Override
+    public List<ExportedSpan> below(int span) {
+        Spans spans = analysis.spans();
+        long least = Math.max(LEAST_NANOS, spans.duration(span) / LEAST_PART);
+        if (spans.thread(span) == Spans.NONE || spans.duration(span) < least) {
+            return List.of();
+        }
+        List<ExportedSpan> waits = new ArrayList<>();
+        List<Segment> path = segments.of(span);
+        Map<Segment, Optional<Key>> keys = new IdentityHashMap<>();
+        path.forEach(segment -> keys.put(segment, key(span, segment)));
+        for (SegmentRun run : SegmentRun.split(path, (a, b) -> Objects.equals(keys.get(a), keys.get(b)))) {
+            requireNonNull(keys.get(run.first()))
+                    .filter(key -> run.duration() >= least)
+                    .ifPresent(key -> waits.add(wait(span, key, run)));
+        }
+        return waits;
+    }
+
+    /** Nothing where the span's thread is on a CPU, or where a span below it is the one that waits. */
+    private Optional<Key> key(int span, Segment segment) {
+        Link link = segment.link();
+        State state = segment.state();
+        if (link == null && (state == State.RUNNING || state == State.INTERRUPT)) {
+            return Optional.empty();
+        }
+        piece.walk(span, segment.start(), segment.end()).next();
+        if (waiters.find(piece).span() != span) {
+            return Optional.empty();
+        }
+        int blocker = segment.blockedByRequest() ? analysis.tree().root(segment.owner()) : Spans.NONE;
+        // A limit is the cause whatever waits lead to it, and a device says more than the thread in between.
+        boolean byState = link == null
+                || state == State.THROTTLED
+                || ((state == State.DISK || state == State.NETWORK)
+                        && blocker == Spans.NONE
+                        && link.kind() != Wait.LOCK
+                        && link.kind() != Wait.QUEUE);
+        return Optional.of(new Key(byState ? Words.id(state) : segment.waitKind(), segment.resource(), blocker));
+    }
+
+    private ExportedSpan wait(int span, Key key, SegmentRun run) {
+        Spans spans = analysis.spans();
+        Segment longest = Collections.max(run.segments(), Comparator.comparingLong(Segment::duration));
+        List<Tag> tags = new ArrayList<>();
+        run.timeBy(Segment::state)
+                .forEach((state, nanos) -> tags.add(ExportedSpan.tag(Words.id(state) + "_ns", nanos)));
+        Lane lane = longest.lane();
+        tags.add(ExportedSpan.tag("wait", longest.waitKind()));
+        tags.add(ExportedSpan.tag("resource", key.resource()));
+        tags.add(ExportedSpan.tag("thread", lane == null ? "" : lane.thread().name()));
+        tags.add(ExportedSpan.tag(
+                "tid", lane == null ? "" : (Object) (long) lane.thread().tid()));
+        tags.add(ExportedSpan.tag("detail", longest.detail()));
+        List<Reference> links = List.of();
+        if (key.blocker() != Spans.NONE) {
+            tags.add(ExportedSpan.tag("blocker_trace_id", spans.traceId(key.blocker())));
+            tags.add(ExportedSpan.tag("blocker_operation", spans.operation(key.blocker())));
+            links = List.of(new Reference(spans.trace(key.blocker()), spans.id(longest.owner())));
+        }
+        tags.removeIf(tag -> tag.value().equals(""));
+        return ExportedSpan.added(
+                analysis,
+                span,
+                key.name(),
+                run.first().start(),
+                run.first().start() + run.duration(),
+                new ExportedSpan.Content(tags, List.of(), links));
+    }
+}

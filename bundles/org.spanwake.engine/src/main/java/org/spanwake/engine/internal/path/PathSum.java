@@ -1,0 +1,27 @@
+package org.spanwake.engine.internal.path;
+
+/**
+ * A total that is added up along a path. To add a kind of total, implement this and give it to a {@link
+ * PathAggregator}.
+ *
+ * <p>All waiters for a lock have the same path while they wait. The aggregator adds such a stretch up once, in a sum of
+ * its own, and gives that shared sum to each waiter's.
+ */
+public interface PathSum<S extends PathSum<S>> {
+    /** Adds the piece that a cursor stands on. In a shared sum, the cursor {@link PathCursor#isShared}. */
+    void add(PathCursor piece);
+
+    /** Adds one shared sum to another. */
+    void addAll(S other);
+
+    /**
+     * Adds a shared sum to a span's own. The cursor stands inside the wait, and {@code hop} is that of the wait for the
+     * lock.
+     */
+    void addShared(S shared, PathCursor inWait, int hop);
+
+    /** False if this shared sum holds something that differs between waiters. The stretch is then walked for each. */
+    default boolean canBeShared() {
+        return true;
+    }
+}

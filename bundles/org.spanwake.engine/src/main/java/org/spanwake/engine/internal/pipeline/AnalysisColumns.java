@@ -1,0 +1,151 @@
+package org.spanwake.engine.internal.pipeline;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.model.Capability;
+import org.spanwake.engine.internal.model.CgroupLog;
+import org.spanwake.engine.internal.model.ClockCorrection;
+import org.spanwake.engine.internal.model.Counters;
+import org.spanwake.engine.internal.model.kernel.BlockRequests;
+import org.spanwake.engine.internal.model.kernel.Host;
+import org.spanwake.engine.internal.model.kernel.KernelHistory;
+import org.spanwake.engine.internal.model.kernel.KernelProcess;
+import org.spanwake.engine.internal.model.kernel.KernelThread;
+import org.spanwake.engine.internal.model.spans.Ownership;
+import org.spanwake.engine.internal.model.spans.SpanJoin;
+import org.spanwake.engine.internal.model.spans.SpanTree;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.store.IntervalSet;
+import org.spanwake.engine.internal.store.Row;
+import org.spanwake.engine.internal.store.Timeline;
+
+/** Saves an analysis as named columns, and loads it again. An analysis with span files is never saved. */
+final class AnalysisColumns {
+    private AnalysisColumns() {}
+
+    static void save(Analysis analysis, Row row) {
+        row.putRows("host", analysis.graph().hosts(), AnalysisColumns::saveHost).put("queued", analysis.queued());
+        row.putRows(
+                "clock",
+                analysis.clocks(),
+                (clock, to) -> to.put("basis", clock.basis().name())
+                        .put("offset", clock.offset())
+                        .put("drift", Double.doubleToLongBits(clock.drift()))
+                        .put("origin", clock.origin())
+                        .put("uncertainty", clock.uncertainty())
+                        .put("pairs", clock.pairs()));
+        analysis.spans().save(row.nested("span"));
+        analysis.tree().save(row.nested("tree"));
+        analysis.graph().save(row.nested("graph"));
+        analysis.counters().save(row.nested("counter"));
+    }
+
+    static Analysis load(Row row) {
+        MergedGraph graph = new MergedGraph(
+                row.rows("host", AnalysisColumns::loadHost),
+                new Spans(row.nested("span")),
+                new SpanTree(row.nested("tree")),
+                SpanJoin.NONE,
+                row.nested("graph"));
+        List<ClockCorrection> clocks = row.rows(
+                "clock",
+                from -> new ClockCorrection(
+                        ClockCorrection.Basis.valueOf(from.text("basis")),
+                        from.number("offset"),
+                        Double.longBitsToDouble(from.number("drift")),
+                        from.number("origin"),
+                        from.number("uncertainty"),
+                        from.integer("pairs")));
+        return new Analysis(graph, row.longs("queued"), clocks, Counters.load(row.nested("counter")), SpanJoin.NONE);
+    }
+
+    private static void saveHost(Host host, Row row) {
+        KernelHistory kernel = host.kernel();
+        row.put("index", host.index())
+                .put("name", host.name())
+                .put("start", kernel.start())
+                .put("end", kernel.end())
+                .put("state_dump", kernel.hasStateDump());
+        row.putRows("capability", kernel.capabilities(), (capability, to) -> to.put("name", capability.name()));
+        row.putRows(
+                "thread",
+                kernel.threads(),
+                (thread, to) ->
+                        saveThread(thread, to.put("owners", host.owners().of(thread.index()))));
+        row.putRows("cpu", kernel.cpus(), (occupants, to) -> to.put("occupants", occupants));
+        row.putRows("names", kernel.names(), (name, to) -> to.put("text", name));
+        row.putRows("cgroup", host.cgroups().groups(), CgroupLog.Group::save);
+        kernel.losses().save(row.nested("loss"));
+        kernel.blockRequests().save(row.nested("block_request"));
+    }
+
+    private static Host loadHost(Row row) {
+        Map<Integer, KernelProcess> processes = new HashMap<>();
+        List<KernelThread> threads = row.rows("thread", from -> loadThread(from, processes));
+        KernelHistory kernel = new KernelHistory(
+                Set.copyOf(row.rows("capability", from -> Capability.valueOf(from.text("name")))),
+                threads,
+                row.rows("cpu", from -> from.timeline("occupants")),
+                row.rows("names", from -> from.text("text")),
+                row.flag("state_dump"),
+                row.number("start"),
+                row.number("end"),
+                new IntervalSet(row.nested("loss")),
+                new BlockRequests(row.nested("block_request")),
+                new KernelHistory.Evidence());
+        Ownership owners = new Ownership(row.rows("thread", from -> from.timeline("owners")));
+        return new Host(
+                row.integer("index"),
+                row.text("name"),
+                kernel,
+                owners,
+                new CgroupLog(row.rows("cgroup", CgroupLog.Group::load)));
+    }
+
+    private static void saveThread(KernelThread thread, Row row) {
+        row.put("index", thread.index())
+                .put("tid", thread.tid())
+                .put("name", thread.name())
+                .put("born", thread.born())
+                .put("died", thread.died());
+        row.put("process", thread.process().index())
+                .put("pid", thread.process().pid())
+                .put("has_leader", thread.isProcessNamed());
+        row.put("leader", requireNonNullElse(thread.process().name(), ""))
+                .put("states", thread.states())
+                .put("calls", thread.calls());
+        row.put("level", thread.namespace().level())
+                .put("vtid", thread.namespace().vtid())
+                .put("inode", thread.namespace().inode());
+        row.putRows(
+                "memory", Stream.ofNullable(thread.memoryStalls()).toList(), (stalls, to) -> to.put("stalls", stalls));
+    }
+
+    private static KernelThread loadThread(Row row, Map<Integer, KernelProcess> processes) {
+        KernelProcess process = processes.computeIfAbsent(
+                row.integer("process"),
+                index -> new KernelProcess(
+                        index, row.integer("pid"), row.flag("has_leader") ? row.text("leader") : null));
+        KernelThread.Namespace namespace =
+                new KernelThread.Namespace(row.integer("level"), row.integer("vtid"), row.number("inode"));
+        List<Timeline> stalls = row.rows("memory", from -> from.timeline("stalls"));
+        return new KernelThread(
+                row.integer("index"),
+                row.integer("tid"),
+                row.text("name"),
+                process,
+                namespace,
+                row.number("born"),
+                row.number("died"),
+                row.timeline("states"),
+                row.timeline("calls"),
+                stalls.isEmpty() ? null : stalls.get(0));
+    }
+}

@@ -1,0 +1,166 @@
+package org.spanwake.engine.internal.pipeline;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.infer.clocks.ClockAligner;
+import org.spanwake.engine.internal.infer.waits.BackgroundInference;
+import org.spanwake.engine.internal.infer.waits.GraphBuilder;
+import org.spanwake.engine.internal.io.InputException;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.CgroupLog;
+import org.spanwake.engine.internal.model.ClockCorrection;
+import org.spanwake.engine.internal.model.Counter;
+import org.spanwake.engine.internal.model.Counters;
+import org.spanwake.engine.internal.model.LttngCommands;
+import org.spanwake.engine.internal.model.kernel.Host;
+import org.spanwake.engine.internal.model.kernel.KernelHistory;
+import org.spanwake.engine.internal.model.spans.SpanJoin;
+import org.spanwake.engine.internal.model.spans.SpanTree;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.source.TraceSource;
+import org.spanwake.engine.internal.source.folders.CgroupFile;
+import org.spanwake.engine.internal.source.folders.Recording;
+import org.spanwake.engine.internal.source.spanfile.JaegerServer;
+import org.spanwake.engine.internal.source.spanfile.SpanSources;
+import org.spanwake.engine.internal.track.kernel.KernelTracker;
+import org.spanwake.engine.internal.track.spans.FileSpanJoiner;
+import org.spanwake.engine.internal.track.spans.SpanTracker;
+
+/** Runs the stages from a recording's events to its merged graph. */
+final class Analyzer {
+    private final Recording recording;
+    private final List<TraceSource> sources;
+    private final Progress progress;
+
+    /** A kernel trace that was read, with what its pass counted. */
+    private record Kernel(KernelHistory history, Counters counters) {}
+
+    /** By host. One whose clock needs no correction is not read again. */
+    private final Map<Integer, Kernel> kernels = new HashMap<>();
+
+    // What the last call of read() found.
+    private final List<Host> hosts = new ArrayList<>();
+    private final List<BackgroundInference> inferences = new ArrayList<>();
+    private Spans spans = new Spans(null);
+    private Counters counters = new Counters();
+
+    Analyzer(Recording recording, Progress progress) {
+        this.recording = recording;
+        this.sources = recording.hosts();
+        this.progress = progress;
+    }
+
+    /**
+     * Analyses a recording that must have spans. It joins them with those of its span files, and of a server if one is
+     * given.
+     */
+    Analysis analyze(GivenClocks given, @Nullable JaegerServer jaeger) throws IOException {
+        Counters ofFiles = new Counters();
+        SpanSources files = SpanSources.read(recording.spanFiles(), ofFiles, progress);
+        Optional<String> missing = Prerequisites.missing(recording);
+        if (missing.isPresent() && files.names().isEmpty()) {
+            boolean badFile = sources.isEmpty() && !ofFiles.notes().isEmpty();
+            throw new InputException(badFile ? ofFiles.notes().get(0) + ". " + LttngCommands.SESSION : missing.get());
+        }
+        Analysis analysis = run(given, files, jaeger, ofFiles);
+        if (analysis.spans().size() == 0) {
+            throw new InputException(recording.label() + ": sync events are declared, but no span was recorded."
+                    + " Record while the service handles sampled requests, with:"
+                    + LttngCommands.block(LttngCommands.SYNC)
+                    + LttngCommands.block(analysis.counters().lines()));
+        }
+        return analysis;
+    }
+
+    /** Analyses whatever traces a recording has, even a kernel trace alone. Span files are left out. */
+    Analysis analyzeAsIs(GivenClocks given) throws IOException {
+        return run(given, SpanSources.read(List.of(), new Counters(), progress), null, new Counters());
+    }
+
+    private Analysis run(GivenClocks given, SpanSources files, @Nullable JaegerServer jaeger, Counters ofFiles)
+            throws IOException {
+        List<ClockCorrection> clocks =
+                new ArrayList<>(Collections.nCopies(sources.size(), ClockCorrection.none(ClockCorrection.Basis.GIVEN)));
+        SpanTree tree = read(given.corrected(sources, clocks));
+        if (!given.chosenByUser()) {
+            clocks = new ArrayList<>(ClockAligner.align(hosts, spans, tree));
+        }
+        List<ClockCorrection> corrections = clocks;
+        if (kernels.keySet().removeIf(host -> corrections.get(host).changesTimes())) {
+            // Reading again is simpler and safer than shifting every stored time.
+            tree = read(given.corrected(sources, clocks));
+        }
+        if (jaeger != null) {
+            files.fetch(jaeger, spans, progress);
+        }
+        SpanJoin join = SpanJoin.NONE;
+        if (!files.names().isEmpty()) {
+            join = new SpanJoin(sources.size(), files.names());
+            new FileSpanJoiner(spans, sources.size(), join, ofFiles).join(files.traces());
+            tree = rebuildTree();
+        }
+        if (join.inferred > 0) {
+            add(Host.untraced(hosts.size()));
+            clocks.add(ClockCorrection.none(ClockCorrection.Basis.NONE));
+        }
+        counters.addAll(ofFiles);
+        MergedGraph graph = new MergedGraph(hosts, spans, tree, join);
+        return new Analysis(graph, GraphBuilder.fill(graph, inferences, counters, progress), clocks, counters, join);
+    }
+
+    /** Reads each host's kernel events and then its span events. */
+    private SpanTree read(List<LongUnaryOperator> clocks) throws IOException {
+        LongConsumer bytes = progress.counting(
+                "Reading events",
+                sources.stream()
+                        .mapToLong(source -> source.bytes(true) + source.bytes(false))
+                        .sum());
+        hosts.clear();
+        inferences.clear();
+        spans = new Spans(null);
+        counters = new Counters();
+        counters.addAll(recording.counters());
+        for (int index = 0; index < sources.size(); index++) {
+            TraceSource source = sources.get(index);
+            boolean traced = source.has(TraceSource.Content.KERNEL_TRACE);
+            Kernel kernel = kernels.get(index);
+            if (kernel == null) {
+                TraceSource.Pass pass = new TraceSource.Pass(clocks.get(index), bytes, new Counters());
+                kernel = new Kernel(traced ? KernelTracker.read(source, pass) : KernelHistory.empty(), pass.counters());
+                kernels.put(index, kernel);
+            }
+            counters.addAll(kernel.counters);
+            CgroupLog cgroups = traced ? CgroupFile.near(source.folders().get(0).path(), counters) : CgroupLog.NONE;
+            inferences.add(new BackgroundInference(kernel.history, cgroups));
+            SpanTracker tracker = new SpanTracker(spans, index, kernel.history, counters);
+            source.readSpans(tracker, new TraceSource.Pass(clocks.get(index), bytes, counters));
+            hosts.add(
+                    new Host(index, source.hostName(), kernel.history, tracker.finish(() -> bytes.accept(0)), cgroups));
+        }
+        return new SpanTree(spans, counters);
+    }
+
+    private void add(Host host) {
+        hosts.add(host);
+        inferences.add(new BackgroundInference(host.kernel(), host.cgroups()));
+    }
+
+    /** Span files add spans and parents. A cycle that the first tree had is not counted twice. */
+    private SpanTree rebuildTree() {
+        Counters again = new Counters();
+        SpanTree tree = new SpanTree(spans, again);
+        counters.raise(
+                Counter.CYCLIC_PARENTS, again.get(Counter.CYCLIC_PARENTS) - counters.get(Counter.CYCLIC_PARENTS));
+        return tree;
+    }
+}

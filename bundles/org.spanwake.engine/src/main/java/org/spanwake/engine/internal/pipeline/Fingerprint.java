@@ -1,0 +1,60 @@
+package org.spanwake.engine.internal.pipeline;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.security.CodeSource;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.source.folders.CgroupFile;
+import org.spanwake.engine.internal.source.folders.Folders;
+import org.spanwake.engine.internal.source.lttng.LttngFormat;
+
+/** All that an analysis depends on, as text: this build, and the name, size and times of each file of a recording. */
+final class Fingerprint {
+    /** Any other build has another fingerprint too, because its classes may be stored differently. */
+    private static final String VERSION = "spanwake index 2";
+
+    private Fingerprint() {}
+
+    static String of(List<Path> paths, String settings) throws IOException {
+        List<String> lines = new ArrayList<>();
+
+        for (Class<?> ofModule : List.of(LttngFormat.READER, Analysis.class)) {
+            CodeSource source = ofModule.getProtectionDomain().getCodeSource();
+            File code = new File(
+                    URLDecoder.decode(source.getLocation().getPath().replace("+", "%2B"), StandardCharsets.UTF_8));
+            lines.add(code.getName() + " " + code.length() + " " + code.lastModified());
+        }
+        for (Path path : paths) {
+            for (Path file : Folders.allFiles(path)) {
+                lines.add(describe(file));
+            }
+            for (Path log : CgroupFile.above(path)) {
+                lines.add(describe(log));
+            }
+        }
+        Collections.sort(lines);
+        return String.join("\n", VERSION, settings, paths.toString(), String.join("\n", lines));
+    }
+
+    /** The time of the last change to a file's inode cannot be set back, as its time of modification can. */
+    private static String describe(Path file) throws IOException {
+        if (!Files.exists(file)) {
+            return file + " leads nowhere";
+        }
+        BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+        boolean unix = attributes.isRegularFile()
+                && file.getFileSystem().supportedFileAttributeViews().contains("unix");
+        FileTime changed = unix ? (FileTime) Files.getAttribute(file, "unix:ctime") : attributes.lastModifiedTime();
+        return file + " " + attributes.size() + " " + attributes.fileKey() + " " + changed.to(TimeUnit.NANOSECONDS);
+    }
+}

@@ -1,0 +1,92 @@
+package org.spanwake.engine.internal.pipeline;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.zip.CRC32C;
+import org.apache.commons.io.function.IOSupplier;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.store.Row;
+
+/**
+ * The saved results of one recording. A result that is missing, stale, damaged or from another recording is computed
+ * again. It is then written by {@link #save}, which can wait until the user has the answer.
+ */
+final class Index {
+    /** An index that keeps nothing. */
+    static final Index NONE = new Index(null, "", "");
+
+    private final @Nullable IndexFolder folder;
+    private final String name;
+    private final String fingerprint;
+    private final Map<String, Consumer<Row>> unsaved = new LinkedHashMap<>();
+
+    private Index(@Nullable IndexFolder folder, String name, String fingerprint) {
+        this.folder = folder;
+        this.name = name;
+        this.fingerprint = fingerprint;
+    }
+
+    /**
+     * Nothing is kept for a recording that holds the folder, or that comes through a pipe.
+     *
+     * @param settings whatever else the results depend on
+     */
+    static Index of(IndexFolder folder, List<Path> paths, String settings) throws IOException {
+        Path existing = folder.path().toAbsolutePath();
+        while (!Files.exists(existing)) {
+            existing = requireNonNull(existing.getParent());
+        }
+        CRC32C name = new CRC32C();
+        for (Path path : paths) {
+            if (!(Files.isDirectory(path) || Files.isRegularFile(path))
+                    || existing.toRealPath().startsWith(path.toRealPath())) {
+                return NONE;
+            }
+            name.update(path.toRealPath().toString().getBytes(StandardCharsets.UTF_8));
+        }
+        return new Index(folder, Long.toHexString(name.getValue()), Fingerprint.of(paths, settings));
+    }
+
+    /** Loads one part of the results, or computes it and notes it for {@link #save}. */
+    <T> T get(String part, Function<Row, T> load, IOSupplier<T> compute, BiConsumer<T, Row> save) throws IOException {
+        Row stored = folder == null ? null : folder.read(name + "." + part);
+        if (stored != null && stored.text("fingerprint").equals(fingerprint)) {
+            return load.apply(stored);
+        }
+        T result = compute.get();
+        if (folder != null) {
+            unsaved.put(part, row -> save.accept(result, row.put("fingerprint", fingerprint)));
+        }
+        return result;
+    }
+
+    /** Returns a warning if it failed. The results are right all the same. */
+    Optional<String> save() {
+        if (folder == null) {
+            return Optional.empty();
+        }
+        try {
+            for (Map.Entry<String, Consumer<Row>> part : unsaved.entrySet()) {
+                folder.write(name + "." + part.getKey(), part.getValue());
+            }
+            return Optional.empty();
+        } catch (IOException e) {
+            return Optional.of(folder.path() + ": no index was saved, so the next run reads the recording again ("
+                    + (e instanceof AccessDeniedException ? "permission denied" : e.getMessage()) + ")");
+        } finally {
+            unsaved.clear();
+        }
+    }
+}

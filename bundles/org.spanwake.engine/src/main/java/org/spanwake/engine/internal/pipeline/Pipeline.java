@@ -1,0 +1,223 @@
+package org.spanwake.engine.internal.pipeline;
+
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.io.function.IOSupplier;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.analysis.RecordingCheck;
+import org.spanwake.engine.internal.analysis.summary.Summarizer;
+import org.spanwake.engine.internal.analysis.summary.Summary;
+import org.spanwake.engine.internal.analysis.syscalls.SyscallReader;
+import org.spanwake.engine.internal.io.HttpEndpoint;
+import org.spanwake.engine.internal.io.InputException;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.TraceFolder;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.model.spans.TraceId;
+import org.spanwake.engine.internal.output.OutputFile;
+import org.spanwake.engine.internal.source.TraceSource;
+import org.spanwake.engine.internal.source.folders.Archive;
+import org.spanwake.engine.internal.source.folders.Recording;
+import org.spanwake.engine.internal.source.spanfile.JaegerServer;
+import org.spanwake.engine.internal.source.spanfile.SpanFile;
+import org.spanwake.engine.internal.text.Words;
+import org.spanwake.engine.internal.totals.RequestTable;
+
+/**
+ * The entry to the engine for every front end. It opens a recording, runs the stages that a result needs, and keeps the
+ * results in an index. The recording is opened only if the index lacks the answer. Closing deletes what was unpacked.
+ *
+ * <p>Set it up with the {@code with} methods before asking for any result. Only one thread at a time may use it.
+ */
+public final class Pipeline implements AutoCloseable {
+    private final List<Path> paths;
+    private final Progress progress;
+    private final List<Path> outputs = new ArrayList<>();
+    private List<Path> furtherSpanFiles = List.of();
+    private GivenClocks clocks = GivenClocks.NONE;
+    private @Nullable IndexFolder cache;
+    private @Nullable JaegerServer jaeger;
+    private @Nullable Recording recording;
+    private Index index = Index.NONE;
+
+    /** The paths are session folders, archives of them, or span files. Together they make one recording. */
+    public Pipeline(List<Path> paths, Progress progress) {
+        this.paths = List.copyOf(paths);
+        this.progress = progress;
+    }
+
+    /** Analyses a recording with no index. */
+    public static Analysis analyze(List<Path> paths, Progress progress) throws IOException {
+        try (Pipeline pipeline = new Pipeline(paths, progress)) {
+            return pipeline.analysis();
+        }
+    }
+
+    public static boolean isTrace(Path path) {
+        return Recording.isTrace(path);
+    }
+
+    /**
+     * For an archive, a folder below {@code parent} with its content, which is kept. Any other path is returned as it
+     * is.
+     */
+    public static Path unpacked(Path path, Path parent) throws IOException {
+        return Archive.isArchive(path) ? Archive.unpackedIn(parent, path) : path;
+    }
+
+    /** Writes a span file with Jaeger's copies of the traces of some spans. It fails if the server has none of them. */
+    public static void fetchTraces(HttpEndpoint server, Spans spans, Writer out, Progress progress) throws IOException {
+        List<TraceId> ids = JaegerServer.tracesOf(spans);
+        JaegerServer.Receiver append = (id, json) ->
+                out.append(new String(json, StandardCharsets.UTF_8).strip()).append('\n');
+        if (new JaegerServer(server).fetch(ids, append, progress) == 0) {
+            throw new InputException(server + " has none of the recording's " + Words.count(ids.size(), "trace")
+                    + ". They may have expired, or have gone to another server.");
+        }
+    }
+
+    /** Keeps results in a folder, or nowhere for null. */
+    public Pipeline withIndex(@Nullable IndexFolder folder) {
+        cache = folder;
+        return this;
+    }
+
+    /** Adds the span files among some further files and folders, which need not hold any. */
+    public Pipeline withSpanFiles(List<Path> further) {
+        furtherSpanFiles = further;
+        return this;
+    }
+
+    public Pipeline withJaeger(HttpEndpoint server) {
+        jaeger = new JaegerServer(server);
+        return this;
+    }
+
+    public Pipeline withClocks(GivenClocks given) {
+        clocks = given;
+        return this;
+    }
+
+    /** Notes a file that will be written, so that it is refused if it is one of the inputs. Null stands for none. */
+    public Pipeline withOutput(@Nullable Path file) throws IOException {
+        if (file != null) {
+            OutputFile.check(file, paths);
+            outputs.add(file);
+        }
+        return this;
+    }
+
+    /** The paths as the user gave them, for messages. */
+    public String label() {
+        return Recording.label(paths);
+    }
+
+    private Recording recording() throws IOException {
+        if (recording == null) {
+            recording = Recording.open(paths, furtherSpanFiles);
+        }
+        for (Path output : outputs) {
+            OutputFile.check(
+                    output, recording.spanFiles().stream().map(SpanFile::path).toList());
+        }
+        return recording;
+    }
+
+    /** The trace folders of each host. The first of a host is the one whose clock offset is used for all. */
+    public List<List<TraceFolder>> traceFolders() throws IOException {
+        return recording().hosts().stream().map(TraceSource::folders).toList();
+    }
+
+    public List<Path> spanFiles() throws IOException {
+        return recording().spanFiles().stream().map(SpanFile::path).toList();
+    }
+
+    /** What the traces lack for any path to be computed, and how to record it. This reads no events. */
+    public Optional<String> missing() throws IOException {
+        return Prerequisites.missing(recording());
+    }
+
+    public RecordingCheck check() throws IOException {
+        if (recording().hosts().isEmpty()) {
+            throw new InputException(missing().orElseThrow());
+        }
+        return RecordingCheck.of(analysisOfTraces(), recording().hosts());
+    }
+
+    /** The analysis of a recording that must have spans. */
+    public Analysis analysis() throws IOException {
+        // What a server says may change at any time.
+        boolean indexed =
+                jaeger == null && (furtherSpanFiles.isEmpty() || spanFiles().isEmpty());
+        index = cache != null && indexed ? Index.of(cache, paths, clocks.describe()) : Index.NONE;
+        return indexed(() -> new Analyzer(recording(), progress).analyze(clocks, jaeger));
+    }
+
+    /** The analysis of whatever traces there are, even of a kernel trace alone. It uses no span files and no index. */
+    public Analysis analysisOfTraces() throws IOException {
+        return new Analyzer(recording(), progress).analyzeAsIs(clocks);
+    }
+
+    /**
+     * The analysis of a recording that must have system calls. It needs no spans, unless span files or a server are
+     * given.
+     */
+    public Analysis analysisForSyscalls() throws IOException {
+        Prerequisites.requireSyscalls(recording());
+        if (jaeger != null || !spanFiles().isEmpty()) {
+            return analysis();
+        }
+        // An index must not let a later request for an analysis pass over what the recording lacks.
+        index = cache != null && missing().isEmpty() ? Index.of(cache, paths, clocks.describe()) : Index.NONE;
+        return indexed(this::analysisOfTraces);
+    }
+
+    private Analysis indexed(IOSupplier<Analysis> compute) throws IOException {
+        Analysis analysis = index.get("analysis", AnalysisColumns::load, compute, AnalysisColumns::save);
+        // The tags and logs of span files are objects, which would take as long to load as the files take to read.
+        if (analysis.spans().size() == 0 || !analysis.join().sources().isEmpty()) {
+            index = Index.NONE;
+        }
+        return analysis;
+    }
+
+    /** The summary of all requests of this pipeline's analysis. */
+    public Summary summary(Analysis analysis) throws IOException {
+        return index.get(
+                "summary",
+                row -> Summary.load(row, analysis),
+                () -> Summarizer.summarize(analysis, progress),
+                Summary::save);
+    }
+
+    /** The totals of each request of this pipeline's analysis. */
+    public RequestTable requests(Analysis analysis) throws IOException {
+        return index.get(
+                "requests", RequestTable::new, () -> new RequestTable(analysis.graph(), progress), RequestTable::save);
+    }
+
+    /** A reader of the system calls of this recording's analysis. It can be used until this pipeline is closed. */
+    public SyscallReader syscalls(Analysis analysis) throws IOException {
+        Prerequisites.requireSyscalls(recording());
+        return new SyscallReader(
+                recording().hosts(), clocks.corrected(recording().hosts(), analysis.clocks()), analysis);
+    }
+
+    /** Writes the results that the index lacked. Returns a warning if that failed. */
+    public Optional<String> saveIndex() {
+        return index.save();
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (recording != null) {
+            recording.close();
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package org.spanwake.engine.internal.source;
+
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.model.kernel.MemoryStall;
+import org.spanwake.engine.internal.model.kernel.PacketHeader;
+
+/**
+ * Takes the kernel events of one host, in order of time. For each event, a source calls {@link #advance} and then one
+ * other method. A pid is {@link KernelProcess#UNKNOWN_PID} where the tracer does not give it.
+ */
+public interface KernelSink extends GapSink {
+    /** The kinds of interrupt. They can nest. */
+    enum Interrupt {
+        IRQ,
+        SOFTIRQ,
+        HRTIMER,
+        VECTOR
+    }
+
+    /**
+     * Moves to the time and CPU of the next event. Returns false while that CPU is losing events. The source then
+     * passes on only what is true by itself: forks, execs and what a state dump lists.
+     */
+    boolean advance(long time, int cpu);
+
+    void switched(int previousTid, String previousName, SwitchState state, int nextTid, String nextName);
+
+    /**
+     * The start of a wake-up. A target of -1 is not known.
+     *
+     * @param inWakersContext false if the event's CPU may be acting for a waker on another CPU
+     */
+    void waking(int tid, int targetCpu, boolean inWakersContext);
+
+    /** The end of a wake-up: the thread is on its target's run queue. */
+    void queued(int tid, int targetCpu);
+
+    void migrated(int tid, int destinationCpu);
+
+    void forked(int parentTid, int parentPid, int tid, int pid);
+
+    /** A thread executed a program. If it was not the main thread, it took over the main thread's tid. */
+    void executed(int tid, int oldTid);
+
+    /** A thread's id in one of its pid namespaces. The inode is 0 if it is not known. */
+    void namespaceListed(int tid, int level, int vtid, long inode);
+
+    void threadListed(int tid, int pid, String name);
+
+    void descriptorListed(ListedDescriptor descriptor);
+
+    void diskListed(int device, String name);
+
+    void irqEntered(int irq, String name);
+
+    void softirqEntered(int vector);
+
+    /** An interrupt between CPUs, or from the CPU's local timer. */
+    void vectorEntered(String name, boolean isTimer);
+
+    /** The callback of a high-resolution timer began. Its address is 0 if it is not known. */
+    void timerEntered(long callback);
+
+    void timerLeft(long timerAddress);
+
+    void interruptLeft(Interrupt kind);
+
+    void blockIssued(int device, long sector, int sectors);
+
+    void blockCompleted(int device, long sector, int sectors);
+
+    void packetSent(PacketHeader header);
+
+    /** The header is null for a packet that is neither TCP nor UDP. */
+    void packetReceived(@Nullable PacketHeader header);
+
+    void stallBegan(MemoryStall kind);
+
+    void stallEnded(MemoryStall kind);
+
+    void syscallEntered(SyscallEvent event);
+
+    void syscallLeft(SyscallEvent event);
+}

@@ -1,0 +1,21 @@
+package org.spanwake.engine.internal.source;
+
+import org.spanwake.engine.internal.model.spans.SpanEvent;
+
+/** Takes the span events of one host, in order of time. */
+public interface SpanSink extends GapSink {
+    void started(SpanEvent event);
+
+    void ended(SpanEvent event);
+
+    /** The span became the current one on the event's thread. */
+    void attached(SpanEvent event);
+
+    /** No span is current on the event's thread any more. */
+    void detached(SpanEvent event);
+
+    void logged(SpanEvent event, String text);
+
+    /** A log line in a format that has no starts or ends. Such a span lasts from its first event to its last. */
+    void annotated(SpanEvent event, String text);
+}

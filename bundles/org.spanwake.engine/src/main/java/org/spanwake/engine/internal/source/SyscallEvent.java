@@ -1,0 +1,42 @@
+package org.spanwake.engine.internal.source;
+
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.model.syscalls.SyscallSignature;
+
+/**
+ * The entry or the exit of a system call. A source fills one object again for each event, so as to allocate nothing.
+ */
+public final class SyscallEvent {
+    public long time;
+    public int cpu;
+
+    /** The thread, if the event names it. Else the tid is 0, the pid is -1 and the name is empty. */
+    public int tid;
+
+    public int pid;
+    public String threadName = "";
+
+    /** That of an exit has no parameters, and no name where the tracer gives exits none. */
+    public SyscallSignature signature = SyscallSignature.NONE;
+
+    /** The arguments of an entry, in the order of its parameters. The text is null for a number. */
+    public long[] numbers = {};
+
+    public @Nullable String[] texts = {};
+    public long result;
+
+    /**
+     * The address that {@code connect} was given or that {@code accept} returned, or the empty string; and its family.
+     */
+    public String peer = "";
+
+    public long family;
+
+    /** The descriptors that {@code pipe} or {@code socketpair} made, or -1. */
+    public final int[] pair = new int[2];
+
+    /** An argument by its place, or 0 if the call has no such argument. */
+    public long number(int place) {
+        return place < signature.parameters.size() ? numbers[place] : 0;
+    }
+}

@@ -1,0 +1,71 @@
+package org.spanwake.engine.internal.source.folders;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.nio.file.FileSystemLoopException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** What lies at or below a path, in order of name. Links are followed, to each folder once. */
+public record Folders(List<Path> traces, List<Path> files) {
+    /** The trace folders, and the files outside them that are not hidden. */
+    public static Folders apartFromTraces(Path root) throws IOException {
+        Folders found = walk(root, Recording::isTrace);
+        found.files.removeIf(file -> file.getFileName().toString().startsWith("."));
+        return found;
+    }
+
+    /** Those in traces too. */
+    public static List<Path> allFiles(Path root) throws IOException {
+        return walk(root, folder -> false).files;
+    }
+
+    private static Folders walk(Path root, Predicate<Path> isTrace) throws IOException {
+        Folders found = new Folders(new ArrayList<>(), new ArrayList<>());
+        Set<Object> seen = new HashSet<>();
+        Files.walkFileTree(root, Set.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, new SimpleFileVisitor<>() {
+            @Override
+            public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
+                // Links may lead to one folder in very many ways.
+                if (!seen.add(requireNonNullElse(attributes.fileKey(), folder))) {
+                    return FileVisitResult.SKIP_SUBTREE;
+                } else if (!isTrace.test(folder)) {
+                    return FileVisitResult.CONTINUE;
+                }
+                found.traces.add(folder);
+                return FileVisitResult.SKIP_SUBTREE;
+            }
+
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+                (isTrace.test(file) ? found.traces : found.files).add(file);
+                return FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult visitFileFailed(Path file, IOException failure) throws IOException {
+                // No folder within a trace is needed.
+                if (failure instanceof FileSystemLoopException
+                        || file.endsWith("lost+found")
+                        || Recording.isTrace(file.resolveSibling(""))) {
+                    return FileVisitResult.CONTINUE;
+                }
+                throw failure;
+            }
+        });
+        Collections.sort(found.traces);
+        Collections.sort(found.files);
+        return found;
+    }
+}

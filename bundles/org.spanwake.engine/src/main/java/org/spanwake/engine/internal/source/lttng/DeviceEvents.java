@@ -1,0 +1,116 @@
+package org.spanwake.engine.internal.source.lttng;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.spanwake.ctf.Event;
+import org.spanwake.ctf.Field;
+import org.spanwake.ctf.model.CtfException;
+import org.spanwake.engine.internal.model.kernel.Flow;
+import org.spanwake.engine.internal.model.kernel.PacketHeader;
+import org.spanwake.engine.internal.source.KernelSink;
+
+/** Reads the events of block devices and of network devices. */
+final class DeviceEvents {
+    private static final int ACK = 16;
+    private static final int SYN = 2;
+    private static final int FIN = 1;
+    private static final String TRANSPORT =
+            "tcp.source_port tcp.dest_port tcp.seq tcp.data_offset tcp.flags udp.source_port udp.dest_port tcp.ack_seq";
+
+    // The slots of a packet's fields. Those of IPv4 start at 0, and those of IPv6 follow in the same order.
+    private static final int SOURCE = 0;
+    private static final int DESTINATION = 1;
+    private static final int LENGTH = 2;
+    private static final int TCP_PORTS = 3;
+    private static final int SEQUENCE = 5;
+    private static final int DATA_OFFSET = 6;
+    private static final int FLAGS = 7;
+    private static final int UDP_PORTS = 8;
+    private static final int ACKNOWLEDGED = 10;
+    private static final int IPV6 = 11;
+    private static final int IHL = 22;
+    private static final int DEVICE = 23;
+
+    private DeviceEvents() {}
+
+    static void bind(EventBinder events, KernelSink sink) throws CtfException {
+        Field[] request = {Field.integer("dev"), Field.integer("sector"), Field.integer("nr_sector")};
+        events.on(
+                "block_rq_issue", e -> sink.blockIssued((int) e.integer(0), e.integer(1), (int) e.integer(2)), request);
+        events.on(
+                "block_rq_complete",
+                e -> sink.blockCompleted((int) e.integer(0), e.integer(1), (int) e.integer(2)),
+                request);
+        events.always(
+                "lttng_statedump_block_device",
+                e -> sink.diskListed((int) e.integer(0), e.text(1)),
+                Field.integer("dev"),
+                Field.text("diskname"));
+        PacketHeader header = new PacketHeader();
+        Consumer<Event> sent = event -> {
+            if (read(event, header)) {
+                sink.packetSent(header);
+            }
+        };
+        events.on("net_dev_queue", sent, packetFields());
+        for (String name : List.of("net_if_receive_skb", "netif_receive_skb")) {
+            events.on(name, e -> sink.packetReceived(read(e, header) ? header : null), packetFields());
+        }
+    }
+
+    /** Tracers before 2.9 record no headers, so every field is optional. */
+    private static Field[] packetFields() {
+        List<Field> fields = new ArrayList<>();
+        for (String version : List.of("network_header.ipv4.", "network_header.ipv6.")) {
+            fields.add(Field.integers(version + "saddr"));
+            fields.add(Field.integers(version + "daddr"));
+            fields.add(Field.integer(version + (fields.size() < IPV6 ? "tot_len" : "payload_len")));
+            Stream.of(TRANSPORT.split(" "))
+                    .forEach(name -> fields.add(Field.integer(version + "transport_header." + name)));
+        }
+        fields.add(Field.integer("network_header.ipv4.ihl"));
+        fields.add(Field.text("name"));
+        return fields.stream().map(Field::optional).toArray(Field[]::new);
+    }
+
+    /** Returns false if the packet is neither TCP nor UDP. */
+    private static boolean read(Event event, PacketHeader header) {
+        int ip = event.has(SOURCE) ? 0 : IPV6;
+        header.tcp = event.has(ip + TCP_PORTS);
+        if (!event.has(ip + SOURCE) || !(header.tcp || event.has(ip + UDP_PORTS))) {
+            return false;
+        }
+        int ports = ip + (header.tcp ? TCP_PORTS : UDP_PORTS);
+        header.sourceHigh = half(event, ip + SOURCE, 0);
+        header.sourceLow = half(event, ip + SOURCE, 4);
+        header.sourcePort = (int) event.integer(ports);
+        header.destinationHigh = half(event, ip + DESTINATION, 0);
+        header.destinationLow = half(event, ip + DESTINATION, 4);
+        header.destinationPort = (int) event.integer(ports + 1);
+        long headerBytes = 4 * (event.integer(IHL, 0) + event.integer(ip + DATA_OFFSET, 0));
+        long flags = event.integer(ip + FLAGS, 0);
+        header.sequence = (int) event.integer(ip + SEQUENCE, 0);
+        header.payload = header.tcp ? (int) Math.max(0, event.integer(ip + LENGTH) - headerBytes) : 1;
+        header.opens = (flags & SYN) != 0;
+        header.closes = (flags & FIN) != 0;
+        header.acknowledges = (flags & ACK) != 0 && event.has(ip + ACKNOWLEDGED);
+        header.acknowledged = (int) event.integer(ip + ACKNOWLEDGED, 0);
+        header.device = event.has(DEVICE) ? event.text(DEVICE).hashCode() : 0;
+        return true;
+    }
+
+    /** Half of an address, which LTTng writes as four bytes or as eight groups of 16 bits. */
+    private static long half(Event event, int slot, int firstGroup) {
+        boolean ipv4 = event.length(slot) == 4;
+        if (ipv4 && firstGroup == 0) {
+            return 0;
+        }
+        long half = 0;
+        for (int i = 0; i < 4; i++) {
+            half = half << (ipv4 ? 8 : 16) | event.element(slot, ipv4 ? i : firstGroup + i);
+        }
+        return ipv4 ? half | Flow.IPV4 : half;
+    }
+}

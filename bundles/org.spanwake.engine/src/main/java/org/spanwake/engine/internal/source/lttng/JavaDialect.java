@@ -1,0 +1,50 @@
+package org.spanwake.engine.internal.source.lttng;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.HexFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.spanwake.engine.internal.model.Counter;
+import org.spanwake.engine.internal.model.spans.SpanEvent;
+
+/** The patched Jaeger client for Java, which logs span contexts. */
+final class JavaDialect implements LogDialect.Messages {
+    /** {@code trace:span:parent:flags} in hex, padded or not, and perhaps a log's text or the operation. */
+    private static final Pattern CONTEXT = Pattern.compile(
+            "(\\p{XDigit}{0,16}?)(\\p{XDigit}{1,16}):(\\p{XDigit}{1,16}):(\\p{XDigit}{1,16}):\\p{XDigit}+(?: (.*))?",
+            Pattern.DOTALL);
+
+    @Override
+    public String logger() {
+        return "io.jaegertracing.internal.JaegerTracer";
+    }
+
+    /** The published client logs from {@code finish}, and the published analysis expects {@code finishWithDuration}. */
+    @Override
+    public void read(String method, String className, String message, SpanEvent span, SpanEvents events) {
+        boolean start = method.equals("start");
+        boolean log = method.equals("log");
+        if (!start && !log && !method.equals("finish") && !method.equals("finishWithDuration")) {
+            return;
+        }
+        Matcher context = CONTEXT.matcher(message);
+        if (!context.matches()) {
+            events.counters.raise(Counter.MALFORMED_SYNC_EVENTS);
+            return;
+        }
+        span.traceHigh = HexFormat.fromHexDigitsToLong(context.group(1));
+        span.traceLow = HexFormat.fromHexDigitsToLong(context.group(2));
+        span.spanId = HexFormat.fromHexDigitsToLong(context.group(3));
+        span.parentId = HexFormat.fromHexDigitsToLong(context.group(4));
+        String rest = requireNonNullElse(context.group(5), "");
+        span.operation = rest.startsWith("- ") ? rest.substring(2) : "";
+        if (log) {
+            events.sink.logged(span, rest);
+        } else if (start) {
+            events.sink.started(span);
+        } else {
+            events.sink.ended(span);
+        }
+    }
+}

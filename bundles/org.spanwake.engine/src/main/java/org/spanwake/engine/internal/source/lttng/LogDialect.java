@@ -1,0 +1,61 @@
+package org.spanwake.engine.internal.source.lttng;
+
+import java.util.List;
+import org.spanwake.ctf.Event;
+import org.spanwake.ctf.Field;
+import org.spanwake.ctf.model.CtfException;
+import org.spanwake.ctf.model.EventClass;
+import org.spanwake.engine.internal.model.Counter;
+import org.spanwake.engine.internal.model.spans.SpanEvent;
+
+/** The dialects that go through LTTng's java.util.logging agent. They share one event, and differ by logger. */
+final class LogDialect implements Dialect {
+    /** The messages of one logger. */
+    interface Messages {
+        String logger();
+
+        void read(String method, String className, String message, SpanEvent span, SpanEvents events);
+    }
+
+    private static final List<Messages> ALL = List.of(new SpanwakeDialect(), new JavaDialect());
+    private static final String OUR_LOGGERS = "org.spanwake.sync.";
+    private static final int MESSAGE = SpanEvents.FIRST_FIELD;
+    private static final int LOGGER = MESSAGE + 1;
+    private static final int METHOD = MESSAGE + 2;
+    private static final int CLASS = MESSAGE + 3;
+
+    @Override
+    public boolean reads(EventClass type) {
+        // Tracers before 2.6 had one event for the kernel's domain and one for users.
+        return type.name().startsWith("lttng_jul:");
+    }
+
+    @Override
+    public void bind(EventClass type, SpanEvents events) throws CtfException {
+        events.select(
+                type,
+                (event, span) -> read(event, span, events),
+                Field.text("msg"),
+                Field.text("logger_name"),
+                Field.text("method_name"),
+                Field.text("class_name").optional());
+    }
+
+    private static void read(Event event, SpanEvent span, SpanEvents events) {
+        String logger = event.text(LOGGER);
+        for (Messages messages : ALL) {
+            if (messages.logger().equals(logger)) {
+                messages.read(
+                        event.text(METHOD),
+                        event.has(CLASS) ? event.text(CLASS) : "",
+                        event.text(MESSAGE),
+                        span,
+                        events);
+                return;
+            }
+        }
+        if (logger.startsWith(OUR_LOGGERS)) {
+            events.counters.raise(Counter.NEWER_SYNC_EVENTS);
+        }
+    }
+}

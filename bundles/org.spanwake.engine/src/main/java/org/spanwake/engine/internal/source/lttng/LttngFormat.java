@@ -1,0 +1,104 @@
+package org.spanwake.engine.internal.source.lttng;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.spanwake.ctf.CtfTrace;
+import org.spanwake.engine.internal.model.Counter;
+import org.spanwake.engine.internal.model.Counters;
+import org.spanwake.engine.internal.source.TraceFormat;
+import org.spanwake.engine.internal.source.TraceSource;
+
+/** LTTng's session folders. It groups the traces in them by host. */
+public final class LttngFormat implements TraceFormat {
+    /** A class of the library that decodes the traces. An index is built again when that library changes. */
+    public static final Class<?> READER = CtfTrace.class;
+
+    @Override
+    public boolean isTrace(Path path) {
+        return CtfTrace.isTrace(path);
+    }
+
+    @Override
+    public List<TraceSource> open(List<Path> folders, Counters counters) throws IOException {
+        List<Path> written = new ArrayList<>();
+        for (Path folder : folders) {
+            if (Files.size(folder.resolve("metadata")) == 0) {
+                counters.raise(Counter.IGNORED_TRACES, folder + ": its metadata is still empty");
+            } else {
+                written.add(folder);
+            }
+        }
+        List<CtfTrace> traces = CtfTrace.openAll(written);
+        List<LttngSession> hosts = new ArrayList<>();
+        for (CtfTrace trace : traces) {
+            trace.unreadableFiles().forEach(file -> counters.raise(Counter.UNREADABLE_FILES, file));
+            if (isKernel(trace)) {
+                hosts.add(new LttngSession(nameFor(trace, hosts), trace, new ArrayList<>()));
+            }
+        }
+        for (CtfTrace trace : traces) {
+            if (trace.metadata().env("domain").equals("ust")) {
+                hostOf(trace, hosts).user().add(trace);
+            } else if (!isKernel(trace)) {
+                counters.raise(Counter.IGNORED_TRACES, trace.folders().get(0) + ": not an LTTng trace");
+            }
+        }
+        return List.copyOf(hosts);
+    }
+
+    private static boolean isKernel(CtfTrace trace) {
+        return trace.metadata().env("domain").equals("kernel")
+                && trace.metadata().env("tracer_name").equals("lttng-modules");
+    }
+
+    /** Of several sessions on one clock, a user-space trace belongs to the one whose folder is nearest. */
+    private static LttngSession hostOf(CtfTrace user, List<LttngSession> hosts) {
+        Optional<LttngSession> nearest = hosts.stream()
+                .filter(host -> clockOf(host.first()).equals(clockOf(user)))
+                .max(Comparator.comparingInt(host -> sharedDepth(host.first(), user)));
+        if (nearest.isPresent()) {
+            return nearest.get();
+        }
+        LttngSession alone = new LttngSession(nameFor(user, hosts), null, new ArrayList<>());
+        hosts.add(alone);
+        return alone;
+    }
+
+    private static String clockOf(CtfTrace trace) {
+        return trace.metadata().clock().identity();
+    }
+
+    private static int sharedDepth(CtfTrace a, CtfTrace b) {
+        Path shared = a.folders().get(0).toAbsolutePath().normalize();
+        while (shared != null
+                && !b.folders().get(0).toAbsolutePath().normalize().startsWith(shared)) {
+            shared = shared.getParent();
+        }
+        return shared == null ? -1 : shared.getNameCount();
+    }
+
+    /** The hostname, with a number added where hosts with different clocks have the same one. */
+    private static String nameFor(CtfTrace trace, List<LttngSession> hosts) {
+        String stated = trace.metadata().env("hostname");
+        String base = stated.isEmpty() ? "host" : stated;
+        Set<String> taken = new HashSet<>();
+        for (LttngSession host : hosts) {
+            if (clockOf(host.first()).equals(clockOf(trace))) {
+                return host.hostName();
+            }
+            taken.add(host.hostName());
+        }
+        String name = base;
+        for (int n = 2; taken.contains(name); n++) {
+            name = base + "#" + n;
+        }
+        return name;
+    }
+}

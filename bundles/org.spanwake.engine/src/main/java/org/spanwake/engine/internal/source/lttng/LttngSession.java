@@ -1,0 +1,190 @@
+package org.spanwake.engine.internal.source.lttng;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.ctf.CtfTrace;
+import org.spanwake.ctf.EventReader;
+import org.spanwake.ctf.Field;
+import org.spanwake.ctf.Gap;
+import org.spanwake.ctf.Selection;
+import org.spanwake.ctf.model.Clock;
+import org.spanwake.ctf.model.EventClass;
+import org.spanwake.engine.internal.model.Capability;
+import org.spanwake.engine.internal.model.Counter;
+import org.spanwake.engine.internal.model.Counters;
+import org.spanwake.engine.internal.model.TraceFolder;
+import org.spanwake.engine.internal.model.UnknownReason;
+import org.spanwake.engine.internal.source.GapSink;
+import org.spanwake.engine.internal.source.KernelSink;
+import org.spanwake.engine.internal.source.SpanSink;
+import org.spanwake.engine.internal.source.SyscallSink;
+import org.spanwake.engine.internal.source.TraceSource;
+
+/** The traces of one LTTng session on one host. The kernel trace is null where only user space was traced. */
+record LttngSession(String hostName, @Nullable CtfTrace kernel, List<CtfTrace> user) implements TraceSource {
+    private Stream<CtfTrace> traces() {
+        return Stream.concat(Stream.ofNullable(kernel), user.stream());
+    }
+
+    /**
+     * The trace whose clock offset is used for all. All traces of a host read one clock, but each tracer measures its
+     * offset from Unix time again, and they differ by enough to put events out of order.
+     */
+    CtfTrace first() {
+        return traces().findFirst().orElseThrow();
+    }
+
+    @Override
+    public List<TraceFolder> folders() {
+        return traces().flatMap(trace -> trace.folders().stream().map(folder -> describe(trace, folder)))
+                .toList();
+    }
+
+    private TraceFolder describe(CtfTrace trace, Path folder) {
+        Clock clock = trace.metadata().clock();
+        return new TraceFolder(
+                folder,
+                trace == kernel,
+                trace.metadata().majorVersion(),
+                clock.identity(),
+                clock.offsetNanos(),
+                trace::extent);
+    }
+
+    @Override
+    public boolean has(Content content) {
+        Stream<EventClass> spanEvents = user.stream().flatMap(SpanEvents::in);
+        return switch (content) {
+            case KERNEL_TRACE -> kernel != null;
+            case USER_TRACE -> !user.isEmpty();
+            case SPANS -> spanEvents.findAny().isPresent();
+            case STANDALONE_SPANS -> spanEvents.anyMatch(BlkKinDialect::isBlkKin);
+            case SPAN_THREAD_IDS -> spanEvents.allMatch(SpanEvents.VTID::isIn);
+            case SYSCALLS ->
+                SyscallEvents.areIn(kernelEvents().map(EventClass::name).toList());
+            case CLOSE_SYSCALLS -> kernelEvents().anyMatch(type -> "close".equals(SyscallEvents.entered(type.name())));
+            case KERNEL_THREAD_IDS -> kernelEvents().anyMatch(Field.integer(EventClass.CONTEXT + "tid")::isIn);
+        };
+    }
+
+    private Stream<EventClass> kernelEvents() {
+        return kernel == null ? Stream.of() : kernel.metadata().events().stream();
+    }
+
+    /** LTTng declares a kernel event in the metadata when it is enabled, whether or not it ever fires. */
+    @Override
+    public Set<Capability> capabilities() {
+        Set<String> declared = kernelEvents().map(EventClass::name).collect(Collectors.toSet());
+        Set<Capability> met = EnumSet.allOf(Capability.class);
+        met.removeIf(capability -> !Stream.of(eventsFor(capability).split(" "))
+                .allMatch(names -> Stream.of(names.split("\\|")).anyMatch(declared::contains)));
+        return met;
+    }
+
+    /** The events that a capability takes. Bars separate the names that tracer versions have given to one event. */
+    private static String eventsFor(Capability capability) {
+        return switch (capability) {
+            case SWITCHES -> "sched_switch";
+            case WAKE_UPS -> "sched_waking sched_wakeup";
+            case INTERRUPTS ->
+                "irq_handler_entry irq_handler_exit irq_softirq_entry|softirq_entry irq_softirq_exit|softirq_exit";
+            case TIMERS ->
+                "timer_hrtimer_expire_entry|hrtimer_expire_entry timer_hrtimer_expire_exit|hrtimer_expire_exit";
+            case FUTEXES -> "syscall_entry_futex syscall_exit_futex";
+            case SYSTEM_CALLS -> "syscall_entry_read syscall_exit_read syscall_entry_write";
+            case MIGRATIONS -> "sched_migrate_task";
+            case PROCESSES -> "sched_process_fork";
+            case STATE_DUMP -> "lttng_statedump_process_state";
+            case DISKS -> "block_rq_issue block_rq_complete";
+            case PACKETS -> "net_dev_queue net_if_receive_skb|netif_receive_skb";
+        };
+    }
+
+    @Override
+    public long bytes(boolean ofKernel) {
+        return traces().filter(trace -> (trace == kernel) == ofKernel)
+                .mapToLong(CtfTrace::bytes)
+                .sum();
+    }
+
+    @Override
+    public boolean hasCpu(int cpu) {
+        return kernel != null && kernel.hasCpu(cpu);
+    }
+
+    @Override
+    public void readKernel(KernelSink sink, Pass pass) throws IOException {
+        EventBinder events = new EventBinder(requireNonNull(kernel), sink);
+        SchedulerEvents.bind(events, sink, kernel.metadata());
+        InterruptEvents.bind(events, sink);
+        DeviceEvents.bind(events, sink);
+        new SyscallEvents(events.names(), false).bind(events, sink::syscallEntered, sink::syscallLeft);
+        reader(List.of(kernel), events.selection, sink, pass).readAll();
+    }
+
+    @Override
+    public void readSpans(SpanSink sink, Pass pass) throws IOException {
+        Selection selection = new Selection();
+        List<CtfTrace> relevant = new ArrayList<>();
+        for (CtfTrace trace : user) {
+            if (SpanEvents.in(trace).findAny().isEmpty()) {
+                pass.counters().raise(Counter.IGNORED_TRACES, trace.folders().get(0) + ": no sync events");
+                continue;
+            }
+            relevant.add(trace);
+            trace.missingFiles()
+                    .forEach(file -> pass.counters().raise(Counter.MISSING_STREAMS, file + ": this file is gone"));
+            new SpanEvents(trace, selection, sink, pass.counters()).bind();
+        }
+        reader(relevant, selection, sink, pass).readAll();
+    }
+
+    @Override
+    public void readSyscalls(SyscallSink sink, SyscallSink.Scope scope, Pass pass) throws IOException {
+        SyscallPass events =
+                new SyscallPass(requireNonNull(kernel), sink, scope == SyscallSink.Scope.CALLS_AND_TRACEPOINTS);
+        EventReader reader = reader(List.of(kernel), events.selection(), (cpu, from, to, reason) -> {}, pass);
+        if (scope != SyscallSink.Scope.UNTIL_FIRST_STATE_DUMP_ENDS) {
+            reader.readAll();
+        }
+        for (boolean more = true; more && !events.hasDumpEnded(); ) {
+            more = reader.step();
+        }
+    }
+
+    private EventReader reader(List<CtfTrace> traces, Selection selection, GapSink sink, Pass pass) throws IOException {
+        long offset = first().metadata().clock().offsetNanos();
+        LongUnaryOperator clock = pass.clock();
+        return new EventReader(
+                traces,
+                sinceZero -> clock.applyAsLong(sinceZero + offset),
+                selection,
+                gap -> report(gap, sink, pass.counters()),
+                pass.progress());
+    }
+
+    private static void report(Gap gap, GapSink sink, Counters counters) {
+        UnknownReason reason = UnknownReason.LOST_EVENTS;
+        switch (gap.kind()) {
+            case DISCARDED_EVENTS -> counters.raise(Counter.DISCARDED_EVENTS, gap.count());
+            case MISSING_PACKETS -> counters.raise(Counter.MISSING_PACKETS, gap.count());
+            case DAMAGED -> counters.raise(Counter.DAMAGED_PACKETS, gap.note());
+            case CLOCK_STEPPED_BACK -> counters.raise(Counter.CLOCK_STEPPED_BACK);
+            case OUTSIDE ->
+                reason = gap.from() == Long.MIN_VALUE ? UnknownReason.BEFORE_TRACE : UnknownReason.AFTER_TRACE;
+        }
+        if (gap.kind() != Gap.Kind.CLOCK_STEPPED_BACK) {
+            sink.gap(Math.max(0, gap.cpu()), gap.from(), gap.to(), reason);
+        }
+    }
+}

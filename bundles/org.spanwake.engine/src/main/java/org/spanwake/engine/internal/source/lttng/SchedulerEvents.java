@@ -1,0 +1,116 @@
+package org.spanwake.engine.internal.source.lttng;
+
+import java.util.function.Consumer;
+import org.spanwake.ctf.Event;
+import org.spanwake.ctf.Field;
+import org.spanwake.ctf.model.CtfException;
+import org.spanwake.ctf.model.EventClass;
+import org.spanwake.ctf.model.Metadata;
+import org.spanwake.engine.internal.model.kernel.KernelProcess;
+import org.spanwake.engine.internal.source.KernelSink;
+
+/** Reads the events about the scheduling of threads and about their lifetimes. */
+final class SchedulerEvents {
+    private static final int MAX_CPUS = 8192;
+    private static final Field TID = Field.integer("tid");
+
+    private SchedulerEvents() {}
+
+    static void bind(EventBinder events, KernelSink sink, Metadata metadata) throws CtfException {
+        SwitchEncoding encoding = SwitchEncoding.of(
+                metadata.env("kernel_release"),
+                number(metadata.env("tracer_major")),
+                number(metadata.env("tracer_minor")),
+                number(metadata.env("tracer_patchlevel")));
+        events.on(
+                "sched_switch",
+                e -> sink.switched(
+                        (int) e.integer(0), e.text(3), encoding.decode(e.integer(1)), (int) e.integer(2), e.text(4)),
+                Field.integer("prev_tid"),
+                Field.integer("prev_state"),
+                Field.integer("next_tid"),
+                Field.text("prev_comm"),
+                Field.text("next_comm"));
+        Field target = Field.integer("target_cpu");
+        Consumer<Event> queued = e -> sink.queued((int) e.integer(0), cpuIn(e));
+        events.on("sched_wakeup_new", queued, TID, target);
+        if (events.names().contains("sched_waking")) {
+            events.on("sched_waking", e -> sink.waking((int) e.integer(0), cpuIn(e), true), TID, target);
+            events.on("sched_wakeup", queued, TID, target);
+        } else {
+            Consumer<Event> waking = e -> sink.waking((int) e.integer(0), cpuIn(e), cpuIn(e) != Math.max(0, e.cpu()));
+            events.on("sched_wakeup", waking.andThen(queued), TID, target);
+        }
+        events.on(
+                "sched_migrate_task", e -> sink.migrated((int) e.integer(0), cpuIn(e)), TID, Field.integer("dest_cpu"));
+        bindLifetimes(events, sink);
+    }
+
+    private static int number(String text) {
+        return text.matches("\\d{1,6}") ? Integer.parseInt(text) : 0;
+    }
+
+    /** The CPU in an event's second slot, or -1 for a number that no CPU has. */
+    private static int cpuIn(Event event) {
+        long cpu = event.integer(1);
+        return cpu >= 0 && cpu < MAX_CPUS ? (int) cpu : -1;
+    }
+
+    private static void bindLifetimes(EventBinder events, KernelSink sink) throws CtfException {
+        events.always(
+                "sched_process_fork",
+                e -> forked(e, sink),
+                Field.integer("parent_tid"),
+                Field.integer("parent_pid").optional(),
+                Field.integer("child_tid"),
+                Field.integer("child_pid").optional(),
+                Field.integers("vtids").optional(),
+                Field.integer("child_ns_inum").optional());
+        events.always(
+                "sched_process_exec",
+                e -> sink.executed((int) e.integer(0), (int) e.integer(1, e.integer(0))),
+                TID,
+                Field.integer("old_tid").optional());
+        // Up to lttng-modules 2.11, a process's record also holds the fields of its pid namespace.
+        Field[] listed = {
+            TID,
+            Field.integer("vtid").optional(),
+            Field.integer("ns_level").optional(),
+            Field.integer("ns_inum").optional(),
+            Field.integer("pid").optional(),
+            Field.text("name").optional(),
+            Field.integer("file_table_address").optional()
+        };
+        DescriptorDump dump = new DescriptorDump(sink::descriptorListed);
+        events.always("lttng_statedump_start", e -> dump.dumpBegan());
+        events.always("lttng_statedump_process_state", e -> listed(e, sink, dump), listed);
+        events.always("lttng_statedump_process_pid_ns", e -> listed(e, sink, dump), listed);
+        for (EventClass type : events.classes()) {
+            if (type.name().equals(DescriptorDump.EVENT)) {
+                EventFields fields = new EventFields(type, false, field -> true);
+                events.bind(type, true, dump.handler(fields), fields.selection());
+            }
+        }
+    }
+
+    private static void forked(Event event, KernelSink sink) {
+        int tid = (int) event.integer(2);
+        sink.forked((int) event.integer(0), (int) event.integer(1, KernelProcess.UNKNOWN_PID), tid, (int)
+                event.integer(3, KernelProcess.UNKNOWN_PID));
+        int innermost = event.length(4) - 1;
+        if (innermost >= 0) {
+            sink.namespaceListed(tid, innermost, (int) event.element(4, innermost), event.integer(5, 0));
+        }
+    }
+
+    private static void listed(Event event, KernelSink sink, DescriptorDump dump) {
+        int tid = (int) event.integer(0);
+        if (event.has(1)) {
+            sink.namespaceListed(tid, (int) event.integer(2, 0), (int) event.integer(1), event.integer(3, 0));
+        }
+        if (event.has(4) && event.has(5)) {
+            sink.threadListed(tid, (int) event.integer(4), event.text(5));
+            dump.processListed((int) event.integer(4), event.integer(6, 0));
+        }
+    }
+}

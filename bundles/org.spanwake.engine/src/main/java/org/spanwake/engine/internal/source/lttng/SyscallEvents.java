@@ -1,0 +1,161 @@
+package org.spanwake.engine.internal.source.lttng;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.ctf.Event;
+import org.spanwake.ctf.Field;
+import org.spanwake.ctf.model.CtfException;
+import org.spanwake.ctf.model.EventClass;
+import org.spanwake.engine.internal.model.syscalls.SyscallSignature;
+import org.spanwake.engine.internal.source.SyscallEvent;
+
+/** Reads the entries and exits of system calls, under the names of every tracer version. */
+final class SyscallEvents {
+    private static final List<String> ENTRIES =
+            List.of("syscall_entry_", "compat_syscall_entry_", "sys_", "compat_sys_");
+
+    /** Before lttng-modules 2.6 all calls share one exit event, which leaves an empty name. */
+    private static final List<String> EXITS = List.of("syscall_exit_", "compat_syscall_exit_", "exit_syscall");
+
+    private static final Set<String> RESULTS = Set.of("ret", "id", "fildes", "socket");
+
+    private final SyscallEvent call = new SyscallEvent();
+    private final boolean withContexts;
+    private final NumberedSyscalls numbered;
+    private final NumberedSyscalls numberedCompat = new NumberedSyscalls(false);
+
+    /** The contexts, which name each event's thread, are decoded only on request. */
+    SyscallEvents(Set<String> declared, boolean withContexts) {
+        this.withContexts = withContexts;
+        numbered = new NumberedSyscalls(NumberedSyscalls.isAmd64(declared));
+    }
+
+    static boolean areIn(Collection<String> declared) {
+        return declared.stream().anyMatch(name -> callOf(name, ENTRIES) != null)
+                && declared.stream().anyMatch(name -> callOf(name, EXITS) != null);
+    }
+
+    /** The call that an event enters, or null. */
+    static @Nullable String entered(String event) {
+        return callOf(event, ENTRIES);
+    }
+
+    static boolean isCall(String event) {
+        return callOf(event, ENTRIES) != null || callOf(event, EXITS) != null;
+    }
+
+    private static @Nullable String callOf(String event, List<String> prefixes) {
+        for (String prefix : prefixes) {
+            if (event.startsWith(prefix)) {
+                return event.substring(prefix.length());
+            }
+        }
+        return null;
+    }
+
+    /** Entries are of no use without exits, and are then left out. */
+    void bind(EventBinder events, Consumer<SyscallEvent> onEntry, Consumer<SyscallEvent> onExit) throws CtfException {
+        boolean exits = events.names().stream().anyMatch(name -> callOf(name, EXITS) != null);
+        for (EventClass type : events.classes()) {
+            String entered = callOf(type.name(), ENTRIES);
+            String left = callOf(type.name(), EXITS);
+            NumberedSyscalls byNumber = type.name().startsWith("compat") ? numberedCompat : numbered;
+            if (entered != null && exits) {
+                EventFields fields = new EventFields(type, withContexts, field -> true);
+                events.bind(
+                        type,
+                        false,
+                        entered.equals("unknown")
+                                ? numberedEntry(fields, byNumber, onEntry)
+                                : entry(entered, fields, onEntry),
+                        fields.selection());
+            } else if (left != null) {
+                EventFields fields = new EventFields(
+                        type, withContexts, field -> RESULTS.contains(field) || PeerFields.FIELDS.contains(field));
+                events.bind(type, false, exit(left, fields, byNumber, onExit), fields.selection());
+            }
+        }
+    }
+
+    /** Fills in when and where an event happened. */
+    SyscallEvent origin(Event event) {
+        call.time = event.time();
+        call.cpu = Math.max(0, event.cpu());
+        if (withContexts) {
+            call.tid = (int) event.integer(EventFields.TID, 0);
+            call.pid = (int) event.integer(EventFields.PID, -1);
+            call.threadName = event.has(EventFields.PROCNAME) ? event.text(EventFields.PROCNAME) : "";
+        }
+        return call;
+    }
+
+    private void begin(Event event, SyscallSignature signature) {
+        origin(event).signature = signature;
+        if (call.numbers.length < signature.parameters.size()) {
+            call.numbers = new long[signature.parameters.size()];
+            call.texts = new String[call.numbers.length];
+        }
+    }
+
+    private Consumer<Event> entry(String name, EventFields fields, Consumer<SyscallEvent> sink) {
+        PeerFields peer = name.equals("connect") ? new PeerFields(fields, "dport") : null;
+        int[] slots = fields.scalars(field -> peer == null || !PeerFields.FIELDS.contains(field));
+        // Most of the hundreds of declared calls are never made, so each signature is made on first use.
+        SyscallSignature[] signature = new SyscallSignature[1];
+        return event -> {
+            if (signature[0] == null) {
+                signature[0] = new SyscallSignature(
+                        name, IntStream.of(slots).mapToObj(fields::name).toList(), false);
+            }
+            begin(event, signature[0]);
+            for (int i = 0; i < slots.length; i++) {
+                call.texts[i] = fields.isText(slots[i]) ? event.text(slots[i]) : null;
+                call.numbers[i] = event.integer(slots[i]);
+            }
+            call.peer = peer == null ? "" : peer.address(event);
+            sink.accept(call);
+        };
+    }
+
+    private Consumer<Event> numberedEntry(EventFields fields, NumberedSyscalls byNumber, Consumer<SyscallEvent> sink) {
+        int registers = fields.slot("args", Field.Shape.INTEGERS);
+        ToLongFunction<Event> id = fields.integer("id", -1);
+        return event -> {
+            begin(event, byNumber.get(id.applyAsLong(event)));
+            for (int i = 0; i < call.signature.parameters.size(); i++) {
+                call.texts[i] = null;
+                call.numbers[i] = registers >= 0 && i < event.length(registers) ? event.element(registers, i) : 0;
+            }
+            call.peer = "";
+            sink.accept(call);
+        };
+    }
+
+    private Consumer<Event> exit(
+            String name, EventFields fields, NumberedSyscalls byNumber, Consumer<SyscallEvent> sink) {
+        int result = fields.slot("ret", Field.Shape.INTEGER);
+        ToLongFunction<Event> id = name.equals("unknown") ? fields.integer("id", -1) : null;
+        int pair = Math.max(fields.slot("fildes", Field.Shape.INTEGERS), fields.slot("socket", Field.Shape.INTEGERS));
+        PeerFields peer = name.startsWith("accept") ? new PeerFields(fields, "sport") : null;
+        SyscallSignature[] signature = new SyscallSignature[1];
+        return event -> {
+            String called = id == null ? name : byNumber.get(id.applyAsLong(event)).name;
+            if (signature[0] == null || !signature[0].name.equals(called)) {
+                signature[0] = new SyscallSignature(called, List.of(), id != null);
+            }
+            origin(event).signature = signature[0];
+            call.result = result < 0 ? 0 : event.integer(result, 0);
+            call.peer = peer == null ? "" : peer.address(event);
+            call.family = peer == null ? 0 : peer.family(event);
+            boolean two = pair >= 0 && event.length(pair) == 2;
+            call.pair[0] = two ? (int) event.element(pair, 0) : -1;
+            call.pair[1] = two ? (int) event.element(pair, 1) : -1;
+            sink.accept(call);
+        };
+    }
+}

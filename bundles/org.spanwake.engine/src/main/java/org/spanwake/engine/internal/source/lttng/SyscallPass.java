@@ -1,0 +1,86 @@
+package org.spanwake.engine.internal.source.lttng;
+
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.ctf.CtfTrace;
+import org.spanwake.ctf.Event;
+import org.spanwake.ctf.Selection;
+import org.spanwake.ctf.model.CtfException;
+import org.spanwake.ctf.model.EventClass;
+import org.spanwake.engine.internal.source.SyscallEvent;
+import org.spanwake.engine.internal.source.SyscallSink;
+
+/** Selects the events of a pass that is for system calls alone. */
+final class SyscallPass {
+    private final EventBinder events;
+    private final SyscallEvents calls;
+    private final SyscallSink sink;
+    private final DescriptorDump dump;
+    private boolean dumpEnded;
+
+    SyscallPass(CtfTrace trace, SyscallSink sink, boolean withTracepoints) throws CtfException {
+        this.sink = sink;
+        events = new EventBinder(trace, null);
+        dump = new DescriptorDump(sink::descriptorListed);
+        calls = new SyscallEvents(events.names(), true);
+        calls.bind(events, sink::entered, sink::left);
+        for (EventClass type : events.classes()) {
+            if (!SyscallEvents.isCall(type.name())) {
+                EventFields fields = new EventFields(type, true, field -> true);
+                Consumer<Event> handler = Stream.of(
+                                processEvent(type.name(), fields),
+                                withTracepoints ? tracepoint(type.name(), fields) : null)
+                        .filter(Objects::nonNull)
+                        .reduce(Consumer::andThen)
+                        .orElse(null);
+                if (handler != null) {
+                    events.bind(type, true, handler, fields.selection());
+                }
+            }
+        }
+    }
+
+    Selection selection() {
+        return events.selection;
+    }
+
+    boolean hasDumpEnded() {
+        return dumpEnded;
+    }
+
+    private Consumer<Event> tracepoint(String name, EventFields fields) {
+        // A switch belongs to the thread that it takes off the CPU, which had the CPU a moment before.
+        long before = name.equals("sched_switch") ? 1 : 0;
+        return event -> {
+            SyscallEvent origin = calls.origin(event);
+            origin.time -= before;
+            sink.tracepoint(origin, event.time(), name, () -> fields.describe(event));
+        };
+    }
+
+    private @Nullable Consumer<Event> processEvent(String name, EventFields fields) {
+        ToLongFunction<Event> pid = fields.integer("pid", -1);
+        ToLongFunction<Event> table = fields.integer("file_table_address", 0);
+        ToLongFunction<Event> parentPid = fields.integer("parent_pid", -1);
+        ToLongFunction<Event> childPid = fields.integer("child_pid", -1);
+        ToLongFunction<Event> childTid = fields.integer("child_tid", 0);
+        return switch (name) {
+            case "lttng_statedump_start" -> event -> dump.dumpBegan();
+            case "lttng_statedump_end" -> event -> dumpEnded = true;
+            case "lttng_statedump_process_state" ->
+                event -> dump.processListed((int) pid.applyAsLong(event), table.applyAsLong(event));
+            case DescriptorDump.EVENT -> dump.handler(fields);
+            case "sched_process_fork" ->
+                event -> {
+                    if (childPid.applyAsLong(event) == childTid.applyAsLong(event)) {
+                        sink.forked(calls.origin(event), (int) parentPid.applyAsLong(event), (int)
+                                childPid.applyAsLong(event));
+                    }
+                };
+            default -> null;
+        };
+    }
+}

@@ -1,0 +1,110 @@
+package org.spanwake.engine.internal.source.spanfile;
+
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
+import org.spanwake.engine.internal.io.HttpEndpoint;
+import org.spanwake.engine.internal.io.InputException;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.model.spans.TraceId;
+
+/** Fetches traces by id from Jaeger's query service. That route is in all its versions, and searching is not. */
+public final class JaegerServer {
+    private static final int CONNECTIONS = 4;
+    private static final int POLL_MILLIS = 100;
+
+    /** Takes the JSON of one trace. */
+    @FunctionalInterface
+    public interface Receiver {
+        void accept(TraceId trace, byte[] json) throws IOException;
+    }
+
+    private final HttpEndpoint server;
+
+    public JaegerServer(HttpEndpoint server) {
+        this.server = server;
+    }
+
+    /** The ids of the traces that sync events name. */
+    public static List<TraceId> tracesOf(Spans spans) {
+        return IntStream.range(0, spans.size())
+                .mapToObj(spans::trace)
+                .distinct()
+                .toList();
+    }
+
+    /** Hands on the traces that the server has, in order and on the calling thread, and returns their number. */
+    public int fetch(List<TraceId> traces, Receiver receiver, Progress progress) throws IOException {
+        ExecutorService pool = Executors.newFixedThreadPool(CONNECTIONS);
+        Deque<Future<HttpEndpoint.Reply>> pending = new ArrayDeque<>();
+        int found = 0;
+        try {
+            for (int done = 0; done < traces.size(); done++) {
+                double fraction = (double) done / traces.size();
+                // The first goes alone, so that a wrong address or header is tried once.
+                while (pending.size() < (done == 0 ? 1 : CONNECTIONS) && done + pending.size() < traces.size()) {
+                    // Unless it is raw, Jaeger gives some spans new ids, which would not join.
+                    String path = "/api/traces/" + traces.get(done + pending.size()) + "?raw=true";
+                    pending.add(pool.submit(() -> server.get(path)));
+                }
+                HttpEndpoint.Reply reply = await(pending.remove(), () -> progress.report("Fetching traces", fraction));
+                if (holdsTrace(reply)) {
+                    receiver.accept(traces.get(done), reply.body());
+                    found++;
+                }
+            }
+            return found;
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof IOException failure) {
+                throw failure;
+            }
+            throw e.getCause() instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CancellationException();
+        } finally {
+            pool.shutdownNow();
+        }
+    }
+
+    /** Reports progress several times a second, which is also how the user's cancelling is noticed. */
+    private static HttpEndpoint.Reply await(Future<HttpEndpoint.Reply> reply, Runnable report)
+            throws ExecutionException, InterruptedException {
+        while (true) {
+            report.run();
+            try {
+                return reply.get(POLL_MILLIS, TimeUnit.MILLISECONDS);
+            } catch (TimeoutException notYet) {
+                continue;
+            }
+        }
+    }
+
+    private boolean holdsTrace(HttpEndpoint.Reply reply) throws InputException {
+        String text = reply.text().stripLeading();
+        if (reply.status() == 404 && !text.startsWith("404 page") && !text.startsWith("<")) {
+            return false;
+        } else if (!reply.isSuccess()) {
+            throw new InputException(server.refusal(reply));
+        } else if (!text.startsWith("{")) {
+            throw new InputException(server + ": its reply is not JSON. Give the address of Jaeger's UI, without"
+                    + " /search or /api, and a header if a login page is in the way.");
+        }
+        return true;
+    }
+
+    @Override
+    public String toString() {
+        return server.toString();
+    }
+}

@@ -1,0 +1,164 @@
+package org.spanwake.engine.internal.source.spanfile;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PushbackInputStream;
+import java.io.Reader;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.zip.GZIPInputStream;
+import org.apache.commons.io.IOUtils;
+import org.spanwake.engine.internal.io.ExpansionLimit;
+
+/**
+ * A file of spans, whatever its name. Telling one takes a look at its first bytes and no parser, so a recording that
+ * has none pays next to nothing.
+ *
+ * @param label how messages name it
+ * @param given whether the user named it; one that was only found in a folder may turn out to be something else
+ */
+public record SpanFile(Path path, String label, boolean given) {
+    public static final String FORMATS = "Jaeger JSON, OTLP (JSON, JSON lines or protobuf) or Zipkin JSON";
+
+    private static final int HEAD = 1 << 16;
+
+    /** How the bytes are to be read. */
+    public enum Encoding {
+        TEXT,
+        PROTOBUF,
+        /** As the OpenTelemetry Collector writes: each message after its length, in four bytes. */
+        FRAMED_PROTOBUF,
+        ZSTD
+    }
+
+    /** Input that exceeds a stated limit. */
+    public static final class LimitException extends IOException {
+        private static final long serialVersionUID = 1L;
+
+        public LimitException(String message) {
+            super(message);
+        }
+    }
+
+    /** Its bytes, unpacked. The stream supports marks. */
+    public InputStream open() throws IOException {
+        InputStream file = Files.newInputStream(path);
+        try {
+            ExpansionLimit packed = new ExpansionLimit(file, null);
+            PushbackInputStream in = new PushbackInputStream(packed, 2);
+            byte[] magic = in.readNBytes(2);
+            in.unread(magic);
+            return new BufferedInputStream(
+                    startsWith(magic, 0, 0x1F, 0x8B) ? new ExpansionLimit(new GZIPInputStream(in, HEAD), packed) : in,
+                    HEAD);
+        } catch (IOException e) {
+            file.close();
+            throw e;
+        }
+    }
+
+    /** The next bytes of a stream, which is left where it was. A fault is left for its reader to meet. */
+    public static byte[] head(InputStream in) throws IOException {
+        byte[] head = new byte[HEAD];
+        int length = 0;
+        in.mark(HEAD + 1);
+        try {
+            for (int read = 0; read >= 0 && length < HEAD; read = in.read(head, length, HEAD - length)) {
+                length += read;
+                if (length == HEAD) {
+                    break;
+                }
+            }
+        } catch (IOException e) {
+            if (length == 0) {
+                throw e;
+            }
+        }
+        in.reset();
+        return Arrays.copyOf(head, length);
+    }
+
+    /** Decodes JSON's bytes. Jackson tells UTF-8 from UTF-16, with a byte-order mark or without. */
+    static Reader text(InputStream bytes) throws IOException {
+        // Only a parser that keeps no table of names reads UTF-8 through a Reader.
+        JsonFactory factory = JsonFactory.builder()
+                .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+                .build();
+        return (Reader) factory.createParser(bytes).getInputSource();
+    }
+
+    /** A file's first bytes as text, or the empty string if they are no text. */
+    public static String headText(byte[] head) {
+        try {
+            return IOUtils.toString(text(new ByteArrayInputStream(head)));
+        } catch (IOException notText) {
+            return "";
+        }
+    }
+
+    public static Encoding encoding(byte[] head) {
+        if (startsWith(head, 0, 0x28, 0xB5, 0x2F, 0xFD) || startsWith(head, 4, 0x28, 0xB5, 0x2F, 0xFD)) {
+            return Encoding.ZSTD;
+        } else if (isProtobuf(head, 0)) {
+            return Encoding.PROTOBUF;
+        }
+        return isProtobuf(head, 4) && head[0] < 9 ? Encoding.FRAMED_PROTOBUF : Encoding.TEXT;
+    }
+
+    /** The tag of resource_spans is also a line feed, but no text holds the tag of a second field, 0x12. */
+    private static boolean isProtobuf(byte[] head, int from) {
+        int last = from + 1;
+        while (last < head.length && head[last] < 0) {
+            last++;
+        }
+        return startsWith(head, from, 0x0A)
+                && (startsWith(head, last + 1, 0x0A) || startsWith(head, last + 1, 0x12))
+                && new String(head, StandardCharsets.ISO_8859_1).indexOf(0x12) >= 0;
+    }
+
+    private static boolean startsWith(byte[] bytes, int from, int... expected) {
+        for (int i = 0; i < expected.length; i++) {
+            if (from + i >= bytes.length || bytes[from + i] != (byte) expected[i]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether it is worth parsing. A pipe can be read only once, so it is taken on trust. */
+    public boolean seemsToHoldSpans() throws IOException {
+        if (!Files.isRegularFile(path)) {
+            return given;
+        }
+        byte[] head;
+        try (InputStream in = open()) {
+            head = head(in);
+        } catch (IOException e) {
+            // The reader says what is wrong with a file that was asked for.
+            return given;
+        }
+        Encoding encoding = encoding(head);
+        if (encoding != Encoding.TEXT) {
+            return given || encoding != Encoding.ZSTD;
+        }
+        String text = headText(head).strip();
+        boolean json = text.startsWith("{") || text.startsWith("[");
+        boolean keys = has(text, "resourceSpans")
+                || has(text, "resource_spans")
+                || (has(text, "batches") && has(text, "resource"))
+                || (has(text, "spanID") && has(text, "operationName"))
+                || (has(text, "processes") && has(text, "serviceName"))
+                || (has(text, "traceId") && has(text, "id"))
+                || (has(text, "context") && has(text, "span_id") && has(text, "start_time"));
+        return given ? json || keys : json && keys;
+    }
+
+    private static boolean has(String text, String key) {
+        return text.contains('"' + key + '"');
+    }
+}

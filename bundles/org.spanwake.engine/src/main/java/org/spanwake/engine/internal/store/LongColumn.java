@@ -1,0 +1,174 @@
+package org.spanwake.engine.internal.store;
+
+import static java.util.Objects.requireNonNull;
+
+import com.carrotsearch.hppc.LongHashSet;
+import java.nio.LongBuffer;
+import java.util.Arrays;
+import java.util.function.IntConsumer;
+import java.util.function.LongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A list of longs that grows by pages. A full page moves to a memory-mapped file when the heap is short, and all pages
+ * of a column that was loaded from an index are in its file.
+ */
+public final class LongColumn {
+    static final int PAGE = 2048;
+
+    private static final int SHIFT = Integer.numberOfTrailingZeros(PAGE);
+    private static final int FIRST_CAPACITY = 6;
+    private static final long[] EMPTY = {};
+
+    /** Null for a page that is in a file. */
+    private long[] @Nullable [] pages = new long[1][];
+
+    private FilePage @Nullable [] filePages;
+    private long[] tail = EMPTY;
+    private int size;
+
+    public LongColumn() {}
+
+    /** A column that is stored in a file from a position on. It cannot grow. */
+    LongColumn(int size, long position, LongFunction<FilePage> pageAt) {
+        this.size = size;
+        pages = new long[(size + PAGE - 1) >>> SHIFT][];
+        filePages = new FilePage[pages.length];
+        for (int page = 0; page < pages.length; page++) {
+            filePages[page] = pageAt.apply(position + (long) page * PAGE);
+        }
+    }
+
+    public static LongColumn of(long... values) {
+        LongColumn column = new LongColumn();
+        for (long value : values) {
+            column.add(value);
+        }
+        return column;
+    }
+
+    public static LongColumn filled(int size, long value) {
+        LongColumn column = new LongColumn();
+        while (column.size < size) {
+            column.add(value);
+        }
+        return column;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public boolean isEmpty() {
+        return size == 0;
+    }
+
+    public LongStream stream() {
+        return IntStream.range(0, size).mapToLong(this::get);
+    }
+
+    /** Hands on the places of some values. */
+    public void find(LongHashSet values, IntConsumer places) {
+        long[] copy = new long[PAGE];
+        for (int first = 0; first < size; first += PAGE) {
+            int length = Math.min(PAGE, size - first);
+            page(first).get(copy, 0, length);
+            find(values, copy, length, first, places);
+        }
+    }
+
+    private static void find(LongHashSet values, long[] page, int length, int first, IntConsumer places) {
+        for (int i = 0; i < length; i++) {
+            if (values.contains(page[i])) {
+                places.accept(first + i);
+            }
+        }
+    }
+
+    /** The page that starts at an index. */
+    LongBuffer page(int first) {
+        int length = Math.min(PAGE, size - first);
+        long[] page = pages[first >>> SHIFT];
+        return page != null ? LongBuffer.wrap(page, 0, length) : filePage(first).view(length);
+    }
+
+    public long get(int index) {
+        long[] page = pages[index >>> SHIFT];
+        return page == null ? fromFile(index) : page[index & PAGE - 1];
+    }
+
+    /** Apart, so that {@link #get} is small enough for any compiler to inline. */
+    private long fromFile(int index) {
+        return filePage(index).get(index & PAGE - 1);
+    }
+
+    public void set(int index, long value) {
+        long[] page = pages[index >>> SHIFT];
+        if (page != null) {
+            page[index & PAGE - 1] = value;
+        } else {
+            filePage(index).set(index & PAGE - 1, value);
+        }
+    }
+
+    private FilePage filePage(int index) {
+        return requireNonNull(filePages)[index >>> SHIFT];
+    }
+
+    public void add(long value) {
+        int place = size & PAGE - 1;
+        if (place == 0 || place >= tail.length) {
+            makeRoom();
+        }
+        tail[place] = value;
+        size++;
+    }
+
+    /** For a column that only grows by pairs. */
+    void add(long first, long second) {
+        int place = size & PAGE - 1;
+        if (place == 0 || place >= tail.length) {
+            makeRoom();
+        }
+        tail[place] = first;
+        tail[place + 1] = second;
+        size += 2;
+    }
+
+    private void makeRoom() {
+        int page = size >>> SHIFT;
+        if (page == 0) {
+            tail = Arrays.copyOf(tail, Math.min(PAGE, Math.max(FIRST_CAPACITY, 2 * size)));
+        } else if (size < 0) {
+            throw new OutOfMemoryError("a column has more than 2^31 entries");
+        } else {
+            pages = page < pages.length ? pages : Arrays.copyOf(pages, 2 * page);
+            long[] full = pages[page - 1];
+            if (full != null && SpillFiles.isDue()) {
+                if (filePages == null || filePages.length < pages.length) {
+                    filePages = filePages == null ? new FilePage[pages.length] : Arrays.copyOf(filePages, pages.length);
+                }
+                filePages[page - 1] = SpillFiles.write(full);
+                pages[page - 1] = null;
+                tail = full;
+            } else {
+                tail = new long[PAGE];
+            }
+        }
+        pages[page] = tail;
+    }
+
+    /** Keeps the first entries. */
+    void truncate(int newSize) {
+        int page = newSize >>> SHIFT;
+        if ((newSize & PAGE - 1) != 0 && pages[page] != tail) {
+            long[] reopened = new long[PAGE];
+            Arrays.setAll(reopened, i -> get(page * PAGE + i));
+            pages[page] = reopened;
+            tail = reopened;
+        }
+        size = newSize;
+    }
+}

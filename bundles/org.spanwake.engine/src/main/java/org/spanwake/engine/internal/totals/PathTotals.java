@@ -1,0 +1,128 @@
+package org.spanwake.engine.internal.totals;
+
+import com.carrotsearch.hppc.IntLongHashMap;
+import java.util.Arrays;
+import java.util.stream.LongStream;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.Link;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.graph.Wait;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.path.Cause;
+import org.spanwake.engine.internal.path.PathAggregator;
+import org.spanwake.engine.internal.path.PathCursor;
+import org.spanwake.engine.internal.path.PathSum;
+
+/** The time of one span's path by state, by cause, by owner, by wait, by thread and by blocking request. */
+public final class PathTotals extends StateTotals implements PathSum<PathTotals> {
+    private final long[] byCause = new long[Cause.ALL.size()];
+    private final long[] byWait = new long[Wait.ALL.size()];
+    private final IntLongHashMap byLane = new IntLongHashMap();
+    private final IntLongHashMap byBlocker = new IntLongHashMap();
+    private final IntLongHashMap ownTimes = new IntLongHashMap();
+    private long unowned;
+
+    /** In a shared sum, the time that is on each waiter's own thread. */
+    private long onWaiter;
+
+    public static PathAggregator<PathTotals> aggregator(MergedGraph graph) {
+        return new PathAggregator<>(graph, PathTotals::new);
+    }
+
+    @Override
+    public void add(PathCursor piece) {
+        super.add(piece);
+        long nanos = piece.duration();
+        byCause[piece.cause().ordinal()] += nanos;
+        addWait(piece, nanos);
+        int holder = piece.behind();
+        if (holder != Spans.NONE) {
+            byBlocker.addTo(piece.graph().tree().root(holder), nanos);
+        }
+        if (piece.isOnWaiter()) {
+            onWaiter += nanos;
+        } else if (piece.hasLane()) {
+            addOnThread(piece.lane(), piece.owner(), nanos);
+        } else if (piece.owner() == Spans.NONE) {
+            unowned += nanos;
+        } else {
+            ownTimes.addTo(piece.owner(), nanos);
+        }
+    }
+
+    private void addWait(PathCursor piece, long nanos) {
+        Link wait = piece.firstWait();
+        if (wait != null) {
+            byWait[wait.kind().ordinal()] += nanos;
+        }
+    }
+
+    private void addOnThread(Lane thread, int owner, long nanos) {
+        byLane.addTo(thread.index(), nanos);
+        unowned += owner == Spans.NONE ? nanos : 0;
+    }
+
+    @Override
+    public void addAll(PathTotals other) {
+        addStates(other);
+        Arrays.setAll(byCause, cause -> byCause[cause] + other.byCause[cause]);
+        Amounts.addAll(other.byLane, byLane);
+        Amounts.addAll(other.byBlocker, byBlocker);
+        unowned += other.unowned;
+        onWaiter += other.onWaiter;
+    }
+
+    @Override
+    public void addShared(PathTotals shared, PathCursor inWait, int hop) {
+        addAll(shared);
+        addWait(inWait, shared.nanos());
+        if (shared.onWaiter > 0) {
+            Lane waiter = inWait.laneAt(hop - 1);
+            addOnThread(waiter, waiter.owners().valueAt(inWait.start()), shared.onWaiter);
+        }
+    }
+
+    public long in(Cause cause) {
+        return byCause[cause.ordinal()];
+    }
+
+    /** The time after a wait of this kind had taken the path off the span's own thread. */
+    public long in(Wait wait) {
+        return byWait[wait.ordinal()];
+    }
+
+    /** The time on threads that worked for the span's own trace. */
+    public long own() {
+        return nanos() - blocked() - unowned;
+    }
+
+    /** The time on threads that worked for no span. */
+    public long unowned() {
+        return unowned;
+    }
+
+    /** The time behind other requests, whatever those were doing. */
+    public long behind() {
+        return LongStream.of(byBlocker.values().toArray()).sum();
+    }
+
+    /** By the root of another request, how long the path was behind it. */
+    public IntLongHashMap byBlocker() {
+        return byBlocker;
+    }
+
+    /** The root of the request that it was behind for longest, or {@link Spans#NONE}. */
+    public int topBlocker() {
+        return Amounts.largest(byBlocker);
+    }
+
+    /** By a lane, how long the path was on it. */
+    public IntLongHashMap byLane() {
+        return byLane;
+    }
+
+    /** On a path that is inferred from the times of spans: by a span, its time outside its children. */
+    public IntLongHashMap ownTimes() {
+        return ownTimes;
+    }
+}

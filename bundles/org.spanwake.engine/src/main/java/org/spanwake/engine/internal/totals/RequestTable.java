@@ -1,0 +1,130 @@
+package org.spanwake.engine.internal.totals;
+
+import com.carrotsearch.hppc.IntLongHashMap;
+import com.carrotsearch.hppc.cursors.IntLongCursor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongConsumer;
+import java.util.stream.LongStream;
+import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.spans.SpanFlag;
+import org.spanwake.engine.internal.path.Cause;
+import org.spanwake.engine.internal.store.IntColumn;
+import org.spanwake.engine.internal.store.LongColumn;
+import org.spanwake.engine.internal.store.Parallel;
+import org.spanwake.engine.internal.store.Row;
+
+/**
+ * The {@link PathTotals} of every request, so that any set of requests can be added up without walking their paths. The
+ * rows are in the order of the requests' starts.
+ */
+public final class RequestTable {
+    private static final int BATCH = 1 << 12;
+
+    // A row's words are its time for each cause, then these four, then pairs of a lane and a time, then such pairs of
+    // blockers.
+    private static final int BEHIND = Cause.ALL.size();
+    private static final int TOP_BLOCKER = BEHIND + 1;
+    private static final int FLAGS = BEHIND + 2;
+    private static final int LANES = BEHIND + 3;
+    private static final int PAIRS = BEHIND + 4;
+
+    /** The rows that one thread made. Row {@code i} has the words from {@code starts[i]} to the next row's start. */
+    private record Batch(IntColumn starts, LongColumn words) {}
+
+    /** The totals of some rows. */
+    public record Sum(int count, long[] byCause, IntLongHashMap byLane, IntLongHashMap byBlocker) {
+        public long in(Cause cause) {
+            return byCause[cause.ordinal()];
+        }
+
+        public long meanPerRequest(long total) {
+            return count == 0 ? 0 : total / count;
+        }
+    }
+
+    private final Batch[] batches;
+
+    public RequestTable(MergedGraph graph, Progress progress) {
+        IntColumn roots = graph.tree().requestColumn();
+        LongConsumer done = progress.counting("Listing requests", roots.size());
+        Batch[] all = new Batch[(roots.size() + BATCH - 1) / BATCH];
+        Parallel.share(roots.size(), BATCH, () -> PathTotals.aggregator(graph), (paths, from, to) -> {
+            Batch batch = new Batch(IntColumn.filled(1, 0), new LongColumn());
+            for (int row = from; row < to; row++) {
+                PathTotals totals = paths.sum(roots.get(row));
+                add(totals, totals.flags(graph.spans(), roots.get(row)), batch);
+                done.accept(1);
+            }
+            all[from / BATCH] = batch;
+        });
+        batches = all;
+    }
+
+    public RequestTable(Row stored) {
+        batches = stored.rows("batch", row -> new Batch(row.ints("start"), row.longs("word")))
+                .toArray(Batch[]::new);
+    }
+
+    public void save(Row row) {
+        row.putRows(
+                "batch",
+                List.of(batches),
+                (batch, to) -> to.put("start", batch.starts()).put("word", batch.words()));
+    }
+
+    private static void add(PathTotals totals, int flags, Batch batch) {
+        LongColumn words = batch.words();
+        Cause.ALL.forEach(cause -> words.add(totals.in(cause)));
+        LongStream.of(
+                        totals.behind(),
+                        totals.topBlocker(),
+                        flags,
+                        totals.byLane().size())
+                .forEach(words::add);
+        for (IntLongHashMap amounts : List.of(totals.byLane(), totals.byBlocker())) {
+            for (IntLongCursor amount : amounts) {
+                words.add(amount.key);
+                words.add(amount.value);
+            }
+        }
+        batch.starts().add(words.size());
+    }
+
+    private long word(int row, int place) {
+        Batch batch = batches[row / BATCH];
+        return batch.words().get(batch.starts().get(row % BATCH) + place);
+    }
+
+    public long in(int row, Cause cause) {
+        return word(row, cause.ordinal());
+    }
+
+    public long behind(int row) {
+        return word(row, BEHIND);
+    }
+
+    public int topBlocker(int row) {
+        return (int) word(row, TOP_BLOCKER);
+    }
+
+    public String quality(int row) {
+        return SpanFlag.describe((int) word(row, FLAGS));
+    }
+
+    public Sum sum(int[] rows) {
+        Sum sum = new Sum(rows.length, new long[Cause.ALL.size()], new IntLongHashMap(), new IntLongHashMap());
+        for (int row : rows) {
+            Arrays.setAll(sum.byCause, cause -> sum.byCause[cause] + word(row, cause));
+            Batch batch = batches[row / BATCH];
+            int first = batch.starts().get(row % BATCH) + PAIRS;
+            long firstBlocker = first + 2 * word(row, LANES);
+            for (int at = first, end = batch.starts().get(row % BATCH + 1); at < end; at += 2) {
+                (at < firstBlocker ? sum.byLane : sum.byBlocker)
+                        .addTo((int) batch.words().get(at), batch.words().get(at + 1));
+            }
+        }
+        return sum;
+    }
+}

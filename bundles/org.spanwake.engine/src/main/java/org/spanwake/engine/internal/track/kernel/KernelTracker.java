@@ -1,0 +1,263 @@
+package org.spanwake.engine.internal.track.kernel;
+
+import com.carrotsearch.hppc.IntIntHashMap;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.model.Capability;
+import org.spanwake.engine.internal.model.Counter;
+import org.spanwake.engine.internal.model.Counters;
+import org.spanwake.engine.internal.model.UnknownReason;
+import org.spanwake.engine.internal.model.kernel.Activity;
+import org.spanwake.engine.internal.model.kernel.KernelHistory;
+import org.spanwake.engine.internal.model.kernel.KernelThread;
+import org.spanwake.engine.internal.model.kernel.MemoryStall;
+import org.spanwake.engine.internal.model.kernel.PacketHeader;
+import org.spanwake.engine.internal.model.kernel.Packets;
+import org.spanwake.engine.internal.source.KernelSink;
+import org.spanwake.engine.internal.source.ListedDescriptor;
+import org.spanwake.engine.internal.source.SwitchState;
+import org.spanwake.engine.internal.source.SyscallEvent;
+import org.spanwake.engine.internal.source.TraceSource;
+
+/** Builds a host's {@link KernelHistory}, by handing each kernel event to the tracker that it concerns. */
+public final class KernelTracker implements KernelSink {
+    /** In the order of the kernel's numbers for them, and then a name for any other. */
+    private static final List<String> SOFTIRQS =
+            List.of("HI", "TIMER", "NET_TX", "NET_RX", "BLOCK", "IRQ_POLL", "TASKLET", "SCHED", "HRTIMER", "RCU", "?");
+
+    private final TrackedHost host;
+    private final ThreadLifetimes threads = new ThreadLifetimes();
+    private final SchedulerTracker scheduler;
+    private final ThreadCallTracker calls;
+    private final int timerName;
+    private final int[] softirqNames;
+    private final IntIntHashMap irqNames = new IntIntHashMap();
+
+    // Those of the current event.
+    private long time;
+    private TrackedCpu cpu = new TrackedCpu(0);
+
+    private KernelTracker(Set<Capability> capabilities) {
+        host = new TrackedHost(capabilities);
+        scheduler = new SchedulerTracker(host, threads);
+        calls = new ThreadCallTracker(host);
+        timerName = host.names.id("timer");
+        softirqNames = SOFTIRQS.stream()
+                .mapToInt(name -> host.names.id("softirq " + name))
+                .toArray();
+    }
+
+    public static KernelHistory read(TraceSource source, TraceSource.Pass pass) throws IOException {
+        KernelTracker tracker = track(source, pass, new int[0]);
+        // Only the events of other CPUs show that a CPU's are missing. All that was concluded without them is in doubt.
+        int[] missing = tracker.scheduler
+                .busyCpus()
+                .filter(busy -> !source.hasCpu(busy))
+                .toArray();
+        tracker = missing.length == 0 ? tracker : track(source, pass, missing);
+        pass.counters().addAll(tracker.host.counters);
+        return tracker.host.finish(tracker.threads.finish());
+    }
+
+    private static KernelTracker track(TraceSource source, TraceSource.Pass pass, int[] missingCpus)
+            throws IOException {
+        KernelTracker tracker = new KernelTracker(source.capabilities());
+        Counters counters = tracker.host.counters;
+        for (int missing : missingCpus) {
+            counters.raise(
+                    Counter.MISSING_STREAMS,
+                    source.folders().get(0).path() + ": threads ran on CPU " + missing
+                            + ", but no file has its events");
+            tracker.gap(missing, Long.MIN_VALUE + 1, Long.MAX_VALUE, UnknownReason.LOST_EVENTS);
+        }
+        source.readKernel(tracker, new TraceSource.Pass(pass.clock(), pass.progress(), counters));
+        tracker.scheduler.finish();
+        return tracker;
+    }
+
+    @Override
+    public void gap(int gapCpu, long from, long to, UnknownReason reason) {
+        scheduler.gap(host.cpu(gapCpu), from, to, reason);
+    }
+
+    @Override
+    public boolean advance(long newTime, int newCpu) {
+        scheduler.traced(newTime);
+        time = newTime;
+        cpu = host.cpu(newCpu);
+        return time >= cpu.soundFrom;
+    }
+
+    @Override
+    public void switched(int previousTid, String previousName, SwitchState state, int nextTid, String nextName) {
+        if (previousTid != 0) {
+            threads.get(previousTid).name = previousName;
+        }
+        scheduler.switched(time, cpu, previousTid, state, nextTid);
+        if (cpu.current != null) {
+            cpu.current.name = nextName;
+        }
+    }
+
+    @Override
+    public void waking(int tid, int targetCpu, boolean inWakersContext) {
+        scheduler.waking(time, cpu, tid, targetCpu, inWakersContext);
+    }
+
+    @Override
+    public void queued(int tid, int targetCpu) {
+        scheduler.queued(time, tid, targetCpu);
+    }
+
+    @Override
+    public void migrated(int tid, int destinationCpu) {
+        scheduler.migrated(time, tid, destinationCpu);
+    }
+
+    @Override
+    public void forked(int parentTid, int parentPid, int tid, int pid) {
+        scheduler.created(time, threads.fork(time, parentTid, parentPid, tid, pid));
+    }
+
+    @Override
+    public void executed(int tid, int oldTid) {
+        threads.exec(tid, oldTid);
+    }
+
+    @Override
+    public void namespaceListed(int tid, int level, int vtid, long inode) {
+        TrackedThread thread = threads.get(tid);
+        if (level >= thread.namespace.level()) {
+            thread.namespace = new KernelThread.Namespace(level, vtid, inode);
+        }
+    }
+
+    @Override
+    public void threadListed(int tid, int pid, String name) {
+        host.hasStateDump = true;
+        threads.join(threads.get(tid), pid);
+        threads.get(tid).name = name;
+    }
+
+    @Override
+    public void descriptorListed(ListedDescriptor descriptor) {
+        TrackedProcess process = threads.process(descriptor.pid());
+        if (process != null) {
+            process.descriptors.list(descriptor);
+        }
+    }
+
+    @Override
+    public void diskListed(int device, String name) {
+        host.blockRequests.name(device, name);
+    }
+
+    @Override
+    public void irqEntered(int irq, String name) {
+        int key = 31 * irq + name.hashCode();
+        if (!irqNames.containsKey(key)) {
+            irqNames.put(key, host.names.id("irq " + irq + " " + name));
+        }
+        scheduler.interruptEntered(time, cpu, Interrupt.IRQ, irqNames.get(key), Activity.UNKNOWN);
+    }
+
+    @Override
+    public void softirqEntered(int vector) {
+        int known = Math.min(vector, SOFTIRQS.size() - 1);
+        Activity meaning =
+                switch (SOFTIRQS.get(known)) {
+                    case "TIMER", "HRTIMER" -> Activity.WOKEN_BY_TIMER;
+                    case "NET_TX", "NET_RX" -> Activity.WOKEN_BY_PACKET;
+                    case "BLOCK", "IRQ_POLL" -> Activity.WOKEN_BY_DISK;
+                    default -> Activity.UNKNOWN;
+                };
+        scheduler.interruptEntered(time, cpu, Interrupt.SOFTIRQ, softirqNames[known], meaning);
+    }
+
+    @Override
+    public void vectorEntered(String name, boolean isTimer) {
+        Activity meaning = isTimer ? Activity.WOKEN_BY_TIMER : Activity.UNKNOWN;
+        scheduler.interruptEntered(time, cpu, Interrupt.VECTOR, host.names.id(name), meaning);
+    }
+
+    @Override
+    public void timerEntered(long callback) {
+        scheduler.interruptEntered(time, cpu, Interrupt.HRTIMER, timerName, Activity.WOKEN_BY_TIMER);
+        cpu.timerFunction = callback;
+        cpu.top().timerCallback = host.evidence.timers().number(callback);
+    }
+
+    @Override
+    public void timerLeft(long timerAddress) {
+        TrackedCpu.Frame left = scheduler.interruptLeft(time, cpu, Interrupt.HRTIMER);
+        if (left != null) {
+            host.evidence.timers().fired(left.entered, timerAddress, cpu.timerFunction, left.woke);
+        }
+    }
+
+    @Override
+    public void interruptLeft(Interrupt kind) {
+        scheduler.interruptLeft(time, cpu, kind);
+    }
+
+    @Override
+    public void blockIssued(int device, long sector, int sectors) {
+        TrackedThread issuer = cpu.actor();
+        host.blockRequests.issue(time, device, sector, sectors, issuer == null ? -1 : issuer.index);
+    }
+
+    @Override
+    public void blockCompleted(int device, long sector, int sectors) {
+        cpu.top().packet = -1;
+        cpu.top().blockRequest = host.blockRequests.complete(time, device, sector, sectors);
+    }
+
+    @Override
+    public void packetSent(PacketHeader header) {
+        TrackedThread sender = cpu.actor();
+        Packets packets = host.evidence.packets();
+        if (sender != null) {
+            packets.send(time, header, sender.index);
+            calls.packetSent(sender, header);
+        } else if (!packets.forwards(cpu.top().packet, header)) {
+            packets.send(time, header, -1);
+        }
+    }
+
+    @Override
+    public void packetReceived(@Nullable PacketHeader header) {
+        TrackedCpu.Frame frame = cpu.top();
+        frame.blockRequest = -1;
+        frame.packet = header == null ? -1 : host.evidence.packets().receive(time, header, frame.packet);
+    }
+
+    @Override
+    public void stallBegan(MemoryStall kind) {
+        if (cpu.current != null) {
+            cpu.current.stalls().begin(time, kind);
+        }
+    }
+
+    @Override
+    public void stallEnded(MemoryStall kind) {
+        if (cpu.current != null) {
+            cpu.current.stalls().end(time, kind);
+        }
+    }
+
+    @Override
+    public void syscallEntered(SyscallEvent event) {
+        if (cpu.current != null) {
+            calls.entered(cpu.current, event);
+        }
+    }
+
+    @Override
+    public void syscallLeft(SyscallEvent event) {
+        if (cpu.current != null) {
+            calls.left(cpu.current, event);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package org.spanwake.engine.internal.track.kernel;
+
+import static java.util.Objects.requireNonNullElseGet;
+
+import org.spanwake.engine.internal.model.Capability;
+import org.spanwake.engine.internal.model.kernel.KernelHistory;
+import org.spanwake.engine.internal.model.kernel.KernelThread;
+import org.spanwake.engine.internal.model.kernel.PacketHeader;
+import org.spanwake.engine.internal.model.kernel.Socket;
+import org.spanwake.engine.internal.model.syscalls.OpenFile;
+import org.spanwake.engine.internal.model.syscalls.Syscall;
+import org.spanwake.engine.internal.model.syscalls.SyscallEffect;
+import org.spanwake.engine.internal.model.syscalls.SyscallSignature;
+import org.spanwake.engine.internal.source.SyscallEvent;
+import org.spanwake.engine.internal.track.syscalls.DescriptorTable;
+import org.spanwake.engine.internal.track.syscalls.DescriptorTracker;
+
+/**
+ * Notes in each thread's timeline which system call it is in and on which file, and keeps futex calls and socket reads.
+ */
+final class ThreadCallTracker {
+    // The places of the parameters of futex(2).
+    private static final int ADDRESS = 0;
+    private static final int OPERATION = 1;
+    private static final int VALUE = 2;
+    private static final int TIMEOUT = 3;
+
+    private final TrackedHost host;
+    private final DescriptorTracker descriptors = new DescriptorTracker((call, seen) -> false);
+
+    ThreadCallTracker(TrackedHost host) {
+        this.host = host;
+    }
+
+    void entered(TrackedThread thread, SyscallEvent event) {
+        SyscallSignature signature = event.signature;
+        if (signature.effect == SyscallEffect.FUTEX) {
+            int futexCall = host.evidence
+                    .futexCalls()
+                    .add(
+                            event.time,
+                            thread.index,
+                            event.number(ADDRESS),
+                            (int) event.number(OPERATION),
+                            (int) event.number(VALUE),
+                            event.number(TIMEOUT) != 0);
+            thread.calls.put(event.time, KernelHistory.FUTEX, futexCall);
+            return;
+        }
+        Syscall call = requireNonNullElseGet(thread.call, Syscall::new);
+        thread.call = call;
+        call.begin(signature, event.time, event.numbers, event.texts);
+        call.peer = event.peer;
+        descriptors.entered(call, thread.process().descriptors);
+        thread.descriptor = call.descriptor;
+        String file = call.text(signature.path);
+        if (file == null && call.open != null && call.open.kind == OpenFile.Kind.FILE) {
+            file = call.open.openedAs;
+        }
+        thread.calls.put(
+                event.time,
+                host.names.id(signature.byNumber ? "unknown" : signature.name),
+                file == null ? -1 : host.names.id(file));
+    }
+
+    void left(TrackedThread thread, SyscallEvent event) {
+        Syscall call = thread.call;
+        if (thread.futexCall() >= 0) {
+            host.evidence.futexCalls().returned(thread.futexCall(), (int) event.result);
+        } else if (call != null && thread.callName() != KernelThread.NO_CALL) {
+            call.end = event.time;
+            call.result = event.result;
+            DescriptorTable table = thread.process().descriptors;
+            descriptors.left(call, event, table);
+            boolean mayBeSocket = thread.descriptor >= 0 && thread.calls.second(thread.calls.last()) < 0;
+            if (call.signature.effect == SyscallEffect.READS
+                    && call.result > 0
+                    && mayBeSocket
+                    && host.capabilities.contains(Capability.PACKETS)) {
+                host.evidence.socketReads().add(event.time, thread.index, table.socket(thread.descriptor), (int)
+                        call.result);
+            }
+        }
+        thread.descriptor = -1;
+        // Back in user space, the thread is no longer on its way to sleep.
+        thread.wokenEarly = false;
+        thread.calls.put(event.time, KernelThread.NO_CALL, -1);
+    }
+
+    /** A packet with data that is sent during a call shows that the call's descriptor is a socket, and which. */
+    void packetSent(TrackedThread thread, PacketHeader header) {
+        if (thread.descriptor >= 0 && header.payload > 0) {
+            Socket socket = thread.process().descriptors.socket(thread.descriptor);
+            if (socket.incoming == null) {
+                socket.incoming = host.evidence.packets().answersTo(header);
+            }
+        }
+    }
+}

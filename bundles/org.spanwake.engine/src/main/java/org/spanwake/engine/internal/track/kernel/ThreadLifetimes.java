@@ -1,0 +1,129 @@
+package org.spanwake.engine.internal.track.kernel;
+
+import com.carrotsearch.hppc.IntObjectHashMap;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.model.kernel.Activity;
+import org.spanwake.engine.internal.model.kernel.KernelProcess;
+import org.spanwake.engine.internal.model.kernel.KernelThread;
+
+/** The lifetimes of a host's threads: creation, names, processes and pid namespaces. */
+final class ThreadLifetimes {
+    final List<TrackedThread> all = new ArrayList<>();
+    private final IntObjectHashMap<TrackedThread> living = new IntObjectHashMap<>();
+    private final IntObjectHashMap<TrackedProcess> processes = new IntObjectHashMap<>();
+
+    /** The thread that has a tid now. One that appears after that tid's exit is a new thread. */
+    TrackedThread get(int tid) {
+        TrackedThread thread = living.get(tid);
+        if (thread != null && thread.phase != TrackedThread.Phase.DEAD) {
+            return thread;
+        }
+        TrackedThread fresh = create(tid);
+        fresh.born = thread == null ? Long.MIN_VALUE : thread.died;
+
+        return fresh;
+    }
+
+    private TrackedThread create(int tid) {
+        TrackedThread thread = new TrackedThread(all.size(), tid);
+        all.add(thread);
+        living.put(tid, thread);
+        return thread;
+    }
+
+    /** A pid is {@link KernelProcess#UNKNOWN_PID} where the tracer is too old to give it. */
+    TrackedThread fork(long time, int parentTid, int parentPid, int tid, int pid) {
+        TrackedThread parent = get(parentTid);
+        join(parent, parentPid);
+        TrackedThread previous = living.get(tid);
+        if (previous != null) {
+            previous.died = Math.min(previous.died, time);
+        }
+        TrackedThread child = create(tid);
+        child.born = time;
+        child.name = parent.name;
+        if (pid == tid) {
+            processes.remove(pid);
+        }
+        join(child, pid);
+        if (child.process() != parent.process()) {
+            child.process().descriptors = parent.process().descriptors.copy();
+        }
+        child.resolve(Activity.UNBORN, parent.index, 0);
+        return child;
+    }
+
+    /** A thread that is not the main one takes the main one's tid when it executes a program. */
+    void exec(int tid, int oldTid) {
+        if (tid != oldTid) {
+            TrackedThread thread = get(oldTid);
+            living.remove(oldTid);
+            living.put(tid, thread);
+            thread.process().leader = thread;
+        }
+    }
+
+    void join(TrackedThread thread, int pid) {
+        if (pid == KernelProcess.UNKNOWN_PID || thread.process().pid == pid) {
+            return;
+        }
+        TrackedProcess process = processes.get(pid);
+        if (process == null) {
+            process = new TrackedProcess(pid);
+            processes.put(pid, process);
+        }
+        merge(thread.process(), process);
+        thread.process = process;
+        if (thread.tid == pid) {
+            process.leader = thread;
+        }
+    }
+
+    @Nullable
+    TrackedProcess process(int pid) {
+        return processes.get(pid);
+    }
+
+    /** Notes that two threads share memory. */
+    static void sameProcess(TrackedThread a, TrackedThread b) {
+        if (!merge(a.process(), b.process())) {
+            merge(b.process(), a.process());
+        }
+    }
+
+    private static boolean merge(TrackedProcess unknown, TrackedProcess into) {
+        boolean possible = unknown != into && unknown.pid == KernelProcess.UNKNOWN_PID;
+        if (possible) {
+            into.descriptors.addAll(unknown.descriptors);
+            unknown.mergedInto = into;
+        }
+        return possible;
+    }
+
+    List<KernelThread> finish() {
+        Map<TrackedProcess, KernelProcess> finished = new IdentityHashMap<>();
+        List<KernelThread> threads = new ArrayList<>();
+        for (TrackedThread thread : all) {
+            KernelProcess process = finished.computeIfAbsent(
+                    thread.process(),
+                    tracked -> new KernelProcess(
+                            finished.size(), tracked.pid, tracked.leader == null ? null : tracked.leader.name));
+            threads.add(new KernelThread(
+                    thread.index,
+                    thread.tid,
+                    thread.name,
+                    process,
+                    thread.namespace,
+                    thread.born,
+                    thread.died,
+                    thread.states,
+                    thread.calls,
+                    thread.stalls == null ? null : thread.stalls.timeline));
+        }
+        return threads;
+    }
+}
