@@ -108,13 +108,15 @@ class FastClockTest {
                 "incidents/store-throttled",
                 "incidents/store-workers"
             })
-    void theFindingsAndTheSharesOfCausesStay(String name) throws IOException {
+    void theFirstFindingAndTheSharesOfCausesStay(String name) throws IOException {
         JsonNode slow = summary(Recordings.folder(name));
         JsonNode fast = summary(speedUp(Recordings.folder(name)));
         double slowTotal = slow.at("/requests/total_ns").asDouble();
         double fastTotal = fast.at("/requests/total_ns").asDouble();
         assertEquals(20, slowTotal / fastTotal, 0.01);
-        assertEquals(warnings(slow), warnings(fast));
+        // A lesser cause may warn only because it costs each request over 100 ms, and then is for information here.
+        assertEquals(warnings(slow).stream().findFirst(), warnings(fast).stream().findFirst());
+        assertTrue(warnings(slow).containsAll(warnings(fast)), warnings(fast).toString());
         for (Cause cause : Cause.ALL) {
             String key = "/requests/" + cause.key() + "_ns";
             assertEquals(slow.at(key).asDouble() / slowTotal, fast.at(key).asDouble() / fastTotal, 0.02, key);

@@ -41,12 +41,12 @@ final class SlowDependency implements Rule {
                         : finding.with(Finding.Severity.INFO));
     }
 
-    /** One cold call can be half of a small operation's time, so a share of all of it must also be long. */
+    /** One cold call can be half of a small operation's time, so that is not enough unless the calls are long, typical, or half of all time. */
     private static boolean dominates(Impact callee, Operation operation) {
         GroupTotals all = operation.all();
         return callee.makesTail(operation)
                 || (callee.share(all) >= FindingThresholds.DOMINANT
                         && (callee.share(operation.typical()) >= FindingThresholds.DOMINANT
-                                || all.meanPerRequest(callee.in(all)) >= FindingThresholds.ORDINARY));
+                                || all.meanPerRequest(callee.in(all)) >= FindingThresholds.ORDINARY || callee.share(callee.summary().all()) >= FindingThresholds.DOMINANT));
     }
 }
