@@ -62,6 +62,17 @@ class FindingsTest {
         }
     }
 
+    /** Its 32 threads share one lock, but hold it only briefly. What they wait for is one of the two CPUs. */
+    @Test
+    void aLockThatIsSeldomContendedDoesNotHideTheQueueForTheCpus() throws IOException {
+        JsonNode summary = Recordings.json("summary", "load");
+        assertEquals(List.of("cpu-saturation"), summary.get("findings").findValuesAsText("id"));
+        double total = summary.at("/requests/total_ns").asDouble();
+        // On two CPUs, at most two of 32 threads compute at a time.
+        assertTrue(summary.at("/requests/cause_cpu_ns").asDouble() < 2.5 / 32 * total);
+        assertEquals(0.05, summary.at("/requests/cause_lock_ns").asDouble() / total, 0.04);
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"healthy", "syscalls"})
     void aHealthyServiceHasNone(String name) throws IOException {

@@ -130,7 +130,7 @@ class TruthTest {
     }
 
     @Test
-    void aMonitorWaitIsBlamedOnItsHoldersWellPastTheChecker() throws IOException {
+    void aMonitorWaitIsBlamedOnItsHoldersOrOnAPause() throws IOException {
         Set<String> reserving = Recordings.truth("shop").stream()
                 .filter(is("planted", "lock"))
                 .map(row -> row.get("span_id"))
@@ -146,7 +146,11 @@ class TruthTest {
                         path,
                         row -> reserving.contains(row.get("owner_span_id"))
                                 && !row.get("owner_trace_id").equals(row.get("trace_id")))
-                > 0.88 * waited);
+                > 0.8 * waited);
+        // Locks and pauses cannot exceed what the workload timed. The rest is a woken waiter's wait for a CPU.
+        
+        assertEquals(0.95, nanos(path, is("cause", "lock").or(is("cause", "pause"))) / waited, 0.05);
+        assertTrue(nanos(path, is("cause", "lock").and(is("behind_span_id", ""))) < 0.01 * waited);
         assertTrue(nanos(path, is("state", "timer")) < 0.005 * waited);
     }
 

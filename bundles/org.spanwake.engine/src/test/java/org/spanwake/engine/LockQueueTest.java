@@ -137,6 +137,7 @@ class LockQueueTest extends Scenario {
                 .forEach(request -> segments.of(request).stream()
                         .forEach(segment -> byBlame.merge(segment.blame().toString(), segment.duration(), Long::sum)));
         assertEquals(byBlame, summed.by(blame -> true, Blame::toString));
+        assertEquals("lock-contention", Findings.of(Summarizer.summarize(analysis, Progress.NONE)).get(0).id());
         // A request holds the lock for one turn in 150.
         assertEquals(0.99, (double) summed.blocked() / summed.nanos(), 0.005);
     }

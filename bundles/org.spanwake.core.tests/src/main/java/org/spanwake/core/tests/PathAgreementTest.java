@@ -38,6 +38,8 @@ class PathAgreementTest {
     private record Edge(long from, long to, int tid, TmfEdge.EdgeType type) {}
 
     private static final String SAME = "same";
+    private static final String IDLE = "idle and stopped threads count as runnable";
+    private static final String GUESSED = "an unrecorded interrupt's wake-up is blamed on whatever had the CPU";
     private static final Set<String> AGREEING = Set.of(
             "RUNNING RUNNING",
             "PREEMPTED PREEMPTED",
@@ -50,16 +52,16 @@ class PathAgreementTest {
 
     @Test
     void mutex() throws Exception {
-        compare(Recordings.own("mutex").resolve("kernel"), 0.5);
+        compare(Recordings.own("mutex").resolve("kernel"));
     }
 
     /** This trace has no timer events, so most of its sleeps are unknown to us and guessed by them. */
     @Test
     void manyThreads() throws Exception {
-        compare(Recordings.shared("public-samples/ctf/many-threads"), 0.25);
+        compare(Recordings.shared("public-samples/ctf/many-threads"));
     }
 
-    private static void compare(Path folder, double leastSame) throws Exception {
+    private static void compare(Path folder) throws Exception {
         MergedGraph ours;
         try (Pipeline pipeline = new Pipeline(List.of(folder), Progress.NONE)) {
             ours = pipeline.analysisOfTraces().graph();
@@ -101,9 +103,9 @@ class PathAgreementTest {
                 kinds.keySet().stream()
                         .filter(kind -> kind.startsWith("unexplained"))
                         .toList());
-        assertTrue(
-                kinds.get(SAME)
-                        > leastSame
+        // In these two, Trace Compass states what the trace does not say. Of the rest, the known faults are a small part.
+        kinds.keySet().removeAll(Set.of(IDLE, GUESSED));
+        assertTrue(kinds.get(SAME) > 0.8
                                 * kinds.values().stream()
                                         .mapToLong(nanos -> nanos)
                                         .sum(),
@@ -137,11 +139,11 @@ class PathAgreementTest {
         } else if (sameThread && pair.equals("RUNNING INTERRUPT")) {
             return "interrupts count as running";
         } else if (theirs.equals("PREEMPTED") && facts.isIdleOrStopped(edge.tid(), time)) {
-            return "idle and stopped threads count as runnable";
+            return IDLE;
         } else if (sameThread && pair.equals("BLOCKED DISK")) {
             return "block events are not consulted";
         } else if (pair.endsWith("DOUBTFUL_WAKER") || (edge.tid() == 0 && pair.endsWith("UNRECORDED_INTERRUPT"))) {
-            return "an unrecorded interrupt's wake-up is blamed on whatever had the CPU";
+            return GUESSED;
         } else if (IntStream.rangeClosed(0, ours.hops())
                 .mapToObj(ours::laneAt)
                 .anyMatch(lane ->
