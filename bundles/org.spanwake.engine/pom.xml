@@ -41,6 +41,12 @@
       <artifactId>commons-csv</artifactId>
     </dependency>
     <dependency>
+      <!-- Only comparisons use it, so the plugin does not embed it. -->
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-statistics-distribution</artifactId>
+      <version>1.2</version>
+    </dependency>
+    <dependency>
       <groupId>org.tukaani</groupId>
       <artifactId>xz</artifactId>
     </dependency>

@@ -115,7 +115,8 @@ class FastClockTest {
         double fastTotal = fast.at("/requests/total_ns").asDouble();
         assertEquals(20, slowTotal / fastTotal, 0.01);
         // A lesser cause may warn only because it costs each request over 100 ms, and then is for information here.
-        assertEquals(warnings(slow).stream().findFirst(), warnings(fast).stream().findFirst());
+        assertEquals(
+                warnings(slow).stream().findFirst(), warnings(fast).stream().findFirst());
         assertTrue(warnings(slow).containsAll(warnings(fast)), warnings(fast).toString());
         for (Cause cause : Cause.ALL) {
             String key = "/requests/" + cause.key() + "_ns";

@@ -148,7 +148,7 @@ class TruthTest {
                                 && !row.get("owner_trace_id").equals(row.get("trace_id")))
                 > 0.8 * waited);
         // Locks and pauses cannot exceed what the workload timed. The rest is a woken waiter's wait for a CPU.
-        
+
         assertEquals(0.95, nanos(path, is("cause", "lock").or(is("cause", "pause"))) / waited, 0.05);
         assertTrue(nanos(path, is("cause", "lock").and(is("behind_span_id", ""))) < 0.01 * waited);
         assertTrue(nanos(path, is("state", "timer")) < 0.005 * waited);

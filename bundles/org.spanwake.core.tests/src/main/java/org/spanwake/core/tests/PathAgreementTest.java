@@ -103,9 +103,12 @@ class PathAgreementTest {
                 kinds.keySet().stream()
                         .filter(kind -> kind.startsWith("unexplained"))
                         .toList());
-        // In these two, Trace Compass states what the trace does not say. Of the rest, the known faults are a small part.
+        // In these two, Trace Compass states what the trace does not say. Of the rest, the known faults are a small
+        // part.
         kinds.keySet().removeAll(Set.of(IDLE, GUESSED));
-        assertTrue(kinds.get(SAME) > 0.8
+        assertTrue(
+                kinds.get(SAME)
+                        > 0.8
                                 * kinds.values().stream()
                                         .mapToLong(nanos -> nanos)
                                         .sum(),

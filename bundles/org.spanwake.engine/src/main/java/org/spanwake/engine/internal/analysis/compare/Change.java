@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.analysis.compare;
 
+import org.apache.commons.statistics.distribution.TDistribution;
+
 /**
  * How the mean time of a request changed, in all or for one cause.
  *
@@ -7,8 +9,8 @@ package org.spanwake.engine.internal.analysis.compare;
  * @param significant whether the difference exceeds that, and is large enough to matter
  */
 public record Change(String cause, long before, long after, long noise, boolean significant) {
-    /** The normal distribution's two-sided 99% point. */
-    private static final double Z = 2.5758;
+    /** The chance of a larger difference in each direction. */
+ private static final double TAIL = 0.005;
 
     /** By Welch's test. {@code least} is the smallest difference that matters. */
     static Change of(
@@ -22,20 +24,12 @@ public record Change(String cause, long before, long after, long noise, boolean 
         double b = Math.pow(after.deviation(), 2) / afterCount;
         double freedom =
                 Math.pow(a + b, 2) / (a * a / Math.max(1, beforeCount - 1) + b * b / Math.max(1, afterCount - 1));
-        long noise = a + b == 0 ? 0 : Math.round(student(freedom) * Math.sqrt(a + b));
+        long noise = a + b == 0 ? 0 : Math.round(TDistribution.of(freedom).inverseSurvivalProbability(TAIL) * Math.sqrt(a + b));
         long size = Math.abs(after.mean() - before.mean());
         return new Change(cause, before.mean(), after.mean(), noise, size > noise && size >= least);
     }
 
-    /** The same point of Student's distribution, by the Cornish-Fisher series; within 1% from 4 degrees of freedom. */
-    static double student(double freedom) {
-        double square = Z * Z;
-        return Z
-                * (1
-                        + (square + 1) / (4 * freedom)
-                        + ((5 * square + 16) * square + 3) / (96 * Math.pow(freedom, 2))
-                        + (((3 * square + 19) * square + 17) * square - 15) / (384 * Math.pow(freedom, 3)));
-    }
+    
 
     public long difference() {
         return after - before;

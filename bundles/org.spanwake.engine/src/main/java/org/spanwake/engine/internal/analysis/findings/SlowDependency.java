@@ -41,7 +41,10 @@ final class SlowDependency implements Rule {
                         : finding.with(Finding.Severity.INFO));
     }
 
-    /** One cold call can be half of a small operation's time, so that is not enough unless the calls are long, typical, or half of all time. */
+    /**
+     * One cold call can be half of a small operation's time, so that is not enough unless the calls are long, typical,
+     * or half of all time.
+     */
     private static boolean dominates(Impact callee, Operation operation) {
         GroupTotals all = operation.all();
         return callee.makesTail(operation)
