@@ -15,6 +15,7 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.spanwake.engine.internal.analysis.findings.Findings;
 import org.spanwake.engine.internal.analysis.summary.GroupTotals;
 import org.spanwake.engine.internal.analysis.summary.Summarizer;
 import org.spanwake.engine.internal.graph.State;
@@ -137,7 +138,11 @@ class LockQueueTest extends Scenario {
                 .forEach(request -> segments.of(request).stream()
                         .forEach(segment -> byBlame.merge(segment.blame().toString(), segment.duration(), Long::sum)));
         assertEquals(byBlame, summed.by(blame -> true, Blame::toString));
-        assertEquals("lock-contention", Findings.of(Summarizer.summarize(analysis, Progress.NONE)).get(0).id());
+        assertEquals(
+                "lock-contention",
+                Findings.of(Summarizer.summarize(analysis, Progress.NONE))
+                        .get(0)
+                        .id());
         // A request holds the lock for one turn in 150.
         assertEquals(0.99, (double) summed.blocked() / summed.nanos(), 0.005);
     }

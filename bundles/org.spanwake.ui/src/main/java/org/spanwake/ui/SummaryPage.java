@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.io.IOException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.List;
 import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.jface.layout.GridLayoutFactory;
 import org.eclipse.jface.wizard.WizardPage;
@@ -96,7 +97,7 @@ final class SummaryPage extends WizardPage {
     private void validate() {
         String problem = null;
         try {
-            OutputFile.check(file());
+            OutputFile.check(file(), List.of());
         } catch (IOException | InvalidPathException e) {
             problem = e.getMessage();
         }

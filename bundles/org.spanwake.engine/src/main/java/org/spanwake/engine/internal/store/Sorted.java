@@ -9,6 +9,7 @@ import java.util.function.IntToLongFunction;
 public final class Sorted {
     /** Many keys are sorted by radix. For a million durations that takes a seventh of the time of HPPC's merge sort. */
     private static final int RADIX_BITS = 11;
+
     private static final int RADIX = 1 << RADIX_BITS;
 
     private Sorted() {}

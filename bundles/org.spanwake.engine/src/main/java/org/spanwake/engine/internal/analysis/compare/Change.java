@@ -10,7 +10,7 @@ import org.apache.commons.statistics.distribution.TDistribution;
  */
 public record Change(String cause, long before, long after, long noise, boolean significant) {
     /** The chance of a larger difference in each direction. */
- private static final double TAIL = 0.005;
+    private static final double TAIL = 0.005;
 
     /** By Welch's test. {@code least} is the smallest difference that matters. */
     static Change of(
@@ -24,12 +24,12 @@ public record Change(String cause, long before, long after, long noise, boolean 
         double b = Math.pow(after.deviation(), 2) / afterCount;
         double freedom =
                 Math.pow(a + b, 2) / (a * a / Math.max(1, beforeCount - 1) + b * b / Math.max(1, afterCount - 1));
-        long noise = a + b == 0 ? 0 : Math.round(TDistribution.of(freedom).inverseSurvivalProbability(TAIL) * Math.sqrt(a + b));
+        long noise = a + b == 0
+                ? 0
+                : Math.round(TDistribution.of(freedom).inverseSurvivalProbability(TAIL) * Math.sqrt(a + b));
         long size = Math.abs(after.mean() - before.mean());
         return new Change(cause, before.mean(), after.mean(), noise, size > noise && size >= least);
     }
-
-    
 
     public long difference() {
         return after - before;

@@ -43,7 +43,9 @@ final class CpuBound implements Rule {
         IntColumn requests = operation.requests();
         return new Finding(
                 Delay.CPU.finding(),
-                slow.meanPerRequest(cpu.in(slow)) - others(operation, cpu::in) < FindingThresholds.ORDINARY && share < FindingThresholds.DOMINANT ? Finding.Severity.INFO
+                slow.meanPerRequest(cpu.in(slow)) - others(operation, cpu::in) < FindingThresholds.ORDINARY
+                                && share < FindingThresholds.DOMINANT
+                        ? Finding.Severity.INFO
                         : Finding.Severity.of(share, tail),
                 "Slow requests for " + operation.name() + " computed for " + Words.duration(cpu.in(slow)) + " ("
                         + Words.percent(share) + " of all request time).",

@@ -50,6 +50,7 @@ final class SlowDependency implements Rule {
         return callee.makesTail(operation)
                 || (callee.share(all) >= FindingThresholds.DOMINANT
                         && (callee.share(operation.typical()) >= FindingThresholds.DOMINANT
-                                || all.meanPerRequest(callee.in(all)) >= FindingThresholds.ORDINARY || callee.share(callee.summary().all()) >= FindingThresholds.DOMINANT));
+                                || all.meanPerRequest(callee.in(all)) >= FindingThresholds.ORDINARY
+                                || callee.share(callee.summary().all()) >= FindingThresholds.DOMINANT));
     }
 }
