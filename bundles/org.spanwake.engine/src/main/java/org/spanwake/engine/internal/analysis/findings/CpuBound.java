@@ -10,7 +10,7 @@ import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.text.Words;
 
-/** An operation's slow requests spend their extra time computing. */
+/** Reports an operation whose slow requests spend their extra time computing. */
 final class CpuBound implements Rule {
 
     @Override
@@ -40,19 +40,20 @@ final class CpuBound implements Rule {
         GroupTotals slow = operation.outliers();
         double share = Words.share(cpu.in(slow), summary.all().nanos());
         double tail = Words.share(cpu.in(operation.slow()), summary.slow().nanos());
+        long slowCpu = slow.meanPerRequest(cpu.in(slow));
+        long usualCpu = others(operation, cpu::in);
+        boolean isUnusual = slowCpu - usualCpu >= FindingThresholds.ORDINARY
+                || (share >= FindingThresholds.DOMINANT && slowCpu >= FindingThresholds.ORDINARY_RATIO * usualCpu);
         IntColumn requests = operation.requests();
         return new Finding(
                 Delay.CPU.finding(),
-                slow.meanPerRequest(cpu.in(slow)) - others(operation, cpu::in) < FindingThresholds.ORDINARY
-                                && share < FindingThresholds.DOMINANT
-                        ? Finding.Severity.INFO
-                        : Finding.Severity.of(share, tail),
+                isUnusual ? Finding.Severity.of(share, tail) : Finding.Severity.INFO,
                 "Slow requests for " + operation.name() + " computed for " + Words.duration(cpu.in(slow)) + " ("
                         + Words.percent(share) + " of all request time).",
                 "The " + Words.count(slow.requests(), "request") + " of " + operation.label() + " that took "
                         + Words.duration(operation.outlierThreshold()) + " or more were on a CPU for "
-                        + Words.duration(slow.meanPerRequest(cpu.in(slow))) + " each, and the others for "
-                        + Words.duration(others(operation, cpu::in)) + ". That is most of the difference between them.",
+                        + Words.duration(slowCpu) + " each, and the others for "
+                        + Words.duration(usualCpu) + ". That is most of the difference between them.",
                 "Profile the code that the examples ran, or compare their inputs with those of fast requests. More CPUs"
                         + " will not make one request faster.",
                 cpu.in(slow),

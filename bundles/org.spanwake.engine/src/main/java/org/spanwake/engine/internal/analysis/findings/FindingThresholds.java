@@ -9,8 +9,8 @@ final class FindingThresholds {
     // Any cause
 
     /**
-     * A cause is reported from this share of an operation's time, and warns from this share of all. Less would gain
-     * little.
+     * A cause is reported from this share of an operation's time, and warns from this share of all. Removing a smaller
+     * cause would gain little.
      */
     static final double NOTABLE = 0.1;
 
@@ -37,6 +37,9 @@ final class FindingThresholds {
     /** Compiling, cold caches and larger inputs add up to this many nanoseconds to requests of a healthy service. */
     static final long ORDINARY = 100_000_000;
 
+    /** For the same reasons, some requests of a healthy service compute up to this many times as long as the others. */
+    static final double ORDINARY_RATIO = 8;
+
     // Particular causes
 
     /** Nobody means to be throttled, so even a little of it is reported. */
@@ -51,7 +54,7 @@ final class FindingThresholds {
     /** Calling others and running spans is what a service is for, so that takes a larger share to be reported. */
     static final double NOTABLE_WORK = 0.3;
 
-    /** Such ordinary work, and computing, warn only from this share. */
+    /** Calls, spans and computing are ordinary work, so they raise a warning only from this share of the time. */
     static final double DOMINANT = 0.5;
 
     /** Reading a request takes time too, so the wait before its span must be this share of the span's own time. */

@@ -8,7 +8,7 @@ import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.text.Words;
 
-/** Requests waited for the replies of another server. */
+/** Reports requests that waited for the replies of another server. */
 final class SlowDependency implements Rule {
 
     @Override
@@ -42,8 +42,8 @@ final class SlowDependency implements Rule {
     }
 
     /**
-     * One cold call can be half of a small operation's time, so that is not enough unless the calls are long, typical,
-     * or half of all time.
+     * Whether the calls deserve a warning. Half of an operation's time is not enough, because one cold call can be that
+     * much. The calls must also be long, or as large a share of typical requests or of all operations.
      */
     private static boolean dominates(Impact callee, Operation operation) {
         GroupTotals all = operation.all();
