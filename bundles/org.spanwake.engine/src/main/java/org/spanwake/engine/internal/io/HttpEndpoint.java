@@ -34,8 +34,10 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.text.Words;
 
 /**
- * An HTTP server, with a time-out on each attempt, bounded retries, and a header that no message ever shows. Redirects
- * are not followed, so the header goes nowhere else. Any thread may use it.
+ * Sends requests to one HTTP server, with a time-out on each attempt and a few retries. Any thread may use it.
+ *
+ * <p>The optional header usually holds a credential. No message shows its value, and redirects are not followed, so
+ * that it reaches no other server.
  */
 public final class HttpEndpoint {
     public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
@@ -43,15 +45,15 @@ public final class HttpEndpoint {
     private static final int ATTEMPTS = 4;
     private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(60);
-    private static final Set<Integer> TRANSIENT = Set.of(429, 502, 503, 504);
+    private static final Set<Integer> TRANSIENT_STATUSES = Set.of(429, 502, 503, 504);
     private static final int MAX_REPLY_MIB = 256;
-
-    private static final int EXCERPT = 200;
+    private static final int MAX_QUOTED_CHARS = 200;
 
     /** What the server answered. */
     public record Reply(int status, byte[] body, @Nullable Duration retryAfter) {
         private boolean isWorthRetrying() {
-            return TRANSIENT.contains(status) && (retryAfter == null || retryAfter.compareTo(LONGEST_PAUSE) <= 0);
+            return TRANSIENT_STATUSES.contains(status)
+                    && (retryAfter == null || retryAfter.compareTo(LONGEST_PAUSE) <= 0);
         }
 
         public boolean isSuccess() {
@@ -84,7 +86,7 @@ public final class HttpEndpoint {
         try {
             request("");
         } catch (IllegalArgumentException e) {
-            // Its own message would quote the value.
+            // The JDK's message would quote the header's value.
             throw new IllegalArgumentException(
                     "the header must be one line of the form 'Name: value', such as 'Authorization: Bearer TOKEN'");
         }
@@ -118,14 +120,17 @@ public final class HttpEndpoint {
         return !address.getRawPath().isEmpty();
     }
 
-    /** Gets what is below the address. Once the attempts are used up, a reply of any status is returned. */
+    /**
+     * Gets a path relative to the address. When the retries run out, the last reply is returned, whatever its status.
+     */
     public Reply get(String path) throws IOException {
-        return exchange(request(path).header("Accept", "application/json").build());
+        return sendWithRetries(
+                request(path).header("Accept", "application/json").build());
     }
 
     /** As {@link #get}, for POST or PUT. A retry may deliver a body twice. */
     public Reply upload(String method, String path, String contentType, String body) throws IOException {
-        return exchange(request(path)
+        return sendWithRetries(request(path)
                 .header("Content-Type", contentType)
                 .method(method, HttpRequest.BodyPublishers.ofString(body))
                 .build());
@@ -136,7 +141,7 @@ public final class HttpEndpoint {
         return headerName.isEmpty() && secret.isEmpty() ? request : request.header(headerName, secret);
     }
 
-    private Reply exchange(HttpRequest request) throws IOException {
+    private Reply sendWithRetries(HttpRequest request) throws IOException {
         RetryPolicy<Reply> retries = RetryPolicy.<Reply>builder()
                 .handleIf((reply, failure) -> failure == null
                         ? reply.isWorthRetrying()
@@ -157,12 +162,11 @@ public final class HttpEndpoint {
             Throwable cause = requireNonNull(e.getCause());
             if (cause instanceof InterruptedException) {
                 throw new CancellationException();
+            } else if (cause instanceof InputException tooLarge) {
+                throw tooLarge;
             }
-            throw cause instanceof InputException tooLarge
-                    ? tooLarge
-                    : new InputException(address + ": " + explain(requireNonNullElse(cause.getCause(), cause)) + ", in "
-                            + Words.count(attempts.get(), "attempt")
-                            + ". Check the address, and that the server is up.");
+            throw new InputException(address + ": " + explain(requireNonNullElse(cause.getCause(), cause)) + ", in "
+                    + Words.count(attempts.get(), "attempt") + ". Check the address, and that the server is up.");
         }
     }
 
@@ -186,12 +190,9 @@ public final class HttpEndpoint {
             throw new InputException(address + ": its reply is larger than " + MAX_REPLY_MIB
                     + " MiB, which is the limit. Check the address.");
         }
-        Duration retryAfter = response.get()
-                .headers()
-                .firstValue("Retry-After")
-                .flatMap(HttpEndpoint::delay)
-                .orElse(null);
-        return new Reply(response.get().statusCode(), body.toByteArray(), retryAfter);
+        Optional<String> retryAfter = response.get().headers().firstValue("Retry-After");
+        Duration pause = retryAfter.map(HttpEndpoint::parseRetryAfter).orElse(null);
+        return new Reply(response.get().statusCode(), body.toByteArray(), pause);
     }
 
     private String explain(Throwable failure) {
@@ -203,20 +204,18 @@ public final class HttpEndpoint {
                 : "the exchange failed (" + quote(requireNonNullElse(failure.getMessage(), failure.toString())) + ")";
     }
 
-    /** Retry-After is a number of seconds or a date. */
-    private static Optional<Duration> delay(String text) {
+    /** Parses a Retry-After header, which is a number of seconds or a date. */
+    private static @Nullable Duration parseRetryAfter(String text) {
         try {
-            return Optional.of(
-                    text.matches("\\d{1,9}")
-                            ? Duration.ofSeconds(Long.parseLong(text))
-                            : Duration.between(
-                                    Instant.now(), ZonedDateTime.parse(text, DateTimeFormatter.RFC_1123_DATE_TIME)));
+            return text.matches("\\d{1,9}")
+                    ? Duration.ofSeconds(Long.parseLong(text))
+                    : Duration.between(Instant.now(), ZonedDateTime.parse(text, DateTimeFormatter.RFC_1123_DATE_TIME));
         } catch (DateTimeParseException e) {
-            return Optional.empty();
+            return null;
         }
     }
 
-    /** A sentence on a reply that is no success, with what to do about it. */
+    /** Words an unsuccessful reply for the user, with what to do about it. */
     public String refusal(Reply reply) {
         String remedy =
                 switch (reply.status()) {
@@ -226,20 +225,21 @@ public final class HttpEndpoint {
                     case 429, 502, 503, 504 -> "Try again later.";
                     default -> "See the server's log.";
                 };
-        // What a server says of a credential may quote any part of it.
-        String said = reply.status() == 401 || reply.status() == 403 ? "" : quote(reply.text());
-        return address + ": the server answered " + reply.status() + (said.isEmpty() ? "" : " (" + said + ")") + ". "
-                + remedy;
+        // A reply that rejects a credential may quote any part of it, so it is not shown.
+        String serverText = reply.status() == 401 || reply.status() == 403 ? "" : quote(reply.text());
+        return address + ": the server answered " + reply.status()
+                + (serverText.isEmpty() ? "" : " (" + serverText + ")") + ". " + remedy;
     }
 
-    /** The start of something that the server said, without the header's value. */
-    public String quote(String said) {
-        String safe = said;
+    /** Shortens a text from the server for use in a message, and masks the header's value in it. */
+    public String quote(String serverText) {
+        String safe = serverText;
         for (String word : secret.split("\\s+")) {
             safe = word.isEmpty() ? safe : safe.replace(word, "***");
         }
         safe = safe.strip();
-        return (safe.length() > EXCERPT ? safe.substring(0, EXCERPT) + "..." : safe).replaceAll("\\s+", " ");
+        return (safe.length() > MAX_QUOTED_CHARS ? safe.substring(0, MAX_QUOTED_CHARS) + "..." : safe)
+                .replaceAll("\\s+", " ");
     }
 
     @Override

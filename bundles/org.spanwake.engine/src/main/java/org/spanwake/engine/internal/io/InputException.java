@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 
-/** Input that cannot be analysed. The message names the place, the cause and the remedy. */
+/** Reports input that cannot be analysed. The message names the place, the cause and the remedy. */
 public final class InputException extends IOException {
     private static final long serialVersionUID = 1L;
 
@@ -14,7 +14,7 @@ public final class InputException extends IOException {
         super(message);
     }
 
-    /** What to tell a user about any failure to read or write. */
+    /** Words any failure to read or write for the user. */
     public static String describe(IOException failure) {
         if (failure instanceof AccessDeniedException) {
             return failure.getMessage() + ": permission denied. Change its owner or mode (LTTng writes as root).";

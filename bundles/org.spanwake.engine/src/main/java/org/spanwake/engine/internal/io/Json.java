@@ -23,18 +23,18 @@ import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.text.Words;
 
-/** Reads and writes JSON. What it writes is ASCII, so no control character from a trace gets through. */
+/** Reads and writes JSON. The output is escaped to ASCII, so no control character from a trace gets through. */
 public final class Json {
     private static final int MAX_DEPTH = 1000;
     private static final int MAX_STRING = 16 << 20;
-    static final int MAX_NUMBER = 1000;
+    static final int MAX_DIGITS = 1000;
 
     public static final ObjectMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()
                             .maxNestingDepth(MAX_DEPTH)
                             .maxStringLength(MAX_STRING)
                             .maxNameLength(MAX_STRING)
-                            .maxNumberLength(MAX_NUMBER)
+                            .maxNumberLength(MAX_DIGITS)
                             .build())
                     .build())
             .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
@@ -49,18 +49,18 @@ public final class Json {
 
     private Json() {}
 
-    /** Says which of the limits above a parser's complaint is about. */
+    /** Tells the user which limit on depth or length the parser's exception is about. */
     public static String limitOf(JsonProcessingException exceeded) {
-        String said = exceeded.getOriginalMessage();
-        if (said.contains("nesting")) {
+        String message = exceeded.getOriginalMessage();
+        if (message.contains("nesting")) {
             return "its JSON nests deeper than " + Words.number(MAX_DEPTH) + " levels, which is the limit";
         }
-        return said.contains("Number")
-                ? "a number is longer than " + Words.number(MAX_NUMBER) + " digits, which is the limit"
+        return message.contains("Number")
+                ? "a number is longer than " + Words.number(MAX_DIGITS) + " digits, which is the limit"
                 : "a string is longer than " + Words.number(MAX_STRING) + " characters, which is the limit";
     }
 
-    /** An object that keeps the order of its properties, which are given as names and values in turn. */
+    /** Makes an object from alternating names and values. It keeps the order of its properties. */
     public static Map<String, @Nullable Object> object(@Nullable Object... namesAndValues) {
         Map<String, @Nullable Object> object = new LinkedHashMap<>();
         for (int i = 0; i < namesAndValues.length; i += 2) {
@@ -81,7 +81,10 @@ public final class Json {
         out.write('\n');
     }
 
-    /** Writes an array with one item to a line, between two pieces of literal JSON. The source is handed the array. */
+    /**
+     * Streams an array, one item to a line, between two pieces of literal JSON. {@code source} is given a consumer, and
+     * calls it with each item.
+     */
     public static void writeList(String before, String after, Writer out, IOConsumer<IOConsumer<Object>> source)
             throws IOException {
         out.write(before + "[\n");
@@ -96,7 +99,7 @@ public final class Json {
         return Uncheck.apply(MAPPER::writeValueAsString, value);
     }
 
-    /** A tag's value for a format that has only strings. */
+    /** Turns a tag's value into a string, for formats that have no other type. Lists and maps become JSON. */
     public static String flat(Object value) {
         return value instanceof List || value instanceof Map ? text(value) : value.toString();
     }

@@ -7,19 +7,23 @@ import java.io.InputStream;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
-/** A JSON object. A property that is absent or null reads as empty, and one of the wrong type makes it a bad record. */
+/**
+ * Typed access to a JSON object. A property that is absent or null reads as empty. One of the wrong type throws a
+ * {@link BadRecordException}.
+ */
 public record JsonRecord(JsonNode node) {
     public static final JsonRecord EMPTY = new JsonRecord(MissingNode.getInstance());
 
     /** @throws BadRecordException if the node is some other value */
     public JsonRecord {
         if (!node.isObject() && !node.isMissingNode()) {
-            throw new BadRecordException("an entry", plain(node), "is no object");
+            throw new BadRecordException("an entry", toJava(node), "is no object");
         }
     }
 
-    /** Reads a whole document. One that is no object is empty. */
+    /** Reads a whole document. Returns {@link #EMPTY} if it is not an object. */
     public static JsonRecord read(InputStream in) throws IOException {
         JsonNode document = Json.MAPPER.readTree(in);
         return document.isObject() ? new JsonRecord(document) : EMPTY;
@@ -55,12 +59,17 @@ public record JsonRecord(JsonNode node) {
                 .toList();
     }
 
-    /** A number, or a string that holds one. It must be there. */
+    /** Converts each object of an array. */
+    public <T> List<T> objects(String key, Function<JsonRecord, T> converter) {
+        return objects(key).stream().map(converter).toList();
+    }
+
+    /** Reads a required integer, which may be written as a number or as a string. */
     public long integer(String key) {
         return scaled(key, 1);
     }
 
-    /** A number times a unit, rounded towards zero. It never passes through a double. */
+    /** Reads a required number and multiplies it by a unit, rounding towards zero. No double is involved. */
     public long scaled(String key, long unit) {
         if (!has(key)) {
             throw new BadRecordException("it has no " + key);
@@ -71,8 +80,8 @@ public record JsonRecord(JsonNode node) {
                 return Math.multiplyExact(value.longValue(), unit);
             }
             String text = value.asText().strip();
-            BigDecimal number = text.length() > Json.MAX_NUMBER ? null : new BigDecimal(text);
-            if (number == null || Math.abs((long) number.scale()) > Json.MAX_NUMBER) {
+            BigDecimal number = text.length() > Json.MAX_DIGITS ? null : new BigDecimal(text);
+            if (number == null || Math.abs((long) number.scale()) > Json.MAX_DIGITS) {
                 throw new ArithmeticException();
             }
             return number.multiply(BigDecimal.valueOf(unit)).toBigInteger().longValueExact();
@@ -83,7 +92,7 @@ public record JsonRecord(JsonNode node) {
         }
     }
 
-    /** A time or a duration in nanoseconds, from a count of some unit; {@link Long#MIN_VALUE} if it is absent. */
+    /** Reads a time or duration in some unit as nanoseconds. Returns {@link Long#MIN_VALUE} if it is absent. */
     public long time(String key, long unit) {
         long nanos = has(key) ? scaled(key, unit) : Long.MIN_VALUE;
         if (has(key) && nanos < 0) {
@@ -92,14 +101,12 @@ public record JsonRecord(JsonNode node) {
         return nanos;
     }
 
-    /**
-     * A property as a string, a boolean, a long, a double, a list or a map. A number that fits none becomes a string.
-     */
+    /** Reads a property as a string, boolean, long, double, list or map. A number that fits none is a string. */
     public Object value(String key) {
-        return plain(node.path(key));
+        return toJava(node.path(key));
     }
 
-    private static Object plain(JsonNode value) {
+    private static Object toJava(JsonNode value) {
         if (value.isContainerNode() || value.isBoolean()) {
             return Json.MAPPER.convertValue(value, Object.class);
         } else if (value.isBigDecimal() && value.decimalValue().scale() != 0) {

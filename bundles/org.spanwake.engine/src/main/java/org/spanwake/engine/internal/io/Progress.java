@@ -3,7 +3,7 @@ package org.spanwake.engine.internal.io;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 
-/** Hears how far an analysis has come. It may be called from any thread. */
+/** Receives reports of how far an analysis has come. It may be called from any thread. */
 @FunctionalInterface
 public interface Progress {
     Progress NONE = (stage, fraction) -> {};
@@ -15,7 +15,7 @@ public interface Progress {
      */
     void report(String stage, double fraction);
 
-    /** Reports a stage by the amounts of work that are passed to the result. */
+    /** Returns a consumer that adds up amounts of finished work, and reports them as a part of {@code total}. */
     default LongConsumer counting(String stage, long total) {
         AtomicLong done = new AtomicLong();
         return amount -> report(stage, Math.min(1, (double) done.addAndGet(amount) / Math.max(1, total)));

@@ -2,7 +2,7 @@ package org.spanwake.engine.internal.source;
 
 import org.spanwake.engine.internal.model.UnknownReason;
 
-/** Hears where events are missing. */
+/** Receives the intervals in which a trace lacks events. */
 public interface GapSink {
     /** The events of a CPU are missing between two times: they were lost, or its trace had not begun or had ended. */
     void gap(int cpu, long from, long to, UnknownReason reason);

@@ -5,8 +5,10 @@ import org.spanwake.engine.internal.model.kernel.MemoryStall;
 import org.spanwake.engine.internal.model.kernel.PacketHeader;
 
 /**
- * Takes the kernel events of one host, in order of time. For each event, a source calls {@link #advance} and then one
- * other method. A pid is {@link KernelProcess#UNKNOWN_PID} where the tracer does not give it.
+ * Receives the kernel events of one host, in order of time. For each event, a source calls {@link #advance} and then
+ * one other method. A pid is {@link KernelProcess#UNKNOWN_PID} where the tracer does not give it.
+ *
+ * <p>The methods named {@code ...Listed} report what a state dump found.
  */
 public interface KernelSink extends GapSink {
     /** The kinds of interrupt. They can nest. */
@@ -19,20 +21,20 @@ public interface KernelSink extends GapSink {
 
     /**
      * Moves to the time and CPU of the next event. Returns false while that CPU is losing events. The source then
-     * passes on only what is true by itself: forks, execs and what a state dump lists.
+     * passes on only the events that do not depend on earlier ones: forks, execs and what a state dump lists.
      */
     boolean advance(long time, int cpu);
 
     void switched(int previousTid, String previousName, SwitchState state, int nextTid, String nextName);
 
     /**
-     * The start of a wake-up. A target of -1 is not known.
+     * A wake-up began. The target CPU is -1 if it is not known.
      *
      * @param inWakersContext false if the event's CPU may be acting for a waker on another CPU
      */
     void waking(int tid, int targetCpu, boolean inWakersContext);
 
-    /** The end of a wake-up: the thread is on its target's run queue. */
+    /** A wake-up ended: the thread is on the run queue of the target CPU. */
     void queued(int tid, int targetCpu);
 
     void migrated(int tid, int destinationCpu);
@@ -42,7 +44,7 @@ public interface KernelSink extends GapSink {
     /** A thread executed a program. If it was not the main thread, it took over the main thread's tid. */
     void executed(int tid, int oldTid);
 
-    /** A thread's id in one of its pid namespaces. The inode is 0 if it is not known. */
+    /** Gives a thread's id in one of its pid namespaces. The namespace's inode is 0 if it is not known. */
     void namespaceListed(int tid, int level, int vtid, long inode);
 
     void threadListed(int tid, int pid, String name);
@@ -55,7 +57,7 @@ public interface KernelSink extends GapSink {
 
     void softirqEntered(int vector);
 
-    /** An interrupt between CPUs, or from the CPU's local timer. */
+    /** An interrupt from another CPU, or from the CPU's local timer, began. */
     void vectorEntered(String name, boolean isTimer);
 
     /** The callback of a high-resolution timer began. Its address is 0 if it is not known. */
@@ -71,7 +73,7 @@ public interface KernelSink extends GapSink {
 
     void packetSent(PacketHeader header);
 
-    /** The header is null for a packet that is neither TCP nor UDP. */
+    /** A packet arrived. The header is null if the packet is neither TCP nor UDP. */
     void packetReceived(@Nullable PacketHeader header);
 
     void stallBegan(MemoryStall kind);

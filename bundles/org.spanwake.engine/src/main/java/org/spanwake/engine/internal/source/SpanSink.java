@@ -2,7 +2,7 @@ package org.spanwake.engine.internal.source;
 
 import org.spanwake.engine.internal.model.spans.SpanEvent;
 
-/** Takes the span events of one host, in order of time. */
+/** Receives the span events of one host, in order of time. */
 public interface SpanSink extends GapSink {
     void started(SpanEvent event);
 
@@ -16,6 +16,6 @@ public interface SpanSink extends GapSink {
 
     void logged(SpanEvent event, String text);
 
-    /** A log line in a format that has no starts or ends. Such a span lasts from its first event to its last. */
+    /** A log line in a format with no start or end events. Such a span lasts from its first line to its last. */
     void annotated(SpanEvent event, String text);
 }

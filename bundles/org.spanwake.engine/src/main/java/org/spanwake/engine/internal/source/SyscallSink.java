@@ -2,7 +2,7 @@ package org.spanwake.engine.internal.source;
 
 import java.util.function.Supplier;
 
-/** Takes the system calls of one host in order of time, with what else it takes to tell their files. */
+/** Receives the system calls of one host in order of time, and the events that are needed to name their files. */
 public interface SyscallSink {
     /** How much of the trace is wanted. */
     enum Scope {
@@ -20,6 +20,6 @@ public interface SyscallSink {
 
     void descriptorListed(ListedDescriptor descriptor);
 
-    /** Any other kernel event. Its fields are put into words only on request. */
+    /** Reports a kernel event that is not a system call. Its fields are formatted only on request. */
     void tracepoint(SyscallEvent origin, long time, String name, Supplier<String> fields);
 }

@@ -5,11 +5,11 @@ import java.nio.file.Path;
 import java.util.List;
 import org.spanwake.engine.internal.model.Counters;
 
-/** A format of traces. To add one, implement this and list it in {@code Recording.FORMATS}. */
+/** Recognises and opens traces of one format. To add one, implement this and list it in {@code Recording.FORMATS}. */
 public interface TraceFormat {
     /** Whether a file or a folder is a trace of this format, going by a quick look. */
     boolean isTrace(Path path);
 
-    /** Opens traces of this format, and groups them into a source for each host. What it skips, it counts. */
+    /** Opens traces of this format, and groups them into a source for each host. Skipped traces are counted. */
     List<TraceSource> open(List<Path> traces, Counters counters) throws IOException;
 }

@@ -11,7 +11,7 @@ import org.spanwake.engine.internal.model.TraceFolder;
 
 /** The traces that one session recorded on one host. Each read hands their events to a sink in order of time. */
 public interface TraceSource {
-    /** Something that a source declares, which is known without reading its events. */
+    /** What a source may contain. Its metadata tells, so no event has to be read. */
     enum Content {
         KERNEL_TRACE,
         USER_TRACE,
@@ -28,17 +28,17 @@ public interface TraceSource {
     }
 
     /**
-     * The surroundings of one read.
+     * The clock, progress callback and counters for one read of a source.
      *
      * @param clock turns the host's Unix time into that of the analysis. Any thread may call it
      * @param progress is told of bytes as they are read, and may stop the read by throwing
-     * @param counters takes what was lost, skipped or repaired
+     * @param counters counts what was lost, skipped or repaired
      */
     record Pass(LongUnaryOperator clock, LongConsumer progress, Counters counters) {}
 
     String hostName();
 
-    /** The kernel's come first. All times are read on the clock of the first folder. */
+    /** The trace folders, starting with the kernel's. All times are read on the clock of the first folder. */
     List<TraceFolder> folders();
 
     boolean has(Content content);

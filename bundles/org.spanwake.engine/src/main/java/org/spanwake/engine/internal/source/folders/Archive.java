@@ -27,37 +27,33 @@ import org.spanwake.engine.internal.text.Words;
 public final class Archive {
     private static final Pattern NAME = Pattern.compile("(?i).*\\.(zip|tar|tgz|txz|tar\\.(gz|xz|bz2))");
 
-    /** Traces shrink to a tenth or a fiftieth. Packets that are nearly all padding shrink more, but those are few. */
+    /**
+     * How many times its size an archive may unpack to. Traces compress 10 to 50 times. Packets that are nearly all
+     * padding compress more, but they are few.
+     */
     private static final long MAX_EXPANSION = 1000;
 
     private static final long ALWAYS_ALLOWED_BYTES = 256L << 20;
     private static final int MAX_ENTRIES = 100_000;
     private static final int MAX_DECODER_KIB = 128 << 10;
 
-    /** A failure on our side, which says nothing about the archive. */
-    private static final class NoRoom extends IOException {
-        private static final long serialVersionUID = 1L;
-
-        NoRoom(IOException cause) {
-            super(cause.getMessage(), cause);
-        }
-    }
-
+    private final Path file;
     private final Path target;
     private final byte[] buffer = new byte[1 << 16];
     private long bytesLeft;
     private int entriesLeft = MAX_ENTRIES;
 
-    private Archive(Path target, long packedBytes) {
+    private Archive(Path file, Path target) throws IOException {
+        this.file = file;
         this.target = target;
-        this.bytesLeft = Math.max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * packedBytes);
+        this.bytesLeft = Math.max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * Files.size(file));
     }
 
     public static boolean isArchive(Path file) {
         return Files.isRegularFile(file) && NAME.matcher(file.toString()).matches();
     }
 
-    /** A folder below {@code parent} with an archive's content. It is unpacked once, and kept. */
+    /** Returns a folder below {@code parent} with an archive's content. It is unpacked once and then reused. */
     public static Path unpackedIn(Path parent, Path file) throws IOException {
         String version = file.toRealPath() + " " + Files.size(file) + " " + Files.getLastModifiedTime(file);
         Path folder = parent.resolve(
@@ -77,15 +73,12 @@ public final class Archive {
     static void unpack(Path file, Path target) throws IOException {
         try (InputStream raw = new BufferedInputStream(Files.newInputStream(file));
                 ArchiveInputStream<?> in = open(file, raw)) {
-            Archive archive = new Archive(target, Files.size(file));
+            Archive archive = new Archive(file, target);
             for (ArchiveEntry entry = in.getNextEntry(); entry != null; entry = in.getNextEntry()) {
-                archive.take(entry, in);
+                archive.extract(entry, in);
             }
-        } catch (AccessDeniedException e) {
+        } catch (AccessDeniedException | InputException e) {
             throw e;
-        } catch (NoRoom e) {
-            throw new InputException(file + ": the archive cannot be unpacked into " + target.getParent() + " ("
-                    + e.getMessage() + "). Free some space, or name another folder in TMPDIR.");
         } catch (IOException | IllegalArgumentException e) {
             throw new InputException(file + ": the archive cannot be unpacked ("
                     + requireNonNullElse(e.getMessage(), "it ends too early")
@@ -93,35 +86,35 @@ public final class Archive {
         }
     }
 
-    private void take(ArchiveEntry entry, InputStream content) throws IOException {
-        Path place = inside(entry.getName());
+    private void extract(ArchiveEntry entry, InputStream content) throws IOException {
+        Path destination = resolveInTarget(entry.getName());
         if (--entriesLeft < 0) {
             throw new IOException("it is over the limit of " + Words.number(MAX_ENTRIES) + " entries");
         } else if (entry.isDirectory() || (entry instanceof TarArchiveEntry tar && tar.isSymbolicLink())) {
             return;
         }
-        Files.createDirectories(place.getParent());
+        Files.createDirectories(destination.getParent());
         if (entry instanceof TarArchiveEntry tar && tar.isLink()) {
-            try (InputStream earlier = Files.newInputStream(inside(tar.getLinkName()))) {
-                copy(earlier, place);
+            try (InputStream earlier = Files.newInputStream(resolveInTarget(tar.getLinkName()))) {
+                copy(earlier, destination);
             }
         } else {
-            copy(content, place);
+            copy(content, destination);
         }
     }
 
-    private Path inside(String name) throws IOException {
+    private Path resolveInTarget(String name) throws IOException {
         // As tar does, take an absolute name to be relative. Windows writes zip files with its own separator.
-        Path place =
+        Path destination =
                 target.resolve(name.replace('\\', '/').replaceFirst("^/+", "")).normalize();
-        if (!place.startsWith(target)) {
+        if (!destination.startsWith(target)) {
             throw new IOException("'" + name + "' lies outside the archive's folder");
         }
-        return place;
+        return destination;
     }
 
-    private void copy(InputStream content, Path place) throws IOException {
-        try (OutputStream out = Files.newOutputStream(place)) {
+    private void copy(InputStream content, Path destination) throws IOException {
+        try (OutputStream out = Files.newOutputStream(destination)) {
             for (int count = content.read(buffer); count >= 0; count = content.read(buffer)) {
                 bytesLeft -= count;
                 if (bytesLeft < 0) {
@@ -131,7 +124,8 @@ public final class Archive {
                 try {
                     out.write(buffer, 0, count);
                 } catch (IOException e) {
-                    throw new NoRoom(e);
+                    throw new InputException(file + ": the archive cannot be unpacked into " + target.getParent() + " ("
+                            + e.getMessage() + "). Free some space, or name another folder in TMPDIR.");
                 }
             }
         }
@@ -142,10 +136,8 @@ public final class Archive {
         if (name.endsWith(".zip")) {
             return new ZipArchiveInputStream(raw, StandardCharsets.UTF_8.name(), true, true);
         }
-        return new TarArchiveInputStream(
-                name.endsWith(".tar")
-                        ? raw
-                        : new CompressorStreamFactory(true, MAX_DECODER_KIB).createCompressorInputStream(raw),
-                StandardCharsets.UTF_8.name());
+        CompressorStreamFactory compressors = new CompressorStreamFactory(true, MAX_DECODER_KIB);
+        InputStream tar = name.endsWith(".tar") ? raw : compressors.createCompressorInputStream(raw);
+        return new TarArchiveInputStream(tar, StandardCharsets.UTF_8.name());
     }
 }

@@ -17,16 +17,16 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** What lies at or below a path, in order of name. Links are followed, to each folder once. */
+/** The traces and files at or below a path, sorted by name. Links are followed, but each folder is visited once. */
 public record Folders(List<Path> traces, List<Path> files) {
-    /** The trace folders, and the files outside them that are not hidden. */
+    /** Finds the trace folders, and the files outside them that are not hidden. */
     public static Folders apartFromTraces(Path root) throws IOException {
         Folders found = walk(root, Recording::isTrace);
         found.files.removeIf(file -> file.getFileName().toString().startsWith("."));
         return found;
     }
 
-    /** Those in traces too. */
+    /** Finds every file, including those inside traces. */
     public static List<Path> allFiles(Path root) throws IOException {
         return walk(root, folder -> false).files;
     }
@@ -55,7 +55,7 @@ public record Folders(List<Path> traces, List<Path> files) {
 
             @Override
             public FileVisitResult visitFileFailed(Path file, IOException failure) throws IOException {
-                // No folder within a trace is needed.
+                // Folders inside a trace are not needed, so it does not matter if one cannot be read.
                 if (failure instanceof FileSystemLoopException
                         || file.endsWith("lost+found")
                         || Recording.isTrace(file.resolveSibling(""))) {

@@ -16,9 +16,7 @@ import org.spanwake.engine.internal.source.TraceSource;
 import org.spanwake.engine.internal.source.lttng.LttngFormat;
 import org.spanwake.engine.internal.source.spanfile.SpanFile;
 
-/**
- * The traces below some paths, by host, and the span files there. Closing it deletes what was unpacked from archives.
- */
+/** The traces and span files that were found below the user's paths. Closing it deletes the unpacked archives. */
 public final class Recording implements AutoCloseable {
     private static final List<TraceFormat> FORMATS = List.of(new LttngFormat());
 
@@ -37,12 +35,14 @@ public final class Recording implements AutoCloseable {
         return FORMATS.stream().anyMatch(format -> format.isTrace(path));
     }
 
-    /** Of the further files and folders only the span files are taken, and they need not hold any. */
-    public static Recording open(List<Path> paths, List<Path> further) throws IOException {
+    /** Opens the traces and span files below {@code paths}, and any span files below {@code spanPaths}. */
+    public static Recording open(List<Path> paths, List<Path> spanPaths) throws IOException {
         Recording recording = new Recording(paths);
         try {
-            for (Path path : further) {
-                recording.addSpanFiles(path);
+            for (Path path : spanPaths) {
+                for (Path file : Folders.apartFromTraces(path).files()) {
+                    recording.addSpanFile(new SpanFile(file, file.toString(), file.equals(path)));
+                }
             }
             Map<Path, Path> folders = new LinkedHashMap<>();
             for (Path path : paths) {
@@ -95,21 +95,14 @@ public final class Recording implements AutoCloseable {
         return below.traces();
     }
 
-    private void addSpanFiles(Path path) throws IOException {
-        for (Path file : Folders.apartFromTraces(path).files()) {
-            addSpanFile(new SpanFile(file, file.toString(), file.equals(path)));
-        }
-    }
-
+    /** Keeps a file if it seems to hold spans, and returns whether it does. */
     private boolean addSpanFile(SpanFile file) throws IOException {
-        boolean seems = file.seemsToHoldSpans();
-        if (seems) {
-            spanFiles.merge(
-                    Files.isRegularFile(file.path()) ? file.path().toRealPath() : file.path(),
-                    file,
-                    (a, b) -> a.given() ? a : b);
+        boolean holdsSpans = file.seemsToHoldSpans();
+        if (holdsSpans) {
+            Path key = Files.isRegularFile(file.path()) ? file.path().toRealPath() : file.path();
+            spanFiles.merge(key, file, (earlier, later) -> earlier.given() ? earlier : later);
         }
-        return seems;
+        return holdsSpans;
     }
 
     /** The paths as the user gave them, for messages. */

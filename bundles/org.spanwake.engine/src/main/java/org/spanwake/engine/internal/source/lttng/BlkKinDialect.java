@@ -5,8 +5,8 @@ import org.spanwake.ctf.model.CtfException;
 import org.spanwake.ctf.model.EventClass;
 
 /**
- * BlkKin's {@code zipkin:*} tracepoints, which Ceph emits. They annotate a span, and nothing marks its start or end, so
- * it lasts from its first annotation to its last.
+ * Reads BlkKin's {@code zipkin:*} tracepoints, which Ceph emits. They only annotate spans. Nothing marks a span's start
+ * or end, so it lasts from its first annotation to its last.
  */
 final class BlkKinDialect implements Dialect {
     private static final int TRACE = SpanEvents.FIRST_FIELD;

@@ -11,15 +11,15 @@ import org.spanwake.ctf.Field;
 import org.spanwake.engine.internal.source.ListedDescriptor;
 
 /**
- * Reads the open descriptors of a state dump. From lttng-modules 2.12, a descriptor's record does not name its process,
- * but the address of a table that the records of processes name too.
+ * Reads the open descriptors that a state dump lists. From lttng-modules 2.12 on, a descriptor's event does not name
+ * its process. It gives the address of a descriptor table, which the events about processes give too.
  */
 final class DescriptorDump {
     static final String EVENT = "lttng_statedump_file_descriptor";
 
     private final Consumer<ListedDescriptor> sink;
 
-    /** By the address of a table, the processes that share it. */
+    /** The processes that share each descriptor table, by the table's address. */
     private final Map<Long, Set<Integer>> pidsByTable = new HashMap<>();
 
     DescriptorDump(Consumer<ListedDescriptor> sink) {
@@ -30,7 +30,7 @@ final class DescriptorDump {
         pidsByTable.computeIfAbsent(table, unused -> new TreeSet<>()).add(pid);
     }
 
-    /** Addresses are reused, so each dump starts afresh. */
+    /** Forgets the previous dump, because the kernel reuses addresses. */
     void dumpBegan() {
         pidsByTable.clear();
     }
@@ -42,16 +42,16 @@ final class DescriptorDump {
         ToLongFunction<Event> flags = fields.integer("flags", 0);
         int filename = fields.slot("filename", Field.Shape.TEXT);
         return event -> {
-            int named = (int) pid.applyAsLong(event);
-            Set<Integer> holders =
-                    named >= 0 ? Set.of(named) : pidsByTable.getOrDefault(table.applyAsLong(event), Set.of());
-            for (int holder : filename < 0 ? Set.<Integer>of() : holders) {
+            if (filename < 0) {
+                return;
+            }
+            int statedPid = (int) pid.applyAsLong(event);
+            int number = (int) descriptor.applyAsLong(event);
+            Set<Integer> owners =
+                    statedPid >= 0 ? Set.of(statedPid) : pidsByTable.getOrDefault(table.applyAsLong(event), Set.of());
+            for (int owner : owners) {
                 sink.accept(new ListedDescriptor(
-                        event.time(),
-                        holder,
-                        (int) descriptor.applyAsLong(event),
-                        flags.applyAsLong(event),
-                        event.text(filename)));
+                        event.time(), owner, number, flags.applyAsLong(event), event.text(filename)));
             }
         };
     }

@@ -12,11 +12,11 @@ import org.spanwake.engine.internal.model.kernel.PacketHeader;
 import org.spanwake.engine.internal.source.KernelSink;
 
 /** Reads the events of block devices and of network devices. */
-final class DeviceEvents {
+record DeviceEvents(EventBinder events, KernelSink sink) {
     private static final int ACK = 16;
     private static final int SYN = 2;
     private static final int FIN = 1;
-    private static final String TRANSPORT =
+    private static final String TRANSPORT_FIELDS =
             "tcp.source_port tcp.dest_port tcp.seq tcp.data_offset tcp.flags udp.source_port udp.dest_port tcp.ack_seq";
 
     // The slots of a packet's fields. Those of IPv4 start at 0, and those of IPv6 follow in the same order.
@@ -33,41 +33,34 @@ final class DeviceEvents {
     private static final int IHL = 22;
     private static final int DEVICE = 23;
 
-    private DeviceEvents() {}
-
-    static void bind(EventBinder events, KernelSink sink) throws CtfException {
+    void bind() throws CtfException {
         Field[] request = {Field.integer("dev"), Field.integer("sector"), Field.integer("nr_sector")};
-        events.on(
-                "block_rq_issue", e -> sink.blockIssued((int) e.integer(0), e.integer(1), (int) e.integer(2)), request);
-        events.on(
-                "block_rq_complete",
-                e -> sink.blockCompleted((int) e.integer(0), e.integer(1), (int) e.integer(2)),
-                request);
-        events.always(
-                "lttng_statedump_block_device",
-                e -> sink.diskListed((int) e.integer(0), e.text(1)),
-                Field.integer("dev"),
-                Field.text("diskname"));
+        Consumer<Event> issued = e -> sink.blockIssued((int) e.integer(0), e.integer(1), (int) e.integer(2));
+        Consumer<Event> completed = e -> sink.blockCompleted((int) e.integer(0), e.integer(1), (int) e.integer(2));
+        Consumer<Event> listed = e -> sink.diskListed((int) e.integer(0), e.text(1));
+        events.on("block_rq_issue", issued, request);
+        events.on("block_rq_complete", completed, request);
+        events.always("lttng_statedump_block_device", listed, Field.integer("dev"), Field.text("diskname"));
         PacketHeader header = new PacketHeader();
         Consumer<Event> sent = event -> {
-            if (read(event, header)) {
+            if (readHeader(event, header)) {
                 sink.packetSent(header);
             }
         };
         events.on("net_dev_queue", sent, packetFields());
         for (String name : List.of("net_if_receive_skb", "netif_receive_skb")) {
-            events.on(name, e -> sink.packetReceived(read(e, header) ? header : null), packetFields());
+            events.on(name, e -> sink.packetReceived(readHeader(e, header) ? header : null), packetFields());
         }
     }
 
-    /** Tracers before 2.9 record no headers, so every field is optional. */
+    /** The fields of a packet, in the order of their slots. All are optional: tracers before 2.9 record no headers. */
     private static Field[] packetFields() {
         List<Field> fields = new ArrayList<>();
         for (String version : List.of("network_header.ipv4.", "network_header.ipv6.")) {
             fields.add(Field.integers(version + "saddr"));
             fields.add(Field.integers(version + "daddr"));
             fields.add(Field.integer(version + (fields.size() < IPV6 ? "tot_len" : "payload_len")));
-            Stream.of(TRANSPORT.split(" "))
+            Stream.of(TRANSPORT_FIELDS.split(" "))
                     .forEach(name -> fields.add(Field.integer(version + "transport_header." + name)));
         }
         fields.add(Field.integer("network_header.ipv4.ihl"));
@@ -75,19 +68,19 @@ final class DeviceEvents {
         return fields.stream().map(Field::optional).toArray(Field[]::new);
     }
 
-    /** Returns false if the packet is neither TCP nor UDP. */
-    private static boolean read(Event event, PacketHeader header) {
+    /** Fills in a header from a packet event. Returns false if the packet is neither TCP nor UDP. */
+    private static boolean readHeader(Event event, PacketHeader header) {
         int ip = event.has(SOURCE) ? 0 : IPV6;
         header.tcp = event.has(ip + TCP_PORTS);
         if (!event.has(ip + SOURCE) || !(header.tcp || event.has(ip + UDP_PORTS))) {
             return false;
         }
         int ports = ip + (header.tcp ? TCP_PORTS : UDP_PORTS);
-        header.sourceHigh = half(event, ip + SOURCE, 0);
-        header.sourceLow = half(event, ip + SOURCE, 4);
+        header.sourceHigh = addressHalf(event, ip + SOURCE, 0);
+        header.sourceLow = addressHalf(event, ip + SOURCE, 4);
         header.sourcePort = (int) event.integer(ports);
-        header.destinationHigh = half(event, ip + DESTINATION, 0);
-        header.destinationLow = half(event, ip + DESTINATION, 4);
+        header.destinationHigh = addressHalf(event, ip + DESTINATION, 0);
+        header.destinationLow = addressHalf(event, ip + DESTINATION, 4);
         header.destinationPort = (int) event.integer(ports + 1);
         long headerBytes = 4 * (event.integer(IHL, 0) + event.integer(ip + DATA_OFFSET, 0));
         long flags = event.integer(ip + FLAGS, 0);
@@ -101,8 +94,8 @@ final class DeviceEvents {
         return true;
     }
 
-    /** Half of an address, which LTTng writes as four bytes or as eight groups of 16 bits. */
-    private static long half(Event event, int slot, int firstGroup) {
+    /** Reads one half of a 128-bit address. LTTng writes IPv4 as four bytes, and IPv6 as eight 16-bit groups. */
+    private static long addressHalf(Event event, int slot, int firstGroup) {
         boolean ipv4 = event.length(slot) == 4;
         if (ipv4 && firstGroup == 0) {
             return 0;

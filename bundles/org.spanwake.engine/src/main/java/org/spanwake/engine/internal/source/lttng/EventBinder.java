@@ -14,10 +14,7 @@ import org.spanwake.ctf.model.CtfException;
 import org.spanwake.ctf.model.EventClass;
 import org.spanwake.engine.internal.source.KernelSink;
 
-/**
- * Selects the events of a kernel trace by name. A handler finds its fields in the slots of the order they were given
- * in.
- */
+/** Registers handlers for kernel events by name. A field's slot is its index in the list given with the handler. */
 final class EventBinder {
     final Selection selection = new Selection();
     private final CtfTrace trace;
@@ -39,38 +36,30 @@ final class EventBinder {
         return trace.metadata().events();
     }
 
-    /** For events whose meaning depends on those before them. They are dropped while their CPU loses events. */
+    List<EventClass> classes(String name) {
+        return classes.getOrDefault(name, List.of());
+    }
+
+    /** Handles events whose meaning depends on earlier ones. They are dropped while their CPU is losing events. */
     void on(String name, Consumer<Event> handler, Field... fields) throws CtfException {
-        for (EventClass type : classes.getOrDefault(name, List.of())) {
+        for (EventClass type : classes(name)) {
             bind(type, false, handler, fields);
         }
     }
 
-    /** For events that are true by themselves. */
+    /** Handles events that do not depend on earlier ones, even while their CPU is losing events. */
     void always(String name, Consumer<Event> handler, Field... fields) throws CtfException {
-        for (EventClass type : classes.getOrDefault(name, List.of())) {
+        for (EventClass type : classes(name)) {
             bind(type, true, handler, fields);
         }
     }
 
-    /** Selects the two events around an interval, or neither: without its end, the interval would never close. */
-    void pair(String begin, Consumer<Event> onBegin, String end, Consumer<Event> onEnd, Field... fields)
-            throws CtfException {
-        if (classes.containsKey(end)) {
-            on(begin, onBegin, fields);
-            on(end, onEnd);
-        }
-    }
-
     void bind(EventClass type, boolean always, Consumer<Event> handler, Field... fields) throws CtfException {
-        selection.add(
-                trace,
-                type,
-                event -> {
-                    if (sink == null || sink.advance(event.time(), Math.max(0, event.cpu())) || always) {
-                        handler.accept(event);
-                    }
-                },
-                fields);
+        Consumer<Event> advancing = event -> {
+            if (sink == null || sink.advance(event.time(), Math.max(0, event.cpu())) || always) {
+                handler.accept(event);
+            }
+        };
+        selection.add(trace, type, advancing, fields);
     }
 }

@@ -13,7 +13,10 @@ import org.spanwake.ctf.model.EventClass;
 import org.spanwake.ctf.model.FieldClass;
 import org.spanwake.engine.internal.model.syscalls.ArgumentText;
 
-/** The plain fields of an event class, selected in one list after the contexts that tell its thread. */
+/**
+ * Chooses which fields of an event class to decode, and finds their slots by name. If the contexts that name the thread
+ * are wanted, they take the first slots.
+ */
 final class EventFields {
     static final int TID = 0;
     static final int PID = 1;
@@ -28,7 +31,7 @@ final class EventFields {
     private final List<Field> all;
     private final int firstOfPayload;
 
-    /** Takes the fields that are wanted, but not the lengths of sequences. */
+    /** Selects the wanted numbers, texts and arrays of the payload, but not the fields that hold an array's length. */
     EventFields(EventClass type, boolean withContexts, Predicate<String> wanted) {
         all = new ArrayList<>(withContexts ? CONTEXTS : List.of());
         firstOfPayload = all.size();
@@ -65,12 +68,13 @@ final class EventFields {
         return all.get(slot).shape() == Field.Shape.TEXT;
     }
 
+    /** Returns a reader of an integer field, which gives {@code fallback} for events that lack the field. */
     ToLongFunction<Event> integer(String name, long fallback) {
         int slot = slot(name, Field.Shape.INTEGER);
         return slot < 0 ? event -> fallback : event -> event.integer(slot, fallback);
     }
 
-    /** Such as {@code dev=8, comm="sh"}. */
+    /** Formats the payload for display, such as {@code dev=8, comm="sh"}. */
     String describe(Event event) {
         StringJoiner text = new StringJoiner(", ");
         for (int slot = firstOfPayload; slot < all.size(); slot++) {

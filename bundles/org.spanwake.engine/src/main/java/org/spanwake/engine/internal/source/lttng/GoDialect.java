@@ -1,14 +1,13 @@
 package org.spanwake.engine.internal.source.lttng;
 
+import java.util.function.Consumer;
 import org.spanwake.ctf.Event;
 import org.spanwake.ctf.Field;
 import org.spanwake.ctf.model.CtfException;
 import org.spanwake.ctf.model.EventClass;
 import org.spanwake.engine.internal.model.spans.SpanEvent;
 
-/**
- * The tracepoints {@code jaeger_ust:start_span} and {@code jaeger_ust:end_span} of the patched Jaeger client for Go.
- */
+/** Reads the tracepoints {@code start_span} and {@code end_span} of the patched Jaeger client for Go. */
 final class GoDialect implements Dialect {
     private static final String START = "jaeger_ust:start_span";
     private static final String END = "jaeger_ust:end_span";
@@ -28,22 +27,16 @@ final class GoDialect implements Dialect {
     @Override
     public void bind(EventClass type, SpanEvents events) throws CtfException {
         boolean start = type.name().equals(START);
-        // One variant in public code has 64-bit trace ids and shorter names.
-        boolean narrow = Field.integer("trace_id").isIn(type);
+        // One published variant of the client has 64-bit trace ids and shorter field names.
+        boolean shortIds = Field.integer("trace_id").isIn(type);
         Field high = Field.integer("trace_id_high");
         Field parent = Field.integer(Field.integer("parent_id").isIn(type) ? "parent_id" : "parent_span_id");
+        Consumer<SpanEvent> sink = start ? events.sink::started : events.sink::ended;
         events.select(
                 type,
-                (event, span) -> {
-                    read(event, span);
-                    if (start) {
-                        events.sink.started(span);
-                    } else {
-                        events.sink.ended(span);
-                    }
-                },
-                narrow ? high.optional() : high,
-                Field.integer(narrow ? "trace_id" : "trace_id_low"),
+                (event, span) -> sink.accept(read(event, span)),
+                shortIds ? high.optional() : high,
+                Field.integer(shortIds ? "trace_id" : "trace_id_low"),
                 Field.integer("span_id"),
                 start ? parent : parent.optional(),
                 Field.text("op_name").optional(),
@@ -51,7 +44,7 @@ final class GoDialect implements Dialect {
                 Field.integer("duration").optional());
     }
 
-    private static void read(Event event, SpanEvent span) {
+    private static SpanEvent read(Event event, SpanEvent span) {
         span.traceHigh = event.integer(TRACE_HIGH, 0);
         span.traceLow = event.integer(TRACE_LOW);
         span.spanId = event.integer(SPAN);
@@ -59,5 +52,6 @@ final class GoDialect implements Dialect {
         span.operation = event.has(OPERATION) ? event.text(OPERATION) : "";
         span.service = event.has(SERVICE) ? event.text(SERVICE) : "";
         span.duration = event.integer(DURATION, SpanEvent.ABSENT);
+        return span;
     }
 }

@@ -8,21 +8,22 @@ import java.util.regex.Pattern;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.spans.SpanEvent;
 
-/** The patched Jaeger client for Java, which logs span contexts. */
-final class JavaDialect implements LogDialect.Messages {
+/** Reads the span contexts that the patched Jaeger client for Java logs. */
+final class JavaDialect {
+    static final String LOGGER = "io.jaegertracing.internal.JaegerTracer";
+
     /** {@code trace:span:parent:flags} in hex, padded or not, and perhaps a log's text or the operation. */
     private static final Pattern CONTEXT = Pattern.compile(
             "(\\p{XDigit}{0,16}?)(\\p{XDigit}{1,16}):(\\p{XDigit}{1,16}):(\\p{XDigit}{1,16}):\\p{XDigit}+(?: (.*))?",
             Pattern.DOTALL);
 
-    @Override
-    public String logger() {
-        return "io.jaegertracing.internal.JaegerTracer";
-    }
+    private JavaDialect() {}
 
-    /** The published client logs from {@code finish}, and the published analysis expects {@code finishWithDuration}. */
-    @Override
-    public void read(String method, String className, String message, SpanEvent span, SpanEvents events) {
+    /**
+     * Reads one message. The client logs ends from {@code finish}, but its published analysis expects {@code
+     * finishWithDuration}, so both are accepted.
+     */
+    static void read(String method, String message, SpanEvent span, SpanEvents events) {
         boolean start = method.equals("start");
         boolean log = method.equals("log");
         if (!start && !log && !method.equals("finish") && !method.equals("finishWithDuration")) {

@@ -1,6 +1,5 @@
 package org.spanwake.engine.internal.source.lttng;
 
-import java.util.List;
 import org.spanwake.ctf.Event;
 import org.spanwake.ctf.Field;
 import org.spanwake.ctf.model.CtfException;
@@ -8,16 +7,9 @@ import org.spanwake.ctf.model.EventClass;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.spans.SpanEvent;
 
-/** The dialects that go through LTTng's java.util.logging agent. They share one event, and differ by logger. */
+/** Reads the events of LTTng's java.util.logging agent. The logger's name tells the format of the message. */
 final class LogDialect implements Dialect {
-    /** The messages of one logger. */
-    interface Messages {
-        String logger();
 
-        void read(String method, String className, String message, SpanEvent span, SpanEvents events);
-    }
-
-    private static final List<Messages> ALL = List.of(new SpanwakeDialect(), new JavaDialect());
     private static final String OUR_LOGGERS = "org.spanwake.sync.";
     private static final int MESSAGE = SpanEvents.FIRST_FIELD;
     private static final int LOGGER = MESSAGE + 1;
@@ -43,18 +35,12 @@ final class LogDialect implements Dialect {
 
     private static void read(Event event, SpanEvent span, SpanEvents events) {
         String logger = event.text(LOGGER);
-        for (Messages messages : ALL) {
-            if (messages.logger().equals(logger)) {
-                messages.read(
-                        event.text(METHOD),
-                        event.has(CLASS) ? event.text(CLASS) : "",
-                        event.text(MESSAGE),
-                        span,
-                        events);
-                return;
-            }
-        }
-        if (logger.startsWith(OUR_LOGGERS)) {
+        if (logger.equals(SpanwakeDialect.LOGGER)) {
+            String service = event.has(CLASS) ? event.text(CLASS) : "";
+            SpanwakeDialect.read(event.text(METHOD), service, event.text(MESSAGE), span, events);
+        } else if (logger.equals(JavaDialect.LOGGER)) {
+            JavaDialect.read(event.text(METHOD), event.text(MESSAGE), span, events);
+        } else if (logger.startsWith(OUR_LOGGERS)) {
             events.counters.raise(Counter.NEWER_SYNC_EVENTS);
         }
     }

@@ -15,7 +15,7 @@ import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.source.TraceFormat;
 import org.spanwake.engine.internal.source.TraceSource;
 
-/** LTTng's session folders. It groups the traces in them by host. */
+/** Opens the traces in LTTng's session folders, and groups them by session and host. */
 public final class LttngFormat implements TraceFormat {
     /** A class of the library that decodes the traces. An index is built again when that library changes. */
     public static final Class<?> READER = CtfTrace.class;
@@ -36,21 +36,21 @@ public final class LttngFormat implements TraceFormat {
             }
         }
         List<CtfTrace> traces = CtfTrace.openAll(written);
-        List<LttngSession> hosts = new ArrayList<>();
+        List<LttngSession> sessions = new ArrayList<>();
         for (CtfTrace trace : traces) {
             trace.unreadableFiles().forEach(file -> counters.raise(Counter.UNREADABLE_FILES, file));
             if (isKernel(trace)) {
-                hosts.add(new LttngSession(nameFor(trace, hosts), trace, new ArrayList<>()));
+                sessions.add(new LttngSession(nameFor(trace, sessions), trace, new ArrayList<>()));
             }
         }
         for (CtfTrace trace : traces) {
             if (trace.metadata().env("domain").equals("ust")) {
-                hostOf(trace, hosts).user().add(trace);
+                sessionOf(trace, sessions).user().add(trace);
             } else if (!isKernel(trace)) {
                 counters.raise(Counter.IGNORED_TRACES, trace.folders().get(0) + ": not an LTTng trace");
             }
         }
-        return List.copyOf(hosts);
+        return List.copyOf(sessions);
     }
 
     private static boolean isKernel(CtfTrace trace) {
@@ -58,16 +58,16 @@ public final class LttngFormat implements TraceFormat {
                 && trace.metadata().env("tracer_name").equals("lttng-modules");
     }
 
-    /** Of several sessions on one clock, a user-space trace belongs to the one whose folder is nearest. */
-    private static LttngSession hostOf(CtfTrace user, List<LttngSession> hosts) {
-        Optional<LttngSession> nearest = hosts.stream()
-                .filter(host -> clockOf(host.first()).equals(clockOf(user)))
-                .max(Comparator.comparingInt(host -> sharedDepth(host.first(), user)));
+    /** Finds or adds the session of a user-space trace: of those on its clock, the one whose folder is nearest. */
+    private static LttngSession sessionOf(CtfTrace user, List<LttngSession> sessions) {
+        Optional<LttngSession> nearest = sessions.stream()
+                .filter(session -> clockOf(session.first()).equals(clockOf(user)))
+                .max(Comparator.comparingInt(session -> sharedDepth(session.first(), user)));
         if (nearest.isPresent()) {
             return nearest.get();
         }
-        LttngSession alone = new LttngSession(nameFor(user, hosts), null, new ArrayList<>());
-        hosts.add(alone);
+        LttngSession alone = new LttngSession(nameFor(user, sessions), null, new ArrayList<>());
+        sessions.add(alone);
         return alone;
     }
 
@@ -85,15 +85,15 @@ public final class LttngFormat implements TraceFormat {
     }
 
     /** The hostname, with a number added where hosts with different clocks have the same one. */
-    private static String nameFor(CtfTrace trace, List<LttngSession> hosts) {
+    private static String nameFor(CtfTrace trace, List<LttngSession> sessions) {
         String stated = trace.metadata().env("hostname");
         String base = stated.isEmpty() ? "host" : stated;
         Set<String> taken = new HashSet<>();
-        for (LttngSession host : hosts) {
-            if (clockOf(host.first()).equals(clockOf(trace))) {
-                return host.hostName();
+        for (LttngSession session : sessions) {
+            if (clockOf(session.first()).equals(clockOf(trace))) {
+                return session.hostName();
             }
-            taken.add(host.hostName());
+            taken.add(session.hostName());
         }
         String name = base;
         for (int n = 2; taken.contains(name); n++) {

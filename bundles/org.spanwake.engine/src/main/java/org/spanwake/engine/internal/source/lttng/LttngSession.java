@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -37,8 +38,8 @@ record LttngSession(String hostName, @Nullable CtfTrace kernel, List<CtfTrace> u
     }
 
     /**
-     * The trace whose clock offset is used for all. All traces of a host read one clock, but each tracer measures its
-     * offset from Unix time again, and they differ by enough to put events out of order.
+     * The trace whose clock offset is used for all of the session's traces. They read the same clock, but each tracer
+     * measures its own offset from Unix time, and the offsets differ by enough to put events out of order.
      */
     CtfTrace first() {
         return traces().findFirst().orElseThrow();
@@ -52,13 +53,8 @@ record LttngSession(String hostName, @Nullable CtfTrace kernel, List<CtfTrace> u
 
     private TraceFolder describe(CtfTrace trace, Path folder) {
         Clock clock = trace.metadata().clock();
-        return new TraceFolder(
-                folder,
-                trace == kernel,
-                trace.metadata().majorVersion(),
-                clock.identity(),
-                clock.offsetNanos(),
-                trace::extent);
+        int version = trace.metadata().majorVersion();
+        return new TraceFolder(folder, trace == kernel, version, clock.identity(), clock.offsetNanos(), trace::extent);
     }
 
     @Override
@@ -81,17 +77,17 @@ record LttngSession(String hostName, @Nullable CtfTrace kernel, List<CtfTrace> u
         return kernel == null ? Stream.of() : kernel.metadata().events().stream();
     }
 
-    /** LTTng declares a kernel event in the metadata when it is enabled, whether or not it ever fires. */
+    /** Goes by the metadata, where LTTng declares every enabled kernel event, whether or not it ever fires. */
     @Override
     public Set<Capability> capabilities() {
         Set<String> declared = kernelEvents().map(EventClass::name).collect(Collectors.toSet());
-        Set<Capability> met = EnumSet.allOf(Capability.class);
-        met.removeIf(capability -> !Stream.of(eventsFor(capability).split(" "))
+        Set<Capability> available = EnumSet.allOf(Capability.class);
+        available.removeIf(capability -> !Stream.of(eventsFor(capability).split(" "))
                 .allMatch(names -> Stream.of(names.split("\\|")).anyMatch(declared::contains)));
-        return met;
+        return available;
     }
 
-    /** The events that a capability takes. Bars separate the names that tracer versions have given to one event. */
+    /** The events that a capability needs. Bars separate the names that tracer versions give to the same event. */
     private static String eventsFor(Capability capability) {
         return switch (capability) {
             case SWITCHES -> "sched_switch";
@@ -125,9 +121,9 @@ record LttngSession(String hostName, @Nullable CtfTrace kernel, List<CtfTrace> u
     @Override
     public void readKernel(KernelSink sink, Pass pass) throws IOException {
         EventBinder events = new EventBinder(requireNonNull(kernel), sink);
-        SchedulerEvents.bind(events, sink, kernel.metadata());
-        InterruptEvents.bind(events, sink);
-        DeviceEvents.bind(events, sink);
+        new SchedulerEvents(events, sink).bind(kernel.metadata());
+        new InterruptEvents(events, sink).bind();
+        new DeviceEvents(events, sink).bind();
         new SyscallEvents(events.names(), false).bind(events, sink::syscallEntered, sink::syscallLeft);
         reader(List.of(kernel), events.selection, sink, pass).readAll();
     }
@@ -165,15 +161,12 @@ record LttngSession(String hostName, @Nullable CtfTrace kernel, List<CtfTrace> u
     private EventReader reader(List<CtfTrace> traces, Selection selection, GapSink sink, Pass pass) throws IOException {
         long offset = first().metadata().clock().offsetNanos();
         LongUnaryOperator clock = pass.clock();
-        return new EventReader(
-                traces,
-                sinceZero -> clock.applyAsLong(sinceZero + offset),
-                selection,
-                gap -> report(gap, sink, pass.counters()),
-                pass.progress());
+        LongUnaryOperator toAnalysisTime = sinceZero -> clock.applyAsLong(sinceZero + offset);
+        Consumer<Gap> onGap = gap -> reportGap(gap, sink, pass.counters());
+        return new EventReader(traces, toAnalysisTime, selection, onGap, pass.progress());
     }
 
-    private static void report(Gap gap, GapSink sink, Counters counters) {
+    private static void reportGap(Gap gap, GapSink sink, Counters counters) {
         UnknownReason reason = UnknownReason.LOST_EVENTS;
         switch (gap.kind()) {
             case DISCARDED_EVENTS -> counters.raise(Counter.DISCARDED_EVENTS, gap.count());

@@ -5,9 +5,12 @@ import java.util.List;
 import java.util.Set;
 import org.spanwake.engine.internal.model.syscalls.SyscallSignature;
 
-/** Calls that a tracer records as {@code unknown}, with their number and six registers, for want of a description. */
+/**
+ * Names the system calls that LTTng has no description of. It records them as {@code unknown}, with their number and
+ * six registers.
+ */
 final class NumberedSyscalls {
-    /** Since Linux 5.1, a new call has one number on every architecture. */
+    /** Calls from this number on (Linux 5.1) have the same number on every architecture. Lower ones are x86-64's. */
     private static final int FIRST_COMMON = 424;
 
     private static final String TABLE = """
@@ -54,7 +57,7 @@ final class NumberedSyscalls {
         });
     }
 
-    /** The metadata does not name the architecture, but no other with numbers this low has this set of calls. */
+    /** Guesses the architecture, which the metadata does not name, from the set of calls that are declared. */
     static boolean isAmd64(Set<String> events) {
         return events.contains("syscall_entry_open")
                 && events.contains("syscall_entry_newfstatat")

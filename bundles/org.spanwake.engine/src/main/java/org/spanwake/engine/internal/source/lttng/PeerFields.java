@@ -27,7 +27,7 @@ final class PeerFields {
         return family.applyAsLong(event);
     }
 
-    /** The address and port, or the empty string if the peer is not on IP or the program did not ask for it. */
+    /** Formats the address and port. It is empty if the peer is not on IP, or the program did not ask for it. */
     String address(Event event) {
         if (v4 >= 0 && event.length(v4) == 4) {
             return join(event, v4, 10, ".") + ":" + port.applyAsLong(event);

@@ -10,18 +10,16 @@ import org.spanwake.engine.internal.model.kernel.KernelProcess;
 import org.spanwake.engine.internal.source.KernelSink;
 
 /** Reads the events about the scheduling of threads and about their lifetimes. */
-final class SchedulerEvents {
+record SchedulerEvents(EventBinder events, KernelSink sink) {
     private static final int MAX_CPUS = 8192;
     private static final Field TID = Field.integer("tid");
 
-    private SchedulerEvents() {}
-
-    static void bind(EventBinder events, KernelSink sink, Metadata metadata) throws CtfException {
+    void bind(Metadata metadata) throws CtfException {
         SwitchEncoding encoding = SwitchEncoding.of(
                 metadata.env("kernel_release"),
-                number(metadata.env("tracer_major")),
-                number(metadata.env("tracer_minor")),
-                number(metadata.env("tracer_patchlevel")));
+                versionPart(metadata.env("tracer_major")),
+                versionPart(metadata.env("tracer_minor")),
+                versionPart(metadata.env("tracer_patchlevel")));
         events.on(
                 "sched_switch",
                 e -> sink.switched(
@@ -41,12 +39,12 @@ final class SchedulerEvents {
             Consumer<Event> waking = e -> sink.waking((int) e.integer(0), cpuIn(e), cpuIn(e) != Math.max(0, e.cpu()));
             events.on("sched_wakeup", waking.andThen(queued), TID, target);
         }
-        events.on(
-                "sched_migrate_task", e -> sink.migrated((int) e.integer(0), cpuIn(e)), TID, Field.integer("dest_cpu"));
-        bindLifetimes(events, sink);
+        Consumer<Event> migrated = e -> sink.migrated((int) e.integer(0), cpuIn(e));
+        events.on("sched_migrate_task", migrated, TID, Field.integer("dest_cpu"));
+        bindLifetimes();
     }
 
-    private static int number(String text) {
+    private static int versionPart(String text) {
         return text.matches("\\d{1,6}") ? Integer.parseInt(text) : 0;
     }
 
@@ -56,21 +54,19 @@ final class SchedulerEvents {
         return cpu >= 0 && cpu < MAX_CPUS ? (int) cpu : -1;
     }
 
-    private static void bindLifetimes(EventBinder events, KernelSink sink) throws CtfException {
+    private void bindLifetimes() throws CtfException {
         events.always(
                 "sched_process_fork",
-                e -> forked(e, sink),
+                this::forked,
                 Field.integer("parent_tid"),
                 Field.integer("parent_pid").optional(),
                 Field.integer("child_tid"),
                 Field.integer("child_pid").optional(),
                 Field.integers("vtids").optional(),
                 Field.integer("child_ns_inum").optional());
+        Consumer<Event> executed = e -> sink.executed((int) e.integer(0), (int) e.integer(1, e.integer(0)));
         events.always(
-                "sched_process_exec",
-                e -> sink.executed((int) e.integer(0), (int) e.integer(1, e.integer(0))),
-                TID,
-                Field.integer("old_tid").optional());
+                "sched_process_exec", executed, TID, Field.integer("old_tid").optional());
         // Up to lttng-modules 2.11, a process's record also holds the fields of its pid namespace.
         Field[] listed = {
             TID,
@@ -83,27 +79,25 @@ final class SchedulerEvents {
         };
         DescriptorDump dump = new DescriptorDump(sink::descriptorListed);
         events.always("lttng_statedump_start", e -> dump.dumpBegan());
-        events.always("lttng_statedump_process_state", e -> listed(e, sink, dump), listed);
-        events.always("lttng_statedump_process_pid_ns", e -> listed(e, sink, dump), listed);
-        for (EventClass type : events.classes()) {
-            if (type.name().equals(DescriptorDump.EVENT)) {
-                EventFields fields = new EventFields(type, false, field -> true);
-                events.bind(type, true, dump.handler(fields), fields.selection());
-            }
+        events.always("lttng_statedump_process_state", e -> threadListed(e, dump), listed);
+        events.always("lttng_statedump_process_pid_ns", e -> threadListed(e, dump), listed);
+        for (EventClass type : events.classes(DescriptorDump.EVENT)) {
+            EventFields fields = new EventFields(type, false, field -> true);
+            events.bind(type, true, dump.handler(fields), fields.selection());
         }
     }
 
-    private static void forked(Event event, KernelSink sink) {
+    private void forked(Event event) {
         int tid = (int) event.integer(2);
-        sink.forked((int) event.integer(0), (int) event.integer(1, KernelProcess.UNKNOWN_PID), tid, (int)
-                event.integer(3, KernelProcess.UNKNOWN_PID));
+        int pid = (int) event.integer(3, KernelProcess.UNKNOWN_PID);
+        sink.forked((int) event.integer(0), (int) event.integer(1, KernelProcess.UNKNOWN_PID), tid, pid);
         int innermost = event.length(4) - 1;
         if (innermost >= 0) {
             sink.namespaceListed(tid, innermost, (int) event.element(4, innermost), event.integer(5, 0));
         }
     }
 
-    private static void listed(Event event, KernelSink sink, DescriptorDump dump) {
+    private void threadListed(Event event, DescriptorDump dump) {
         int tid = (int) event.integer(0);
         if (event.has(1)) {
             sink.namespaceListed(tid, (int) event.integer(2, 0), (int) event.integer(1), event.integer(3, 0));

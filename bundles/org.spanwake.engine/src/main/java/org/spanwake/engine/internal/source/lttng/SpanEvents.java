@@ -59,13 +59,13 @@ final class SpanEvents {
         }
     }
 
-    /** Selects a class of events. Its handler gets a span event in which only the time and the thread are filled in. */
+    /** Registers a dialect's handler. It is given a span event in which only the time and the thread are filled in. */
     void select(EventClass type, BiConsumer<Event, SpanEvent> handler, Field... fields) throws CtfException {
         Field[] all = Stream.concat(CONTEXTS.stream(), Stream.of(fields)).toArray(Field[]::new);
-        selection.add(trace, type, event -> handler.accept(event, begin(event)), all);
+        selection.add(trace, type, event -> handler.accept(event, resetSpan(event)), all);
     }
 
-    private SpanEvent begin(Event event) {
+    private SpanEvent resetSpan(Event event) {
         current = event;
         span.clear();
         span.time = event.time();

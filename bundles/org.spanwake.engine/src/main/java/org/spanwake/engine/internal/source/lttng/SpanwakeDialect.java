@@ -4,27 +4,21 @@ import java.util.HexFormat;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.spans.SpanEvent;
 
-/**
- * The format of our own emitters, which also says when a span is current on a thread.
- * See docs/reference/sync-format.md.
- */
-final class SpanwakeDialect implements LogDialect.Messages {
+/** Reads the messages of Spanwake's emitters, attach events included. See docs/reference/sync-format.md. */
+final class SpanwakeDialect {
+    static final String LOGGER = "org.spanwake.sync.v1";
 
-    private static final int VIRTUAL = 2;
-    private static final int ERROR = 2;
+    private static final int FLAG_VIRTUAL = 2;
+    private static final int STATUS_ERROR = 2;
 
-    // Places in a message.
+    // Offsets of fields in a message.
     private static final int SPAN = 33;
     private static final int AFTER_IDS = 50;
     private static final int START_FLAGS = 67;
 
-    @Override
-    public String logger() {
-        return "org.spanwake.sync.v1";
-    }
+    private SpanwakeDialect() {}
 
-    @Override
-    public void read(String kind, String className, String message, SpanEvent span, SpanEvents events) {
+    static void read(String kind, String service, String message, SpanEvent span, SpanEvents events) {
         try {
             switch (kind) {
                 case "start" -> {
@@ -32,12 +26,12 @@ final class SpanwakeDialect implements LogDialect.Messages {
                     span.parentId = hex(message, AFTER_IDS, 16);
                     span.virtual = isVirtual(message, START_FLAGS);
                     span.operation = rest(message, START_FLAGS + 2);
-                    span.service = className;
+                    span.service = service;
                     events.sink.started(span);
                 }
                 case "end" -> {
                     readIds(message, span);
-                    span.failed = hex(message, AFTER_IDS, 1) == ERROR;
+                    span.failed = hex(message, AFTER_IDS, 1) == STATUS_ERROR;
                     span.operation = rest(message, AFTER_IDS + 2);
                     events.sink.ended(span);
                 }
@@ -66,10 +60,10 @@ final class SpanwakeDialect implements LogDialect.Messages {
     }
 
     private static boolean isVirtual(String message, int flagsAt) {
-        return (hex(message, flagsAt, 1) & VIRTUAL) != 0;
+        return (hex(message, flagsAt, 1) & FLAG_VIRTUAL) != 0;
     }
 
-    /** A number that a space or the message's end follows. */
+    /** Parses a hex number, which must be followed by a space or by the end of the message. */
     private static long hex(String message, int from, int digits) {
         int to = from + digits;
         if (to > message.length() || (to < message.length() && message.charAt(to) != ' ')) {

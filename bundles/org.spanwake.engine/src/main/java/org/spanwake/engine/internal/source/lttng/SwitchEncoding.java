@@ -4,7 +4,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.spanwake.engine.internal.source.SwitchState;
 
-/** The encodings of {@code sched_switch}'s {@code prev_state}, which depend on the kernel and on lttng-modules. */
+/** Decodes {@code sched_switch}'s {@code prev_state}, whose bits depend on the kernel and on lttng-modules. */
 public enum SwitchEncoding {
     /** Before Linux 3.9: the scheduler's own bits, with 512 for preemption. */
     RAW_BEFORE_PARKING,
@@ -17,7 +17,7 @@ public enum SwitchEncoding {
 
     private static final Pattern RELEASE = Pattern.compile("(\\d{1,3})\\.(\\d{1,3})");
 
-    /** A kernel whose release cannot be read is taken to be a current one. */
+    /** Chooses by the versions of the kernel and of lttng-modules. An unreadable release counts as a current kernel. */
     public static SwitchEncoding of(String kernelRelease, int major, int minor, int patch) {
         Matcher release = RELEASE.matcher(kernelRelease);
         int kernel = release.lookingAt()
@@ -39,7 +39,10 @@ public enum SwitchEncoding {
         };
     }
 
-    /** {@code otherSleeps} are TASK_WAKING and TASK_PARKED. TASK_IDLE is 1024 with the uninterruptible bit. */
+    /**
+     * Decodes the scheduler's own bits. {@code otherSleeps} are the bits of TASK_WAKING and TASK_PARKED. TASK_IDLE is
+     * 1024 with the uninterruptible bit.
+     */
     private static SwitchState raw(long state, int dead, int otherSleeps) {
         if (state < 0 || state >= 8192) {
             return SwitchState.INVALID;
@@ -51,7 +54,7 @@ public enum SwitchEncoding {
         return (state & (1 | 4 | 8 | otherSleeps)) != 0 ? SwitchState.SLEEPING : SwitchState.RUNNABLE;
     }
 
-    /** Linux 4.14 itself still marked preemption with 4096. */
+    /** Decodes the states of /proc. Linux 4.14 itself still marked preemption with 4096. */
     private static SwitchState reported(long state) {
         return switch (state == (int) state ? (int) state : -1) {
             case 0, 256, 4096 -> SwitchState.RUNNABLE;

@@ -16,37 +16,37 @@ import org.spanwake.engine.internal.source.SyscallEvent;
 
 /** Reads the entries and exits of system calls, under the names of every tracer version. */
 final class SyscallEvents {
-    private static final List<String> ENTRIES =
+    private static final List<String> ENTRY_PREFIXES =
             List.of("syscall_entry_", "compat_syscall_entry_", "sys_", "compat_sys_");
 
-    /** Before lttng-modules 2.6 all calls share one exit event, which leaves an empty name. */
-    private static final List<String> EXITS = List.of("syscall_exit_", "compat_syscall_exit_", "exit_syscall");
+    /** The prefixes of exit events. Before lttng-modules 2.6 all calls share one, so the call's name is empty. */
+    private static final List<String> EXIT_PREFIXES = List.of("syscall_exit_", "compat_syscall_exit_", "exit_syscall");
 
-    private static final Set<String> RESULTS = Set.of("ret", "id", "fildes", "socket");
+    private static final Set<String> RESULT_FIELDS = Set.of("ret", "id", "fildes", "socket");
 
     private final SyscallEvent call = new SyscallEvent();
     private final boolean withContexts;
     private final NumberedSyscalls numbered;
     private final NumberedSyscalls numberedCompat = new NumberedSyscalls(false);
 
-    /** The contexts, which name each event's thread, are decoded only on request. */
+    /** The contexts, which name each event's thread, are decoded only if {@code withContexts} is set. */
     SyscallEvents(Set<String> declared, boolean withContexts) {
         this.withContexts = withContexts;
         numbered = new NumberedSyscalls(NumberedSyscalls.isAmd64(declared));
     }
 
     static boolean areIn(Collection<String> declared) {
-        return declared.stream().anyMatch(name -> callOf(name, ENTRIES) != null)
-                && declared.stream().anyMatch(name -> callOf(name, EXITS) != null);
+        return declared.stream().anyMatch(name -> callOf(name, ENTRY_PREFIXES) != null)
+                && declared.stream().anyMatch(name -> callOf(name, EXIT_PREFIXES) != null);
     }
 
     /** The call that an event enters, or null. */
     static @Nullable String entered(String event) {
-        return callOf(event, ENTRIES);
+        return callOf(event, ENTRY_PREFIXES);
     }
 
     static boolean isCall(String event) {
-        return callOf(event, ENTRIES) != null || callOf(event, EXITS) != null;
+        return callOf(event, ENTRY_PREFIXES) != null || callOf(event, EXIT_PREFIXES) != null;
     }
 
     private static @Nullable String callOf(String event, List<String> prefixes) {
@@ -58,25 +58,24 @@ final class SyscallEvents {
         return null;
     }
 
-    /** Entries are of no use without exits, and are then left out. */
+    /** Registers handlers for entries and exits. If the trace has no exits, its entries are ignored. */
     void bind(EventBinder events, Consumer<SyscallEvent> onEntry, Consumer<SyscallEvent> onExit) throws CtfException {
-        boolean exits = events.names().stream().anyMatch(name -> callOf(name, EXITS) != null);
+        boolean hasExits = events.names().stream().anyMatch(name -> callOf(name, EXIT_PREFIXES) != null);
         for (EventClass type : events.classes()) {
-            String entered = callOf(type.name(), ENTRIES);
-            String left = callOf(type.name(), EXITS);
+            String entered = callOf(type.name(), ENTRY_PREFIXES);
+            String left = callOf(type.name(), EXIT_PREFIXES);
             NumberedSyscalls byNumber = type.name().startsWith("compat") ? numberedCompat : numbered;
-            if (entered != null && exits) {
+            if (entered != null && hasExits) {
                 EventFields fields = new EventFields(type, withContexts, field -> true);
-                events.bind(
-                        type,
-                        false,
-                        entered.equals("unknown")
-                                ? numberedEntry(fields, byNumber, onEntry)
-                                : entry(entered, fields, onEntry),
-                        fields.selection());
+                Consumer<Event> handler = entered.equals("unknown")
+                        ? numberedEntry(fields, byNumber, onEntry)
+                        : entry(entered, fields, onEntry);
+                events.bind(type, false, handler, fields.selection());
             } else if (left != null) {
                 EventFields fields = new EventFields(
-                        type, withContexts, field -> RESULTS.contains(field) || PeerFields.FIELDS.contains(field));
+                        type,
+                        withContexts,
+                        field -> RESULT_FIELDS.contains(field) || PeerFields.FIELDS.contains(field));
                 events.bind(type, false, exit(left, fields, byNumber, onExit), fields.selection());
             }
         }
@@ -152,9 +151,9 @@ final class SyscallEvents {
             call.result = result < 0 ? 0 : event.integer(result, 0);
             call.peer = peer == null ? "" : peer.address(event);
             call.family = peer == null ? 0 : peer.family(event);
-            boolean two = pair >= 0 && event.length(pair) == 2;
-            call.pair[0] = two ? (int) event.element(pair, 0) : -1;
-            call.pair[1] = two ? (int) event.element(pair, 1) : -1;
+            boolean hasPair = pair >= 0 && event.length(pair) == 2;
+            call.pair[0] = hasPair ? (int) event.element(pair, 0) : -1;
+            call.pair[1] = hasPair ? (int) event.element(pair, 1) : -1;
             sink.accept(call);
         };
     }

@@ -1,9 +1,7 @@
 package org.spanwake.engine.internal.source.lttng;
 
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.CtfTrace;
 import org.spanwake.ctf.Event;
@@ -13,7 +11,7 @@ import org.spanwake.ctf.model.EventClass;
 import org.spanwake.engine.internal.source.SyscallEvent;
 import org.spanwake.engine.internal.source.SyscallSink;
 
-/** Selects the events of a pass that is for system calls alone. */
+/** Selects the events for a read of system calls: the calls, and the forks and state dump that name their files. */
 final class SyscallPass {
     private final EventBinder events;
     private final SyscallEvents calls;
@@ -30,12 +28,11 @@ final class SyscallPass {
         for (EventClass type : events.classes()) {
             if (!SyscallEvents.isCall(type.name())) {
                 EventFields fields = new EventFields(type, true, field -> true);
-                Consumer<Event> handler = Stream.of(
-                                processEvent(type.name(), fields),
-                                withTracepoints ? tracepoint(type.name(), fields) : null)
-                        .filter(Objects::nonNull)
-                        .reduce(Consumer::andThen)
-                        .orElse(null);
+                Consumer<Event> handler = processEvent(type.name(), fields);
+                if (withTracepoints) {
+                    Consumer<Event> tracepoint = tracepoint(type.name(), fields);
+                    handler = handler == null ? tracepoint : handler.andThen(tracepoint);
+                }
                 if (handler != null) {
                     events.bind(type, true, handler, fields.selection());
                 }
@@ -61,6 +58,7 @@ final class SyscallPass {
         };
     }
 
+    /** Returns the handler for an event about processes or their descriptors, or null for any other event. */
     private @Nullable Consumer<Event> processEvent(String name, EventFields fields) {
         ToLongFunction<Event> pid = fields.integer("pid", -1);
         ToLongFunction<Event> table = fields.integer("file_table_address", 0);
@@ -75,9 +73,9 @@ final class SyscallPass {
             case DescriptorDump.EVENT -> dump.handler(fields);
             case "sched_process_fork" ->
                 event -> {
-                    if (childPid.applyAsLong(event) == childTid.applyAsLong(event)) {
-                        sink.forked(calls.origin(event), (int) parentPid.applyAsLong(event), (int)
-                                childPid.applyAsLong(event));
+                    long child = childPid.applyAsLong(event);
+                    if (child == childTid.applyAsLong(event)) {
+                        sink.forked(calls.origin(event), (int) parentPid.applyAsLong(event), (int) child);
                     }
                 };
             default -> null;

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.zip.ZipException;
+import org.apache.commons.io.function.IORunnable;
 import org.spanwake.engine.internal.io.BadRecordException;
 import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.model.Counter;
@@ -19,93 +20,87 @@ import org.spanwake.engine.internal.model.spans.FileSpan;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Tag;
 import org.spanwake.engine.internal.text.Words;
 
-/** Collects the spans of files and replies, and counts what is wrong with them. Equal names and tags are held once. */
+/** Collects the spans of files and server replies, and counts bad records. Equal names and tags are stored once. */
 final class FileSpanCollector {
-    /** Leaves room for other notes. */
-    private static final int NOTED_RECORDS = 5;
+    /** How many bad records are described. The counters keep few notes, and other problems need some. */
+    private static final int MAX_NOTED_RECORDS = 5;
 
-    /** Beyond this many, values are too various for sharing to pay. */
-    private static final int MOST_SHARED = 1 << 16;
+    /** When this many distinct values are interned, the table is cleared: they vary too much for sharing to pay. */
+    private static final int MAX_INTERNED = 1 << 16;
 
-    private record Fault(Counter counter, String text) {}
+    private record Problem(Counter counter, String text) {}
 
     private final List<FileSpan> spans = new ArrayList<>();
-    private final Map<Object, Object> shared = new HashMap<>();
+    private final Map<Object, Object> interned = new HashMap<>();
     private final Counters counters;
-    private final List<Fault> faults = new ArrayList<>();
-    private long skipped;
-    private long noted;
+    private final List<Problem> problems = new ArrayList<>();
+    private long skippedRecords;
+    private long notedRecords;
 
     FileSpanCollector(Counters counters) {
         this.counters = counters;
     }
 
-    /** Returns whether it held spans. A file that was asked for must. */
+    /** Reads a file, and returns whether it held spans. It is an error if a file that the user named holds none. */
     boolean read(SpanFile file) throws IOException {
-        boolean any = read(file.label(), () -> {
+        boolean hasSpans = read(file.label(), () -> {
             try (InputStream in = file.open()) {
                 decode(in);
             }
         });
 
-        if (!any) {
+        if (!hasSpans) {
             String problem = file.label() + ": there is no span in it"
-                    + (faults.isEmpty() ? "" : " (" + faults.get(0).text() + ")");
+                    + (problems.isEmpty() ? "" : " (" + problems.get(0).text() + ")");
             if (file.given()) {
                 throw new InputException(problem + ". A span file is " + SpanFile.FORMATS + ".");
             }
             counters.raise(Counter.IGNORED_SPAN_FILES, problem);
         }
-        return any;
+        return hasSpans;
     }
 
-    /** Returns whether a server's reply held spans. */
+    /** Reads a server's reply, and returns whether it held spans. */
     boolean read(String label, byte[] reply) throws IOException {
         return read(label, () -> decode(new ByteArrayInputStream(reply)));
     }
 
-    private interface Reading {
-        void run() throws IOException;
-    }
-
-    private boolean read(String label, Reading reading) throws IOException {
+    private boolean read(String label, IORunnable decoder) throws IOException {
         int before = spans.size();
-        faults.clear();
-        skipped = 0;
+        problems.clear();
+        skippedRecords = 0;
         try {
-            reading.run();
+            decoder.run();
         } catch (SpanFile.LimitException e) {
             throw new InputException(label + ": " + e.getMessage() + ".");
         } catch (EOFException e) {
             String place = String.valueOf(e.getMessage()).startsWith("line") ? " at " + e.getMessage() : "";
-            broken(
-                    "",
-                    "it is cut off" + place + ", after " + Words.count(spans.size() - before, "whole span")
-                            + ". Copy or export it again");
+            String spanCount = Words.count(spans.size() - before, "whole span");
+            noteDamage("", "it is cut off" + place + ", after " + spanCount + ". Copy or export it again");
         } catch (CharConversionException e) {
-            broken("", "it is not UTF-8 or UTF-16. Save it as UTF-8");
+            noteDamage("", "it is not UTF-8 or UTF-16. Save it as UTF-8");
         } catch (ZipException e) {
-            broken("", "its gzip data is damaged, so its spans may be wrong. Copy it again");
+            noteDamage("", "its gzip data is damaged, so its spans may be wrong. Copy it again");
         }
         if (spans.size() == before) {
             return false;
         }
-        for (Fault fault : faults) {
-            if (fault.counter() == Counter.DAMAGED_SPAN_FILES || noted++ < NOTED_RECORDS) {
-                skipped -= fault.counter() == Counter.BAD_SPAN_RECORDS ? 1 : 0;
-                counters.raise(fault.counter(), label + ": " + fault.text());
+        for (Problem problem : problems) {
+            if (problem.counter() == Counter.DAMAGED_SPAN_FILES || notedRecords++ < MAX_NOTED_RECORDS) {
+                skippedRecords -= problem.counter() == Counter.BAD_SPAN_RECORDS ? 1 : 0;
+                counters.raise(problem.counter(), label + ": " + problem.text());
             }
         }
-        counters.raise(Counter.BAD_SPAN_RECORDS, skipped);
+        counters.raise(Counter.BAD_SPAN_RECORDS, skippedRecords);
         return true;
     }
 
     private void decode(InputStream in) throws IOException {
         switch (SpanFile.encoding(SpanFile.head(in))) {
             case TEXT -> JsonSpans.read(in, this);
-            case PROTOBUF -> ProtobufSpans.read(in, false, this);
-            case FRAMED_PROTOBUF -> ProtobufSpans.read(in, true, this);
-            case ZSTD -> broken("", "it is compressed with zstd: unpack it, or export it without compression");
+            case PROTOBUF -> new ProtobufSpans(in, this).read(false);
+            case FRAMED_PROTOBUF -> new ProtobufSpans(in, this).read(true);
+            case ZSTD -> noteDamage("", "it is compressed with zstd: unpack it, or export it without compression");
         }
     }
 
@@ -114,48 +109,49 @@ final class FileSpanCollector {
             throw new BadRecordException("its duration is too large");
         }
         counters.raise(Counter.SPANS_WITH_HASHED_IDS, hashedIds ? 1 : 0);
-        span.trace = share(span.trace);
-        span.operation = share(span.operation);
-        span.processId = share(span.processId);
-        span.tags = List.copyOf(span.tags.stream().map(this::shareTag).toList());
+        span.trace = intern(span.trace);
+        span.operation = intern(span.operation);
+        span.processId = intern(span.processId);
+        span.tags = List.copyOf(span.tags.stream().map(this::internTag).toList());
         span.links = List.copyOf(span.links);
         span.logs = List.copyOf(span.logs);
-        compactResource(span);
+        internResource(span);
         spans.add(span);
     }
 
-    void compactResource(FileSpan span) {
-        span.service = share(span.service);
-        span.resource = share(span.resource);
+    void internResource(FileSpan span) {
+        span.service = intern(span.service);
+        span.resource = intern(span.resource);
     }
 
-    private Tag shareTag(Tag tag) {
-        return share(new Tag(share(tag.key()), tag.value()));
+    private Tag internTag(Tag tag) {
+        return intern(new Tag(intern(tag.key()), tag.value()));
     }
 
     @SuppressWarnings("unchecked") // each value is kept under itself
-    private <T> T share(T value) {
-        if (shared.size() == MOST_SHARED) {
-            shared.clear();
+    private <T> T intern(T value) {
+        if (interned.size() == MAX_INTERNED) {
+            interned.clear();
         }
-        return (T) shared.computeIfAbsent(value, Function.identity());
+        return (T) interned.computeIfAbsent(value, Function.identity());
     }
 
-    void skipped(String place, String reason) {
-        if (skipped++ < NOTED_RECORDS) {
-            faults.add(new Fault(Counter.BAD_SPAN_RECORDS, place + ": " + reason));
+    void skipRecord(String place, String reason) {
+        if (skippedRecords++ < MAX_NOTED_RECORDS) {
+            problems.add(new Problem(Counter.BAD_SPAN_RECORDS, place + ": " + reason));
         }
     }
 
-    void broken(String place, String reason) {
-        faults.add(new Fault(Counter.DAMAGED_SPAN_FILES, (place.isEmpty() ? "" : place + ": ") + reason));
+    /** Notes damage that may have cost more than one record. The place is empty if it is the whole input. */
+    void noteDamage(String place, String reason) {
+        problems.add(new Problem(Counter.DAMAGED_SPAN_FILES, (place.isEmpty() ? "" : place + ": ") + reason));
     }
 
     int size() {
         return spans.size();
     }
 
-    /** The spans from some index on. */
+    /** A view of the spans that were added from an index on. */
     List<FileSpan> since(int first) {
         return spans.subList(first, spans.size());
     }

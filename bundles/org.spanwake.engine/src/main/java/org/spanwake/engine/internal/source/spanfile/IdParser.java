@@ -8,9 +8,10 @@ import java.util.UUID;
 import org.spanwake.engine.internal.io.BadRecordException;
 import org.spanwake.engine.internal.io.JsonRecord;
 import org.spanwake.engine.internal.model.spans.FileSpan;
+import org.spanwake.engine.internal.model.spans.SpanDetails.Reference;
 import org.spanwake.engine.internal.model.spans.TraceId;
 
-/** Reads ids in every spelling that files have. Hand-made files have ids that are no numbers; those are hashed. */
+/** Parses trace and span ids in hex or Base64. Any other text, as in hand-made files, is hashed to make an id. */
 final class IdParser {
     private static final int SPAN_DIGITS = 16;
 
@@ -23,12 +24,12 @@ final class IdParser {
         return was;
     }
 
-    /** A span with the ids under two keys of a record. */
+    /** Makes a span from the ids under two keys of a record. */
     FileSpan span(JsonRecord record, String traceKey, String spanKey) {
         return span(record.text(traceKey), record.text(spanKey), traceKey, spanKey);
     }
 
-    /** The keys are for the message if an id is missing. */
+    /** Makes a span from its ids. The keys are used only in the message about a missing id. */
     FileSpan span(String traceId, String spanId, String traceKey, String spanKey) {
         TraceId trace = trace(traceId);
         long id = span(spanId);
@@ -45,7 +46,11 @@ final class IdParser {
                 HexFormat.fromHexDigitsToLong(hex, 0, split), HexFormat.fromHexDigitsToLong(hex, split, hex.length()));
     }
 
-    /** Zero for none. */
+    Reference reference(String traceId, String spanId) {
+        return new Reference(trace(traceId), span(spanId));
+    }
+
+    /** Parses a span id. An empty text gives 0, which means none. */
     long span(String text) {
         return HexFormat.fromHexDigitsToLong(hex(text, SPAN_DIGITS));
     }

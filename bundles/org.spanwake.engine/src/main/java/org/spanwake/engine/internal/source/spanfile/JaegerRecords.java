@@ -13,7 +13,7 @@ import org.spanwake.engine.internal.model.spans.SpanDetails.Reference;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Tag;
 import org.spanwake.engine.internal.model.spans.TraceId;
 
-/** The spans of Jaeger's HTTP API, which are also what its UI saves. Times are microseconds. */
+/** Converts spans in the JSON of Jaeger's HTTP API, which its UI also saves. Times are microseconds. */
 final class JaegerRecords {
     static final long MICROS = 1000;
 
@@ -30,12 +30,15 @@ final class JaegerRecords {
         span.processId = record.text("processID");
         setProcess(span, record.object("process"));
         setTags(span, tags(record, "tags"));
-        span.logs = record.objects("logs").stream().map(JaegerRecords::log).toList();
+        span.logs = record.objects("logs", JaegerRecords::log);
         setReferences(span, record, ids);
         return span;
     }
 
-    /** The parent is the first span of the same trace that it is a child of, or else the first that it follows. */
+    /**
+     * Sets the parent and the links. Without a {@code parentSpanID}, the parent is the first CHILD_OF reference within
+     * the trace, or else the first FOLLOWS_FROM one. The other references become links.
+     */
     private static void setReferences(FileSpan span, JsonRecord record, IdParser ids) {
         span.parentId = ids.span(record.text("parentSpanID"));
         List<JsonRecord> references = new ArrayList<>(record.objects("references"));
@@ -64,7 +67,7 @@ final class JaegerRecords {
         }
     }
 
-    /** OpenTracing's tags hold what OTLP has fields for. */
+    /** Sets a span's tags. Those in which OpenTracing gives the kind and the status go to the span's fields instead. */
     static void setTags(FileSpan span, List<Tag> tags) {
         String message = "";
         boolean failed = false;
@@ -90,19 +93,15 @@ final class JaegerRecords {
         Optional<Tag> event =
                 fields.stream().filter(field -> field.key().equals("event")).findFirst();
         event.ifPresent(fields::remove);
-        return new Note(
-                log.scaled("timestamp", MICROS),
-                event.map(tag -> tag.value().toString()).orElse(""),
-                fields);
+        String name = event.map(tag -> tag.value().toString()).orElse("");
+        return new Note(log.scaled("timestamp", MICROS), name, fields);
     }
 
     private static List<Tag> tags(JsonRecord owner, String key) {
-        return owner.objects(key).stream()
-                .map(tag -> new Tag(tag.text("key"), value(tag)))
-                .toList();
+        return owner.objects(key, tag -> new Tag(tag.text("key"), value(tag)));
     }
 
-    /** An integer beyond 2^53 is written as a string, and a whole float as an integer. */
+    /** Reads a tag as its stated type. Jaeger writes an integer beyond 2^53 as a string, and 1.0 as an integer. */
     private static Object value(JsonRecord tag) {
         Object value = tag.value("value");
         return switch (tag.text("type")) {

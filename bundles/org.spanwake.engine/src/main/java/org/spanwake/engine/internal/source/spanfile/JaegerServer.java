@@ -13,12 +13,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import org.spanwake.engine.internal.io.HttpEndpoint;
+import org.spanwake.engine.internal.io.HttpEndpoint.Reply;
 import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.io.Progress;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.model.spans.TraceId;
 
-/** Fetches traces by id from Jaeger's query service. That route is in all its versions, and searching is not. */
+/** Fetches traces by id from Jaeger's query service. All its versions offer that, but not all offer searching. */
 public final class JaegerServer {
     private static final int CONNECTIONS = 4;
     private static final int POLL_MILLIS = 100;
@@ -43,21 +44,21 @@ public final class JaegerServer {
                 .toList();
     }
 
-    /** Hands on the traces that the server has, in order and on the calling thread, and returns their number. */
+    /** Passes each trace that the server has to the receiver, in order and on this thread. Returns their number. */
     public int fetch(List<TraceId> traces, Receiver receiver, Progress progress) throws IOException {
         ExecutorService pool = Executors.newFixedThreadPool(CONNECTIONS);
-        Deque<Future<HttpEndpoint.Reply>> pending = new ArrayDeque<>();
+        Deque<Future<Reply>> pending = new ArrayDeque<>();
         int found = 0;
         try {
             for (int done = 0; done < traces.size(); done++) {
                 double fraction = (double) done / traces.size();
-                // The first goes alone, so that a wrong address or header is tried once.
+                // The first request is sent alone, so that a wrong address or header is tried only once.
                 while (pending.size() < (done == 0 ? 1 : CONNECTIONS) && done + pending.size() < traces.size()) {
-                    // Unless it is raw, Jaeger gives some spans new ids, which would not join.
+                    // Without raw=true, Jaeger gives some spans new ids, which would not match the sync events.
                     String path = "/api/traces/" + traces.get(done + pending.size()) + "?raw=true";
                     pending.add(pool.submit(() -> server.get(path)));
                 }
-                HttpEndpoint.Reply reply = await(pending.remove(), () -> progress.report("Fetching traces", fraction));
+                Reply reply = await(pending.remove(), () -> progress.report("Fetching traces", fraction));
                 if (holdsTrace(reply)) {
                     receiver.accept(traces.get(done), reply.body());
                     found++;
@@ -77,9 +78,8 @@ public final class JaegerServer {
         }
     }
 
-    /** Reports progress several times a second, which is also how the user's cancelling is noticed. */
-    private static HttpEndpoint.Reply await(Future<HttpEndpoint.Reply> reply, Runnable report)
-            throws ExecutionException, InterruptedException {
+    /** Waits for a reply. It reports progress several times a second, which lets the user cancel. */
+    private static Reply await(Future<Reply> reply, Runnable report) throws ExecutionException, InterruptedException {
         while (true) {
             report.run();
             try {
@@ -90,7 +90,8 @@ public final class JaegerServer {
         }
     }
 
-    private boolean holdsTrace(HttpEndpoint.Reply reply) throws InputException {
+    /** Returns false if Jaeger does not know the trace. Throws if the reply is a refusal or is not from Jaeger. */
+    private boolean holdsTrace(Reply reply) throws InputException {
         String text = reply.text().stripLeading();
         if (reply.status() == 404 && !text.startsWith("404 page") && !text.startsWith("<")) {
             return false;

@@ -21,10 +21,12 @@ import org.spanwake.engine.internal.model.spans.SpanDetails;
 import org.spanwake.engine.internal.text.Words;
 
 /**
- * Streams through JSON for the spans in it. The formats differ in their wrappers, which tools mix freely, so any
- * wrapper is entered wherever it stands, and each record is told by its own keys. Only one record is parsed at a time.
+ * Finds the spans in JSON of any supported format, holding only one record in memory at a time.
+ *
+ * <p>A wrapper is a property that contains spans, such as {@code data} or {@code resourceSpans}. Tools mix the wrappers
+ * of different formats, so each is entered wherever it appears, and a record's own keys tell its format.
  */
-final class JsonSpans {
+record JsonSpans(JsonSplitter splitter, JsonParser parser, FileSpanCollector collector, IdParser ids) {
     private static final Set<String> WRAPPERS = Set.of(
             "data",
             "result",
@@ -39,30 +41,19 @@ final class JsonSpans {
             "instrumentation_library_spans",
             "spans");
 
-    private final JsonSplitter documents;
-    private final JsonParser parser;
-    private final FileSpanCollector intake;
-    private final IdParser ids = new IdParser();
-
-    private JsonSpans(JsonSplitter documents, JsonParser parser, FileSpanCollector intake) {
-        this.documents = documents;
-        this.parser = parser;
-        this.intake = intake;
-    }
-
-    static void read(InputStream bytes, FileSpanCollector intake) throws IOException {
-        JsonSplitter documents = new JsonSplitter(SpanFile.text(bytes));
-        while (documents.next()) {
-            try (JsonParser parser = Json.MAPPER.createParser(documents)) {
-                new JsonSpans(documents, parser, intake).document();
+    static void read(InputStream bytes, FileSpanCollector collector) throws IOException {
+        JsonSplitter splitter = new JsonSplitter(SpanFile.text(bytes));
+        while (splitter.next()) {
+            try (JsonParser parser = Json.MAPPER.createParser(splitter)) {
+                new JsonSpans(splitter, parser, collector, new IdParser()).readDocument();
             }
         }
-        if (documents.undecodable()) {
-            intake.broken("", "it is not all UTF-8, so some names may be garbled. Save it as UTF-8");
+        if (splitter.hasUndecodableBytes()) {
+            collector.noteDamage("", "it is not all UTF-8, so some names may be garbled. Save it as UTF-8");
         }
     }
 
-    private void document() throws IOException {
+    private void readDocument() throws IOException {
         try {
             while (parser.nextToken() != null) {
                 visit("");
@@ -72,68 +63,68 @@ final class JsonSpans {
                     "at " + place(parser.currentLocation()) + ", " + Json.limitOf(e) + ". Remove that record");
         } catch (JsonProcessingException e) {
             JsonLocation at = requireNonNullElse(e.getLocation(), parser.currentLocation());
-            if (documents.atEnd() && !parser.getParsingContext().inRoot()) {
+            if (splitter.atEnd() && !parser.getParsingContext().inRoot()) {
                 throw new EOFException(place(at));
             } else if (at.getLineNr() == 1 || parser.getParsingContext().inRoot()) {
-                intake.skipped(place(at), "the line is not valid JSON from here on");
+                collector.skipRecord(place(at), "the line is not valid JSON from here on");
             } else if (at.getLineNr() == 2 && at.getColumnNr() == 1) {
-                intake.skipped("line " + Words.number(documents.firstLine()), "the line is cut off");
+                collector.skipRecord("line " + Words.number(splitter.firstLine()), "the line is cut off");
             } else {
-                intake.broken(place(at), "it is not valid JSON here, and the rest of this document is left out");
+                collector.noteDamage(place(at), "it is not valid JSON here, and the rest of this document is left out");
             }
         }
     }
 
     private String place(JsonLocation at) {
-        return "line " + Words.number(documents.firstLine() + at.getLineNr() - 1) + ", column "
+        return "line " + Words.number(splitter.firstLine() + at.getLineNr() - 1) + ", column "
                 + Words.number(at.getColumnNr());
     }
 
-    /** Visits the value that the parser stands on, which is under some wrapper, or under none. */
+    /** Visits the parser's current value. {@code wrapper} is the name of the wrapper around it, or empty. */
     private void visit(String wrapper) throws IOException {
         if (parser.currentToken() == JsonToken.START_ARRAY) {
             while (parser.nextToken() != JsonToken.END_ARRAY) {
                 visit(wrapper.isEmpty() ? "array" : wrapper);
             }
         } else if (parser.currentToken() == JsonToken.START_OBJECT) {
-            object(wrapper);
+            visitObject(wrapper);
         } else {
-            intake.skipped(place(parser.currentTokenLocation()), "it is no object");
+            collector.skipRecord(place(parser.currentTokenLocation()), "it is no object");
         }
     }
 
-    private void object(String wrapper) throws IOException {
+    private void visitObject(String wrapper) throws IOException {
         JsonLocation at = parser.currentTokenLocation();
-        int first = intake.size();
-        boolean wraps = false;
+        int first = collector.size();
+        boolean hasWrapper = false;
         ObjectNode fields = Json.MAPPER.createObjectNode();
         try {
             while (parser.nextToken() == JsonToken.FIELD_NAME) {
                 String key = parser.currentName();
                 boolean nested = parser.nextToken().isStructStart();
-                boolean enters = WRAPPERS.contains(key) && !wrapper.equals("spans");
-                wraps |= enters;
-                if (enters && nested) {
+                boolean isWrapper = WRAPPERS.contains(key) && !wrapper.equals("spans");
+                hasWrapper |= isWrapper;
+                if (isWrapper && nested) {
                     visit(key);
                 } else if (parser.currentToken() != JsonToken.VALUE_NULL) {
                     fields.set(key, Json.MAPPER.readTree(parser));
                 }
             }
         } finally {
-            // Also for the spans before a fault.
-            name(new JsonRecord(fields), intake.since(first), at);
+            // The spans before a syntax error need their resource too.
+            applyResource(new JsonRecord(fields), collector.since(first), at);
         }
         try {
-            for (FileSpan span : wraps ? List.<FileSpan>of() : spans(new JsonRecord(fields), wrapper)) {
-                intake.add(span, ids.takeHashed());
+            for (FileSpan span : hasWrapper ? List.<FileSpan>of() : toSpans(new JsonRecord(fields), wrapper)) {
+                collector.add(span, ids.takeHashed());
             }
         } catch (BadRecordException e) {
-            intake.skipped(place(at), String.valueOf(e.getMessage()));
+            collector.skipRecord(place(at), String.valueOf(e.getMessage()));
         }
     }
 
-    /** A wrapper may name its spans' processes before or after them. */
-    private void name(JsonRecord wrapper, List<FileSpan> spans, JsonLocation at) {
+    /** Gives spans the process or resource that the object around them states, before or after them. */
+    private void applyResource(JsonRecord wrapper, List<FileSpan> spans, JsonLocation at) {
         try {
             if (wrapper.has("processes")) {
                 spans.forEach(span -> JaegerRecords.setProcess(
@@ -143,22 +134,22 @@ final class JsonSpans {
                 spans.forEach(span -> span.setResource(resource));
             }
         } catch (BadRecordException e) {
-            intake.skipped(place(at), "in its process or resource, " + e.getMessage());
+            collector.skipRecord(place(at), "in its process or resource, " + e.getMessage());
         }
-        spans.forEach(intake::compactResource);
+        spans.forEach(collector::internResource);
     }
 
-    private List<FileSpan> spans(JsonRecord record, String wrapper) {
-        boolean listed = wrapper.equals("spans");
+    private List<FileSpan> toSpans(JsonRecord record, String wrapper) {
+        boolean inSpanList = wrapper.equals("spans");
         if (record.has("spanID") || record.has("operationName")) {
             return List.of(JaegerRecords.span(record, ids));
-        } else if (record.has("startTimeUnixNano") || (listed && (record.has("spanId") || record.has("span_id")))) {
+        } else if (record.has("startTimeUnixNano") || (inSpanList && (record.has("spanId") || record.has("span_id")))) {
             return List.of(OtlpRecords.span(record, ids));
         } else if (record.has("context") && record.has("start_time")) {
             return List.of(OtlpRecords.consoleSpan(record, ids));
         } else if (record.has("traceId") && record.has("id")) {
             return ZipkinRecords.spans(record, ids);
-        } else if (listed || wrapper.equals("array") || record.has("traceId") || record.has("id")) {
+        } else if (inSpanList || wrapper.equals("array") || record.has("traceId") || record.has("id")) {
             throw new BadRecordException("it lacks a trace id or a span id");
         }
         // An empty batch, or a line of metrics or logs.

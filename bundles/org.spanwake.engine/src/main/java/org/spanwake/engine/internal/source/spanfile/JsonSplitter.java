@@ -4,11 +4,11 @@ import java.io.IOException;
 import java.io.Reader;
 
 /**
- * Splits text into JSON documents without parsing it, so that a fault in one line of JSON lines costs only that line.
- * It reads as one document until {@link #next} is called.
+ * Splits text into JSON documents without parsing it, so that an error in a file of JSON lines costs only one line. As
+ * a reader, it returns one document and then reports the end, until {@link #next} is called.
  *
- * <p>A document ends before a line that starts with a bracket, where JSON cannot go on so: a value follows only a
- * comma, a colon or an opening bracket. After a document of one line, the next is taken to be one line too.
+ * <p>A line that starts with an opening bracket begins a new document, unless it follows a comma, a colon or a {@code
+ * [}, the only places where JSON allows a value. After a one-line document, the next is assumed to be one line too.
  */
 final class JsonSplitter extends Reader {
     private final Reader in;
@@ -18,11 +18,11 @@ final class JsonSplitter extends Reader {
     private long line = 1;
     private long firstLine = 1;
     private long lastLine;
-    private long length;
+    private long visibleChars;
     private char previous = '\n';
     private char lastVisible;
     private boolean oneToALine;
-    private boolean ended = true;
+    private boolean documentEnded = true;
     private boolean atEnd;
     private boolean undecodable;
 
@@ -32,15 +32,12 @@ final class JsonSplitter extends Reader {
 
     /** Moves to the next document. Returns false after the last. */
     boolean next() throws IOException {
-        char[] skipped = new char[256];
-        while (!ended) {
-            ended = read(skipped, 0, skipped.length) < 0;
-        }
+        skip(Long.MAX_VALUE);
         oneToALine = lastLine == firstLine;
         firstLine = line;
-        length = 0;
-        ended = !fill();
-        return !ended;
+        visibleChars = 0;
+        documentEnded = !fill();
+        return !documentEnded;
     }
 
     /** The line of the text on which the document starts. */
@@ -54,7 +51,7 @@ final class JsonSplitter extends Reader {
     }
 
     /** Whether some bytes were not of the text's encoding. */
-    boolean undecodable() {
+    boolean hasUndecodableBytes() {
         return undecodable;
     }
 
@@ -69,18 +66,18 @@ final class JsonSplitter extends Reader {
     }
 
     @Override
-    public int read(char[] target, int offset, int most) throws IOException {
+    public int read(char[] target, int offset, int length) throws IOException {
         int count = 0;
-        ended = ended || !fill();
-        while (!ended && count < most && position < limit) {
+        documentEnded = documentEnded || !fill();
+        while (!documentEnded && count < length && position < limit) {
             char c = buffer[position];
-            if (previous == '\n' && (c == '{' || c == '[') && length > 0 && endsHere()) {
-                ended = true;
+            if (previous == '\n' && (c == '{' || c == '[') && visibleChars > 0 && startsNewDocument()) {
+                documentEnded = true;
                 break;
             } else if (c > ' ') {
                 lastVisible = c;
                 lastLine = line;
-                length++;
+                visibleChars++;
                 undecodable |= c == '\uFFFD';
             } else if (c == '\n') {
                 line++;
@@ -89,15 +86,16 @@ final class JsonSplitter extends Reader {
             target[offset + count++] = c;
             position++;
         }
-        return count == 0 && ended ? -1 : count;
+        return count == 0 && documentEnded ? -1 : count;
     }
 
-    private boolean endsHere() {
-        return ",:[".indexOf(lastVisible) < 0 || (oneToALine && lastLine == firstLine && length > "{'data':[".length());
+    private boolean startsNewDocument() {
+        return ",:[".indexOf(lastVisible) < 0
+                || (oneToALine && lastLine == firstLine && visibleChars > "{'data':[".length());
     }
 
     @Override
     public void close() {
-        // The text is its opener's to close.
+        // Whoever opened the text closes it.
     }
 }

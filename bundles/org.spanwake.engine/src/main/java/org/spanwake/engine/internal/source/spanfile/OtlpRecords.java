@@ -20,7 +20,7 @@ import org.spanwake.engine.internal.model.spans.SpanDetails.Note;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Reference;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Tag;
 
-/** The spans of OTLP/JSON with Tempo's deviations, and those that OpenTelemetry for Python prints to its console. */
+/** Converts spans in OTLP/JSON, including Tempo's variant, and those that OpenTelemetry for Python prints. */
 final class OtlpRecords {
     private static final Pattern UNDERSCORE = Pattern.compile("_(\\w)");
 
@@ -34,23 +34,17 @@ final class OtlpRecords {
         span.kind = Kind.parse(record.text("kind"));
         setTimes(span, record.time("startTimeUnixNano", 1), record.time("endTimeUnixNano", 1));
         span.tags = attributes(record, "attributes");
-        span.logs = record.objects("events").stream()
-                .map(event -> new Note(
-                        event.has("timeUnixNano") ? event.integer("timeUnixNano") : span.start,
-                        event.text("name"),
-                        attributes(event, "attributes")))
-                .toList();
-        setLinks(
-                span,
-                record.objects("links").stream()
-                        .map(link -> new Reference(ids.trace(link.text("traceId")), ids.span(link.text("spanId"))))
-                        .toList());
+        span.logs = record.objects("events", event -> {
+            long time = event.has("timeUnixNano") ? event.integer("timeUnixNano") : span.start;
+            return new Note(time, event.text("name"), attributes(event, "attributes"));
+        });
+        setLinks(span, record.objects("links", link -> ids.reference(link.text("traceId"), link.text("spanId"))));
         JsonRecord status = record.object("status");
         span.error = status.text("code").matches("2|(?i).*error") ? status.text("message") : null;
         return span;
     }
 
-    /** Zero is protobuf's "not set". */
+    /** Checks and sets a span's times. In protobuf, a time of zero means "not set". */
     static void setTimes(FileSpan span, long start, long end) {
         if (start == FileSpan.NO_TIME || start < 0 || (start == 0 && end <= 0)) {
             throw new BadRecordException("it has no start time");
@@ -61,7 +55,7 @@ final class OtlpRecords {
         span.duration = end < start ? FileSpan.NO_TIME : end - start;
     }
 
-    /** A link to the parent itself is how OTLP says that a span only follows it. */
+    /** Sets a span's links. In OTLP, a link to the parent says that the span only follows from it. */
     static void setLinks(FileSpan span, List<Reference> links) {
         Reference parent = new Reference(span.trace, span.parentId);
         span.follows = links.contains(parent);
@@ -74,7 +68,7 @@ final class OtlpRecords {
         return attributes(new JsonRecord(camelCase(resource.node())), "attributes");
     }
 
-    /** Protobuf's JSON may keep the names of the .proto file. */
+    /** Renames all keys to camel case, because protobuf's JSON may keep the snake case of the .proto file. */
     private static JsonNode camelCase(JsonNode value) {
         if (value.isObject()) {
             ObjectNode renamed = Json.MAPPER.createObjectNode();
@@ -90,18 +84,14 @@ final class OtlpRecords {
     }
 
     private static List<Tag> attributes(JsonRecord owner, String key) {
-        return owner.objects(key).stream()
-                .map(attribute -> new Tag(attribute.text("key"), value(attribute.object("value"))))
-                .toList();
+        return owner.objects(key, attribute -> new Tag(attribute.text("key"), value(attribute.object("value"))));
     }
 
     private static Object value(JsonRecord any) {
         if (any.has("intValue")) {
             return any.integer("intValue");
         } else if (any.has("arrayValue")) {
-            return any.object("arrayValue").objects("values").stream()
-                    .map(OtlpRecords::value)
-                    .toList();
+            return any.object("arrayValue").objects("values", OtlpRecords::value);
         } else if (any.has("kvlistValue")) {
             return asMap(attributes(any.object("kvlistValue"), "values"));
         } else if (any.value("doubleValue") instanceof Number number) {
@@ -116,13 +106,14 @@ final class OtlpRecords {
         return map;
     }
 
-    /** Tags that are written as one object's properties. */
+    /** Converts an object's properties to tags. */
     static List<Tag> properties(JsonRecord object) {
         return object.keys().stream()
                 .map(key -> new Tag(key, object.value(key)))
                 .toList();
     }
 
+    /** Converts a span that OpenTelemetry for Python printed to its console. */
     static FileSpan consoleSpan(JsonRecord record, IdParser ids) {
         FileSpan span = ids.span(record.object("context"), "trace_id", "span_id");
         span.parentId = ids.span(record.text("parent_id"));
@@ -132,12 +123,10 @@ final class OtlpRecords {
         span.tags = properties(record.object("attributes"));
         JsonRecord resource = record.object("resource");
         span.setResource(properties(resource.has("attributes") ? resource.object("attributes") : resource));
-        span.logs = record.objects("events").stream()
-                .map(event -> new Note(
-                        Math.max(span.start, isoTime(event, "timestamp")),
-                        event.text("name"),
-                        properties(event.object("attributes"))))
-                .toList();
+        span.logs = record.objects("events", event -> {
+            long time = Math.max(span.start, isoTime(event, "timestamp"));
+            return new Note(time, event.text("name"), properties(event.object("attributes")));
+        });
         JsonRecord status = record.object("status");
         span.error = status.text("status_code").equalsIgnoreCase("error") ? status.text("description") : null;
         return span;

@@ -24,30 +24,26 @@ import org.spanwake.engine.internal.model.spans.SpanDetails.Reference;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Tag;
 import org.spanwake.engine.internal.text.Words;
 
-/** Reads OTLP's protobuf, one ResourceSpans at a time. Messages that were simply concatenated are one message. */
+/** Reads OTLP's protobuf, one ResourceSpans at a time. Concatenated messages read as one message. */
 final class ProtobufSpans {
-    static final int MAX_MESSAGE_MIB = 512;
-
+    private static final int MAX_MESSAGE_MIB = 512;
     private static final int RESOURCE_SPANS_TAG = 0x0A;
 
-    /** Where versions 0.15 to 0.18 of the protocol kept instrumentation_library_spans. */
+    /** The field number of instrumentation_library_spans in versions 0.15 to 0.18 of the protocol. */
     private static final int LIBRARY_SPANS = 1000;
 
     private final CodedInputStream in;
-    private final FileSpanCollector intake;
+    private final FileSpanCollector collector;
     private final IdParser ids = new IdParser();
-    private long before;
+    private long fieldStart;
 
-    private ProtobufSpans(InputStream in, FileSpanCollector intake) {
+    ProtobufSpans(InputStream in, FileSpanCollector collector) {
         this.in = CodedInputStream.newInstance(in);
-        this.intake = intake;
+        this.collector = collector;
     }
 
-    static void read(InputStream in, boolean framed, FileSpanCollector intake) throws IOException {
-        new ProtobufSpans(in, intake).read(framed);
-    }
-
-    private void read(boolean framed) throws IOException {
+    /** Reads the whole stream. If it is {@code framed}, each message comes after its length. */
+    void read(boolean framed) throws IOException {
         try {
             long frameEnd = 0;
             while (!in.isAtEnd()) {
@@ -55,7 +51,7 @@ final class ProtobufSpans {
                     frameEnd = Integer.toUnsignedLong(Integer.reverseBytes(in.readRawLittleEndian32()));
                     frameEnd += position();
                 } else {
-                    field();
+                    readField();
                 }
             }
             if (position() < frameEnd) {
@@ -65,16 +61,16 @@ final class ProtobufSpans {
             if (in.isAtEnd()) {
                 throw new EOFException();
             }
-            intake.broken("byte " + Words.number(before), "it is not OTLP protobuf from here on");
+            collector.noteDamage("byte " + Words.number(fieldStart), "it is not OTLP protobuf from here on");
         }
     }
 
     private long position() {
-        return before + in.getTotalBytesRead();
+        return fieldStart + in.getTotalBytesRead();
     }
 
-    private void field() throws IOException {
-        before = position();
+    private void readField() throws IOException {
+        fieldStart = position();
         in.resetSizeCounter();
         int tag = in.readTag();
         if (tag != RESOURCE_SPANS_TAG) {
@@ -87,11 +83,11 @@ final class ProtobufSpans {
                     + " MiB, which is the limit. Export in smaller batches");
         }
         byte[] message = in.readRawBytes((int) length);
-        String place = "the message at byte " + Words.number(before);
+        String place = "the message at byte " + Words.number(fieldStart);
         try {
             add(ResourceSpans.parseFrom(message), place);
         } catch (InvalidProtocolBufferException e) {
-            intake.skipped(place, "it is no valid ResourceSpans");
+            collector.skipRecord(place, "it is no valid ResourceSpans");
         }
     }
 
@@ -111,9 +107,9 @@ final class ProtobufSpans {
                 try {
                     FileSpan span = span(message);
                     span.setResource(resource);
-                    intake.add(span, ids.takeHashed());
+                    collector.add(span, ids.takeHashed());
                 } catch (BadRecordException e) {
-                    intake.skipped("span " + number + " of " + place, String.valueOf(e.getMessage()));
+                    collector.skipRecord("span " + number + " of " + place, String.valueOf(e.getMessage()));
                 }
             }
         }
@@ -129,11 +125,10 @@ final class ProtobufSpans {
         span.logs = message.getEventsList().stream()
                 .map(event -> new Note(event.getTimeUnixNano(), event.getName(), tags(event.getAttributesList())))
                 .toList();
-        OtlpRecords.setLinks(
-                span,
-                message.getLinksList().stream()
-                        .map(link -> new Reference(ids.trace(hex(link.getTraceId())), ids.span(hex(link.getSpanId()))))
-                        .toList());
+        List<Reference> links = message.getLinksList().stream()
+                .map(link -> ids.reference(hex(link.getTraceId()), hex(link.getSpanId())))
+                .toList();
+        OtlpRecords.setLinks(span, links);
         Status status = message.getStatus();
         span.error = status.getCode() == Status.StatusCode.STATUS_CODE_ERROR ? status.getMessage() : null;
         return span;

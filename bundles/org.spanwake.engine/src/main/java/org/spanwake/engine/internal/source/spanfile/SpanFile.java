@@ -13,11 +13,10 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.IOUtils;
-import org.spanwake.engine.internal.io.ExpansionLimit;
 
 /**
- * A file of spans, whatever its name. Telling one takes a look at its first bytes and no parser, so a recording that
- * has none pays next to nothing.
+ * A file that may hold spans, whatever its name. It is recognised by its first bytes, without a parser, so looking for
+ * span files costs little.
  *
  * @param label how messages name it
  * @param given whether the user named it; one that was only found in a folder may turn out to be something else
@@ -25,7 +24,7 @@ import org.spanwake.engine.internal.io.ExpansionLimit;
 public record SpanFile(Path path, String label, boolean given) {
     public static final String FORMATS = "Jaeger JSON, OTLP (JSON, JSON lines or protobuf) or Zipkin JSON";
 
-    private static final int HEAD = 1 << 16;
+    private static final int HEAD_BYTES = 1 << 16;
 
     /** How the bytes are to be read. */
     public enum Encoding {
@@ -45,7 +44,7 @@ public record SpanFile(Path path, String label, boolean given) {
         }
     }
 
-    /** Its bytes, unpacked. The stream supports marks. */
+    /** Opens the file, and unpacks it if it is gzipped. The stream supports {@code mark}. */
     public InputStream open() throws IOException {
         InputStream file = Files.newInputStream(path);
         try {
@@ -54,25 +53,24 @@ public record SpanFile(Path path, String label, boolean given) {
             byte[] magic = in.readNBytes(2);
             in.unread(magic);
             return new BufferedInputStream(
-                    startsWith(magic, 0, 0x1F, 0x8B) ? new ExpansionLimit(new GZIPInputStream(in, HEAD), packed) : in,
-                    HEAD);
+                    startsWith(magic, 0, 0x1F, 0x8B)
+                            ? new ExpansionLimit(new GZIPInputStream(in, HEAD_BYTES), packed)
+                            : in,
+                    HEAD_BYTES);
         } catch (IOException e) {
             file.close();
             throw e;
         }
     }
 
-    /** The next bytes of a stream, which is left where it was. A fault is left for its reader to meet. */
+    /** Peeks at the next bytes of a stream. If it fails after some bytes, the failure is left for the next read. */
     public static byte[] head(InputStream in) throws IOException {
-        byte[] head = new byte[HEAD];
+        byte[] head = new byte[HEAD_BYTES];
         int length = 0;
-        in.mark(HEAD + 1);
+        in.mark(HEAD_BYTES + 1);
         try {
-            for (int read = 0; read >= 0 && length < HEAD; read = in.read(head, length, HEAD - length)) {
+            for (int read = in.read(head); read > 0; read = in.read(head, length, HEAD_BYTES - length)) {
                 length += read;
-                if (length == HEAD) {
-                    break;
-                }
             }
         } catch (IOException e) {
             if (length == 0) {
@@ -110,7 +108,10 @@ public record SpanFile(Path path, String label, boolean given) {
         return isProtobuf(head, 4) && head[0] < 9 ? Encoding.FRAMED_PROTOBUF : Encoding.TEXT;
     }
 
-    /** The tag of resource_spans is also a line feed, but no text holds the tag of a second field, 0x12. */
+    /**
+     * Whether OTLP protobuf starts at an offset. Its first byte, the tag of resource_spans, is also a line feed. So
+     * this also looks for 0x12, the tag of a second field, which no text contains.
+     */
     private static boolean isProtobuf(byte[] head, int from) {
         int last = from + 1;
         while (last < head.length && head[last] < 0) {
@@ -130,7 +131,7 @@ public record SpanFile(Path path, String label, boolean given) {
         return true;
     }
 
-    /** Whether it is worth parsing. A pipe can be read only once, so it is taken on trust. */
+    /** Whether the file is worth parsing. A pipe can be read only once, so it is accepted if the user named it. */
     public boolean seemsToHoldSpans() throws IOException {
         if (!Files.isRegularFile(path)) {
             return given;
@@ -139,7 +140,7 @@ public record SpanFile(Path path, String label, boolean given) {
         try (InputStream in = open()) {
             head = head(in);
         } catch (IOException e) {
-            // The reader says what is wrong with a file that was asked for.
+            // If the user named the file, reading it later reports what is wrong.
             return given;
         }
         Encoding encoding = encoding(head);
@@ -148,17 +149,17 @@ public record SpanFile(Path path, String label, boolean given) {
         }
         String text = headText(head).strip();
         boolean json = text.startsWith("{") || text.startsWith("[");
-        boolean keys = has(text, "resourceSpans")
-                || has(text, "resource_spans")
-                || (has(text, "batches") && has(text, "resource"))
-                || (has(text, "spanID") && has(text, "operationName"))
-                || (has(text, "processes") && has(text, "serviceName"))
-                || (has(text, "traceId") && has(text, "id"))
-                || (has(text, "context") && has(text, "span_id") && has(text, "start_time"));
-        return given ? json || keys : json && keys;
+        boolean hasSpanKeys = hasKey(text, "resourceSpans")
+                || hasKey(text, "resource_spans")
+                || (hasKey(text, "batches") && hasKey(text, "resource"))
+                || (hasKey(text, "spanID") && hasKey(text, "operationName"))
+                || (hasKey(text, "processes") && hasKey(text, "serviceName"))
+                || (hasKey(text, "traceId") && hasKey(text, "id"))
+                || (hasKey(text, "context") && hasKey(text, "span_id") && hasKey(text, "start_time"));
+        return given ? json || hasSpanKeys : json && hasSpanKeys;
     }
 
-    private static boolean has(String text, String key) {
+    private static boolean hasKey(String text, String key) {
         return text.contains('"' + key + '"');
     }
 }

@@ -11,23 +11,23 @@ import org.spanwake.engine.internal.model.spans.FileSpan;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.model.spans.TraceId;
 
-/** Reads span files and a server, and joins what they hold to a recording's spans. */
+/** Gathers the spans of span files and of a Jaeger server, and groups them into traces. */
 public final class SpanSources {
     private final Counters counters;
-    private final FileSpanCollector intake;
+    private final FileSpanCollector collector;
     private final List<String> names = new ArrayList<>();
 
     private SpanSources(Counters counters) {
         this.counters = counters;
-        this.intake = new FileSpanCollector(counters);
+        this.collector = new FileSpanCollector(counters);
     }
 
-    /** Comes before the recording is read, so that a wrong file is refused at once. */
+    /** Reads the files. Call it before reading the recording, so that a wrong file is refused at once. */
     public static SpanSources read(List<SpanFile> files, Counters counters, Progress progress) throws IOException {
         SpanSources sources = new SpanSources(counters);
         LongConsumer done = progress.counting("Reading span files", files.size());
         for (SpanFile file : files) {
-            if (sources.intake.read(file)) {
+            if (sources.collector.read(file)) {
                 sources.names.add(file.label());
             }
             done.accept(1);
@@ -38,7 +38,7 @@ public final class SpanSources {
     /** Adds the server's copies of the traces that sync events name. */
     public void fetch(JaegerServer server, Spans spans, Progress progress) throws IOException {
         List<TraceId> traces = JaegerServer.tracesOf(spans);
-        int found = server.fetch(traces, (trace, json) -> intake.read(server + ", trace " + trace, json), progress);
+        int found = server.fetch(traces, (trace, json) -> collector.read(server + ", trace " + trace, json), progress);
         counters.raise(Counter.TRACES_NOT_ON_SERVER, traces.size() - found);
         names.add(server.toString());
     }
@@ -48,8 +48,8 @@ public final class SpanSources {
         return List.copyOf(names);
     }
 
-    /** The spans of each trace that they hold. */
+    /** The spans that were read, in a list for each trace. */
     public List<List<FileSpan>> traces() {
-        return TraceAssembler.of(intake.since(0), counters);
+        return TraceAssembler.of(collector.since(0), counters);
     }
 }

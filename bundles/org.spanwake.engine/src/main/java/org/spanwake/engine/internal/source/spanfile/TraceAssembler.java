@@ -3,7 +3,6 @@ package org.spanwake.engine.internal.source.spanfile;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -19,21 +18,22 @@ import org.spanwake.engine.internal.model.spans.SpanDetails.Kind;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Note;
 import org.spanwake.engine.internal.model.spans.TraceId;
 
-/** Makes traces of records: merges the pieces of each span, and finds its parent where several spans have one id. */
+/** Groups the records of span files into traces. It merges records of the same span, and finds each span's parent. */
 final class TraceAssembler {
     private TraceAssembler() {}
 
-    /** The spans of each trace, all with its longest id. */
+    /** Returns the spans of each trace. A 64-bit trace id is widened to the 128-bit id that ends in it, if one does. */
     static List<List<FileSpan>> of(List<FileSpan> records, Counters counters) {
-        Map<Long, Long> highs = new HashMap<>();
+        Map<Long, Long> upperHalves = new HashMap<>();
         records.stream()
                 .filter(span -> span.trace.high() != 0)
-                .forEach(span -> highs.merge(span.trace.low(), span.trace.high(), (a, b) -> a.equals(b) ? a : 0L));
+                .forEach(
+                        span -> upperHalves.merge(span.trace.low(), span.trace.high(), (a, b) -> a.equals(b) ? a : 0L));
         Map<TraceId, List<FileSpan>> traces = new LinkedHashMap<>();
         for (FileSpan span : records) {
-            if (span.trace.high() == 0 && highs.containsKey(span.trace.low())) {
+            if (span.trace.high() == 0 && upperHalves.containsKey(span.trace.low())) {
                 // A service that knows only 64-bit ids passes on the lower half.
-                span.trace = new TraceId(highs.get(span.trace.low()), span.trace.low());
+                span.trace = new TraceId(upperHalves.get(span.trace.low()), span.trace.low());
             }
             traces.computeIfAbsent(span.trace, trace -> new ArrayList<>()).add(span);
         }
@@ -45,49 +45,48 @@ final class TraceAssembler {
 
     private static List<FileSpan> assemble(List<FileSpan> records, Counters counters) {
         Map<Long, List<FileSpan>> byId = new LinkedHashMap<>();
-        // Pieces without a time come last, when all the spans that they could belong to are known.
+        // Records without a time come last, when all the spans that they could belong to are known.
         records.sort(Comparator.comparing(record -> record.start == FileSpan.NO_TIME));
         for (FileSpan record : records) {
-            List<FileSpan> namesakes = byId.computeIfAbsent(record.id, id -> new ArrayList<>(1));
+            List<FileSpan> withSameId = byId.computeIfAbsent(record.id, id -> new ArrayList<>(1));
             Optional<FileSpan> same =
-                    namesakes.stream().filter(record::isSameSpanAs).findFirst();
+                    withSameId.stream().filter(record::isSameSpanAs).findFirst();
             if (same.isPresent()) {
                 same.get().absorb(record);
                 counters.raise(Counter.MERGED_SPAN_RECORDS);
             } else {
-                namesakes.add(record);
+                withSameId.add(record);
             }
         }
-        byId.values().forEach(namesakes -> namesakes.sort(Comparator.comparing(TraceAssembler::isReceiver)));
+        byId.values().forEach(withSameId -> withSameId.sort(Comparator.comparing(TraceAssembler::isReceiver)));
         List<FileSpan> spans = byId.values().stream().flatMap(List::stream).toList();
         for (FileSpan span : spans) {
             FileSpan sender = requireNonNull(byId.get(span.id)).get(0);
             span.parent = span != sender && isReceiver(span)
                     ? sender
                     : parentAmong(span, byId.getOrDefault(span.parentId == span.id ? 0 : span.parentId, List.of()));
-            dateByLogs(span);
+            takeTimesFromLogs(span);
         }
-        return dated(spans, counters);
+        return fillMissingStarts(spans, counters);
     }
 
     private static boolean isReceiver(FileSpan span) {
         return span.shared || span.kind == Kind.SERVER || span.kind == Kind.CONSUMER;
     }
 
-    /** The children of a shared id are the receiver's, unless only the sender is of their service. */
+    /**
+     * Chooses a parent among spans with the same id: the receiver, unless only the sender is in the child's service.
+     */
     private static @Nullable FileSpan parentAmong(FileSpan child, List<FileSpan> candidates) {
-        return candidates.size() < 2
-                ? candidates.stream().findFirst().orElse(null)
-                : Collections.max(
-                        candidates,
-                        Comparator.comparing(child::sharesClockWith)
-                                .thenComparing(candidate -> candidate.service.equals(child.service))
-                                .thenComparing(TraceAssembler::isReceiver)
-                                .thenComparing(candidate -> candidate.start <= child.start)
-                                .thenComparing(candidate -> candidate.start));
+        Comparator<FileSpan> likelihood = Comparator.comparing(child::sharesClockWith)
+                .thenComparing(candidate -> candidate.service.equals(child.service))
+                .thenComparing(TraceAssembler::isReceiver)
+                .thenComparing(candidate -> candidate.start <= child.start)
+                .thenComparing(candidate -> candidate.start);
+        return candidates.stream().max(likelihood).orElse(null);
     }
 
-    private static void dateByLogs(FileSpan span) {
+    private static void takeTimesFromLogs(FileSpan span) {
         if (span.start == FileSpan.NO_TIME && !span.logs.isEmpty()) {
             span.start = span.logs.stream().mapToLong(Note::time).min().orElseThrow();
             span.undated = true;
@@ -99,8 +98,8 @@ final class TraceAssembler {
         }
     }
 
-    /** Zipkin requires no time of a span. One without is put at its parent's start, or at its trace's. */
-    private static List<FileSpan> dated(List<FileSpan> spans, Counters counters) {
+    /** Gives a span with no start, which Zipkin allows, its parent's or its trace's. Drops a trace with no times. */
+    private static List<FileSpan> fillMissingStarts(List<FileSpan> spans, Counters counters) {
         OptionalLong earliest = spans.stream()
                 .mapToLong(span -> span.start)
                 .filter(start -> start != FileSpan.NO_TIME)

@@ -11,16 +11,16 @@ import org.spanwake.engine.internal.model.spans.SpanDetails.Kind;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Note;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Tag;
 
-/** The spans of Zipkin's API, versions 1 and 2. Times are microseconds. */
+/** Converts spans in versions 1 and 2 of Zipkin's JSON. Times are microseconds. */
 final class ZipkinRecords {
     /** One end of a call in version 1: the annotations that open and close it, and the key of its peer's address. */
-    private record Side(Kind kind, String opens, String closes, String peer) {}
+    private record CallEnd(Kind kind, String opens, String closes, String peer) {}
 
-    private static final List<Side> SIDES = List.of(
-            new Side(Kind.CLIENT, "cs", "cr", "sa"),
-            new Side(Kind.SERVER, "sr", "ss", "ca"),
-            new Side(Kind.PRODUCER, "ms", "", "ma"),
-            new Side(Kind.CONSUMER, "mr", "", "ma"));
+    private static final List<CallEnd> CALL_ENDS = List.of(
+            new CallEnd(Kind.CLIENT, "cs", "cr", "sa"),
+            new CallEnd(Kind.SERVER, "sr", "ss", "ca"),
+            new CallEnd(Kind.PRODUCER, "ms", "", "ma"),
+            new CallEnd(Kind.CONSUMER, "mr", "", "ma"));
 
     private ZipkinRecords() {}
 
@@ -29,7 +29,7 @@ final class ZipkinRecords {
         if (record.has("binaryAnnotations") || annotations.stream().anyMatch(note -> note.has("endpoint"))) {
             return version1(record, annotations, ids);
         }
-        FileSpan span = whole(record, ids);
+        FileSpan span = commonFields(record, ids);
         span.kind = Kind.parse(record.text("kind"));
         span.shared = record.text("shared").equals("true");
         setEndpoint(span, record.object("localEndpoint"));
@@ -40,7 +40,7 @@ final class ZipkinRecords {
         return List.of(span);
     }
 
-    private static FileSpan whole(JsonRecord record, IdParser ids) {
+    private static FileSpan commonFields(JsonRecord record, IdParser ids) {
         FileSpan span = ids.span(record, "traceId", "id");
         span.mayShare = true;
         span.parentId = ids.span(record.text("parentId"));
@@ -50,17 +50,17 @@ final class ZipkinRecords {
         return span;
     }
 
-    /** A record holds one end of a call, both ends, or a local span. */
+    /** Converts a record of version 1, which holds one end of a call, both ends, or a local span. */
     private static List<FileSpan> version1(JsonRecord record, List<JsonRecord> annotations, IdParser ids) {
         List<JsonRecord> rest = new ArrayList<>(annotations);
         List<FileSpan> spans = new ArrayList<>();
-        for (Side side : SIDES) {
-            JsonRecord opens = take(rest, side.opens());
-            JsonRecord closes = take(rest, side.closes());
+        for (CallEnd end : CALL_ENDS) {
+            JsonRecord opens = removeAnnotation(rest, end.opens());
+            JsonRecord closes = removeAnnotation(rest, end.closes());
             if (opens.has("value") || closes.has("value")) {
-                FileSpan span = whole(record, ids);
-                span.kind = side.kind();
-                span.shared = side.kind() == Kind.SERVER && (!spans.isEmpty() || !record.has("timestamp"));
+                FileSpan span = commonFields(record, ids);
+                span.kind = end.kind();
+                span.shared = end.kind() == Kind.SERVER && (!spans.isEmpty() || !record.has("timestamp"));
                 setEndpoint(span, (opens.has("endpoint") ? opens : closes).object("endpoint"));
                 setTimes(span, opens, closes, spans.isEmpty());
                 spans.add(span);
@@ -68,25 +68,25 @@ final class ZipkinRecords {
         }
         List<JsonRecord> binary = record.objects("binaryAnnotations");
         if (spans.isEmpty()) {
-            spans.add(whole(record, ids));
+            spans.add(commonFields(record, ids));
             Stream.concat(binary.stream().filter(tag -> !isAddress(tag)), rest.stream())
                     .filter(item -> item.has("endpoint"))
                     .findFirst()
                     .ifPresent(item -> setEndpoint(spans.get(0), item.object("endpoint")));
         }
         for (FileSpan span : spans) {
-            span.logs = Stream.concat(
-                            span.logs.stream(),
-                            rest.stream()
-                                    .filter(note -> ownerOf(note, spans) == span)
-                                    .map(ZipkinRecords::note))
-                    .toList();
+            Stream<Note> own =
+                    rest.stream().filter(note -> ownerOf(note, spans) == span).map(ZipkinRecords::note);
+            span.logs = Stream.concat(span.logs.stream(), own).toList();
             setBinaryAnnotations(span, binary, spans);
         }
         return spans;
     }
 
-    /** The record's own times are those of its first side. A close without its opening is kept for another piece. */
+    /**
+     * Sets the times of one end of a call. The record's own times belong to its first end. A closing annotation that
+     * has no start to go with it is kept as a log, because another record of the span may have the start.
+     */
     private static void setTimes(FileSpan span, JsonRecord opens, JsonRecord closes, boolean first) {
         if (!first) {
             span.start = FileSpan.NO_TIME;
@@ -105,22 +105,22 @@ final class ZipkinRecords {
 
     /** Whether an annotation ends a span of some kind. */
     static boolean closes(Note note, Kind kind) {
-        return SIDES.stream()
-                .anyMatch(s ->
-                        s.kind() == kind && !s.closes().isEmpty() && s.closes().equals(note.name()));
+        return !note.name().isEmpty()
+                && CALL_ENDS.stream()
+                        .anyMatch(end -> end.kind() == kind && end.closes().equals(note.name()));
     }
 
-    private static void setBinaryAnnotations(FileSpan span, List<JsonRecord> binary, List<FileSpan> sides) {
+    private static void setBinaryAnnotations(FileSpan span, List<JsonRecord> binary, List<FileSpan> ends) {
         List<Tag> tags = new ArrayList<>();
         for (JsonRecord tag : binary) {
             String key = tag.text("key");
             if (!isAddress(tag)) {
-                if (ownerOf(tag, sides) == span
+                if (ownerOf(tag, ends) == span
                         && !(key.equals("lc") && tag.text("value").isEmpty())) {
                     tags.add(new Tag(key, tag.value("value")));
                 }
-            } else if (SIDES.stream()
-                    .anyMatch(side -> side.kind() == span.kind && side.peer().equals(key))) {
+            } else if (CALL_ENDS.stream()
+                    .anyMatch(end -> end.kind() == span.kind && end.peer().equals(key))) {
                 tags.removeIf(known -> known.key().startsWith("peer."));
                 addPeer(tags, tag.object("endpoint"));
             }
@@ -132,15 +132,16 @@ final class ZipkinRecords {
         return tag.text("key").matches("[csm]a") && tag.text("value").matches("true|1");
     }
 
-    private static FileSpan ownerOf(JsonRecord item, List<FileSpan> sides) {
+    /** The end of a call that an annotation belongs to: the one in the same service, or else the first. */
+    private static FileSpan ownerOf(JsonRecord item, List<FileSpan> ends) {
         String service = item.object("endpoint").text("serviceName");
-        return sides.stream()
-                .filter(side -> side.service.equals(service))
+        return ends.stream()
+                .filter(end -> end.service.equals(service))
                 .findFirst()
-                .orElse(sides.get(0));
+                .orElse(ends.get(0));
     }
 
-    private static JsonRecord take(List<JsonRecord> annotations, String value) {
+    private static JsonRecord removeAnnotation(List<JsonRecord> annotations, String value) {
         for (int i = 0; i < annotations.size() && !value.isEmpty(); i++) {
             if (annotations.get(i).text("value").equals(value)) {
                 return annotations.remove(i);

@@ -23,25 +23,26 @@ import org.spanwake.engine.internal.source.TraceSource;
 
 /** Builds a host's {@link KernelHistory}, by handing each kernel event to the tracker that it concerns. */
 public final class KernelTracker implements KernelSink {
-    /** In the order of the kernel's numbers for them, and then a name for any other. */
+    /** The names of softirqs, indexed by the kernel's number. The last is for any other number. */
     private static final List<String> SOFTIRQS =
             List.of("HI", "TIMER", "NET_TX", "NET_RX", "BLOCK", "IRQ_POLL", "TASKLET", "SCHED", "HRTIMER", "RCU", "?");
 
     private final TrackedHost host;
-    private final ThreadLifetimes threads = new ThreadLifetimes();
+    private final ThreadLifetimes threads;
     private final SchedulerTracker scheduler;
     private final ThreadCallTracker calls;
     private final int timerName;
     private final int[] softirqNames;
     private final IntIntHashMap irqNames = new IntIntHashMap();
 
-    // Those of the current event.
+    // The time and CPU of the current event.
     private long time;
     private TrackedCpu cpu = new TrackedCpu(0);
 
     private KernelTracker(Set<Capability> capabilities) {
         host = new TrackedHost(capabilities);
-        scheduler = new SchedulerTracker(host, threads);
+        threads = host.threads;
+        scheduler = new SchedulerTracker(host);
         calls = new ThreadCallTracker(host);
         timerName = host.names.id("timer");
         softirqNames = SOFTIRQS.stream()
@@ -51,14 +52,14 @@ public final class KernelTracker implements KernelSink {
 
     public static KernelHistory read(TraceSource source, TraceSource.Pass pass) throws IOException {
         KernelTracker tracker = track(source, pass, new int[0]);
-        // Only the events of other CPUs show that a CPU's are missing. All that was concluded without them is in doubt.
+        // A CPU with no file shows only in the events of other CPUs. Then read again, with its events marked as lost.
         int[] missing = tracker.scheduler
                 .busyCpus()
                 .filter(busy -> !source.hasCpu(busy))
                 .toArray();
         tracker = missing.length == 0 ? tracker : track(source, pass, missing);
         pass.counters().addAll(tracker.host.counters);
-        return tracker.host.finish(tracker.threads.finish());
+        return tracker.host.finish();
     }
 
     private static KernelTracker track(TraceSource source, TraceSource.Pass pass, int[] missingCpus)
@@ -66,10 +67,8 @@ public final class KernelTracker implements KernelSink {
         KernelTracker tracker = new KernelTracker(source.capabilities());
         Counters counters = tracker.host.counters;
         for (int missing : missingCpus) {
-            counters.raise(
-                    Counter.MISSING_STREAMS,
-                    source.folders().get(0).path() + ": threads ran on CPU " + missing
-                            + ", but no file has its events");
+            String problem = ": threads ran on CPU " + missing + ", but no file has its events";
+            counters.raise(Counter.MISSING_STREAMS, source.folders().get(0).path() + problem);
             tracker.gap(missing, Long.MIN_VALUE + 1, Long.MAX_VALUE, UnknownReason.LOST_EVENTS);
         }
         source.readKernel(tracker, new TraceSource.Pass(pass.clock(), pass.progress(), counters));
@@ -84,10 +83,10 @@ public final class KernelTracker implements KernelSink {
 
     @Override
     public boolean advance(long newTime, int newCpu) {
-        scheduler.traced(newTime);
+        scheduler.noteEvent(newTime);
         time = newTime;
         cpu = host.cpu(newCpu);
-        return time >= cpu.soundFrom;
+        return time >= cpu.completeFrom;
     }
 
     @Override
@@ -118,7 +117,7 @@ public final class KernelTracker implements KernelSink {
 
     @Override
     public void forked(int parentTid, int parentPid, int tid, int pid) {
-        scheduler.created(time, threads.fork(time, parentTid, parentPid, tid, pid));
+        threads.fork(time, parentTid, parentPid, tid, pid);
     }
 
     @Override
@@ -137,7 +136,7 @@ public final class KernelTracker implements KernelSink {
     @Override
     public void threadListed(int tid, int pid, String name) {
         host.hasStateDump = true;
-        threads.join(threads.get(tid), pid);
+        threads.setPid(threads.get(tid), pid);
         threads.get(tid).name = name;
     }
 
@@ -160,7 +159,7 @@ public final class KernelTracker implements KernelSink {
         if (!irqNames.containsKey(key)) {
             irqNames.put(key, host.names.id("irq " + irq + " " + name));
         }
-        scheduler.interruptEntered(time, cpu, Interrupt.IRQ, irqNames.get(key), Activity.UNKNOWN);
+        cpu.enterInterrupt(time, Interrupt.IRQ, irqNames.get(key), Activity.UNKNOWN);
     }
 
     @Override
@@ -173,25 +172,25 @@ public final class KernelTracker implements KernelSink {
                     case "BLOCK", "IRQ_POLL" -> Activity.WOKEN_BY_DISK;
                     default -> Activity.UNKNOWN;
                 };
-        scheduler.interruptEntered(time, cpu, Interrupt.SOFTIRQ, softirqNames[known], meaning);
+        cpu.enterInterrupt(time, Interrupt.SOFTIRQ, softirqNames[known], meaning);
     }
 
     @Override
     public void vectorEntered(String name, boolean isTimer) {
         Activity meaning = isTimer ? Activity.WOKEN_BY_TIMER : Activity.UNKNOWN;
-        scheduler.interruptEntered(time, cpu, Interrupt.VECTOR, host.names.id(name), meaning);
+        cpu.enterInterrupt(time, Interrupt.VECTOR, host.names.id(name), meaning);
     }
 
     @Override
     public void timerEntered(long callback) {
-        scheduler.interruptEntered(time, cpu, Interrupt.HRTIMER, timerName, Activity.WOKEN_BY_TIMER);
+        cpu.enterInterrupt(time, Interrupt.HRTIMER, timerName, Activity.WOKEN_BY_TIMER);
         cpu.timerFunction = callback;
         cpu.top().timerCallback = host.evidence.timers().number(callback);
     }
 
     @Override
     public void timerLeft(long timerAddress) {
-        TrackedCpu.Frame left = scheduler.interruptLeft(time, cpu, Interrupt.HRTIMER);
+        TrackedCpu.Frame left = cpu.leaveInterrupt(time, Interrupt.HRTIMER);
         if (left != null) {
             host.evidence.timers().fired(left.entered, timerAddress, cpu.timerFunction, left.woke);
         }
@@ -199,12 +198,12 @@ public final class KernelTracker implements KernelSink {
 
     @Override
     public void interruptLeft(Interrupt kind) {
-        scheduler.interruptLeft(time, cpu, kind);
+        cpu.leaveInterrupt(time, kind);
     }
 
     @Override
     public void blockIssued(int device, long sector, int sectors) {
-        TrackedThread issuer = cpu.actor();
+        TrackedThread issuer = cpu.actingThread();
         host.blockRequests.issue(time, device, sector, sectors, issuer == null ? -1 : issuer.index);
     }
 
@@ -216,7 +215,7 @@ public final class KernelTracker implements KernelSink {
 
     @Override
     public void packetSent(PacketHeader header) {
-        TrackedThread sender = cpu.actor();
+        TrackedThread sender = cpu.actingThread();
         Packets packets = host.evidence.packets();
         if (sender != null) {
             packets.send(time, header, sender.index);

@@ -5,9 +5,7 @@ import org.spanwake.engine.internal.model.kernel.Activity;
 import org.spanwake.engine.internal.model.kernel.MemoryStall;
 import org.spanwake.engine.internal.store.Timeline;
 
-/**
- * When one thread was in a {@link MemoryStall}. A stall counts once it has ended, and the outermost of several counts.
- */
+/** Records when one thread was in a {@link MemoryStall}. Only stalls that end count, and only the outermost. */
 final class MemoryStallTracker {
     private static final int NONE = -1;
 
@@ -30,7 +28,7 @@ final class MemoryStallTracker {
 
     void end(long time, MemoryStall kind) {
         // A fault that finds its page in memory does not wait, and is a minor one.
-        if (open == kind && (kind != MemoryStall.MAJOR_FAULT || lastSleep(openedAt) >= 0)) {
+        if (open == kind && (kind != MemoryStall.MAJOR_FAULT || hasSleptSince(openedAt))) {
             add(openedAt, time, kind);
         }
         cgroupReclaimEnded = kind == MemoryStall.CGROUP_RECLAIM ? time : cgroupReclaimEnded;
@@ -38,8 +36,9 @@ final class MemoryStallTracker {
     }
 
     /**
-     * Notes the end of the thread's sleep. When reclaim does not bring a cgroup under memory.high,
-     * mem_cgroup_handle_over_high goes straight into an uninterruptible sleep that only its timer ends.
+     * Checks whether the sleep that just ended was a penalty for exceeding memory.high. When reclaim does not bring a
+     * cgroup under that limit, mem_cgroup_handle_over_high goes straight into an uninterruptible sleep that only its
+     * timer ends.
      */
     void woken(long time) {
         int sleep = thread.states.last();
@@ -52,19 +51,19 @@ final class MemoryStallTracker {
         cgroupReclaimEnded = Long.MIN_VALUE;
     }
 
-    /** After lost events, it is not known whether the open stall has ended. */
+    /** Drops the open stall after lost events, because its end may have been among them. */
     void forget() {
         open = null;
         cgroupReclaimEnded = Long.MIN_VALUE;
     }
 
-    private int lastSleep(long since) {
+    private boolean hasSleptSince(long since) {
         for (int entry = thread.states.last(); thread.states.start(entry) >= since; entry--) {
             if (!thread.activity(entry).isAwake()) {
-                return entry;
+                return true;
             }
         }
-        return -1;
+        return false;
     }
 
     private void add(long from, long to, MemoryStall kind) {

@@ -3,6 +3,7 @@ package org.spanwake.engine.internal.track.kernel;
 import static java.util.Objects.requireNonNullElseGet;
 
 import org.spanwake.engine.internal.model.Capability;
+import org.spanwake.engine.internal.model.kernel.FutexCalls;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.model.kernel.PacketHeader;
@@ -15,11 +16,9 @@ import org.spanwake.engine.internal.source.SyscallEvent;
 import org.spanwake.engine.internal.track.syscalls.DescriptorTable;
 import org.spanwake.engine.internal.track.syscalls.DescriptorTracker;
 
-/**
- * Notes in each thread's timeline which system call it is in and on which file, and keeps futex calls and socket reads.
- */
+/** Records which system call each thread is in and on which file, and collects futex calls and socket reads. */
 final class ThreadCallTracker {
-    // The places of the parameters of futex(2).
+    // The indexes of the parameters of futex(2).
     private static final int ADDRESS = 0;
     private static final int OPERATION = 1;
     private static final int VALUE = 2;
@@ -35,15 +34,11 @@ final class ThreadCallTracker {
     void entered(TrackedThread thread, SyscallEvent event) {
         SyscallSignature signature = event.signature;
         if (signature.effect == SyscallEffect.FUTEX) {
-            int futexCall = host.evidence
-                    .futexCalls()
-                    .add(
-                            event.time,
-                            thread.index,
-                            event.number(ADDRESS),
-                            (int) event.number(OPERATION),
-                            (int) event.number(VALUE),
-                            event.number(TIMEOUT) != 0);
+            int operation = (int) event.number(OPERATION);
+            int value = (int) event.number(VALUE);
+            boolean timed = event.number(TIMEOUT) != 0;
+            FutexCalls futexCalls = host.evidence.futexCalls();
+            int futexCall = futexCalls.add(event.time, thread.index, event.number(ADDRESS), operation, value, timed);
             thread.calls.put(event.time, KernelHistory.FUTEX, futexCall);
             return;
         }
@@ -57,10 +52,8 @@ final class ThreadCallTracker {
         if (file == null && call.open != null && call.open.kind == OpenFile.Kind.FILE) {
             file = call.open.openedAs;
         }
-        thread.calls.put(
-                event.time,
-                host.names.id(signature.byNumber ? "unknown" : signature.name),
-                file == null ? -1 : host.names.id(file));
+        int name = host.names.id(signature.byNumber ? "unknown" : signature.name);
+        thread.calls.put(event.time, name, file == null ? -1 : host.names.id(file));
     }
 
     void left(TrackedThread thread, SyscallEvent event) {
@@ -73,12 +66,10 @@ final class ThreadCallTracker {
             DescriptorTable table = thread.process().descriptors;
             descriptors.left(call, event, table);
             boolean mayBeSocket = thread.descriptor >= 0 && thread.calls.second(thread.calls.last()) < 0;
-            if (call.signature.effect == SyscallEffect.READS
-                    && call.result > 0
-                    && mayBeSocket
-                    && host.capabilities.contains(Capability.PACKETS)) {
-                host.evidence.socketReads().add(event.time, thread.index, table.socket(thread.descriptor), (int)
-                        call.result);
+            boolean readData = call.signature.effect == SyscallEffect.READS && call.result > 0;
+            if (readData && mayBeSocket && host.capabilities.contains(Capability.PACKETS)) {
+                Socket socket = table.socket(thread.descriptor);
+                host.evidence.socketReads().add(event.time, thread.index, socket, (int) call.result);
             }
         }
         thread.descriptor = -1;
@@ -87,7 +78,7 @@ final class ThreadCallTracker {
         thread.calls.put(event.time, KernelThread.NO_CALL, -1);
     }
 
-    /** A packet with data that is sent during a call shows that the call's descriptor is a socket, and which. */
+    /** Ties a descriptor to a connection. Data that is sent during a call shows which socket the call is using. */
     void packetSent(TrackedThread thread, PacketHeader header) {
         if (thread.descriptor >= 0 && header.payload > 0) {
             Socket socket = thread.process().descriptors.socket(thread.descriptor);

@@ -10,13 +10,13 @@ import org.spanwake.engine.internal.model.kernel.Activity;
 import org.spanwake.engine.internal.model.kernel.KernelProcess;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
 
-/** The lifetimes of a host's threads: creation, names, processes and pid namespaces. */
+/** Follows the creation of a host's threads, and which process each belongs to. */
 final class ThreadLifetimes {
     final List<TrackedThread> all = new ArrayList<>();
     private final IntObjectHashMap<TrackedThread> living = new IntObjectHashMap<>();
     private final IntObjectHashMap<TrackedProcess> processes = new IntObjectHashMap<>();
 
-    /** The thread that has a tid now. One that appears after that tid's exit is a new thread. */
+    /** Returns the thread that has a tid now. If there is none, or it has exited, a new thread is made. */
     TrackedThread get(int tid) {
         TrackedThread thread = living.get(tid);
         if (thread != null && thread.phase != TrackedThread.Phase.DEAD) {
@@ -24,7 +24,6 @@ final class ThreadLifetimes {
         }
         TrackedThread fresh = create(tid);
         fresh.born = thread == null ? Long.MIN_VALUE : thread.died;
-
         return fresh;
     }
 
@@ -35,10 +34,10 @@ final class ThreadLifetimes {
         return thread;
     }
 
-    /** A pid is {@link KernelProcess#UNKNOWN_PID} where the tracer is too old to give it. */
-    TrackedThread fork(long time, int parentTid, int parentPid, int tid, int pid) {
+    /** Creates a child thread. A pid is {@link KernelProcess#UNKNOWN_PID} where the tracer is too old to give it. */
+    void fork(long time, int parentTid, int parentPid, int tid, int pid) {
         TrackedThread parent = get(parentTid);
-        join(parent, parentPid);
+        setPid(parent, parentPid);
         TrackedThread previous = living.get(tid);
         if (previous != null) {
             previous.died = Math.min(previous.died, time);
@@ -49,15 +48,16 @@ final class ThreadLifetimes {
         if (pid == tid) {
             processes.remove(pid);
         }
-        join(child, pid);
+        setPid(child, pid);
         if (child.process() != parent.process()) {
             child.process().descriptors = parent.process().descriptors.copy();
         }
         child.resolve(Activity.UNBORN, parent.index, 0);
-        return child;
+        // The child waits for its parent until sched_wakeup_new. If that is not recorded, the fork's time is used.
+        child.enter(time, Activity.UNBORN, child.states.first(0), 0);
     }
 
-    /** A thread that is not the main one takes the main one's tid when it executes a program. */
+    /** Handles an exec, in which a thread other than the main one takes over the main one's tid. */
     void exec(int tid, int oldTid) {
         if (tid != oldTid) {
             TrackedThread thread = get(oldTid);
@@ -67,7 +67,7 @@ final class ThreadLifetimes {
         }
     }
 
-    void join(TrackedThread thread, int pid) {
+    void setPid(TrackedThread thread, int pid) {
         if (pid == KernelProcess.UNKNOWN_PID || thread.process().pid == pid) {
             return;
         }
@@ -88,7 +88,7 @@ final class ThreadLifetimes {
         return processes.get(pid);
     }
 
-    /** Notes that two threads share memory. */
+    /** Merges the processes of two threads that share memory, if the pid of either is not known. */
     static void sameProcess(TrackedThread a, TrackedThread b) {
         if (!merge(a.process(), b.process())) {
             merge(b.process(), a.process());
@@ -108,21 +108,11 @@ final class ThreadLifetimes {
         Map<TrackedProcess, KernelProcess> finished = new IdentityHashMap<>();
         List<KernelThread> threads = new ArrayList<>();
         for (TrackedThread thread : all) {
-            KernelProcess process = finished.computeIfAbsent(
-                    thread.process(),
-                    tracked -> new KernelProcess(
-                            finished.size(), tracked.pid, tracked.leader == null ? null : tracked.leader.name));
-            threads.add(new KernelThread(
-                    thread.index,
-                    thread.tid,
-                    thread.name,
-                    process,
-                    thread.namespace,
-                    thread.born,
-                    thread.died,
-                    thread.states,
-                    thread.calls,
-                    thread.stalls == null ? null : thread.stalls.timeline));
+            KernelProcess process = finished.computeIfAbsent(thread.process(), tracked -> {
+                String name = tracked.leader == null ? null : tracked.leader.name;
+                return new KernelProcess(finished.size(), tracked.pid, name);
+            });
+            threads.add(thread.finish(process));
         }
         return threads;
     }

@@ -4,18 +4,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.model.kernel.Activity;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
-import org.spanwake.engine.internal.source.KernelSink;
+import org.spanwake.engine.internal.source.KernelSink.Interrupt;
 import org.spanwake.engine.internal.store.Timeline;
 
-/** One CPU: who had it, and the interrupts that it is in as far as the pass has read. */
+/** The state of one CPU while a trace is read: which threads ran on it, and which interrupts it is in now. */
 final class TrackedCpu {
-
     private static final int MAX_NESTING = 8;
 
-    /** A level of nesting, with what has happened in it that could be the reason for a wake-up. */
+    /** One level of interrupt nesting, with the events in it that could be the reason for a wake-up. */
     static final class Frame {
         /** Null for the thread's own level. */
-        KernelSink.@Nullable Interrupt context;
+        @Nullable
+        Interrupt interrupt;
 
         int name;
         /** What a wake-up from here means when nothing more is known, or {@link Activity#UNKNOWN}. */
@@ -28,11 +28,11 @@ final class TrackedCpu {
         long entered;
 
         boolean isThread() {
-            return context == null;
+            return interrupt == null;
         }
 
-        void reset(long time, KernelSink.@Nullable Interrupt newContext, int newName, Activity newMeaning) {
-            context = newContext;
+        void reset(long time, @Nullable Interrupt newInterrupt, int newName, Activity newMeaning) {
+            interrupt = newInterrupt;
             name = newName;
             meaning = newMeaning;
             blockRequest = -1;
@@ -52,10 +52,10 @@ final class TrackedCpu {
     @Nullable
     TrackedThread current;
 
-    boolean known;
+    boolean isOccupantKnown;
     boolean lostEvents;
     /** Its events are complete from this time on. */
-    long soundFrom = Long.MIN_VALUE;
+    long completeFrom = Long.MIN_VALUE;
 
     long timerFunction;
 
@@ -67,31 +67,43 @@ final class TrackedCpu {
         return frames[depth];
     }
 
-    void push(long time, KernelSink.Interrupt context, int name, Activity meaning) {
+    void enterInterrupt(long time, Interrupt kind, int name, Activity meaning) {
         depth = Math.min(depth + 1, MAX_NESTING - 1);
-        top().reset(time, context, name, meaning);
+        top().reset(time, kind, name, meaning);
+        if (current != null) {
+            current.enter(time, Activity.INTERRUPTED, name, 0);
+        }
     }
 
-    /** Leaves the innermost context of a kind, and any inside it. Returns null if the CPU was in none. */
+    /** Leaves the innermost interrupt of a kind, and any inside it. Returns its frame, or null if there is none. */
     @Nullable
-    Frame pop(KernelSink.Interrupt context) {
+    Frame leaveInterrupt(long time, Interrupt kind) {
         for (int level = depth; level > 0; level--) {
-            if (frames[level].context == context) {
+            if (frames[level].interrupt == kind) {
                 depth = level - 1;
+                if (current != null) {
+                    boolean resumes = top().isThread();
+                    current.enter(
+                            time, resumes ? Activity.RUNNING : Activity.INTERRUPTED, resumes ? index : top().name, 0);
+                }
                 return frames[level];
             }
         }
         return null;
     }
 
-    void leaveInterrupts(long time) {
+    /** Notes who has the CPU from now on: a thread's index, or a constant of {@link KernelHistory}. */
+    void setOccupant(long time, @Nullable TrackedThread thread, int occupant) {
+        current = thread;
+        isOccupantKnown = occupant != KernelHistory.NOT_KNOWN;
+        occupants.put(time, occupant);
         depth = 0;
         top().reset(time, null, 0, Activity.UNKNOWN);
     }
 
-    /** The thread on whose own behalf the CPU is working, or null if it is idle or handles an interrupt. */
+    /** The thread that the CPU is working for, or null if it is idle or is handling an interrupt. */
     @Nullable
-    TrackedThread actor() {
+    TrackedThread actingThread() {
         return !top().isThread() || current == null || WakerClassifier.isInterruptThread(current) ? null : current;
     }
 }

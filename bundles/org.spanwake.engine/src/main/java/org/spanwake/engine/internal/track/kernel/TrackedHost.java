@@ -8,12 +8,11 @@ import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.kernel.BlockRequests;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
-import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.store.Interner;
 import org.spanwake.engine.internal.store.IntervalSet;
 import org.spanwake.engine.internal.store.Timeline;
 
-/** What the kernel's trackers share while one host's events are being read. It becomes a {@link KernelHistory}. */
+/** The state that the kernel trackers share while one host's trace is read. It becomes a {@link KernelHistory}. */
 final class TrackedHost {
     final Set<Capability> capabilities;
     final Interner<String> names = new Interner<>();
@@ -21,6 +20,7 @@ final class TrackedHost {
     final IntervalSet losses = new IntervalSet();
     final BlockRequests blockRequests = new BlockRequests(null);
     final KernelHistory.Evidence evidence = new KernelHistory.Evidence();
+    final ThreadLifetimes threads = new ThreadLifetimes();
     TrackedCpu[] cpus = {};
     boolean hasStateDump;
     long start = Long.MIN_VALUE;
@@ -28,7 +28,7 @@ final class TrackedHost {
 
     TrackedHost(Set<Capability> capabilities) {
         this.capabilities = capabilities;
-        // The first name has the number KernelHistory.FUTEX.
+        // Interned first, so that its number is KernelHistory.FUTEX.
         names.id("futex");
     }
 
@@ -39,6 +39,7 @@ final class TrackedHost {
         return cpus[index];
     }
 
+    /** A separate method, so that the JIT inlines {@link #cpu}. */
     private void addCpus(int highest) {
         TrackedCpu[] known = cpus;
         cpus = IntStream.rangeClosed(0, highest)
@@ -51,11 +52,11 @@ final class TrackedHost {
         return thread.callName() < 0 ? "" : names.get(thread.callName());
     }
 
-    KernelHistory finish(List<KernelThread> threads) {
+    KernelHistory finish() {
         List<Timeline> occupants = Stream.of(cpus).map(cpu -> cpu.occupants).toList();
         return new KernelHistory(
                 capabilities,
-                threads,
+                threads.finish(),
                 occupants,
                 names.values(),
                 hasStateDump,

@@ -3,7 +3,7 @@ package org.spanwake.engine.internal.track.kernel;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.track.syscalls.DescriptorTable;
 
-/** A process while its events are being read. Without a state dump, futex calls show which threads belong to one. */
+/** The state of one process while a trace is read. Without a state dump, futex calls show which threads share it. */
 final class TrackedProcess {
     final int pid;
     DescriptorTable descriptors = new DescriptorTable();

@@ -9,7 +9,7 @@ import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.model.syscalls.Syscall;
 import org.spanwake.engine.internal.store.Timeline;
 
-/** A thread while its events are being read. It becomes a {@link KernelThread}. */
+/** The state of one thread while a trace is read. It becomes a {@link KernelThread}. */
 final class TrackedThread {
     /** Where the scheduler has the thread now. */
     enum Phase {
@@ -96,8 +96,17 @@ final class TrackedThread {
         enter(time, Activity.UNKNOWN, reason.ordinal(), 0);
     }
 
-    /** Replaces what the last entry of its states says, once that is known better. */
+    /** Overwrites the last entry of the thread's states, when a later event has explained it. */
     void resolve(Activity activity, int argument, int extra) {
         enter(Long.MIN_VALUE, activity, argument, extra);
+    }
+
+    void resolveUnknown(UnknownReason reason) {
+        resolve(Activity.UNKNOWN, reason.ordinal(), 0);
+    }
+
+    KernelThread finish(KernelProcess owner) {
+        Timeline stallTimeline = stalls == null ? null : stalls.timeline;
+        return new KernelThread(index, tid, name, owner, namespace, born, died, states, calls, stallTimeline);
     }
 }

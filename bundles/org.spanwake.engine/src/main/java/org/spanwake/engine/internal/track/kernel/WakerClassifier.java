@@ -9,7 +9,7 @@ import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.model.kernel.Activity;
 
-/** Decides what a wake-up event means, from what its CPU was executing. No such event names its waker. */
+/** Works out what woke a thread. A wake-up event does not say, so this goes by what its CPU was executing. */
 final class WakerClassifier {
     private static final Pattern WAKING_CALLS =
             Pattern.compile("futex.*|p?writev?\\d*|send.*|readv?|recv.*|close|shutdown|"
@@ -27,7 +27,7 @@ final class WakerClassifier {
     }
 
     /**
-     * Writes the cause into the sleeper's open entry.
+     * Writes the cause of a wake-up into the sleeper's last state.
      *
      * @param inWakersContext false for a {@code sched_wakeup} on the target's CPU, which may be running on behalf of a
      *     waker elsewhere
@@ -37,33 +37,34 @@ final class WakerClassifier {
         TrackedThread current = cpu.current;
         int extra = sleeper.uninterruptible ? 1 : 0;
         if (!frame.isThread()) {
-            byInterrupt(sleeper, frame, frame.name);
+            resolveInterrupt(sleeper, frame, frame.name);
         } else if (current == null) {
-            if (!cpu.known && !cpu.lostEvents && interruptsRecorded && inWakersContext) {
+            if (cpu.isOccupantKnown) {
+                sleeper.resolveUnknown(UnknownReason.UNRECORDED_INTERRUPT);
+            } else if (!cpu.lostEvents && interruptsRecorded && inWakersContext) {
                 sleeper.resolve(Activity.WOKEN_FROM_CPU, cpu.index, extra);
             } else {
-                unknown(
-                        sleeper,
-                        cpu.known
-                                ? UnknownReason.UNRECORDED_INTERRUPT
-                                : cpu.lostEvents ? UnknownReason.LOST_EVENTS : UnknownReason.DOUBTFUL_WAKER);
+                sleeper.resolveUnknown(cpu.lostEvents ? UnknownReason.LOST_EVENTS : UnknownReason.DOUBTFUL_WAKER);
             }
         } else if (isInterruptThread(current)) {
-            byInterrupt(sleeper, frame, host.names.id(current.name));
-        } else if ((interruptsRecorded && inWakersContext) || isPlausible(current, sleeper)) {
+            resolveInterrupt(sleeper, frame, host.names.id(current.name));
+        } else if ((interruptsRecorded && inWakersContext) || isPlausibleWaker(current, sleeper)) {
             sleeper.resolve(Activity.WOKEN_BY_THREAD, current.index, extra);
         } else {
             host.counters.raise(Counter.DOUBTFUL_WAKE_UPS);
-            unknown(sleeper, UnknownReason.DOUBTFUL_WAKER);
+            sleeper.resolveUnknown(UnknownReason.DOUBTFUL_WAKER);
         }
     }
 
-    /** Threaded handlers and NAPI pollers. ksoftirqd needs no such test: its work lies between softirq events. */
+    /**
+     * Whether a thread is a threaded interrupt handler or a NAPI poller. ksoftirqd needs no such test, because softirq
+     * events surround its work.
+     */
     static boolean isInterruptThread(TrackedThread thread) {
         return thread.name.startsWith("irq/") || thread.name.startsWith("napi/");
     }
 
-    private static void byInterrupt(TrackedThread sleeper, TrackedCpu.Frame frame, int name) {
+    private static void resolveInterrupt(TrackedThread sleeper, TrackedCpu.Frame frame, int name) {
         if (frame.blockRequest >= 0) {
             sleeper.resolve(Activity.WOKEN_BY_DISK, frame.blockRequest, 0);
         } else if (frame.packet >= 0) {
@@ -76,16 +77,13 @@ final class WakerClassifier {
     }
 
     /**
-     * Where an unseen interrupt could be the waker, the thread is believed only in a call that is made to wake others.
+     * Whether the running thread, and not an unrecorded interrupt, is the likely waker. It must be in a call that wakes
+     * others, and the sleeper must not be in a plain sleep.
      */
-    private boolean isPlausible(TrackedThread waker, TrackedThread sleeper) {
+    private boolean isPlausibleWaker(TrackedThread waker, TrackedThread sleeper) {
         String call = host.callName(waker);
         return wakingCalls.computeIfAbsent(
                         call, name -> WAKING_CALLS.matcher(name).matches())
                 && !SLEEPS.contains(host.callName(sleeper));
-    }
-
-    private static void unknown(TrackedThread sleeper, UnknownReason reason) {
-        sleeper.resolve(Activity.UNKNOWN, reason.ordinal(), 0);
     }
 }

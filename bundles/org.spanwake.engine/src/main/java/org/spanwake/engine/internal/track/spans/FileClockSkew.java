@@ -10,17 +10,17 @@ import org.spanwake.engine.internal.model.spans.FileSpan;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Kind;
 
 /**
- * Finds by how much the clocks of one trace's processes disagree. A clock is taken to be right unless it puts a callee
- * before its caller, or a server outside its client. The inner span is then put in the middle of the outer one.
+ * Estimates how far the clocks of one trace's processes disagree. A clock is trusted unless it puts a callee before its
+ * caller, or a server outside its client. A server is then centred in its client, and any other callee is moved to its
+ * caller's start.
  */
 final class FileClockSkew {
-
     private FileClockSkew() {}
 
     /**
-     * What to add to each span's times.
+     * Returns what to add to each span's times.
      *
-     * @param anchors the same for the spans whose true times are known; with none, the roots' clocks are trusted
+     * @param anchors the shifts of the spans whose true times are known; with none, the roots' clocks are trusted
      */
     static Map<FileSpan, Long> shifts(List<FileSpan> trace, Map<FileSpan, Long> anchors) {
         Map<FileSpan, Long> shifts = new HashMap<>(anchors);
@@ -31,19 +31,20 @@ final class FileClockSkew {
                         .add(span);
             }
         }
-        spread(new ArrayDeque<>(anchors.keySet()), children, shifts);
+        propagate(new ArrayDeque<>(anchors.keySet()), children, shifts);
         for (FileSpan span : trace) {
             if (span.parent == null && shifts.putIfAbsent(span, 0L) == null) {
-                spread(new ArrayDeque<>(List.of(span)), children, shifts);
+                propagate(new ArrayDeque<>(List.of(span)), children, shifts);
             }
         }
         return shifts;
     }
 
-    private static void spread(
-            Deque<FileSpan> placed, Map<FileSpan, List<FileSpan>> children, Map<FileSpan, Long> shifts) {
-        while (!placed.isEmpty()) {
-            FileSpan known = placed.remove();
+    /** Works outwards from the queued spans, whose shifts are known, to their parents and children. */
+    private static void propagate(
+            Deque<FileSpan> queue, Map<FileSpan, List<FileSpan>> children, Map<FileSpan, Long> shifts) {
+        while (!queue.isEmpty()) {
+            FileSpan known = queue.remove();
             long shift = shifts.getOrDefault(known, 0L);
             List<FileSpan> neighbours = new ArrayList<>(children.getOrDefault(known, List.of()));
             if (known.parent != null) {
@@ -51,14 +52,14 @@ final class FileClockSkew {
             }
             for (FileSpan next : neighbours) {
                 if (!shifts.containsKey(next)) {
-                    shifts.put(next, shiftBeside(known, shift, next));
-                    placed.add(next);
+                    shifts.put(next, shiftOfNeighbour(known, shift, next));
+                    queue.add(next);
                 }
             }
         }
     }
 
-    private static long shiftBeside(FileSpan known, long shift, FileSpan next) {
+    private static long shiftOfNeighbour(FileSpan known, long shift, FileSpan next) {
         if (known.sharesClockWith(next)) {
             return shift;
         }

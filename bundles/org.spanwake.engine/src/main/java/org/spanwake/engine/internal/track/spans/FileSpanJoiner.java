@@ -23,30 +23,19 @@ import org.spanwake.engine.internal.model.spans.SpanJoin;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.model.spans.TraceId;
 
-/** Joins the traces of files to the recorded spans, by id. A recorded span keeps its times. */
-public final class FileSpanJoiner {
+/**
+ * Joins the spans of files to the recorded spans, by id. A recorded span keeps its times.
+ *
+ * @param fileHost the index of the host that is given the spans that only files have
+ */
+public record FileSpanJoiner(Spans spans, int fileHost, SpanJoin result, Counters counters) {
     /** Some clients round their times to milliseconds. */
     private static final long COARSE_CLOCK_NANOS = 2_000_000;
 
-    private final Spans spans;
-
-    private final int furtherHost;
-    private final SpanJoin join;
-    private final Counters counters;
-    private final int recordedCount;
-
-    public FileSpanJoiner(Spans spans, int furtherHost, SpanJoin join, Counters counters) {
-        this.spans = spans;
-
-        this.furtherHost = furtherHost;
-        this.join = join;
-        this.counters = counters;
-        this.recordedCount = spans.size();
-    }
-
     public void join(List<List<FileSpan>> traces) {
-        join.alone = recordedCount == 0;
-        // By the lower half of the trace id, which is all that some clients know.
+        int recordedCount = spans.size();
+        result.alone = recordedCount == 0;
+        // The recorded spans by the lower half of their trace id, which is all that some clients know.
         Map<Long, List<Integer>> recorded = new HashMap<>();
         traces.forEach(trace -> recorded.put(trace.get(0).trace.low(), new ArrayList<>()));
         long from = recordedCount == 0 ? Long.MIN_VALUE : Long.MAX_VALUE;
@@ -65,7 +54,7 @@ public final class FileSpanJoiner {
                     .filter(span -> id.high() == 0
                             || List.of(0L, id.high()).contains(spans.trace(span).high()))
                     .toList();
-            join.read += trace.size();
+            result.read += trace.size();
             if (known.isEmpty() && !overlaps(trace, from, to)) {
                 counters.raise(Counter.SPANS_OUTSIDE_RECORDING, trace.size());
             } else {
@@ -76,8 +65,8 @@ public final class FileSpanJoiner {
                 joinTrace(kept, known.isEmpty() ? id : spans.trace(known.get(0)), known);
             }
         }
-        counters.raise(Counter.SPANS_NOT_IN_FILES, recordedCount - join.joined);
-        counters.raise(Counter.SPANS_WITHOUT_SYNC_EVENTS, recordedCount == 0 ? 0 : join.inferred);
+        counters.raise(Counter.SPANS_NOT_IN_FILES, recordedCount - result.joined);
+        counters.raise(Counter.SPANS_WITHOUT_SYNC_EVENTS, recordedCount == 0 ? 0 : result.inferred);
     }
 
     private static boolean overlaps(List<FileSpan> trace, long from, long to) {
@@ -87,30 +76,30 @@ public final class FileSpanJoiner {
     private void joinTrace(List<FileSpan> trace, TraceId traceId, List<Integer> recorded) {
         Map<FileSpan, Integer> indexes = match(trace, recorded);
         Map<FileSpan, Long> anchors = new LinkedHashMap<>();
-        indexes.forEach((span, index) -> anchors.put(span, shift(span, index)));
+        indexes.forEach((span, index) -> anchors.put(span, clockShift(span, index)));
         Map<FileSpan, Long> shifts = FileClockSkew.shifts(trace, anchors);
-        Set<Long> taken = recorded.stream().map(spans::id).collect(Collectors.toCollection(HashSet::new));
+        Set<Long> usedIds = recorded.stream().map(spans::id).collect(Collectors.toCollection(HashSet::new));
         for (FileSpan span : trace) {
             Integer known = indexes.get(span);
             long shift = shifts.getOrDefault(span, 0L);
             // With no recorded span to agree with, times stay as written, and only the inferred path allows for skew.
             long applied = recorded.isEmpty() ? 0 : shift;
-            int index = known != null ? known : add(span, traceId, unique(span.id, taken), applied);
+            int index = known != null ? known : add(span, traceId, uniqueId(span.id, usedIds), applied);
             if (known == null) {
                 indexes.put(span, index);
                 counters.raise(Counter.SKEWED_SPANS, shift == 0 ? 0 : 1);
             }
             if (shift != applied) {
-                join.skews.put(index, shift);
+                result.skews.put(index, shift);
             }
             spans.setNames(index, span.service, span.operation);
-            join.details.put(index, annotate(span, index, applied));
+            result.details.put(index, mergeDetails(span, index, applied));
         }
-        join.joined += anchors.size();
-        indexes.forEach((span, index) -> adopt(span, index, indexes, taken));
+        result.joined += anchors.size();
+        indexes.forEach((span, index) -> setParentFromFile(span, index, indexes, usedIds));
     }
 
-    /** Where a client and its server have one id, the recorded one is that whose duration is nearer. */
+    /** Pairs file spans with recorded ones. If a client and its server share an id, the nearer duration decides. */
     private Map<FileSpan, Integer> match(List<FileSpan> trace, List<Integer> recorded) {
         Map<FileSpan, Integer> matches = new LinkedHashMap<>();
         Map<Long, List<FileSpan>> byId =
@@ -125,10 +114,11 @@ public final class FileSpanJoiner {
     }
 
     /**
-     * A client reads the tracer's clock, if at other instants. Times that cannot be of one span mean that it was
-     * corrected.
+     * Returns what to add to a file span's times to match its recorded span. That is normally 0, because the client
+     * reads the tracer's clock, if at slightly different instants. If the two spans are far apart, one of the clocks
+     * was corrected.
      */
-    private long shift(FileSpan span, int recorded) {
+    private long clockShift(FileSpan span, int recorded) {
         if (span.undated) {
             return 0;
         }
@@ -136,9 +126,9 @@ public final class FileSpanJoiner {
         return gap <= COARSE_CLOCK_NANOS || !spans.isWhole(recorded) ? 0 : spans.start(recorded) - span.start;
     }
 
-    private long unique(long id, Set<Long> taken) {
+    private long uniqueId(long id, Set<Long> usedIds) {
         long free = id;
-        while (!taken.add(free)) {
+        while (!usedIds.add(free)) {
             free = BitMixer.mix64(free + 1) | 1;
         }
         counters.raise(Counter.SHARED_SPAN_IDS, free == id ? 0 : 1);
@@ -150,7 +140,7 @@ public final class FileSpanJoiner {
         event.traceHigh = trace.high();
         event.traceLow = trace.low();
         event.spanId = id;
-        int index = spans.add(furtherHost, event, Spans.NONE);
+        int index = spans.add(fileHost, event, Spans.NONE);
         spans.setTimes(index, span.start + shift, span.end() + shift);
         spans.flag(index, SpanFlag.INFERRED, true);
         if (span.undated || span.wasExportedAs(SpanFlag.NO_START)) {
@@ -161,12 +151,12 @@ public final class FileSpanJoiner {
             spans.flag(index, SpanFlag.NO_END, true);
             counters.raise(Counter.SPANS_WITHOUT_END);
         }
-        join.inferred++;
+        result.inferred++;
         return index;
     }
 
-    /** The parent that sync events name stands, unless the file knows which of several spans has that id. */
-    private void adopt(FileSpan span, int index, Map<FileSpan, Integer> indexes, Set<Long> present) {
+    /** Takes a span's parent from the file, if sync events name none or name an id that several spans share. */
+    private void setParentFromFile(FileSpan span, int index, Map<FileSpan, Integer> indexes, Set<Long> usedIds) {
         long stated = spans.parent(index);
         FileSpan parent = span.parent;
         Integer parentIndex = parent == null ? null : indexes.get(parent);
@@ -177,12 +167,12 @@ public final class FileSpanJoiner {
             }
         } else if (stated == 0 && span.parentId != 0 && span.parentId != span.id) {
             spans.setParent(index, span.parentId);
-            counters.raise(Counter.MISSING_PARENTS, present.contains(span.parentId) ? 0 : 1);
+            counters.raise(Counter.MISSING_PARENTS, usedIds.contains(span.parentId) ? 0 : 1);
         }
     }
 
-    /** Gives the span the file's logs and its error, and returns the file's details with the logs of both. */
-    private SpanDetails annotate(FileSpan span, int index, long shift) {
+    /** Adds the file's logs and error to a span. Returns the file's details, with the recorded logs added. */
+    private SpanDetails mergeDetails(FileSpan span, int index, long shift) {
         List<Spans.Log> recorded = List.copyOf(spans.logs(index));
         Set<String> recordedTexts = recorded.stream().map(Spans.Log::text).collect(Collectors.toSet());
         Set<String> names = span.logs.stream().map(Note::name).collect(Collectors.toSet());

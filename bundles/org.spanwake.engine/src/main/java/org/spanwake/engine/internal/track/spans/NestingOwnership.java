@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.track.spans;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import com.carrotsearch.hppc.IntObjectHashMap;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
@@ -10,73 +12,56 @@ import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.Parallel;
 
 /**
- * Decides which spans can be said to have had their thread. Without attach events that holds only where they nest: a
- * thread with overlapping spans serves them by turns, and nothing says when it serves which.
+ * Works out which span each thread worked for, where there are no attach events. That can be told only if its spans
+ * nest: a thread with overlapping spans serves them in turns, and nothing says when it serves which.
+ *
+ * @param firstSpan the spans from this one on are those of the host
+ * @param withStatedDuration the spans without a start whose end event gave their duration
  */
-final class NestingOwnership {
-    private final Spans spans;
-    private final BitSet measured;
-    private final Counters counters;
-    private final Runnable heartbeat;
-
-    NestingOwnership(Spans spans, BitSet measured, Counters counters, Runnable heartbeat) {
-        this.heartbeat = heartbeat;
-        this.spans = spans;
-        this.measured = measured;
-        this.counters = counters;
-    }
-
-    /** Works on the spans from {@code first} on, which are those of one host. */
-    void own(int first, Ownership ownership) {
-        @Nullable OpenSpanStack[] stacks = new OpenSpanStack[ownership.threadCount()];
-        BitSet tangled = stackInOrder(first, ownership, stacks);
-        for (int thread = 0; thread < stacks.length; thread++) {
-            OpenSpanStack stack = stacks[thread];
-            if (stack != null && !tangled.get(thread)) {
-                ownership.set(thread, stack.finish());
-            }
+record NestingOwnership(Spans spans, int firstSpan, Ownership ownership, BitSet withStatedDuration, Counters counters) {
+    void assign(Runnable heartbeat) {
+        BitSet overlapping = assignNested();
+        if (overlapping.isEmpty()) {
+            return;
         }
-        if (!tangled.isEmpty()) {
-            untangle(first, ownership, tangled);
-        }
-    }
-
-    private void untangle(int first, Ownership ownership, BitSet tangled) {
         IntObjectHashMap<IntColumn> byThread = new IntObjectHashMap<>();
-        tangled.stream().forEach(thread -> byThread.put(thread, new IntColumn()));
-        for (int span = first; span < spans.size(); span++) {
+        overlapping.stream().forEach(thread -> byThread.put(thread, new IntColumn()));
+        for (int span = firstSpan; span < spans.size(); span++) {
             int thread = spans.thread(span);
-            if (thread != Spans.NONE && tangled.get(thread) && !ownership.follows(spans, span)) {
+            if (thread != Spans.NONE && overlapping.get(thread) && !ownership.follows(spans, span)) {
                 byThread.get(thread).add(span);
             }
         }
-        Parallel.run(tangled.stream()
+        Parallel.run(overlapping.stream()
                 .<Runnable>mapToObj(thread -> () -> {
                     heartbeat.run();
+                    int[] members = byThread.get(thread).toArray();
                     ownership.set(
-                            thread,
-                            new SpanOverlapResolver(spans, byThread.get(thread).toArray(), measured, counters)
-                                    .resolve());
+                            thread, new SpanOverlapResolver(spans, members, withStatedDuration, counters).resolve());
                 })
                 .toList());
     }
 
-    /** The usual case, in one pass. Returns the threads whose spans are not all whole and nested in their order. */
-    private BitSet stackInOrder(int first, Ownership ownership, @Nullable OpenSpanStack[] stacks) {
-        BitSet tangled = new BitSet();
-        for (int span = first; span < spans.size(); span++) {
+    /** Handles the usual threads, whose spans are all whole and nested, in one pass. Returns the other threads. */
+    private BitSet assignNested() {
+        @Nullable OpenSpanStack[] stacks = new OpenSpanStack[ownership.threadCount()];
+        BitSet overlapping = new BitSet();
+        for (int span = firstSpan; span < spans.size(); span++) {
             int thread = spans.thread(span);
-            if (thread != Spans.NONE && !tangled.get(thread) && !ownership.follows(spans, span)) {
-                OpenSpanStack stack = stacks[thread];
-                if (stack == null) {
-                    stack = new OpenSpanStack();
-                    stacks[thread] = stack;
-                }
+            if (thread != Spans.NONE && !overlapping.get(thread) && !ownership.follows(spans, span)) {
+                OpenSpanStack stack = requireNonNullElseGet(stacks[thread], OpenSpanStack::new);
+                stacks[thread] = stack;
                 if (!spans.isWhole(span) || !stack.push(span, spans.start(span), spans.end(span))) {
-                    tangled.set(thread);
+                    overlapping.set(thread);
                 }
             }
         }
-        return tangled;
+        for (int thread = 0; thread < stacks.length; thread++) {
+            OpenSpanStack stack = stacks[thread];
+            if (stack != null && !overlapping.get(thread)) {
+                ownership.set(thread, stack.finish());
+            }
+        }
+        return overlapping;
     }
 }

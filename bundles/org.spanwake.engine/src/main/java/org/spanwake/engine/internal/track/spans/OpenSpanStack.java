@@ -5,13 +5,13 @@ import com.carrotsearch.hppc.LongArrayList;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.store.Timeline;
 
-/** The spans that are open on a thread, as they are gone through by their start. */
+/** Builds the timeline of a thread's innermost open span. Spans must be pushed in order of their starts. */
 final class OpenSpanStack {
     private final Timeline owners = new Timeline(Spans.NONE, Spans.NONE);
     private final IntArrayList open = new IntArrayList();
     private final LongArrayList ends = new LongArrayList();
 
-    /** Returns whether the span lies within the one around it. */
+    /** Opens a span, and returns whether it ends within the span around it. */
     boolean push(int span, long start, long end) {
         closeUntil(start);
         boolean nests = ends.isEmpty() || end <= ends.get(ends.size() - 1);
@@ -33,6 +33,7 @@ final class OpenSpanStack {
         }
     }
 
+    /** The open span at a depth below the innermost, which is at 0; or {@link Spans#NONE}. */
     int below(int depth) {
         return open.size() > depth ? open.get(open.size() - 1 - depth) : Spans.NONE;
     }

@@ -13,11 +13,11 @@ import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.store.IntColumn;
 
 /**
- * Names the service of spans that state none after their process. Where the kernel trace cannot name it, as in a
- * snapshot, the name of one of its threads stands for all that have the same {@code vpid}.
+ * Names a span's service after its process, if its event names none. Where the kernel trace does not name the process,
+ * as in a snapshot, the name of one thread is used for all threads with the same {@code vpid}.
  */
 final class ServiceNames {
-    /** The name is the kernel's where {@code certain}. */
+    /** A name that a later event may improve. It is {@code certain} once it comes from the kernel trace. */
     private static final class Name {
         final int number;
         String text = Spans.UNNAMED;
@@ -36,7 +36,7 @@ final class ServiceNames {
     /** For each span of the host in turn, the number of its name; or -1 if its event named its service. */
     private final IntColumn bySpan = new IntColumn();
 
-    /** Notes the first event of the next span. */
+    /** Notes a new span, by its first event. Call it once for each span, in order. */
     void add(SpanEvent event, @Nullable KernelThread thread) {
         Name name = thread == null ? null : certainByThread.get(thread.index());
         bySpan.add(!event.service.isEmpty() ? -1 : (name != null ? name : find(event, thread)).number);
@@ -74,7 +74,7 @@ final class ServiceNames {
         }
     }
 
-    /** Works on the spans from {@code first} on. */
+    /** Writes the names into the host's spans, which start at index {@code first}. */
     void apply(Spans spans, int first) {
         for (int i = 0; i < bySpan.size(); i++) {
             if (bySpan.get(i) >= 0) {

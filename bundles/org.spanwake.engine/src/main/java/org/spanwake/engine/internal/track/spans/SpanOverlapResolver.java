@@ -13,23 +13,26 @@ import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.store.Timeline;
 
 /**
- * The spans of one thread, of which some are cut or overlap without nesting. Those are bounded or disowned. It works on
- * a copy of their times, by their places in the order of their first events; several tangles may be undone at once.
+ * Finds the owners of one thread whose spans overlap without nesting, or lack a start or an end. Such spans are
+ * shortened or disowned, which means that they no longer count as running on the thread.
+ *
+ * <p>It works on a copy of the spans' times, so several threads can be resolved in parallel. An index {@code i} is a
+ * position in {@code members}, which is in the order of the spans' first events.
  */
 final class SpanOverlapResolver {
     private final Spans spans;
-    private final BitSet measured;
+    private final BitSet withStatedDuration;
     private final Counters counters;
     private final int[] members;
     private final long[] starts;
     private final long[] ends;
-    private final BitSet cut = new BitSet();
+    private final BitSet incomplete = new BitSet();
     private final BitSet disowned = new BitSet();
 
-    SpanOverlapResolver(Spans spans, int[] members, BitSet measured, Counters counters) {
+    SpanOverlapResolver(Spans spans, int[] members, BitSet withStatedDuration, Counters counters) {
         this.spans = spans;
         this.members = members;
-        this.measured = measured;
+        this.withStatedDuration = withStatedDuration;
         this.counters = counters;
         starts = new long[members.length];
         ends = new long[members.length];
@@ -37,27 +40,29 @@ final class SpanOverlapResolver {
             starts[i] = spans.start(members[i]);
             ends[i] = spans.end(members[i]);
             if (!spans.isWhole(members[i])) {
-                cut.set(i);
+                incomplete.set(i);
             }
         }
     }
 
-    /** Returns the thread's owners. */
+    /** Returns which span the thread worked for at each time. */
     Timeline resolve() {
-        cut.stream().filter(i -> !measured.get(members[i])).forEach(this::stopAtOtherRequest);
-        crossing(without(cut)).stream().forEach(this::disown);
-        if (!cut.isEmpty()) {
-            // The extent of a cut span is a guess, so it cannot discredit a whole one.
-            crossing(without(disowned)).stream().filter(cut::get).forEach(this::disown);
+        incomplete.stream().filter(i -> !withStatedDuration.get(members[i])).forEach(this::stopAtOtherRequest);
+        findOverlapping(allExcept(incomplete)).stream().forEach(this::disown);
+        if (!incomplete.isEmpty()) {
+            // The times of an incomplete span are a guess, so an overlap with it does not count against a whole one.
+            findOverlapping(allExcept(disowned)).stream()
+                    .filter(incomplete::get)
+                    .forEach(this::disown);
         }
-        return stack(outermostFirst(without(disowned), starts, ends));
+        return ownersOf(outermostFirst(allExcept(disowned), starts, ends));
     }
 
-    private int[] without(BitSet some) {
+    private int[] allExcept(BitSet some) {
         return IntStream.range(0, members.length).filter(i -> !some.get(i)).toArray();
     }
 
-    /** If its thread went on to another request, a span's missing end is not at the end of the recording. */
+    /** Cuts an incomplete span off where its thread works for another request, and disowns it. */
     private void stopAtOtherRequest(int i) {
         boolean open = spans.has(members[i], SpanFlag.NO_END);
         int step = open ? 1 : -1;
@@ -68,7 +73,6 @@ final class SpanOverlapResolver {
         if (other >= 0 && other < members.length && starts[other] < ends[i] && ends[other] > starts[i]) {
             if (open) {
                 ends[i] = Math.max(starts[i], starts[other]);
-
             } else {
                 starts[i] = Math.min(ends[i], ends[other]);
             }
@@ -80,20 +84,20 @@ final class SpanOverlapResolver {
     private void disown(int i) {
         disowned.set(i);
         counters.raise(Counter.OVERLAPPING_SPANS);
-        // Two spans' threads and flags share a word.
+        // The threads and flags of two spans are stored in one word, so parallel writes would clash.
         synchronized (spans) {
             spans.disown(members[i]);
         }
     }
 
-    private BitSet crossing(int[] candidates) {
-        BitSet crossing = new BitSet();
-        findOutliving(candidates, starts, ends, crossing);
-        if (!crossing.isEmpty()) {
+    private BitSet findOverlapping(int[] candidates) {
+        BitSet overlapping = new BitSet();
+        findEndingAfterOuter(candidates, starts, ends, overlapping);
+        if (!overlapping.isEmpty()) {
             // With time reversed, the earlier span of each pair is the one that outlives the other.
-            findOutliving(candidates, negated(ends), negated(starts), crossing);
+            findEndingAfterOuter(candidates, negated(ends), negated(starts), overlapping);
         }
-        return crossing;
+        return overlapping;
     }
 
     private static long[] negated(long[] times) {
@@ -101,21 +105,21 @@ final class SpanOverlapResolver {
     }
 
     /** Finds the spans that start inside another and end after it. */
-    private static void findOutliving(int[] candidates, long[] starts, long[] ends, BitSet found) {
+    private static void findEndingAfterOuter(int[] candidates, long[] starts, long[] ends, BitSet found) {
         LongArrayList latestEndFirst = new LongArrayList();
         for (int i : outermostFirst(candidates, starts, ends)) {
             while (!latestEndFirst.isEmpty() && latestEndFirst.get(latestEndFirst.size() - 1) <= starts[i]) {
                 latestEndFirst.removeLast();
             }
-            int place = Sorted.floor(latestEndFirst.size(), open -> -latestEndFirst.get(open), -ends[i]) + 1;
-            if (place < latestEndFirst.size()) {
+            int position = Sorted.floor(latestEndFirst.size(), open -> -latestEndFirst.get(open), -ends[i]) + 1;
+            if (position < latestEndFirst.size()) {
                 found.set(i);
             }
-            latestEndFirst.insert(place, ends[i]);
+            latestEndFirst.insert(position, ends[i]);
         }
     }
 
-    /** By their starts, and the longer first. */
+    /** Sorts spans by their starts, and the longer first where those are equal. */
     private static int[] outermostFirst(int[] candidates, long[] starts, long[] ends) {
         int[] sorted = Sorted.by(candidates, i -> starts[i]);
         for (int from = 0; from < sorted.length; ) {
@@ -132,13 +136,13 @@ final class SpanOverlapResolver {
         return sorted;
     }
 
-    private Timeline stack(int[] nested) {
+    private Timeline ownersOf(int[] nested) {
         OpenSpanStack stack = new OpenSpanStack();
         for (int i : nested) {
             int span = members[i];
             stack.push(span, starts[i], ends[i]);
             int enclosing = stack.below(1);
-            if (cut.get(i)
+            if (incomplete.get(i)
                     && spans.has(span, SpanFlag.NO_START)
                     && spans.parent(span) == 0
                     && enclosing != Spans.NONE

@@ -1,6 +1,8 @@
 package org.spanwake.engine.internal.track.spans;
 
+import com.carrotsearch.hppc.IntHashSet;
 import com.carrotsearch.hppc.IntIntHashMap;
+import com.carrotsearch.hppc.cursors.IntCursor;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.model.Capability;
@@ -15,22 +17,30 @@ import org.spanwake.engine.internal.model.spans.SpanFlag;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.source.SpanSink;
 import org.spanwake.engine.internal.store.IntervalSet;
+import org.spanwake.engine.internal.store.Timeline;
 
-/** Pairs the starts and ends of one host's spans. Takes events in order of time. */
+/** Builds one host's spans from sync events, and follows which span is current on each thread. */
 public final class SpanTracker implements SpanSink {
     private final Spans spans;
     private final int host;
     private final KernelHistory kernel;
-    private final ThreadFinder finder;
+    private final ThreadFinder threadFinder;
     private final Counters counters;
-    private final int first;
+    private final int firstSpan;
     private final Ownership ownership;
-    private final AttachTracker attachments;
     private final IntervalSet losses = new IntervalSet();
     /** Spans without a start whose end event gave their duration. */
-    private final BitSet measured = new BitSet();
+    private final BitSet withStatedDuration = new BitSet();
 
+    /** The vtid that started each open span. */
     private final IntIntHashMap openVtids = new IntIntHashMap();
+
+    /** The threads on which a span is current now. */
+    private final IntHashSet attachedThreads = new IntHashSet();
+
+    /** The thread of each vtid's last attach event, for when the thread of a detach event cannot be found. */
+    private final IntIntHashMap threadsByVtid = new IntIntHashMap();
+
     private final ServiceNames services = new ServiceNames();
     private long traceStart = Long.MAX_VALUE;
     private long traceEnd = Long.MIN_VALUE;
@@ -39,11 +49,10 @@ public final class SpanTracker implements SpanSink {
         this.spans = spans;
         this.host = host;
         this.kernel = kernel;
-        this.finder = new ThreadFinder(kernel);
+        this.threadFinder = new ThreadFinder(kernel);
         this.counters = counters;
-        this.first = spans.size();
+        this.firstSpan = spans.size();
         this.ownership = new Ownership(kernel.threads().size());
-        this.attachments = new AttachTracker(ownership);
     }
 
     @Override
@@ -72,7 +81,7 @@ public final class SpanTracker implements SpanSink {
             noteOutcome(span, event);
             if (event.duration >= 0 && event.duration < event.time) {
                 spans.setTimes(span, event.time - event.duration, spans.end(span));
-                measured.set(span);
+                withStatedDuration.set(span);
             }
         } else if (!spans.has(span, SpanFlag.NO_END)) {
             counters.raise(Counter.REPEATED_SYNC_EVENTS);
@@ -94,14 +103,14 @@ public final class SpanTracker implements SpanSink {
         }
     }
 
-    /** A span that is not known may be a remote parent, or have begun before the recording. It owns nothing. */
+    /** An unknown span counts as a detach. It may be a remote parent, or have begun before the recording. */
     @Override
     public void attached(SpanEvent event) {
         int span = find(event);
         if (span == Spans.NONE || event.virtual) {
             detached(event);
         } else {
-            attachments.attach(event, finder.find(event), span);
+            attach(event, threadFinder.find(event), span);
             ownership.attachedSpans.set(span);
         }
         if (span != Spans.NONE && event.virtual) {
@@ -111,17 +120,43 @@ public final class SpanTracker implements SpanSink {
 
     @Override
     public void detached(SpanEvent event) {
-        covers(event.time);
-        attachments.detach(event, finder.find(event));
+        extendTraceTo(event.time);
+        detach(event, threadFinder.find(event));
     }
 
-    /** Equal vtids vouch for an event that falls in a gap of the kernel trace. */
+    private void attach(SpanEvent event, @Nullable KernelThread thread, int span) {
+        if (thread == null) {
+            detach(event, null);
+            return;
+        }
+        ownership.attaching(thread.index()).put(event.time, span, Spans.NONE);
+        attachedThreads.add(thread.index());
+        threadsByVtid.put(event.vtid, thread.index());
+    }
+
+    private void detach(SpanEvent event, @Nullable KernelThread thread) {
+        int index = thread != null ? thread.index() : threadsByVtid.getOrDefault(event.vtid, Spans.NONE);
+        if (attachedThreads.remove(index)) {
+            ownership.attaching(index).put(event.time, Spans.NONE, Spans.NONE);
+        }
+    }
+
+    /** Ends the current span of every thread. After lost events, any thread may have gone on to another span. */
+    private void detachAll(long time) {
+        for (IntCursor thread : attachedThreads) {
+            Timeline owners = ownership.attaching(thread.value);
+            owners.put(Math.max(time, owners.start(owners.last())), Spans.NONE, Spans.NONE);
+        }
+        attachedThreads.clear();
+    }
+
+    /** Checks the thread of a span's end. If kernel events are missing, matching vtids identify the thread. */
     private void confirmThread(int span, SpanEvent end) {
         int startVtid = openVtids.remove(span);
         if (spans.has(span, SpanFlag.NO_THREAD)) {
             return;
         }
-        KernelThread thread = finder.find(end);
+        KernelThread thread = threadFinder.find(end);
         if (thread != null && spans.thread(span) != Spans.NONE) {
             if (thread.index() != spans.thread(span)) {
                 ownership.endThreads.put(span, thread.index());
@@ -143,7 +178,6 @@ public final class SpanTracker implements SpanSink {
         }
     }
 
-    /** For a dialect with no starts or ends: a span lasts from its first event to its last. */
     @Override
     public void annotated(SpanEvent event, String text) {
         int span = find(event);
@@ -161,60 +195,60 @@ public final class SpanTracker implements SpanSink {
     public void gap(int cpu, long from, long to, UnknownReason reason) {
         if (reason == UnknownReason.LOST_EVENTS) {
             losses.add(from, to);
-            attachments.detachAll(from);
+            detachAll(from);
         } else {
-            covers(reason == UnknownReason.BEFORE_TRACE ? to : from);
+            extendTraceTo(reason == UnknownReason.BEFORE_TRACE ? to : from);
         }
     }
 
-    private void covers(long time) {
+    private void extendTraceTo(long time) {
         traceStart = Math.min(traceStart, time);
         traceEnd = Math.max(traceEnd, time);
     }
 
     private int findOpen(SpanEvent event) {
-        covers(event.time);
+        extendTraceTo(event.time);
         int span = spans.index().findOpen(event.traceHigh, event.traceLow, event.spanId);
-        return span >= first ? span : Spans.NONE;
+        return span >= firstSpan ? span : Spans.NONE;
     }
 
     private int find(SpanEvent event) {
         int open = findOpen(event);
         int span = open != Spans.NONE ? open : spans.find(event.traceHigh, event.traceLow, event.spanId);
-        return span >= first ? span : Spans.NONE;
+        return span >= firstSpan ? span : Spans.NONE;
     }
 
     private int add(SpanEvent event) {
-        KernelThread thread = finder.find(event);
+        KernelThread thread = threadFinder.find(event);
         int span = spans.add(host, event, thread == null ? Spans.NONE : thread.index());
         services.add(event, thread);
         return span;
     }
 
     /**
-     * Gives cut spans the extent that the recording vouches for, and works out who owns each thread. The heartbeat may
-     * stop it by throwing.
+     * Estimates the starts and ends that were not recorded, and works out which span each thread worked for.
+     *
+     * @param heartbeat is called now and then, and may stop the work by throwing
      */
     public Ownership finish(Runnable heartbeat) {
-        attachments.detachAll(traceEnd);
+        detachAll(traceEnd);
         boolean inferred = !kernel.has(Capability.SWITCHES);
-        for (int span = first; span < spans.size(); span++) {
+        for (int span = firstSpan; span < spans.size(); span++) {
             if (spans.isFlagged(span) || spans.thread(span) == Spans.NONE || !ownership.endThreads.isEmpty()) {
-                KernelThread thread = spans.thread(span) == Spans.NONE
-                        ? null
-                        : kernel.threads().get(spans.thread(span));
-                checkThread(span);
-                bound(span, thread);
+                int thread = spans.thread(span);
+                disownIfThreadUncertain(span);
+                estimateMissingTime(
+                        span, thread == Spans.NONE ? null : kernel.threads().get(thread));
             }
-            flag(span, inferred);
+            setQualityFlags(span, inferred);
         }
         heartbeat.run();
-        services.apply(spans, first);
-        new NestingOwnership(spans, measured, counters, heartbeat).own(first, ownership);
+        services.apply(spans, firstSpan);
+        new NestingOwnership(spans, firstSpan, ownership, withStatedDuration, counters).assign(heartbeat);
         return ownership;
     }
 
-    private void checkThread(int span) {
+    private void disownIfThreadUncertain(int span) {
         if (spans.thread(span) == Spans.NONE && !spans.has(span, SpanFlag.NO_THREAD)) {
             counters.raise(Counter.SPANS_WITHOUT_THREAD);
             spans.disown(span);
@@ -226,28 +260,25 @@ public final class SpanTracker implements SpanSink {
         }
     }
 
-    private void bound(int span, @Nullable KernelThread thread) {
+    /** Extends a span with no start or no end as far as the trace, its thread's life and the nearest loss allow. */
+    private void estimateMissingTime(int span, @Nullable KernelThread thread) {
+        long start = spans.start(span);
+        long end = spans.end(span);
         if (spans.has(span, SpanFlag.NO_END)) {
             counters.raise(Counter.SPANS_WITHOUT_END);
-            long end = Math.min(traceEnd, thread == null ? Long.MAX_VALUE : thread.died());
-            boolean inLoss = losses.lastEndBefore(spans.start(span) + 1) > spans.start(span);
-            spans.setTimes(
-                    span,
-                    spans.start(span),
-                    inLoss ? spans.start(span) : Math.min(end, losses.nextStartAfter(spans.start(span))));
+            long latest = Math.min(traceEnd, thread == null ? Long.MAX_VALUE : thread.died());
+            boolean inLoss = losses.lastEndBefore(start + 1) > start;
+            spans.setTimes(span, start, inLoss ? start : Math.min(latest, losses.nextStartAfter(start)));
         } else if (spans.has(span, SpanFlag.NO_START)) {
             counters.raise(Counter.SPANS_WITHOUT_START);
-            if (!measured.get(span)) {
-                long start = Math.max(traceStart, thread == null ? Long.MIN_VALUE : thread.born());
-                spans.setTimes(
-                        span,
-                        Math.min(spans.end(span), Math.max(start, losses.lastEndBefore(spans.end(span)))),
-                        spans.end(span));
+            if (!withStatedDuration.get(span)) {
+                long earliest = Math.max(traceStart, thread == null ? Long.MIN_VALUE : thread.born());
+                spans.setTimes(span, Math.min(end, Math.max(earliest, losses.lastEndBefore(end))), end);
             }
         }
     }
 
-    private void flag(int span, boolean inferred) {
+    private void setQualityFlags(int span, boolean inferred) {
         long start = spans.start(span);
         long end = spans.end(span);
         if (inferred) {

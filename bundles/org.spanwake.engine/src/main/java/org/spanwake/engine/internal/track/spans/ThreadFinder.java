@@ -12,18 +12,17 @@ import org.spanwake.engine.internal.model.spans.SpanEvent;
 import org.spanwake.engine.internal.store.Timeline;
 
 /**
- * Finds the kernel's thread behind a user-space event. That is nearly always the one that had the event's CPU, which
- * needs no context and holds in any pid namespace. But a thread can move between reading its CPU's number and writing
- * the event, and the kernel trace can have gaps, so a {@code vtid} has the last word wherever it can be translated.
+ * Finds the kernel thread that wrote a user-space event. That is nearly always the thread on the event's CPU, a rule
+ * that needs no context and holds in any pid namespace. But a thread can move between reading its CPU's number and
+ * writing the event, and the kernel trace can have gaps. So a {@code vtid} decides wherever it can be translated.
  */
 final class ThreadFinder {
     private final KernelHistory kernel;
     private final IntObjectHashMap<List<KernelThread>> byVtid = new IntObjectHashMap<>();
-
     private final IntIntHashMap learntVtids = new IntIntHashMap();
 
-    /** By CPU, where the last search ended. Other threads search the same timelines. */
-    private final int[] near = new int[256];
+    /** Where the last search ended, for each CPU. A timeline's own hint is shared with other Java threads. */
+    private final int[] lastEntries = new int[256];
 
     ThreadFinder(KernelHistory kernel) {
         this.kernel = kernel;
@@ -38,17 +37,17 @@ final class ThreadFinder {
     @Nullable
     KernelThread find(SpanEvent event) {
         Timeline occupants = kernel.occupants(event.cpu);
-        int slot = event.cpu & near.length - 1;
-        near[slot] = occupants.entryAt(event.time, near[slot]);
-        int index = occupants.first(near[slot]);
+        int slot = event.cpu & lastEntries.length - 1;
+        lastEntries[slot] = occupants.entryAt(event.time, lastEntries[slot]);
+        int index = occupants.first(lastEntries[slot]);
         KernelThread occupant = index < 0 ? null : kernel.threads().get(index);
-        if (event.vtid == SpanEvent.ABSENT || (occupant != null && fits(occupant, event))) {
+        if (event.vtid == SpanEvent.ABSENT || (occupant != null && matches(occupant, event))) {
             return occupant;
         }
         KernelThread only = null;
         int candidates = 0;
         for (KernelThread thread : byVtid.getOrDefault(event.vtid, List.of())) {
-            if (fits(thread, event)) {
+            if (matches(thread, event)) {
                 if (thread.activity(thread.states().entryAt(event.time)).isOnCpu()) {
                     return thread;
                 }
@@ -57,18 +56,18 @@ final class ThreadFinder {
             }
         }
         if (occupant != null && !occupant.namespace().isKnown()) {
-            return learn(occupant, event) ? occupant : null;
+            return matchesFirstVtid(occupant, event) ? occupant : null;
         }
-        return only != null && candidates == 1 && isIdentified(only, event) ? only : null;
+        return only != null && candidates == 1 && mayHaveRunUnseen(only, event) ? only : null;
     }
 
-    /** Without a state dump, a container's thread keeps the vtid that it first shows. */
-    private boolean learn(KernelThread thread, SpanEvent event) {
+    /** Without a state dump the vtid of a container's thread is not known, so the first one that it shows is kept. */
+    private boolean matchesFirstVtid(KernelThread thread, SpanEvent event) {
         learntVtids.putIfAbsent(thread.index(), event.vtid);
         return learntVtids.get(thread.index()) == event.vtid;
     }
 
-    private static boolean fits(KernelThread thread, SpanEvent event) {
+    private static boolean matches(KernelThread thread, SpanEvent event) {
         return thread.namespace().vtid() == event.vtid
                 && thread.born() <= event.time
                 && event.time <= thread.died()
@@ -77,8 +76,11 @@ final class ThreadFinder {
                         || thread.namespace().inode() == event.pidNamespace);
     }
 
-    /** A thread that was not seen running must be in a gap, and the vtid must not be that of a container's thread. */
-    private static boolean isIdentified(KernelThread thread, SpanEvent event) {
+    /**
+     * Whether a thread that was not seen running can have written an event. Its state must be unknown. If its namespace
+     * is unknown too, its name must match, because the vtid could be that of another thread in a container.
+     */
+    private static boolean mayHaveRunUnseen(KernelThread thread, SpanEvent event) {
         return thread.activity(thread.states().entryAt(event.time)) == Activity.UNKNOWN
                 && (thread.namespace().isKnown() || thread.name().equals(event.threadName.get()));
     }

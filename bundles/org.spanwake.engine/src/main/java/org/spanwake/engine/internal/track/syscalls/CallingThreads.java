@@ -17,7 +17,7 @@ import org.spanwake.engine.internal.model.syscalls.Syscall;
 import org.spanwake.engine.internal.source.SyscallEvent;
 import org.spanwake.engine.internal.store.Timeline;
 
-/** Finds the thread of an event: the one that the analysis has on its CPU, or else the one that its contexts name. */
+/** Finds the thread of a kernel event. That is the thread on its CPU, unless the event's contexts name another. */
 final class CallingThreads {
     /** A thread with its process's descriptors and its latest call. */
     static final class Caller {
@@ -37,10 +37,10 @@ final class CallingThreads {
     private final ProcessTables processes;
     private final List<KernelThread> threads;
 
-    /** By the thread's index, or by its negated tid for one that the analysis does not know. */
+    /** The live threads, by index. A thread that the analysis does not know is under its negated tid. */
     private final IntObjectHashMap<Caller> living = new IntObjectHashMap<>();
 
-    private final IntIntHashMap entries = new IntIntHashMap();
+    private final IntIntHashMap lastEntries = new IntIntHashMap();
     private final Map<Integer, List<KernelThread>> byTid;
     private final Map<Integer, String> processNames = new HashMap<>();
 
@@ -51,7 +51,7 @@ final class CallingThreads {
         byTid = threads.stream().collect(Collectors.groupingBy(KernelThread::tid));
     }
 
-    /** The thread that was on the event's CPU at a time, or null if that is not known or the CPU idled. */
+    /** The thread of an event, or null if it is not known or the CPU was idle. */
     @Nullable
     Caller at(SyscallEvent event) {
         long time = event.time;
@@ -67,7 +67,7 @@ final class CallingThreads {
         }
         Caller caller = living.get(index);
         if (caller == null) {
-            caller = index < 0 ? fromContexts(event, -1, tid) : known(event, threads.get(index));
+            caller = index < 0 ? fromContexts(event, -1, tid) : fromKernelThread(event, threads.get(index));
             living.put(index, caller);
         }
         return caller;
@@ -75,17 +75,14 @@ final class CallingThreads {
 
     private int occupant(int cpu, long time) {
         Timeline occupants = host.kernel().occupants(cpu);
-        int entry = entries.get(cpu);
-        while (occupants.end(entry) <= time && entry < occupants.last()) {
-            entry++;
-        }
-        entries.put(cpu, entry);
-        int occupant = occupants.start(entry) <= time ? occupants.first(entry) : occupants.valueAt(time);
-        // A gap, and the end of the trace, begin with the last event before them.
+        int entry = occupants.entryAt(time, lastEntries.get(cpu));
+        lastEntries.put(cpu, entry);
+        int occupant = occupants.first(entry);
+        // A gap, or the end of the trace, starts at the time of the last event, so look just before it.
         return occupant == KernelHistory.NOT_KNOWN ? occupants.valueAt(time - 1) : occupant;
     }
 
-    private Caller known(SyscallEvent event, KernelThread thread) {
+    private Caller fromKernelThread(SyscallEvent event, KernelThread thread) {
         int pid = thread.process().pid();
         if (pid < 0 && event.pid >= 0) {
             return fromContexts(event, thread.index(), thread.tid());
@@ -96,15 +93,12 @@ final class CallingThreads {
 
     private Caller fromContexts(SyscallEvent event, int index, int tid) {
         int pid = event.pid;
-        String name = index >= 0 ? threads.get(index).name() : "";
-        if (name.isEmpty()) {
-            name = event.threadName;
-        }
+        String knownName = index >= 0 ? threads.get(index).name() : "";
+        String name = knownName.isEmpty() ? event.threadName : knownName;
         List<KernelThread> leaders = byTid.getOrDefault(pid, List.of());
-        String first = leaders.isEmpty() || leaders.get(0).name().isEmpty()
-                ? name
-                : leaders.get(0).name();
-        String process = pid < 0 ? name : processNames.computeIfAbsent(pid, key -> first);
+        String leaderName = leaders.isEmpty() ? "" : leaders.get(0).name();
+        String process =
+                pid < 0 ? name : processNames.computeIfAbsent(pid, key -> leaderName.isEmpty() ? name : leaderName);
         return caller(index, tid, pid, name, process, processes.table(pid < 0 ? -tid : pid));
     }
 
@@ -116,7 +110,7 @@ final class CallingThreads {
         living.remove(thread.thread() >= 0 ? thread.thread() : -thread.tid());
     }
 
-    /** In the order of their tids. */
+    /** The threads that have not exited, in the order of their tids. */
     List<Caller> living() {
         return IntStream.of(living.keys().toArray())
                 .mapToObj(living::get)

@@ -11,28 +11,28 @@ import org.spanwake.engine.internal.model.kernel.Socket;
 import org.spanwake.engine.internal.model.syscalls.OpenFile;
 import org.spanwake.engine.internal.source.ListedDescriptor;
 
-/** The descriptors and the working folder of a process, as far as the pass has read. */
+/** The open descriptors and the working folder of one process, at the current point of the trace. */
 public final class DescriptorTable {
-    /** {@code seen} is when the descriptor was known to refer to the file. The file is null if it is not known. */
+    /** One descriptor: its file, or null if that is not known, and when it was seen to refer to that file. */
     record Slot(@Nullable OpenFile file, boolean closesOnExec, long seen) {}
 
     private static final Slot EMPTY = new Slot(null, false, 0);
 
-    /** Null where it is not known. */
+    /** The working folder, or null if it is not known. */
     @Nullable
     String folder;
 
     private final IntObjectHashMap<Slot> slots = new IntObjectHashMap<>();
     private final IntObjectHashMap<Socket> sockets = new IntObjectHashMap<>();
 
-    /** Once for each descriptor. */
+    /** The open files by path. A file is listed once for each of its descriptors. */
     private final Map<String, List<OpenFile>> byPath = new HashMap<>();
 
     Slot get(int descriptor) {
         return slots.getOrDefault(descriptor, EMPTY);
     }
 
-    /** Whether any event so far has made or closed a descriptor. */
+    /** Whether any event so far has opened or closed this descriptor. */
     boolean isTouched(int descriptor) {
         return slots.containsKey(descriptor);
     }
@@ -54,21 +54,20 @@ public final class DescriptorTable {
     public void list(ListedDescriptor listed) {
         OpenFile dumped = OpenFile.dumped(listed.name());
         Slot known = get(listed.descriptor());
-        // Calls tell more of a socket than its inode does.
-        boolean keep = known.file() != null
-                && known.file().kind == OpenFile.Kind.SOCKET
-                && dumped.kind == OpenFile.Kind.SOCKET;
+        // The calls that made a socket say more about it than the dump, which gives only its inode.
+        OpenFile file = known.file();
+        boolean keep = file != null && file.kind == OpenFile.Kind.SOCKET && dumped.kind == OpenFile.Kind.SOCKET;
         Socket socket = sockets.get(listed.descriptor());
-        put(
-                listed.descriptor(),
-                DescriptorTracker.slot(
-                        keep ? known.file() : dumped, listed.flags(), keep ? known.seen() : listed.time()));
+        long seen = keep ? known.seen() : listed.time();
+        put(listed.descriptor(), DescriptorTracker.slot(keep ? file : dumped, listed.flags(), seen));
         if (socket != null) {
             sockets.put(listed.descriptor(), socket);
         }
     }
 
-    /** The same object until the descriptor is closed. It is not yet known that it is a socket. */
+    /**
+     * The socket of a descriptor, in case it turns out to be one. It is the same object until the descriptor closes.
+     */
     public Socket socket(int descriptor) {
         if (!sockets.containsKey(descriptor)) {
             sockets.put(descriptor, new Socket());
@@ -76,7 +75,7 @@ public final class DescriptorTable {
         return sockets.get(descriptor);
     }
 
-    /** Takes over a table that has turned out to be of the same process. */
+    /** Adds the descriptors of a table that has turned out to belong to the same process. */
     public void addAll(DescriptorTable other) {
         other.descriptors().forEach(descriptor -> put(descriptor, other.get(descriptor)));
         sockets.putAll(other.sockets);
@@ -88,9 +87,8 @@ public final class DescriptorTable {
 
     void setClosesOnExec(int descriptor, boolean closes) {
         if (isTouched(descriptor)) {
-            slots.put(
-                    descriptor,
-                    new Slot(get(descriptor).file(), closes, get(descriptor).seen()));
+            Slot slot = get(descriptor);
+            slots.put(descriptor, new Slot(slot.file(), closes, slot.seen()));
         }
     }
 
@@ -104,7 +102,7 @@ public final class DescriptorTable {
         return files != null && files.stream().anyMatch(file -> file.name.equals(path));
     }
 
-    /** The path no longer leads to the files that were opened by it. They keep their name. */
+    /** Notes that a path no longer leads to the files that were opened by it. They keep their name. */
     void unlink(String path) {
         byPath.remove(path);
     }

@@ -14,9 +14,9 @@ import org.spanwake.engine.internal.model.syscalls.SyscallFlag;
 import org.spanwake.engine.internal.model.syscalls.SyscallSignature;
 import org.spanwake.engine.internal.source.SyscallEvent;
 
-/** Gives each call its file, and applies to its process's table what it did. Constants are those of x86 and Arm. */
+/** Names the file of each system call, and applies the call to its process's descriptor table. */
 public final class DescriptorTracker {
-
+    // The values of these constants are those of x86 and Arm.
     private static final int O_CLOEXEC = 02000000;
     private static final int O_DSYNC = 010000;
     private static final int O_TMPFILE = 020000000;
@@ -32,9 +32,9 @@ public final class DescriptorTracker {
     private static final int AF_INET6 = 10;
     private static final int SOCK_STREAM = 1;
     private static final int SOCK_DGRAM = 2;
-    private static final Pattern NEEDLESS = Pattern.compile("(?<=^|/)\\./+|(?<=/)/+|/\\.$");
+    private static final Pattern REDUNDANT_PATH_PARTS = Pattern.compile("(?<=^|/)\\./+|(?<=/)/+|/\\.$");
 
-    /** Tells whether a descriptor that was last seen at a time may since have been closed and reused, unseen. */
+    /** Tells whether a descriptor may have been closed and reused, unrecorded, since the time when it was seen. */
     @FunctionalInterface
     public interface Staleness {
         boolean test(Syscall call, long seen);
@@ -57,19 +57,19 @@ public final class DescriptorTracker {
     }
 
     /** Gives a call that has just begun its file, from its process's table. */
-    public void entered(Syscall call, DescriptorTable ofProcess) {
-        table = ofProcess;
+    public void entered(Syscall call, DescriptorTable processTable) {
+        table = processTable;
         SyscallSignature signature = call.signature;
         if (signature.path != SyscallSignature.ABSENT) {
             String path = call.text(signature.path);
             int folder = (int) call.number(signature.folder, ArgumentText.AT_FDCWD);
             if (path != null && path.isEmpty() && folder >= 0) {
-                use(call, folder);
+                useDescriptor(call, folder);
             } else {
-                call.file = path == null ? Syscall.UNRESOLVED : locate(call, folder, path);
+                call.file = path == null ? Syscall.UNRESOLVED : resolvePath(call, folder, path);
             }
         } else if (signature.descriptor != SyscallSignature.ABSENT && !isAnonymousMapping(call)) {
-            use(call, (int) call.number(signature.descriptor, -1));
+            useDescriptor(call, (int) call.number(signature.descriptor, -1));
         }
         // The number is free as soon as the call begins: another thread may be given it before this one returns.
         if (signature.effect == SyscallEffect.CLOSES && call.descriptor >= 0) {
@@ -81,7 +81,7 @@ public final class DescriptorTracker {
         return call.category() == SyscallCategory.MEMORY && (call.number("flags", 0) & MAP_ANONYMOUS) != 0;
     }
 
-    private void use(Syscall call, int descriptor) {
+    private void useDescriptor(Syscall call, int descriptor) {
         if (descriptor >= 0) {
             OpenFile file = fileOf(call, descriptor);
             call.descriptor = descriptor;
@@ -98,25 +98,28 @@ public final class DescriptorTracker {
         return slot.file();
     }
 
-    /** A relative path stays so where its folder is not known. A {@code ..} stays, since links may lie before it. */
-    private String locate(Syscall call, int folder, String path) {
+    /**
+     * Joins a path to the folder that it is relative to. It stays relative if the working folder is not known. A {@code
+     * ..} is kept, because the part before it may be a link.
+     */
+    private String resolvePath(Syscall call, int folder, String path) {
         String base = null;
         if (!path.startsWith("/") && !path.isEmpty()) {
             OpenFile opened = folder == ArgumentText.AT_FDCWD ? null : fileOf(call, folder);
             base = folder == ArgumentText.AT_FDCWD ? table.folder : opened == null ? Syscall.UNRESOLVED : opened.name;
         }
         String joined = base == null ? path : base + "/" + path;
-        return joined.contains("./") || joined.contains("//") || joined.endsWith("/.") ? tidy(joined) : joined;
+        return joined.contains("./") || joined.contains("//") || joined.endsWith("/.") ? normalize(joined) : joined;
     }
 
-    private static String tidy(String path) {
-        String tidy = NEEDLESS.matcher(path).replaceAll("");
-        return tidy.isEmpty() ? path : tidy;
+    private static String normalize(String path) {
+        String normalized = REDUNDANT_PATH_PARTS.matcher(path).replaceAll("");
+        return normalized.isEmpty() ? path : normalized;
     }
 
     /** Applies a call that has returned to its process's table. */
-    public void left(Syscall call, SyscallEvent exit, DescriptorTable ofProcess) {
-        table = ofProcess;
+    public void left(Syscall call, SyscallEvent exit, DescriptorTable processTable) {
+        table = processTable;
         if (call.signature.effect == SyscallEffect.CONNECTS) {
             connected(call);
         } else if (!call.failed()) {
@@ -132,14 +135,16 @@ public final class DescriptorTracker {
             case OPENS -> opened(call);
             case DUPLICATES -> duplicate(call, call.number("flags", 0));
             case CONTROLS -> control(call);
-            case MAKES_SOCKET -> make(call, socket(call), call.number("type", 0), (int) call.result);
-            case ACCEPTS -> make(call, accepted(call, exit.family), call.number("flags", 0), (int) call.result);
-            case MAKES_OTHER -> make(call, other(call.name()), call.number("flags", 0), (int) call.result);
+            case MAKES_SOCKET -> addDescriptor(call, socket(call), call.number("type", 0), (int) call.result);
+            case ACCEPTS ->
+                addDescriptor(call, accepted(call, exit.family), call.number("flags", 0), (int) call.result);
+            case MAKES_OTHER ->
+                addDescriptor(call, anonymousInode(call.name()), call.number("flags", 0), (int) call.result);
             case MAKES_PAIR -> {
                 for (int end : exit.pair) {
                     boolean pipe = call.name().startsWith("pipe");
                     OpenFile file = pipe ? new OpenFile(OpenFile.Kind.PIPE, "pipe") : socket(call);
-                    make(call, file, call.number(pipe ? "flags" : "type", 0), end);
+                    addDescriptor(call, file, call.number(pipe ? "flags" : "type", 0), end);
                 }
             }
             case CLOSES_RANGE -> closeRange(call);
@@ -149,7 +154,7 @@ public final class DescriptorTracker {
             case RENAMES -> {
                 String to = call.text(call.signature.parameters.indexOf("newname"));
                 if (to != null) {
-                    table.rename(call.file, locate(call, (int) call.number("newdfd", ArgumentText.AT_FDCWD), to));
+                    table.rename(call.file, resolvePath(call, (int) call.number("newdfd", ArgumentText.AT_FDCWD), to));
                 }
             }
             case UNLINKS -> table.unlink(call.file);
@@ -157,7 +162,7 @@ public final class DescriptorTracker {
         }
     }
 
-    private void make(Syscall call, @Nullable OpenFile file, long flags, int descriptor) {
+    private void addDescriptor(Syscall call, @Nullable OpenFile file, long flags, int descriptor) {
         if (descriptor >= 0) {
             table.put(descriptor, slot(file, flags, call.end));
             call.open = file;
@@ -174,15 +179,14 @@ public final class DescriptorTracker {
             file.openedAs = requireNonNullElse(call.text(call.signature.path), "");
             file.reopened = !temporary && table.isOpen(call.file);
         }
-        make(call, file, flags, (int) call.result);
+        addDescriptor(call, file, flags, (int) call.result);
     }
 
     private void duplicate(Syscall call, long flags) {
         if (call.result != call.descriptor) {
             // The copy is no more certain than the original.
-            table.put(
-                    (int) call.result,
-                    slot(call.open, flags, table.get(call.descriptor).seen()));
+            long seen = table.get(call.descriptor).seen();
+            table.put((int) call.result, slot(call.open, flags, seen));
         }
     }
 
@@ -202,10 +206,10 @@ public final class DescriptorTracker {
     private void closeRange(Syscall call) {
         long low = Integer.toUnsignedLong((int) call.number("fd", -1));
         long high = Integer.toUnsignedLong((int) call.number("max_fd", 0));
-        boolean later = (call.number("flags", 0) & CLOSE_RANGE_CLOEXEC) != 0;
+        boolean onExec = (call.number("flags", 0) & CLOSE_RANGE_CLOEXEC) != 0;
         table.descriptors()
                 .filter(fd -> fd >= low && fd <= high)
-                .forEach(later ? fd -> table.setClosesOnExec(fd, true) : table::close);
+                .forEach(onExec ? fd -> table.setClosesOnExec(fd, true) : table::close);
     }
 
     private static OpenFile socket(Syscall call) {
@@ -223,13 +227,13 @@ public final class DescriptorTracker {
         return new OpenFile(OpenFile.Kind.SOCKET, call.peer.isEmpty() ? name : "tcp from " + call.peer);
     }
 
-    private static OpenFile other(String call) {
+    private static OpenFile anonymousInode(String call) {
         String object = call.replaceFirst("(_create|_init|_open|_setup)?\\d?$", "");
         return new OpenFile(
                 OpenFile.Kind.OTHER, "anon_inode:[" + (object.equals("epoll") ? "eventpoll" : object) + "]");
     }
 
-    /** The attempt is about its peer even if it fails. */
+    /** Names a {@code connect} after its peer, even if it failed. The socket is renamed only if it did not fail. */
     private void connected(Syscall call) {
         if (call.peer.isEmpty()) {
             return;
@@ -241,7 +245,7 @@ public final class DescriptorTracker {
         } else if (socket != null && socket.kind == OpenFile.Kind.SOCKET) {
             socket.name = call.file;
         } else {
-            make(call, new OpenFile(OpenFile.Kind.SOCKET, call.file), 0, call.descriptor);
+            addDescriptor(call, new OpenFile(OpenFile.Kind.SOCKET, call.file), 0, call.descriptor);
         }
     }
 }

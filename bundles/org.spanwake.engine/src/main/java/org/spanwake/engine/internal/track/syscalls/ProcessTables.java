@@ -5,23 +5,23 @@ import java.util.HashMap;
 import java.util.Map;
 import org.spanwake.engine.internal.source.ListedDescriptor;
 
-/** The descriptor table of each process of a host, from the state dump and through forks. */
+/** Keeps the descriptor table of each of a host's processes, starting from the state dump and following forks. */
 final class ProcessTables {
     private final Map<Object, DescriptorTable> tables = new HashMap<>();
 
     private final IntHashSet forked = new IntHashSet();
 
-    /** What the dump shows of descriptors that no call before it had touched, and so were open from the start. */
+    /** The descriptors that were open from the start: those that the dump lists and no earlier call touched. */
     private final Map<Object, DescriptorTable> initial = new HashMap<>();
 
-    /** The tables as they were when the recording began, going by the state dump that this has read. */
-    ProcessTables rewound() {
+    /** The tables as they were when the recording began, according to the state dump that has been read. */
+    ProcessTables atStart() {
         ProcessTables start = new ProcessTables();
         start.tables.putAll(initial);
         return start;
     }
 
-    /** A process is known by its pid, or else by any object that its threads share. */
+    /** The table of a process. The key is its pid or, if that is not known, any object that its threads share. */
     DescriptorTable table(Object process) {
         return tables.computeIfAbsent(process, key -> new DescriptorTable());
     }

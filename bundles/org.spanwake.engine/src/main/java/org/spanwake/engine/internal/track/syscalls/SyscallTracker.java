@@ -25,7 +25,7 @@ import org.spanwake.engine.internal.track.syscalls.CallingThreads.Caller;
 /** Joins each thread's entries and exits into system calls, and flags those that lack one or that span a gap. */
 public final class SyscallTracker implements SyscallSink {
     private static final long CLONE_FILES = 0x400;
-    private static final int MOST_TRACEPOINTS = 32;
+    private static final int MAX_TRACEPOINTS = 32;
 
     private final Host host;
     private final KernelHistory kernel;
@@ -50,10 +50,10 @@ public final class SyscallTracker implements SyscallSink {
     }
 
     /**
-     * Hands on each call of a host when it ends. Returns how many events were left out because their thread is not
-     * known.
+     * Passes each system call of a host to the handler when it ends.
      *
-     * @param passes makes a pass for a stage with some name
+     * @param passes makes a pass, given the name of its stage
+     * @return how many events were left out because their thread is not known
      */
     public static long read(
             TraceSource source,
@@ -64,18 +64,14 @@ public final class SyscallTracker implements SyscallSink {
             throws IOException {
         ProcessTables listed = new ProcessTables();
         if (host.kernel().hasStateDump()) {
-            // The dump takes a while, and in a snapshot comes last, but it also names the files of the calls before it.
-            source.readSyscalls(
-                    new SyscallTracker(source, host, listed, call -> {}),
-                    Scope.UNTIL_FIRST_STATE_DUMP_ENDS,
-                    passes.apply("Finding open files"));
+            // Read the state dump first: it names the files of earlier calls too, and in a snapshot it comes last.
+            SyscallTracker dumpReader = new SyscallTracker(source, host, listed, call -> {});
+            source.readSyscalls(dumpReader, Scope.UNTIL_FIRST_STATE_DUMP_ENDS, passes.apply("Finding open files"));
         }
-        SyscallTracker tracker = new SyscallTracker(source, host, listed.rewound(), handler);
+        SyscallTracker tracker = new SyscallTracker(source, host, listed.atStart(), handler);
         source.readSyscalls(tracker, scope, passes.apply("Reading system calls"));
-        tracker.callers
-                .living()
-                .forEach(
-                        caller -> tracker.abandon(caller, Math.max(host.kernel().end(), tracker.lastEvent)));
+        long end = Math.max(host.kernel().end(), tracker.lastEvent);
+        tracker.callers.living().forEach(caller -> tracker.endWithoutExit(caller, end));
         return tracker.eventsWithoutThread;
     }
 
@@ -96,13 +92,12 @@ public final class SyscallTracker implements SyscallSink {
         if (caller == null) {
             return;
         }
-        abandon(caller, event.time);
+        endWithoutExit(caller, event.time);
         Syscall call = caller.call;
         call.begin(event.signature, event.time, event.numbers, event.texts);
         call.peer = event.peer;
-        call.span = caller.thread.thread() < 0
-                ? Spans.NONE
-                : host.owners().of(caller.thread.thread()).valueAt(event.time);
+        int thread = caller.thread.thread();
+        call.span = thread < 0 ? Spans.NONE : host.owners().of(thread).valueAt(event.time);
         caller.isInCall = true;
         descriptors.entered(call, caller.table);
         if (!call.signature.returns) {
@@ -128,7 +123,7 @@ public final class SyscallTracker implements SyscallSink {
             call.end = event.time;
             return;
         } else if (!caller.isInCall || !isExitOf(event.signature, call.signature)) {
-            abandon(caller, event.time);
+            endWithoutExit(caller, event.time);
             beginWithoutEntry(caller, event);
         } else if (kernel.losses().overlaps(call.start, event.time)
                 || (call.start < kernel.start() && mayHaveMoved(caller))) {
@@ -146,28 +141,27 @@ public final class SyscallTracker implements SyscallSink {
         return thread == null ? Long.MIN_VALUE : thread.born();
     }
 
-    /** A new thread returns from the call that made it, which is no call of its own. */
+    /** Whether an exit is a new thread's return from the call that created it, which is not a call of its own. */
     private boolean isFirstReturnOfNewThread(Caller caller, SyscallEvent exit) {
         boolean newborn =
                 caller.call.end == Long.MIN_VALUE && born(caller) != Long.MIN_VALUE && exit.signature.name.isEmpty();
         return exit.result == 0 && (exit.signature.forks || newborn);
     }
 
-    /** The call is taken to have begun as early as its entry can have gone unseen. */
+    /** Begins a call whose entry was not seen, at the earliest time at which that entry can have been missed. */
     private void beginWithoutEntry(Caller caller, SyscallEvent exit) {
         Syscall call = caller.call;
-        long since = Math.max(
-                Math.max(kernel.start(), born(caller)),
-                Math.max(call.end, kernel.losses().lastEndBefore(exit.time)));
+        long lastLoss = kernel.losses().lastEndBefore(exit.time);
+        long since = Math.max(Math.max(kernel.start(), born(caller)), Math.max(call.end, lastLoss));
+        long start = since == Long.MIN_VALUE ? exit.time : Math.min(exit.time, since);
         SyscallSignature signature =
                 exit.signature.name.isEmpty() ? new SyscallSignature("unknown", List.of(), false) : exit.signature;
-        call.begin(
-                signature, since == Long.MIN_VALUE ? exit.time : Math.min(exit.time, since), exit.numbers, exit.texts);
+        call.begin(signature, start, exit.numbers, exit.texts);
         call.flags.add(SyscallFlag.NO_START);
         call.file = call.reads() || call.writes() || signature.effect == SyscallEffect.SYNCS ? Syscall.UNRESOLVED : "";
     }
 
-    /** Until every CPU is traced, a thread that leaves its CPU may run unseen on another. */
+    /** Whether the thread may have run unseen on another CPU during its call, before all CPUs were traced. */
     private boolean mayHaveMoved(Caller caller) {
         KernelThread thread = threadOf(caller);
         long start = caller.call.start;
@@ -176,13 +170,13 @@ public final class SyscallTracker implements SyscallSink {
                 || thread.calls().end(thread.calls().entryAt(start)) < kernel.start();
     }
 
-    /** After an exec, the exit may be that of another architecture's call of the same number. */
+    /** Whether an exit matches an entry. After an exec, it may be named as in another architecture's table. */
     private static boolean isExitOf(SyscallSignature exit, SyscallSignature entry) {
         return exit.name.isEmpty() || exit.name.equals(entry.name) || entry.effect == SyscallEffect.EXECUTES;
     }
 
     /** Ends a call whose exit was not seen, at the earliest time at which that exit can have been lost. */
-    private void abandon(Caller caller, long time) {
+    private void endWithoutExit(Caller caller, long time) {
         Syscall call = caller.call;
         if (caller.isInCall) {
             KernelThread thread = threadOf(caller);
@@ -223,7 +217,7 @@ public final class SyscallTracker implements SyscallSink {
         Caller caller = callers.at(origin);
         if (caller == null || !caller.isInCall || caller.call.span == Spans.NONE) {
             return;
-        } else if (caller.call.tracepoints.size() < MOST_TRACEPOINTS) {
+        } else if (caller.call.tracepoints.size() < MAX_TRACEPOINTS) {
             caller.call.tracepoints.add(new Syscall.Tracepoint(time, name, fields.get()));
         } else {
             caller.call.tracepointsLeftOut++;

@@ -1,23 +1,28 @@
-package org.spanwake.engine.internal.io;
+package org.spanwake.engine.internal.source.spanfile;
 
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.source.spanfile.SpanFile;
 
-/** Counts bytes, and stops those that are too many for the packed ones that they came from. */
-public final class ExpansionLimit extends FilterInputStream {
+/**
+ * Stops a gzipped file from unpacking to an absurd size. One instance counts the packed bytes, and a second one counts
+ * the unpacked bytes and compares the two counts.
+ */
+final class ExpansionLimit extends FilterInputStream {
     /** How many times its size a gzipped file may unpack to, after the first {@link #FREE_BYTES}. */
     private static final int MAX_EXPANSION = 500;
 
     private static final int FREE_BYTES = 32 << 20;
 
+    /** The stream that counts the packed bytes, or null if this is that stream. */
     private final @Nullable ExpansionLimit packed;
-    private long count;
-    private @Nullable IOException fault;
 
-    public ExpansionLimit(InputStream in, @Nullable ExpansionLimit packed) {
+    private long count;
+    /** The first failure, which every later read throws again. */
+    private @Nullable IOException failure;
+
+    ExpansionLimit(InputStream in, @Nullable ExpansionLimit packed) {
         super(in);
         this.packed = packed;
     }
@@ -30,8 +35,8 @@ public final class ExpansionLimit extends FilterInputStream {
 
     @Override
     public int read(byte[] buffer, int offset, int length) throws IOException {
-        if (fault != null) {
-            throw fault;
+        if (failure != null) {
+            throw failure;
         }
         try {
             int read = in.read(buffer, offset, length);
@@ -42,14 +47,15 @@ public final class ExpansionLimit extends FilterInputStream {
             }
             return read;
         } catch (IOException e) {
-            fault = e;
+            failure = e;
             throw e;
         }
     }
 
     /**
-     * A file's own answer fails on a pipe. gzip asks whether a further member may follow, and a buffer whether to
-     * read on, in which case a fault would cost it the bytes before.
+     * Gives a fixed answer, because asking the file fails on a pipe. The packed stream says 1, so that gzip looks for a
+     * further member. The unpacked stream says 0, so that a buffer does not read ahead into a failure and lose the
+     * bytes before it.
      */
     @Override
     public int available() {
