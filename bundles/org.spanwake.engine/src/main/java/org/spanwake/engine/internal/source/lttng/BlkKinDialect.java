@@ -17,13 +17,9 @@ final class BlkKinDialect implements Dialect {
     private static final int LABEL = TRACE + 5;
     private static final int VALUE = TRACE + 6;
 
-    static boolean isBlkKin(EventClass type) {
-        return type.name().equals("zipkin:timestamp") || type.name().startsWith("zipkin:keyval");
-    }
-
     @Override
     public boolean reads(EventClass type) {
-        return isBlkKin(type);
+        return type.name().equals("zipkin:timestamp") || type.name().startsWith("zipkin:keyval");
     }
 
     @Override

@@ -89,8 +89,15 @@ final class EventFields {
     }
 
     private static String elements(Event event, int slot) {
-        return IntStream.range(0, Math.min(MAX_ELEMENTS, event.length(slot)))
-                .mapToObj(i -> Long.toString(event.element(slot, i)))
-                .collect(Collectors.joining(" ", "[", event.length(slot) > MAX_ELEMENTS ? " ...]" : "]"));
+        int length = event.length(slot);
+        return "[" + join(event, slot, Math.min(MAX_ELEMENTS, length), 10, " ")
+                + (length > MAX_ELEMENTS ? " ...]" : "]");
+    }
+
+    /** Formats the first {@code count} elements of an array. */
+    static String join(Event event, int slot, int count, int radix, String separator) {
+        return IntStream.range(0, count)
+                .mapToObj(i -> Long.toString(event.element(slot, i), radix))
+                .collect(Collectors.joining(separator));
     }
 }

@@ -24,13 +24,9 @@ final class LogDialect implements Dialect {
 
     @Override
     public void bind(EventClass type, SpanEvents events) throws CtfException {
-        events.select(
-                type,
-                (event, span) -> read(event, span, events),
-                Field.text("msg"),
-                Field.text("logger_name"),
-                Field.text("method_name"),
-                Field.text("class_name").optional());
+        Field className = Field.text("class_name").optional();
+        Field[] fields = {Field.text("msg"), Field.text("logger_name"), Field.text("method_name"), className};
+        events.select(type, (event, span) -> read(event, span, events), fields);
     }
 
     private static void read(Event event, SpanEvent span, SpanEvents events) {

@@ -77,8 +77,8 @@ public final class LttngFormat implements TraceFormat {
 
     private static int sharedDepth(CtfTrace a, CtfTrace b) {
         Path shared = a.folders().get(0).toAbsolutePath().normalize();
-        while (shared != null
-                && !b.folders().get(0).toAbsolutePath().normalize().startsWith(shared)) {
+        Path other = b.folders().get(0).toAbsolutePath().normalize();
+        while (shared != null && !other.startsWith(shared)) {
             shared = shared.getParent();
         }
         return shared == null ? -1 : shared.getNameCount();

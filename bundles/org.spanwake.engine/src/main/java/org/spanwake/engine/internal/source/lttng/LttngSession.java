@@ -64,7 +64,7 @@ record LttngSession(String hostName, @Nullable CtfTrace kernel, List<CtfTrace> u
             case KERNEL_TRACE -> kernel != null;
             case USER_TRACE -> !user.isEmpty();
             case SPANS -> spanEvents.findAny().isPresent();
-            case STANDALONE_SPANS -> spanEvents.anyMatch(BlkKinDialect::isBlkKin);
+            case STANDALONE_SPANS -> spanEvents.anyMatch(new BlkKinDialect()::reads);
             case SPAN_THREAD_IDS -> spanEvents.allMatch(SpanEvents.VTID::isIn);
             case SYSCALLS ->
                 SyscallEvents.areIn(kernelEvents().map(EventClass::name).toList());

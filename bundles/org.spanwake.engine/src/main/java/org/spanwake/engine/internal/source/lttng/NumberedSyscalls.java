@@ -57,7 +57,7 @@ final class NumberedSyscalls {
         });
     }
 
-    /** Guesses the architecture, which the metadata does not name, from the set of calls that are declared. */
+    /** The metadata does not name the architecture, but only x86-64 has both these low numbers and these calls. */
     static boolean isAmd64(Set<String> events) {
         return events.contains("syscall_entry_open")
                 && events.contains("syscall_entry_newfstatat")

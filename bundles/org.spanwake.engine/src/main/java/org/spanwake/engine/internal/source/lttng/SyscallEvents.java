@@ -4,6 +4,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,11 @@ final class SyscallEvents {
     private static final List<String> EXIT_PREFIXES = List.of("syscall_exit_", "compat_syscall_exit_", "exit_syscall");
 
     private static final Set<String> RESULT_FIELDS = Set.of("ret", "id", "fildes", "socket");
+
+    /** The address that LTTng adds to the entry of {@code connect} and to the exit of {@code accept}. */
+    private static final Set<String> PEER_FIELDS = Set.of("family", "sport", "dport", "v4addr", "v6addr");
+
+    private static final Function<Event, String> NO_PEER = event -> "";
 
     private final SyscallEvent call = new SyscallEvent();
     private final boolean withContexts;
@@ -72,10 +79,8 @@ final class SyscallEvents {
                         : entry(entered, fields, onEntry);
                 events.bind(type, false, handler, fields.selection());
             } else if (left != null) {
-                EventFields fields = new EventFields(
-                        type,
-                        withContexts,
-                        field -> RESULT_FIELDS.contains(field) || PeerFields.FIELDS.contains(field));
+                Predicate<String> wanted = field -> RESULT_FIELDS.contains(field) || PEER_FIELDS.contains(field);
+                EventFields fields = new EventFields(type, withContexts, wanted);
                 events.bind(type, false, exit(left, fields, byNumber, onExit), fields.selection());
             }
         }
@@ -102,8 +107,9 @@ final class SyscallEvents {
     }
 
     private Consumer<Event> entry(String name, EventFields fields, Consumer<SyscallEvent> sink) {
-        PeerFields peer = name.equals("connect") ? new PeerFields(fields, "dport") : null;
-        int[] slots = fields.scalars(field -> peer == null || !PeerFields.FIELDS.contains(field));
+        boolean connects = name.equals("connect");
+        Function<Event, String> peer = connects ? peerReader(fields, "dport") : NO_PEER;
+        int[] slots = fields.scalars(field -> !connects || !PEER_FIELDS.contains(field));
         // Most of the hundreds of declared calls are never made, so each signature is made on first use.
         SyscallSignature[] signature = new SyscallSignature[1];
         return event -> {
@@ -116,7 +122,7 @@ final class SyscallEvents {
                 call.texts[i] = fields.isText(slots[i]) ? event.text(slots[i]) : null;
                 call.numbers[i] = event.integer(slots[i]);
             }
-            call.peer = peer == null ? "" : peer.address(event);
+            call.peer = peer.apply(event);
             sink.accept(call);
         };
     }
@@ -140,7 +146,9 @@ final class SyscallEvents {
         int result = fields.slot("ret", Field.Shape.INTEGER);
         ToLongFunction<Event> id = name.equals("unknown") ? fields.integer("id", -1) : null;
         int pair = Math.max(fields.slot("fildes", Field.Shape.INTEGERS), fields.slot("socket", Field.Shape.INTEGERS));
-        PeerFields peer = name.startsWith("accept") ? new PeerFields(fields, "sport") : null;
+        boolean accepts = name.startsWith("accept");
+        Function<Event, String> peer = accepts ? peerReader(fields, "sport") : NO_PEER;
+        int family = accepts ? fields.slot("family", Field.Shape.INTEGER) : -1;
         SyscallSignature[] signature = new SyscallSignature[1];
         return event -> {
             String called = id == null ? name : byNumber.get(id.applyAsLong(event)).name;
@@ -149,12 +157,28 @@ final class SyscallEvents {
             }
             origin(event).signature = signature[0];
             call.result = result < 0 ? 0 : event.integer(result, 0);
-            call.peer = peer == null ? "" : peer.address(event);
-            call.family = peer == null ? 0 : peer.family(event);
+            call.peer = peer.apply(event);
+            call.family = family < 0 ? 0 : event.integer(family, 0);
             boolean hasPair = pair >= 0 && event.length(pair) == 2;
             call.pair[0] = hasPair ? (int) event.element(pair, 0) : -1;
             call.pair[1] = hasPair ? (int) event.element(pair, 1) : -1;
             sink.accept(call);
+        };
+    }
+
+    /** Formats a peer's address and port. That is empty if the peer is not on IP, or the program did not ask for it. */
+    private static Function<Event, String> peerReader(EventFields fields, String portName) {
+        ToLongFunction<Event> port = fields.integer(portName, 0);
+        int v4 = fields.slot("v4addr", Field.Shape.INTEGERS);
+        int v6 = fields.slot("v6addr", Field.Shape.INTEGERS);
+        return event -> {
+            if (v4 >= 0 && event.length(v4) == 4) {
+                return EventFields.join(event, v4, 4, 10, ".") + ":" + port.applyAsLong(event);
+            } else if (v6 >= 0 && event.length(v6) == 8) {
+                String address = EventFields.join(event, v6, 8, 16, ":").replaceFirst("(^|:)0(:0)+(:|$)", "::");
+                return "[" + address + "]:" + port.applyAsLong(event);
+            }
+            return "";
         };
     }
 }

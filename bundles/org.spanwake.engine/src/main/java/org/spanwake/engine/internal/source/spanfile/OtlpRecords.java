@@ -75,12 +75,12 @@ final class OtlpRecords {
             value.forEachEntry((key, item) -> renamed.set(
                     UNDERSCORE.matcher(key).replaceAll(m -> m.group(1).toUpperCase(Locale.ROOT)), camelCase(item)));
             return renamed;
+        } else if (value.isArray()) {
+            List<JsonNode> items =
+                    value.valueStream().map(OtlpRecords::camelCase).toList();
+            return Json.MAPPER.createArrayNode().addAll(items);
         }
-        return value.isArray()
-                ? Json.MAPPER
-                        .createArrayNode()
-                        .addAll(value.valueStream().map(OtlpRecords::camelCase).toList())
-                : value;
+        return value;
     }
 
     private static List<Tag> attributes(JsonRecord owner, String key) {

@@ -27,7 +27,7 @@ public record SpanFile(Path path, String label, boolean given) {
     private static final int HEAD_BYTES = 1 << 16;
 
     /** How the bytes are to be read. */
-    public enum Encoding {
+    enum Encoding {
         TEXT,
         PROTOBUF,
         /** As the OpenTelemetry Collector writes: each message after its length, in four bytes. */
@@ -52,11 +52,9 @@ public record SpanFile(Path path, String label, boolean given) {
             PushbackInputStream in = new PushbackInputStream(packed, 2);
             byte[] magic = in.readNBytes(2);
             in.unread(magic);
-            return new BufferedInputStream(
-                    startsWith(magic, 0, 0x1F, 0x8B)
-                            ? new ExpansionLimit(new GZIPInputStream(in, HEAD_BYTES), packed)
-                            : in,
-                    HEAD_BYTES);
+            boolean gzipped = startsWith(magic, 0, 0x1F, 0x8B);
+            InputStream unpacked = gzipped ? new ExpansionLimit(new GZIPInputStream(in, HEAD_BYTES), packed) : in;
+            return new BufferedInputStream(unpacked, HEAD_BYTES);
         } catch (IOException e) {
             file.close();
             throw e;
@@ -99,7 +97,7 @@ public record SpanFile(Path path, String label, boolean given) {
         }
     }
 
-    public static Encoding encoding(byte[] head) {
+    static Encoding encoding(byte[] head) {
         if (startsWith(head, 0, 0x28, 0xB5, 0x2F, 0xFD) || startsWith(head, 4, 0x28, 0xB5, 0x2F, 0xFD)) {
             return Encoding.ZSTD;
         } else if (isProtobuf(head, 0)) {

@@ -4,6 +4,7 @@ import com.carrotsearch.hppc.IntIntHashMap;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.Counter;
@@ -53,10 +54,8 @@ public final class KernelTracker implements KernelSink {
     public static KernelHistory read(TraceSource source, TraceSource.Pass pass) throws IOException {
         KernelTracker tracker = track(source, pass, new int[0]);
         // A CPU with no file shows only in the events of other CPUs. Then read again, with its events marked as lost.
-        int[] missing = tracker.scheduler
-                .busyCpus()
-                .filter(busy -> !source.hasCpu(busy))
-                .toArray();
+        IntStream busyCpus = tracker.scheduler.busyCpus();
+        int[] missing = busyCpus.filter(busy -> !source.hasCpu(busy)).toArray();
         tracker = missing.length == 0 ? tracker : track(source, pass, missing);
         pass.counters().addAll(tracker.host.counters);
         return tracker.host.finish();
@@ -184,7 +183,7 @@ public final class KernelTracker implements KernelSink {
     @Override
     public void timerEntered(long callback) {
         cpu.enterInterrupt(time, Interrupt.HRTIMER, timerName, Activity.WOKEN_BY_TIMER);
-        cpu.timerFunction = callback;
+        cpu.timerCallbackAddress = callback;
         cpu.top().timerCallback = host.evidence.timers().number(callback);
     }
 
@@ -192,7 +191,7 @@ public final class KernelTracker implements KernelSink {
     public void timerLeft(long timerAddress) {
         TrackedCpu.Frame left = cpu.leaveInterrupt(time, Interrupt.HRTIMER);
         if (left != null) {
-            host.evidence.timers().fired(left.entered, timerAddress, cpu.timerFunction, left.woke);
+            host.evidence.timers().fired(left.entered, timerAddress, cpu.timerCallbackAddress, left.woke);
         }
     }
 

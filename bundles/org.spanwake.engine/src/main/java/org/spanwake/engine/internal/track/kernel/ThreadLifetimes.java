@@ -22,13 +22,12 @@ final class ThreadLifetimes {
         if (thread != null && thread.phase != TrackedThread.Phase.DEAD) {
             return thread;
         }
-        TrackedThread fresh = create(tid);
-        fresh.born = thread == null ? Long.MIN_VALUE : thread.died;
-        return fresh;
+        return create(tid, thread == null ? Long.MIN_VALUE : thread.died);
     }
 
-    private TrackedThread create(int tid) {
+    private TrackedThread create(int tid, long born) {
         TrackedThread thread = new TrackedThread(all.size(), tid);
+        thread.born = born;
         all.add(thread);
         living.put(tid, thread);
         return thread;
@@ -42,8 +41,7 @@ final class ThreadLifetimes {
         if (previous != null) {
             previous.died = Math.min(previous.died, time);
         }
-        TrackedThread child = create(tid);
-        child.born = time;
+        TrackedThread child = create(tid, time);
         child.name = parent.name;
         if (pid == tid) {
             processes.remove(pid);
@@ -54,7 +52,7 @@ final class ThreadLifetimes {
         }
         child.resolve(Activity.UNBORN, parent.index, 0);
         // The child waits for its parent until sched_wakeup_new. If that is not recorded, the fork's time is used.
-        child.enter(time, Activity.UNBORN, child.states.first(0), 0);
+        child.enter(time, Activity.UNBORN, parent.index, 0);
     }
 
     /** Handles an exec, in which a thread other than the main one takes over the main one's tid. */

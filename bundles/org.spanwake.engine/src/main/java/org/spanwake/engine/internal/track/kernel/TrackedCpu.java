@@ -57,7 +57,7 @@ final class TrackedCpu {
     /** Its events are complete from this time on. */
     long completeFrom = Long.MIN_VALUE;
 
-    long timerFunction;
+    long timerCallbackAddress;
 
     TrackedCpu(int index) {
         this.index = index;
@@ -92,11 +92,12 @@ final class TrackedCpu {
         return null;
     }
 
-    /** Notes who has the CPU from now on: a thread's index, or a constant of {@link KernelHistory}. */
-    void setOccupant(long time, @Nullable TrackedThread thread, int occupant) {
+    /** Notes the thread that has the CPU from now on. It is null if the CPU idles, or if that is not {@code known}. */
+    void setOccupant(long time, @Nullable TrackedThread thread, boolean known) {
         current = thread;
-        isOccupantKnown = occupant != KernelHistory.NOT_KNOWN;
-        occupants.put(time, occupant);
+        isOccupantKnown = known;
+        int nobody = known ? KernelHistory.IDLE : KernelHistory.NOT_KNOWN;
+        occupants.put(time, thread == null ? nobody : thread.index);
         depth = 0;
         top().reset(time, null, 0, Activity.UNKNOWN);
     }

@@ -8,6 +8,7 @@ import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.kernel.BlockRequests;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
+import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.store.Interner;
 import org.spanwake.engine.internal.store.IntervalSet;
 import org.spanwake.engine.internal.store.Timeline;
@@ -39,7 +40,6 @@ final class TrackedHost {
         return cpus[index];
     }
 
-    /** A separate method, so that the JIT inlines {@link #cpu}. */
     private void addCpus(int highest) {
         TrackedCpu[] known = cpus;
         cpus = IntStream.rangeClosed(0, highest)
@@ -54,16 +54,9 @@ final class TrackedHost {
 
     KernelHistory finish() {
         List<Timeline> occupants = Stream.of(cpus).map(cpu -> cpu.occupants).toList();
+        List<KernelThread> all = threads.finish();
+        List<String> allNames = names.values();
         return new KernelHistory(
-                capabilities,
-                threads.finish(),
-                occupants,
-                names.values(),
-                hasStateDump,
-                start,
-                end,
-                losses,
-                blockRequests,
-                evidence);
+                capabilities, all, occupants, allNames, hasStateDump, start, end, losses, blockRequests, evidence);
     }
 }

@@ -83,11 +83,14 @@ public final class DescriptorTracker {
 
     private void useDescriptor(Syscall call, int descriptor) {
         if (descriptor >= 0) {
-            OpenFile file = fileOf(call, descriptor);
             call.descriptor = descriptor;
-            call.open = file;
-            call.file = file == null ? Syscall.UNRESOLVED : file.name;
+            call.open = fileOf(call, descriptor);
+            call.file = nameOf(call.open);
         }
+    }
+
+    private static String nameOf(@Nullable OpenFile file) {
+        return file == null ? Syscall.UNRESOLVED : file.name;
     }
 
     private @Nullable OpenFile fileOf(Syscall call, int descriptor) {
@@ -105,8 +108,7 @@ public final class DescriptorTracker {
     private String resolvePath(Syscall call, int folder, String path) {
         String base = null;
         if (!path.startsWith("/") && !path.isEmpty()) {
-            OpenFile opened = folder == ArgumentText.AT_FDCWD ? null : fileOf(call, folder);
-            base = folder == ArgumentText.AT_FDCWD ? table.folder : opened == null ? Syscall.UNRESOLVED : opened.name;
+            base = folder == ArgumentText.AT_FDCWD ? table.folder : nameOf(fileOf(call, folder));
         }
         String joined = base == null ? path : base + "/" + path;
         return joined.contains("./") || joined.contains("//") || joined.endsWith("/.") ? normalize(joined) : joined;
@@ -166,7 +168,7 @@ public final class DescriptorTracker {
         if (descriptor >= 0) {
             table.put(descriptor, slot(file, flags, call.end));
             call.open = file;
-            call.file = file == null ? Syscall.UNRESOLVED : file.name;
+            call.file = nameOf(file);
         }
     }
 
