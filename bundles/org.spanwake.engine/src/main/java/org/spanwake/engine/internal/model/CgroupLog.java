@@ -7,15 +7,15 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.store.Row;
 
-/** The kernel's own account of CPU and memory limits, which {@code spanwake record} saves beside a trace. */
+/** The kernel's own counters of CPU and memory limits, which {@code spanwake record} saves beside a trace. */
 public record CgroupLog(List<Group> groups) {
     public static final CgroupLog NONE = new CgroupLog(List.of());
 
     /**
-     * What a cgroup's counters gained while it was watched.
+     * One cgroup, with the amounts by which its counters grew during the recording.
      *
-     * @param quota the smallest that it had, in CPUs; 0 if it never had one
-     * @param lifted the Unix time by which it had lost its quota, or 0
+     * @param quota its smallest CPU quota, in CPUs; 0 if it never had one
+     * @param lifted the Unix time by which its quota had been removed, or 0
      */
     public record Group(
             String name,
@@ -52,7 +52,12 @@ public record CgroupLog(List<Group> groups) {
         }
     }
 
-    /** The limit is the smallest that it had, in bytes, or 0. The events count how often it was reached. */
+    /**
+     * A cgroup's memory counters.
+     *
+     * @param limit its smallest memory limit in bytes, or 0
+     * @param limitEvents how often it reached the limit
+     */
     public record Memory(long limit, long limitEvents, long majorFaults) {}
 
     /** Of the groups that held a process, the one that was throttled longest. */

@@ -9,7 +9,7 @@ import org.spanwake.engine.internal.text.Words;
  * @param offset nanoseconds added at the time {@code origin}
  * @param drift further nanoseconds added for each nanosecond after {@code origin}
  * @param uncertainty how far the true offset can be from this one, or {@link #UNBOUNDED}
- * @param pairs how many causes and effects it rests on
+ * @param pairs how many pairs of cause and effect, such as a packet's sending and arrival, it is estimated from
  */
 public record ClockCorrection(Basis basis, long offset, double drift, long origin, long uncertainty, int pairs) {
     public static final long UNBOUNDED = -1;

@@ -8,7 +8,7 @@ import java.util.Map;
 import org.spanwake.engine.internal.store.Row;
 import org.spanwake.engine.internal.text.Words;
 
-/** The counters that were raised, and the first few places behind them. */
+/** Counts what was missing, skipped or repaired in a recording, and notes where the first few cases were. */
 public final class Counters {
     private static final int MAX_NOTES = 10;
 
@@ -60,7 +60,7 @@ public final class Counters {
         return Collections.unmodifiableList(notes);
     }
 
-    /** A line for each raised counter and each place. */
+    /** A line for each raised counter and each note. */
     public List<String> lines() {
         List<String> lines = new ArrayList<>();
         counts.forEach((c, n) -> lines.add(Words.id(c) + " = " + Words.number(n) + ": " + c.description()));
@@ -73,13 +73,13 @@ public final class Counters {
                 "raised",
                 counts.keySet(),
                 (counter, to) -> to.put("name", counter.name()).put("count", get(counter)));
-        row.putRows("note", notes, (note, to) -> to.put("text", note));
+        row.putTexts("note", notes);
     }
 
     public static Counters load(Row row) {
         Counters counters = new Counters();
         row.rows("raised", from -> counters.counts.put(Counter.valueOf(from.text("name")), from.number("count")));
-        counters.notes.addAll(row.rows("note", from -> from.text("text")));
+        counters.notes.addAll(row.texts("note"));
         return counters;
     }
 }

@@ -16,7 +16,7 @@ public final class LttngCommands {
     public static final List<String> KERNEL = Stream.concat(
                     Stream.of(KERNEL_CHANNEL),
                     Stream.of(Capability.values())
-                            .filter(need -> need != Capability.FUTEXES)
+                            .filter(capability -> capability != Capability.FUTEXES)
                             .map(LttngCommands::enable))
             .toList();
     public static final List<String> SYNC = List.of(
@@ -27,17 +27,12 @@ public final class LttngCommands {
             CONTEXTS);
     public static final String SESSION = "Give the output folder of an LTTng session, with kernel/ and ust/ below it."
             + " To record one, run 'spanwake record -o DIR -- COMMAND', or:"
-            + block(Stream.of(
-                            List.of("lttng create incident --output=DIR"),
-                            KERNEL,
-                            SYNC,
-                            List.of("lttng start; sleep 10; lttng destroy"))
-                    .flatMap(List::stream)
-                    .toList());
+            + block(List.of("lttng create incident --output=DIR")) + block(KERNEL) + block(SYNC)
+            + block(List.of("lttng start; sleep 10; lttng destroy"));
 
     private LttngCommands() {}
 
-    /** Commands on indented lines of their own. */
+    /** Puts each command on an indented line of its own, to append to a message. */
     public static String block(List<String> commands) {
         return commands.stream().map(command -> "\n    " + command).collect(Collectors.joining());
     }

@@ -8,7 +8,7 @@ import org.apache.commons.io.function.IOSupplier;
  * A folder of a trace, described for a front end that also opens it by itself.
  *
  * @param formatVersion the major version of its file format
- * @param clock tells the clock of one boot of one host from all others; empty if the trace does not say
+ * @param clock identifies the clock of one boot of one host; empty if the trace does not say
  * @param clockOffset the Unix time of that clock's zero, as this trace states it
  * @param extent finds the Unix times at which the trace begins and ends, without reading its events
  */

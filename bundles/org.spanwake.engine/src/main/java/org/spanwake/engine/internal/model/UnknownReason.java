@@ -1,6 +1,6 @@
 package org.spanwake.engine.internal.model;
 
-/** Why a recording cannot tell what a stretch of time was spent on. */
+/** Why a recording cannot tell what an interval of time was spent on. */
 public enum UnknownReason {
     BEFORE_TRACE("before the kernel trace began"),
     AFTER_TRACE("the kernel trace ends too early to tell"),

@@ -32,15 +32,7 @@ final class AnalysisColumns {
 
     static void save(Analysis analysis, Row row) {
         row.putRows("host", analysis.graph().hosts(), AnalysisColumns::saveHost).put("queued", analysis.queued());
-        row.putRows(
-                "clock",
-                analysis.clocks(),
-                (clock, to) -> to.put("basis", clock.basis().name())
-                        .put("offset", clock.offset())
-                        .put("drift", Double.doubleToLongBits(clock.drift()))
-                        .put("origin", clock.origin())
-                        .put("uncertainty", clock.uncertainty())
-                        .put("pairs", clock.pairs()));
+        row.putRows("clock", analysis.clocks(), AnalysisColumns::saveClock);
         analysis.spans().save(row.nested("span"));
         analysis.tree().save(row.nested("tree"));
         analysis.graph().save(row.nested("graph"));
@@ -54,16 +46,27 @@ final class AnalysisColumns {
                 new SpanTree(row.nested("tree")),
                 SpanJoin.NONE,
                 row.nested("graph"));
-        List<ClockCorrection> clocks = row.rows(
-                "clock",
-                from -> new ClockCorrection(
-                        ClockCorrection.Basis.valueOf(from.text("basis")),
-                        from.number("offset"),
-                        Double.longBitsToDouble(from.number("drift")),
-                        from.number("origin"),
-                        from.number("uncertainty"),
-                        from.integer("pairs")));
+        List<ClockCorrection> clocks = row.rows("clock", AnalysisColumns::loadClock);
         return new Analysis(graph, row.longs("queued"), clocks, Counters.load(row.nested("counter")), SpanJoin.NONE);
+    }
+
+    private static void saveClock(ClockCorrection clock, Row row) {
+        row.put("basis", clock.basis().name())
+                .put("offset", clock.offset())
+                .put("drift", Double.doubleToLongBits(clock.drift()))
+                .put("origin", clock.origin())
+                .put("uncertainty", clock.uncertainty())
+                .put("pairs", clock.pairs());
+    }
+
+    private static ClockCorrection loadClock(Row row) {
+        return new ClockCorrection(
+                ClockCorrection.Basis.valueOf(row.text("basis")),
+                row.number("offset"),
+                Double.longBitsToDouble(row.number("drift")),
+                row.number("origin"),
+                row.number("uncertainty"),
+                row.integer("pairs"));
     }
 
     private static void saveHost(Host host, Row row) {
@@ -74,13 +77,9 @@ final class AnalysisColumns {
                 .put("end", kernel.end())
                 .put("state_dump", kernel.hasStateDump());
         row.putRows("capability", kernel.capabilities(), (capability, to) -> to.put("name", capability.name()));
-        row.putRows(
-                "thread",
-                kernel.threads(),
-                (thread, to) ->
-                        saveThread(thread, to.put("owners", host.owners().of(thread.index()))));
+        row.putRows("thread", kernel.threads(), (thread, to) -> saveThread(thread, host.owners(), to));
         row.putRows("cpu", kernel.cpus(), (occupants, to) -> to.put("occupants", occupants));
-        row.putRows("names", kernel.names(), (name, to) -> to.put("text", name));
+        row.putTexts("names", kernel.names());
         row.putRows("cgroup", host.cgroups().groups(), CgroupLog.Group::save);
         kernel.losses().save(row.nested("loss"));
         kernel.blockRequests().save(row.nested("block_request"));
@@ -93,7 +92,7 @@ final class AnalysisColumns {
                 Set.copyOf(row.rows("capability", from -> Capability.valueOf(from.text("name")))),
                 threads,
                 row.rows("cpu", from -> from.timeline("occupants")),
-                row.rows("names", from -> from.text("text")),
+                row.texts("names"),
                 row.flag("state_dump"),
                 row.number("start"),
                 row.number("end"),
@@ -101,15 +100,12 @@ final class AnalysisColumns {
                 new BlockRequests(row.nested("block_request")),
                 new KernelHistory.Evidence());
         Ownership owners = new Ownership(row.rows("thread", from -> from.timeline("owners")));
-        return new Host(
-                row.integer("index"),
-                row.text("name"),
-                kernel,
-                owners,
-                new CgroupLog(row.rows("cgroup", CgroupLog.Group::load)));
+        CgroupLog cgroups = new CgroupLog(row.rows("cgroup", CgroupLog.Group::load));
+        return new Host(row.integer("index"), row.text("name"), kernel, owners, cgroups);
     }
 
-    private static void saveThread(KernelThread thread, Row row) {
+    private static void saveThread(KernelThread thread, Ownership owners, Row row) {
+        row.put("owners", owners.of(thread.index()));
         row.put("index", thread.index())
                 .put("tid", thread.tid())
                 .put("name", thread.name())
@@ -129,10 +125,9 @@ final class AnalysisColumns {
     }
 
     private static KernelThread loadThread(Row row, Map<Integer, KernelProcess> processes) {
+        String leader = row.flag("has_leader") ? row.text("leader") : null;
         KernelProcess process = processes.computeIfAbsent(
-                row.integer("process"),
-                index -> new KernelProcess(
-                        index, row.integer("pid"), row.flag("has_leader") ? row.text("leader") : null));
+                row.integer("process"), index -> new KernelProcess(index, row.integer("pid"), leader));
         KernelThread.Namespace namespace =
                 new KernelThread.Namespace(row.integer("level"), row.integer("vtid"), row.number("inode"));
         List<Timeline> stalls = row.rows("memory", from -> from.timeline("stalls"));

@@ -24,6 +24,7 @@ import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.LttngCommands;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
+import org.spanwake.engine.internal.model.spans.Ownership;
 import org.spanwake.engine.internal.model.spans.SpanJoin;
 import org.spanwake.engine.internal.model.spans.SpanTree;
 import org.spanwake.engine.internal.model.spans.Spans;
@@ -45,7 +46,7 @@ final class Analyzer {
     /** A kernel trace that was read, with what its pass counted. */
     private record Kernel(KernelHistory history, Counters counters) {}
 
-    /** By host. One whose clock needs no correction is not read again. */
+    /** The kernel traces by host. They are kept so that only a host whose clock is corrected is read again. */
     private final Map<Integer, Kernel> kernels = new HashMap<>();
 
     // What the last call of read() found.
@@ -65,14 +66,15 @@ final class Analyzer {
      * given.
      */
     Analysis analyze(GivenClocks given, @Nullable JaegerServer jaeger) throws IOException {
-        Counters ofFiles = new Counters();
-        SpanSources files = SpanSources.read(recording.spanFiles(), ofFiles, progress);
+        Counters fileCounters = new Counters();
+        SpanSources files = SpanSources.read(recording.spanFiles(), fileCounters, progress);
         Optional<String> missing = Prerequisites.missing(recording);
         if (missing.isPresent() && files.names().isEmpty()) {
-            boolean badFile = sources.isEmpty() && !ofFiles.notes().isEmpty();
-            throw new InputException(badFile ? ofFiles.notes().get(0) + ". " + LttngCommands.SESSION : missing.get());
+            boolean badFile = sources.isEmpty() && !fileCounters.notes().isEmpty();
+            throw new InputException(
+                    badFile ? fileCounters.notes().get(0) + ". " + LttngCommands.SESSION : missing.get());
         }
-        Analysis analysis = run(given, files, jaeger, ofFiles);
+        Analysis analysis = run(given, files, jaeger, fileCounters);
         if (analysis.spans().size() == 0) {
             throw new InputException(recording.label() + ": sync events are declared, but no span was recorded."
                     + " Record while the service handles sampled requests, with:"
@@ -87,7 +89,7 @@ final class Analyzer {
         return run(given, SpanSources.read(List.of(), new Counters(), progress), null, new Counters());
     }
 
-    private Analysis run(GivenClocks given, SpanSources files, @Nullable JaegerServer jaeger, Counters ofFiles)
+    private Analysis run(GivenClocks given, SpanSources files, @Nullable JaegerServer jaeger, Counters fileCounters)
             throws IOException {
         List<ClockCorrection> clocks =
                 new ArrayList<>(Collections.nCopies(sources.size(), ClockCorrection.none(ClockCorrection.Basis.GIVEN)));
@@ -106,25 +108,26 @@ final class Analyzer {
         SpanJoin join = SpanJoin.NONE;
         if (!files.names().isEmpty()) {
             join = new SpanJoin(sources.size(), files.names());
-            new FileSpanJoiner(spans, sources.size(), join, ofFiles).join(files.traces());
+            new FileSpanJoiner(spans, sources.size(), join, fileCounters).join(files.traces());
             tree = rebuildTree();
         }
         if (join.inferred > 0) {
-            add(Host.untraced(hosts.size()));
+            Host untraced = Host.untraced(hosts.size());
+            hosts.add(untraced);
+            inferences.add(new BackgroundInference(untraced.kernel(), untraced.cgroups()));
             clocks.add(ClockCorrection.none(ClockCorrection.Basis.NONE));
         }
-        counters.addAll(ofFiles);
+        counters.addAll(fileCounters);
         MergedGraph graph = new MergedGraph(hosts, spans, tree, join);
         return new Analysis(graph, GraphBuilder.fill(graph, inferences, counters, progress), clocks, counters, join);
     }
 
     /** Reads each host's kernel events and then its span events. */
     private SpanTree read(List<LongUnaryOperator> clocks) throws IOException {
-        LongConsumer bytes = progress.counting(
-                "Reading events",
-                sources.stream()
-                        .mapToLong(source -> source.bytes(true) + source.bytes(false))
-                        .sum());
+        long totalBytes = sources.stream()
+                .mapToLong(source -> source.bytes(true) + source.bytes(false))
+                .sum();
+        LongConsumer bytes = progress.counting("Reading events", totalBytes);
         hosts.clear();
         inferences.clear();
         spans = new Spans(null);
@@ -144,23 +147,18 @@ final class Analyzer {
             inferences.add(new BackgroundInference(kernel.history, cgroups));
             SpanTracker tracker = new SpanTracker(spans, index, kernel.history, counters);
             source.readSpans(tracker, new TraceSource.Pass(clocks.get(index), bytes, counters));
-            hosts.add(
-                    new Host(index, source.hostName(), kernel.history, tracker.finish(() -> bytes.accept(0)), cgroups));
+            Ownership owners = tracker.finish(() -> bytes.accept(0));
+            hosts.add(new Host(index, source.hostName(), kernel.history, owners, cgroups));
         }
         return new SpanTree(spans, counters);
     }
 
-    private void add(Host host) {
-        hosts.add(host);
-        inferences.add(new BackgroundInference(host.kernel(), host.cgroups()));
-    }
-
-    /** Span files add spans and parents. A cycle that the first tree had is not counted twice. */
+    /** Builds the tree again, after span files have added spans and parents. No cycle is counted twice. */
     private SpanTree rebuildTree() {
-        Counters again = new Counters();
-        SpanTree tree = new SpanTree(spans, again);
+        Counters rebuilt = new Counters();
+        SpanTree tree = new SpanTree(spans, rebuilt);
         counters.raise(
-                Counter.CYCLIC_PARENTS, again.get(Counter.CYCLIC_PARENTS) - counters.get(Counter.CYCLIC_PARENTS));
+                Counter.CYCLIC_PARENTS, rebuilt.get(Counter.CYCLIC_PARENTS) - counters.get(Counter.CYCLIC_PARENTS));
         return tree;
     }
 }

@@ -18,16 +18,18 @@ import org.spanwake.engine.internal.source.folders.CgroupFile;
 import org.spanwake.engine.internal.source.folders.Folders;
 import org.spanwake.engine.internal.source.lttng.LttngFormat;
 
-/** All that an analysis depends on, as text: this build, and the name, size and times of each file of a recording. */
+/**
+ * Tells whether an index is still valid. A fingerprint is a text of all that an analysis depends on: this build, the
+ * settings, and the name, size and time of each file of the recording.
+ */
 final class Fingerprint {
-    /** Any other build has another fingerprint too, because its classes may be stored differently. */
+    /** The version of the index's format. Another build has another fingerprint even if this is the same. */
     private static final String VERSION = "spanwake index 2";
 
     private Fingerprint() {}
 
     static String of(List<Path> paths, String settings) throws IOException {
         List<String> lines = new ArrayList<>();
-
         for (Class<?> ofModule : List.of(LttngFormat.READER, Analysis.class)) {
             CodeSource source = ofModule.getProtectionDomain().getCodeSource();
             File code = new File(
@@ -46,7 +48,7 @@ final class Fingerprint {
         return String.join("\n", VERSION, settings, paths.toString(), String.join("\n", lines));
     }
 
-    /** The time of the last change to a file's inode cannot be set back, as its time of modification can. */
+    /** A line that changes whenever a file does. It uses the inode's ctime, which unlike mtime cannot be set back. */
     private static String describe(Path file) throws IOException {
         if (!Files.exists(file)) {
             return file + " leads nowhere";

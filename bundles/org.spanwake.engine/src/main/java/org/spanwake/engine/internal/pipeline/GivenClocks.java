@@ -1,13 +1,12 @@
 package org.spanwake.engine.internal.pipeline;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongUnaryOperator;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.spanwake.engine.internal.model.ClockCorrection;
 import org.spanwake.engine.internal.source.TraceSource;
 
@@ -19,24 +18,25 @@ import org.spanwake.engine.internal.source.TraceSource;
 public record GivenClocks(Map<Path, LongUnaryOperator> transforms, boolean chosenByUser) {
     static final GivenClocks NONE = new GivenClocks(Map.of(), false);
 
-    /** For each host: the transform of its first folder, followed by its correction. */
+    /** For each host, a function that applies the transform of its first folder and then its correction. */
     List<LongUnaryOperator> corrected(List<TraceSource> hosts, List<ClockCorrection> corrections) {
-        return IntStream.range(0, hosts.size())
-                .mapToObj(host -> {
-                    LongUnaryOperator given = transforms.getOrDefault(
-                            hosts.get(host).folders().get(0).path(), LongUnaryOperator.identity());
-                    return corrections.get(host).changesTimes() ? given.andThen(corrections.get(host)::apply) : given;
-                })
-                .toList();
+        List<LongUnaryOperator> clocks = new ArrayList<>();
+        for (int host = 0; host < hosts.size(); host++) {
+            Path folder = hosts.get(host).folders().get(0).path();
+            LongUnaryOperator given = transforms.getOrDefault(folder, LongUnaryOperator.identity());
+            ClockCorrection correction = corrections.get(host);
+            clocks.add(correction.changesTimes() ? given.andThen(correction::apply) : given);
+        }
+        return clocks;
     }
 
     /** A text that differs whenever the transforms do. Each is linear, so two of its points determine it. */
     String describe() {
         long someTime = TimeUnit.DAYS.toNanos(50 * 365);
-        return chosenByUser
-                + new TreeMap<>(transforms)
-                        .values().stream()
-                                .map(to -> " " + to.applyAsLong(someTime) + " " + to.applyAsLong(2 * someTime))
-                                .collect(Collectors.joining());
+        StringBuilder text = new StringBuilder().append(chosenByUser);
+        for (LongUnaryOperator transform : new TreeMap<>(transforms).values()) {
+            text.append(" " + transform.applyAsLong(someTime) + " " + transform.applyAsLong(2 * someTime));
+        }
+        return text.toString();
     }
 }

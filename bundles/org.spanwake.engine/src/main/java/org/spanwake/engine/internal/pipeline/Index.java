@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.store.Row;
 
 /**
- * The saved results of one recording. A result that is missing, stale, damaged or from another recording is computed
- * again. It is then written by {@link #save}, which can wait until the user has the answer.
+ * Caches the results of one recording on disk. A result that is missing, stale, damaged or from another recording is
+ * computed again. It is then written by {@link #save}, which can wait until the user has the answer.
  */
 final class Index {
     /** An index that keeps nothing. */
@@ -39,7 +39,7 @@ final class Index {
     }
 
     /**
-     * Nothing is kept for a recording that holds the folder, or that comes through a pipe.
+     * Opens a recording's index, or returns {@link #NONE} if the recording holds the index folder or is a pipe.
      *
      * @param settings whatever else the results depend on
      */
@@ -72,7 +72,7 @@ final class Index {
         return result;
     }
 
-    /** Returns a warning if it failed. The results are right all the same. */
+    /** Writes the results that had to be computed. Returns a warning if that failed, which leaves them valid. */
     Optional<String> save() {
         if (folder == null) {
             return Optional.empty();

@@ -16,10 +16,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.store.Row;
 
-/** A folder of index files, which several processes may use at once. The least recently used make room for new ones. */
+/** A folder of index files, which several processes may share. When it is full, the least recently used are deleted. */
 public record IndexFolder(Path path, long mostBytes) {
     private static final long DEFAULT_BYTES = 10L << 30;
-    private static final Pattern OURS = Pattern.compile("\\p{XDigit}+\\.(analysis|summary|requests)(\\..*\\.part)?");
+    private static final Pattern INDEX_FILE =
+            Pattern.compile("\\p{XDigit}+\\.(analysis|summary|requests)(\\..*\\.part)?");
 
     /** An unfinished file that is this old was left by a process that was killed. */
     private static final Duration ABANDONED = Duration.ofHours(1);
@@ -28,7 +29,7 @@ public record IndexFolder(Path path, long mostBytes) {
         this(path, DEFAULT_BYTES);
     }
 
-    /** Null if the file is missing or unsound. */
+    /** Maps an index file and marks it as used. Returns null if it is missing or damaged. */
     @Nullable
     Row read(String name) {
         Path file = path.resolve(name);
@@ -46,7 +47,7 @@ public record IndexFolder(Path path, long mostBytes) {
         Path partial = Files.createTempFile(path, name + ".", ".part");
         partial.toFile().deleteOnExit();
         try {
-            // An index is not worth a full disk.
+            // An index may take at most half of the free space, so that it never fills the disk.
             long room = Math.min(mostBytes, path.toFile().getUsableSpace() / 2);
             try (FileChannel channel = FileChannel.open(partial, StandardOpenOption.WRITE)) {
                 Row.write(channel, room, content);
@@ -59,21 +60,22 @@ public record IndexFolder(Path path, long mostBytes) {
     }
 
     private void evict() throws IOException {
-        record Kept(File file, long used, long bytes) {}
-        List<Kept> files;
+        record IndexFile(File file, long used, long bytes) {}
+        List<IndexFile> files;
         try (Stream<Path> listed = Files.list(path)) {
             files = listed.map(Path::toFile)
-                    .filter(file -> OURS.matcher(file.getName()).matches())
-                    .map(file -> new Kept(file, file.lastModified(), file.length()))
-                    .sorted(Comparator.comparingLong(Kept::used).reversed())
+                    .filter(file -> INDEX_FILE.matcher(file.getName()).matches())
+                    .map(file -> new IndexFile(file, file.lastModified(), file.length()))
+                    .sorted(Comparator.comparingLong(IndexFile::used).reversed())
                     .toList();
         }
         long total = 0;
-        for (Kept kept : files) {
-            boolean unfinished = kept.file().getName().endsWith(".part");
-            total += unfinished ? 0 : kept.bytes();
-            if (unfinished ? System.currentTimeMillis() - kept.used() > ABANDONED.toMillis() : total > mostBytes) {
-                Files.deleteIfExists(kept.file().toPath());
+        for (IndexFile indexFile : files) {
+            boolean unfinished = indexFile.file().getName().endsWith(".part");
+            total += unfinished ? 0 : indexFile.bytes();
+            long age = System.currentTimeMillis() - indexFile.used();
+            if (unfinished ? age > ABANDONED.toMillis() : total > mostBytes) {
+                Files.deleteIfExists(indexFile.file().toPath());
             }
         }
     }

@@ -46,7 +46,7 @@ public final class Pipeline implements AutoCloseable {
     private @Nullable Recording recording;
     private Index index = Index.NONE;
 
-    /** The paths are session folders, archives of them, or span files. Together they make one recording. */
+    /** Opens one recording, whose paths are session folders, archives of them, or span files. */
     public Pipeline(List<Path> paths, Progress progress) {
         this.paths = List.copyOf(paths);
         this.progress = progress;
@@ -64,8 +64,8 @@ public final class Pipeline implements AutoCloseable {
     }
 
     /**
-     * For an archive, a folder below {@code parent} with its content, which is kept. Any other path is returned as it
-     * is.
+     * Unpacks an archive into a folder below {@code parent}, which is kept, and returns it. Any other path is returned
+     * unchanged.
      */
     public static Path unpacked(Path path, Path parent) throws IOException {
         return Archive.isArchive(path) ? Archive.unpackedIn(parent, path) : path;
@@ -152,7 +152,7 @@ public final class Pipeline implements AutoCloseable {
 
     /** The analysis of a recording that must have spans. */
     public Analysis analysis() throws IOException {
-        // What a server says may change at any time.
+        // A Jaeger server's answers may change at any time, so results that use one are not cached.
         boolean indexed =
                 jaeger == null && (furtherSpanFiles.isEmpty() || spanFiles().isEmpty());
         index = cache != null && indexed ? Index.of(cache, paths, clocks.describe()) : Index.NONE;
@@ -173,14 +173,14 @@ public final class Pipeline implements AutoCloseable {
         if (jaeger != null || !spanFiles().isEmpty()) {
             return analysis();
         }
-        // An index must not let a later request for an analysis pass over what the recording lacks.
+        // A recording that analysis() refuses is not cached, or a later analysis() would load it and not refuse it.
         index = cache != null && missing().isEmpty() ? Index.of(cache, paths, clocks.describe()) : Index.NONE;
         return indexed(this::analysisOfTraces);
     }
 
     private Analysis indexed(IOSupplier<Analysis> compute) throws IOException {
         Analysis analysis = index.get("analysis", AnalysisColumns::load, compute, AnalysisColumns::save);
-        // The tags and logs of span files are objects, which would take as long to load as the files take to read.
+        // Results with span files are not cached: their tags and logs would load no faster than the files are read.
         if (analysis.spans().size() == 0 || !analysis.join().sources().isEmpty()) {
             index = Index.NONE;
         }
@@ -189,11 +189,8 @@ public final class Pipeline implements AutoCloseable {
 
     /** The summary of all requests of this pipeline's analysis. */
     public Summary summary(Analysis analysis) throws IOException {
-        return index.get(
-                "summary",
-                row -> Summary.load(row, analysis),
-                () -> Summarizer.summarize(analysis, progress),
-                Summary::save);
+        IOSupplier<Summary> compute = () -> Summarizer.summarize(analysis, progress);
+        return index.get("summary", row -> Summary.load(row, analysis), compute, Summary::save);
     }
 
     /** The totals of each request of this pipeline's analysis. */
@@ -205,8 +202,8 @@ public final class Pipeline implements AutoCloseable {
     /** A reader of the system calls of this recording's analysis. It can be used until this pipeline is closed. */
     public SyscallReader syscalls(Analysis analysis) throws IOException {
         Prerequisites.requireSyscalls(recording());
-        return new SyscallReader(
-                recording().hosts(), clocks.corrected(recording().hosts(), analysis.clocks()), analysis);
+        List<TraceSource> hosts = recording().hosts();
+        return new SyscallReader(hosts, clocks.corrected(hosts, analysis.clocks()), analysis);
     }
 
     /** Writes the results that the index lacked. Returns a warning if that failed. */

@@ -9,7 +9,7 @@ import org.spanwake.engine.internal.source.TraceSource;
 import org.spanwake.engine.internal.source.TraceSource.Content;
 import org.spanwake.engine.internal.source.folders.Recording;
 
-/** What a recording must have before any path can be computed. Looks at metadata alone. */
+/** Checks from its metadata that a recording has the events that an analysis needs, and says how to record them. */
 final class Prerequisites {
     private Prerequisites() {}
 
@@ -38,9 +38,7 @@ final class Prerequisites {
         } else if (hosts.stream().noneMatch(host -> host.has(Content.SPANS) && host.has(Content.KERNEL_TRACE))) {
             return Optional.of(place + "the kernel trace and the sync events are from different hosts or boots"
                     + " (their clocks differ). Record both in one session.");
-        } else if (hosts.stream()
-                .noneMatch(
-                        host -> host.has(Content.SPANS) && host.capabilities().contains(Capability.SWITCHES))) {
+        } else if (hosts.stream().noneMatch(host -> host.has(Content.SPANS) && hasSwitches(host))) {
             return Optional.of(place + "the kernel trace has no sched_switch events. Record it with:"
                     + LttngCommands.block(LttngCommands.KERNEL));
         }
@@ -56,13 +54,14 @@ final class Prerequisites {
             throw new InputException(recording.label() + ": there is no kernel trace with system calls in it."
                     + " Give the whole session folder, or record them, as root:"
                     + LttngCommands.block(LttngCommands.KERNEL));
-        } else if (hosts.stream()
-                .noneMatch(host ->
-                        host.capabilities().contains(Capability.SWITCHES) || host.has(Content.KERNEL_THREAD_IDS))) {
-            throw new InputException(
-                    recording.label() + ": nothing says which thread made a system call. Record with one of:"
-                            + LttngCommands.block(
-                                    List.of(LttngCommands.enable(Capability.SWITCHES), LttngCommands.KERNEL_CONTEXTS)));
+        } else if (hosts.stream().noneMatch(host -> hasSwitches(host) || host.has(Content.KERNEL_THREAD_IDS))) {
+            List<String> commands = List.of(LttngCommands.enable(Capability.SWITCHES), LttngCommands.KERNEL_CONTEXTS);
+            throw new InputException(recording.label() + ": nothing says which thread made a system call."
+                    + " Record with one of:" + LttngCommands.block(commands));
         }
+    }
+
+    private static boolean hasSwitches(TraceSource host) {
+        return host.capabilities().contains(Capability.SWITCHES);
     }
 }

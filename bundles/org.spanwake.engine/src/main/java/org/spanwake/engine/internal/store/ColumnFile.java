@@ -12,8 +12,8 @@ import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
 /**
- * A file of columns that is mapped into memory, not read. It holds the values of all columns, then the size of each,
- * and then a trailer: the number of columns, a checksum of all before the trailer, and a magic number.
+ * Writes columns to a file, and maps them back into memory. The file holds the values of all columns, then the size of
+ * each, and then a trailer: the number of columns, a checksum of everything before the trailer, and a magic number.
  */
 final class ColumnFile {
     private static final long MAGIC = 0x7370_616E_636F_6C73L;
@@ -55,7 +55,7 @@ final class ColumnFile {
         longs.clear();
     }
 
-    /** The columns stay valid after the file is closed or deleted. */
+    /** Maps a file's columns. They stay valid after the file is closed or deleted. */
     static List<LongColumn> read(FileChannel file) throws IOException {
         long length = file.size() / Long.BYTES - TRAILER_LONGS;
         LongBuffer trailer =

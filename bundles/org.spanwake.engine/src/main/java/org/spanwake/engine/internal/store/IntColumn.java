@@ -3,7 +3,7 @@ package org.spanwake.engine.internal.store;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** A list of ints, stored in pairs in a {@link LongColumn}. */
+/** A list of ints that can leave the heap. They are stored in pairs in a {@link LongColumn}. */
 public final class IntColumn {
     final LongColumn pairs;
     private int size;
@@ -33,7 +33,7 @@ public final class IntColumn {
         return first & 0xFFFF_FFFFL | (long) second << Integer.SIZE;
     }
 
-    /** The first of a pair for an even index, else the second. */
+    /** The first int of a pair for an even index, else the second. Java takes the shift distance modulo 64. */
     static int half(long pair, int index) {
         return (int) (pair >> index * Integer.SIZE);
     }

@@ -6,7 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Numbers distinct values from zero, so that a column can refer to them. */
+/** Gives each distinct value a number, from zero up, so that a column can refer to it. */
 public final class Interner<T> {
     private final Map<T, Integer> ids = new HashMap<>();
     private final List<T> values = new ArrayList<>();

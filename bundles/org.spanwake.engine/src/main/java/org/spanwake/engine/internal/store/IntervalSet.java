@@ -1,6 +1,6 @@
 package org.spanwake.engine.internal.store;
 
-/** A union of stretches of time, added in the order of their starts. */
+/** A set of time intervals, which merges those that overlap. They must be added in the order of their starts. */
 public final class IntervalSet extends NamedColumns {
     private final LongColumn starts = longs("start");
     private final LongColumn ends = longs("end");
@@ -27,7 +27,7 @@ public final class IntervalSet extends NamedColumns {
         return lastEndBefore(to) > from;
     }
 
-    /** The end of the last stretch that starts before a time, or {@link Long#MIN_VALUE}. */
+    /** The end of the last interval that starts before a time, or {@link Long#MIN_VALUE}. */
     public long lastEndBefore(long time) {
         int index = starts.isEmpty() ? -1 : Sorted.floor(starts, time - 1);
         return index < 0 ? Long.MIN_VALUE : ends.get(index);

@@ -12,8 +12,8 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A list of longs that grows by pages. A full page moves to a memory-mapped file when the heap is short, and all pages
- * of a column that was loaded from an index are in its file.
+ * A list of longs that can be larger than the heap. It grows by pages, and a full page moves to a memory-mapped file
+ * when the heap runs low. A column that was loaded from an index has all its pages in the index's file.
  */
 public final class LongColumn {
     static final int PAGE = 2048;
@@ -22,16 +22,19 @@ public final class LongColumn {
     private static final int FIRST_CAPACITY = 6;
     private static final long[] EMPTY = {};
 
-    /** Null for a page that is in a file. */
+    /** The pages on the heap. An element is null if that page is in a file. */
     private long[] @Nullable [] pages = new long[1][];
 
     private FilePage @Nullable [] filePages;
+
+    /** The page that is being filled. */
     private long[] tail = EMPTY;
+
     private int size;
 
     public LongColumn() {}
 
-    /** A column that is stored in a file from a position on. It cannot grow. */
+    /** Maps a column that starts at a position in a file. It cannot grow. */
     LongColumn(int size, long position, LongFunction<FilePage> pageAt) {
         this.size = size;
         pages = new long[(size + PAGE - 1) >>> SHIFT][];
@@ -69,25 +72,25 @@ public final class LongColumn {
         return IntStream.range(0, size).mapToLong(this::get);
     }
 
-    /** Hands on the places of some values. */
-    public void find(LongHashSet values, IntConsumer places) {
+    /** Passes the index of each entry that is one of {@code values} to {@code matches}. */
+    public void find(LongHashSet values, IntConsumer matches) {
         long[] copy = new long[PAGE];
         for (int first = 0; first < size; first += PAGE) {
             int length = Math.min(PAGE, size - first);
             page(first).get(copy, 0, length);
-            find(values, copy, length, first, places);
+            find(values, copy, length, first, matches);
         }
     }
 
-    private static void find(LongHashSet values, long[] page, int length, int first, IntConsumer places) {
+    private static void find(LongHashSet values, long[] page, int length, int first, IntConsumer matches) {
         for (int i = 0; i < length; i++) {
             if (values.contains(page[i])) {
-                places.accept(first + i);
+                matches.accept(first + i);
             }
         }
     }
 
-    /** The page that starts at an index. */
+    /** A view of the page that starts at an index. */
     LongBuffer page(int first) {
         int length = Math.min(PAGE, size - first);
         long[] page = pages[first >>> SHIFT];
@@ -99,7 +102,7 @@ public final class LongColumn {
         return page == null ? fromFile(index) : page[index & PAGE - 1];
     }
 
-    /** Apart, so that {@link #get} is small enough for any compiler to inline. */
+    /** A separate method, so that {@link #get} is small enough for any JIT compiler to inline. */
     private long fromFile(int index) {
         return filePage(index).get(index & PAGE - 1);
     }
@@ -118,22 +121,22 @@ public final class LongColumn {
     }
 
     public void add(long value) {
-        int place = size & PAGE - 1;
-        if (place == 0 || place >= tail.length) {
+        int offset = size & PAGE - 1;
+        if (offset == 0 || offset >= tail.length) {
             makeRoom();
         }
-        tail[place] = value;
+        tail[offset] = value;
         size++;
     }
 
-    /** For a column that only grows by pairs. */
+    /** Adds two values at once. The column must only ever grow by pairs, so that both fit in one page. */
     void add(long first, long second) {
-        int place = size & PAGE - 1;
-        if (place == 0 || place >= tail.length) {
+        int offset = size & PAGE - 1;
+        if (offset == 0 || offset >= tail.length) {
             makeRoom();
         }
-        tail[place] = first;
-        tail[place + 1] = second;
+        tail[offset] = first;
+        tail[offset + 1] = second;
         size += 2;
     }
 
@@ -146,7 +149,7 @@ public final class LongColumn {
         } else {
             pages = page < pages.length ? pages : Arrays.copyOf(pages, 2 * page);
             long[] full = pages[page - 1];
-            if (full != null && SpillFiles.isDue()) {
+            if (full != null && SpillFiles.isHeapLow()) {
                 if (filePages == null || filePages.length < pages.length) {
                     filePages = filePages == null ? new FilePage[pages.length] : Arrays.copyOf(filePages, pages.length);
                 }
@@ -160,7 +163,7 @@ public final class LongColumn {
         pages[page] = tail;
     }
 
-    /** Keeps the first entries. */
+    /** Drops all entries from an index on. */
     void truncate(int newSize) {
         int page = newSize >>> SHIFT;
         if ((newSize & PAGE - 1) != 0 && pages[page] != tail) {

@@ -5,12 +5,15 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A class whose data is columns. It declares each with a name, and so can be saved and loaded with no further code. */
+/**
+ * The base of classes whose data is columns. A subclass declares each column with a name, and can then be saved to an
+ * index and loaded with no further code.
+ */
 public abstract class NamedColumns {
     private final @Nullable Row stored;
     private final List<Consumer<Row>> savers = new ArrayList<>();
 
-    /** The columns are those of a row that {@link #save} wrote, or new and empty ones for null. */
+    /** Loads the columns from a row that {@link #save} wrote, or starts with empty ones if it is null. */
     protected NamedColumns(@Nullable Row stored) {
         this.stored = stored;
     }

@@ -6,9 +6,9 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** Spreads work over the machine's cores. The first failure of a task stops the others, and is thrown as it is. */
+/** Runs work on all of the machine's cores. The first failure of a task stops the others, and is rethrown unwrapped. */
 public final class Parallel {
-    /** Works on the items from one number to before another. */
+    /** Works on the items from {@code from}, inclusive, to {@code to}, exclusive. */
     @FunctionalInterface
     public interface Task<S> {
         void run(S state, int from, int to);
@@ -21,23 +21,25 @@ public final class Parallel {
     }
 
     /**
-     * Each thread makes a state of its own, and takes the next batch of items until none is left. Returns the states.
+     * Runs a task over all items in batches, and returns each thread's state. A thread makes its own state once, and
+     * then takes the next batch until none is left.
      */
     public static <S> List<S> share(int items, int batch, Supplier<S> state, Task<S> task) {
-        int tasks = (items + batch - 1) / batch;
+        int batches = (items + batch - 1) / batch;
         AtomicInteger next = new AtomicInteger();
         AtomicReference<Throwable> failure = new AtomicReference<>();
-        List<S> states = IntStream.range(0, Math.min(tasks, Runtime.getRuntime().availableProcessors()))
+        int threads = Math.min(batches, Runtime.getRuntime().availableProcessors());
+        List<S> states = IntStream.range(0, threads)
                 .parallel()
                 .mapToObj(thread -> {
                     S own = state.get();
                     try {
-                        for (int number = next.getAndIncrement(); number < tasks; number = next.getAndIncrement()) {
+                        for (int number = next.getAndIncrement(); number < batches; number = next.getAndIncrement()) {
                             task.run(own, number * batch, Math.min(items, (number + 1) * batch));
                         }
                     } catch (RuntimeException | Error e) {
                         failure.compareAndSet(null, e);
-                        next.set(tasks);
+                        next.set(batches);
                     }
                     return own;
                 })

@@ -13,11 +13,12 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * A row of a table in an index file. Each named field of a table is stored as one column. A field holds a number, a
- * string, a whole column, or some rows of a nested table. All rows of a table must have the same fields.
+ * Reads and writes the fields of one row of a table in an index file. Each named field of a table is stored as one
+ * column. A field holds a number, a string, a whole column, or some rows of a nested table. All rows of a table must
+ * have the same fields.
  */
 public final class Row {
-    /** The first columns of a file: two hold its strings, and the third has the name and place of each named column. */
+    /** The index of the column that lists the named columns. The two columns before it hold the file's strings. */
     private static final int DIRECTORY = 2;
 
     /** What all rows of a file share. Equal strings are written once. */
@@ -41,11 +42,8 @@ public final class Row {
     public static void write(FileChannel channel, long mostBytes, Consumer<Row> content) throws IOException {
         TextColumn texts = new TextColumn();
         LongColumn directory = new LongColumn();
-        Contents file = new Contents(
-                new ArrayList<>(List.of(texts.words, texts.places, directory)),
-                texts,
-                new HashMap<>(),
-                new TreeMap<>());
+        List<LongColumn> columns = new ArrayList<>(List.of(texts.words, texts.places, directory));
+        Contents file = new Contents(columns, texts, new HashMap<>(), new TreeMap<>());
         content.accept(new Row(file, "", 0));
         file.named.forEach((name, column) -> {
             directory.add(texts.add(name), file.columns.size());
@@ -109,6 +107,10 @@ public final class Row {
         return this;
     }
 
+    public Row putTexts(String name, Collection<String> texts) {
+        return putRows(name, texts, (text, row) -> row.put("text", text));
+    }
+
     /** A group of this row's fields, whose names all start with {@code name}. */
     public Row nested(String name) {
         return new Row(file, prefix + name + ".", index);
@@ -140,6 +142,10 @@ public final class Row {
 
     public Timeline timeline(String name) {
         return new Timeline(longs(name));
+    }
+
+    public List<String> texts(String name) {
+        return rows(name, row -> row.text("text"));
     }
 
     /** Reads what {@link #putRows} wrote. */

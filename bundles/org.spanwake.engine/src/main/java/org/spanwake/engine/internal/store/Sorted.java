@@ -5,9 +5,12 @@ import com.carrotsearch.hppc.sorting.IndirectSort;
 import java.util.Arrays;
 import java.util.function.IntToLongFunction;
 
-/** Searching and ranking of sorted numbers. */
+/** Sorts numbers, and searches and ranks sorted ones. */
 public final class Sorted {
-    /** Many keys are sorted by radix. For a million durations that takes a seventh of the time of HPPC's merge sort. */
+    /**
+     * The bits that one pass of the radix sort handles. That sort is used for large arrays: for a million durations it
+     * takes a seventh of the time of HPPC's merge sort.
+     */
     private static final int RADIX_BITS = 11;
 
     private static final int RADIX = 1 << RADIX_BITS;
@@ -33,12 +36,12 @@ public final class Sorted {
         return floor(keys.size(), keys::get, key);
     }
 
-    /** The nearest-rank percentile: the least value with at least that share of all at or below it; 0 of none. */
+    /** The nearest-rank percentile: the least value with that share of all at or below it. 0 for an empty array. */
     public static long percentile(long[] sorted, int percent) {
         return sorted.length == 0 ? 0 : sorted[rank(sorted.length, percent)];
     }
 
-    /** The place of that value among so many. */
+    /** The index of the nearest-rank percentile among {@code count} sorted values. */
     public static int rank(int count, int percent) {
         return Math.max(0, (int) (((long) count * percent + 99) / 100) - 1);
     }
@@ -49,7 +52,7 @@ public final class Sorted {
         return sorted;
     }
 
-    /** The items in the order of their keys; those with equal keys keep theirs. */
+    /** Returns the items in the order of their keys. The sort is stable. */
     public static int[] by(int[] items, IntToLongFunction key) {
         long[] keys = new long[items.length];
         Arrays.setAll(keys, i -> key.applyAsLong(items[i]));
@@ -58,9 +61,10 @@ public final class Sorted {
         return places;
     }
 
-    /** Sorts the keys, and returns the place that each had. Equal keys keep their order. */
+    /** Sorts the keys in place, and returns the index that each had before. The sort is stable. */
     public static int[] places(long[] keys) {
-        int[] places = upTo(keys.length);
+        int[] places = new int[keys.length];
+        Arrays.setAll(places, i -> i);
         if (isSorted(keys)) {
             return places;
         } else if (keys.length >= RADIX) {
@@ -69,14 +73,6 @@ public final class Sorted {
         places = IndirectSort.mergesort(places, (a, b) -> Long.compare(keys[a], keys[b]));
         Arrays.sort(keys);
         return places;
-    }
-
-    private static int[] upTo(int count) {
-        int[] numbers = new int[count];
-        for (int i = 0; i < count; i++) {
-            numbers[i] = i;
-        }
-        return numbers;
     }
 
     private static boolean isSorted(long[] keys) {
@@ -88,7 +84,7 @@ public final class Sorted {
         return true;
     }
 
-    /** The bits in which keys differ. */
+    /** The bits in which some keys differ. The radix sort skips the digits above the highest of them. */
     private static long differences(long[] keys) {
         long bits = 0;
         for (long key : keys) {
@@ -97,7 +93,7 @@ public final class Sorted {
         return bits;
     }
 
-    /** Keys move with their places, so that each pass reads them in turn. */
+    /** Keys with their original indexes. The two move together, so that each pass reads memory sequentially. */
     private record Items(int[] places, long[] keys) {}
 
     private static int[] radixSort(int[] places, long[] keys) {
@@ -138,6 +134,7 @@ public final class Sorted {
         }
     }
 
+    /** One digit of a key. The sign bit is flipped, so that negative keys sort first. */
     private static int digit(long key, int shift) {
         return (int) ((key ^ Long.MIN_VALUE) >>> shift) & RADIX - 1;
     }

@@ -11,17 +11,17 @@ import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Temporary files for the pages that the heap has no room for. A file has no name once it is open, and its space comes
- * back when its last page is collected or the process ends.
+ * Keeps the column pages that the heap has no room for in temporary files. A file is unlinked once it is open, so its
+ * space is freed when its last page is garbage-collected or the process ends.
  */
 final class SpillFiles {
     private static final int FILE_BYTES = 64 << 20;
     private static final int PAGE_BYTES = LongColumn.PAGE * Long.BYTES;
 
-    /** The rest of the heap is for what cannot be paged: sorting, hash tables and threads. */
+    /** Pages spill once this share of the heap is used. The rest is for sorting, hash tables and threads. */
     private static final double HEAP_SHARE = 0.3;
 
-    private static final ByteBuffer STAGE =
+    private static final ByteBuffer WRITE_BUFFER =
             ByteBuffer.allocateDirect(PAGE_BYTES).order(ByteOrder.nativeOrder());
 
     private static @Nullable FileChannel channel;
@@ -30,20 +30,20 @@ final class SpillFiles {
 
     private SpillFiles() {}
 
-    static boolean isDue() {
+    static boolean isHeapLow() {
         Runtime runtime = Runtime.getRuntime();
         return runtime.totalMemory() - runtime.freeMemory() > HEAP_SHARE * runtime.maxMemory();
     }
 
-    /** Writes through the channel, because a full disk under a mapping would crash the JVM. */
+    /** Moves a page to a file. It uses the channel, because a full disk under a mapping would crash the JVM. */
     static synchronized FilePage write(long[] page) {
-        // An interrupt would close the file under the other analyses of this process.
+        // A pending interrupt would close the channel, which the other analyses of this process share.
         boolean interrupted = Thread.interrupted();
         try {
             FileChannel file = channel == null || !channel.isOpen() || used == FILE_BYTES ? open() : channel;
-            STAGE.clear().asLongBuffer().put(page);
-            while (STAGE.hasRemaining()) {
-                file.write(STAGE, used + STAGE.position());
+            WRITE_BUFFER.clear().asLongBuffer().put(page);
+            while (WRITE_BUFFER.hasRemaining()) {
+                file.write(WRITE_BUFFER, used + WRITE_BUFFER.position());
             }
             used += PAGE_BYTES;
             return new FilePage(mapped, (used - PAGE_BYTES) / Long.BYTES);

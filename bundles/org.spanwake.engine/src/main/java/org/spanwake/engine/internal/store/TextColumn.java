@@ -8,7 +8,7 @@ import java.util.Arrays;
 public final class TextColumn {
     final LongColumn words;
 
-    /** For each string, the place of its first word in the upper half and its number of bytes in the lower. */
+    /** For each string, the index of its first word in the upper half and its length in bytes in the lower. */
     final LongColumn places;
 
     public TextColumn() {

@@ -1,8 +1,9 @@
 package org.spanwake.engine.internal.store;
 
 /**
- * Entries that tile all of time: each lasts until the next starts, and the first starts at {@link Long#MIN_VALUE}. An
- * entry has two values, from -2 and -1 up, and a tag from 0 to 15.
+ * Records how something, such as a thread's state, changes over time. Each entry lasts until the next starts, and the
+ * first starts at {@link Long#MIN_VALUE}, so every time has an entry. An entry holds a tag from 0 to 15, a first value
+ * of at least -2, and a second value of at least -1.
  */
 public final class Timeline {
     /** The largest second value. */
@@ -11,14 +12,14 @@ public final class Timeline {
     private static final int TAG_BITS = 4;
     private static final int FIRST_BITS = 29;
 
-    /** For each entry its start, then its tag and values. */
+    /** Two longs for each entry: its start, and then its tag and values packed together. */
     final LongColumn words;
 
     private int size;
     private long lastStart = Long.MIN_VALUE;
     private long lastContent;
 
-    /** Where the last search ended. Threads may race for it: any entry will do. */
+    /** The entry that the last search found, where the next search starts. Races are harmless: any entry will do. */
     private int hint;
 
     public Timeline(int first, int second) {
@@ -79,14 +80,14 @@ public final class Timeline {
         return (int) (content(entry) >>> TAG_BITS + FIRST_BITS) - 1;
     }
 
-    /** The entry that holds a time. Quick near the last one that was asked for. */
+    /** Finds the entry that holds a time. It is fastest for a time near that of the previous search. */
     public int entryAt(long time) {
         int entry = entryAt(time, hint);
         hint = entry;
         return entry;
     }
 
-    /** The entry that holds a time. Quick near the entry {@code near}. */
+    /** Finds the entry that holds a time. It is fastest if that is close to the entry {@code near}. */
     public int entryAt(long time, int near) {
         int low = Math.min(near, size - 1);
         int high = low + 1;
@@ -127,7 +128,7 @@ public final class Timeline {
         write(time, content(tag, first, second));
     }
 
-    /** As {@link #put}, unless the last entry is just the same. */
+    /** As {@link #put}, but does nothing if the last entry has the same tag and values. */
     public void change(long time, int tag, int first, int second) {
         long content = content(tag, first, second);
         if (content != lastContent) {

@@ -4,36 +4,41 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Durations, sizes, shares and counts as a person reads them. */
+/** Writes durations, sizes, shares and counts for a person to read. */
 public final class Words {
-    private static final String[] UNITS = {"ns", "us", "ms", "s"};
-    private static final String[] SIZES = {"B", "KiB", "MiB", "GiB", "TiB"};
+    private static final String[] TIME_UNITS = {"ns", "us", "ms", "s"};
+    private static final String[] SIZE_UNITS = {"B", "KiB", "MiB", "GiB", "TiB"};
 
     private Words() {}
 
-    /** Three significant digits and a unit. */
+    /** A duration with three significant digits and a unit, such as "1.50 ms". */
     public static String duration(long nanos) {
         double value = Math.abs((double) nanos);
         int unit = 0;
-        for (; value >= 999.5 && unit < UNITS.length - 1; unit++) {
+        for (; value >= 999.5 && unit < TIME_UNITS.length - 1; unit++) {
             value /= 1000;
         }
         int decimals = unit == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
-        return String.format(Locale.ROOT, "%s%." + decimals + "f %s", nanos < 0 ? "-" : "", value, UNITS[unit]);
+        return String.format(Locale.ROOT, "%s%." + decimals + "f %s", nanos < 0 ? "-" : "", value, TIME_UNITS[unit]);
     }
 
     public static String size(long bytes) {
         double value = bytes;
         int unit = 0;
-        for (; value >= 1023.5 && unit < SIZES.length - 1; unit++) {
+        for (; value >= 1023.5 && unit < SIZE_UNITS.length - 1; unit++) {
             value /= 1024;
         }
-        return String.format(Locale.ROOT, unit == 0 || value >= 99.95 ? "%.0f %s" : "%.1f %s", value, SIZES[unit]);
+        return String.format(Locale.ROOT, unit == 0 || value >= 99.95 ? "%.0f %s" : "%.1f %s", value, SIZE_UNITS[unit]);
     }
 
     public static String percent(double share) {
         long rounded = Math.round(share * 100);
         return rounded == 0 && share > 0 ? "<1%" : rounded + "%";
+    }
+
+    /** A part of a whole as a percentage, such as "40%". */
+    public static String percent(long part, long whole) {
+        return percent(share(part, whole));
     }
 
     public static double share(long part, long whole) {
@@ -44,7 +49,7 @@ public final class Words {
         return String.format(Locale.ROOT, "%,d", value);
     }
 
-    /** For a noun whose plural takes an s. */
+    /** A number with its noun, such as "2 spans". The noun's plural must take an s. */
     public static String count(long value, String noun) {
         return number(value) + " " + noun + (value == 1 ? "" : "s");
     }
@@ -58,12 +63,12 @@ public final class Words {
         return constant.name().toLowerCase(Locale.ROOT);
     }
 
-    /** The same for several, separated by spaces. */
+    /** The {@link #id} of each constant, separated by spaces. */
     public static String ids(Set<? extends Enum<?>> constants) {
         return constants.isEmpty() ? "" : constants.stream().map(Words::id).collect(Collectors.joining(" "));
     }
 
-    /** Spells out the characters with which text could move a terminal's cursor or reorder a line. */
+    /** Makes text safe to print, by escaping the characters that could move a terminal's cursor or reorder a line. */
     public static String printable(String text) {
         int safe = 0;
         while (safe < text.length() && !isControl(text.charAt(safe))) {
@@ -72,11 +77,11 @@ public final class Words {
         if (safe == text.length()) {
             return text;
         }
-        StringBuilder spelled = new StringBuilder();
+        StringBuilder escaped = new StringBuilder();
         for (char c : text.toCharArray()) {
-            spelled.append(isControl(c) ? String.format("\\u%04x", (int) c) : c);
+            escaped.append(isControl(c) ? String.format("\\u%04x", (int) c) : c);
         }
-        return spelled.toString();
+        return escaped.toString();
     }
 
     private static boolean isControl(char c) {

@@ -3,8 +3,8 @@ package org.spanwake.engine.internal.model.kernel;
 import org.spanwake.engine.internal.store.Timeline;
 
 /**
- * What a thread did during an entry of its timeline, and what the entry's two values, its argument and its extra, then
- * hold.
+ * What a thread did during an entry of its timeline. Each constant says what the entry's two values mean. The first is
+ * called its argument, and the second its extra.
  */
 public enum Activity {
     /** Argument: the CPU. */
@@ -15,7 +15,7 @@ public enum Activity {
     RUNNABLE,
     /** Argument: the waker. Extra: 1 if the wait was uninterruptible. */
     WOKEN_BY_THREAD,
-    /** By whichever thread was on a CPU before that CPU's first switch. Argument: the CPU. Extra: as above. */
+    /** Woken by the thread that was on a CPU before its first recorded switch. Argument: the CPU. Extra: as above. */
     WOKEN_FROM_CPU,
     /** Argument: a number for the callback of a high-resolution timer, or -1. */
     WOKEN_BY_TIMER,
@@ -23,7 +23,7 @@ public enum Activity {
     WOKEN_BY_DISK,
     /** Argument: the last packet that had arrived, or -1. */
     WOKEN_BY_PACKET,
-    /** Before its creation. Argument: the thread that created it. */
+    /** The thread does not exist yet. Argument: the thread that creates it. */
     UNBORN,
     /** Argument: an {@link UnknownReason}. Extra: an interrupt's name, for {@link UnknownReason#OTHER_INTERRUPT}. */
     UNKNOWN;

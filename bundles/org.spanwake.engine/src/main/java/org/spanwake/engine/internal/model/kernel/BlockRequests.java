@@ -10,14 +10,14 @@ import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.NamedColumns;
 import org.spanwake.engine.internal.store.Row;
 
-/** Requests to block devices, each with what was ahead of it in its device's queue. */
+/** Records the requests to block devices, each with what was ahead of it in its device's queue. */
 public final class BlockRequests extends NamedColumns {
-    /** Requests whose completion was lost must not pile up. */
+    /** A limit on each device's queue, so that requests whose completion was lost do not pile up. */
     private static final int MAX_IN_FLIGHT = 1024;
 
     private final IntColumn devices = ints("device");
     private final LongColumn sectors = longs("sector");
-    private final LongColumn times = longs("issued");
+    private final LongColumn issueTimes = longs("issued");
     private final LongColumn completions = longs("completed");
     private final IntColumn issuers = ints("issuer");
     private final IntColumn sizes = ints("sectors");
@@ -47,7 +47,7 @@ public final class BlockRequests extends NamedColumns {
         deviceNames.put(device, name);
     }
 
-    /** {@code issuer} is -1 where no thread is known. */
+    /** Records a request that is sent to a device. {@code issuer} is a thread, or -1 if that is not known. */
     public void issue(long time, int device, long sector, int sectorCount, int issuer) {
         IntArrayList queue = inFlight.get(device);
         if (queue == null) {
@@ -55,9 +55,9 @@ public final class BlockRequests extends NamedColumns {
             inFlight.put(device, queue);
         }
         // A request that the driver sent back is issued again.
-        int again = sectorCount == 0 ? -1 : find(queue, sector, sectorCount);
-        if (again >= 0 || queue.size() == MAX_IN_FLIGHT) {
-            queue.removeAt(Math.max(0, again));
+        int reissued = sectorCount == 0 ? -1 : find(queue, sector, sectorCount);
+        if (reissued >= 0 || queue.size() == MAX_IN_FLIGHT) {
+            queue.removeAt(Math.max(0, reissued));
         }
         int request = add(time, device, sector, sectorCount, issuer);
         for (int i = 0; i < queue.size(); i++) {
@@ -75,13 +75,16 @@ public final class BlockRequests extends NamedColumns {
     /** Returns the request that completed; a new one if its issue was not seen. */
     public int complete(long time, int device, long sector, int sectorCount) {
         IntArrayList queue = inFlight.get(device);
-        int place = queue == null ? -1 : find(queue, sector, sectorCount);
-        int request = queue == null || place < 0 ? add(time, device, sector, sectorCount, -1) : queue.removeAt(place);
+        int index = queue == null ? -1 : find(queue, sector, sectorCount);
+        int request = queue == null || index < 0 ? add(time, device, sector, sectorCount, -1) : queue.removeAt(index);
         completions.set(request, time);
         return request;
     }
 
-    /** A flush has no sectors. It is issued at sector 0, and completes at 0 or at -1. */
+    /**
+     * Finds a request in a queue, or returns -1. A flush has no sectors: it is issued at sector 0, and completes at
+     * sector 0 or -1.
+     */
     private int find(IntArrayList queue, long sector, int sectorCount) {
         long issuedAt = sectorCount == 0 && sector == -1 ? 0 : sector;
         for (int i = 0; i < queue.size(); i++) {
@@ -96,7 +99,7 @@ public final class BlockRequests extends NamedColumns {
     private int add(long time, int device, long sector, int sectorCount, int issuer) {
         devices.add(device);
         sectors.add(sector == -1 ? 0 : sector);
-        times.add(time);
+        issueTimes.add(time);
         completions.add(time);
         issuers.add(issuer);
         sizes.add(sectorCount);
@@ -105,7 +108,7 @@ public final class BlockRequests extends NamedColumns {
         return devices.size() - 1;
     }
 
-    /** After a loss it is not known which requests are still in flight. */
+    /** Empties the queues, because after lost events it is not known which requests are still in flight. */
     public void forgetInFlight() {
         inFlight.clear();
     }
@@ -118,17 +121,17 @@ public final class BlockRequests extends NamedColumns {
     }
 
     public long issued(int request) {
-        return times.get(request);
+        return issueTimes.get(request);
     }
 
-    /** The time of its issue if its completion was not seen. */
+    /** When a request completed, or when it was issued if its completion was not seen. */
     public long completed(int request) {
         return completions.get(request);
     }
 
-    /** Requests are numbered in the order of their issue. */
+    /** The number of requests. They are numbered in the order of their issue. */
     public int size() {
-        return times.size();
+        return issueTimes.size();
     }
 
     public int issuer(int request) {
@@ -140,7 +143,7 @@ public final class BlockRequests extends NamedColumns {
         return countsAhead.get(request);
     }
 
-    /** The largest of those, or -1. */
+    /** The largest of the requests that {@link #countAhead} counts, or -1. */
     public int largestAhead(int request) {
         return largestAhead.get(request);
     }

@@ -36,7 +36,7 @@ public record Flow(boolean tcp, Endpoint source, Endpoint destination) {
         }
     }
 
-    /** Such a flow never leaves its host, and another host may have one with the same numbers. */
+    /** Whether the flow stays within its host. If so, another host may have one with the same addresses and ports. */
     public boolean isLoopback() {
         return destination.isLoopback();
     }

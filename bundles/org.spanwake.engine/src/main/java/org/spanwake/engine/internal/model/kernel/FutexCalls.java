@@ -4,13 +4,13 @@ import java.util.BitSet;
 import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.LongColumn;
 
-/** Every futex call that waits or wakes, in the order of entry. */
+/** Records every futex call that waits or wakes. Calls are numbered in the order of their entry. */
 public final class FutexCalls {
     /** The result of a call that had not returned when the trace ended. */
     public static final int NO_RESULT = Integer.MIN_VALUE;
 
-    private static final int PRIVATE = 128;
-    private static final int COMMAND = 127;
+    private static final int PRIVATE_FLAG = 128;
+    private static final int COMMAND_MASK = 127;
 
     private final IntColumn threads = new IntColumn();
     private final LongColumn addresses = new LongColumn();
@@ -37,6 +37,7 @@ public final class FutexCalls {
         results.set(call, result);
     }
 
+    /** Notes that a call woke a thread. Only the first thread of a wake call is kept. */
     public void woke(int call, long time, int thread) {
         if (!isWait(call) && woken.get(call) < 0) {
             woken.set(call, thread);
@@ -61,27 +62,27 @@ public final class FutexCalls {
         return times.get(call);
     }
 
-    /** FUTEX_WAIT, FUTEX_LOCK_PI, FUTEX_WAIT_BITSET, FUTEX_WAIT_REQUEUE_PI or FUTEX_LOCK_PI2. */
+    /** Whether it is FUTEX_WAIT, FUTEX_LOCK_PI, FUTEX_WAIT_BITSET, FUTEX_WAIT_REQUEUE_PI or FUTEX_LOCK_PI2. */
     public boolean isWait(int call) {
-        return switch (operations.get(call) & COMMAND) {
+        return switch (operations.get(call) & COMMAND_MASK) {
             case 0, 6, 9, 11, 13 -> true;
             default -> false;
         };
     }
 
-    /** FUTEX_LOCK_PI, FUTEX_UNLOCK_PI or FUTEX_LOCK_PI2, which only locks use. */
+    /** Whether it is FUTEX_LOCK_PI, FUTEX_UNLOCK_PI or FUTEX_LOCK_PI2, which only locks use. */
     public boolean inheritsPriority(int call) {
-        int command = operations.get(call) & COMMAND;
+        int command = operations.get(call) & COMMAND_MASK;
         return command == 6 || command == 7 || command == 13;
     }
 
-    /** Only for a wait. */
+    /** Whether a wait has a timeout. The answer means nothing for other calls. */
     public boolean hasTimeout(int call) {
         return withTimeout.get(call);
     }
 
     public boolean isPrivate(int call) {
-        return (operations.get(call) & PRIVATE) != 0;
+        return (operations.get(call) & PRIVATE_FLAG) != 0;
     }
 
     /** For a wait, the value expected at the address; for a wake, how many threads to wake. */

@@ -7,12 +7,12 @@ import org.spanwake.engine.internal.store.IntervalSet;
 import org.spanwake.engine.internal.store.Timeline;
 
 /**
- * All that one host's kernel trace says.
+ * Everything that one host's kernel trace says.
  *
  * @param cpus who had each CPU: see {@link #occupants}
  * @param names the names of system calls, files and interrupts, which timelines refer to by number
  * @param hasStateDump false for a snapshot whose state dump was overwritten, although the trace declares one
- * @param start from when every CPU was traced. In a snapshot, each CPU's buffer reaches back to another time
+ * @param start the time from which every CPU was traced. In a snapshot, the CPUs' buffers begin at different times
  * @param end the time of the last event, recorded or lost
  * @param losses where events of any CPU are missing from the middle of the trace
  */
@@ -27,17 +27,18 @@ public record KernelHistory(
         IntervalSet losses,
         BlockRequests blockRequests,
         Evidence evidence) {
-    /** The occupants of a CPU that are no thread. */
+    /** The occupant of a CPU that runs no thread. */
     public static final int IDLE = -1;
 
+    /** The occupant of a CPU for which the trace does not say. */
     public static final int NOT_KNOWN = -2;
 
-    /** The number of the name "futex". Such a call has its place in {@link FutexCalls} where others have a file. */
+    /** The number of the name "futex". A futex call's second value is its index in {@link FutexCalls}, not a file. */
     public static final int FUTEX = 0;
 
     private static final Timeline NO_CPU = new Timeline(NOT_KNOWN, 0);
 
-    /** What is needed only to infer waits. An index does not keep it, so it is empty in a history from there. */
+    /** The events that are needed only to infer waits. They are empty in a history that was loaded from an index. */
     public record Evidence(FutexCalls futexCalls, Packets packets, SocketReads socketReads, Timers timers) {
         public Evidence() {
             this(new FutexCalls(), new Packets(), new SocketReads(), new Timers());

@@ -6,10 +6,10 @@ import org.spanwake.engine.internal.store.Timeline;
 /**
  * One lifetime of a thread. The kernel reuses tids, so several of these can have the same tid.
  *
- * @param index its place among its host's threads
+ * @param index its index among its host's threads
  * @param name the last name that it had
  * @param states what it did. Each entry's tag is an {@link Activity}, which says what the entry's two values mean
- * @param calls its system calls, which {@link KernelHistory#callName} and its neighbours decode
+ * @param calls its system calls, which {@link KernelHistory#callName} and {@link KernelHistory#callFile} decode
  * @param memoryStalls the first value is a {@link MemoryStall}, or -1; null for a thread that had none
  */
 public record KernelThread(

@@ -2,7 +2,7 @@ package org.spanwake.engine.internal.model.kernel;
 
 import com.carrotsearch.hppc.BitMixer;
 
-/** The headers of a TCP or UDP packet. A source fills one object again for each packet, so as to allocate nothing. */
+/** The headers of a TCP or UDP packet. A source reuses one object for all packets, to avoid allocation. */
 public final class PacketHeader {
     public boolean tcp;
 
@@ -28,7 +28,7 @@ public final class PacketHeader {
     /** The sequence number that it expects next from its peer, if it {@link #acknowledges}. */
     public int acknowledged;
 
-    /** Tells the network devices of a host apart. */
+    /** Identifies the network device within its host. */
     public int device;
 
     Flow flow() {
@@ -44,11 +44,11 @@ public final class PacketHeader {
 
     boolean isOf(Flow flow) {
         return flow.tcp() == tcp
-                && is(flow.source(), sourceHigh, sourceLow, sourcePort)
-                && is(flow.destination(), destinationHigh, destinationLow, destinationPort);
+                && isEndpoint(flow.source(), sourceHigh, sourceLow, sourcePort)
+                && isEndpoint(flow.destination(), destinationHigh, destinationLow, destinationPort);
     }
 
-    private static boolean is(Flow.Endpoint endpoint, long high, long low, int port) {
+    private static boolean isEndpoint(Flow.Endpoint endpoint, long high, long low, int port) {
         return endpoint.high() == high && endpoint.low() == low && endpoint.port() == port;
     }
 }

@@ -10,7 +10,7 @@ import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.Interner;
 import org.spanwake.engine.internal.store.LongColumn;
 
-/** The packets that a host received, in order of time, and those that it sent, by flow. */
+/** Records the packets that a host received, in order of time, and those that it sent, by flow. */
 public final class Packets {
     private final Interner<Flow> flows = new Interner<>();
     private final LongIntHashMap flowsByHash = new LongIntHashMap();
@@ -21,8 +21,8 @@ public final class Packets {
     private final IntColumn flowIds = new IntColumn();
     private final IntColumn sequences = new IntColumn();
     private final IntColumn payloads = new IntColumn();
-    private final BitSet openers = new BitSet();
-    private final BitSet closers = new BitSet();
+    private final BitSet synFlags = new BitSet();
+    private final BitSet finFlags = new BitSet();
     private final IntColumn predecessors = new IntColumn();
 
     /** The number of a packet's flow. It allocates nothing for a flow that it has seen before. */
@@ -65,7 +65,7 @@ public final class Packets {
         }
     }
 
-    /** An acknowledgement proves that the bytes arrived, even if it is then lost itself. */
+    /** Marks the bytes that a packet acknowledges as delivered. That holds even if the packet itself is then lost. */
     private void noteAcknowledgement(PacketHeader header, int flow) {
         if (!header.acknowledges) {
             return;
@@ -91,8 +91,8 @@ public final class Packets {
         flowIds.add(flow);
         sequences.add(header.sequence);
         payloads.add(header.payload);
-        openers.set(packet, header.opens);
-        closers.set(packet, header.closes);
+        synFlags.set(packet, header.opens);
+        finFlags.set(packet, header.closes);
         predecessors.add(predecessor);
         return packet;
     }
@@ -106,12 +106,13 @@ public final class Packets {
         return flows.values();
     }
 
-    /** One for each connection that has used the flow's addresses and ports. */
+    /** What was sent on a flow, with a stream for each connection that has used its addresses and ports. */
     public List<SentStream> sent(Flow flow) {
         List<SentStream> streams = sent.get(flows.find(flow));
         return streams == null ? List.of() : streams;
     }
 
+    /** The number of received packets. */
     public int received() {
         return times.size();
     }
@@ -134,11 +135,11 @@ public final class Packets {
 
     /** How many sequence numbers it takes: its payload, and one for a SYN or a FIN. None for a bare acknowledgement. */
     public int length(int packet) {
-        return payload(packet) + (opens(packet) || closers.get(packet) ? 1 : 0);
+        return payload(packet) + (opens(packet) || finFlags.get(packet) ? 1 : 0);
     }
 
     public boolean opens(int packet) {
-        return openers.get(packet);
+        return synFlags.get(packet);
     }
 
     /** The packet that the same run of an interrupt handler received before this one, or -1. */

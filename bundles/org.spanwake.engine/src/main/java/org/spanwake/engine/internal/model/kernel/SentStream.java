@@ -4,87 +4,87 @@ import com.carrotsearch.hppc.IntArrayList;
 import java.util.stream.IntStream;
 import org.spanwake.engine.internal.store.Sorted;
 
-/** The {@link Transmissions} in one direction of one TCP connection, or those of a UDP flow. */
+/** Tracks what a host sent in one direction of one TCP connection, or on one UDP flow, as {@link Transmissions}. */
 public final class SentStream {
-    /** A jump of the sequence number beyond any window is a new connection whose SYN was not seen. */
+    /** A jump of the sequence number this large exceeds any TCP window: it is a new connection with an unseen SYN. */
     private static final int MAX_JUMP = 1 << 30;
 
-    private final Transmissions all;
-    private final IntArrayList own = new IntArrayList(2);
+    private final Transmissions ofHost;
+    private final IntArrayList ofStream = new IntArrayList(2);
 
     /** The hash of the name of the first device that its packets pass. */
     private final int device;
 
-    /** The highest sequence number so far, unwrapped. */
-    private long reached;
+    /** The sequence number after the last byte that was sent, unwrapped to 64 bits. */
+    private long nextSequence;
 
     /** The receiver is known to have all bytes before this one. */
     private long acknowledged = Long.MIN_VALUE;
 
-    SentStream(Transmissions all, PacketHeader first) {
-        this.all = all;
+    SentStream(Transmissions ofHost, PacketHeader first) {
+        this.ofHost = ofHost;
         device = first.device;
-        reached = Integer.toUnsignedLong(first.sequence);
+        nextSequence = Integer.toUnsignedLong(first.sequence);
     }
 
     boolean continuesWith(int sequence, boolean opens) {
-        long distance = sequence - (int) reached;
+        long distance = sequence - (int) nextSequence;
         return opens ? distance == -1 : Math.abs(distance) < MAX_JUMP;
     }
 
     void addSegment(long time, PacketHeader header, int length, int sender) {
         long start = unwrap(header.sequence);
-        // A packet is announced again by each device of a stack, such as a bond and its member.
-        if (start < reached && header.device == device) {
-            markResent(time, Math.max(start, acknowledged), Math.min(reached, start + length));
+        // Each device of a stack, such as a bond and its member, reports a packet. Only the first device counts.
+        if (start < nextSequence && header.device == device) {
+            markResent(time, Math.max(start, acknowledged), Math.min(nextSequence, start + length));
         }
-        if (start + length > reached) {
-            own.add(all.add(time, Math.max(start, reached), start + length, header, sender));
-            reached = start + length;
+        if (start + length > nextSequence) {
+            ofStream.add(ofHost.add(time, Math.max(start, nextSequence), start + length, header, sender));
+            nextSequence = start + length;
         }
     }
 
     private void markResent(long time, long from, long to) {
-        for (int i = placeOf(to - 1); from < to && i >= 0 && all.ends.get(own.get(i)) > from; i--) {
-            all.resendTimes.set(own.get(i), time);
+        for (int i = indexOf(to - 1); from < to && i >= 0 && ofHost.ends.get(ofStream.get(i)) > from; i--) {
+            ofHost.resendTimes.set(ofStream.get(i), time);
         }
     }
 
     void addDatagram(long time, PacketHeader header, int sender) {
-        own.add(all.add(time, reached, ++reached, header, sender));
+        ofStream.add(ofHost.add(time, nextSequence, ++nextSequence, header, sender));
     }
 
     void acknowledge(int sequence) {
         long position = unwrap(sequence);
-        if (position <= reached) {
+        if (position <= nextSequence) {
             acknowledged = Math.max(acknowledged, position);
         }
     }
 
     private long unwrap(int sequence) {
-        return reached + (sequence - (int) reached);
+        return nextSequence + (sequence - (int) nextSequence);
     }
 
-    private int placeOf(long position) {
-        return Sorted.floor(own.size(), i -> all.starts.get(own.get(i)), position);
+    private int indexOf(long position) {
+        return Sorted.floor(ofStream.size(), i -> ofHost.starts.get(ofStream.get(i)), position);
     }
 
-    /** In order of time. */
+    /** The stream's transmissions, in order of time. */
     public IntStream transmissions() {
-        return IntStream.range(0, own.size()).map(own::get);
+        return IntStream.range(0, ofStream.size()).map(ofStream::get);
     }
 
-    /** The transmission that first carried a byte, or -1. Where numbers wrapped, the one nearest to a time. */
+    /** The transmission that first carried a byte, or -1. If sequence numbers wrapped, the one nearest in time. */
     public int carrying(int sequence, long near) {
-        long around = all.ends.get(Math.max(own.get(0), lastBefore(near)));
+        long around = ofHost.ends.get(Math.max(ofStream.get(0), lastBefore(near)));
         long position = around + (sequence - (int) around);
-        int place = placeOf(position);
-        return place >= 0 && position < all.ends.get(own.get(place)) ? own.get(place) : -1;
+        int index = indexOf(position);
+        return index >= 0 && position < ofHost.ends.get(ofStream.get(index)) ? ofStream.get(index) : -1;
     }
 
     /** The last transmission at or before a time, or -1. */
     public int lastBefore(long time) {
-        int place = Sorted.floor(own.size(), i -> all.time(own.get(i)), time);
-        return place < 0 ? -1 : own.get(place);
+        int index = Sorted.floor(ofStream.size(), i -> ofHost.time(ofStream.get(i)), time);
+        return index < 0 ? -1 : ofStream.get(index);
     }
 }

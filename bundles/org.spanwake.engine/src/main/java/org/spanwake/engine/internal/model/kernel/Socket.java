@@ -3,7 +3,8 @@ package org.spanwake.engine.internal.model.kernel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A descriptor that is read from and is not known to be a file. It proves a socket when writing to it sends a packet.
+ * A descriptor that may be a socket: it is read from, and is not known to be a file. It is known to be a socket once a
+ * write to it sends a packet.
  */
 public final class Socket {
     /** The flow that it reads, or null while that is not known. */

@@ -8,7 +8,7 @@ import org.spanwake.engine.internal.store.Interner;
 import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Sorted;
 
-/** Every successful read from what may be a socket, in order of time. */
+/** Records every successful read from what may be a socket, in order of time. */
 public final class SocketReads {
     private final LongColumn times = new LongColumn();
     private final IntColumn sizes = new IntColumn();
@@ -45,13 +45,13 @@ public final class SocketReads {
 
     /** A thread's reads that returned after one time and no later than another. */
     public IntStream between(int thread, long after, long until) {
-        IntColumn own = byThread.get(thread);
-        if (own == null) {
+        IntColumn reads = byThread.get(thread);
+        if (reads == null) {
             return IntStream.empty();
         }
-        IntToLongFunction key = i -> time(own.get(i));
-        return IntStream.rangeClosed(Sorted.floor(own.size(), key, after) + 1, Sorted.floor(own.size(), key, until))
-                .map(own::get);
+        IntToLongFunction key = i -> time(reads.get(i));
+        return IntStream.rangeClosed(Sorted.floor(reads.size(), key, after) + 1, Sorted.floor(reads.size(), key, until))
+                .map(reads::get);
     }
 
     public boolean hasAny(int thread) {

@@ -8,9 +8,9 @@ import java.util.Map;
 import java.util.stream.StreamSupport;
 import org.spanwake.engine.internal.store.LongColumn;
 
-/** When each high-resolution timer fired without waking a thread. A CPU limit's period timer is one of those. */
+/** Records when each high-resolution timer fired without waking a thread, as the period timer of a CPU limit does. */
 public final class Timers {
-    /** One timer, by its address. */
+    /** One timer: the address of its callback, and the times at which it fired. */
     public record Timer(long function, LongColumn firings) {}
 
     private final LongObjectHashMap<Timer> byAddress = new LongObjectHashMap<>();
@@ -19,7 +19,7 @@ public final class Timers {
     /** For each callback, the firings that woke a thread less those that did not. */
     private final LongIntHashMap wakingBalance = new LongIntHashMap();
 
-    /** Numbers the callbacks' addresses from 0. */
+    /** A small number for a callback's address. They count from 0. */
     public int number(long function) {
         numbers.putIfAbsent(function, numbers.size());
         return numbers.get(function);
@@ -48,7 +48,7 @@ public final class Timers {
                 .orElse(-1);
     }
 
-    /** The timers whose callback is not one that is there to wake threads. */
+    /** The timers whose callback usually wakes no thread. */
     public List<Timer> silent() {
         return all.stream()
                 .filter(timer -> wakingBalance.get(timer.function()) < 0)

@@ -4,15 +4,15 @@ import java.util.BitSet;
 import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.LongColumn;
 
-/** The first sending of each range of bytes, or each datagram, that a host sent. They are numbered in order of time. */
+/** Records when a host first sent each range of bytes, or each datagram. They are numbered in order of time. */
 public final class Transmissions {
     final LongColumn starts = new LongColumn();
     final LongColumn ends = new LongColumn();
     final LongColumn resendTimes = new LongColumn();
     private final LongColumn times = new LongColumn();
     private final IntColumn senders = new IntColumn();
-    private final BitSet openers = new BitSet();
-    private final BitSet bareClosers = new BitSet();
+    private final BitSet synFlags = new BitSet();
+    private final BitSet emptyFinFlags = new BitSet();
 
     int add(long time, long start, long end, PacketHeader header, int sender) {
         int transmission = size();
@@ -21,8 +21,8 @@ public final class Transmissions {
         times.add(time);
         resendTimes.add(time);
         senders.add(sender);
-        openers.set(transmission, header.opens);
-        bareClosers.set(transmission, header.closes && header.payload == 0);
+        synFlags.set(transmission, header.opens);
+        emptyFinFlags.set(transmission, header.closes && header.payload == 0);
         return transmission;
     }
 
@@ -46,11 +46,11 @@ public final class Transmissions {
 
     /** Whether it is a SYN. */
     public boolean opens(int transmission) {
-        return openers.get(transmission);
+        return synFlags.get(transmission);
     }
 
     /** Whether it is a FIN with no data. */
     public boolean onlyCloses(int transmission) {
-        return bareClosers.get(transmission);
+        return emptyFinFlags.get(transmission);
     }
 }

@@ -13,7 +13,7 @@ import org.spanwake.engine.internal.model.spans.SpanDetails.Reference;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Tag;
 import org.spanwake.engine.internal.text.Words;
 
-/** A span as a file states it. A reader fills it in; later its pieces are merged and its parent is found. */
+/** A span from a span file. A reader fills it in; later the records of one span are merged and its parent is found. */
 public final class FileSpan {
     public static final long NO_TIME = Long.MIN_VALUE;
 
@@ -36,12 +36,13 @@ public final class FileSpan {
 
     public boolean follows;
 
-    /** Jaeger's name for its process, until the trace's table of those has been read. */
+    /** Jaeger's id for its process, which is looked up once the trace's table of processes has been read. */
     public String processId = "";
 
-    /** Whether it is from Zipkin, where a server may take its client's id; and whether it says that it has. */
+    /** Whether it is from Zipkin, where a server's span may have the id of its client's span. */
     public boolean mayShare;
 
+    /** Whether the record says that it has its client's id. */
     public boolean shared;
 
     /** Whether its start is a guess. */
@@ -58,7 +59,7 @@ public final class FileSpan {
         return start + Math.max(0, duration);
     }
 
-    /** Takes the service's name out of a process's tags. */
+    /** Sets the tags of its process. The tag {@code service.name} goes to {@link #service} instead. */
     public void setResource(List<Tag> all) {
         List<Tag> rest = new ArrayList<>();
         for (Tag tag : all) {
@@ -75,12 +76,12 @@ public final class FileSpan {
         return tags.stream().anyMatch(tag -> tag.key().equals(SpanDetails.ADDED));
     }
 
-    /** Whether nothing says that the two ran in different places. */
+    /** Whether two spans can be taken to have one clock, because their services and host tags are equal. */
     public boolean sharesClockWith(FileSpan other) {
-        return service.equals(other.service) && place().equals(other.place());
+        return service.equals(other.service) && hostTags().equals(other.hostTags());
     }
 
-    private List<Tag> place() {
+    private List<Tag> hostTags() {
         return resource.stream().filter(tag -> HOST_KEYS.contains(tag.key())).toList();
     }
 
@@ -99,7 +100,7 @@ public final class FileSpan {
         return service.isEmpty() || other.service.isEmpty() ? shared == other.shared : service.equals(other.service);
     }
 
-    /** Takes from another piece what this one lacks. */
+    /** Merges in another record of the same span, by taking from it whatever this one lacks. */
     public void absorb(FileSpan other) {
         parentId = parentId == 0 ? other.parentId : parentId;
         service = service.isEmpty() ? other.service : service;
@@ -122,7 +123,10 @@ public final class FileSpan {
                 .toList();
     }
 
-    /** No format of an export can leave a span's start or end open, so a tag says that they were. */
+    /**
+     * Whether an earlier export gave the span a flag. No format can leave a start or an end open, so an export records
+     * that in the tag {@code quality}.
+     */
     public boolean wasExportedAs(SpanFlag flag) {
         return tags.stream()
                 .anyMatch(tag -> tag.key().equals(SpanDetails.OWN_PREFIX + "quality")

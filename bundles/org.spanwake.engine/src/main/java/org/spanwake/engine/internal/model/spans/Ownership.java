@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.spanwake.engine.internal.store.Timeline;
 
-/** Which span each of a host's threads works for: by attach events where a thread has any, else by nesting. */
+/**
+ * Tells which span each of a host's threads works for at any time. That comes from attach events where a thread has
+ * any, and otherwise from the nesting of its spans.
+ */
 public final class Ownership {
     private static final Timeline NOBODY = new Timeline(Spans.NONE, Spans.NONE);
 
@@ -21,7 +24,7 @@ public final class Ownership {
         this(Collections.nCopies(threadCount, NOBODY));
     }
 
-    /** Takes the owners of each thread. An index keeps no more, because only inference needs the rest. */
+    /** Takes each thread's timeline of owners. An index keeps only these, as only inference needs the other fields. */
     public Ownership(List<Timeline> owners) {
         byThread = owners.toArray(Timeline[]::new);
     }
@@ -34,6 +37,7 @@ public final class Ownership {
         byThread[thread] = owners;
     }
 
+    /** The timeline to add a thread's attach events to. The first call marks the thread as one that has them. */
     public Timeline attaching(int thread) {
         if (!attachingThreads.get(thread)) {
             attachingThreads.set(thread);
@@ -42,7 +46,10 @@ public final class Ownership {
         return byThread[thread];
     }
 
-    /** Values: the current span, and by nesting the one around it; either may be {@link Spans#NONE}. */
+    /**
+     * A thread's owners. The first value is the current span, and the second is the span that it is nested in. Either
+     * may be {@link Spans#NONE}.
+     */
     public Timeline of(int thread) {
         return byThread[thread];
     }
@@ -56,7 +63,7 @@ public final class Ownership {
         return !attachingThreads.isEmpty();
     }
 
-    /** Whether a span's threads are told by attach events, so that it may have several. */
+    /** Whether attach events tell which threads work for a span. If so, it may have several. */
     public boolean follows(Spans spans, int span) {
         return anyAttaches()
                 && (attaches(spans.thread(span)) || attachedSpans.get(span) || attaches(endThread(spans, span)));

@@ -24,13 +24,13 @@ public record SpanDetails(
     public static final SpanDetails NONE =
             new SpanDetails(Kind.UNSPECIFIED, List.of(), List.of(), List.of(), List.of(), null, false);
 
-    /** Begins the key of each tag that an export of ours adds. */
+    /** The prefix of the key of each tag that our exports add. */
     public static final String OWN_PREFIX = "spanwake.";
 
-    /** The tag of a span that an export of ours made up from kernel events. */
+    /** The tag that marks a span which one of our exports made from kernel events. */
     public static final String ADDED = OWN_PREFIX + "added";
 
-    /** In the order of OTLP's numbers. */
+    /** A span's role in a call. Each ordinal is OTLP's number for that kind. */
     public enum Kind {
         UNSPECIFIED,
         INTERNAL,
@@ -39,7 +39,7 @@ public record SpanDetails(
         PRODUCER,
         CONSUMER;
 
-        /** From a number, or from a name such as client, SPAN_KIND_CLIENT or SpanKind.CLIENT. */
+        /** Parses OTLP's number, or a name such as client, SPAN_KIND_CLIENT or SpanKind.CLIENT. */
         public static Kind parse(String text) {
             String name = text.toUpperCase(Locale.ROOT);
             for (Kind kind : values()) {
@@ -55,7 +55,7 @@ public record SpanDetails(
 
     /** A log line, event or annotation. */
     public record Note(long time, String name, List<Tag> fields) {
-        /** On one line. */
+        /** Its name and fields on one line. */
         public String text() {
             StringJoiner text = new StringJoiner(" ").add(name);
             fields.forEach(field -> text.add(field.key() + "=" + field.value()));
@@ -63,6 +63,6 @@ public record SpanDetails(
         }
     }
 
-    /** A span other than the parent that it is linked to. */
+    /** A link to a span other than the parent. */
     public record Reference(TraceId trace, long span) {}
 }

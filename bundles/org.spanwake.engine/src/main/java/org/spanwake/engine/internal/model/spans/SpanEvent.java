@@ -2,10 +2,7 @@ package org.spanwake.engine.internal.model.spans;
 
 import java.util.function.Supplier;
 
-/**
- * An event about a span, whatever its format. A source fills one object again for each event, so as to allocate
- * nothing.
- */
+/** A sync event, independent of its format. A source reuses one object for all events, to avoid allocation. */
 public final class SpanEvent {
     /** Stands for a thread id, a namespace or a duration that the event does not have. */
     public static final int ABSENT = -1;

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.text.Words;
 
-/** What is amiss with a span. */
+/** Marks a way in which the recording of a span is incomplete. */
 public enum SpanFlag {
     /** Its start event is not in the recording. */
     NO_START,
@@ -23,7 +23,7 @@ public enum SpanFlag {
     /** Its host has no kernel trace, so its path is inferred from the times of the spans below it. */
     INFERRED;
 
-    /** The flag that an unknown stretch gives to a path, or null if the recording is not at fault. */
+    /** The flag that a path gets for an unknown interval, or null if the recording is not at fault. */
     public static @Nullable SpanFlag of(UnknownReason reason) {
         return switch (reason) {
             case LOST_EVENTS -> LOST_EVENTS;
@@ -35,7 +35,7 @@ public enum SpanFlag {
         };
     }
 
-    /** A set of flags is stored as one number, with this bit for each. */
+    /** This flag's bit in a set of flags, which is stored as one int. */
     public int bit() {
         return 1 << ordinal();
     }

@@ -4,16 +4,17 @@ import com.carrotsearch.hppc.BitMixer;
 import com.carrotsearch.hppc.LongIntHashMap;
 
 /**
- * Finds spans by their ids. Nearly every event is about a span that is still open, and those are few; the table of all
- * spans is only brought up to date when another is asked for.
+ * Finds spans by their ids. Nearly every event is about one of the few spans that are still open, so those have a small
+ * table of their own. The table of all spans is updated only when it is searched.
  */
 public final class SpanIndex {
     private final Spans spans;
     private final LongIntHashMap open = new LongIntHashMap();
 
-    /** Open addressing: a span plus one, or 0. */
+    /** The hash table of all spans, with open addressing. A slot holds a span plus one, or 0 if it is empty. */
     private int[] table = new int[16];
 
+    /** How many spans are in {@link #table}. */
     private int indexed;
 
     SpanIndex(Spans spans) {

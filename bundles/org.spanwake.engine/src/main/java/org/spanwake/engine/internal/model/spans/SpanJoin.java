@@ -9,17 +9,17 @@ import org.spanwake.engine.internal.model.spans.SpanDetails.Kind;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Note;
 import org.spanwake.engine.internal.text.Words;
 
-/** What span files added to a recording. It does not change once the analysis is built. */
+/** The outcome of joining span files to a recording. It does not change once the analysis is built. */
 public final class SpanJoin {
     /** For an analysis with no span file and no server. */
     public static final SpanJoin NONE = new SpanJoin(Spans.NONE, List.of());
 
     public final Map<Integer, SpanDetails> details = new HashMap<>();
 
-    /** What must be added to a span's times to put them on its parent's clock, where they are left as written. */
+    /** For spans whose times are left as written, what to add to put them on their parent's clock. */
     public final Map<Integer, Long> skews = new HashMap<>();
 
-    /** How many spans the files held, once their pieces were merged. */
+    /** How many spans the files held, once the records of each were merged. */
     public long read;
 
     /** How many of those are also named by sync events. */
@@ -28,14 +28,14 @@ public final class SpanJoin {
     /** How many were added with no kernel data. */
     public long inferred;
 
-    /** Whether there was no recorded span. */
+    /** Whether the recording had no spans of its own. */
     public boolean alone;
 
-    private final int host;
+    private final int untracedHost;
     private final List<String> sources;
 
-    public SpanJoin(int host, List<String> sources) {
-        this.host = host;
+    public SpanJoin(int untracedHost, List<String> sources) {
+        this.untracedHost = untracedHost;
         this.sources = sources;
     }
 
@@ -44,9 +44,9 @@ public final class SpanJoin {
         return sources;
     }
 
-    /** Whether a host is the one that holds the spans of files alone. */
+    /** Whether a host is the placeholder that holds the spans which are known only from files. */
     public boolean isUntraced(int hostIndex) {
-        return hostIndex == host;
+        return hostIndex == untracedHost;
     }
 
     /** The outcome in a sentence. The counters say why spans were left out. */
@@ -69,15 +69,10 @@ public final class SpanJoin {
         if (known != null || logs.isEmpty()) {
             return requireNonNullElse(known, SpanDetails.NONE);
         }
-        return new SpanDetails(
-                Kind.UNSPECIFIED,
-                List.of(),
-                List.of(),
-                logs.stream()
-                        .map(log -> new Note(log.time(), log.text(), List.of()))
-                        .toList(),
-                List.of(),
-                logs.stream().anyMatch(Spans.Log::isError) ? "" : null,
-                false);
+        List<Note> notes = logs.stream()
+                .map(log -> new Note(log.time(), log.text(), List.of()))
+                .toList();
+        String error = logs.stream().anyMatch(Spans.Log::isError) ? "" : null;
+        return new SpanDetails(Kind.UNSPECIFIED, List.of(), List.of(), notes, List.of(), error, false);
     }
 }

@@ -10,13 +10,16 @@ import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.NamedColumns;
 import org.spanwake.engine.internal.store.Row;
 
-/** Spans by parent and by time. A span whose parent is not in the recording is the root of a request. */
+/**
+ * Links spans to their parents and children, and orders them by their start. A span whose parent is not in the
+ * recording is the root of a request.
+ */
 public final class SpanTree extends NamedColumns {
     private final IntColumn parents = ints("parent");
     private final IntColumn roots = ints("root");
     private final IntColumn requests = ints("request");
 
-    /** Empty where spans are numbered by their start, as those of one host are unless some were cut. */
+    /** All spans by their start. Empty if they are numbered in that order, as on one host with no cut spans. */
     private final IntColumn inOrder = ints("in_order");
 
     private volatile @Nullable Children children;
@@ -29,30 +32,30 @@ public final class SpanTree extends NamedColumns {
 
     public SpanTree(Spans spans, Counters counters) {
         super(null);
-        boolean plain = linkParents(spans);
-        for (int span = 0; !plain && span < spans.size(); span++) {
+        boolean parentsComeFirst = linkParents(spans);
+        for (int span = 0; !parentsComeFirst && span < spans.size(); span++) {
             findRoot(span, counters);
         }
         spans.dropIndex();
-        // They are nearly in order, and may be very many: merging is quick then, and takes the least memory.
+        // Spans are nearly in order and may be very many. A merge sort is fast then, and takes the least memory.
         if (!startsAscend(spans)) {
-            IntStream.of(IndirectSort.mergesort(
-                            0, spans.size(), (a, b) -> Long.compare(spans.start(a), spans.start(b))))
-                    .forEach(inOrder::add);
+            int[] sorted =
+                    IndirectSort.mergesort(0, spans.size(), (a, b) -> Long.compare(spans.start(a), spans.start(b)));
+            IntStream.of(sorted).forEach(inOrder::add);
         }
         listRequests();
     }
 
-    /** A span that comes after its parent has that one's root at once. Returns whether all do. */
+    /** Finds each span's parent, and its root too if the parent comes before it. Returns whether every parent does. */
     private boolean linkParents(Spans spans) {
-        boolean plain = true;
+        boolean parentsComeFirst = true;
         for (int span = 0; span < spans.size(); span++) {
             int parent = spans.findParent(span);
             parents.add(parent);
             roots.add(parent == Spans.NONE ? span : parent < span ? roots.get(parent) : Spans.NONE);
-            plain &= parent < span;
+            parentsComeFirst &= parent < span;
         }
-        return plain;
+        return parentsComeFirst;
     }
 
     private static boolean startsAscend(Spans spans) {
@@ -66,12 +69,13 @@ public final class SpanTree extends NamedColumns {
 
     private void listRequests() {
         for (int rank = 0; rank < parents.size(); rank++) {
-            if (parents.get(at(rank)) == Spans.NONE) {
-                requests.add(at(rank));
+            if (parents.get(spanAt(rank)) == Spans.NONE) {
+                requests.add(spanAt(rank));
             }
         }
     }
 
+    /** Sets the root of a span and of its ancestors. A cycle of parents is cut, which makes one of them a root. */
     private void findRoot(int span, Counters counters) {
         int visited = Spans.NONE - 1;
         int top = span;
@@ -94,7 +98,7 @@ public final class SpanTree extends NamedColumns {
         }
     }
 
-    private int at(int rank) {
+    private int spanAt(int rank) {
         return inOrder.size() == 0 ? rank : inOrder.get(rank);
     }
 
@@ -130,7 +134,7 @@ public final class SpanTree extends NamedColumns {
         return requests.stream();
     }
 
-    /** The same, by their rank. */
+    /** The same roots as {@link #requests()}, for access by position. */
     public IntColumn requestColumn() {
         return requests;
     }
@@ -145,7 +149,7 @@ public final class SpanTree extends NamedColumns {
         int size = parents.size();
         Children links = new Children(IntColumn.filled(size, Spans.NONE), IntColumn.filled(size, Spans.NONE));
         for (int rank = size - 1; rank >= 0; rank--) {
-            int span = at(rank);
+            int span = spanAt(rank);
             if (parent(span) != Spans.NONE) {
                 links.nextSibling().set(span, links.first().get(parent(span)));
                 links.first().set(parent(span), span);

@@ -15,7 +15,7 @@ import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.NamedColumns;
 import org.spanwake.engine.internal.store.Row;
 
-/** Every span of a recording, as columns. A span is known by its index. */
+/** Holds every span of a recording, in columns. A span is identified by its index. */
 public final class Spans extends NamedColumns {
     public static final int NONE = -1;
     /** The operation of a span whose events do not name it. */
@@ -25,6 +25,14 @@ public final class Spans extends NamedColumns {
     public record Log(long time, String text) {
         public boolean isError() {
             return text.regionMatches(true, 0, "error", 0, 5);
+        }
+
+        private void save(Row row) {
+            row.put("time", time).put("text", text);
+        }
+
+        private static Log load(Row row) {
+            return new Log(row.number("time"), row.text("text"));
         }
     }
 
@@ -44,7 +52,7 @@ public final class Spans extends NamedColumns {
     private final LongColumn ids = longs("id");
     private final IntColumn hosts = ints("host");
     private final IntColumn flags = ints("flags");
-    /** The span that was open under its parent's id when each began, which spares a search. */
+    /** For each span, the open span that had its parent's id when it began. This usually saves a search. */
     private final IntColumn likelyParents = new IntColumn();
 
     private @Nullable SpanIndex index;
@@ -54,27 +62,16 @@ public final class Spans extends NamedColumns {
     public Spans(@Nullable Row stored) {
         super(stored);
         if (stored != null) {
-            stored.rows("name", name -> names.id(name.text("text")));
-            stored.rows(
-                    "logged",
-                    from -> logs.put(
-                            from.integer("span"),
-                            from.rows("log", log -> new Log(log.number("time"), log.text("text")))));
+            stored.texts("name").forEach(names::id);
+            stored.rows("logged", from -> logs.put(from.integer("span"), from.rows("log", Log::load)));
         }
     }
 
     @Override
     public void save(Row row) {
         super.save(row);
-        row.putRows("name", names.values(), (name, to) -> to.put("text", name));
-        row.putRows(
-                "logged",
-                logs.keySet(),
-                (span, to) -> to.put("span", span)
-                        .putRows(
-                                "log",
-                                logs(span),
-                                (log, into) -> into.put("time", log.time()).put("text", log.text())));
+        row.putTexts("name", names.values());
+        row.putRows("logged", logs.keySet(), (span, to) -> to.put("span", span).putRows("log", logs(span), Log::save));
     }
 
     /** Adds a span that starts and ends at an event. Only the trackers change spans. */
@@ -103,7 +100,7 @@ public final class Spans extends NamedColumns {
         return index;
     }
 
-    /** Frees its memory, once all sync events have been read. */
+    /** Frees the memory of the index by id. Call it once all sync events have been read. */
     void dropIndex() {
         index = null;
     }
@@ -140,7 +137,6 @@ public final class Spans extends NamedColumns {
     }
 
     public void flag(int span, SpanFlag flag, boolean on) {
-
         flags.set(span, on ? flags.get(span) | flag.bit() : flags.get(span) & ~flag.bit());
     }
 
@@ -157,7 +153,7 @@ public final class Spans extends NamedColumns {
         parentIds.set(span, parentId);
     }
 
-    /** An empty name changes nothing. */
+    /** Sets a span's service and operation. An empty string keeps the present name. */
     public void setNames(int span, String service, String operation) {
         if (!service.isEmpty()) {
             services.set(span, names.id(service));
@@ -223,7 +219,7 @@ public final class Spans extends NamedColumns {
         return (flags.get(span) & flag.bit()) != 0;
     }
 
-    /** See {@link SpanFlag#bit}. */
+    /** A span's flags, with a {@link SpanFlag#bit} for each. */
     public int flags(int span) {
         return flags.get(span);
     }
@@ -261,17 +257,17 @@ public final class Spans extends NamedColumns {
         return parentIds.get(span);
     }
 
-    /** Empty if it names no parent. The parent need not be in the recording. */
+    /** The id of the parent that it names, in hex, or the empty string. The parent need not be in the recording. */
     public String parentId(int span) {
         return parentIds.get(span) == 0 ? "" : HEX.toHexDigits(parentIds.get(span));
     }
 
-    /** The same number for all spans of one name: see {@link #name}. */
+    /** A number that identifies a span's operation. {@link #name} turns it back into text. */
     public int operationId(int span) {
         return operations.get(span);
     }
 
-    /** The same number for all spans of one service and operation. */
+    /** A number that identifies a span's service and operation together. */
     public long namesId(int span) {
         return (long) services.get(span) << Integer.SIZE | operations.get(span);
     }

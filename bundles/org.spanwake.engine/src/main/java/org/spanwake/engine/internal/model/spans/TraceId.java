@@ -20,7 +20,7 @@ public record TraceId(long high, long low) {
                 HexFormat.fromHexDigitsToLong(text, split, text.length()));
     }
 
-    /** Written out, because the generated pair takes a twentieth of a short run to link. */
+    /** Replaces the generated equals and hashCode, whose linking takes the JVM a twentieth of a short run. */
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof TraceId id && id.high == high && id.low == low;

@@ -16,7 +16,7 @@ public final class ArgumentText {
         return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
     }
 
-    /** Flags and addresses in hex, modes in octal, and all else in decimal. */
+    /** Writes a number: flags and addresses in hex, modes in octal, and all else in decimal. */
     public static String show(String name, long value) {
         if (name.endsWith("dfd") && (int) value == AT_FDCWD) {
             return "AT_FDCWD";

@@ -11,7 +11,7 @@ public final class Errno {
     public static final int ETIMEDOUT = 110;
     public static final int EINPROGRESS = 115;
 
-    /** From here on, numbers are the kernel's own, which a tracer sees and the program does not. */
+    /** The first of the kernel's internal errors, which a tracer sees and the program does not. */
     public static final int ERESTARTSYS = 512;
 
     private static final int MAX = 4095;
@@ -37,7 +37,7 @@ public final class Errno {
         return result < 0 && result >= -MAX ? (int) -result : 0;
     }
 
-    /** Empty for 0. */
+    /** An error's name, such as ENOENT, or the empty string for 0. */
     static String name(int errno) {
         if (errno == 0) {
             return "";

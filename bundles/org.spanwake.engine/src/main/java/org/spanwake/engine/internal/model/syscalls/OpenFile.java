@@ -2,9 +2,8 @@ package org.spanwake.engine.internal.model.syscalls;
 
 import java.util.regex.Pattern;
 
-/** What descriptors refer to. Those made by dup and fork share one, as in the kernel. */
+/** A file, socket or other object that descriptors refer to. Those made by dup and fork share one, as in the kernel. */
 public final class OpenFile {
-    /** The sort of object. */
     public enum Kind {
         FILE,
         SOCKET,
@@ -23,10 +22,10 @@ public final class OpenFile {
     /** Whether its process had the same file open already. */
     public boolean reopened;
 
-    /** The path as the program wrote it, which is how paths show the file. */
+    /** The path as the program wrote it. Critical paths show the file by this name. */
     public String openedAs;
 
-    /** Whether it is a file outside /dev, /proc and /sys. */
+    /** Whether it is a file on storage: not in /proc or /sys, and no device such as /dev/null or a terminal. */
     public final boolean onStorage;
 
     public OpenFile(Kind kind, String name) {
@@ -36,7 +35,7 @@ public final class OpenFile {
         onStorage = kind == Kind.FILE && !NO_STORAGE.matcher(name).lookingAt();
     }
 
-    /** From a name as in /proc/PID/fd. */
+    /** Makes a file of the state dump, from a name as in /proc/PID/fd. */
     public static OpenFile dumped(String name) {
         Kind kind = name.startsWith("/")
                 ? Kind.FILE
@@ -44,7 +43,7 @@ public final class OpenFile {
         return new OpenFile(kind, name);
     }
 
-    /** One name for all connections that were accepted from one address. */
+    /** Its name without the client's port, so that all connections accepted from one address have one name. */
     public String nameWithoutPort() {
         return kind == Kind.SOCKET && name.startsWith("tcp from ") ? name.substring(0, name.lastIndexOf(':')) : name;
     }

@@ -10,8 +10,8 @@ import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.text.Words;
 
 /**
- * A system call. A tracker fills one object again for each call of a thread, so as to allocate nothing. It is valid
- * only while its handler runs, and handlers must not change it.
+ * One system call. A tracker reuses one object for all calls of a thread, to avoid allocation. So it is valid only
+ * while its handler runs, and handlers must not change it.
  */
 public final class Syscall {
     /** The file of a call whose descriptor or path the recording does not name. */
@@ -56,7 +56,8 @@ public final class Syscall {
     private @Nullable String[] texts = {};
 
     /**
-     * Starts again as another call. The arguments are in the order of its parameters, and a text is null for a number.
+     * Resets this object for a new call. The arguments are in the order of the parameters, and a text is null where the
+     * argument is a number.
      */
     public void begin(SyscallSignature newSignature, long time, long[] newNumbers, @Nullable String[] newTexts) {
         int count = newSignature.parameters.size();
@@ -83,12 +84,12 @@ public final class Syscall {
         return number(signature.parameters.indexOf(parameter), fallback);
     }
 
-    public long number(int place, long fallback) {
-        return place < 0 || texts[place] != null ? fallback : numbers[place];
+    public long number(int index, long fallback) {
+        return index < 0 || texts[index] != null ? fallback : numbers[index];
     }
 
-    public @Nullable String text(int place) {
-        return place < 0 ? null : texts[place];
+    public @Nullable String text(int index) {
+        return index < 0 ? null : texts[index];
     }
 
     public String name() {
@@ -103,7 +104,7 @@ public final class Syscall {
         return end - start;
     }
 
-    /** Such as {@code fd=3, count=5}. */
+    /** Its arguments as text, such as {@code fd=3, count=5}. */
     public String arguments() {
         StringJoiner all = new StringJoiner(", ");
         for (int i = 0; i < signature.parameters.size(); i++) {
@@ -127,7 +128,7 @@ public final class Syscall {
         return Errno.name(Errno.of(result));
     }
 
-    /** Such as {@code 5}, {@code -2 ENOENT}, or {@code ?} if it has no result. */
+    /** Its result as text, such as {@code 5} or {@code -2 ENOENT}, or {@code ?} if it has none. */
     public String outcome() {
         return !hasResult() ? "?" : failed() ? result + " " + errno() : ArgumentText.show("", result);
     }

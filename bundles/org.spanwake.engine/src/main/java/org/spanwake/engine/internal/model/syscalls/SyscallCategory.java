@@ -28,7 +28,7 @@ public enum SyscallCategory {
 
     private final Pattern calls;
 
-    /** The first category that matches takes a call. */
+    /** {@code calls} is a pattern of names, where a space means "or". A call is in the first category that matches. */
     SyscallCategory(String calls) {
         this.calls = Pattern.compile(calls.replace(' ', '|'), Pattern.DOTALL);
     }

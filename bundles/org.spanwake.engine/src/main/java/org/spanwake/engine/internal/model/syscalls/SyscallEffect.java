@@ -4,7 +4,7 @@ import java.util.List;
 
 /** What a system call does with descriptors. */
 public enum SyscallEffect {
-    NONE,
+    NONE(""),
     FUTEX("futex futex_time64"),
     OPENS("open openat openat2 creat open_by_handle_at"),
     DUPLICATES("dup dup2 dup3"),
@@ -31,10 +31,6 @@ public enum SyscallEffect {
     SYNCS("fsync fdatasync");
 
     private final List<String> calls;
-
-    SyscallEffect() {
-        calls = List.of();
-    }
 
     SyscallEffect(String names) {
         calls = List.of(names.split(" "));

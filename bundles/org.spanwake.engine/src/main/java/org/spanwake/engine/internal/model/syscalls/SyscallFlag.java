@@ -1,6 +1,6 @@
 package org.spanwake.engine.internal.model.syscalls;
 
-/** What the recording does not tell of a call. */
+/** Marks a way in which the recording of a system call is incomplete. */
 public enum SyscallFlag {
     NO_START("began before the recording or in a gap; they have no arguments, and their start is the earliest known"),
     NO_END("were still under way when the recording ended or a gap began; they have no result"),

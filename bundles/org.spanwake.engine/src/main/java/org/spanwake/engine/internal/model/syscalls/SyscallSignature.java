@@ -25,7 +25,7 @@ public final class SyscallSignature {
     /** Whether the tracer recorded only its number and registers, so that its name is from our own table. */
     public final boolean byNumber;
 
-    // Places among the parameters, or ABSENT.
+    // The indexes of the parameters with these roles, or ABSENT.
     public final int descriptor;
     public final int folder;
     public final int path;
@@ -42,16 +42,16 @@ public final class SyscallSignature {
         // A call that copies between two descriptors is about the one that it writes.
         descriptor = effect == SyscallEffect.CLOSES_RANGE
                 ? ABSENT
-                : first("epfd", "fd", "oldfd", "fildes", "out_fd", "fd_out", "fdout", "ufd");
-        folder = first("dfd", "olddfd");
-        path = first("filename", "pathname", "path", "oldname");
-        size = first("count", "size", "len");
+                : indexOfFirst("epfd", "fd", "oldfd", "fildes", "out_fd", "fd_out", "fdout", "ufd");
+        folder = indexOfFirst("dfd", "olddfd");
+        path = indexOfFirst("filename", "pathname", "path", "oldname");
+        size = indexOfFirst("count", "size", "len");
     }
 
-    private int first(String... names) {
+    private int indexOfFirst(String... names) {
         return Stream.of(names)
                 .mapToInt(parameters::indexOf)
-                .filter(place -> place >= 0)
+                .filter(index -> index >= 0)
                 .findFirst()
                 .orElse(ABSENT);
     }
