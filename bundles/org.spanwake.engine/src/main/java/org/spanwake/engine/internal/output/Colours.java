@@ -11,7 +11,7 @@ public final class Colours {
 
     private Colours() {}
 
-    /** As {@code #RRGGBB}. */
+    /** A state's colour, as {@code #RRGGBB}. */
     public static String of(State state) {
         return switch (state) {
             case RUNNING -> "#009E73";
@@ -25,7 +25,7 @@ public final class Colours {
         };
     }
 
-    /** A cause that is a state has that state's colour. */
+    /** A cause's colour. A cause that matches a state has that state's colour. */
     public static String of(Cause cause) {
         return switch (cause) {
             case CPU -> of(State.RUNNING);

@@ -13,9 +13,9 @@ import java.util.regex.Pattern;
 import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.source.folders.Recording;
 
-/** Writes a file whole or not at all. */
+/** Writes an output file atomically, so that a failure leaves no half-written file. */
 public final class OutputFile {
-    /** What goes in a file. */
+    /** Writes the content of a file. */
     @FunctionalInterface
     public interface Content {
         void writeTo(Writer out) throws IOException;
@@ -23,7 +23,7 @@ public final class OutputFile {
 
     private OutputFile() {}
 
-    /** Refuses a place that cannot be written or that is one of the inputs, before any long work is done. */
+    /** Refuses a target that cannot be written or is one of the inputs. Call it before any long work. */
     public static void check(Path target, List<Path> inputs) throws IOException {
         Path folder = target.toAbsolutePath().getParent();
         if (folder == null || Files.isDirectory(target)) {
@@ -66,7 +66,7 @@ public final class OutputFile {
         }
     }
 
-    /** A process that was killed outright has left its unfinished file. */
+    /** Deletes the unfinished copies of a file that killed processes have left behind. */
     private static void removeAbandoned(Path file) {
         Pattern unfinished = Pattern.compile(Pattern.quote("." + file.getFileName() + ".") + "(\\d{1,9})\\.part");
         File[] siblings = file.toAbsolutePath().toFile().getParentFile().listFiles();

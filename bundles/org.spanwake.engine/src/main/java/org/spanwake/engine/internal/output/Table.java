@@ -15,7 +15,7 @@ import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The named and typed columns of a table whose rows are objects of one type. Each format has one {@link TableWriter}.
+ * Defines the named and typed columns of a result whose rows are of type {@code R}. A {@link TableWriter} writes it.
  */
 public final class Table<R> {
     /** What a column holds. Where a row has no value, text is empty and a number is null. */
@@ -38,18 +38,18 @@ public final class Table<R> {
         return column(name, Type.TEXT, value);
     }
 
-    /** A column whose value is null where a row has none. */
+    /** Adds a column of integers. The value is null where a row has none. */
     public Table<R> integer(String name, Function<R, @Nullable Number> value) {
         return column(name, Type.INTEGER, value);
     }
 
-    /** A column of nanoseconds for each of some keys. */
+    /** Adds a column of nanoseconds for each key, named after the key with the suffix {@code _ns}. */
     public <K> Table<R> times(List<K> keys, Function<K, String> name, ToLongBiFunction<R, K> nanos) {
         keys.forEach(key -> integer(name.apply(key) + "_ns", row -> nanos.applyAsLong(row, key)));
         return this;
     }
 
-    /** Adds the columns of a part of each row. Where that part is null, so are they. */
+    /** Adds another table's columns, which describe a part of each row. Where that part is null, so are they. */
     public <P> Table<R> include(Table<P> table, Function<R, @Nullable P> part) {
         table.columns.forEach(column -> column(
                 column.name,

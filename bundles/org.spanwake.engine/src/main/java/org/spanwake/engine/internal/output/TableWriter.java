@@ -21,14 +21,13 @@ public interface TableWriter<R> extends AutoCloseable {
         return format == Format.JSON ? new JsonArray<>(table.columns(), out) : new Csv<>(table.columns(), out);
     }
 
-    /** Text from a trace must not reach a spreadsheet as a formula, or a terminal as an escape sequence. */
+    /** Writes CSV. It escapes text that a spreadsheet would run as a formula, or a terminal as an escape sequence. */
     record Csv<R>(List<Table.Column<R>> columns, CSVPrinter printer) implements TableWriter<R> {
+        private static final CSVFormat DIALECT =
+                CSVFormat.RFC4180.builder().setRecordSeparator('\n').get();
+
         Csv(List<Table.Column<R>> columns, Writer out) throws IOException {
-            this(
-                    columns,
-                    new CSVPrinter(
-                            out,
-                            CSVFormat.RFC4180.builder().setRecordSeparator('\n').get()));
+            this(columns, new CSVPrinter(out, DIALECT));
             printer.printRecord(columns.stream().map(Table.Column::name));
         }
 
@@ -36,12 +35,12 @@ public interface TableWriter<R> extends AutoCloseable {
         public void row(R row) throws IOException {
             for (Table.Column<R> column : columns) {
                 Object cell = column.value().apply(row);
-                printer.print(cell instanceof String text ? inert(text) : cell);
+                printer.print(cell instanceof String text ? harmless(text) : cell);
             }
             printer.println();
         }
 
-        private static String inert(String text) {
+        private static String harmless(String text) {
             String shown = Words.printable(text);
             String start = shown.stripLeading();
             return !start.isEmpty() && "=+-@".indexOf(start.charAt(0)) >= 0 ? "'" + shown : shown;
@@ -53,7 +52,7 @@ public interface TableWriter<R> extends AutoCloseable {
         }
     }
 
-    /** An array with one object to a line. Empty text is written as null. */
+    /** Writes a JSON array with one object to a line. Empty text is written as null. */
     final class JsonArray<R> implements TableWriter<R> {
         private final List<Table.Column<R>> columns;
         private final JsonGenerator generator;

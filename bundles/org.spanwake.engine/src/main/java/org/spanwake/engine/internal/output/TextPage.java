@@ -9,15 +9,9 @@ import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import org.spanwake.engine.internal.text.Words;
 
-/** Lines for a terminal. Everything that passes through is made printable. */
-public final class TextPage {
+/** Writes lines, paragraphs and aligned tables for a terminal. Control characters in them are escaped. */
+public record TextPage(Writer out) {
     private static final int WIDTH = 110;
-
-    private final Writer out;
-
-    public TextPage(Writer out) {
-        this.out = out;
-    }
 
     public void line(String text) throws IOException {
         out.write(Words.printable(text).stripTrailing() + "\n");
@@ -28,7 +22,7 @@ public final class TextPage {
         line(text);
     }
 
-    /** Wraps text after a lead, and indents the further lines as far. */
+    /** Writes {@code lead} and then the wrapped text. Further lines are indented by the width of {@code lead}. */
     public void paragraph(String lead, String text) throws IOException {
         StringBuilder current = new StringBuilder(lead);
         for (String word : text.split(" ")) {
@@ -41,7 +35,7 @@ public final class TextPage {
         line(current.toString());
     }
 
-    /** Aligns each column to the left or the right, as its letter in {@code alignment} says: l or r. */
+    /** Writes a table. {@code alignment} has a letter for each column: l to align it left, r for right. */
     public void table(String indent, String alignment, List<List<String>> rows) throws IOException {
         int[] widths = new int[alignment.length()];
         for (List<String> row : rows) {
@@ -59,11 +53,11 @@ public final class TextPage {
         }
     }
 
-    /** Such as "running 60%, timer 40%": the amounts that are at least a fiftieth of the whole, in their order. */
+    /** Lists amounts as shares of a whole, such as "running 60%, timer 40%". Those below 2% are left out. */
     public static String shares(Map<String, Long> amounts, long whole) {
         return amounts.entrySet().stream()
                 .filter(entry -> entry.getValue() > 0 && entry.getValue() >= whole / 50)
-                .map(entry -> entry.getKey() + " " + Words.percent(Words.share(entry.getValue(), whole)))
+                .map(entry -> entry.getKey() + " " + Words.percent(entry.getValue(), whole))
                 .collect(Collectors.joining(", "));
     }
 }

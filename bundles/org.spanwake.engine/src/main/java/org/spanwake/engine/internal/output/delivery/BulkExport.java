@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.syscalls.SyscallReader;
 import org.spanwake.engine.internal.io.HttpEndpoint;
@@ -18,8 +19,12 @@ import org.spanwake.engine.internal.model.syscalls.Syscall;
 import org.spanwake.engine.internal.output.Table;
 import org.spanwake.engine.internal.output.tables.SyscallOutput;
 
-/** System calls as documents for the bulk API of Elasticsearch and OpenSearch. */
-public final class BulkExport {
+/**
+ * Exports system calls as documents for the bulk API of Elasticsearch and OpenSearch.
+ *
+ * @param wanted selects calls by their span, which is {@link Spans#NONE} for a call outside any span
+ */
+public record BulkExport(SyscallReader reader, IntPredicate wanted, String index) {
     public static final String DEFAULT_INDEX = "spanwake-syscalls";
 
     private static final String TIME = "@timestamp";
@@ -27,23 +32,14 @@ public final class BulkExport {
     /** Lucene refuses a term of more than 32,766 bytes, and a character can take four. */
     private static final int LONGEST_KEYWORD = 8191;
 
-    private final SyscallReader calls;
-    private final IntPredicate wanted;
-    private final String index;
-    private final Table<Syscall> table;
-
-    /** {@code wanted} is asked of each call's span, and of {@link Spans#NONE} for a call that has none. */
-    public BulkExport(SyscallReader calls, IntPredicate wanted, String index) {
-        this.calls = calls;
-        this.wanted = wanted;
-        this.index = checkIndex(index);
-        table = SyscallOutput.table(calls.analysis().spans());
+    public BulkExport {
+        checkIndex(index);
     }
 
     /**
-     * Returns a name that both servers take, and that needs no escaping in a URL.
+     * Checks that both servers accept an index name and that it needs no escaping in a URL, and returns it.
      *
-     * @throws IllegalArgumentException for any other
+     * @throws IllegalArgumentException for any other name
      */
     public static String checkIndex(String name) {
         if (!name.matches("[a-z0-9][a-z0-9._-]{0,254}")) {
@@ -63,24 +59,32 @@ public final class BulkExport {
         return Map.of("properties", properties);
     }
 
-    /** The body of the request that creates the index. */
+    /** Writes the body of the request that creates the index. */
     public static void writeMapping(Writer out) throws IOException {
         Json.writeDocument(Map.of("mappings", mapping()), out);
     }
 
     public void write(Writer out, Progress progress) throws IOException {
-        calls.read(call -> wanted.test(call.span), call -> out.write(item(call)), progress);
+        forEachItem(out::write, progress);
     }
 
     /** Creates the index or adds the mapping to it, and sends the documents. */
     public Delivery send(HttpEndpoint server, Progress progress) throws IOException {
         BulkSender sender = new BulkSender(server, index, Json.text(mapping()));
-        calls.read(call -> wanted.test(call.span), call -> sender.add(item(call)), progress);
+        forEachItem(sender::add, progress);
         return sender.flush();
     }
 
-    /** An action and a document. The id is the same in every export, so a document that is sent twice is kept once. */
-    private String item(Syscall call) {
+    private void forEachItem(IOConsumer<String> sink, Progress progress) throws IOException {
+        Table<Syscall> table = SyscallOutput.table(reader.analysis().spans());
+        reader.read(call -> wanted.test(call.span), call -> sink.accept(item(table, call)), progress);
+    }
+
+    /**
+     * A call's two lines in a bulk request: the action and the document. The id is the same in every export, so a
+     * document that is sent twice is stored once.
+     */
+    private String item(Table<Syscall> table, Syscall call) {
         CallingThread caller = call.caller;
         String id = String.join(
                 "-",

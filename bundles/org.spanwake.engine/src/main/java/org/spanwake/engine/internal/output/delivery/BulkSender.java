@@ -5,37 +5,35 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.function.Function;
 import org.spanwake.engine.internal.io.BadRecordException;
 import org.spanwake.engine.internal.io.HttpEndpoint;
 import org.spanwake.engine.internal.io.JsonRecord;
+import org.spanwake.engine.internal.output.delivery.Delivery.Protocol;
 
 /** Sends documents to the bulk API of Elasticsearch or OpenSearch. */
 final class BulkSender {
     private static final String JSON = "application/json";
     private static final int BATCH_CHARS = 2 << 20;
     private static final int BUSY = 429;
-    private static final String FOREIGN =
+    private static final String WRONG_SERVER =
             "its reply is not that of Elasticsearch or OpenSearch. Give the address of one, without an index;"
                     + " its port is usually 9200.";
 
     private final Delivery delivery;
-    private final Delivery.Protocol<String> protocol;
+    private final Protocol<String> protocol;
     private final List<String> batch = new ArrayList<>();
-    private long chars;
+    private long batchChars;
 
-    /** Creates the index. One that is there already takes the mapping too, unless its own conflicts with it. */
+    /** Creates the index. If it exists, the mapping is added to it, which fails if the two conflict. */
     BulkSender(HttpEndpoint server, String index, String mapping) throws IOException {
         delivery = new Delivery(server, "document");
-        protocol = new Delivery.Protocol<>(
-                "/" + index + "/_bulk",
-                "application/x-ndjson",
-                items -> String.join("", items),
-                BulkSender::outcome,
-                FOREIGN);
-        HttpEndpoint.Reply reply = server.upload("PUT", "/" + index, JSON, "{\"mappings\":" + mapping + "}");
+        String path = "/" + index;
+        Function<List<String>, String> body = items -> String.join("", items);
+        protocol = new Protocol<>(path + "/_bulk", "application/x-ndjson", body, BulkSender::outcome, WRONG_SERVER);
+        HttpEndpoint.Reply reply = server.upload("PUT", path, JSON, "{\"mappings\":" + mapping + "}");
         boolean exists = !reply.isSuccess() && reply.text().contains("already_exists");
-        reply = exists ? server.upload("PUT", "/" + index + "/_mapping", JSON, mapping) : reply;
+        reply = exists ? server.upload("PUT", path + "/_mapping", JSON, mapping) : reply;
         if (!reply.isSuccess() && !(exists && reply.status() == 400)) {
             throw delivery.failure(server.refusal(reply));
         }
@@ -48,14 +46,14 @@ final class BulkSender {
                 throw new BadRecordException("it has no acknowledgement");
             }
         } catch (JsonProcessingException | BadRecordException e) {
-            throw delivery.failure(server + ": " + FOREIGN);
+            throw delivery.failure(server + ": " + WRONG_SERVER);
         }
     }
 
     void add(String item) throws IOException {
         batch.add(item);
-        chars += item.length();
-        if (chars >= BATCH_CHARS) {
+        batchChars += item.length();
+        if (batchChars >= BATCH_CHARS) {
             flush();
         }
     }
@@ -64,7 +62,7 @@ final class BulkSender {
     Delivery flush() throws IOException {
         delivery.send(batch, protocol);
         batch.clear();
-        chars = 0;
+        batchChars = 0;
         return delivery;
     }
 
@@ -75,18 +73,21 @@ final class BulkSender {
         if (results.size() != items.size()) {
             throw new BadRecordException("it has another number of items");
         }
-        List<String> busy = IntStream.range(0, items.size())
-                .filter(i -> results.get(i).integer("status") == BUSY)
-                .mapToObj(items::get)
-                .toList();
-        List<JsonRecord> rejected = results.stream()
-                .filter(result -> result.integer("status") != BUSY && result.integer("status") / 100 != 2)
-                .toList();
+        List<String> busy = new ArrayList<>();
+        List<JsonRecord> rejected = new ArrayList<>();
+        for (int i = 0; i < items.size(); i++) {
+            long status = results.get(i).integer("status");
+            if (status == BUSY) {
+                busy.add(items.get(i));
+            } else if (status / 100 != 2) {
+                rejected.add(results.get(i));
+            }
+        }
         return new Delivery.Outcome<>(busy, rejected.size(), rejected.isEmpty() ? "" : problem(rejected.get(0)));
     }
 
     private static String problem(JsonRecord failed) {
-        return failed.object("error").text("type") + ": "
-                + failed.object("error").text("reason");
+        JsonRecord error = failed.object("error");
+        return error.text("type") + ": " + error.text("reason");
     }
 }

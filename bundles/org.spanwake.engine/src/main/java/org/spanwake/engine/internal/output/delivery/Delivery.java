@@ -21,12 +21,12 @@ import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.io.JsonRecord;
 import org.spanwake.engine.internal.text.Words;
 
-/** Sends batches of an export to a server, and counts how much of them it took. */
+/** Sends the batches of an export to a server, and counts the items that it accepted and rejected. */
 public final class Delivery {
     private static final int MOST_REMARKS = 3;
     private static final int TOO_LARGE = 413;
 
-    /** Below the 4 MiB that many receivers take at most. */
+    /** The largest body to send. It is below the 4 MiB limit of many receivers. */
     private static final int MOST_CHARS = 3 << 20;
 
     /** How often in a row a server may be too busy for every item of a batch. */
@@ -41,17 +41,17 @@ public final class Delivery {
     public record Outcome<T>(List<T> busy, long rejected, String remark) {}
 
     /**
-     * One kind of server.
+     * How to send a batch to one kind of server, and how to read its reply.
      *
-     * @param outcome reads the JSON reply to a batch. It throws {@link BadRecordException} for a reply of another kind
-     * @param foreign what to tell the user then
+     * @param outcome reads the JSON reply to a batch. It throws {@link BadRecordException} for an unexpected reply
+     * @param wrongServer what to tell the user after an unexpected reply
      */
     public record Protocol<T>(
             String path,
             String contentType,
             Function<List<T>, String> body,
             BiFunction<List<T>, JsonRecord, Outcome<T>> outcome,
-            String foreign) {}
+            String wrongServer) {}
 
     private final HttpEndpoint server;
     private final String noun;
@@ -60,13 +60,16 @@ public final class Delivery {
     private long rejected;
     private long batches;
 
-    /** The noun names one item, such as "span". */
+    /** {@code noun} is what messages call one item, such as "span". */
     public Delivery(HttpEndpoint server, String noun) {
         this.server = server;
         this.noun = noun;
     }
 
-    /** Goes on after the server has rejected some items, and fails where it refuses the whole batch. */
+    /**
+     * Sends a batch, and retries the items that the server is too busy for. Rejected items are only counted. It throws
+     * if the server refuses the whole batch.
+     */
     public <T> void send(List<T> batch, Protocol<T> protocol) throws IOException {
         for (List<T> left = batch; !left.isEmpty(); ) {
             List<T> items = left;
@@ -78,7 +81,7 @@ public final class Delivery {
             try {
                 left = Failsafe.with(retries).get(() -> post(items, protocol));
             } catch (FailsafeException e) {
-                throw new InputException(requireNonNull(e.getCause()).getMessage() + " " + progress());
+                throw failure(String.valueOf(requireNonNull(e.getCause()).getMessage()));
             }
             if (left.size() == items.size()) {
                 throw failure(server + ": it was still too busy for " + Words.count(left.size(), noun) + " after "
@@ -87,7 +90,7 @@ public final class Delivery {
         }
     }
 
-    /** Halves a batch that is too large. Returns the items to send again. */
+    /** Posts items, in halves if they are too large for one request. Returns those to send again. */
     private <T> List<T> post(List<T> items, Protocol<T> protocol) throws IOException {
         String body = protocol.body.apply(items);
         HttpEndpoint.Reply reply = body.length() > MOST_CHARS && items.size() > 1
@@ -105,7 +108,7 @@ public final class Delivery {
             count(items.size() - outcome.busy.size(), outcome);
             return outcome.busy;
         } catch (JsonProcessingException | BadRecordException e) {
-            throw new InputException(server + ": " + protocol.foreign);
+            throw new InputException(server + ": " + protocol.wrongServer);
         }
     }
 
@@ -121,11 +124,7 @@ public final class Delivery {
 
     /** An error that also says what had been delivered before it. */
     InputException failure(String problem) {
-        return new InputException(problem + " " + progress());
-    }
-
-    private String progress() {
-        return batches == 0 ? "Nothing was delivered." : "Before that: " + describe();
+        return new InputException(problem + (batches == 0 ? " Nothing was delivered." : " Before that: " + describe()));
     }
 
     public boolean isComplete() {

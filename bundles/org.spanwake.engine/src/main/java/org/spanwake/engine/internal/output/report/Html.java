@@ -6,20 +6,14 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.text.Words;
 
-/** Writes HTML from templates of our own. Whatever is put into one is escaped, so text from a trace stays text. */
-final class Html {
-    /** Keeps the page's size bounded, whatever the names in a trace. */
+/** Writes HTML from our own templates. Every value is escaped, so text from a trace cannot become markup. */
+record Html(Writer out) {
+    /** Longer names and texts are cut, so that a trace cannot make the page huge. */
     private static final int LONGEST_NAME = 100;
 
     private static final int LONGEST_TEXT = 2000;
 
-    private final Writer out;
-
-    Html(Writer out) {
-        this.out = out;
-    }
-
-    /** Each {@code %s} of the template takes a value. */
+    /** Writes a template, with an escaped value in place of each {@code %s}. */
     void add(String template, Object... values) throws IOException {
         out.write(String.format(template, Stream.of(values).map(Html::escape).toArray()));
     }
@@ -33,17 +27,18 @@ final class Html {
                 .replace("'", "&#39;");
     }
 
+    /** A name from a trace, cut to a length that fits the page. */
     static String name(String text) {
         return cut(Words.printable(text), LONGEST_NAME);
     }
 
-    private static String cut(String text, int most) {
-        return text.length() <= most
+    private static String cut(String text, int limit) {
+        return text.length() <= limit
                 ? text
-                : text.substring(0, Character.isHighSurrogate(text.charAt(most - 1)) ? most - 1 : most) + "\u2026";
+                : text.substring(0, Character.isHighSurrogate(text.charAt(limit - 1)) ? limit - 1 : limit) + "\u2026";
     }
 
-    /** A share as a length in CSS. */
+    /** A part of a whole as a CSS length. */
     static String percent(long part, long whole) {
         return String.format(Locale.ROOT, "%.2f%%", 100 * Words.share(part, whole));
     }

@@ -12,29 +12,21 @@ import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.summary.GroupTotals;
 import org.spanwake.engine.internal.analysis.summary.Operation;
 import org.spanwake.engine.internal.analysis.summary.Summarizer;
+import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.io.Progress;
 import org.spanwake.engine.internal.output.tables.SummaryText;
 import org.spanwake.engine.internal.path.Cause;
-import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.text.Words;
 
-/** An operation's histogram, and the time of its requests in each band of percentiles. */
-final class HtmlCharts {
+/** Draws an operation's charts: a histogram of durations, and where the time went in each band of percentiles. */
+record HtmlCharts(Analysis analysis, Html html) {
     private static final int BINS = 40;
     private static final int[] BANDS = {0, 50, 90, 99, 100};
 
-    /** The parts of a bar that are smaller than this part of its scale cannot be seen. */
-    private static final int VISIBLE = 400;
+    /** A part of a bar is drawn only if it takes at least 1/400 of the full width. */
+    private static final int VISIBLE_DIVISOR = 400;
 
     private static final int SHADES = 5;
-
-    private final Analysis analysis;
-    private final Html html;
-
-    HtmlCharts(Analysis analysis, Html html) {
-        this.analysis = analysis;
-        this.html = html;
-    }
 
     void write(Operation operation) throws IOException {
         html.add(
@@ -50,12 +42,10 @@ final class HtmlCharts {
         long[] latencies = operation.latenciesWithQueue();
         return latencies.length == 0
                 ? ""
-                : " From arrival, with the wait before the span: p50 "
-                        + Words.duration(Sorted.percentile(latencies, 50)) + ", p95 "
-                        + Words.duration(Sorted.percentile(latencies, 95)) + ".";
+                : " From arrival, with the wait before the span: " + SummaryText.p50AndP95(latencies) + ".";
     }
 
-    /** Latencies spread over orders of magnitude, so the bins grow by a constant factor. */
+    /** Draws a histogram. Its bins are logarithmic, because latencies cover orders of magnitude. */
     private void histogram(long[] sorted) throws IOException {
         double low = Math.log(Math.max(1, sorted[0]));
         double range = Math.max(0.1, Math.log(Math.max(1, sorted[sorted.length - 1])) - low);
@@ -64,18 +54,16 @@ final class HtmlCharts {
         for (long nanos : sorted) {
             counts[Math.min(BINS - 1, (int) ((Math.log(Math.max(1, nanos)) - low) / range * BINS))]++;
         }
-        int most = IntStream.of(counts).max().orElse(1);
+        int tallest = IntStream.of(counts).max().orElse(1);
         html.add(
                 "<figure><figcaption>Requests by duration (logarithmic; the"
                         + " tallest bar is %s)</figcaption><div class=\"histogram\">",
-                Words.number(most));
+                Words.number(tallest));
         for (int bin = 0; bin < BINS; bin++) {
-            html.add(
-                    "<span title=\"%s from %s to %s\">",
-                    Words.count(counts[bin], "request"), edge.apply(bin), edge.apply(bin + 1));
-            html.add(
-                    counts[bin] == 0 ? "</span>" : "<i style=\"height:%s\"></i></span>",
-                    Html.percent(counts[bin], most));
+            String count = Words.count(counts[bin], "request");
+            html.add("<span title=\"%s from %s to %s\">", count, edge.apply(bin), edge.apply(bin + 1));
+            String height = Html.percent(counts[bin], tallest);
+            html.add(counts[bin] == 0 ? "</span>" : "<i style=\"height:%s\"></i></span>", height);
         }
         html.add("</div><div class=\"axis\">");
         for (int bin = 0; bin <= BINS; bin += BINS / 4) {
@@ -84,6 +72,7 @@ final class HtmlCharts {
         html.add("</div></figure>");
     }
 
+    /** Draws a bar for the mean request in each band of percentiles. */
     private void bands(int[] fastestFirst) throws IOException {
         Map<String, GroupTotals> bands = new LinkedHashMap<>();
         int from = 0;
@@ -92,32 +81,31 @@ final class HtmlCharts {
             int to = (int) ((long) fastestFirst.length * BANDS[band] / 100);
             if (to > from) {
                 IntHashSet members = IntHashSet.from(Arrays.copyOfRange(fastestFirst, from, to));
-                bands.put(
-                        "p" + lower + " to p" + BANDS[band],
-                        Summarizer.summarize(analysis, members::contains, Progress.NONE)
-                                .all());
+                Summary summary = Summarizer.summarize(analysis, members::contains, Progress.NONE);
+                bands.put("p" + lower + " to p" + BANDS[band], summary.all());
                 from = to;
                 lower = BANDS[band];
             }
         }
-        long scale =
-                bands.values().stream().mapToLong(tally -> tally.mean()).max().orElse(0);
+        long scale = bands.values().stream().mapToLong(GroupTotals::mean).max().orElse(0);
         html.add(
                 "<figure><figcaption>The mean request in each band of percentiles</figcaption><table class=\"bands\">");
         for (Map.Entry<String, GroupTotals> band : bands.entrySet()) {
-            GroupTotals tally = band.getValue();
+            GroupTotals totals = band.getValue();
             html.add(
                     "<tr><td>%s<td class=\"n\">%s<td class=\"n\">%s<td class=\"wide\">",
-                    band.getKey(), Words.count(tally.requests(), "request"), Words.duration(tally.mean()));
-            bar(tally.parts(), tally.requests(), scale * tally.requests());
+                    band.getKey(), Words.count(totals.requests(), "request"), Words.duration(totals.mean()));
+            bar(totals.parts(), totals.requests(), scale * totals.requests());
             html.add("</tr>");
         }
         html.add("</table></figure>");
     }
 
-    /** The parts of some requests' time, in one order for all bars. The full width stands for {@code scale}. */
+    /**
+     * Draws some requests' time as a stacked bar, whose full width stands for {@code scale} nanoseconds. The parts are
+     * in the same order in all bars.
+     */
     void bar(Map<String, Long> parts, long requests, long scale) throws IOException {
-
         long whole = parts.values().stream().mapToLong(Long::longValue).sum();
         html.add("<div class=\"bar\">");
         for (Map.Entry<String, Long> part : new TreeMap<>(parts).entrySet()) {
@@ -127,14 +115,14 @@ final class HtmlCharts {
                     .map(Cause::key)
                     .findFirst()
                     .orElse("own shade" + Math.floorMod(name.hashCode(), SHADES));
-            if (part.getValue() >= scale / VISIBLE) {
+            if (part.getValue() >= scale / VISIBLE_DIVISOR) {
                 html.add(
                         "<span class=\"%s\" style=\"width:%s\" title=\"%s: %s a request (%s)\">%s</span>",
                         style,
                         Html.percent(part.getValue(), scale),
                         Html.name(name),
                         Words.duration(part.getValue() / requests),
-                        Words.percent(Words.share(part.getValue(), whole)),
+                        Words.percent(part.getValue(), whole),
                         part.getValue() >= scale / 8 ? Html.name(name) : "");
             }
         }

@@ -6,10 +6,10 @@ import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.text.Words;
 import org.spanwake.engine.internal.totals.PathStacks;
 
-/** A flame graph, hanging from the top, as boxes within boxes. A box that is hidden leaves its width to the others. */
+/** Draws a flame graph from the top down, as nested boxes. When a zoom hides a box, its siblings take its width. */
 final class HtmlFlame {
-    /** Frames below this part of all time are left out. */
-    private static final int VISIBLE = 1000;
+    /** A frame is drawn only if it takes at least 1/1000 of all time. */
+    private static final int VISIBLE_DIVISOR = 1000;
 
     private static final int DEEPEST = 40;
     private static final int MOST_FRAMES = 2000;
@@ -38,26 +38,22 @@ final class HtmlFlame {
                     case BLOCKER -> Cause.LOCK.key();
                     case STATE -> frame.name();
                 };
+        html.add("<div style=\"flex:%s\"><button class=\"%s\"", weight(stack.nanos()), style);
         html.add(
-                "<div style=\"flex:%s\"><button class=\"%s\" title=\"%s: %s (%s)\">%3$s</button><div>",
-                weight(stack.nanos()),
-                style,
-                Html.name(frame.name()),
-                Words.duration(stack.nanos()),
-                Words.percent(Words.share(stack.nanos(), total)));
-        long left = stack.nanos();
+                " title=\"%s: %s (%s)\">%1$s</button><div>",
+                Html.name(frame.name()), Words.duration(stack.nanos()), Words.percent(stack.nanos(), total));
+        long undrawn = stack.nanos();
         for (Map.Entry<PathStacks.Frame, PathStacks> child : stack.children()) {
-            if (child.getValue().nanos() >= total / VISIBLE && depth < DEEPEST && frames < MOST_FRAMES) {
+            if (child.getValue().nanos() >= total / VISIBLE_DIVISOR && depth < DEEPEST && frames < MOST_FRAMES) {
                 frame(child.getKey(), child.getValue(), depth + 1);
-                left -= child.getValue().nanos();
+                undrawn -= child.getValue().nanos();
             }
         }
-        html.add(
-                left == 0 || left == stack.nanos() ? "</div></div>" : "<div style=\"flex:%s\"></div></div></div>",
-                weight(left));
+        boolean needsFiller = undrawn != 0 && undrawn != stack.nanos();
+        html.add(needsFiller ? "<div style=\"flex:%s\"></div></div></div>" : "</div></div>", weight(undrawn));
     }
 
-    /** Weights that add up to less than one would not fill their row. */
+    /** A box's CSS flex weight. It is at least 1, because weights that add up to less would not fill their row. */
     private long weight(long nanos) {
         return Math.max(1, Math.round(1e6 * Words.share(nanos, total)));
     }

@@ -13,6 +13,7 @@ import org.apache.commons.codec.digest.DigestUtils;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.findings.Finding;
 import org.spanwake.engine.internal.analysis.findings.Findings;
+import org.spanwake.engine.internal.analysis.summary.GroupTotals;
 import org.spanwake.engine.internal.analysis.summary.Operation;
 import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.graph.State;
@@ -24,11 +25,10 @@ import org.spanwake.engine.internal.text.Words;
 import org.spanwake.engine.internal.totals.PathStacks;
 
 /**
- * The summary as one page that needs nothing else, and whose policy forbids it any request. What it shows of each kind
- * is capped, so its size does not grow with the recording.
+ * Writes the summary as one self-contained HTML page, whose security policy forbids any network request. Each section
+ * is capped, so the page does not grow with the recording.
  */
 public final class HtmlReport {
-
     private static final int MOST_ROWS = 100;
     private static final int MOST_CHARTS = 12;
 
@@ -75,13 +75,12 @@ public final class HtmlReport {
         int[] requests = analysis.tree().requests().filter(summary.covers()).toArray();
         html.add("<h1>Why requests were slow</h1>\n<p>%s: %s.", title, SummaryText.headline(summary));
         if (requests.length > 0) {
-            html.add(
-                    " The first began at %s.",
-                    Instant.ofEpochSecond(analysis.spans().start(requests[0]) / 1_000_000_000));
+            long firstStart = analysis.spans().start(requests[0]);
+            html.add(" The first began at %s.", Instant.ofEpochSecond(firstStart / 1_000_000_000));
         }
         html.add("</p>\n<nav><a href=\"#findings\">Findings</a> <a href=\"#operations\">Operations</a>"
-                + " <a href=\"#flame\">Flame graph</a> <a"
-                + " href=\"#slowest\">Slowest requests</a><span class=\"legend\">");
+                + " <a href=\"#flame\">Flame graph</a> <a href=\"#slowest\">Slowest requests</a>"
+                + "<span class=\"legend\">");
         for (Cause cause : Cause.ALL) {
             html.add("<span><i class=\"%s\"></i>%s</span>", cause.key(), cause.label());
         }
@@ -90,10 +89,9 @@ public final class HtmlReport {
         List<Integer> drawn = HtmlTimelines.choose(summary, findings);
         findings(findings, drawn);
         operations();
-        html.add("<h2 id=\"flame\">Flame graph of critical-path time</h2>\n<p"
-                + " class=\"note\">From the top: a request's spans,"
-                + " what the innermost waited for, and the state of the"
-                + " thread that the path was on. Click a frame to zoom.</p>\n");
+        html.add("<h2 id=\"flame\">Flame graph of critical-path time</h2>\n"
+                + "<p class=\"note\">From the top: a request's spans, what the innermost waited for,"
+                + " and the state of the thread that the path was on. Click a frame to zoom.</p>\n");
         new HtmlFlame(html).write(PathStacks.of(analysis.graph(), requests, progress));
         html.add("<h2 id=\"slowest\">Slowest requests</h2>\n");
         for (int request : drawn) {
@@ -121,20 +119,15 @@ public final class HtmlReport {
             html.add("<p>%s</p>\n", SummaryText.noFindings(summary));
         }
         for (Finding finding : findings) {
-            html.add(
-                    "<section class=\"finding %s\"><h3>%s</h3><p class=\"note\">%s,"
-                            + " %1$s</p><p>%s</p><p><b>What to do:</b> %s</p>",
-                    Words.id(finding.severity()),
-                    finding.summary(),
-                    finding.id(),
-                    finding.explanation(),
-                    finding.advice());
+            String severity = Words.id(finding.severity());
+            html.add("<section class=\"finding %s\"><h3>%s</h3>", severity, finding.summary());
+            html.add("<p class=\"note\">%s, %s</p>", finding.id(), severity);
+            html.add("<p>%s</p><p><b>What to do:</b> %s</p>", finding.explanation(), finding.advice());
             html.add(finding.examples().isEmpty() ? "<p>" : "<p>Examples:");
             for (int request : finding.examples()) {
-                html.add(
-                        drawn.contains(request) ? " <a href=\"#r%2$s\"><code>%1$s</code></a>" : " <code>%s</code>",
-                        analysis.spans().traceId(request),
-                        request);
+                String template =
+                        drawn.contains(request) ? " <a href=\"#r%2$s\"><code>%1$s</code></a>" : " <code>%s</code>";
+                html.add(template, analysis.spans().traceId(request), request);
             }
             html.add("</p></section>\n");
         }
@@ -142,25 +135,19 @@ public final class HtmlReport {
 
     private void operations() throws IOException {
         List<Operation> all = summary.operations();
-        html.add("<h2 id=\"operations\">Operations</h2>\n<table><tr><th>service<th>operation<th"
-                + " class=\"n\">count<th class=\"n\">p50"
-                + "<th class=\"n\">p95<th class=\"n\">p99<th class=\"n\">max<th"
-                + " class=\"wide\">where the time went</tr>\n");
+        html.add("<h2 id=\"operations\">Operations</h2>\n<table><tr><th>service<th>operation<th class=\"n\">count"
+                + "<th class=\"n\">p50<th class=\"n\">p95<th class=\"n\">p99<th class=\"n\">max"
+                + "<th class=\"wide\">where the time went</tr>\n");
         HtmlCharts charts = new HtmlCharts(analysis, html);
         for (Operation operation : all.subList(0, Math.min(MOST_ROWS, all.size()))) {
-            html.add(
-                    "<tr><td>%s<td>%s<td class=\"n\">%s",
-                    Html.name(operation.service()),
-                    Html.name(operation.name()),
-                    Words.number(operation.all().requests()));
-            for (int percent : new int[] {50, 95, 99, 100}) {
+            GroupTotals totals = operation.all();
+            html.add("<tr><td>%s<td>%s", Html.name(operation.service()), Html.name(operation.name()));
+            html.add("<td class=\"n\">%s", Words.number(totals.requests()));
+            for (int percent : SummaryText.PERCENTILES) {
                 html.add("<td class=\"n\">%s", Words.duration(operation.percentile(percent)));
             }
             html.add("<td>");
-            charts.bar(
-                    operation.all().parts(),
-                    operation.all().requests(),
-                    operation.all().nanos());
+            charts.bar(totals.parts(), totals.requests(), totals.nanos());
             html.add("</tr>\n");
         }
         html.add("</table>\n");

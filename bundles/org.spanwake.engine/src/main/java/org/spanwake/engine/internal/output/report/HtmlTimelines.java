@@ -3,9 +3,11 @@ package org.spanwake.engine.internal.output.report;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,47 +29,31 @@ import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.path.StateDetail;
 import org.spanwake.engine.internal.text.Words;
 
-/** A request's spans, each as a row that is coloured by its critical path. */
-final class HtmlTimelines {
+/** Draws a request's timeline, with a row for each span that is coloured by the span's critical path. */
+record HtmlTimelines(Analysis analysis, Html html) {
     private static final int MOST_REQUESTS = 8;
     private static final int MOST_SPANS = 20;
 
     /** A row is drawn in this many cells, each in the colour that most of its time has. */
     private static final int CELLS = 300;
 
-    /** Only a run of this many cells gets a tooltip. */
-    private static final int NAMED_CELLS = 6;
+    /** A run of equal cells gets a tooltip only if it is at least this long. */
+    private static final int TOOLTIP_CELLS = 6;
 
-    private final Analysis analysis;
-    private final Spans spans;
-    private final Html html;
-
-    HtmlTimelines(Analysis analysis, Html html) {
-        this.analysis = analysis;
-        this.spans = analysis.spans();
-        this.html = html;
-    }
-
-    /** The slowest requests, and the first example of each of the main findings. */
+    /** Chooses the requests to draw: the slowest, and then the first example of each finding. */
     static List<Integer> choose(Summary summary, List<Finding> findings) {
-        return Stream.concat(
-                        summary.slowest().stream(),
-                        findings.stream().flatMap(f -> f.examples().stream().limit(1)))
-                .distinct()
-                .limit(MOST_REQUESTS)
-                .toList();
+        Set<Integer> chosen = new LinkedHashSet<>(summary.slowest());
+        findings.forEach(finding -> finding.examples().stream().limit(1).forEach(chosen::add));
+        return chosen.stream().limit(MOST_REQUESTS).toList();
     }
 
-    void write(int request, RequestExplanation account) throws IOException {
-        html.add(
-                "<section class=\"request\" id=\"r%s\"><h3>%s, %s <code>%s</code>%s</h3><ul>",
-                request,
-                Html.name(spans.label(request)),
-                Words.duration(spans.duration(request)),
-                spans.traceId(request),
-                SpanOutput.flags(account.quality()));
-        for (DelayLine holdUp : account.holdUps()) {
-            html.add("<li><b>%s</b> %s</li>", Words.duration(holdUp.nanos()), holdUp.text());
+    void write(int request, RequestExplanation explanation) throws IOException {
+        Spans spans = analysis.spans();
+        html.add("<section class=\"request\" id=\"r%s\">", request);
+        html.add("<h3>%s, %s", Html.name(spans.label(request)), Words.duration(spans.duration(request)));
+        html.add(" <code>%s</code>%s</h3><ul>", spans.traceId(request), SpanOutput.flags(explanation.quality()));
+        for (DelayLine delay : explanation.holdUps()) {
+            html.add("<li><b>%s</b> %s</li>", Words.duration(delay.nanos()), delay.text());
         }
         html.add("</ul><table>");
         Map<Integer, Integer> depths = new LinkedHashMap<>();
@@ -84,15 +70,14 @@ final class HtmlTimelines {
                 .sorted(Comparator.comparingLong(span -> span == request ? Long.MIN_VALUE : -spans.duration(span)))
                 .limit(MOST_SPANS)
                 .collect(Collectors.toSet());
-        for (Map.Entry<Integer, Integer> span : depths.entrySet()) {
-            if (longest.contains(span.getKey())) {
-                html.add(
-                        "<tr><td class=\"name\" style=\"padding-left:%sem\" title=\"%s\">%2$s<td"
-                                + " class=\"n\">%s<td class=\"wide\"><div class=\"lane\">",
-                        Math.min(span.getValue(), 12) * 0.5,
-                        Html.name(spans.label(span.getKey())),
-                        Words.duration(spans.duration(span.getKey())));
-                row(span.getKey(), spans.start(request), spans.duration(request));
+        for (int span : depths.keySet()) {
+            if (longest.contains(span)) {
+                double indent = Math.min(depths.getOrDefault(span, 0), 12) * 0.5;
+                String name = Html.name(spans.label(span));
+                html.add("<tr><td class=\"name\" style=\"padding-left:%sem\" title=\"%s\">%2$s", indent, name);
+                html.add("<td class=\"n\">%s<td class=\"wide\">", Words.duration(spans.duration(span)));
+                html.add("<div class=\"lane\">");
+                row(span, spans.start(request), spans.duration(request));
                 html.add("</div></tr>\n");
             }
         }
@@ -107,6 +92,7 @@ final class HtmlTimelines {
         html.add("</section>\n");
     }
 
+    /** Draws a span's critical path, with one element for each run of cells that look the same. */
     private void row(int span, long origin, long length) throws IOException {
         List<Segment> path = new PathSegments(analysis.graph()).of(span, origin, origin + length);
         List<List<Segment>> cells =
@@ -121,42 +107,44 @@ final class HtmlTimelines {
                 cells.get(cell).add(segment);
             }
         }
-        List<String> looks = IntStream.range(0, CELLS)
-                .mapToObj(cell -> mainLook(span, cells.get(cell), edge.applyAsLong(cell), edge.applyAsLong(cell + 1)))
+        List<String> appearances = IntStream.range(0, CELLS)
+                .mapToObj(cell ->
+                        mainAppearance(span, cells.get(cell), edge.applyAsLong(cell), edge.applyAsLong(cell + 1)))
                 .toList();
         for (int from = 0; from < CELLS; ) {
-            String look = looks.get(from);
+            String appearance = appearances.get(from);
             int to = from + 1;
-            while (to < CELLS && looks.get(to).equals(look)) {
+            while (to < CELLS && appearances.get(to).equals(appearance)) {
                 to++;
             }
-            if (!look.isEmpty()) {
+            if (!appearance.isEmpty()) {
                 Segment main = cells.subList(from, to).stream()
                         .flatMap(List::stream)
-                        .filter(segment -> look(span, segment).equals(look))
+                        .filter(segment -> appearance(span, segment).equals(appearance))
                         .max(Comparator.comparingLong(Segment::duration))
                         .orElseThrow();
                 html.add(
                         "<i class=\"%s\" style=\"left:%s;width:%s\"",
-                        look.split(":")[0], Html.percent(from, CELLS), Html.percent(to - from, CELLS));
-                html.add(to - from < NAMED_CELLS ? "></i>" : " title=\"%s\"></i>", tooltip(main));
+                        appearance.split(":")[0], Html.percent(from, CELLS), Html.percent(to - from, CELLS));
+                html.add(to - from < TOOLTIP_CELLS ? "></i>" : " title=\"%s\"></i>", tooltip(main));
             }
             from = to;
         }
     }
 
-    private String mainLook(int span, List<Segment> segments, long from, long to) {
+    /** The appearance that takes most of a cell's time, or the empty string for an empty cell. */
+    private String mainAppearance(int span, List<Segment> segments, long from, long to) {
         Map<String, Long> amounts = new TreeMap<>();
         segments.forEach(
-                s -> amounts.merge(look(span, s), Math.min(to, s.end()) - Math.max(from, s.start()), Long::sum));
-        return amounts.entrySet().stream()
-                .max(Map.Entry.comparingByValue())
-                .map(Map.Entry::getKey)
-                .orElse("");
+                s -> amounts.merge(appearance(span, s), Math.min(to, s.end()) - Math.max(from, s.start()), Long::sum));
+        return amounts.isEmpty() ? "" : Collections.max(amounts.keySet(), Comparator.comparing(amounts::get));
     }
 
-    /** A style, and after a colon what sets the segment apart from neighbours of that style. */
-    private String look(int span, Segment segment) {
+    /**
+     * A segment's CSS class. If it is behind another request, a colon and that request follow, so that neighbours with
+     * different blockers are drawn apart.
+     */
+    private String appearance(int span, Segment segment) {
         if (segment.behind() != Spans.NONE) {
             return segment.cause().key() + " blocked:" + analysis.tree().root(segment.behind());
         }
@@ -167,13 +155,12 @@ final class HtmlTimelines {
 
     private String tooltip(Segment segment) {
         Lane lane = segment.lane();
-        return Stream.of(
-                        segment.cause().label(),
-                        segment.behind() != Spans.NONE ? "behind request " + spans.traceId(segment.behind()) : "",
-                        segment.waitKind().isEmpty() ? "" : "wait: " + segment.waitKind(),
-                        Words.id(segment.state())
-                                + (lane == null ? "" : " on " + lane.thread().name()),
-                        Html.name(segment.detail()))
+        String blocker = analysis.spans().traceId(segment.behind());
+        String behind = blocker.isEmpty() ? "" : "behind request " + blocker;
+        String wait = segment.waitKind().isEmpty() ? "" : "wait: " + segment.waitKind();
+        String state = Words.id(segment.state())
+                + (lane == null ? "" : " on " + lane.thread().name());
+        return Stream.of(segment.cause().label(), behind, wait, state, Html.name(segment.detail()))
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("; "));
     }

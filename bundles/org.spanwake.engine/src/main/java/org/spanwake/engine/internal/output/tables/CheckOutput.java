@@ -2,72 +2,73 @@ package org.spanwake.engine.internal.output.tables;
 
 import java.io.IOException;
 import java.io.Writer;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.RecordingCheck;
+import org.spanwake.engine.internal.analysis.RecordingCheck.Problem;
 import org.spanwake.engine.internal.io.Json;
 import org.spanwake.engine.internal.output.Format;
 import org.spanwake.engine.internal.output.Table;
 import org.spanwake.engine.internal.output.TextPage;
 import org.spanwake.engine.internal.text.Words;
 
-/** Whether a recording is fit. As CSV it is a row for each problem. */
+/** Writes the result of {@code spanwake check}, which says what a recording lacks. CSV has a row for each problem. */
 public final class CheckOutput {
-    private static final Table<RecordingCheck.Problem> PROBLEM = new Table<RecordingCheck.Problem>()
-            .text("host", RecordingCheck.Problem::host)
+    private static final Table<Problem> PROBLEM = new Table<Problem>()
+            .text("host", Problem::host)
             .text("level", problem -> Words.id(problem.level()))
-            .text("lack", RecordingCheck.Problem::lack)
-            .text("cost", RecordingCheck.Problem::cost)
-            .text(
-                    "commands",
-                    problem -> problem.commands().stream()
-                            .map(command -> command.replaceFirst(" +#.*", ""))
-                            .collect(Collectors.joining("; ")));
+            .text("lack", Problem::lack)
+            .text("cost", Problem::cost)
+            .text("commands", problem -> onOneLine(problem.commands()));
 
     private CheckOutput() {}
 
-    public static void write(RecordingCheck fitness, Format format, Writer out) throws IOException {
+    public static void write(RecordingCheck check, Format format, Writer out) throws IOException {
         switch (format) {
-            case TEXT -> writeText(fitness, new TextPage(out));
-            case JSON ->
-                Json.writeDocument(
-                        Json.object(
-                                "fit", fitness.isFit(),
-                                "spans", fitness.spans(),
-                                "hosts", fitness.hosts(),
-                                "problems",
-                                        fitness.problems().stream()
-                                                .map(CheckOutput::problem)
-                                                .toList(),
-                                "counters", SummaryOutput.counters(fitness.counters())),
-                        out);
-            case CSV -> PROBLEM.write(fitness.problems().stream(), format, out);
+            case TEXT -> writeText(check, new TextPage(out));
+            case JSON -> Json.writeDocument(document(check), out);
+            case CSV -> PROBLEM.write(check.problems().stream(), format, out);
         }
     }
 
-    private static Object problem(RecordingCheck.Problem problem) {
+    /** Joins shell commands, without their comments. */
+    private static String onOneLine(List<String> commands) {
+        return commands.stream().map(line -> line.replaceFirst(" +#.*", "")).collect(Collectors.joining("; "));
+    }
+
+    private static Object document(RecordingCheck check) {
+        return Json.object(
+                "fit", check.isFit(),
+                "spans", check.spans(),
+                "hosts", check.hosts(),
+                "problems", SummaryOutput.array(check.problems(), CheckOutput::problem),
+                "counters", SummaryOutput.counters(check.counters()));
+    }
+
+    private static Object problem(Problem problem) {
         Map<String, @Nullable Object> object = PROBLEM.toMap(problem);
         object.put("commands", problem.commands());
         return object;
     }
 
-    private static void writeText(RecordingCheck fitness, TextPage page) throws IOException {
-        String verdict = !fitness.isFit() ? "Not fit" : fitness.problems().isEmpty() ? "Fit" : "Fit, with limits";
-        page.line(verdict + ": " + Words.count(fitness.spans(), "span") + " on " + String.join(", ", fitness.hosts())
-                + ".");
-        for (RecordingCheck.Problem problem : fitness.problems()) {
-            page.heading((problem.host().isEmpty() ? "" : problem.host() + ": ") + problem.lack() + " ["
-                    + Words.id(problem.level()) + "]");
+    private static void writeText(RecordingCheck check, TextPage page) throws IOException {
+        String verdict = !check.isFit() ? "Not fit" : check.problems().isEmpty() ? "Fit" : "Fit, with limits";
+        page.line(
+                verdict + ": " + Words.count(check.spans(), "span") + " on " + String.join(", ", check.hosts()) + ".");
+        for (Problem problem : check.problems()) {
+            String host = problem.host().isEmpty() ? "" : problem.host() + ": ";
+            page.heading(host + problem.lack() + " [" + Words.id(problem.level()) + "]");
             page.paragraph("  Cost: ", problem.cost() + ".");
             page.line("  In the next recording:");
             for (String command : problem.commands()) {
                 page.line("    " + command);
             }
         }
-        if (!fitness.counters().raised().isEmpty()) {
+        if (!check.counters().raised().isEmpty()) {
             page.heading("Counters");
-            for (String line : fitness.counters().lines()) {
+            for (String line : check.counters().lines()) {
                 page.paragraph("  ", line);
             }
         }

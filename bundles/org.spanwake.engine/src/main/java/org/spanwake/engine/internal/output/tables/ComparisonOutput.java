@@ -18,7 +18,7 @@ import org.spanwake.engine.internal.output.Table;
 import org.spanwake.engine.internal.output.TextPage;
 import org.spanwake.engine.internal.text.Words;
 
-/** A comparison in each format. As CSV it is a row for each cause of each operation. */
+/** Writes the result of {@code spanwake compare}. CSV has a row for each cause of each operation. */
 public final class ComparisonOutput {
     private static final int FORMAT_VERSION = 1;
     private static final Table<Change> CHANGE = new Table<Change>()
@@ -29,7 +29,7 @@ public final class ComparisonOutput {
             .integer("noise_ns", Change::noise)
             .column("significant", Table.Type.BOOLEAN, Change::significant);
 
-    /** An operation that could not be compared has one row, with no change. */
+    /** A row of the CSV. An operation that could not be compared has one, whose change is null. */
     private record ChangeRow(Comparison.Pair pair, @Nullable Change change) {}
 
     private ComparisonOutput() {}
@@ -38,19 +38,7 @@ public final class ComparisonOutput {
             throws IOException {
         switch (format) {
             case TEXT -> writeText(comparison, new TextPage(out));
-            case JSON ->
-                Json.writeDocument(
-                        Json.object(
-                                "format_version", FORMAT_VERSION,
-                                "before", comparison.before().label(),
-                                "after", comparison.after().label(),
-                                "operations",
-                                        comparison.operations().stream()
-                                                .map(ComparisonOutput::operation)
-                                                .toList(),
-                                "failures", failures,
-                                "warnings", comparison.warnings()),
-                        out);
+            case JSON -> Json.writeDocument(document(comparison, failures), out);
             case CSV -> writeRows(comparison, out);
         }
     }
@@ -66,6 +54,17 @@ public final class ComparisonOutput {
                 .text("status", row -> Words.id(row.pair.status()))
                 .include(CHANGE, ChangeRow::change)
                 .write(rows, Format.CSV, out);
+    }
+
+    private static Object document(Comparison comparison, List<String> failures) {
+
+        return Json.object(
+                "format_version", FORMAT_VERSION,
+                "before", comparison.before().label(),
+                "after", comparison.after().label(),
+                "operations", SummaryOutput.array(comparison.operations(), ComparisonOutput::operation),
+                "failures", failures,
+                "warnings", comparison.warnings());
     }
 
     private static Object operation(Comparison.Pair pair) {
@@ -95,34 +94,32 @@ public final class ComparisonOutput {
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("service", "operation", "count", "mean", "p50", "p95", "p99", "verdict"));
         for (Comparison.Pair pair : comparison.operations()) {
-            List<String> row = new ArrayList<>(
-                    List.of(pair.service(), pair.operation(), both(pair, p -> Words.number(p.count()))));
-            Stream.of("mean", "p50", "p95", "p99")
-                    .forEach(name -> row.add(both(pair, p -> Words.duration(p.figure(name)))));
+            List<String> row = new ArrayList<>(List.of(pair.service(), pair.operation()));
+            row.add(beforeAndAfter(pair, profile -> Words.number(profile.count())));
+            for (String figure : List.of("mean", "p50", "p95", "p99")) {
+                row.add(beforeAndAfter(pair, profile -> Words.duration(profile.figure(figure))));
+            }
             row.add(verdict(pair));
             rows.add(row);
         }
         page.table("", "llrrrrrl", rows);
-        boolean any = false;
+        boolean anyChanged = false;
         for (Comparison.Pair pair : comparison.operations()) {
             List<List<String>> changes = pair.changes().stream()
                     .filter(Change::significant)
                     .map(ComparisonOutput::line)
                     .toList();
             if (!changes.isEmpty()) {
-                any = true;
+                anyChanged = true;
                 page.heading(pair.label() + ", for each request");
                 page.table("  ", "llrll", changes);
             }
         }
-        if (!any) {
-            boolean compared = comparison.operations().stream()
-                    .anyMatch(pair -> !pair.changes().isEmpty());
-            page.heading(
-                    compared
-                            ? "No cause changed significantly."
-                            : "Nothing could be compared: no operation has " + Comparison.LEAST_REQUESTS
-                                    + " requests on both sides.");
+        if (comparison.operations().stream().allMatch(pair -> pair.changes().isEmpty())) {
+            page.heading("Nothing could be compared: no operation has " + Comparison.LEAST_REQUESTS
+                    + " requests on both sides.");
+        } else if (!anyChanged) {
+            page.heading("No cause changed significantly.");
         }
     }
 
@@ -135,7 +132,7 @@ public final class ComparisonOutput {
                 "noise " + Words.duration(change.noise()));
     }
 
-    private static String both(Comparison.Pair pair, Function<OperationProfile, String> figure) {
+    private static String beforeAndAfter(Comparison.Pair pair, Function<OperationProfile, String> figure) {
         return Stream.of(pair.before(), pair.after())
                 .map(profile -> profile == null ? "none" : figure.apply(profile))
                 .collect(Collectors.joining(" -> "));

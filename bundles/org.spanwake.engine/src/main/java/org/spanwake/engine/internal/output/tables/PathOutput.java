@@ -23,17 +23,17 @@ import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.path.SegmentRun;
 import org.spanwake.engine.internal.text.Words;
 
-/** A row for each segment of some spans' critical paths. */
+/** Writes the result of {@code spanwake path}: a row for each segment of some spans' critical paths. */
 public final class PathOutput {
     private record PathRow(int span, String traceId, String spanId, String quality, Segment segment) {}
-    /** In text, runs of segments that are each shorter than this part of the span are folded. */
-    private static final int DETAIL = 100;
+
+    /** In text, a segment shorter than 1/100 of its span may be folded into one row with its neighbours. */
+    private static final int BRIEF_DIVISOR = 100;
 
     private PathOutput() {}
 
     public static void write(Analysis analysis, int[] selected, Format format, Writer out) throws IOException {
         PathSegments segments = new PathSegments(analysis.graph());
-
         if (format == Format.TEXT) {
             for (int span : selected) {
                 writeText(analysis, span, segments.of(span), segments.quality(), new TextPage(out));
@@ -96,13 +96,16 @@ public final class PathOutput {
                 + "  span " + spans.spanId(span) + SpanOutput.flags(quality));
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("at", "for", "cause", "behind", "state", "thread", "wait", "working for", "detail"));
-        long brief = spans.duration(span) / DETAIL;
+        long brief = spans.duration(span) / BRIEF_DIVISOR;
         SegmentRun.split(path, (a, b) -> isFolded(a, b, brief)).forEach(run -> rows.add(textRow(analysis, span, run)));
         page.table("  ", "rrlllllll", rows);
         page.line("");
     }
 
-    /** System calls and timer ticks chop a thread's time on the CPU into many short segments. */
+    /**
+     * Whether two neighbours share a row of text. System calls and timer ticks chop a thread's time on the CPU into
+     * many short segments, which would bury the rest.
+     */
     private static boolean isFolded(Segment a, Segment b, long brief) {
         return a.lane() == b.lane()
                 && a.owner() == b.owner()
@@ -125,26 +128,26 @@ public final class PathOutput {
         String others = states.entrySet().stream()
                 .map(entry -> Words.duration(entry.getValue()) + " " + Words.id(entry.getKey()))
                 .collect(Collectors.joining(", "));
+        String includes = others.isEmpty() ? "" : "includes " + others;
         Lane lane = first.lane();
-
+        int behind = first.behind();
         return List.of(
                 "+" + Words.duration(first.start() - spans.start(span)),
                 Words.duration(run.duration()),
                 run.main(Segment::cause).label(),
-                first.behind() == Spans.NONE
-                        ? ""
-                        : spans.operation(analysis.tree().root(first.behind())) + " " + spans.traceId(first.behind()),
+                behind == Spans.NONE ? "" : spans.operation(analysis.tree().root(behind)) + " " + spans.traceId(behind),
                 Words.id(main),
                 lane == null ? "" : analysis.graph().label(lane),
                 first.waitKind(),
-                first.owner() == Spans.NONE
-                        ? ""
-                        : spans.operation(first.owner())
-                                + (first.blockedByRequest()
-                                                && (first.behind() == Spans.NONE
-                                                        || !spans.sameTrace(first.owner(), first.behind()))
-                                        ? " of request " + spans.traceId(first.owner())
-                                        : ""),
-                run.segments().size() == 1 ? first.detail() : others.isEmpty() ? "" : "includes " + others);
+                first.owner() == Spans.NONE ? "" : workingFor(spans, first),
+                run.segments().size() == 1 ? first.detail() : includes);
+    }
+
+    /** Names the span that a segment's thread works for, and its request unless the row shows that already. */
+    private static String workingFor(Spans spans, Segment segment) {
+        int owner = segment.owner();
+        boolean shown = segment.behind() != Spans.NONE && spans.sameTrace(owner, segment.behind());
+        String request = segment.blockedByRequest() && !shown ? " of request " + spans.traceId(owner) : "";
+        return spans.operation(owner) + request;
     }
 }

@@ -5,7 +5,9 @@ import java.io.Writer;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.graph.Lane;
@@ -24,9 +26,9 @@ import org.spanwake.engine.internal.totals.Amounts;
 import org.spanwake.engine.internal.totals.PathTotals;
 import org.spanwake.engine.internal.totals.QueuedBehind;
 
-/** A row for each span, with its time by cause, by state, by owner and by wait. */
+/** Writes the result of {@code spanwake spans}: a row for each span, with its time by cause, state, owner and wait. */
 public final class SpanOutput {
-    /** The thread is the one that started the span, and is null where that is not known. */
+    /** A span with its totals. The thread is the one that started it, or null if that is not known. */
     private record SpanRow(int span, @Nullable KernelThread thread, long queued, PathTotals totals) {}
 
     private SpanOutput() {}
@@ -37,23 +39,19 @@ public final class SpanOutput {
             writeText(analysis, selected, paths, new TextPage(out));
             return;
         }
-        table(analysis.graph())
-                .write(
-                        IntStream.of(selected).mapToObj(span -> {
-                            Lane lane = analysis.graph().laneOf(span);
-                            return new SpanRow(
-                                    span,
-                                    lane == null ? null : lane.thread(),
-                                    analysis.queued().get(span),
-                                    paths.sum(span));
-                        }),
-                        format,
-                        out);
+        Stream<SpanRow> rows = IntStream.of(selected).mapToObj(span -> {
+            Lane lane = analysis.graph().laneOf(span);
+            KernelThread thread = lane == null ? null : lane.thread();
+            return new SpanRow(span, thread, analysis.queued().get(span), paths.sum(span));
+        });
+        table(analysis.graph()).write(rows, format, out);
     }
 
     private static Table<SpanRow> table(MergedGraph graph) {
         Spans spans = graph.spans();
         PathAggregator<QueuedBehind> queues = QueuedBehind.aggregator(graph);
+        ToIntFunction<SpanRow> queuedBehind = row -> Amounts.largest(
+                QueuedBehind.of(queues, spans, row.span, row.queued).byRequest(graph, row.span));
         return new Table<SpanRow>()
                 .text("trace_id", row -> spans.traceId(row.span))
                 .text("span_id", row -> spans.spanId(row.span))
@@ -77,10 +75,7 @@ public final class SpanOutput {
                 .integer("behind_ns", row -> row.totals.behind())
                 .text(
                         "queued_behind_trace_id",
-                        row -> row.queued <= 0
-                                ? ""
-                                : spans.traceId(Amounts.largest(QueuedBehind.of(queues, spans, row.span, row.queued)
-                                        .byRequest(graph, row.span))));
+                        row -> row.queued <= 0 ? "" : spans.traceId(queuedBehind.applyAsInt(row)));
     }
 
     private static void writeText(Analysis analysis, int[] selected, PathAggregator<PathTotals> paths, TextPage page)
@@ -99,16 +94,14 @@ public final class SpanOutput {
                     .sorted(Comparator.comparingLong(cause -> -totals.in(cause)))
                     .forEach(cause -> causes.put(cause.label(), totals.in(cause)));
             String blocked = TextPage.shares(Map.of("; behind other requests", totals.behind()), spans.duration(span));
-            page.line(String.format(
-                    layout,
-                    spans.traceId(span),
-                    spans.spanId(span),
-                    Words.printable(spans.label(span)),
-                    Words.duration(spans.duration(span)),
-                    TextPage.shares(causes, spans.duration(span)) + blocked + flags(totals.quality(spans, span))));
+            String where = TextPage.shares(causes, spans.duration(span)) + blocked + flags(totals.quality(spans, span));
+            String label = Words.printable(spans.label(span));
+            String duration = Words.duration(spans.duration(span));
+            page.line(String.format(layout, spans.traceId(span), spans.spanId(span), label, duration, where));
         }
     }
 
+    /** Quality flags in brackets, to append to a line of text. Empty if there are none. */
     public static String flags(String quality) {
         return quality.isEmpty() ? "" : "  [" + quality + "]";
     }

@@ -5,6 +5,7 @@ import java.io.Writer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
@@ -13,8 +14,10 @@ import org.spanwake.engine.internal.analysis.compare.MeanAndDeviation;
 import org.spanwake.engine.internal.analysis.compare.OperationProfile;
 import org.spanwake.engine.internal.analysis.compare.SavedSummary;
 import org.spanwake.engine.internal.analysis.findings.Finding;
+import org.spanwake.engine.internal.analysis.summary.DelayLine;
 import org.spanwake.engine.internal.analysis.summary.GroupTotals;
 import org.spanwake.engine.internal.analysis.summary.Operation;
+import org.spanwake.engine.internal.analysis.summary.RequestExplanation;
 import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.io.Json;
@@ -25,13 +28,13 @@ import org.spanwake.engine.internal.model.spans.SpanJoin;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.output.Format;
 import org.spanwake.engine.internal.output.Table;
+import org.spanwake.engine.internal.output.TextPage;
 import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.text.Words;
 
-/** The summary in each format. As CSV it is a row for each operation. */
+/** Writes the result of {@code spanwake summary}. CSV has a row for each operation. */
 public final class SummaryOutput {
-
     private static final Table<GroupTotals> TIME = new Table<GroupTotals>()
             .integer("total_ns", GroupTotals::nanos)
             .times(State.ALL, Words::id, GroupTotals::in)
@@ -43,18 +46,17 @@ public final class SummaryOutput {
             .integer("count", GroupTotals::requests)
             .include(TIME, group -> group)
             .include(CAUSES, group -> group);
+    private static final Table<long[]> WITH_QUEUE = percentiles("with_queue_", SummaryText.PERCENTILES);
     private static final Table<Operation> OPERATION = new Table<Operation>()
             .text("service", Operation::service)
             .text("operation", Operation::name)
             .integer("count", operation -> operation.all().requests())
-            .times(List.of(50, 95, 99, 100), SummaryOutput::percentileName, Operation::percentile)
+            .times(SummaryText.PERCENTILES, SummaryOutput::percentileName, Operation::percentile)
             .include(TIME, Operation::all)
             .include(percentiles("queued_before_", List.of(50, 95)), operation -> ifAny(operation.queuedBefore()))
             .include(CAUSES, Operation::all)
             .integer("with_queue_count", operation -> operation.latenciesWithQueue().length)
-            .include(
-                    percentiles("with_queue_", List.of(50, 95, 99, 100)),
-                    operation -> ifAny(operation.latenciesWithQueue()));
+            .include(WITH_QUEUE, operation -> ifAny(operation.latenciesWithQueue()));
 
     private SummaryOutput() {}
 
@@ -72,7 +74,7 @@ public final class SummaryOutput {
 
     public static void write(Summary summary, List<Finding> findings, Format format, Writer out) throws IOException {
         switch (format) {
-            case TEXT -> new SummaryText(summary, out).write(findings);
+            case TEXT -> new SummaryText(summary, new TextPage(out)).write(findings);
             case JSON -> Json.writeDocument(document(summary, findings), out);
             case CSV -> OPERATION.write(summary.operations().stream(), format, out);
         }
@@ -81,45 +83,26 @@ public final class SummaryOutput {
     private static Object document(Summary summary, List<Finding> findings) {
         Analysis analysis = summary.analysis();
         List<OperationProfile> profiles = CauseSampler.of(summary);
-        SpanJoin join = analysis.join();
+        List<Object> operations = IntStream.range(0, profiles.size())
+                .mapToObj(i -> operation(summary.operations().get(i), profiles.get(i)))
+                .toList();
         Map<String, @Nullable Object> document = Json.object("format_version", SavedSummary.FORMAT_VERSION);
         document.put("spans", summary.spanCount());
         document.put("cut_requests", summary.cutRequests());
         document.put("requests", GROUP.toMap(summary.all()));
-        document.put(
-                "hosts",
-                analysis.tracedHosts().stream()
-                        .map(host -> host(host, analysis.clocks().get(host.index())))
-                        .toList());
-        document.put(
-                "operations",
-                IntStream.range(0, profiles.size())
-                        .mapToObj(i -> operation(summary.operations().get(i), profiles.get(i)))
-                        .toList());
-        document.put(
-                "slowest",
-                summary.slowest().stream()
-                        .map(request -> request(summary, request))
-                        .toList());
-        document.put(
-                "findings",
-                findings.stream()
-                        .map(finding -> finding(analysis.spans(), finding))
-                        .toList());
-        document.put(
-                "span_files",
-                Json.object(
-                        "sources",
-                        join.sources(),
-                        "spans",
-                        join.read,
-                        "joined",
-                        join.joined,
-                        "inferred",
-                        join.inferred));
+        document.put("hosts", array(analysis.tracedHosts(), host -> host(analysis, host)));
+        document.put("operations", operations);
+        document.put("slowest", array(summary.slowest(), request -> request(summary, request)));
+        document.put("findings", array(findings, finding -> finding(analysis.spans(), finding)));
+        document.put("span_files", spanFiles(analysis.join()));
         document.put("counters", counters(analysis.counters()));
         document.put("warnings", analysis.warnings());
         return document;
+    }
+
+    private static Object spanFiles(SpanJoin join) {
+        return Json.object(
+                "sources", join.sources(), "spans", join.read, "joined", join.joined, "inferred", join.inferred);
     }
 
     static Object counters(Counters counters) {
@@ -128,7 +111,8 @@ public final class SummaryOutput {
         return raised;
     }
 
-    private static Object host(Host host, ClockCorrection clock) {
+    private static Object host(Analysis analysis, Host host) {
+        ClockCorrection clock = analysis.clocks().get(host.index());
         return Json.object(
                 "name", host.name(),
                 "clock_basis", Words.id(clock.basis()),
@@ -141,33 +125,32 @@ public final class SummaryOutput {
         Map<String, @Nullable Object> object = OPERATION.toMap(operation);
         object.put("typical", GROUP.toMap(operation.typical()));
         object.put("slow", GROUP.toMap(operation.slow()));
-        object.put("latency", spread(profile.latency()));
+        object.put("latency", statistics(profile.latency()));
         Map<String, Object> causes = new LinkedHashMap<>();
-        profile.causes().forEach((cause, spread) -> causes.put(cause, spread(spread)));
+        profile.causes().forEach((cause, values) -> causes.put(cause, statistics(values)));
         object.put("causes", causes);
         return object;
     }
 
-    private static Object spread(MeanAndDeviation spread) {
-        return Json.object("mean_ns", spread.mean(), "deviation_ns", spread.deviation());
+    private static Object statistics(MeanAndDeviation values) {
+        return Json.object("mean_ns", values.mean(), "deviation_ns", values.deviation());
     }
 
     private static Object request(Summary summary, int request) {
         Spans spans = summary.analysis().spans();
+        RequestExplanation explanation = summary.account(request);
+        Function<DelayLine, Object> delay = line -> Json.object("duration_ns", line.nanos(), "text", line.text());
         return Json.object(
                 "trace_id", spans.traceId(request),
                 "service", spans.service(request),
                 "operation", spans.operation(request),
                 "start_ns", spans.start(request),
                 "duration_ns", spans.duration(request),
-                "quality", summary.account(request).quality(),
-                "held_up_by",
-                        summary.account(request).holdUps().stream()
-                                .map(holdUp -> Json.object("duration_ns", holdUp.nanos(), "text", holdUp.text()))
-                                .toList());
+                "quality", explanation.quality(),
+                "held_up_by", array(explanation.holdUps(), delay));
     }
 
-    static Map<String, @Nullable Object> finding(Spans spans, Finding finding) {
+    static Object finding(Spans spans, Finding finding) {
         return Json.object(
                 "id", finding.id(),
                 "severity", Words.id(finding.severity()),
@@ -176,7 +159,11 @@ public final class SummaryOutput {
                 "advice", finding.advice(),
                 "time_lost_ns", finding.timeLost(),
                 "tail_share", finding.tailShare(),
-                "example_trace_ids",
-                        finding.examples().stream().map(spans::traceId).toList());
+                "example_trace_ids", array(finding.examples(), spans::traceId));
+    }
+
+    /** A JSON array with an element for each item. */
+    static <T> List<Object> array(List<T> items, Function<T, Object> element) {
+        return items.stream().map(element).toList();
     }
 }

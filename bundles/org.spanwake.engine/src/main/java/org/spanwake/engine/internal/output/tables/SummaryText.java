@@ -1,19 +1,20 @@
 package org.spanwake.engine.internal.output.tables;
 
 import java.io.IOException;
-import java.io.Writer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntToLongFunction;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.findings.Finding;
 import org.spanwake.engine.internal.analysis.findings.Findings;
 import org.spanwake.engine.internal.analysis.summary.DelayLine;
 import org.spanwake.engine.internal.analysis.summary.GroupTotals;
 import org.spanwake.engine.internal.analysis.summary.Operation;
+import org.spanwake.engine.internal.analysis.summary.RequestExplanation;
 import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.spans.Spans;
@@ -22,27 +23,20 @@ import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.text.Words;
 
-/** The summary for a person to read at a glance. */
-public final class SummaryText {
+/** Writes the summary as text for a terminal. The HTML report reuses some of its sentences. */
+public record SummaryText(Summary summary, TextPage page) {
+    /** The percentiles of latency that every table of operations shows. */
+    public static final List<Integer> PERCENTILES = List.of(50, 95, 99, 100);
+
     private static final int MOST_OPERATIONS = 30;
 
-    private final Summary summary;
-    private final Analysis analysis;
-    private final TextPage page;
-
-    SummaryText(Summary summary, Writer out) {
-        this.summary = summary;
-        this.analysis = summary.analysis();
-        this.page = new TextPage(out);
-    }
-
     void write(List<Finding> findings) throws IOException {
+        Analysis analysis = summary.analysis();
         List<Host> hosts = analysis.tracedHosts();
         page.line(headline(summary));
         if (summary.all().flagged() > 0 && !hosts.isEmpty()) {
-            page.line("The recording is incomplete for "
-                    + Words.count(summary.all().flagged(), "request")
-                    + ": see the quality column of 'spanwake spans'.");
+            String flagged = Words.count(summary.all().flagged(), "request");
+            page.line("The recording is incomplete for " + flagged + ": see the quality column of 'spanwake spans'.");
         }
         if (!summary.operations().isEmpty()) {
             operations();
@@ -60,33 +54,28 @@ public final class SummaryText {
 
     public static String headline(Summary summary) {
         List<Host> hosts = summary.analysis().tracedHosts();
-        return Words.count(summary.all().requests(), "request") + " (" + Words.count(summary.spanCount(), "span")
-                + (hosts.isEmpty() ? ") with no kernel data: paths are inferred from the times of spans" : ") on ")
-                + hosts.stream().map(Host::name).distinct().collect(Collectors.joining(", "))
-                + (summary.cutRequests() == 0
-                        ? ""
-                        : "; " + Words.number(summary.cutRequests()) + " more lack a start or an end and are left out");
+        String names = hosts.stream().map(Host::name).distinct().collect(Collectors.joining(", "));
+        String cut = "; " + Words.number(summary.cutRequests()) + " more lack a start or an end and are left out";
+        return Words.count(summary.all().requests(), "request") + " (" + Words.count(summary.spanCount(), "span") + ")"
+                + (hosts.isEmpty()
+                        ? " with no kernel data: paths are inferred from the times of spans"
+                        : " on " + names)
+                + (summary.cutRequests() == 0 ? "" : cut);
     }
 
     private void operations() throws IOException {
-        List<Operation> shown = summary.operations()
-                .subList(0, Math.min(MOST_OPERATIONS, summary.operations().size()));
-        List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("service", "operation", "count", "p50", "p95", "p99", "max", "where the time went"));
+        List<Operation> all = summary.operations();
+        List<Operation> shown = all.subList(0, Math.min(MOST_OPERATIONS, all.size()));
+        List<List<String>> rows = latencyHeader("where the time went");
         for (Operation operation : shown) {
-            List<String> row = new ArrayList<>(List.of(
-                    operation.service(),
-                    operation.name(),
-                    Words.number(operation.all().requests())));
-            IntStream.of(50, 95, 99, 100).forEach(percent -> row.add(Words.duration(operation.percentile(percent))));
-            row.add(TextPage.shares(operation.all().parts(), operation.all().nanos()));
-            rows.add(row);
+            GroupTotals totals = operation.all();
+            String shares = TextPage.shares(totals.parts(), totals.nanos());
+            rows.add(latencyRow(operation, totals.requests(), operation::percentile, shares));
         }
         page.line("");
         page.table("", "llrrrrrl", rows);
-        if (shown.size() < summary.operations().size()) {
-            page.line("and " + Words.count(summary.operations().size() - shown.size(), "smaller operation")
-                    + ": see --format csv");
+        if (shown.size() < all.size()) {
+            page.line("and " + Words.count(all.size() - shown.size(), "smaller operation") + ": see --format csv");
         }
         withQueue(shown);
         page.heading("Slow against typical");
@@ -95,6 +84,25 @@ public final class SummaryText {
         }
     }
 
+    private static List<List<String>> latencyHeader(String lastColumn) {
+        return new ArrayList<>(
+                List.of(List.of("service", "operation", "count", "p50", "p95", "p99", "max", lastColumn)));
+    }
+
+    private static List<String> latencyRow(Operation operation, long count, IntToLongFunction percentile, String last) {
+        List<String> row = new ArrayList<>(List.of(operation.service(), operation.name(), Words.number(count)));
+        PERCENTILES.forEach(percent -> row.add(Words.duration(percentile.applyAsLong(percent))));
+        row.add(last);
+        return row;
+    }
+
+    /** Such as "p50 1.20 ms, p95 3.40 ms". */
+    public static String p50AndP95(long[] sorted) {
+        return "p50 " + Words.duration(Sorted.percentile(sorted, 50)) + ", p95 "
+                + Words.duration(Sorted.percentile(sorted, 95));
+    }
+
+    /** Compares an operation's slow requests with its typical ones, and names the parts that grew most. */
     public static String contrast(Operation operation) {
         if (operation.all().requests() == 1) {
             return "only one request.";
@@ -103,50 +111,42 @@ public final class SummaryText {
         GroupTotals typical = operation.typical();
         long excess = operation.excess(GroupTotals::nanos);
         String growth = slow.parts().keySet().stream()
-                .map(part ->
-                        Map.entry(part, operation.excess(tally -> tally.parts().getOrDefault(part, 0L))))
+                .map(part -> Map.entry(
+                        part, operation.excess(totals -> totals.parts().getOrDefault(part, 0L))))
                 .sorted(Map.Entry.<String, Long>comparingByValue().reversed().thenComparing(Map.Entry.comparingByKey()))
                 .filter(part -> part.getValue() > 0 && part.getValue() >= excess / 10)
                 .limit(3)
                 .map(part -> part.getKey() + " +" + Words.duration(part.getValue()))
                 .collect(Collectors.joining(", "));
-
         return Words.duration(slow.mean()) + " against " + Words.duration(typical.mean())
                 + (growth.isEmpty() ? "." : " (" + growth + ").");
     }
 
-    /** What a reader should know of the wait before spans, which no span shows. Empty if that is nothing. */
+    /** Says for how many requests the wait before the first span cannot be seen. Empty if it is seen for all. */
     public static String unseenQueue(Summary summary) {
-        long unseen = summary.all().requests()
-                - summary.operations().stream()
-                        .mapToLong(operation -> operation.queuedBefore().length)
-                        .sum();
+        long requests = summary.all().requests();
+        long unseen = requests;
+        for (Operation operation : summary.operations()) {
+            unseen -= operation.queuedBefore().length;
+        }
+        String which =
+                unseen == requests ? "any request" : Words.number(unseen) + " of " + Words.count(requests, "request");
         return unseen == 0
                 ? ""
-                : "The wait before a request's first span cannot be seen for "
-                        + (unseen == summary.all().requests()
-                                ? "any request"
-                                : Words.number(unseen) + " of "
-                                        + Words.count(summary.all().requests(), "request"))
+                : "The wait before a request's first span cannot be seen for " + which
                         + ": it takes the packets of the request and of its response.";
     }
 
     private void withQueue(List<Operation> shown) throws IOException {
-        List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("service", "operation", "count", "p50", "p95", "p99", "max", "of which before the span"));
+        List<List<String>> rows = latencyHeader("of which before the span");
         for (Operation operation : shown) {
             long[] latencies = operation.latenciesWithQueue();
             if (latencies.length > 0) {
-                List<String> row =
-                        new ArrayList<>(List.of(operation.service(), operation.name(), Words.number(latencies.length)));
-                IntStream.of(50, 95, 99, 100)
-                        .forEach(percent -> row.add(Words.duration(Sorted.percentile(latencies, percent))));
-                row.add(Words.percent(Words.share(
-                                LongStream.of(operation.queuedBefore()).sum(),
-                                LongStream.of(latencies).sum()))
-                        + " (p50 " + Words.duration(Sorted.percentile(operation.queuedBefore(), 50)) + ", p95 "
-                        + Words.duration(Sorted.percentile(operation.queuedBefore(), 95)) + ")");
-                rows.add(row);
+                long[] queued = operation.queuedBefore();
+                String share = Words.percent(
+                        LongStream.of(queued).sum(), LongStream.of(latencies).sum());
+                IntToLongFunction percentile = percent -> Sorted.percentile(latencies, percent);
+                rows.add(latencyRow(operation, latencies.length, percentile, share + " (" + p50AndP95(queued) + ")"));
             }
         }
         page.heading("From arrival, with the wait before the span");
@@ -159,18 +159,15 @@ public final class SummaryText {
     }
 
     private void slowest() throws IOException {
-        Spans spans = analysis.spans();
-
+        Spans spans = summary.analysis().spans();
         page.heading("Slowest requests");
         for (int request : summary.slowest()) {
-            page.line(String.format(
-                    "  %7s  %s  %s%s",
-                    Words.duration(spans.duration(request)),
-                    spans.label(request),
-                    spans.traceId(request),
-                    SpanOutput.flags(summary.account(request).quality())));
-            for (DelayLine holdUp : summary.account(request).holdUps()) {
-                page.paragraph(String.format("           %7s  ", Words.duration(holdUp.nanos())), holdUp.text());
+            RequestExplanation explanation = summary.account(request);
+            String name =
+                    spans.label(request) + "  " + spans.traceId(request) + SpanOutput.flags(explanation.quality());
+            page.line(String.format("  %7s  %s", Words.duration(spans.duration(request)), name));
+            for (DelayLine delay : explanation.holdUps()) {
+                page.paragraph(String.format("           %7s  ", Words.duration(delay.nanos())), delay.text());
             }
         }
     }
@@ -180,7 +177,7 @@ public final class SummaryText {
         if (Findings.nothingStandsOut(findings)) {
             page.line("  " + noFindings(summary));
         }
-        list(findings, analysis, page);
+        list(findings, summary.analysis(), page);
     }
 
     public static String noFindings(Summary summary) {
@@ -190,20 +187,17 @@ public final class SummaryText {
                 + (unknown < 0.02 ? "." : ", but " + Words.percent(unknown) + " of the time is unknown.");
     }
 
+    /** Writes findings as a numbered list. */
     static void list(List<Finding> findings, Analysis analysis, TextPage page) throws IOException {
         int rank = 1;
         for (Finding finding : findings) {
-            page.paragraph(
-                    String.format("  %d. ", rank++),
-                    finding.summary() + " [" + finding.id() + ", " + Words.id(finding.severity()) + "]");
+            String title = finding.summary() + " [" + finding.id() + ", " + Words.id(finding.severity()) + "]";
+            page.paragraph(String.format("  %d. ", rank++), title);
             page.paragraph("     ", finding.explanation());
             page.paragraph("     What to do: ", finding.advice());
             if (!finding.examples().isEmpty()) {
-                page.paragraph(
-                        "     Examples: ",
-                        finding.examples().stream()
-                                .map(analysis.spans()::traceId)
-                                .collect(Collectors.joining(" ")));
+                Stream<String> traceIds = finding.examples().stream().map(analysis.spans()::traceId);
+                page.paragraph("     Examples: ", traceIds.collect(Collectors.joining(" ")));
             }
         }
     }

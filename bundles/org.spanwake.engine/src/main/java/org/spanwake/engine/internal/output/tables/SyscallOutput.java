@@ -10,7 +10,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.findings.Finding;
 import org.spanwake.engine.internal.analysis.syscalls.Dimension;
@@ -27,9 +26,8 @@ import org.spanwake.engine.internal.output.TableWriter;
 import org.spanwake.engine.internal.output.TextPage;
 import org.spanwake.engine.internal.text.Words;
 
-/** System calls as a row each, as totals, and as findings. */
+/** Writes the results of {@code spanwake syscalls}: a row for each call, totals, or findings. */
 public final class SyscallOutput {
-
     private static final String LAYOUT = "%14s  %8s  %-24s  %-16s  %s";
     private static final int MOST_TEXT_ROWS = 50;
 
@@ -37,18 +35,18 @@ public final class SyscallOutput {
 
     /** Writes each call as it is read. */
     public static void records(
-            SyscallReader calls, Predicate<Syscall> wanted, Format format, Writer out, Progress progress)
+            SyscallReader reader, Predicate<Syscall> wanted, Format format, Writer out, Progress progress)
             throws IOException {
-        Spans spans = calls.analysis().spans();
+        Spans spans = reader.analysis().spans();
         if (format == Format.TEXT) {
             TextPage page = new TextPage(out);
-            long origin = calls.extent().getMin();
-            boolean hosts = calls.analysis().graph().hosts().size() > 1;
+            long origin = reader.extent().getMin();
+            boolean severalHosts = reader.analysis().graph().hosts().size() > 1;
             page.line(String.format(LAYOUT, "at", "for", "thread", "span", "call"));
-            calls.read(wanted, call -> page.line(line(call, spans, origin, hosts)), progress);
+            reader.read(wanted, call -> page.line(line(call, spans, origin, severalHosts)), progress);
         } else {
             try (TableWriter<Syscall> rows = TableWriter.open(table(spans), format, out)) {
-                calls.read(wanted, rows::row, progress);
+                reader.read(wanted, rows::row, progress);
             }
         }
     }
@@ -79,18 +77,18 @@ public final class SyscallOutput {
                 .text("quality", Syscall::quality);
     }
 
-    private static String line(Syscall call, Spans spans, long origin, boolean hosts) {
+    private static String line(Syscall call, Spans spans, long origin, boolean severalHosts) {
         CallingThread caller = call.caller;
         String arguments = call.arguments();
         return String.format(
                 LAYOUT,
                 String.format(Locale.ROOT, "%+.6f s", (call.start - origin) / 1e9),
                 Words.duration(call.duration()),
-                (hosts ? caller.host().name() + " " : "") + caller.name() + " (" + caller.tid() + ")",
+                (severalHosts ? caller.host().name() + " " : "") + caller.name() + " (" + caller.tid() + ")",
                 call.span == Spans.NONE ? "" : spans.operation(call.span),
                 call.name() + "(" + arguments + ") = " + call.outcome()
                         + (call.file.isEmpty() || arguments.contains('"' + call.file + '"') ? "" : "  " + call.file)
-                        + (call.quality().isEmpty() ? "" : "  [" + call.quality() + "]"));
+                        + SpanOutput.flags(call.quality()));
     }
 
     public static void totals(SyscallTotals totals, Analysis analysis, Format format, Writer out) throws IOException {
@@ -99,36 +97,32 @@ public final class SyscallOutput {
             return;
         }
         Table<Integer> table = new Table<>();
-        totals.columns()
-                .forEach(key -> table.column(
-                        Words.id(key),
-                        key.isNumber() ? Table.Type.INTEGER : Table.Type.TEXT,
-                        row -> totals.value(row, key)));
-        Stream.of(SyscallTotals.Measure.values())
-                .forEach(measure -> table.integer(Words.id(measure), row -> totals.sum(row, measure)));
+        for (Dimension.Column key : totals.columns()) {
+            Table.Type type = key.isNumber() ? Table.Type.INTEGER : Table.Type.TEXT;
+            table.column(Words.id(key), type, row -> totals.value(row, key));
+        }
+        for (SyscallTotals.Measure measure : SyscallTotals.Measure.values()) {
+            table.integer(Words.id(measure), row -> totals.sum(row, measure));
+        }
         table.write(IntStream.of(totals.rows()).boxed(), format, out);
     }
 
-    private static void totalsText(SyscallTotals totals, boolean hosts, TextPage page) throws IOException {
+    private static void totalsText(SyscallTotals totals, boolean severalHosts, TextPage page) throws IOException {
         Dimension.Column time = Dimension.Column.BUCKET_START_NS;
         List<Dimension.Column> keys = totals.columns().stream()
-                .filter(c -> hosts || c != Dimension.Column.HOST)
+                .filter(c -> severalHosts || c != Dimension.Column.HOST)
                 .toList();
-        List<List<String>> lines = new ArrayList<>();
-        lines.add(Stream.concat(
-                        keys.stream()
-                                .map(key -> key == time ? "at" : Words.id(key).replace('_', ' ')),
-                        Stream.of("calls", "errors", "cut", "total", "longest", "read", "written"))
-                .toList());
+        List<String> header = new ArrayList<>();
+        keys.forEach(key -> header.add(key == time ? "at" : Words.id(key).replace('_', ' ')));
+        header.addAll(List.of("calls", "errors", "cut", "total", "longest", "read", "written"));
+        List<List<String>> lines = new ArrayList<>(List.of(header));
         int shown = keys.contains(time) ? totals.size() : Math.min(MOST_TEXT_ROWS, totals.size());
         for (int row : Arrays.copyOf(totals.rows(), shown)) {
             List<String> cells = new ArrayList<>();
             for (Dimension.Column key : keys) {
                 Object value = totals.value(row, key);
-                cells.add(
-                        key == time
-                                ? offset((Long) value - totals.origin())
-                                : value.equals("") ? "-" : value.toString());
+                String text = key == time ? offset((Long) value - totals.origin()) : value.toString();
+                cells.add(text.isEmpty() ? "-" : text);
             }
             for (SyscallTotals.Measure measure : SyscallTotals.Measure.values()) {
                 cells.add(amount(measure, totals.sum(row, measure)));
@@ -157,8 +151,8 @@ public final class SyscallOutput {
     public static void findings(List<Finding> findings, Analysis analysis, Format format, Writer out)
             throws IOException {
         if (format == Format.JSON) {
-            Stream<Object> objects = findings.stream().map(finding -> SummaryOutput.finding(analysis.spans(), finding));
-            Json.writeDocument(Map.of("findings", objects.toList()), out);
+            Object array = SummaryOutput.array(findings, finding -> SummaryOutput.finding(analysis.spans(), finding));
+            Json.writeDocument(Map.of("findings", array), out);
         } else if (format == Format.CSV) {
             new Table<Finding>()
                     .text("id", Finding::id)

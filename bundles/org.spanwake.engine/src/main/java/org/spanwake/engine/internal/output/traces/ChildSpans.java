@@ -2,7 +2,7 @@ package org.spanwake.engine.internal.output.traces;
 
 import java.util.List;
 
-/** Makes spans from kernel events, to be exported below the recorded ones. It is called from one thread. */
+/** Makes extra spans from kernel events, for an export to put below the recorded ones. Only one thread calls it. */
 @FunctionalInterface
 public interface ChildSpans {
     /** The spans to add below a span, each made by {@link ExportedSpan#added}. */

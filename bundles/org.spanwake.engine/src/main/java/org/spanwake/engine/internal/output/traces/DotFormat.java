@@ -33,24 +33,40 @@ import org.spanwake.engine.internal.totals.PathTotals;
 import org.spanwake.engine.internal.totals.ReverseLinks;
 
 /**
- * The merged graph around a request, for Graphviz. It has the paths of the slowest wanted request, of those that
- * blocked it longest and of those that it delayed most. A stretch of a thread's time is one node, however many paths
- * take it.
+ * Writes the merged graph around one request for Graphviz. It shows the paths of the slowest wanted request, of those
+ * that blocked it longest and of those that it delayed most. An interval of a thread's time is one node, however many
+ * paths pass through it.
  */
 final class DotFormat {
     /** How many blockers, and how many delayed requests, are drawn at most. */
     private static final int NEIGHBOURS = 3;
 
-    /** On one thread, segments shorter than this part of the request are folded into the one before. */
-    private static final int DETAIL = 50;
+    /** A segment shorter than 1/50 of the central request is folded into its neighbour on the same thread. */
+    private static final int BRIEF_DIVISOR = 50;
 
-    private static final List<String> INKS =
+    private static final List<String> PATH_COLOURS =
             List.of("#000000", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9");
 
-    /** A stretch of a path on one thread; or, with no kernel data, in one span's own time. */
-    private record Run(String place, long start, long end) {}
+    /** An interval of a path in one cluster of the drawing. A cluster is a thread, or a span with no kernel data. */
+    private record Run(String cluster, long start, long end) {}
 
-    private DotFormat() {}
+    private final Analysis analysis;
+    private final Spans spans;
+
+    /** The request that the graph is drawn around. */
+    private final int centre;
+
+    /** For each cluster, the times at which one of its nodes starts or ends. */
+    private final Map<String, TreeSet<Long>> boundaries = new LinkedHashMap<>();
+
+    /** For each cluster, the segments of all paths by their start. */
+    private final Map<String, TreeMap<Long, Segment>> segments = new HashMap<>();
+
+    private DotFormat(Analysis analysis, int centre) {
+        this.analysis = analysis;
+        this.spans = analysis.spans();
+        this.centre = centre;
+    }
 
     static void write(ExportJob job, Writer out) throws IOException {
         Spans spans = job.analysis().spans();
@@ -60,12 +76,12 @@ final class DotFormat {
                 .boxed()
                 .max(Comparator.comparing(spans::isWhole).thenComparing(spans::duration));
         if (slowest.isPresent()) {
-            new Drawing(job.analysis(), slowest.get(), out).write();
+            new DotFormat(job.analysis(), slowest.get()).draw(out);
         }
         out.write("}\n");
     }
 
-    /** A quoted string, in which a line feed parts lines and nothing else has a meaning. */
+    /** Quotes the lines of a label for Graphviz, and escapes all that has a meaning there. Empty lines are left out. */
     private static String quote(String... lines) {
         return Stream.of(lines)
                 .filter(line -> !line.isEmpty())
@@ -76,124 +92,106 @@ final class DotFormat {
                 .collect(Collectors.joining("\\n", "\"", "\""));
     }
 
-    private static final class Drawing {
-        private final Analysis analysis;
-        private final Spans spans;
-        private final int centre;
-        private final Writer out;
-        private final Map<String, TreeSet<Long>> cuts = new LinkedHashMap<>();
-        private final Map<String, TreeMap<Long, Segment>> segments = new HashMap<>();
-
-        Drawing(Analysis analysis, int centre, Writer out) {
-            this.analysis = analysis;
-            this.spans = analysis.spans();
-            this.centre = centre;
-            this.out = out;
-        }
-
-        void write() throws IOException {
-            Map<Integer, List<Run>> paths = new LinkedHashMap<>();
-            neighbourhood().forEach(request -> paths.put(request, runs(request)));
-            Map<Run, String> nodes = new LinkedHashMap<>();
-            int ink = 0;
-            for (Map.Entry<Integer, List<Run>> path : paths.entrySet()) {
-                int request = path.getKey();
-                String colour = quote(INKS.get(ink++));
-                String previous = "request" + ink;
-                out.write("  " + previous + " [shape=oval, style=bold, color=" + colour + ", label="
-                        + quote(spans.label(request), spans.traceId(request), Words.duration(spans.duration(request)))
-                        + "];\n");
-                for (Run run : path.getValue()) {
-                    long start = run.start();
-                    for (long end : requireNonNull(cuts.get(run.place())).subSet(start, false, run.end(), true)) {
-                        String node = nodes.computeIfAbsent(new Run(run.place(), start, end), n -> "n" + nodes.size());
-                        out.write("  " + previous + " -> " + node + " [color=" + colour + "];\n");
-                        previous = node;
-                        start = end;
-                    }
+    private void draw(Writer out) throws IOException {
+        Map<Integer, List<Run>> paths = new LinkedHashMap<>();
+        neighbourhood().forEach(request -> paths.put(request, runs(request)));
+        Map<Run, String> nodes = new LinkedHashMap<>();
+        int pathNumber = 0;
+        for (Map.Entry<Integer, List<Run>> path : paths.entrySet()) {
+            int request = path.getKey();
+            String colour = quote(PATH_COLOURS.get(pathNumber++));
+            String previous = "request" + pathNumber;
+            out.write("  " + previous + " [shape=oval, style=bold, color=" + colour + ", label="
+                    + quote(spans.label(request), spans.traceId(request), Words.duration(spans.duration(request)))
+                    + "];\n");
+            for (Run run : path.getValue()) {
+                long start = run.start();
+                for (long end : requireNonNull(boundaries.get(run.cluster())).subSet(start, false, run.end(), true)) {
+                    String node = nodes.computeIfAbsent(new Run(run.cluster(), start, end), n -> "n" + nodes.size());
+                    out.write("  " + previous + " -> " + node + " [color=" + colour + "];\n");
+                    previous = node;
+                    start = end;
                 }
             }
-            int cluster = 0;
-            for (String place : cuts.keySet()) {
-                out.write("  subgraph cluster" + cluster++ + " {\n    label=" + quote(place) + ";\n");
-                for (Map.Entry<Run, String> node : nodes.entrySet()) {
-                    if (node.getKey().place().equals(place)) {
-                        out.write("    " + node.getValue() + " [" + looks(node.getKey()) + "];\n");
-                    }
-                }
-                out.write("  }\n");
-            }
         }
-
-        private Set<Integer> neighbourhood() {
-            PathTotals totals = PathTotals.aggregator(analysis.graph()).sum(centre);
-            Map<Integer, Long> blockers = new TreeMap<>();
-            for (IntLongCursor blocker : totals.byBlocker()) {
-                blockers.put(blocker.key, blocker.value);
-            }
-            Set<Integer> requests = new LinkedHashSet<>(List.of(centre));
-            for (Map<Integer, Long> others : List.of(blockers, new ReverseLinks(analysis.graph()).delayedBy(centre))) {
-                Amounts.largestFirst(others).keySet().stream().limit(NEIGHBOURS).forEach(requests::add);
-            }
-            return requests;
-        }
-
-        /** Also notes where the runs cut their threads. */
-        private List<Run> runs(int request) {
-            long brief = spans.duration(centre) / DETAIL;
-            List<Run> runs = new ArrayList<>();
-            for (Segment segment : new PathSegments(analysis.graph()).of(request)) {
-                String place = place(segment);
-                segments.computeIfAbsent(place, p -> new TreeMap<>())
-                        .merge(segment.start(), segment, (a, b) -> a.end() >= b.end() ? a : b);
-                Run last = runs.isEmpty() ? null : runs.get(runs.size() - 1);
-                if (last != null
-                        && last.place().equals(place)
-                        && (segment.duration() < brief || last.end() - last.start() < brief)) {
-                    runs.set(runs.size() - 1, new Run(place, last.start(), segment.end()));
-                } else {
-                    runs.add(new Run(place, segment.start(), segment.end()));
+        int clusterNumber = 0;
+        for (String cluster : boundaries.keySet()) {
+            out.write("  subgraph cluster" + clusterNumber++ + " {\n    label=" + quote(cluster) + ";\n");
+            for (Map.Entry<Run, String> node : nodes.entrySet()) {
+                if (node.getKey().cluster().equals(cluster)) {
+                    out.write("    " + node.getValue() + " [" + attributes(node.getKey()) + "];\n");
                 }
             }
-            runs.forEach(run ->
-                    cuts.computeIfAbsent(run.place(), p -> new TreeSet<>()).addAll(List.of(run.start(), run.end())));
-            return runs;
+            out.write("  }\n");
         }
+    }
 
-        private String place(Segment segment) {
-            Lane lane = segment.lane();
-            if (lane == null) {
-                return segment.owner() == Spans.NONE ? "no known thread" : spans.label(segment.owner());
-            }
-            return lane.thread().name() + " (" + lane.thread().tid() + ") on "
-                    + lane.host().name();
+    private Set<Integer> neighbourhood() {
+        PathTotals totals = PathTotals.aggregator(analysis.graph()).sum(centre);
+        Map<Integer, Long> blockers = new TreeMap<>();
+        for (IntLongCursor blocker : totals.byBlocker()) {
+            blockers.put(blocker.key, blocker.value);
         }
+        Set<Integer> requests = new LinkedHashSet<>(List.of(centre));
+        for (Map<Integer, Long> others : List.of(blockers, new ReverseLinks(analysis.graph()).delayedBy(centre))) {
+            Amounts.largestFirst(others).keySet().stream().limit(NEIGHBOURS).forEach(requests::add);
+        }
+        return requests;
+    }
 
-        /** A node is named after the state that takes most of it, and described by that state's longest segment. */
-        private String looks(Run node) {
-            TreeMap<Long, Segment> ofPlace = requireNonNull(segments.get(node.place()));
-            Map<State, Long> states = new TreeMap<>();
-            Map<State, Segment> longest = new TreeMap<>();
-            long covered = node.start();
-            for (Segment segment : ofPlace.headMap(node.end()).values()) {
-                long end = Math.min(segment.end(), node.end());
-                if (end > covered) {
-                    states.merge(segment.state(), end - covered, Long::sum);
-                    longest.merge(segment.state(), segment, (a, b) -> a.duration() >= b.duration() ? a : b);
-                    covered = end;
-                }
+    /** Splits a request's path into runs, and adds to {@link #boundaries} and {@link #segments}. */
+    private List<Run> runs(int request) {
+        long brief = spans.duration(centre) / BRIEF_DIVISOR;
+        List<Run> runs = new ArrayList<>();
+        for (Segment segment : new PathSegments(analysis.graph()).of(request)) {
+            String cluster = cluster(segment);
+            segments.computeIfAbsent(cluster, p -> new TreeMap<>())
+                    .merge(segment.start(), segment, (a, b) -> a.end() >= b.end() ? a : b);
+            Run last = runs.isEmpty() ? null : runs.get(runs.size() - 1);
+            if (last != null
+                    && last.cluster().equals(cluster)
+                    && (segment.duration() < brief || last.end() - last.start() < brief)) {
+                runs.set(runs.size() - 1, new Run(cluster, last.start(), segment.end()));
+            } else {
+                runs.add(new Run(cluster, segment.start(), segment.end()));
             }
-            State state = Collections.max(states.keySet(), Comparator.comparing(states::get));
-            Segment main = requireNonNull(longest.get(state));
-            boolean whole = states.size() == 1;
-            long at = node.start() - spans.start(centre);
-            return "fillcolor=" + quote(Colours.of(main.state()) + "80") + ", tooltip=" + quote(main.detail())
-                    + ", label="
-                    + quote(
-                            (whole ? "" : "mainly ") + Words.id(main.state()),
-                            Words.duration(node.end() - node.start()) + " at " + (at < 0 ? "" : "+")
-                                    + Words.duration(at),
-                            main.owner() == Spans.NONE ? "" : "for " + spans.operation(main.owner()));
         }
+        runs.forEach(run -> boundaries
+                .computeIfAbsent(run.cluster(), p -> new TreeSet<>())
+                .addAll(List.of(run.start(), run.end())));
+        return runs;
+    }
+
+    private String cluster(Segment segment) {
+        Lane lane = segment.lane();
+        if (lane == null) {
+            return segment.owner() == Spans.NONE ? "no known thread" : spans.label(segment.owner());
+        }
+        return lane.thread().name() + " (" + lane.thread().tid() + ") on "
+                + lane.host().name();
+    }
+
+    /** A node's colour, tooltip and label, taken from the longest segment of the state that has most of its time. */
+    private String attributes(Run node) {
+        TreeMap<Long, Segment> ofCluster = requireNonNull(segments.get(node.cluster()));
+        Map<State, Long> states = new TreeMap<>();
+        Map<State, Segment> longest = new TreeMap<>();
+        long covered = node.start();
+        for (Segment segment : ofCluster.headMap(node.end()).values()) {
+            long end = Math.min(segment.end(), node.end());
+            if (end > covered) {
+                states.merge(segment.state(), end - covered, Long::sum);
+                longest.merge(segment.state(), segment, (a, b) -> a.duration() >= b.duration() ? a : b);
+                covered = end;
+            }
+        }
+        State state = Collections.max(states.keySet(), Comparator.comparing(states::get));
+        Segment main = requireNonNull(longest.get(state));
+        long at = node.start() - spans.start(centre);
+        String title = (states.size() == 1 ? "" : "mainly ") + Words.id(state);
+        String time = Words.duration(node.end() - node.start()) + " at " + (at < 0 ? "" : "+") + Words.duration(at);
+        String owner = main.owner() == Spans.NONE ? "" : "for " + spans.operation(main.owner());
+        return "fillcolor=" + quote(Colours.of(state) + "80") + ", tooltip=" + quote(main.detail()) + ", label="
+                + quote(title, time, owner);
     }
 }

@@ -6,15 +6,15 @@ import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.io.Progress;
 
 /**
- * What to export.
+ * Says what an export is to contain.
  *
- * @param wanted which spans; it must take whole traces
- * @param additions what makes further spans below the recorded ones, in the formats that hold spans
- * @param addedOnly whether to leave out the recorded spans there, for a server that already has them
+ * @param wanted selects the spans; it must accept all spans of a trace or none
+ * @param additions the sources of extra spans below the recorded ones, in the formats that hold spans
+ * @param addedOnly whether to leave out the recorded spans in those formats, for a server that already has them
  */
 public record ExportJob(
         Analysis analysis, IntPredicate wanted, List<ChildSpans> additions, boolean addedOnly, Progress progress) {
-    /** Spans with their waits. */
+    /** A job that exports spans with their waits added below them. */
     public ExportJob(Analysis analysis, IntPredicate wanted, Progress progress) {
         this(analysis, wanted, List.of(new WaitSpans(analysis)), false, progress);
     }

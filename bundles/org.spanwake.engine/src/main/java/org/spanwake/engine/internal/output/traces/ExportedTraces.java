@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
+import org.apache.commons.io.function.IOConsumer;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.graph.Wait;
@@ -21,30 +22,25 @@ import org.spanwake.engine.internal.path.PathAggregator;
 import org.spanwake.engine.internal.text.Words;
 import org.spanwake.engine.internal.totals.PathTotals;
 
-/** Goes through a job's traces one at a time, each span with its time by state and with the spans added below it. */
-final class ExportedTraces {
-    /** Takes the spans of one trace, of which there is at least one. */
-    interface Sink {
-        void accept(List<ExportedSpan> trace) throws IOException;
+/**
+ * Builds the spans of an export, one trace at a time. Each recorded span is tagged with its path's totals, and followed
+ * by the spans that are added below it.
+ */
+record ExportedTraces(Analysis analysis, Spans spans, PathAggregator<PathTotals> paths) {
+
+    static void forEachSpan(ExportJob job, IOConsumer<ExportedSpan> sink) throws IOException {
+        forEach(job, trace -> {
+            for (ExportedSpan span : trace) {
+                sink.accept(span);
+            }
+        });
     }
 
-    private final ExportJob job;
-    private final Analysis analysis;
-    private final Spans spans;
-    private final PathAggregator<PathTotals> paths;
-
-    private ExportedTraces(ExportJob job) {
-        this.job = job;
-        this.analysis = job.analysis();
-        this.spans = analysis.spans();
-        this.paths = PathTotals.aggregator(analysis.graph());
-    }
-
-    static void forEach(ExportJob job, Sink sink) throws IOException {
-        new ExportedTraces(job).forEach(sink);
-    }
-
-    private void forEach(Sink sink) throws IOException {
+    /** Passes the spans of each trace to the sink. No list is empty. */
+    static void forEach(ExportJob job, IOConsumer<List<ExportedSpan>> sink) throws IOException {
+        Spans spans = job.analysis().spans();
+        ExportedTraces exporter = new ExportedTraces(
+                job.analysis(), spans, PathTotals.aggregator(job.analysis().graph()));
         Map<TraceId, IntArrayList> traces = new LinkedHashMap<>();
         for (int span : job.spans()) {
             traces.computeIfAbsent(spans.trace(span), id -> new IntArrayList(2)).add(span);
@@ -54,7 +50,7 @@ final class ExportedTraces {
             List<ExportedSpan> trace = new ArrayList<>();
             for (int span : members.toArray()) {
                 if (!job.addedOnly()) {
-                    trace.add(recorded(span));
+                    trace.add(exporter.recorded(span));
                 }
                 job.additions().forEach(addition -> trace.addAll(addition.below(span)));
             }
@@ -69,11 +65,12 @@ final class ExportedTraces {
         SpanDetails known = analysis.join().details(spans, span);
         List<Tag> tags = new ArrayList<>(known.tags());
         Predicate<Tag> ours = tag -> tag.key().startsWith(SpanDetails.OWN_PREFIX);
-        // An earlier export knew more of a span that now has no kernel data.
+        // Totals from an earlier export are kept only if the span now has no kernel data to compute them from.
         if (!spans.has(span, SpanFlag.INFERRED) || tags.stream().noneMatch(ours)) {
             tags.removeIf(ours);
             addTotals(span, tags);
         }
+        List<Tag> resource = known.resource().isEmpty() ? ExportedSpan.hostOf(analysis, span) : known.resource();
         return new ExportedSpan(
                 spans.trace(span),
                 spans.id(span),
@@ -83,13 +80,7 @@ final class ExportedTraces {
                 spans.start(span),
                 spans.end(span),
                 new SpanDetails(
-                        known.kind(),
-                        tags,
-                        known.resource().isEmpty() ? ExportedSpan.hostOf(analysis, span) : known.resource(),
-                        known.logs(),
-                        known.links(),
-                        known.error(),
-                        known.follows()));
+                        known.kind(), tags, resource, known.logs(), known.links(), known.error(), known.follows()));
     }
 
     private void addTotals(int span, List<Tag> tags) {

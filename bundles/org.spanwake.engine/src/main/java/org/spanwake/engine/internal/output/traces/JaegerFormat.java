@@ -14,9 +14,9 @@ import org.spanwake.engine.internal.model.spans.SpanDetails.Tag;
 import org.spanwake.engine.internal.model.spans.TraceId;
 import org.spanwake.engine.internal.text.Words;
 
-/** The JSON of Jaeger's HTTP API, which its UI can load. Times are microseconds. */
+/** Writes traces as the JSON of Jaeger's HTTP API, which its UI can load. Times are microseconds. */
 final class JaegerFormat {
-    /** JavaScript holds integers up to this exactly. */
+    /** The largest integer that JavaScript holds exactly. Larger ones are written as strings. */
     private static final long LARGEST_EXACT = (1L << 53) - 1;
 
     private JaegerFormat() {}
@@ -25,19 +25,20 @@ final class JaegerFormat {
         Json.writeList("{\"data\":", "}", out, list -> ExportedTraces.forEach(job, trace -> list.accept(trace(trace))));
     }
 
-    /** Both ends are rounded down, so that a child stays inside its parent. */
+    /** A span's duration in microseconds. Both ends are rounded down, so that a child stays inside its parent. */
     static long micros(ExportedSpan span) {
         return span.end() / 1000 - span.start() / 1000;
     }
 
     private static Object trace(List<ExportedSpan> spans) {
-        Map<Map.Entry<String, List<Tag>>, String> ids = new LinkedHashMap<>();
+        Map<Map.Entry<String, List<Tag>>, String> processIds = new LinkedHashMap<>();
         List<Object> written = new ArrayList<>();
         for (ExportedSpan span : spans) {
-            written.add(span(span, ids.computeIfAbsent(span.process(), process -> "p" + (ids.size() + 1))));
+            String processId = processIds.computeIfAbsent(span.process(), process -> "p" + (processIds.size() + 1));
+            written.add(span(span, processId));
         }
         Map<String, Object> processes = new LinkedHashMap<>();
-        ids.forEach((process, id) ->
+        processIds.forEach((process, id) ->
                 processes.put(id, Json.object("serviceName", process.getKey(), "tags", tags(process.getValue()))));
         return Json.object("traceID", spans.get(0).trace().toString(), "processes", processes, "spans", written);
     }

@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import org.apache.commons.io.function.IOConsumer;
 import org.spanwake.engine.internal.io.HttpEndpoint;
 import org.spanwake.engine.internal.io.Json;
 import org.spanwake.engine.internal.io.JsonRecord;
@@ -15,24 +15,19 @@ import org.spanwake.engine.internal.model.spans.SpanDetails.Reference;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Tag;
 import org.spanwake.engine.internal.output.delivery.Delivery;
 
-/** OTLP/JSON: one document in a file, and batches over OTLP/HTTP. */
+/** Exports traces as OTLP/JSON: as one document in a file, or in batches over OTLP/HTTP. */
 final class OtlpFormat {
     private static final int BATCH_SPANS = 512;
-
     private static final int STATUS_ERROR = 2;
 
     private OtlpFormat() {}
 
     static void write(ExportJob job, Writer out) throws IOException {
-        Json.writeList(
-                "{\"resourceSpans\":",
-                "}",
-                out,
-                list -> inBatches(job, batch -> {
-                    for (Object resource : resources(batch)) {
-                        list.accept(resource);
-                    }
-                }));
+        Json.writeList("{\"resourceSpans\":", "}", out, list -> writeResources(job, list));
+    }
+
+    private static void writeResources(ExportJob job, IOConsumer<Object> list) throws IOException {
+        inBatches(job, batch -> IOConsumer.forEach(resources(batch), list));
     }
 
     static Delivery send(ExportJob job, HttpEndpoint server) throws IOException {
@@ -52,15 +47,13 @@ final class OtlpFormat {
         return new Delivery.Outcome<>(List.of(), rejected, partial.text("errorMessage"));
     }
 
-    private static void inBatches(ExportJob job, ExportedTraces.Sink sink) throws IOException {
+    private static void inBatches(ExportJob job, IOConsumer<List<ExportedSpan>> sink) throws IOException {
         List<ExportedSpan> batch = new ArrayList<>();
-        ExportedTraces.forEach(job, trace -> {
-            for (ExportedSpan span : trace) {
-                batch.add(span);
-                if (batch.size() == BATCH_SPANS) {
-                    sink.accept(batch);
-                    batch.clear();
-                }
+        ExportedTraces.forEachSpan(job, span -> {
+            batch.add(span);
+            if (batch.size() == BATCH_SPANS) {
+                sink.accept(batch);
+                batch.clear();
             }
         });
         if (!batch.isEmpty()) {
@@ -68,23 +61,22 @@ final class OtlpFormat {
         }
     }
 
+    /** Groups spans by their process, which OTLP calls a resource. */
     private static List<Object> resources(List<ExportedSpan> batch) {
+        Map<Map.Entry<String, List<Tag>>, List<Object>> byProcess = new LinkedHashMap<>();
+        for (ExportedSpan span : batch) {
+            byProcess
+                    .computeIfAbsent(span.process(), process -> new ArrayList<>())
+                    .add(span(span));
+        }
         List<Object> resources = new ArrayList<>();
-        batch.stream()
-                .collect(Collectors.groupingBy(ExportedSpan::process, LinkedHashMap::new, Collectors.toList()))
-                .forEach((process, spans) -> {
-                    List<Tag> tags = new ArrayList<>(List.of(new Tag("service.name", process.getKey())));
-                    tags.addAll(process.getValue());
-                    resources.add(Json.object(
-                            "resource", Map.of("attributes", attributes(tags)),
-                            "scopeSpans",
-                                    List.of(Json.object(
-                                            "scope", Map.of("name", "spanwake"),
-                                            "spans",
-                                                    spans.stream()
-                                                            .map(OtlpFormat::span)
-                                                            .toList()))));
-                });
+        byProcess.forEach((process, spans) -> {
+            List<Tag> tags = new ArrayList<>(List.of(new Tag("service.name", process.getKey())));
+            tags.addAll(process.getValue());
+            Object scope = Json.object("scope", Map.of("name", "spanwake"), "spans", spans);
+            resources.add(
+                    Json.object("resource", Map.of("attributes", attributes(tags)), "scopeSpans", List.of(scope)));
+        });
         return resources;
     }
 
@@ -94,6 +86,7 @@ final class OtlpFormat {
         if (details.follows()) {
             links.add(new Reference(span.trace(), span.parent()));
         }
+        String error = details.error();
         return Json.present(
                 "traceId", span.trace().toString(),
                 "spanId", ExportedSpan.hex(span.id()),
@@ -103,20 +96,18 @@ final class OtlpFormat {
                 "startTimeUnixNano", Long.toString(span.start()),
                 "endTimeUnixNano", Long.toString(span.end()),
                 "attributes", attributes(details.tags()),
-                "events",
-                        details.logs().stream()
-                                .map(log -> Json.present(
-                                        "timeUnixNano", Long.toString(log.time()),
-                                        "name", log.name(),
-                                        "attributes", attributes(log.fields())))
-                                .toList(),
-                "links",
-                        links.stream()
-                                .map(link -> Json.object(
-                                        "traceId", link.trace().toString(), "spanId", ExportedSpan.hex(link.span())))
-                                .toList(),
-                "status",
-                        details.error() == null ? null : Json.object("code", STATUS_ERROR, "message", details.error()));
+                "events", details.logs().stream().map(OtlpFormat::event).toList(),
+                "links", links.stream().map(OtlpFormat::link).toList(),
+                "status", error == null ? null : Json.object("code", STATUS_ERROR, "message", error));
+    }
+
+    private static Object event(SpanDetails.Note log) {
+        String time = Long.toString(log.time());
+        return Json.present("timeUnixNano", time, "name", log.name(), "attributes", attributes(log.fields()));
+    }
+
+    private static Object link(Reference link) {
+        return Json.object("traceId", link.trace().toString(), "spanId", ExportedSpan.hex(link.span()));
     }
 
     private static List<Object> attributes(List<Tag> tags) {
@@ -135,9 +126,8 @@ final class OtlpFormat {
         } else if (value instanceof Number) {
             return Map.of("doubleValue", value);
         } else if (value instanceof List<?> items) {
-            return Map.of(
-                    "arrayValue",
-                    Map.of("values", items.stream().map(OtlpFormat::value).toList()));
+            List<Object> values = items.stream().map(OtlpFormat::value).toList();
+            return Map.of("arrayValue", Map.of("values", values));
         } else if (value instanceof Map<?, ?> pairs) {
             List<Object> values = pairs.entrySet().stream()
                     .map(pair -> attribute(pair.getKey(), pair.getValue()))

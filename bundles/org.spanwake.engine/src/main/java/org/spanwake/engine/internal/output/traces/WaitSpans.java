@@ -25,10 +25,10 @@ import org.spanwake.engine.internal.path.SegmentRun;
 import org.spanwake.engine.internal.path.WaitingSpan;
 import org.spanwake.engine.internal.text.Words;
 
-/** A span's significant waits. Each is added once, below the innermost span that waited. */
+/** Adds a span's significant waits as spans below it. Each is added once, below the innermost span that waited. */
 public final class WaitSpans implements ChildSpans {
-    /** A wait is significant from this part of its span's duration, and from {@link #LEAST_NANOS}. */
-    private static final int LEAST_PART = 100;
+    /** A wait is significant if it lasts at least 1/100 of its span, and at least {@link #LEAST_NANOS}. */
+    private static final int LEAST_DIVISOR = 100;
 
     private static final long LEAST_NANOS = 100_000;
 
@@ -37,20 +37,19 @@ public final class WaitSpans implements ChildSpans {
 
     private final Analysis analysis;
     private final PathSegments segments;
-    private final PathCursor piece;
-    private final WaitingSpan.Finder waiters;
+    private final PathCursor cursor;
+    private final WaitingSpan.Finder waitingSpans = new WaitingSpan.Finder();
 
     public WaitSpans(Analysis analysis) {
         this.analysis = analysis;
         this.segments = new PathSegments(analysis.graph());
-        this.piece = new PathCursor(analysis.graph());
-        this.waiters = new WaitingSpan.Finder();
+        this.cursor = new PathCursor(analysis.graph());
     }
 
     @Override
     public List<ExportedSpan> below(int span) {
         Spans spans = analysis.spans();
-        long least = Math.max(LEAST_NANOS, spans.duration(span) / LEAST_PART);
+        long least = Math.max(LEAST_NANOS, spans.duration(span) / LEAST_DIVISOR);
         if (spans.thread(span) == Spans.NONE || spans.duration(span) < least) {
             return List.of();
         }
@@ -61,24 +60,24 @@ public final class WaitSpans implements ChildSpans {
         for (SegmentRun run : SegmentRun.split(path, (a, b) -> Objects.equals(keys.get(a), keys.get(b)))) {
             requireNonNull(keys.get(run.first()))
                     .filter(key -> run.duration() >= least)
-                    .ifPresent(key -> waits.add(wait(span, key, run)));
+                    .ifPresent(key -> waits.add(spanOf(span, key, run)));
         }
         return waits;
     }
 
-    /** Nothing where the span's thread is on a CPU, or where a span below it is the one that waits. */
+    /** The wait that a segment belongs to. Empty if the span's thread is on a CPU, or if a span below it waits. */
     private Optional<Key> key(int span, Segment segment) {
         Link link = segment.link();
         State state = segment.state();
         if (link == null && (state == State.RUNNING || state == State.INTERRUPT)) {
             return Optional.empty();
         }
-        piece.walk(span, segment.start(), segment.end()).next();
-        if (waiters.find(piece).span() != span) {
+        cursor.walk(span, segment.start(), segment.end()).next();
+        if (waitingSpans.find(cursor).span() != span) {
             return Optional.empty();
         }
         int blocker = segment.blockedByRequest() ? analysis.tree().root(segment.owner()) : Spans.NONE;
-        // A limit is the cause whatever waits lead to it, and a device says more than the thread in between.
+        // Throttling names the wait whatever links lead to it, and a device says more than the thread in between.
         boolean byState = link == null
                 || state == State.THROTTLED
                 || ((state == State.DISK || state == State.NETWORK)
@@ -88,32 +87,28 @@ public final class WaitSpans implements ChildSpans {
         return Optional.of(new Key(byState ? Words.id(state) : segment.waitKind(), segment.resource(), blocker));
     }
 
-    private ExportedSpan wait(int span, Key key, SegmentRun run) {
+    private ExportedSpan spanOf(int span, Key key, SegmentRun run) {
         Spans spans = analysis.spans();
         Segment longest = Collections.max(run.segments(), Comparator.comparingLong(Segment::duration));
         List<Tag> tags = new ArrayList<>();
         run.timeBy(Segment::state)
                 .forEach((state, nanos) -> tags.add(ExportedSpan.tag(Words.id(state) + "_ns", nanos)));
         Lane lane = longest.lane();
-        tags.add(ExportedSpan.tag("wait", longest.waitKind()));
-        tags.add(ExportedSpan.tag("resource", key.resource()));
-        tags.add(ExportedSpan.tag("thread", lane == null ? "" : lane.thread().name()));
-        tags.add(ExportedSpan.tag(
-                "tid", lane == null ? "" : (Object) (long) lane.thread().tid()));
-        tags.add(ExportedSpan.tag("detail", longest.detail()));
+        tags.addAll(ExportedSpan.tags(
+                "wait", longest.waitKind(),
+                "resource", key.resource(),
+                "thread", lane == null ? null : lane.thread().name(),
+                "tid", lane == null ? null : (long) lane.thread().tid(),
+                "detail", longest.detail()));
         List<Reference> links = List.of();
         if (key.blocker() != Spans.NONE) {
-            tags.add(ExportedSpan.tag("blocker_trace_id", spans.traceId(key.blocker())));
-            tags.add(ExportedSpan.tag("blocker_operation", spans.operation(key.blocker())));
+            String traceId = spans.traceId(key.blocker());
+            tags.addAll(
+                    ExportedSpan.tags("blocker_trace_id", traceId, "blocker_operation", spans.operation(key.blocker)));
             links = List.of(new Reference(spans.trace(key.blocker()), spans.id(longest.owner())));
         }
-        tags.removeIf(tag -> tag.value().equals(""));
-        return ExportedSpan.added(
-                analysis,
-                span,
-                key.name(),
-                run.first().start(),
-                run.first().start() + run.duration(),
-                new ExportedSpan.Content(tags, List.of(), links));
+        long start = run.first().start();
+        ExportedSpan.Content content = new ExportedSpan.Content(tags, List.of(), links);
+        return ExportedSpan.added(analysis, span, key.name(), start, start + run.duration(), content);
     }
 }

@@ -8,20 +8,12 @@ import org.spanwake.engine.internal.io.Json;
 import org.spanwake.engine.internal.model.spans.SpanDetails;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Kind;
 
-/** Zipkin's JSON, version 2. Times are microseconds, tags are strings, and there are no links. */
+/** Writes traces as Zipkin's JSON, version 2. Times are microseconds, tags are strings, and there are no links. */
 final class ZipkinFormat {
     private ZipkinFormat() {}
 
     static void write(ExportJob job, Writer out) throws IOException {
-        Json.writeList(
-                "",
-                "",
-                out,
-                list -> ExportedTraces.forEach(job, trace -> {
-                    for (ExportedSpan span : trace) {
-                        list.accept(span(span));
-                    }
-                }));
+        Json.writeList("", "", out, list -> ExportedTraces.forEachSpan(job, span -> list.accept(span(span))));
     }
 
     private static Object span(ExportedSpan span) {
@@ -39,13 +31,15 @@ final class ZipkinFormat {
                 "name", span.operation(),
                 "kind", remote ? details.kind().name() : null,
                 "timestamp", span.start() / 1000,
-                // Zipkin takes a duration of zero for none.
+                // Zipkin reads a duration of zero as a missing one.
                 "duration", Math.max(1, JaegerFormat.micros(span)),
                 "localEndpoint", Map.of("serviceName", span.service()),
                 "annotations",
-                        details.logs().stream()
-                                .map(log -> Json.object("timestamp", log.time() / 1000, "value", log.text()))
-                                .toList(),
+                        details.logs().stream().map(ZipkinFormat::annotation).toList(),
                 "tags", tags);
+    }
+
+    private static Object annotation(SpanDetails.Note log) {
+        return Json.object("timestamp", log.time() / 1000, "value", log.text());
     }
 }
