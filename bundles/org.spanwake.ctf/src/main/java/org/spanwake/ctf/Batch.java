@@ -5,15 +5,17 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import org.spanwake.ctf.decode.DecodedEvents;
 
-/** Selected events and gaps of one packet, decoded ahead of their turn. */
+/** Carries the selected events and gaps of one packet from the thread that decodes to the thread that reads. */
 final class Batch {
-    /** The entry of a record that stands for the next gap. */
+    /** The entry number that marks a gap among the decoded events. The gap itself is next in {@link #gaps}. */
     static final int GAP = -1;
 
     final DecodedEvents records = new DecodedEvents();
     final Queue<Gap> gaps = new ArrayDeque<>();
+
+    /** The packet's bytes, which the decoded strings and arrays point into. */
     ByteBuffer data = ByteBuffer.allocate(0);
-    /** The bytes of the stream that were left behind while it was filled. */
+    /** How many bytes of the stream were consumed to fill this batch, for reporting progress. */
     long bytes;
 
     void clear() {

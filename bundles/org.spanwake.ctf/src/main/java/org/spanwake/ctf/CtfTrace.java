@@ -23,13 +23,14 @@ import org.spanwake.ctf.model.Metadata;
 import org.spanwake.ctf.model.MetadataException;
 import org.spanwake.ctf.model.StreamClass;
 
-/** A trace on disk: its metadata, and its files grouped into streams. */
+/** A CTF trace on disk, opened for reading: its metadata, and its files grouped into streams. */
 public final class CtfTrace {
     private static final String METADATA = "metadata";
 
     /** The files of one stream, oldest first. There are several where the tracer rotated them. */
     record DataStream(StreamClass type, int cpu, List<Path> files) {}
 
+    /** A stream file and its first packet, which says what stream the file belongs to. */
     private record Head(Path file, Packet packet) {}
 
     private final List<Path> folders;
@@ -64,13 +65,13 @@ public final class CtfTrace {
         return openAll(List.of(folder)).get(0);
     }
 
-    /** Opens trace folders. Those with one uuid, as chunks and snapshots of a session have, make one trace. */
+    /** Opens trace folders. Folders with the same uuid, such as a session's chunks or snapshots, become one trace. */
     public static List<CtfTrace> openAll(List<Path> folders) throws IOException {
         Map<Path, Metadata> parsed = new HashMap<>();
-        Map<Path, String> cutOff = new HashMap<>();
+        Map<Path, String> truncationNotes = new HashMap<>();
         Map<Object, List<Path>> groups = new LinkedHashMap<>();
         for (Path folder : folders) {
-            Metadata metadata = MetadataFile.read(folder.resolve(METADATA), note -> cutOff.put(folder, note));
+            Metadata metadata = MetadataFile.read(folder.resolve(METADATA), note -> truncationNotes.put(folder, note));
             parsed.put(folder, metadata);
             groups.computeIfAbsent(metadata.uuid().isEmpty() ? folder : metadata.uuid(), key -> new ArrayList<>())
                     .add(folder);
@@ -83,7 +84,7 @@ public final class CtfTrace {
                     Comparator.comparingInt(folder ->
                             requireNonNull(parsed.get(folder)).events().size()));
             CtfTrace trace = new CtfTrace(group, fullest.resolve(METADATA), requireNonNull(parsed.get(fullest)));
-            Stream.ofNullable(cutOff.get(fullest)).forEach(trace.unreadable::add);
+            Stream.ofNullable(truncationNotes.get(fullest)).forEach(trace.unreadable::add);
             traces.add(trace);
         }
         return traces;
@@ -143,12 +144,15 @@ public final class CtfTrace {
         return metadata;
     }
 
-    /** The size of all its streams. */
+    /** The total size of the stream files. */
     public long bytes() {
         return bytes;
     }
 
-    /** Files beside the metadata whose first packet cannot be read, each with the reason. They are left out. */
+    /**
+     * Describes what was left out of the trace, with the reason: files whose first packet cannot be read, and a last
+     * declaration that is cut off in the metadata.
+     */
     public List<String> unreadableFiles() {
         return unreadable;
     }
@@ -171,7 +175,7 @@ public final class CtfTrace {
         return missing;
     }
 
-    /** Whether some stream has the events of a CPU. */
+    /** Whether some stream may hold this CPU's events: it is that CPU's stream, or it names no CPU. */
     public boolean hasCpu(int cpu) {
         return streams.stream().anyMatch(stream -> stream.cpu() == cpu || stream.cpu() < 0);
     }
@@ -188,7 +192,10 @@ public final class CtfTrace {
         return new PacketFile(file, metadata, layouts);
     }
 
-    /** The Unix times at which the first packet begins and the last sound one ends. Reads packet headers alone. */
+    /**
+     * The trace's time range in Unix nanoseconds, from the start of the first packet to the end of the last undamaged
+     * one. Reads only packet headers.
+     */
     public LongSummaryStatistics extent() throws IOException {
         LongSummaryStatistics times = new LongSummaryStatistics();
         for (DataStream stream : streams) {
@@ -200,10 +207,10 @@ public final class CtfTrace {
     }
 
     private static void addTimes(PacketFile packets, LongSummaryStatistics times) throws IOException {
-        FieldInterpreter machine = new FieldInterpreter();
+        FieldInterpreter interpreter = new FieldInterpreter();
         try {
             while (packets.hasNext()) {
-                Packet packet = packets.next(machine);
+                Packet packet = packets.next(interpreter);
                 times.accept(packet.begin());
                 times.accept(packet.end());
             }

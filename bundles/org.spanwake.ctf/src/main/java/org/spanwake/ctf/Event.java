@@ -9,7 +9,10 @@ import org.spanwake.ctf.decode.Bits;
 import org.spanwake.ctf.decode.Slots;
 import org.spanwake.ctf.model.FieldClass;
 
-/** The event that a stream stands on. The object is reused: it is valid only while its handler runs. */
+/**
+ * Gives a handler the fields of the current event, by slot: a field's position in {@link Selection#add}. The object is
+ * reused, so it is valid only while the handler runs.
+ */
 public final class Event {
     private final TextCache texts;
     private final Selection.Entry[] entries;
@@ -31,7 +34,7 @@ public final class Event {
         data = batch.data;
     }
 
-    /** Stands on a record of the batch, and hands it to its handler. */
+    /** Points this object at one decoded event of the batch, and calls that event's handler. */
     void handle(int entryNumber, long unixNanos, int first) {
         entry = entryNumber;
         time = unixNanos;
@@ -39,7 +42,7 @@ public final class Event {
         entries[entryNumber].handler().accept(this);
     }
 
-    /** Unix nanoseconds. */
+    /** The event's time in Unix nanoseconds. */
     public long time() {
         return time;
     }
@@ -49,7 +52,10 @@ public final class Event {
         return cpu;
     }
 
-    /** False for an optional field that the class lacks, and for one in a variant's option that was not taken. */
+    /**
+     * Whether the event has this field. False for an optional field that the class lacks, and for a field in a
+     * variant's option that was not taken.
+     */
     public boolean has(int slot) {
         return Slots.has(words, firstSlot, slot);
     }

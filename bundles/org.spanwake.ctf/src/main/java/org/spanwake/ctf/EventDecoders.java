@@ -13,7 +13,10 @@ import org.spanwake.ctf.model.Clock;
 import org.spanwake.ctf.model.EventClass;
 import org.spanwake.ctf.model.StreamClass;
 
-/** The decoders of one stream class for one selection, each compiled when its event is first met. */
+/**
+ * Finds the decoding program for each event id of one stream class and one selection. A program is compiled when its
+ * event is first met.
+ */
 final class EventDecoders {
     private static final int DIRECT_IDS = 1 << 16;
 
@@ -21,7 +24,9 @@ final class EventDecoders {
     private final Selection selection;
     private final Map<Long, EventClass> classes = new HashMap<>();
     private final Map<Long, EventProgram> compiled = new HashMap<>();
-    private final @Nullable EventProgram[] direct;
+
+    /** The compiled programs of small ids, indexed by id, for a lookup with no lock. */
+    private final @Nullable EventProgram[] programsById;
 
     EventDecoders(StreamClass stream, StreamLayout layout, Selection selection) {
         this.layout = layout;
@@ -31,12 +36,13 @@ final class EventDecoders {
             classes.put(type.id(), type);
             highest = Math.max(highest, type.id());
         }
-        direct = new EventProgram[(int) Math.min(highest, DIRECT_IDS) + 1];
+        programsById = new EventProgram[(int) Math.min(highest, DIRECT_IDS) + 1];
     }
 
+    /** Makes the fast decoding loop for one stream, or returns null if the stream's layout does not allow one. */
     @Nullable
-    PackedEventLoop sprint(FieldInterpreter machine, Clock clock) {
-        return PackedEventLoop.of(machine, layout, direct, clock);
+    PackedEventLoop sprint(FieldInterpreter interpreter, Clock clock) {
+        return PackedEventLoop.of(interpreter, layout, programsById, clock);
     }
 
     StreamLayout layout() {
@@ -44,16 +50,16 @@ final class EventDecoders {
     }
 
     EventProgram get(long id) {
-        if (id < 0 || id >= direct.length) {
+        if (id < 0 || id >= programsById.length) {
             return compiled(id);
         }
-        EventProgram decoder = direct[(int) id];
-        if (decoder == null) {
-            // Threads may race here: a decoder does not change.
-            decoder = compiled(id);
-            direct[(int) id] = decoder;
+        EventProgram program = programsById[(int) id];
+        if (program == null) {
+            // Threads may race to store this, which is harmless because a program is immutable.
+            program = compiled(id);
+            programsById[(int) id] = program;
         }
-        return decoder;
+        return program;
     }
 
     private synchronized EventProgram compiled(long id) {

@@ -13,12 +13,12 @@ import java.util.function.LongUnaryOperator;
 import org.spanwake.ctf.model.StreamClass;
 
 /**
- * Merges the streams of some traces, and hands the selected events and the gaps to their handlers in order of time.
- * Streams are decoded ahead on other threads; the handlers run on the caller's.
+ * Reads traces in order of time: merges their streams, and passes the selected events and the gaps to their handlers.
+ * Streams are decoded ahead on other threads; the handlers run on the caller's thread.
  */
 public final class EventReader {
     private final Consumer<Gap> gapHandler;
-    /** A binary heap on time. */
+    /** The unfinished streams, as a binary min-heap on the time of their next event. */
     private final StreamFeed[] heap;
 
     private int size;
@@ -28,7 +28,7 @@ public final class EventReader {
      *
      * @param timeBase turns nanoseconds since the clock's zero into Unix time, in place of the offset that each trace
      *     states; it must never decrease, and any thread may call it
-     * @param progress told of the bytes of each packet; it may stop the reading by throwing
+     * @param progress receives the size in bytes of each packet read; it may stop the reading by throwing
      */
     public EventReader(
             List<CtfTrace> traces,
@@ -42,21 +42,21 @@ public final class EventReader {
         Selection.Entry[] entries = selection.byNumber();
         List<StreamFeed> feeds = new ArrayList<>();
         for (CtfTrace trace : traces) {
-            long stated = trace.metadata().clock().offsetNanos();
-            LongUnaryOperator own = nanos -> timeBase.applyAsLong(nanos - stated);
+            long statedOffset = trace.metadata().clock().offsetNanos();
+            LongUnaryOperator traceTimeBase = nanos -> timeBase.applyAsLong(nanos - statedOffset);
             Map<StreamClass, EventDecoders> decoders = new IdentityHashMap<>();
             for (CtfTrace.DataStream stream : trace.streams()) {
-                EventDecoders shared = decoders.computeIfAbsent(
+                EventDecoders classDecoders = decoders.computeIfAbsent(
                         stream.type(), type -> new EventDecoders(type, trace.layout(type), selection));
                 feeds.add(new StreamFeed(
-                        new StreamDecoder(trace, stream, shared, own),
+                        new StreamDecoder(trace, stream, classDecoders, traceTimeBase),
                         new Event(stream.cpu(), entries, texts),
                         progress));
             }
         }
-        for (Iterator<StreamFeed> each = feeds.iterator(); each.hasNext(); ) {
-            if (!each.next().nextBatch()) {
-                each.remove();
+        for (Iterator<StreamFeed> iterator = feeds.iterator(); iterator.hasNext(); ) {
+            if (!iterator.next().nextBatch()) {
+                iterator.remove();
             }
         }
         feeds.sort(Comparator.comparingLong(StreamFeed::time));
@@ -64,7 +64,7 @@ public final class EventReader {
         size = heap.length;
     }
 
-    /** Hands on the next event or gap. Returns false when there is none. */
+    /** Passes the next event or gap to its handler. Returns false when there is none. */
     public boolean step() throws IOException {
         if (size == 0) {
             return false;
@@ -75,21 +75,21 @@ public final class EventReader {
 
     public void readAll() throws IOException {
         while (size > 0) {
-            deliver(runnerUp());
+            deliver(secondEarliestTime());
         }
     }
 
-    /** The time of the second feed in the heap's order. */
-    private long runnerUp() {
+    /** The time of the second-earliest feed. The earliest can deliver until then with no change to the heap. */
+    private long secondEarliestTime() {
         return size == 1 ? Long.MAX_VALUE : Math.min(heap[1].time(), heap[Math.min(2, size - 1)].time());
     }
 
     private void deliver(long until) throws IOException {
         StreamFeed first = heap[0];
-        sink(first.deliver(until, gapHandler) ? first : heap[--size]);
+        siftDown(first.deliver(until, gapHandler) ? first : heap[--size]);
     }
 
-    private void sink(StreamFeed feed) {
+    private void siftDown(StreamFeed feed) {
         int at = 0;
         for (int child = 1; child < size; child = 2 * at + 1) {
             if (child + 1 < size && heap[child + 1].time() < heap[child].time()) {

@@ -4,7 +4,10 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.model.EventClass;
 import org.spanwake.ctf.model.FieldClass;
 
-/** A field that a reader wants, by its path (see {@link EventClass#field}) and the shape that it must have. */
+/**
+ * Names a field that a reader wants decoded, by its path (see {@link EventClass#field}) and the shape that it must
+ * have.
+ */
 public record Field(String path, Shape shape, boolean required) {
     /** What can be read from a field. */
     public enum Shape {

@@ -3,7 +3,7 @@ package org.spanwake.ctf;
 import org.spanwake.ctf.model.StreamClass;
 
 /**
- * What a packet's header and context say. Times are Unix nanoseconds; a number that is not recorded is -1.
+ * The values in a packet's header and context. Times are Unix nanoseconds; a number that is not recorded is -1.
  *
  * @param cutOff whether its file ends before its content does
  * @param timed whether the packet records when it begins and ends
@@ -20,7 +20,7 @@ record Packet(
         long end,
         long sequenceNumber,
         long discarded) {
-    /** This packet with another's sequence number and count of discarded events. */
+    /** A copy of this packet with another packet's sequence number and count of discarded events. */
     Packet countedAs(Packet other) {
         return new Packet(
                 streamClass,

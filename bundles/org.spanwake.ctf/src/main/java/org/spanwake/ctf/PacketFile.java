@@ -43,15 +43,18 @@ final class PacketFile {
         return nextOffset < size;
     }
 
-    /** Leaves the machine on the first event of the next packet. After a fault, the file has no more packets. */
-    Packet next(FieldInterpreter machine) throws IOException {
+    /**
+     * Reads the next packet's header, and leaves the interpreter at its first event. After a decoding error, the file
+     * has no more packets.
+     */
+    Packet next(FieldInterpreter interpreter) throws IOException {
         offset = nextOffset;
         nextOffset = size;
-        Packet packet = readHeader(machine, HEADER_BYTES);
-        if (packet.contentBits() > machine.data().limit() * 8L) {
-            packet = readHeader(machine, packet.bytes());
+        Packet packet = readHeader(interpreter, HEADER_BYTES);
+        if (packet.contentBits() > interpreter.data().limit() * 8L) {
+            packet = readHeader(interpreter, packet.bytes());
         }
-        machine.limit(packet.contentBits());
+        interpreter.limit(packet.contentBits());
         nextOffset = offset + packet.bytes();
         return packet;
     }
@@ -60,51 +63,58 @@ final class PacketFile {
         return Math.max(0, size - nextOffset);
     }
 
+    /** Puts the file and the current packet's offset in front of an error message. */
     String describe(@Nullable String fault) {
         return path + ", packet at byte " + offset + ": " + fault;
     }
 
-    private Packet readHeader(FieldInterpreter machine, long bytes) throws IOException {
-        machine.load(from(Math.min(bytes, size - offset)));
+    private Packet readHeader(FieldInterpreter interpreter, long bytes) throws IOException {
+        interpreter.load(mapFromPacketStart(Math.min(bytes, size - offset)));
         StreamLayout layout = requireNonNull(layouts.get(metadata.streams().get(0)));
-        machine.run(layout.packetHeader());
-        if (layout.has(Role.MAGIC) && machine.value(Role.MAGIC) != MAGIC) {
+        interpreter.run(layout.packetHeader());
+        if (layout.has(Role.MAGIC) && interpreter.value(Role.MAGIC) != MAGIC) {
             throw new DecodeException("it does not start with CTF's magic number");
         }
-        StreamClass stream = streamClass(value(machine, layout, Role.STREAM_CLASS, -1));
+        StreamClass stream = streamClass(value(interpreter, layout, Role.STREAM_CLASS, -1));
         layout = requireNonNull(layouts.get(stream));
-        machine.run(layout.packetContext());
-        long bits = value(
-                machine, layout, Role.PACKET_BITS, value(machine, layout, Role.CONTENT_BITS, (size - offset) * 8));
-        long content = value(machine, layout, Role.CONTENT_BITS, bits);
-        if (content < machine.position() || content > bits || bits <= 0 || bits / 8 >= Integer.MAX_VALUE) {
+        interpreter.run(layout.packetContext());
+        long packetBits = value(
+                interpreter,
+                layout,
+                Role.PACKET_BITS,
+                value(interpreter, layout, Role.CONTENT_BITS, (size - offset) * 8));
+        long contentBits = value(interpreter, layout, Role.CONTENT_BITS, packetBits);
+        if (contentBits < interpreter.position()
+                || contentBits > packetBits
+                || packetBits <= 0
+                || packetBits / 8 >= Integer.MAX_VALUE) {
             throw new DecodeException("its size is impossible");
         }
-        long present = (size - offset) * 8;
+        long bitsInFile = (size - offset) * 8;
         int cpuRegister = layout.packetRegister("cpu_id");
-        long cpu = cpuRegister < 0 ? -1 : machine.value(cpuRegister);
+        long cpu = cpuRegister < 0 ? -1 : interpreter.value(cpuRegister);
         if (cpu < -1 || cpu >= MAX_CPU) {
             throw new DecodeException("its CPU number is " + cpu);
         }
         // A tracer that never closed the packet leaves zero or all ones as its end.
-        long end = value(machine, layout, Role.PACKET_END_CLOCK, -1);
-        boolean timed = end > 0 && end >= machine.clock();
+        long end = value(interpreter, layout, Role.PACKET_END_CLOCK, -1);
+        boolean timed = end > 0 && end >= interpreter.clock();
         return new Packet(
                 stream,
-                value(machine, layout, Role.STREAM_INSTANCE, -1),
+                value(interpreter, layout, Role.STREAM_INSTANCE, -1),
                 (int) cpu,
-                (bits + 7) / 8,
-                Math.min(content, present),
-                content > present,
+                (packetBits + 7) / 8,
+                Math.min(contentBits, bitsInFile),
+                contentBits > bitsInFile,
                 timed,
-                metadata.clock().unixNanos(machine.clock()),
-                metadata.clock().unixNanos(timed ? end : machine.clock()),
-                value(machine, layout, Role.SEQUENCE_NUMBER, -1),
-                value(machine, layout, Role.DISCARDED, -1));
+                metadata.clock().unixNanos(interpreter.clock()),
+                metadata.clock().unixNanos(timed ? end : interpreter.clock()),
+                value(interpreter, layout, Role.SEQUENCE_NUMBER, -1),
+                value(interpreter, layout, Role.DISCARDED, -1));
     }
 
-    private static long value(FieldInterpreter machine, StreamLayout layout, Role role, long fallback) {
-        return layout.has(role) ? machine.value(role) : fallback;
+    private static long value(FieldInterpreter interpreter, StreamLayout layout, Role role, long fallback) {
+        return layout.has(role) ? interpreter.value(role) : fallback;
     }
 
     private StreamClass streamClass(long id) {
@@ -116,8 +126,8 @@ final class PacketFile {
         throw new DecodeException("the metadata does not declare its stream class " + id);
     }
 
-    /** At least {@code bytes} bytes from the start of the packet. */
-    private ByteBuffer from(long bytes) throws IOException {
+    /** A buffer that starts at the current packet and has at least {@code bytes} bytes. Maps a new window if needed. */
+    private ByteBuffer mapFromPacketStart(long bytes) throws IOException {
         if (offset + bytes > windowStart + window.limit()) {
             try (FileChannel channel = FileChannel.open(path)) {
                 long length = Math.min(size - offset, Math.max(bytes, WINDOW_BYTES));

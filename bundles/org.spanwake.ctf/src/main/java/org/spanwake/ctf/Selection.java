@@ -13,16 +13,16 @@ import org.spanwake.ctf.model.CtfException;
 import org.spanwake.ctf.model.EventClass;
 import org.spanwake.ctf.model.FieldClass;
 
-/** The events that a reader hands on, and which of their fields it decodes. All else is skipped. */
+/** Tells a reader which events to pass to handlers, and which of their fields to decode. All else is skipped. */
 public final class Selection {
-    /** An empty path stands for a field that the event does not have. */
+    /** One selected event class with its handler and fields. An empty path stands for a field that it lacks. */
     record Entry(int number, Consumer<Event> handler, List<String> paths, FieldClass[] types) {}
 
     private final Map<EventClass, Entry> entries = new IdentityHashMap<>();
     private final List<Entry> byNumber = new ArrayList<>();
 
     /**
-     * Hands the events of a class to a handler. Each field's slot in the {@link Event} is its place in {@code fields}.
+     * Selects the events of a class for a handler. A field's slot in the {@link Event} is its index in {@code fields}.
      *
      * @throws CtfException if the class lacks a required field
      */

@@ -19,14 +19,15 @@ import org.spanwake.ctf.model.Clock;
 import org.spanwake.ctf.model.CtfException;
 import org.spanwake.ctf.model.MetadataException;
 
-/** Decodes one stream into batches of selected events and gaps. For one thread at a time. */
+/** Decodes one stream into batches of selected events and gaps. Only one thread may use it at a time. */
 final class StreamDecoder {
     /**
-     * LTTng discards an event when it does not fit the open packet and no other is free. Smaller events may still fit
-     * after it, so the loss can start before the packet's last event, but not while there is this much room.
+     * How far before the end of a packet's content a loss of events may start. LTTng discards an event when it does not
+     * fit the open packet and no other is free. Smaller events may still fit after it, so the loss can start before the
+     * packet's last event, but not while there is this much room.
      */
     private static final long LOSS_MARGIN_BITS = 512 * 8;
-    /** Old tracers could stamp a packet's end a little before its last event. */
+    /** How far an event may lie after its packet's end: old tracers could stamp the end a little too early. */
     private static final long END_TOLERANCE_NANOS = 1_000_000_000;
 
     private final CtfTrace trace;
@@ -35,52 +36,58 @@ final class StreamDecoder {
     private final Clock clock;
     private final LongUnaryOperator timeBase;
 
-    private final FieldInterpreter machine = new FieldInterpreter();
+    private final FieldInterpreter interpreter = new FieldInterpreter();
 
-    private final @Nullable PackedEventLoop sprint;
+    private final @Nullable PackedEventLoop packedLoop;
     private final Iterator<Path> files;
     private final Queue<Gap> gaps = new ArrayDeque<>();
     private @Nullable PacketFile file;
     private @Nullable Packet packet;
 
     private long contentEnd;
-    private long latest;
-    /** The position from which the open packet's discarded events may be missing. */
+    private long latestAllowedTime;
+    /**
+     * The bit position in the open packet from which discarded events may be missing; {@code MAX_VALUE} if none are.
+     */
     private long lossPosition = Long.MAX_VALUE;
 
     private long lossCount;
-    /** A fault that hid the packets after it. Its gap lasts until the next packet that can be read. */
+    /**
+     * Describes a decoding error that made the rest of a file unreadable; empty if there is none. Its gap lasts until
+     * the next packet that can be read.
+     */
     private String damage = "";
-    /** The time up to which the stream has been read, on the trace's own offset. */
-    private long reached = Long.MIN_VALUE;
+    /** The time up to which the stream has been read, by the trace's own clock offset, before {@code timeBase}. */
+    private long reachedTime = Long.MIN_VALUE;
 
     private boolean ended;
 
-    /** Hands on times in {@code timeBase}. */
+    /** Creates a decoder that converts the times of all events and gaps with {@code timeBase}. */
     StreamDecoder(CtfTrace trace, CtfTrace.DataStream stream, EventDecoders decoders, LongUnaryOperator timeBase) {
         this.trace = trace;
         this.stream = stream;
         this.decoders = decoders;
         this.clock = trace.metadata().clock();
         this.timeBase = timeBase;
-        this.sprint = decoders.sprint(machine, clock);
+        this.packedLoop = decoders.sprint(interpreter, clock);
 
         this.files = stream.files().iterator();
     }
 
     /**
-     * Fills a batch from one packet, in order of time. At the stream's end, the batch has neither entries nor bytes.
+     * Fills a batch from one packet, in order of time. At the stream's end, the batch is empty and its {@code bytes} is
+     * zero.
      */
     Batch fill(Batch batch) throws IOException {
         batch.clear();
         while (!batch.records.isFull()) {
             if (!gaps.isEmpty()) {
                 batch.add(gaps.remove());
-            } else if (machine.position() >= lossPosition) {
+            } else if (interpreter.position() >= lossPosition) {
                 lossPosition = Long.MAX_VALUE;
-                gap(Gap.Kind.DISCARDED_EVENTS, requireNonNull(packet).end(), lossCount, "");
-            } else if (machine.position() < contentEnd) {
-                batch.data = machine.data();
+                queueGap(Gap.Kind.DISCARDED_EVENTS, requireNonNull(packet).end(), lossCount, "");
+            } else if (interpreter.position() < contentEnd) {
+                batch.data = interpreter.data();
                 int first = batch.records.size;
                 readEvents(batch.records);
                 batch.records.changeTimes(first, timeBase);
@@ -93,47 +100,49 @@ final class StreamDecoder {
         return batch;
     }
 
-    private void readEvents(DecodedEvents records) throws CtfException {
+    private void readEvents(DecodedEvents events) throws CtfException {
         long until = Math.min(contentEnd, lossPosition);
         try {
-            while (machine.position() < until && !records.isFull() && gaps.isEmpty()) {
-                long start = machine.position();
-                reached = sprint == null ? reached : sprint.run(records, until, reached, latest);
-                if (machine.position() == start) {
-                    readEvent(records);
+            while (interpreter.position() < until && !events.isFull() && gaps.isEmpty()) {
+                long start = interpreter.position();
+                reachedTime = packedLoop == null
+                        ? reachedTime
+                        : packedLoop.run(events, until, reachedTime, latestAllowedTime);
+                if (interpreter.position() == start) {
+                    readEvent(events);
                 }
             }
         } catch (DecodeException e) {
             contentEnd = 0;
             lossPosition = lossPosition == Long.MAX_VALUE ? lossPosition : 0;
             if (!requireNonNull(packet).cutOff()) {
-                gap(Gap.Kind.DAMAGED, packet.end(), 1, requireNonNull(file).describe(e.getMessage()));
+                queueGap(Gap.Kind.DAMAGED, packet.end(), 1, requireNonNull(file).describe(e.getMessage()));
             }
         } catch (MetadataException e) {
             throw MetadataFile.unreadable(trace.metadataFile(), e);
         }
     }
 
-    private void readEvent(DecodedEvents records) {
-        long start = machine.position();
+    private void readEvent(DecodedEvents events) {
+        long start = interpreter.position();
 
-        EventProgram decoder = decoders.get(machine.header(decoders.layout()));
-        machine.run(decoder.program());
-        long now = clock.unixNanos(machine.clock());
-        if (machine.position() == start) {
+        EventProgram program = decoders.get(interpreter.header(decoders.layout()));
+        interpreter.run(program.program());
+        long now = clock.unixNanos(interpreter.clock());
+        if (interpreter.position() == start) {
             throw new DecodeException("an event has no size");
         }
-        if (now > latest) {
+        if (now > latestAllowedTime) {
             throw new DecodeException("an event is later than the end of its packet");
         }
-        if (now < reached) {
-            gap(Gap.Kind.CLOCK_STEPPED_BACK, reached, 1, "");
+        if (now < reachedTime) {
+            queueGap(Gap.Kind.CLOCK_STEPPED_BACK, reachedTime, 1, "");
         }
-        reached = Math.max(reached, now);
-        if (decoder.entry() >= 0) {
-            int first = records.reserve(decoder.slots());
-            machine.copy(decoders.layout().firstSlot(), decoder.slots(), records.words, first);
-            records.add(reached, decoder.entry(), decoder.slots());
+        reachedTime = Math.max(reachedTime, now);
+        if (program.entry() >= 0) {
+            int first = events.reserve(program.slots());
+            interpreter.copy(decoders.layout().firstSlot(), program.slots(), events.words, first);
+            events.add(reachedTime, program.entry(), program.slots());
         }
     }
 
@@ -143,13 +152,13 @@ final class StreamDecoder {
             if (files.hasNext()) {
                 file = trace.packets(files.next());
             } else {
-                end();
+                endStream();
             }
             return;
         }
         long remaining = file.remainingBytes();
         try {
-            Packet next = file.next(machine);
+            Packet next = file.next(interpreter);
             if (next.streamClass().id() != stream.type().id()) {
                 throw new DecodeException("it belongs to another stream");
             }
@@ -157,7 +166,7 @@ final class StreamDecoder {
                 next = next.countedAs(packet);
             }
             if (packet == null || !isRepeat(packet, next)) {
-                enter(packet, next);
+                enterPacket(packet, next);
             }
         } catch (DecodeException e) {
             damage = file.describe(e.getMessage());
@@ -165,7 +174,10 @@ final class StreamDecoder {
         batch.bytes += remaining - file.remainingBytes();
     }
 
-    /** LTTng 2.16 ends the snapshot of a quiet stream with an empty packet, whose counts are those of an old one. */
+    /**
+     * Whether a packet is the empty one with which LTTng 2.16 ends the snapshot of a quiet stream. Its sequence number
+     * and count of discarded events are stale: they are those of an old packet.
+     */
     private static boolean isFiller(Packet previous, Packet next) {
         return next.timed()
                 && next.begin() == next.end()
@@ -173,7 +185,7 @@ final class StreamDecoder {
                 && next.sequenceNumber() <= previous.sequenceNumber();
     }
 
-    /** Snapshots of one session overlap. */
+    /** Whether a packet has been read already, which happens because snapshots of one session overlap. */
     private static boolean isRepeat(Packet previous, Packet next) {
         return next.timed()
                 && next.begin() < previous.end()
@@ -181,30 +193,33 @@ final class StreamDecoder {
                 && next.sequenceNumber() <= previous.sequenceNumber();
     }
 
-    private void enter(@Nullable Packet previous, Packet next) {
+    /** Makes a packet the current one, and queues a gap for whatever is missing since the previous packet. */
+    private void enterPacket(@Nullable Packet previous, Packet next) {
         long skipped = previous == null ? 0 : next.sequenceNumber() - previous.sequenceNumber() - 1;
-        // The counter is a running total. In a stream whose start is gone, it is not known when its first value arose.
-        long before = previous != null ? previous.discarded() : next.sequenceNumber() > 0 ? next.discarded() : 0;
-        long discarded = next.discarded() - before;
+        // The count of discarded events is a running total. If the stream's first packets are gone, the first count may
+        // include losses from before this packet, so it only serves as the baseline.
+        long discardedBefore =
+                previous != null ? previous.discarded() : next.sequenceNumber() > 0 ? next.discarded() : 0;
+        long discarded = next.discarded() - discardedBefore;
         boolean incomplete = skipped > 0 || discarded > 0 || !damage.isEmpty();
         if (incomplete && previous != null && previous.timed() && !previous.cutOff()) {
-            reached = Math.max(reached, Math.min(previous.end(), next.begin()));
+            reachedTime = Math.max(reachedTime, Math.min(previous.end(), next.begin()));
         }
         if (previous == null) {
-            gap(Gap.Kind.OUTSIDE, next.begin(), 0, "");
+            queueGap(Gap.Kind.OUTSIDE, next.begin(), 0, "");
         } else if (!damage.isEmpty()) {
-            gap(Gap.Kind.DAMAGED, next.begin(), 1, damage);
+            queueGap(Gap.Kind.DAMAGED, next.begin(), 1, damage);
         } else if (skipped > 0) {
-            gap(Gap.Kind.MISSING_PACKETS, next.begin(), skipped, "");
+            queueGap(Gap.Kind.MISSING_PACKETS, next.begin(), skipped, "");
         } else if (discarded > 0 && next.begin() > previous.end()) {
-            gap(Gap.Kind.DISCARDED_EVENTS, next.begin(), 0, "");
+            queueGap(Gap.Kind.DISCARDED_EVENTS, next.begin(), 0, "");
         }
         damage = next.cutOff() ? requireNonNull(file).describe("the file ends inside it") : "";
         packet = next;
         contentEnd = next.contentBits();
-        latest = next.timed() ? next.end() + END_TOLERANCE_NANOS : Long.MAX_VALUE;
+        latestAllowedTime = next.timed() ? next.end() + END_TOLERANCE_NANOS : Long.MAX_VALUE;
         if (next.timed() && (incomplete || previous == null)) {
-            reached = Math.max(reached, next.begin());
+            reachedTime = Math.max(reachedTime, next.begin());
         }
         if (discarded > 0) {
             boolean lttng = trace.metadata().env("tracer_name").startsWith("lttng");
@@ -213,20 +228,21 @@ final class StreamDecoder {
         }
     }
 
-    private void end() {
+    private void endStream() {
         ended = true;
         if (!damage.isEmpty()) {
-            gap(Gap.Kind.DAMAGED, Long.MAX_VALUE, 1, damage);
+            queueGap(Gap.Kind.DAMAGED, Long.MAX_VALUE, 1, damage);
         }
-        reached = packet == null ? reached : Math.max(reached, packet.end());
-        gap(Gap.Kind.OUTSIDE, Long.MAX_VALUE, 0, "");
+        reachedTime = packet == null ? reachedTime : Math.max(reachedTime, packet.end());
+        queueGap(Gap.Kind.OUTSIDE, Long.MAX_VALUE, 0, "");
     }
 
-    private void gap(Gap.Kind kind, long to, long count, String note) {
-        gaps.add(new Gap(kind, stream.cpu(), shifted(reached), shifted(Math.max(reached, to)), count, note));
+    private void queueGap(Gap.Kind kind, long to, long count, String note) {
+        gaps.add(new Gap(
+                kind, stream.cpu(), inTimeBase(reachedTime), inTimeBase(Math.max(reachedTime, to)), count, note));
     }
 
-    private long shifted(long nanos) {
+    private long inTimeBase(long nanos) {
         return nanos == Long.MIN_VALUE || nanos == Long.MAX_VALUE ? nanos : timeBase.applyAsLong(nanos);
     }
 }

@@ -12,13 +12,16 @@ import java.util.function.LongConsumer;
 import org.spanwake.ctf.decode.DecodedEvents;
 import org.spanwake.ctf.decode.Slots;
 
-/** Stands on one stream's next event or gap, while the batch after that one is decoded on another thread. */
+/**
+ * A cursor over one stream's events and gaps, for {@link EventReader} to merge. While one batch is delivered, the next
+ * is decoded on another thread.
+ */
 final class StreamFeed {
     private final StreamDecoder decoder;
     private final LongConsumer progress;
     private final Event event;
     private Batch batch = new Batch();
-    private FutureTask<Batch> ahead;
+    private FutureTask<Batch> pendingBatch;
     private int index;
 
     private long time;
@@ -27,7 +30,7 @@ final class StreamFeed {
         this.decoder = decoder;
         this.event = event;
         this.progress = progress;
-        ahead = decodeInto(new Batch());
+        pendingBatch = decodeInto(new Batch());
     }
 
     private FutureTask<Batch> decodeInto(Batch empty) {
@@ -38,11 +41,15 @@ final class StreamFeed {
         return task;
     }
 
+    /** The time of the next event or gap to deliver. */
     long time() {
         return time;
     }
 
-    /** Hands on what the feed stands on, and what follows before a time. Returns false at the end of the stream. */
+    /**
+     * Delivers the next event or gap, and those after it in the batch that are earlier than {@code until}. Returns
+     * false at the end of the stream.
+     */
     boolean deliver(long until, Consumer<Gap> gapHandler) throws IOException {
         long[] words = batch.records.words;
         int size = batch.records.size;
@@ -66,17 +73,17 @@ final class StreamFeed {
         return true;
     }
 
-    /** Returns false at the end of the stream. */
+    /** Moves to the next batch that is not empty. Returns false at the end of the stream. */
     boolean nextBatch() throws IOException {
-        Batch used = batch;
+        Batch recycled = batch;
         do {
             batch = await();
             progress.accept(batch.bytes);
             if (batch.isEmpty() && batch.bytes == 0) {
                 return false;
             }
-            ahead = decodeInto(used);
-            used = batch;
+            pendingBatch = decodeInto(recycled);
+            recycled = batch;
         } while (batch.isEmpty());
         index = 0;
         time = batch.records.words[0];
@@ -85,10 +92,10 @@ final class StreamFeed {
     }
 
     private Batch await() throws IOException {
-        // This does nothing if another thread has begun.
-        ahead.run();
+        // Decodes the batch on this thread, unless another thread has already begun to.
+        pendingBatch.run();
         try {
-            return ahead.get();
+            return pendingBatch.get();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("the reading was interrupted");

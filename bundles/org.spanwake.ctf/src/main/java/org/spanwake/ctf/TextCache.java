@@ -6,7 +6,7 @@ import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.decode.Bits;
 
-/** Decodes text, and remembers short ones: thread and operation names repeat in nearly every event. */
+/** Decodes strings, and caches short ones, because thread and operation names repeat in nearly every event. */
 final class TextCache {
     private static final int SIZE = 4096;
     private static final int WORDS = 4;
@@ -39,7 +39,10 @@ final class TextCache {
         return text;
     }
 
-    /** Reads the text, padded with at least one null. Returns the number of words, or 0 if it is too long. */
+    /**
+     * Copies the text into {@code words} as the cache key, padded with at least one null. Returns the number of words,
+     * or 0 if the text is too long to cache.
+     */
     private int readWords(ByteBuffer data, int start, int capacity) {
         for (int i = 0; i < WORDS; i++) {
             long word = data.getLong(start + i * Long.BYTES);

@@ -1,6 +1,6 @@
 package org.spanwake.ctf.decode;
 
-/** Bytes that do not fit the metadata. */
+/** Thrown when the bytes of a stream do not match its metadata. */
 public final class DecodeException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 

@@ -4,8 +4,8 @@ import java.util.Arrays;
 import java.util.function.LongUnaryOperator;
 
 /**
- * Decoded events, one after the other. Each is its time, then its entry and its number of slots, then its {@link
- * Slots}.
+ * A buffer of decoded events, packed into one array of longs so that no event needs an object. Each event is a word for
+ * its time, a word for its selection entry number and its count of slots, and then its {@link Slots}.
  */
 public final class DecodedEvents {
     public static final int HEAD_WORDS = 2;
@@ -13,14 +13,14 @@ public final class DecodedEvents {
 
     public long[] words = {};
 
-    /** In words. */
+    /** How many of the words are in use. */
     public int size;
 
     public boolean isFull() {
         return size >= FULL_WORDS;
     }
 
-    /** Makes room for a record, and a spare word. Returns the place of its first slot. */
+    /** Makes room for one more event, plus a spare word. Returns the index of its first slot. */
     public int reserve(int slots) {
         int first = size + HEAD_WORDS + Slots.presenceWords(slots);
         if (first + slots >= words.length) {
@@ -29,13 +29,13 @@ public final class DecodedEvents {
         return first;
     }
 
-    /** Keeps the record whose slots have been filled. */
+    /** Appends the event whose slots were filled in after {@link #reserve}. */
     public void add(long time, int entry, int slots) {
         words[size] = time;
         words[size + 1] = (long) entry << Integer.SIZE | slots;
         size += HEAD_WORDS + Slots.presenceWords(slots) + slots;
     }
-    /** Of the records from a place on. */
+    /** Converts the time of each event from word index {@code from} onwards. */
     public void changeTimes(int from, LongUnaryOperator change) {
         long[] all = words;
         for (int at = from; at < size; ) {

@@ -7,8 +7,8 @@ import org.spanwake.ctf.model.FieldClass;
 import org.spanwake.ctf.model.Role;
 
 /**
- * Runs programs over one packet at a time, and allocates nothing while it does. A register holds an integer, or the
- * position and extent of a string or an array.
+ * Decodes fields by running a {@link Program} over a packet's bytes, with no allocation. The results go to registers:
+ * each holds an integer, or the position and extent (length) of a string or an array.
  */
 public final class FieldInterpreter {
     /** The extent of a field that the event does not have. */
@@ -25,7 +25,7 @@ public final class FieldInterpreter {
     long limit;
     long clock;
 
-    /** Starts on a packet, whose first byte is the first of {@code bytes}. */
+    /** Starts decoding a new packet, which begins at index 0 of {@code bytes}. */
     public void load(ByteBuffer bytes) {
         data = bytes.order(ByteOrder.LITTLE_ENDIAN);
         position = 0;
@@ -58,7 +58,7 @@ public final class FieldInterpreter {
         return values[role.ordinal()];
     }
 
-    /** Copies some registers into {@link Slots}. */
+    /** Copies {@code count} registers into {@code words} from index {@code first}, laid out as {@link Slots}. */
     public void copy(int register, int count, long[] words, int first) {
         Arrays.fill(words, first - Slots.presenceWords(count), first, 0);
         for (int slot = 0; slot < count; slot++) {
@@ -104,42 +104,42 @@ public final class FieldInterpreter {
             if (op == Op.END) {
                 return at;
             }
-            int first = code[pc++];
+            int operand = code[pc++];
             switch (op) {
-                case Op.ALIGN -> at = (at + first) & ~(long) first;
+                case Op.ALIGN -> at = (at + operand) & ~(long) operand;
 
-                case Op.U8 -> at += set(first, data.get(index(at)) & 0xFFL, 8);
-                case Op.U16 -> at += set(first, data.getShort(index(at)) & 0xFFFFL, 16);
-                case Op.U32 -> at += set(first, data.getInt(index(at)) & 0xFFFF_FFFFL, 32);
-                case Op.S32 -> at += set(first, data.getInt(index(at)), 32);
-                case Op.I64 -> at += set(first, data.getLong(index(at)), 64);
+                case Op.U8 -> at += set(operand, data.get(index(at)) & 0xFFL, 8);
+                case Op.U16 -> at += set(operand, data.getShort(index(at)) & 0xFFFFL, 16);
+                case Op.U32 -> at += set(operand, data.getInt(index(at)) & 0xFFFF_FFFFL, 32);
+                case Op.S32 -> at += set(operand, data.getInt(index(at)), 32);
+                case Op.I64 -> at += set(operand, data.getLong(index(at)), 64);
                 case Op.BITS -> {
-                    at += set(first, Bits.read(data, at, code[pc], code[pc + 1] != 0, code[pc + 2] != 0), code[pc]);
+                    at += set(operand, Bits.read(data, at, code[pc], code[pc + 1] != 0, code[pc + 2] != 0), code[pc]);
                     pc += 3;
                 }
-                case Op.VARINT -> at = varInt(first, at, code[pc++] != 0);
-                case Op.STRING -> at = string(first, at, code[pc++]);
+                case Op.VARINT -> at = varInt(operand, at, code[pc++] != 0);
+                case Op.STRING -> at = string(operand, at, code[pc++]);
                 case Op.BLOCK -> {
-                    values[first] = at;
-                    extents[first] = length(code[pc], code[pc + 1], at);
-                    at += (long) extents[first] * code[pc + 2];
+                    values[operand] = at;
+                    extents[operand] = length(code[pc], code[pc + 1], at);
+                    at += (long) extents[operand] * code[pc + 2];
                     pc += 3;
                 }
                 case Op.COUNT -> {
-                    values[first] = length(code[pc], code[pc + 1], at);
+                    values[operand] = length(code[pc], code[pc + 1], at);
                     pc += 2;
                 }
                 case Op.REPEAT -> {
                     if (++repeats > FieldClass.MAX_DEPTH * (at - start + Long.SIZE)) {
                         throw new DecodeException("an array repeats elements that have no size");
                     }
-                    pc = values[first]-- > 0 ? pc + 1 : code[pc];
+                    pc = values[operand]-- > 0 ? pc + 1 : code[pc];
                 }
-                case Op.SELECT -> pc = select(values[first], program.tables[code[pc]], code[pc + 1]);
-                case Op.JUMP -> pc = first;
-                case Op.CLOCK -> clock = extend(values[first], code[pc++]);
-                case Op.ABSENT -> Arrays.fill(extents, first, first + code[pc++], ABSENT);
-                case Op.COPY -> set(code[pc++], values[first], 0);
+                case Op.SELECT -> pc = select(values[operand], program.tables[code[pc]], code[pc + 1]);
+                case Op.JUMP -> pc = operand;
+                case Op.CLOCK -> clock = extendClock(values[operand], code[pc++]);
+                case Op.ABSENT -> Arrays.fill(extents, operand, operand + code[pc++], ABSENT);
+                case Op.COPY -> set(code[pc++], values[operand], 0);
                 default -> throw new IllegalStateException("instruction " + op);
             }
         }
@@ -155,8 +155,11 @@ public final class FieldInterpreter {
         return bits;
     }
 
-    /** A short timestamp holds the clock's low bits. If they went down, they wrapped, and only once. */
-    private long extend(long low, int bits) {
+    /**
+     * Rebuilds the full clock value from a short timestamp, which holds only its low bits. If those went down, they are
+     * taken to have wrapped exactly once.
+     */
+    private long extendClock(long low, int bits) {
         if (bits == Long.SIZE) {
             return low;
         }

@@ -10,7 +10,10 @@ import org.spanwake.ctf.model.MetadataException;
 import org.spanwake.ctf.model.Role;
 import org.spanwake.ctf.model.Scope;
 
-/** One occurrence of a field class in a layout, with the registers that its value must reach. */
+/**
+ * A node in the tree of fields that {@link ProgramCompiler} compiles: one occurrence of a field class, with the
+ * registers that its value must be stored in.
+ */
 final class FieldNode {
     private static final int MAX_FIELDS = 100_000;
 
@@ -23,7 +26,7 @@ final class FieldNode {
 
     private final @Nullable FieldNode parent;
     private final FieldNode root;
-    private int fields;
+    private int fieldCount;
 
     private FieldNode(String name, FieldClass type, @Nullable FieldNode parent) {
         this.name = name;
@@ -32,7 +35,7 @@ final class FieldNode {
         this.root = parent == null ? this : parent.root;
     }
 
-    /** Expands a scope and adds it to {@code scopes}, in which its lengths and selectors are looked for. */
+    /** Builds the tree of a scope and adds it to {@code scopes}, where lengths and selectors are looked up. */
     static FieldNode expand(Scope scope, FieldClass.Struct type, Map<Scope, FieldNode> scopes) {
         FieldNode root = new FieldNode("", type, null);
         scopes.put(scope, root);
@@ -41,7 +44,7 @@ final class FieldNode {
     }
 
     private void expand(Map<Scope, FieldNode> scopes, int depth) {
-        if (depth > FieldClass.MAX_DEPTH || ++root.fields > MAX_FIELDS) {
+        if (depth > FieldClass.MAX_DEPTH || ++root.fieldCount > MAX_FIELDS) {
             throw new MetadataException(
                     "a type is over the limit of " + FieldClass.MAX_DEPTH + " levels or " + MAX_FIELDS + " fields");
         }
@@ -64,7 +67,10 @@ final class FieldNode {
         return child;
     }
 
-    /** Only fields expanded so far are seen, so a length or selector always precedes its user. */
+    /**
+     * Finds the fields that may hold a length or a selector. Only fields expanded so far are searched, so the result
+     * always precedes the array or variant that uses it.
+     */
     private List<FieldNode> resolve(FieldClass.Location location, Map<Scope, FieldNode> scopes) {
         List<FieldNode> starts = new ArrayList<>();
         if (location.origin() == null) {
@@ -129,6 +135,7 @@ final class FieldNode {
         return null;
     }
 
+    /** Whether the field is inside a variant, so that an event may lack it. */
     boolean isConditional() {
         return parent != null && (parent.type instanceof FieldClass.Variant || parent.isConditional());
     }

@@ -8,50 +8,55 @@ import org.spanwake.ctf.model.FieldClass;
 import org.spanwake.ctf.model.Role;
 
 /**
- * A quicker way through the usual event: little-endian fields on whole bytes with no padding, and no variant or
- * sequence. It gives up near the end of its window, and leaves the event to its {@link Program}.
+ * A faster alternative to a {@link Program} for the usual event: little-endian fields on whole bytes with no padding,
+ * and no variant or sequence. Near the end of the {@link PacketBuffer} it gives up, and leaves the event to the {@code
+ * Program}.
  */
 public final class PackedProgram {
-    // A step is the bits to skip, a slot, and one of these, or else how many bits of a word are not the integer's.
+    // A step is three ints: the bits to skip, the slot to fill, and the field's form. The form is STRING, or ARRAY plus
+    // a length, or for an integer 64 minus its width, plus SIGNED if it is signed.
     private static final int STRING = -1;
     private static final int SIGNED = 1 << 6;
-    /** Plus the number of elements. */
+    /** The form of an array is this plus its number of elements. */
     private static final int ARRAY = 1 << 7;
 
     private static final int MOST_BITS = 1 << 16;
 
     private final int[] steps;
-    private final int tail;
+    private final int trailingBits;
     private final int fixedBits;
     private final long presence;
 
-    private PackedProgram(Builder built) {
+    private PackedProgram(Builder builder) {
 
-        steps = built.steps.build().toArray();
-        tail = built.skipped;
-        fixedBits = built.fixedBits;
-        presence = built.presence;
+        steps = builder.steps.build().toArray();
+        trailingBits = builder.skipped;
+        fixedBits = builder.fixedBits;
+        presence = builder.presence;
     }
 
-    /** Null for any other event. Registers from {@code firstSlot} on are slots. */
+    /**
+     * Compiles an event's fields, or returns null if their layout does not allow a packed program. Registers from
+     * {@code firstSlot} on are slots.
+     */
     static @Nullable PackedProgram of(List<FieldNode> roots, int firstSlot, int slots) {
         Builder builder = new Builder(firstSlot, slots);
         return slots <= Long.SIZE && roots.stream().allMatch(builder::add) ? new PackedProgram(builder) : null;
     }
 
     /**
-     * Fills the {@link Slots} from {@code first} on. The word after them may be overwritten, and the one before them is
-     * even if there are none.
+     * Decodes one event into the {@link Slots} from index {@code first} on. The word after the slots may be
+     * overwritten. The word before them is always overwritten, even if there are no slots.
      *
-     * @return the position in the window after the event, or -1 if it gave up
+     * @return the bit position in the buffer after the event, or -1 if it gave up
      */
-    int run(PacketBuffer window, int start, long[] out, int first) {
-        int last = window.bits - fixedBits;
+    int run(PacketBuffer buffer, int start, long[] out, int first) {
+        int last = buffer.bits - fixedBits;
         if (start > last) {
             return -1;
         }
         out[first - 1] = presence;
-        long[] in = window.words;
+        long[] in = buffer.words;
         int[] code = steps;
         int at = start;
         for (int step = 0; step < code.length; step += 3) {
@@ -59,23 +64,23 @@ public final class PackedProgram {
             int slot = first + code[step + 1];
             int form = code[step + 2];
             if (form >= ARRAY) {
-                out[slot] = Slots.range(window.origin + at, form - ARRAY);
+                out[slot] = Slots.range(buffer.origin + at, form - ARRAY);
             } else if (form != STRING) {
                 long top = PacketBuffer.read(in, at) << form;
                 out[slot] = form >= SIGNED ? top >> form : top >>> form;
             } else {
-                int end = nullFrom(in, at, last);
+                int end = findNull(in, at, last);
                 if (end < 0) {
                     return -1;
                 }
-                out[slot] = Slots.range(window.origin + at, (end - at) / Byte.SIZE);
+                out[slot] = Slots.range(buffer.origin + at, (end - at) / Byte.SIZE);
                 at = end + Byte.SIZE;
             }
         }
-        return at + tail;
+        return at + trailingBits;
     }
 
-    private static int nullFrom(long[] in, int from, int before) {
+    private static int findNull(long[] in, int from, int before) {
         for (int at = from; at < before - Long.SIZE; at += Long.SIZE) {
             int length = Bits.bytesBeforeNull(PacketBuffer.read(in, at));
             if (length < Long.BYTES) {

@@ -3,7 +3,10 @@ package org.spanwake.ctf.decode;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** A copy of part of a packet, as words. Reading those takes a JVM far fewer steps than reading a mapped file. */
+/**
+ * A copy of part of a packet as an array of longs, for {@link PackedEventLoop}. The JVM reads an array with far fewer
+ * instructions than a mapped file.
+ */
 final class PacketBuffer {
     private static final int WORDS = 1 << 11;
 
@@ -16,7 +19,10 @@ final class PacketBuffer {
     /** How many of its bits are the packet's content. */
     int bits;
 
-    /** Moves on unless some way from a position is already within. */
+    /**
+     * Refills the buffer from a bit position, unless that position is still in the buffer's first half or the buffer
+     * already reaches the end of the packet.
+     */
     void cover(ByteBuffer data, long position, long limit) {
         if (position < origin + bits / 2 || (bits > 0 && origin + bits + Long.SIZE > limit)) {
             return;
@@ -35,7 +41,7 @@ final class PacketBuffer {
         bits = 0;
     }
 
-    /** The 64 bits from a position. */
+    /** Reads the 64 bits that start at bit position {@code at}. */
     static long read(long[] words, int at) {
         return words[at >>> 6] >>> at | words[(at >>> 6) + 1] << 1 << ~at;
     }

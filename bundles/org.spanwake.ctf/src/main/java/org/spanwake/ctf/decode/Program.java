@@ -1,6 +1,6 @@
 package org.spanwake.ctf.decode;
 
-/** The compiled layout of a header, a context or an event. */
+/** The instructions (see {@link Op}) with which {@link FieldInterpreter} decodes a header, a context or an event. */
 public final class Program {
     final int[] code;
     final long[][] tables;

@@ -10,8 +10,8 @@ import org.spanwake.ctf.model.MetadataException;
 import org.spanwake.ctf.model.Role;
 
 /**
- * Writes the program for some fields. It follows what is known of the position's alignment, so that a run of fields
- * that nobody asked for becomes a single skip.
+ * Compiles a tree of fields into a {@link Program}. It tracks what is known of the position's alignment, so that a run
+ * of unselected fields becomes a single skip.
  */
 final class ProgramCompiler {
     private final List<Integer> code = new ArrayList<>();
@@ -24,7 +24,7 @@ final class ProgramCompiler {
     private long offset;
     private long pendingSkip;
 
-    /** Registers from {@code firstFreeRegister} on are the program's own. */
+    /** Creates a compiler that may allocate registers from {@code firstFreeRegister} on. */
     ProgramCompiler(int firstFreeRegister) {
         registers = firstFreeRegister;
     }
@@ -41,14 +41,14 @@ final class ProgramCompiler {
                 code.stream().mapToInt(Integer::intValue).toArray(), tables.toArray(long[][]::new), registers);
     }
 
-    private void reserveSourceRegister(FieldNode user) {
-        List<FieldNode> sources = user.sources;
+    private void reserveSourceRegister(FieldNode dependent) {
+        List<FieldNode> sources = dependent.sources;
         if (sources.size() == 1 && !sources.get(0).registers.isEmpty()) {
-            sourceRegisters.put(user, sources.get(0).registers.get(0));
+            sourceRegisters.put(dependent, sources.get(0).registers.get(0));
         } else if (!sources.isEmpty()) {
             int register = registers++;
             sources.forEach(source -> source.registers.add(register));
-            sourceRegisters.put(user, register);
+            sourceRegisters.put(dependent, register);
         }
     }
 
@@ -59,10 +59,10 @@ final class ProgramCompiler {
         } else if (node.type instanceof FieldClass.VarInt integer) {
             op(Op.VARINT, target(node), integer.signed() ? 1 : 0);
             distribute(node, Long.SIZE);
-            forget(8);
+            resetAlignment(8);
         } else if (node.type instanceof FieldClass.Text text) {
             op(Op.STRING, target(node), "\0".getBytes(text.charset()).length);
-            forget(8);
+            resetAlignment(8);
         } else if (node.type instanceof FieldClass.Array array) {
             array(node, array);
         } else if (node.type instanceof FieldClass.Variant variant) {
@@ -95,6 +95,7 @@ final class ProgramCompiler {
         distribute(node, type.bits());
     }
 
+    /** Copies an integer that was just read to its other registers, and to the clock if it is a timestamp. */
     private void distribute(FieldNode node, int bits) {
         for (int i = 1; i < node.registers.size(); i++) {
             op(Op.COPY, target(node), node.registers.get(i));
@@ -111,14 +112,14 @@ final class ProgramCompiler {
             op(Op.COUNT, counter, lengthRegister, type.length());
             int top = code.size();
             op(Op.REPEAT, counter, 0);
-            forget(1);
+            resetAlignment(1);
             field(node.children.get(0));
             op(Op.JUMP, top);
             code.set(top + 3, code.size());
-            forget(1);
+            resetAlignment(1);
         } else if (lengthRegister >= 0) {
             op(Op.BLOCK, target(node), lengthRegister, 0, element.bits());
-            forget(element.alignment());
+            resetAlignment(element.alignment());
         } else if (node.registers.isEmpty()) {
             skip((long) type.length() * element.bits());
         } else {
@@ -151,9 +152,10 @@ final class ProgramCompiler {
         }
         exits.forEach(exit -> code.set(exit, code.size()));
         tables.set(table, rows.build().toArray());
-        forget(1);
+        resetAlignment(1);
     }
 
+    /** The selector values for which a variant takes this option. */
     static List<FieldClass.Range> ranges(FieldClass.Option option, FieldNode selector) {
         if (!option.ranges().isEmpty() || !(selector.type instanceof FieldClass.Int integer)) {
             return option.ranges();
@@ -173,11 +175,12 @@ final class ProgramCompiler {
             skip(-offset & (alignment - 1));
         } else {
             op(Op.ALIGN, alignment - 1);
-            forget(alignment);
+            resetAlignment(alignment);
         }
     }
 
-    private void forget(int alignment) {
+    /** Records that the position is now known only to be a multiple of {@code alignment}. */
+    private void resetAlignment(int alignment) {
         knownAlignment = alignment;
         offset = 0;
     }

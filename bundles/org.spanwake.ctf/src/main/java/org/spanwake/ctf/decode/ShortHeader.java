@@ -6,13 +6,13 @@ import org.spanwake.ctf.model.FieldClass;
 import org.spanwake.ctf.model.Role;
 
 /**
- * The usual form of LTTng's event headers, which one read decodes: an id up to {@code highestId}, then the low bits of
- * the clock. A higher id announces a longer form.
+ * The layout of LTTng's usual event header, which can be decoded with one read: an id up to {@code highestId}, then the
+ * low bits of the clock. A higher id means that a longer header follows.
  *
  * @param clockOffset in bits from the header's start
  */
 record ShortHeader(int alignment, int idBits, long highestId, int clockOffset, int clockBits) {
-    /** Null for a header of any other shape. */
+    /** Recognises the layout in a stream's event header. Returns null for a header of any other shape. */
     static @Nullable ShortHeader of(FieldNode header) {
         List<FieldNode> members = header.children;
         if (members.size() != 2

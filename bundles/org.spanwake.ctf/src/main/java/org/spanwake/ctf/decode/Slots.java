@@ -1,16 +1,17 @@
 package org.spanwake.ctf.decode;
 
 /**
- * How the selected fields of an event lie in an array: a word for each, and before the first a bit for each, which is
- * set if the event has that field. The word of a string or an array holds its position and its extent.
+ * Defines how the selected fields of an event are stored in an array of longs. Each field has one word, its slot. The
+ * words before the first slot hold a presence bit for each, which is set if the event has that field. The slot of a
+ * string or an array holds its position and its extent (length).
  */
 public final class Slots {
-    /** A packet has fewer bits than this many can count. */
+    /** The width of a position in a slot, which is enough to address every bit of a packet. */
     private static final int POSITION_BITS = 36;
 
     private Slots() {}
 
-    /** How many words come before the first of so many slots. */
+    /** How many words of presence bits precede this many slots. */
     public static int presenceWords(int slots) {
         return slots + Long.SIZE - 1 >>> 6;
     }
@@ -23,12 +24,12 @@ public final class Slots {
         return position | (long) extent << POSITION_BITS;
     }
 
-    /** In bits from the packet's start. */
+    /** Where a string or an array starts, in bits from the packet's start. */
     public static long position(long word) {
         return word & (1L << POSITION_BITS) - 1;
     }
 
-    /** The bytes of a string, or the elements of an array. */
+    /** The length of a string in bytes, or of an array in elements. */
     public static int extent(long word) {
         return (int) (word >>> POSITION_BITS);
     }

@@ -15,9 +15,9 @@ import org.spanwake.ctf.model.Scope;
 import org.spanwake.ctf.model.StreamClass;
 
 /**
- * The programs for one stream class. A field with a {@link Role} goes to the register of that ordinal, and every other
- * integer of the headers to one of its own, because any event may refer to it. The fields that a reader selects follow
- * from {@link #firstSlot()}.
+ * Compiles the programs for one stream class, and assigns their registers. A field with a {@link Role} goes to the
+ * register numbered by the role's ordinal. Every other integer of the headers gets a register of its own, because any
+ * event may refer to it. The fields that a reader selects follow, from {@link #firstSlot()}.
  */
 public final class StreamLayout {
     final @Nullable ShortHeader shortHeader;
@@ -76,13 +76,13 @@ public final class StreamLayout {
         return registers;
     }
 
-    /** The program that puts the fields at {@code paths} in consecutive slots and skips the rest of an event. */
+    /** Compiles a program that puts the fields at {@code paths} in consecutive slots and skips the rest of an event. */
     public synchronized EventProgram event(EventClass type, List<String> paths, int entry) {
-        Map<Scope, FieldNode> all = new EnumMap<>(scopes);
-        FieldNode common = FieldNode.expand(Scope.COMMON_CONTEXT, type.commonContext(), all);
-        FieldNode specific = FieldNode.expand(Scope.SPECIFIC_CONTEXT, type.specificContext(), all);
-        FieldNode payload = FieldNode.expand(Scope.PAYLOAD, type.payload(), all);
-        ProgramCompiler emitter = new ProgramCompiler(registers + paths.size());
+        Map<Scope, FieldNode> eventScopes = new EnumMap<>(scopes);
+        FieldNode common = FieldNode.expand(Scope.COMMON_CONTEXT, type.commonContext(), eventScopes);
+        FieldNode specific = FieldNode.expand(Scope.SPECIFIC_CONTEXT, type.specificContext(), eventScopes);
+        FieldNode payload = FieldNode.expand(Scope.PAYLOAD, type.payload(), eventScopes);
+        ProgramCompiler compiler = new ProgramCompiler(registers + paths.size());
         boolean anyAbsent = false;
         for (int slot = 0; slot < paths.size(); slot++) {
             String path = paths.get(slot);
@@ -99,10 +99,10 @@ public final class StreamLayout {
             }
         }
         if (anyAbsent) {
-            emitter.absent(registers, paths.size());
+            compiler.absent(registers, paths.size());
         }
         List<FieldNode> roots = List.of(common, specific, payload);
         PackedProgram packed = PackedProgram.of(roots, registers, paths.size());
-        return new EventProgram(emitter.emit(roots), packed, entry, paths.size());
+        return new EventProgram(compiler.emit(roots), packed, entry, paths.size());
     }
 }

@@ -1,6 +1,6 @@
 /**
- * Compiles field classes into small programs, once for each event class, and runs them over packet bytes. Depends on
- * the model alone.
+ * Compiles field classes into small programs, once for each event class, and runs them over packet bytes. Depends only
+ * on the {@code model} package.
  */
 @NullMarked
 package org.spanwake.ctf.decode;

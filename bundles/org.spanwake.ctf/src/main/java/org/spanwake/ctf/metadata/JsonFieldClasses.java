@@ -12,7 +12,7 @@ import org.spanwake.ctf.model.MetadataException;
 import org.spanwake.ctf.model.Role;
 import org.spanwake.ctf.model.Scope;
 
-/** Turns CTF 2's field classes into the model's, and keeps their aliases. */
+/** Parses CTF 2's JSON field classes into {@link FieldClass} objects, and remembers their aliases. */
 final class JsonFieldClasses {
     private static final Map<String, Role> ROLES = Map.of(
             "packet-magic-number", Role.MAGIC,
@@ -33,7 +33,7 @@ final class JsonFieldClasses {
             "event-record-specific-context", Scope.SPECIFIC_CONTEXT,
             "event-record-payload", Scope.PAYLOAD);
     private static final Set<String> ENCODINGS = Set.of("utf-8", "utf-16be", "utf-16le", "utf-32be", "utf-32le");
-    /** Selects the field of an optional whose selector is a boolean: every value but zero. */
+    /** The selector values for which an optional field with a boolean selector is present: all but zero. */
     private static final List<FieldClass.Range> TRUE = List.of(new FieldClass.Range(1, -1));
 
     private final Map<String, FieldClass> aliases = new HashMap<>();
@@ -42,7 +42,7 @@ final class JsonFieldClasses {
         aliases.put(name, parse(json));
     }
 
-    /** The structure that a fragment has for one of its scopes. */
+    /** Parses the structure that a fragment declares for one scope; an empty one if it declares none. */
     FieldClass.Struct scope(JsonObject fragment, String key) {
         return fragment.has(key)
                 ? JsonObject.as(FieldClass.Struct.class, parse(fragment.get(key)), "a structure for '" + key + "'")
@@ -51,7 +51,7 @@ final class JsonFieldClasses {
 
     private FieldClass parse(Object json) {
         if (json instanceof String name) {
-            return known(aliases, name, "alias");
+            return lookUp(aliases, name, "alias");
         }
         JsonObject field = JsonObject.of(json);
         String type = field.get("type").toString();
@@ -88,7 +88,7 @@ final class JsonFieldClasses {
 
     private static Role role(JsonObject field) {
         List<?> roles = field.list("roles");
-        return roles.isEmpty() ? Role.NONE : known(ROLES, roles.get(0).toString(), "role");
+        return roles.isEmpty() ? Role.NONE : lookUp(ROLES, roles.get(0).toString(), "role");
     }
 
     private static Charset charset(JsonObject field) {
@@ -145,7 +145,7 @@ final class JsonFieldClasses {
         return ranges;
     }
 
-    /** A null in the path steps out to the enclosing structure. */
+    /** Parses a field location. A null in its path steps out to the enclosing structure. */
     private static FieldClass.Location location(JsonObject location) {
         List<String> path = new ArrayList<>();
         int up = 0;
@@ -158,11 +158,11 @@ final class JsonFieldClasses {
                 path.remove(path.size() - 1);
             }
         }
-        Scope origin = location.has("origin") ? known(ORIGINS, location.text("origin", ""), "origin") : null;
+        Scope origin = location.has("origin") ? lookUp(ORIGINS, location.text("origin", ""), "origin") : null;
         return new FieldClass.Location(origin, up, path);
     }
 
-    private static <T> T known(Map<String, T> table, String name, String what) {
+    private static <T> T lookUp(Map<String, T> table, String name, String what) {
         T value = table.get(name);
         if (value == null) {
             throw new MetadataException("the " + what + " '" + name + "' is not known");

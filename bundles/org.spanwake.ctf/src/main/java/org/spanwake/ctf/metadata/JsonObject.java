@@ -15,7 +15,7 @@ import org.spanwake.ctf.model.MetadataException;
 
 /** A JSON object of CTF 2 metadata, with accessors that say what is wrong with a property. */
 record JsonObject(Map<?, ?> properties) {
-    /** A level of fields takes three of JSON. */
+    /** The limit on JSON nesting. One level of fields takes three levels of JSON. */
     private static final int MAX_DEPTH = 4 * FieldClass.MAX_DEPTH;
 
     private static final ObjectMapper MAPPER = new ObjectMapper(JsonFactory.builder()
@@ -45,7 +45,7 @@ record JsonObject(Map<?, ?> properties) {
         return type.cast(requireNonNull(value));
     }
 
-    /** A number beyond a long's range keeps its low 64 bits, as an unsigned one must. */
+    /** Converts a JSON integer. One beyond a long's range keeps its low 64 bits, as an unsigned number needs. */
     static long integer(@Nullable Object value, String expected) {
         return as(Number.class, value instanceof Double ? value.toString() : value, expected)
                 .longValue();
@@ -71,7 +71,7 @@ record JsonObject(Map<?, ?> properties) {
         return has(key) ? integer(get(key), "a number for '" + key + "'") : fallback;
     }
 
-    /** A length or an alignment. One that is out of range comes out negative, which the model refuses. */
+    /** Reads a length or an alignment. One that does not fit an int becomes -1, which {@link FieldClass} rejects. */
     int size(String key, int fallback) {
         long value = number(key, fallback);
         return value == (int) value ? (int) value : -1;

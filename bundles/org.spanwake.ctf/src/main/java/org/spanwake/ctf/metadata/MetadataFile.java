@@ -13,7 +13,7 @@ import org.spanwake.ctf.model.CtfException;
 import org.spanwake.ctf.model.Metadata;
 import org.spanwake.ctf.model.MetadataException;
 
-/** Reads a metadata file: plain or in packets, and in either language. */
+/** Reads a trace's metadata file, whether plain or split into packets, and whether CTF 1.8 (TSDL) or CTF 2 (JSON). */
 public final class MetadataFile {
     private static final int MAGIC = 0x75D11D57;
     private static final int HEADER_BYTES = 37;
@@ -22,22 +22,25 @@ public final class MetadataFile {
 
     private MetadataFile() {}
 
-    /** {@code cutOff} hears of a file that ends inside a declaration, as one that is still being written may. */
-    public static Metadata read(Path file, Consumer<String> cutOff) throws IOException {
+    /**
+     * Parses a metadata file. If it ends inside a declaration, as a file that is still being written may, that
+     * declaration is left out and {@code onTruncated} receives a warning.
+     */
+    public static Metadata read(Path file, Consumer<String> onTruncated) throws IOException {
         if (Files.size(file) > MAX_BYTES) {
             throw new CtfException(file, "the metadata is over the limit of 32 MiB; is this a CTF trace?");
         }
         try {
             String text = new String(unpack(Files.readAllBytes(file)), StandardCharsets.UTF_8);
             text = text.startsWith("\uFEFF") ? text.substring(1) : text;
-            return parseWhatIsWhole(
-                    text, () -> cutOff.accept(file + ": it ends inside a declaration, which is left out"));
+            return parseCompleteDeclarations(
+                    text, () -> onTruncated.accept(file + ": it ends inside a declaration, which is left out"));
         } catch (MetadataException e) {
             throw unreadable(file, e);
         }
     }
 
-    private static Metadata parseWhatIsWhole(String text, Runnable cutOff) {
+    private static Metadata parseCompleteDeclarations(String text, Runnable onTruncated) {
         boolean json = text.startsWith(JsonMetadataParser.SEPARATOR);
         Function<String, Metadata> parser = json ? JsonMetadataParser::parse : TsdlParser::parse;
         try {
@@ -51,7 +54,7 @@ public final class MetadataFile {
             if (whole.events().isEmpty()) {
                 throw e;
             }
-            cutOff.run();
+            onTruncated.run();
             return whole;
         }
     }
@@ -68,6 +71,7 @@ public final class MetadataFile {
                         + ". Copy the trace again, after its session has been stopped.");
     }
 
+    /** Strips the packet headers from metadata that is split into packets. Plain metadata is returned as it is. */
     private static byte[] unpack(byte[] bytes) {
         ByteBuffer in = ByteBuffer.wrap(bytes);
         if (bytes.length < Integer.BYTES

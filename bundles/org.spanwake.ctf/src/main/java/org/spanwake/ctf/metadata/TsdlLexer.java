@@ -65,7 +65,7 @@ final class TsdlLexer {
         return next();
     }
 
-    /** Names joined by dots. */
+    /** Reads one or more names joined by dots. */
     String dottedName() {
         String name = word();
         return accept(".") ? dottedRest(new StringBuilder(name)) : name;

@@ -65,7 +65,7 @@ final class TsdlParser {
         return parser.metadata();
     }
 
-    /** Types that precede the trace block already have its byte order, so that is looked for first. */
+    /** Finds the trace's byte order in a pass of its own, because types declared before the trace block need it. */
     private static boolean isBigEndian(TsdlLexer in) {
         int depth = 0;
         boolean inTrace = false;

@@ -33,7 +33,7 @@ final class TsdlTypeParser {
     private final Deque<Map<String, FieldClass>> scopes = new ArrayDeque<>();
     /** Integers declared with an encoding. An array of one is text. */
     private final Set<FieldClass> characters = Collections.newSetFromMap(new IdentityHashMap<>());
-    /** The field's name, when it had to be read to find where a type name of several words ends. */
+    /** A field's name that was read ahead, to find where a type name of several words ends; otherwise null. */
     private @Nullable String pendingName;
 
     TsdlTypeParser(TsdlLexer in, boolean nativeBigEndian) {
@@ -258,7 +258,7 @@ final class TsdlTypeParser {
                 Stream.of(name.split("\\.")).map(TsdlTypeParser::unescaped).toList());
     }
 
-    /** Tracers put an underscore before a name so that it cannot clash with a keyword. */
+    /** Removes the underscore that tracers put before a name so that it cannot clash with a keyword. */
     private static String unescaped(String name) {
         return name.startsWith("_") ? name.substring(1) : name;
     }

@@ -1,4 +1,4 @@
-/** Parsers that turn a metadata file into the model, one for each metadata language. Depends on the model alone. */
+/** Parses a metadata file, with one parser for each metadata language. Depends only on the {@code model} package. */
 @NullMarked
 package org.spanwake.ctf.metadata;
 

@@ -1,7 +1,7 @@
 package org.spanwake.ctf.model;
 
 /**
- * A trace's clock.
+ * A trace's clock, which converts timestamps from cycles to Unix nanoseconds.
  *
  * @param identity its uuid or uid, which LTTng takes from the boot id; empty if it has none
  * @param offsetNanos the Unix time at which it read zero
@@ -9,7 +9,7 @@ package org.spanwake.ctf.model;
 public record Clock(String identity, long frequency, long offsetNanos) {
     private static final long GIGA = 1_000_000_000L;
 
-    /** Stands in where the metadata declares no clock. */
+    /** The clock of a trace whose metadata declares none. */
     public static final Clock DEFAULT = new Clock("", GIGA, 0);
 
     public static Clock of(String identity, long frequency, long offsetSeconds, long offsetCycles) {

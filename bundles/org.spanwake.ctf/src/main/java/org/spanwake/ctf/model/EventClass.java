@@ -2,7 +2,10 @@ package org.spanwake.ctf.model;
 
 import org.jspecify.annotations.Nullable;
 
-/** A kind of event. Compared by identity: two traces may declare the same name with different fields. */
+/**
+ * The declaration of one kind of event: its name and fields. Compared by identity, because two traces may declare the
+ * same name with different fields.
+ */
 public final class EventClass {
     /** Marks a field's path as that of a context field, as in LTTng's filter expressions. */
     public static final String CONTEXT = "$ctx.";

@@ -4,14 +4,14 @@ import java.nio.charset.Charset;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** How a field is laid out. Sizes and alignments are in bits. */
+/** The type of a field, which says how it is laid out in a packet. Sizes and alignments are in bits. */
 public sealed interface FieldClass {
     /** How deep structures, arrays and variants may nest. Real tracers stay under ten. */
     int MAX_DEPTH = 64;
 
     int alignment();
 
-    /** An integer, enumeration, boolean or bit array. A floating-point number is one too: its bits are its value. */
+    /** A fixed-length integer, enumeration, boolean or bit array. A floating-point number is read as its raw bits. */
     record Int(int bits, int alignment, boolean signed, boolean bigEndian, Role role, List<Label> labels)
             implements FieldClass {
         public static final Int BYTE = new Int(8, 8, false, false, Role.NONE, List.of());
@@ -85,17 +85,17 @@ public sealed interface FieldClass {
 
     record Member(String name, FieldClass type) {}
 
-    /** With no ranges, the option is taken for the selector's labels of the same name. */
+    /** One layout of a variant. With no ranges, it is chosen when the selector's label has the option's name. */
     record Option(String name, List<Range> ranges, FieldClass type) {}
 
     record Label(String name, Range range) {}
 
-    /** Both bounds are included. They hold the bits of a signed or of an unsigned number. */
+    /** A range of integers, both bounds included. The bounds hold the bits of a signed or of an unsigned number. */
     record Range(long low, long high) {}
 
     /**
-     * Where a length or a selector is. Without an origin, the path is looked for in the enclosing structures, from the
-     * one {@code up} levels out.
+     * A reference to the field that holds an array's length or a variant's selector. Without an origin, the path is
+     * looked up in the enclosing structures, starting {@code up} levels out.
      */
     record Location(@Nullable Scope origin, int up, List<String> path) {}
 

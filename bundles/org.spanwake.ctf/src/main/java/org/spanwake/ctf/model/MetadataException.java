@@ -1,6 +1,9 @@
 package org.spanwake.ctf.model;
 
-/** A fault in metadata, raised where the file is not known. Whoever knows it makes a {@link CtfException} of this. */
+/**
+ * Thrown for invalid metadata by code that does not know the file's name. A caller that knows it turns this into a
+ * {@link CtfException}.
+ */
 public final class MetadataException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 

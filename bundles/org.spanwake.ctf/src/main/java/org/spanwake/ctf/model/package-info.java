@@ -1,4 +1,4 @@
-/** What a trace's metadata says, whichever language it was written in. Depends on nothing else of ours. */
+/** A trace's metadata as objects, the same for CTF 1.8 and CTF 2. Depends on no other package of Spanwake. */
 @NullMarked
 package org.spanwake.ctf.model;
 
