@@ -9,7 +9,7 @@ import org.spanwake.engine.internal.io.Progress;
 import org.spanwake.engine.internal.pipeline.Pipeline;
 import picocli.CommandLine;
 
-/** What the subcommands that read recordings share: the place of the output, and the index. */
+/** The base of subcommands that read recordings. It has the options for the output file and the cached index. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 abstract class CachedCommand implements Callable<Integer> {
     @CommandLine.ParentCommand

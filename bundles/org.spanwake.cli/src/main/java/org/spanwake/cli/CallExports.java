@@ -25,7 +25,7 @@ import org.spanwake.engine.internal.text.Words;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 
-/** The options of {@code export} that are about system calls, and what they add. */
+/** The options of {@code export} that are about system calls, and the code that exports those calls. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 final class CallExports {
     static final String BULK = "bulk";
@@ -64,7 +64,7 @@ final class CallExports {
     @Nullable
     Path mapping;
 
-    /** Refuses options that the format would ignore. */
+    /** Rejects options that the chosen format would ignore. */
     void check(String format) {
         String problem = "";
         if (syscalls && !List.of("otlp", "jaeger", "zipkin", BULK).contains(format)) {
@@ -79,33 +79,37 @@ final class CallExports {
         }
     }
 
-    /** The waits, and the calls if they were asked for. What limits the calls is added to the warnings. */
+    /**
+     * Lists the sources of spans to add to the export: the waits, and with {@code --syscalls} the system calls.
+     * Warnings from reading the system calls are added to {@code warnings}.
+     */
     List<ChildSpans> additions(
-            Pipeline input, Analysis analysis, IntPredicate wanted, List<String> warnings, Progress progress)
+            Pipeline pipeline, Analysis analysis, IntPredicate wanted, List<String> warnings, Progress progress)
             throws IOException {
         if (!syscalls) {
             return List.of(new WaitSpans(analysis));
         }
-        SyscallReader calls = input.syscalls(analysis);
+        SyscallReader reader = pipeline.syscalls(analysis);
 
-        SpanSyscalls stored = SpanSyscalls.withTracepoints(calls, wanted, progress);
-        warnings.addAll(calls.warnings());
+        SpanSyscalls spanSyscalls = SpanSyscalls.withTracepoints(reader, wanted, progress);
+        warnings.addAll(reader.warnings());
         return List.of(
-                new WaitSpans(analysis), new SyscallSpans(analysis, stored, requireNonNullElse(most, DEFAULT_MOST)));
+                new WaitSpans(analysis),
+                new SyscallSpans(analysis, spanSyscalls, requireNonNullElse(most, DEFAULT_MOST)));
     }
 
-    /** Writes or sends the calls as documents, and returns the exit code. */
-    int bulk(ExportCommand command, Pipeline input, @Nullable HttpEndpoint server, Progress progress)
+    /** Runs {@code --format bulk}: writes or sends the system calls as documents, and returns the exit code. */
+    int bulk(ExportCommand command, Pipeline pipeline, @Nullable HttpEndpoint endpoint, Progress progress)
             throws IOException {
         Main main = command.main;
         Path mappingFile = mappingFile(command.output);
-        Analysis analysis = command.traces.analyze(input.withOutput(mappingFile), true, progress, main);
-        SyscallReader calls = input.syscalls(analysis);
+        Analysis analysis = command.traces.analyze(pipeline.withOutput(mappingFile), true, progress, main);
+        SyscallReader reader = pipeline.syscalls(analysis);
         BulkExport export = new BulkExport(
-                calls, command.traces.wanted(analysis, input), requireNonNullElse(index, BulkExport.DEFAULT_INDEX));
+                reader, command.traces.wanted(analysis, pipeline), requireNonNullElse(index, BulkExport.DEFAULT_INDEX));
         Delivery delivery = null;
-        if (server != null) {
-            delivery = export.send(server, progress);
+        if (endpoint != null) {
+            delivery = export.send(endpoint, progress);
         } else {
             progress.report("", 1);
             Output.write(
@@ -116,7 +120,7 @@ final class CallExports {
             OutputFile.write(mappingFile, BulkExport::writeMapping);
             main.err.println(Words.printable("The index's mapping is in " + mappingFile + "."));
         }
-        Output.warn(main, calls.allWarnings());
+        Output.warn(main, reader.allWarnings());
         if (delivery != null) {
             main.err.println(Words.printable(delivery.describe()));
         }
@@ -136,7 +140,7 @@ final class CallExports {
         return mapping == null && isFile ? Path.of(output + ".mapping.json") : mapping;
     }
 
-    /** Makes a name that no server would take a usage error. */
+    /** Validates {@code --index}, so that a name that Elasticsearch would reject is a usage error. */
     static final class IndexName implements CommandLine.ITypeConverter<String> {
         @Override
         public String convert(String name) {

@@ -14,7 +14,10 @@ import org.spanwake.engine.internal.model.syscalls.Syscall;
 import org.spanwake.engine.internal.model.syscalls.SyscallCategory;
 import picocli.CommandLine;
 
-/** The options that choose system calls. A call must pass each option, by any of its values. */
+/**
+ * The options that filter system calls. A call must match every option that is given, and matches an option if it
+ * matches any of its values.
+ */
 final class CallFilters {
 
     @CommandLine.Option(
@@ -91,34 +94,36 @@ final class CallFilters {
                 && until == null;
     }
 
-    /** {@code origin} is when the recording begins. */
-    Predicate<Syscall> predicate(Spans spans, long origin) {
-        long first = from == null ? Long.MIN_VALUE : from.since(origin);
-        long last = until == null ? Long.MAX_VALUE : until.since(origin);
-        Predicate<Syscall> wanted = call -> call.start >= first
-                && call.start < last
+    /** Builds the filter. Relative times in the options count from {@code recordingStart}. */
+    Predicate<Syscall> predicate(Spans spans, long recordingStart) {
+        long fromNanos = from == null ? Long.MIN_VALUE : from.since(recordingStart);
+        long untilNanos = until == null ? Long.MAX_VALUE : until.since(recordingStart);
+        Predicate<Syscall> wanted = call -> call.start >= fromNanos
+                && call.start < untilNanos
                 && call.duration() >= minDuration
                 && (!failed || call.failed())
                 && (categories.isEmpty() || categories.contains(call.category()))
                 && (operations.isEmpty() || call.span != Spans.NONE);
-        return wanted.and(named(names, List.of(Syscall::name)))
-                .and(named(files, List.of(call -> call.file)))
-                .and(named(hosts, List.of(call -> call.caller.host().name())))
-                .and(named(processes, List.of(call -> call.caller.process(), call -> "" + call.caller.pid())))
-                .and(named(threads, List.of(c -> c.caller.name(), c -> c.caller.group(), c -> "" + c.caller.tid())))
-                .and(named(operations, List.of(call -> spans.operation(call.span))));
+        return wanted.and(matchesAny(names, List.of(Syscall::name)))
+                .and(matchesAny(files, List.of(call -> call.file)))
+                .and(matchesAny(hosts, List.of(call -> call.caller.host().name())))
+                .and(matchesAny(processes, List.of(call -> call.caller.process(), call -> "" + call.caller.pid())))
+                .and(matchesAny(
+                        threads, List.of(c -> c.caller.name(), c -> c.caller.group(), c -> "" + c.caller.tid())))
+                .and(matchesAny(operations, List.of(call -> spans.operation(call.span))));
     }
 
-    private static Predicate<Syscall> named(List<String> wildcards, List<Function<Syscall, String>> names) {
+    /** Accepts a call if any of its names matches any of the wildcard patterns. */
+    private static Predicate<Syscall> matchesAny(List<String> wildcards, List<Function<Syscall, String>> names) {
         if (wildcards.isEmpty()) {
             return call -> true;
         }
-        String any = wildcards.stream()
+        String regex = wildcards.stream()
                 .map(text -> Stream.of(text.split("(?<=[*?])|(?=[*?])"))
                         .map(part -> part.equals("*") ? ".*" : part.equals("?") ? "." : Pattern.quote(part))
                         .collect(Collectors.joining()))
                 .collect(Collectors.joining("|"));
-        Matcher matcher = Pattern.compile(any, Pattern.DOTALL).matcher("");
+        Matcher matcher = Pattern.compile(regex, Pattern.DOTALL).matcher("");
         return call -> {
             for (Function<Syscall, String> name : names) {
                 String text = name.apply(call);

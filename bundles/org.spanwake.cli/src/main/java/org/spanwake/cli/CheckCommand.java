@@ -8,6 +8,7 @@ import org.spanwake.engine.internal.output.tables.CheckOutput;
 import org.spanwake.engine.internal.pipeline.Pipeline;
 import picocli.CommandLine.Command;
 
+/** {@code spanwake check}: reports whether a recording has the events that the analysis needs. */
 @Command(
         name = "check",
         description = "Whether a recording is fit for analysis, and the lttng"
@@ -15,9 +16,9 @@ import picocli.CommandLine.Command;
         footer = "%nExample: spanwake check ~/lttng-traces/incident")
 final class CheckCommand extends FormattedCommand {
     @Override
-    int run(Pipeline input, Progress progress) throws IOException {
-        RecordingCheck fitness = input.check();
-        emit(progress, List.of(), out -> CheckOutput.write(fitness, format, out));
-        return fitness.isFit() ? 0 : Main.FAILED;
+    int run(Pipeline pipeline, Progress progress) throws IOException {
+        RecordingCheck check = pipeline.check();
+        emit(progress, List.of(), out -> CheckOutput.write(check, format, out));
+        return check.isFit() ? 0 : Main.FAILED;
     }
 }

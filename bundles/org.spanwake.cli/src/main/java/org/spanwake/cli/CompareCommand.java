@@ -20,6 +20,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
+/** {@code spanwake compare}: compares the latency of two recordings, and can fail if it has regressed. */
 @Command(
         name = "compare",
         description = "Which causes of latency grew or shrank between two recordings, beyond noise.",
@@ -90,16 +91,17 @@ final class CompareCommand extends CachedCommand {
         return failures.isEmpty() ? 0 : Main.FAILED;
     }
 
+    /** Loads one of the two runs, from a saved summary or else by analysing a recording. */
     private ComparedRun read(Path path, Progress progress) throws IOException {
         Optional<ComparedRun> saved = SavedSummary.read(path);
         if (saved.isPresent()) {
             return saved.get();
         }
-        try (Pipeline input = input(List.of(path), progress)) {
-            ComparedRun side = ComparedRun.of(path.toString(), input.summary(input.analysis()));
+        try (Pipeline pipeline = input(List.of(path), progress)) {
+            ComparedRun run = ComparedRun.of(path.toString(), pipeline.summary(pipeline.analysis()));
             progress.report("", 1);
-            Output.warn(main, input.saveIndex().stream().toList());
-            return side;
+            Output.warn(main, pipeline.saveIndex().stream().toList());
+            return run;
         }
     }
 

@@ -6,6 +6,7 @@ import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
+/** {@code spanwake completion}: prints a shell completion script. */
 @Command(
         name = "completion",
         description = "A script that completes subcommands and options, for bash and zsh.",

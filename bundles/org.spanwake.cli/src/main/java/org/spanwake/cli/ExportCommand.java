@@ -20,6 +20,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.ParameterException;
 
+/** {@code spanwake export}: writes the analysis in another tool's format, or sends it to a server. */
 @Command(
         name = "export",
         description = "The traces with their waits, for Jaeger, Tempo or Zipkin; or their paths, for Perfetto, a flame"
@@ -70,7 +71,7 @@ final class ExportCommand extends InputCommand {
     CallExports calls = new CallExports();
 
     @Override
-    int run(Pipeline input, Progress progress) throws IOException {
+    int run(Pipeline pipeline, Progress progress) throws IOException {
         calls.check(format);
         boolean bulk = format.equals(CallExports.BULK);
         if (to != null && !bulk && !Formats.named(format).canSend()) {
@@ -79,35 +80,35 @@ final class ExportCommand extends InputCommand {
         } else if (to != null && output != null) {
             throw new ParameterException(traces.spec.commandLine(), "Give --to or --output, not both.");
         }
-        HttpEndpoint server = to == null ? null : traces.server("--to", to, toHeader, HEADER_VARIABLE);
+        HttpEndpoint endpoint = to == null ? null : traces.server("--to", to, toHeader, HEADER_VARIABLE);
         if (bulk) {
-            return calls.bulk(this, input, server, progress);
+            return calls.bulk(this, pipeline, endpoint, progress);
         }
-        ExportFormat chosen = Formats.named(format);
-        Analysis analysis = traces.analyze(input, progress, main);
-        IntPredicate wanted = traces.wanted(analysis, input);
+        ExportFormat exportFormat = Formats.named(format);
+        Analysis analysis = traces.analyze(pipeline, progress, main);
+        IntPredicate wanted = traces.wanted(analysis, pipeline);
         List<String> warnings = new ArrayList<>(analysis.warnings());
         ExportJob job = new ExportJob(
                 analysis,
                 wanted,
-                calls.additions(input, analysis, wanted, warnings, progress),
+                calls.additions(pipeline, analysis, wanted, warnings, progress),
                 addedOnly,
-                server == null && output == null ? Progress.NONE : progress);
-        if (server != null) {
-            Delivery delivery = chosen.send(job, server);
+                endpoint == null && output == null ? Progress.NONE : progress);
+        if (endpoint != null) {
+            Delivery delivery = exportFormat.send(job, endpoint);
             progress.report("", 1);
             Output.warn(main, warnings);
             main.err.println(Words.printable(delivery.describe()));
             return delivery.isComplete() ? 0 : Main.FAILED;
         }
         emit(progress, warnings, out -> {
-            chosen.write(job, out);
+            exportFormat.write(job, out);
             progress.report("", 1);
         });
         return 0;
     }
 
-    /** The formats by name. They are loaded only when this subcommand is used. */
+    /** Parses {@code --format} and lists its values. The formats are loaded only when this subcommand is used. */
     static final class Formats implements CommandLine.ITypeConverter<String>, Iterable<String> {
         static ExportFormat named(String name) {
             return ExportFormat.ALL.stream()

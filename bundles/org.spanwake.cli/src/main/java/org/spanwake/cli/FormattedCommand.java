@@ -3,7 +3,7 @@ package org.spanwake.cli;
 import org.spanwake.engine.internal.output.Format;
 import picocli.CommandLine;
 
-/** A subcommand whose result is text, CSV or JSON. */
+/** The base of subcommands whose {@code --format} is text, CSV or JSON. */
 abstract class FormattedCommand extends InputCommand {
     @CommandLine.Option(
             names = {"-f", "--format"},

@@ -8,7 +8,7 @@ import org.spanwake.engine.internal.output.OutputFile;
 import org.spanwake.engine.internal.pipeline.Pipeline;
 import picocli.CommandLine.Parameters;
 
-/** A subcommand that reads one recording. */
+/** The base of subcommands that read their PATH arguments as one recording. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 abstract class InputCommand extends CachedCommand {
 
@@ -21,18 +21,19 @@ abstract class InputCommand extends CachedCommand {
     List<Path> paths;
 
     /** Writes the result through {@link #emit}, and returns the exit code. */
-    abstract int run(Pipeline input, Progress progress) throws IOException;
+    abstract int run(Pipeline pipeline, Progress progress) throws IOException;
 
     @Override
     public Integer call() throws IOException {
         try (ProgressLine progress = Output.progress(main);
-                Pipeline input = input(paths, progress)) {
-            int status = run(input, progress);
-            Output.warn(main, input.saveIndex().stream().toList());
+                Pipeline pipeline = input(paths, progress)) {
+            int status = run(pipeline, progress);
+            Output.warn(main, pipeline.saveIndex().stream().toList());
             return status;
         }
     }
 
+    /** Clears the progress line, then writes the result and the warnings. */
     void emit(Progress progress, List<String> warnings, OutputFile.Content content) throws IOException {
         progress.report("", 1);
         Output.write(main, output, content);

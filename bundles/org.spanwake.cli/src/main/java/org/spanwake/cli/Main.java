@@ -23,7 +23,9 @@ import org.spanwake.engine.internal.text.Words;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
-/** The entry point. Exits with 0, with 1 for a failed analysis or check, or with 2 for wrong usage. */
+/**
+ * The entry point of the command line. Exits with 0 on success, 1 for a failed analysis or check, or 2 for wrong usage.
+ */
 @Command(
         name = "spanwake",
         description = "Tells why requests were slow, from LTTng kernel traces and span sync events.",
@@ -47,16 +49,16 @@ public final class Main {
             CompareCommand.class,
             CompletionCommand.class);
 
-    /** These use other subcommands. */
+    /** The subcommands that use other subcommands, and so need all of them registered. */
     private static final Set<Class<?>> NEED_ALL = Set.of(RecordCommand.class, CompletionCommand.class);
 
-    /** Where data goes. Unlike a {@link PrintWriter}, it reports a full disk or a closed pipe. */
+    /** The writer for results. Unlike a {@link PrintWriter}, it reports a full disk or a closed pipe. */
     final Writer out;
 
     final PrintWriter err;
     final boolean showsProgress;
 
-    /** Null if no index is kept. */
+    /** The folder in which indexes are cached, or null if none is kept. */
     final @Nullable IndexFolder cache;
 
     private Main(Writer out, PrintWriter err, boolean showsProgress, @Nullable IndexFolder cache) {
@@ -73,7 +75,7 @@ public final class Main {
                 .execute(arguments));
     }
 
-    /** Whether standard error is one. Java can only tell of standard input and output together. */
+    /** Whether standard error is a terminal. {@code System.console()} only covers standard input and output. */
     private static boolean isTerminal() {
         try {
             return Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString().matches("/dev/(pts/|tty).*");
@@ -98,7 +100,10 @@ public final class Main {
         return new Main(out, new PrintWriter(err, true), false, cache).execute(arguments);
     }
 
-    /** Looking through the options of all subcommands takes picocli a good part of a short run. */
+    /**
+     * Builds the parser, if possible with only the subcommand that is named. Scanning the options of all subcommands
+     * would take picocli a good part of a short run.
+     */
     private CommandLine commandLine(String... arguments) {
         List<Class<?>> named = SUBCOMMANDS.stream()
                 .filter(type -> arguments.length > 0
@@ -141,7 +146,7 @@ public final class Main {
             message =
                     "internal error: " + failure + (trace.length == 0 ? "" : " at " + trace[0]) + ". Please report it.";
         }
-        // The reader of a pipe, such as head, has seen all that it wants.
+        // A broken pipe needs no message: the reader, such as head, has seen all that it wants.
         if (!message.equals("Broken pipe")) {
             ("spanwake: " + message).lines().forEach(line -> err.println(Words.printable(line)));
         }

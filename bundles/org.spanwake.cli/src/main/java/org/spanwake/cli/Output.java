@@ -11,7 +11,7 @@ import org.spanwake.engine.internal.output.OutputFile;
 import org.spanwake.engine.internal.text.Words;
 import picocli.CommandLine;
 
-/** Where results, progress and warnings go. A file of null is standard output. */
+/** Writes the results, progress and warnings of subcommands. A null file means standard output. */
 final class Output {
 
     private Output() {}
@@ -29,14 +29,14 @@ final class Output {
         }
     }
 
-    /** Comes after the result, where it is seen last. */
+    /** Prints warnings to standard error. Call it after writing the result, so that they do not scroll away. */
     static void warn(Main main, List<String> warnings) {
         for (String warning : warnings) {
             main.err.println("warning: " + Words.printable(warning));
         }
     }
 
-    /** Makes a value that cannot be parsed a usage error. */
+    /** Parses an option's value, and turns a failure into a usage error. */
     static <T> T parse(String text, Function<String, T> parser) {
         try {
             return parser.apply(text);

@@ -6,6 +6,7 @@ import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.output.tables.PathOutput;
 import picocli.CommandLine.Command;
 
+/** {@code spanwake path}: lists the segments of each span's critical path. */
 @Command(
         name = "path",
         description = "A row for each segment of each span's critical path.",

@@ -19,6 +19,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
+/** {@code spanwake record}: makes a recording with {@link Recorder}, then prints its summary. */
 @Command(
         name = "record",
         description = "Records a command, or what is already running, and prints the summary."
@@ -108,11 +109,11 @@ final class RecordCommand implements Callable<Integer> {
     @Parameters(paramLabel = "COMMAND", description = "What to run. Without one, records until Ctrl-C.")
     List<String> command = new ArrayList<>();
 
-    /** Our options end at the command, so that its own are never taken for ours. */
+    /** Stops parsing options at the traced command, so that its options are never taken for Spanwake's. */
     @CommandLine.Spec
-    void setSpec(CommandLine.Model.CommandSpec own) {
-        spec = own;
-        own.parser().stopAtPositional(true);
+    void setSpec(CommandLine.Model.CommandSpec commandSpec) {
+        spec = commandSpec;
+        commandSpec.parser().stopAtPositional(true);
     }
 
     @Override
@@ -167,7 +168,7 @@ final class RecordCommand implements Callable<Integer> {
         ("spanwake: " + message).lines().forEach(line -> main.err.println(Words.printable(line)));
     }
 
-    /** Reads 400ms. */
+    /** Parses a duration such as {@code 400ms}. */
     static final class Time implements CommandLine.ITypeConverter<Duration> {
         @Override
         public Duration convert(String text) {
@@ -175,7 +176,7 @@ final class RecordCommand implements Callable<Integer> {
         }
     }
 
-    /** Reads 64M. */
+    /** Parses a size such as {@code 64M}. */
     static final class Size implements CommandLine.ITypeConverter<Long> {
         @Override
         public Long convert(String text) {

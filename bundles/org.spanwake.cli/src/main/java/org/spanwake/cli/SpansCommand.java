@@ -6,6 +6,7 @@ import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.output.tables.SpanOutput;
 import picocli.CommandLine.Command;
 
+/** {@code spanwake spans}: lists each span, with its time by state and by owner. */
 @Command(
         name = "spans",
         description = "A row for each span, with its time by state and by owner.",

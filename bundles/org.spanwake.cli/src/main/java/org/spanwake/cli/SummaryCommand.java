@@ -18,6 +18,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
+/** {@code spanwake summary}: reports latency by operation, where the time went, and the findings. */
 @Command(
         name = "summary",
         description = "Latency by operation, where the time went, the slowest requests, and findings.",
@@ -27,7 +28,7 @@ import picocli.CommandLine.Mixin;
             "  spanwake summary DIR spans.json --format html --output incident.html"
         })
 final class SummaryCommand extends InputCommand {
-    /** Each {@link Format}, and the page. */
+    /** The values of {@code --format}: each {@link Format}, and the HTML report. */
     enum Choice {
         TEXT,
         CSV,
@@ -50,18 +51,18 @@ final class SummaryCommand extends InputCommand {
     TraceOptions.To traces = new TraceOptions.To();
 
     @Override
-    int run(Pipeline input, Progress progress) throws IOException {
-        Analysis analysis = traces.analyze(input, progress, main);
+    int run(Pipeline pipeline, Progress progress) throws IOException {
+        Analysis analysis = traces.analyze(pipeline, progress, main);
         Summary summary = traces.filter(analysis).isAll()
-                ? input.summary(analysis)
-                : Summarizer.summarize(analysis, traces.wanted(analysis, input), progress);
-        SyscallReader calls = syscalls ? input.syscalls(analysis) : null;
-        List<Finding> findings = calls == null
+                ? pipeline.summary(analysis)
+                : Summarizer.summarize(analysis, traces.wanted(analysis, pipeline), progress);
+        SyscallReader reader = syscalls ? pipeline.syscalls(analysis) : null;
+        List<Finding> findings = reader == null
                 ? Findings.of(summary)
-                : Findings.of(summary, IoFindings.read(calls, summary, call -> {}, progress));
-        emit(progress, calls == null ? analysis.warnings() : calls.allWarnings(), out -> {
+                : Findings.of(summary, IoFindings.read(reader, summary, call -> {}, progress));
+        emit(progress, reader == null ? analysis.warnings() : reader.allWarnings(), out -> {
             if (format == Choice.HTML) {
-                HtmlReport.write(summary, findings, input.label(), Progress.NONE, out);
+                HtmlReport.write(summary, findings, pipeline.label(), Progress.NONE, out);
             } else {
                 SummaryOutput.write(summary, findings, Format.valueOf(format.name()), out);
             }

@@ -31,6 +31,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.ParameterException;
 
+/** {@code spanwake syscalls}: lists system calls, their totals, or wasteful patterns of I/O. */
 @Command(
         name = "syscalls",
         description = "A row for each system call, with its file and its span;"
@@ -92,43 +93,43 @@ final class SyscallsCommand extends FormattedCommand {
     }
 
     @Override
-    int run(Pipeline input, Progress progress) throws IOException {
-        Analysis analysis = input.analysisForSyscalls();
-        SyscallReader calls = input.syscalls(analysis);
+    int run(Pipeline pipeline, Progress progress) throws IOException {
+        Analysis analysis = pipeline.analysisForSyscalls();
+        SyscallReader reader = pipeline.syscalls(analysis);
         Spans spans = analysis.spans();
-        TraceOptions.requireAll(traces, analysis.tree().requests(), spans, input);
+        TraceOptions.requireAll(traces, analysis.tree().requests(), spans, pipeline);
         IntPredicate chosen = span -> traces.isEmpty() || (span != Spans.NONE && traces.contains(spans.trace(span)));
 
-        OutputFile.Content result = result(calls, chosen, progress);
+        OutputFile.Content result = result(reader, chosen, progress);
         emit(progress, List.of(), result);
-        // Records are read while they are written, so their warnings are known only now.
+        // The calls are read from the trace while their rows are written, so the warnings are known only now.
         progress.report("", 1);
-        Output.warn(main, calls.allWarnings());
+        Output.warn(main, reader.allWarnings());
         return 0;
     }
 
-    private OutputFile.Content result(SyscallReader calls, IntPredicate chosen, Progress progress) throws IOException {
-        Analysis analysis = calls.analysis();
+    private OutputFile.Content result(SyscallReader reader, IntPredicate chosen, Progress progress) throws IOException {
+        Analysis analysis = reader.analysis();
         if (findings) {
             List<Finding> found = IoFindings.read(
-                            calls, Summarizer.summarize(analysis, chosen, progress), call -> {}, progress)
+                            reader, Summarizer.summarize(analysis, chosen, progress), call -> {}, progress)
                     .all();
             return out -> SyscallOutput.findings(found, analysis, format, out);
         }
-        LongSummaryStatistics extent = calls.extent();
+        LongSummaryStatistics extent = reader.extent();
         Predicate<Syscall> wanted =
                 filters.predicate(analysis.spans(), extent.getMin()).and(call -> chosen.test(call.span));
         if (dimensions.isEmpty()) {
-            return out -> SyscallOutput.records(calls, wanted, format, out, output == null ? Progress.NONE : progress);
+            return out -> SyscallOutput.records(reader, wanted, format, out, output == null ? Progress.NONE : progress);
         }
-        long length =
+        long bucketNanos =
                 bucket != null ? bucket : SyscallTotals.roundBucket(extent.getMax() - extent.getMin(), DEFAULT_BUCKETS);
-        SyscallTotals totals = new SyscallTotals(analysis.spans(), dimensions, extent.getMin(), length);
-        calls.read(wanted, totals::accept, progress);
+        SyscallTotals totals = new SyscallTotals(analysis.spans(), dimensions, extent.getMin(), bucketNanos);
+        reader.read(wanted, totals::accept, progress);
         return out -> SyscallOutput.totals(totals, analysis, format, out);
     }
 
-    /** Spells the dimensions with hyphens, as options are. */
+    /** Parses a value of {@code --by}. The names are spelled with hyphens, like the names of options. */
     static final class DimensionConverter implements CommandLine.ITypeConverter<Dimension> {
         @Override
         public Dimension convert(String text) {

@@ -8,16 +8,16 @@ import java.util.concurrent.TimeUnit;
 import org.spanwake.engine.internal.text.Durations;
 import picocli.CommandLine;
 
-/** A time as an option gives it: from the start of the recording, or a Unix time. */
+/** The value of an option such as {@code --from}: an offset from the start of the recording, or a Unix time. */
 record TimeOption(long nanos) {
-    /** A time above this is a Unix time. */
+    /** A value above this is a Unix time, not an offset. */
     private static final long A_YEAR = TimeUnit.DAYS.toNanos(365);
 
     static final String HELP = "1.5s into the recording, 2025-03-01T12:00:00Z, or a Unix time in ns.";
 
-    /** In Unix nanoseconds, given when the recording begins. */
-    long since(long origin) {
-        return nanos > A_YEAR ? nanos : origin + nanos;
+    /** This time in Unix nanoseconds, for a recording that begins at {@code recordingStart}. */
+    long since(long recordingStart) {
+        return nanos > A_YEAR ? nanos : recordingStart + nanos;
     }
 
     static final class Converter implements CommandLine.ITypeConverter<TimeOption> {
@@ -38,7 +38,7 @@ record TimeOption(long nanos) {
         }
     }
 
-    /** Reads a length of time in nanoseconds. */
+    /** Parses a duration such as {@code 5ms} into nanoseconds. */
     static final class Length implements CommandLine.ITypeConverter<Long> {
         @Override
         public Long convert(String text) {

@@ -3,7 +3,7 @@ package org.spanwake.cli;
 import org.spanwake.engine.internal.model.spans.TraceId;
 import picocli.CommandLine;
 
-/** Makes a malformed id a usage error. */
+/** Parses a trace id, so that a malformed one is a usage error. */
 final class TraceIdConverter implements CommandLine.ITypeConverter<TraceId> {
     @Override
     public TraceId convert(String text) {

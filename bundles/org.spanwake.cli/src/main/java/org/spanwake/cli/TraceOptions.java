@@ -24,7 +24,10 @@ import org.spanwake.engine.internal.text.Words;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 
-/** Which requests a subcommand is about, and the server that knows more of them. */
+/**
+ * The options that select which requests a subcommand covers, and that name a Jaeger server to fetch their span details
+ * from.
+ */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 abstract class TraceOptions {
     private static final String END_HELP = "Only requests that start before this.";
@@ -86,7 +89,10 @@ abstract class TraceOptions {
 
     abstract @Nullable TimeOption end();
 
-    /** A malformed address or header is a usage error. */
+    /**
+     * Builds the endpoint for a URL option, with the header from the environment variable if none is given. A malformed
+     * address or header is a usage error.
+     */
     HttpEndpoint server(String option, String url, @Nullable String header, String variable) {
         try {
             if (timeout != null && !(timeout >= 0.001 && timeout <= TimeUnit.DAYS.toSeconds(1))) {
@@ -101,17 +107,20 @@ abstract class TraceOptions {
         }
     }
 
-    /** Also says how span files were joined. */
-    Analysis analyze(Pipeline input, Progress progress, Main main) throws IOException {
-        return analyze(input, false, progress, main);
+    /** Runs the analysis, and prints how any span files were joined to the recording. */
+    Analysis analyze(Pipeline pipeline, Progress progress, Main main) throws IOException {
+        return analyze(pipeline, false, progress, main);
     }
 
-    /** The same for a recording that must have system calls, if that is asked for, and then needs no spans. */
-    Analysis analyze(Pipeline input, boolean forSyscalls, Progress progress, Main main) throws IOException {
+    /**
+     * Runs the analysis, and prints how any span files were joined to the recording. With {@code forSyscalls}, the
+     * recording must have system calls but needs no spans.
+     */
+    Analysis analyze(Pipeline pipeline, boolean forSyscalls, Progress progress, Main main) throws IOException {
         if (jaeger != null) {
-            input.withJaeger(server("--jaeger", jaeger, jaegerHeader, HEADER_VARIABLE));
+            pipeline.withJaeger(server("--jaeger", jaeger, jaegerHeader, HEADER_VARIABLE));
         }
-        Analysis analysis = forSyscalls ? input.analysisForSyscalls() : input.analysis();
+        Analysis analysis = forSyscalls ? pipeline.analysisForSyscalls() : pipeline.analysis();
         if (!analysis.join().sources().isEmpty()) {
             progress.report("", 1);
             main.err.println(Words.printable(analysis.join().describe()));
@@ -121,50 +130,53 @@ abstract class TraceOptions {
 
     RequestFilter filter(Analysis analysis) {
         TimeOption to = end();
-        long origin = from == null && to == null ? 0 : analysis.start();
+        long recordingStart = from == null && to == null ? 0 : analysis.start();
         return new RequestFilter(
                 Set.copyOf(traces),
                 services,
                 operations,
-                from == null ? Long.MIN_VALUE : from.since(origin),
-                to == null ? Long.MAX_VALUE : to.since(origin));
+                from == null ? Long.MIN_VALUE : from.since(recordingStart),
+                to == null ? Long.MAX_VALUE : to.since(recordingStart));
     }
 
-    /** The spans of the chosen requests. There must be some, and each trace that is named must be there. */
-    BitSet chosen(Analysis analysis, Pipeline input) throws InputException {
+    /**
+     * Finds the spans of the selected requests. Fails if the filters leave no request or, when only {@code --trace} is
+     * given, if one of the named traces is missing.
+     */
+    BitSet chosen(Analysis analysis, Pipeline pipeline) throws InputException {
         RequestFilter filter = filter(analysis);
         BitSet chosen = filter.on(analysis);
         if (!filter.narrows()) {
-            requireAll(traces, chosen.stream(), analysis.spans(), input);
+            requireAll(traces, chosen.stream(), analysis.spans(), pipeline);
         } else if (chosen.isEmpty()) {
-            throw new InputException(input.label()
+            throw new InputException(pipeline.label()
                     + ": no request passes all of the filters. 'spanwake summary' lists the services and operations,"
                     + " and 'spanwake spans' the times.");
         }
         return chosen;
     }
 
-    /** The same. With no filter, it also accepts {@link Spans#NONE}. */
-    IntPredicate wanted(Analysis analysis, Pipeline input) throws InputException {
+    /** Like {@link #chosen}, as a predicate. With no filter, it also accepts {@link Spans#NONE}. */
+    IntPredicate wanted(Analysis analysis, Pipeline pipeline) throws InputException {
         if (filter(analysis).isAll()) {
             return span -> true;
         }
-        BitSet chosen = chosen(analysis, input);
+        BitSet chosen = chosen(analysis, pipeline);
         return span -> span != Spans.NONE && chosen.get(span);
     }
 
-    /** Refuses a trace that none of some spans is in. */
-    static void requireAll(Collection<TraceId> traces, IntStream some, Spans spans, Pipeline input)
+    /** Fails unless each of the traces has a span among {@code candidates}. */
+    static void requireAll(Collection<TraceId> traces, IntStream candidates, Spans spans, Pipeline pipeline)
             throws InputException {
         Set<TraceId> absent = new LinkedHashSet<>(traces);
-        some.takeWhile(span -> !absent.isEmpty()).forEach(span -> absent.remove(spans.trace(span)));
+        candidates.takeWhile(span -> !absent.isEmpty()).forEach(span -> absent.remove(spans.trace(span)));
         if (!absent.isEmpty()) {
-            throw new InputException(input.label() + ": no span has the trace id "
+            throw new InputException(pipeline.label() + ": no span has the trace id "
                     + absent.iterator().next() + ". 'spanwake spans' lists the ids.");
         }
     }
 
-    /** The usual options. */
+    /** The usual variant, in which the end time is {@code --to} or {@code --until}. */
     static final class To extends TraceOptions {
         @CommandLine.Option(
                 names = {"--to", "--until"},
@@ -181,7 +193,7 @@ abstract class TraceOptions {
         }
     }
 
-    /** For a subcommand whose {@code --to} is a server. */
+    /** The variant for a subcommand whose {@code --to} names a server: the end time is only {@code --until}. */
     static final class Until extends TraceOptions {
         @CommandLine.Option(
                 names = "--until",

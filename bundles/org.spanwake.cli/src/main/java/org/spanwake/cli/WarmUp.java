@@ -7,8 +7,8 @@ import java.util.stream.Stream;
 import org.spanwake.engine.internal.pipeline.IndexFolder;
 
 /**
- * Goes through the usual work once, so that the JVM can archive the classes that it takes. The launcher runs this once
- * for each installation; later starts then take half as long.
+ * Runs the common subcommands once, so that the JVM can archive the classes that they load (class data sharing). The
+ * launcher runs this once for each installation; later starts then take half as long.
  */
 final class WarmUp {
     private WarmUp() {}

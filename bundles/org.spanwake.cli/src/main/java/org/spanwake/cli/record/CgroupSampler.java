@@ -19,8 +19,9 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.output.OutputFile;
 
 /**
- * Samples CPU and memory limits for cgroups.csv. The kernel's trace covers all processes, so this covers every group
- * that has processes and is ever limited, and those of the traced command.
+ * Samples the CPU and memory limits of cgroups while recording, and writes them to cgroups.csv. The kernel trace covers
+ * all processes, so this samples every group that has processes and is ever limited, as well as the groups of the
+ * traced command.
  */
 final class CgroupSampler {
     static final String FILE = "cgroups.csv";
@@ -28,10 +29,13 @@ final class CgroupSampler {
     private static final String HEADER = "time_ns,cgroup,pids,quota_us,period_us,nr_periods,nr_throttled,throttled_us,"
             + "memory_high_bytes,memory_max_bytes,memory_high_events,memory_max_events,major_faults,memory_stall_us";
 
-    /** The search for limited groups waits this many times as long as it took, up to ten seconds. */
+    /** The next search for limited groups comes after this many times the last one's duration, or ten seconds. */
     private static final int SEARCH_EVERY = 100;
 
-    /** A group has no {@code cpu} unless its parent gives it that controller. */
+    /**
+     * One group's limits and counters at one time. {@code cpu} is null unless the group's parent enables that
+     * controller for it.
+     */
     private record Reading(Cgroups.@Nullable Cpu cpu, Cgroups.Memory memory) {
         static final Reading NONE = new Reading(null, Cgroups.Memory.UNKNOWN);
 
@@ -47,7 +51,7 @@ final class CgroupSampler {
             return cpu == null ? 0 : cpu.throttled();
         }
 
-        /** This reading, with zero for the counts that came into being between it and a later one. */
+        /** Fills in the controllers that this reading lacks and a later one has, with their counters at zero. */
         Reading completedBy(Reading later) {
             return new Reading(
                     cpu == null && later.cpu != null ? later.cpu.atBirth() : cpu,
@@ -57,6 +61,7 @@ final class CgroupSampler {
 
     private record Row(long time, String group, String pids, Reading reading) {}
 
+    /** The readings of all groups, from one walk of the whole hierarchy. */
     private record Search(long time, Map<Path, Reading> groups) {
         Reading of(Path group) {
             return groups.getOrDefault(group, Reading.NONE);
@@ -64,37 +69,40 @@ final class CgroupSampler {
     }
 
     private final @Nullable Cgroups cgroups;
-    private final Supplier<long[]> traced;
+    private final Supplier<long[]> tracedPids;
 
-    /** Each followed group's processes as last seen, so that rows can share one string. */
-    private final Map<Path, String> followed = new TreeMap<>();
+    /** The groups being sampled, each with its process ids as last seen, so that rows can share one string. */
+    private final Map<Path, String> sampledGroups = new TreeMap<>();
 
     private final Deque<Row> rows = new ArrayDeque<>();
     private long nextSearch = System.nanoTime();
 
     /** Rows that have been written. A flight recorder writes them again with each snapshot's. */
-    private final List<Row> kept = new ArrayList<>();
+    private final List<Row> writtenRows = new ArrayList<>();
 
     private @Nullable Search lastSearch;
 
-    CgroupSampler(Path proc, Supplier<long[]> traced) {
-        this.traced = traced;
+    CgroupSampler(Path proc, Supplier<long[]> tracedPids) {
+        this.tracedPids = tracedPids;
         cgroups = Cgroups.find(proc).orElse(null);
     }
 
-    /** Adds a row for each group. Unless {@code thorough}, a large hierarchy is not searched each time. */
-    void sample(boolean thorough) {
+    /**
+     * Adds a row for each sampled group. A search for newly limited groups is slow in a large hierarchy, so it runs
+     * only when it is due or {@code forceSearch} is set.
+     */
+    void sample(boolean forceSearch) {
         if (cgroups == null) {
             return;
         }
         Search before = lastSearch;
         long began = System.nanoTime();
-        if (thorough || began - nextSearch >= 0) {
+        if (forceSearch || began - nextSearch >= 0) {
             search(cgroups);
             nextSearch = began + Math.min(10_000_000_000L, SEARCH_EVERY * (System.nanoTime() - began));
         }
-        followed.keySet().removeIf(group -> !Files.isDirectory(group));
-        for (Map.Entry<Path, String> group : followed.entrySet()) {
+        sampledGroups.keySet().removeIf(group -> !Files.isDirectory(group));
+        for (Map.Entry<Path, String> group : sampledGroups.entrySet()) {
             boolean first = group.getValue().isEmpty();
             String pids = Cgroups.pids(group.getKey());
             if (!pids.isEmpty() && !pids.equals(group.getValue())) {
@@ -116,38 +124,40 @@ final class CgroupSampler {
 
     private void search(Cgroups all) {
         Search search = new Search(now(), new HashMap<>());
-        for (long pid : traced.get()) {
-            all.of(pid).filter(group -> !group.equals(all.mount())).ifPresent(group -> followed.putIfAbsent(group, ""));
+        for (long pid : tracedPids.get()) {
+            all.of(pid)
+                    .filter(group -> !group.equals(all.mount()))
+                    .ifPresent(group -> sampledGroups.putIfAbsent(group, ""));
         }
         Cgroups.below(all.mount()).forEach(group -> search.groups().put(group, Reading.of(all, group)));
         Search before = lastSearch == null ? search : lastSearch;
         search.groups().forEach((group, reading) -> {
             if (reading.isLimited() || reading.throttled() != before.of(group).throttled()) {
-                followed.putIfAbsent(group, "");
+                sampledGroups.putIfAbsent(group, "");
             }
         });
         lastSearch = search;
     }
 
-    /** Drops older rows that have not been written. For a flight recorder, which may run for weeks. */
-    void keepLast(Duration time) {
-        long since = now() - time.toNanos();
+    /** Drops the unwritten rows that are older than {@code age}, since a flight recorder may run for weeks. */
+    void keepLast(Duration age) {
+        long since = now() - age.toNanos();
         while (!rows.isEmpty() && rows.getFirst().time() < since) {
             rows.removeFirst();
         }
     }
 
-    /** A row names the processes only where they have changed. */
-    private String text() {
+    /** Formats the CSV file. A row lists its group's processes only if they have changed. */
+    private String toCsv() {
         StringBuilder text = new StringBuilder(HEADER).append('\n');
-        Map<String, String> named = new HashMap<>();
-        for (Row row : kept) {
+        Map<String, String> lastPids = new HashMap<>();
+        for (Row row : writtenRows) {
             Cgroups.Cpu cpu = row.reading().cpu();
             Cgroups.Memory memory = row.reading().memory();
             text.append(CSVFormat.RFC4180.format(
                             row.time(),
                             row.group(),
-                            row.pids().equals(named.put(row.group(), row.pids())) ? "" : row.pids(),
+                            row.pids().equals(lastPids.put(row.group(), row.pids())) ? "" : row.pids(),
                             cpu == null ? null : cpu.quotaMicros(),
                             cpu == null ? null : cpu.periodMicros(),
                             cpu == null ? null : cpu.periods(),
@@ -165,10 +175,10 @@ final class CgroupSampler {
     }
 
     void write(Path folder) throws IOException {
-        kept.addAll(rows);
+        writtenRows.addAll(rows);
         rows.clear();
         if (cgroups != null) {
-            OutputFile.write(folder.resolve(FILE), out -> out.write(text()));
+            OutputFile.write(folder.resolve(FILE), out -> out.write(toCsv()));
         }
     }
 

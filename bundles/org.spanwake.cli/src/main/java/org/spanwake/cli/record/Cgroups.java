@@ -15,18 +15,22 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The hierarchy of the CPU controller, in cgroup v2 or v1. A group may vanish at any time, and is then absent. */
+/**
+ * Reads limits and counters from the cgroup hierarchy that has the CPU controller, in cgroup v2 or v1. A group may
+ * vanish at any time, and then reads as absent.
+ */
 record Cgroups(Path proc, Path mount, boolean unified) {
     private static final Pattern NUMBER = Pattern.compile("\\d{1,18}");
 
-    /** A group's limit and counts. The quota is null where there is none. */
+    /** A group's CPU limit and throttling counters. The quota is null if there is no limit. */
     record Cpu(@Nullable Long quotaMicros, long periodMicros, long periods, long throttled, long throttledMicros) {
+        /** The same limit with the counters at zero, as when the group was created. */
         Cpu atBirth() {
             return new Cpu(quotaMicros, periodMicros, 0, 0, 0);
         }
     }
 
-    /** A group's limits in bytes, which are null where there is none, and its counts, which are null where unknown. */
+    /** A group's memory limits in bytes, null where there is none, and its counters, null where unknown. */
     record Memory(
             @Nullable Long high,
             @Nullable Long max,
@@ -40,6 +44,7 @@ record Cgroups(Path proc, Path mount, boolean unified) {
             return high != null || max != null;
         }
 
+        /** The same limits with the known counters at zero, as when the group was created. */
         Memory atBirth() {
             return new Memory(high, max, zero(highEvents), zero(maxEvents), zero(majorFaults), zero(stallMicros));
         }
@@ -49,7 +54,10 @@ record Cgroups(Path proc, Path mount, boolean unified) {
         }
     }
 
-    /** A controller that is bound to a v1 hierarchy is not in the unified one. */
+    /**
+     * Finds where the CPU controller is mounted. A v1 mount wins, because a controller that is bound to a v1 hierarchy
+     * is not in the unified one.
+     */
     static Optional<Cgroups> find(Path proc) {
         Cgroups found = null;
         for (String line : lines(proc.resolve("self/mounts"))) {
@@ -66,6 +74,7 @@ record Cgroups(Path proc, Path mount, boolean unified) {
         return Optional.ofNullable(found);
     }
 
+    /** The folder of a process's group. */
     Optional<Path> of(long pid) {
         return lines(proc.resolve(pid + "/cgroup")).stream()
                 .map(line -> line.split(":", 3))
@@ -81,7 +90,7 @@ record Cgroups(Path proc, Path mount, boolean unified) {
         return "/" + mount.relativize(group);
     }
 
-    /** A group, and all below it. */
+    /** Lists a group and all its descendants. */
     static List<Path> below(Path group) {
         List<Path> groups = new ArrayList<>(List.of(group));
         for (int i = 0; i < groups.size(); i++) {
@@ -108,7 +117,10 @@ record Cgroups(Path proc, Path mount, boolean unified) {
                 counts.getOrDefault("throttled_usec", counts.getOrDefault("throttled_time", 0L) / 1000)));
     }
 
-    /** Only cgroup v2 has these. The stall time is there even without the memory controller. */
+    /**
+     * Reads a group's memory limits and counters, from cgroup v2 only. The stall time is there even without the memory
+     * controller.
+     */
     Memory memory(Path group) {
         if (!unified) {
             return Memory.UNKNOWN;
@@ -124,7 +136,10 @@ record Cgroups(Path proc, Path mount, boolean unified) {
                 number(word(group, "memory.pressure", 4).replace("total=", "")));
     }
 
-    /** The processes in a group or below it. One outside our pid namespace is listed as 0, and left out. */
+    /**
+     * Lists the ids of the processes in a group and its descendants, separated by spaces. The kernel lists a process
+     * outside our pid namespace as 0, which is left out.
+     */
     static String pids(Path group) {
         return below(group).stream()
                 .flatMap(each -> lines(each.resolve("cgroup.procs")).stream())

@@ -7,16 +7,19 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Starts the traced command, so that each JVM among it and its children has the emitters. */
+/** Starts the traced command, with the emitter agent added to it and to any JVM that it starts. */
 final class Child {
     static final String VARIABLE = "JAVA_TOOL_OPTIONS";
 
-    /** A session is known to be there, so a JVM on a slow machine may take long to join it. */
+    /**
+     * Lets the agent wait longer than usual to join the session, which is known to exist: a JVM on a slow machine may
+     * need that time.
+     */
     private static final String WAIT = " -Dspanwake.wait=30";
 
     private Child() {}
 
-    /** The agent beside the installed command line. */
+    /** The path of the agent's jar, which is installed beside the command line. */
     static Path agent() {
         try {
             Path jar = Path.of(Child.class
@@ -30,7 +33,10 @@ final class Child {
         }
     }
 
-    /** Ours come first, since the agent must start before OpenTelemetry's. */
+    /**
+     * Builds the command's {@code JAVA_TOOL_OPTIONS}. Spanwake's options come before the user's, because its agent must
+     * start before OpenTelemetry's.
+     */
     static String javaOptions(Options options) {
         String agent = "-javaagent:" + agent();
         String quote = agent.matches("[^\\s'\"]*") ? "" : agent.contains("\"") ? "'" : "\"";
@@ -40,7 +46,7 @@ final class Child {
                 .strip();
     }
 
-    /** Says what would keep the command from starting, before there is anything to undo. */
+    /** Fails if the program or the agent is missing. Call it before creating a session that would need undoing. */
     static void check(Options options) throws IOException {
         String program = options.command().get(0);
         Stream<Path> places = program.contains("/")
@@ -59,11 +65,12 @@ final class Child {
         if (!javaOptions(options).isEmpty()) {
             environment.put(VARIABLE, javaOptions(options));
         }
-        // LTTng's Java agent looks for a user's daemon in the account's home, and all else of LTTng in $HOME.
+        // LTTng's Java agent looks for a user's daemon in the account's home folder, while the rest of LTTng looks in
+        // $HOME. Setting LTTNG_HOME makes them agree.
         if (environment.containsKey("HOME")) {
             environment.putIfAbsent("LTTNG_HOME", environment.get("HOME"));
         }
-        // The launcher changes the locale for Spanwake's own sake.
+        // The launcher changes the locale for Spanwake itself. Give the command the caller's locale back.
         String locale = environment.remove("SPANWAKE_CALLERS_LC_ALL");
         if (locale != null) {
             environment.compute("LC_ALL", (name, ours) -> locale.isEmpty() ? null : locale);

@@ -10,7 +10,11 @@ import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.spanwake.engine.internal.text.Words;
 
-/** Saves a snapshot when a request is slow, then holds off, until the disk cap is reached. */
+/**
+ * Implements {@code --snapshot-on-slow}: saves a snapshot of the ring buffers when a request is slow, waits for the
+ * hold-off time, and repeats until the disk limit is reached. {@link Plan#bell()} explains how it learns of a slow
+ * request.
+ */
 final class FlightRecorder implements AutoCloseable {
     /** How far cgroups.csv reaches back from each snapshot. */
     private static final Duration LIMITS_KEPT = Duration.ofMinutes(5);
@@ -21,45 +25,51 @@ final class FlightRecorder implements AutoCloseable {
     private final Options options;
     private final Options.Flight flight;
     private final Plan plan;
-    private final CgroupSampler limits;
+    private final CgroupSampler cgroupSampler;
     private final Consumer<String> say;
-    private final Path bell = Files.createTempDirectory("spanwake-bell");
+    private final Path bellFolder = Files.createTempDirectory("spanwake-bell");
     private boolean armed;
     private long armAt = System.nanoTime();
     private int snapshots;
-    private long largest;
+    private long largestSnapshotBytes;
     private boolean full;
 
-    FlightRecorder(Options options, Options.Flight flight, Plan plan, CgroupSampler limits, Consumer<String> say)
+    FlightRecorder(Options options, Options.Flight flight, Plan plan, CgroupSampler cgroupSampler, Consumer<String> say)
             throws IOException {
         this.options = options;
         this.flight = flight;
         this.plan = plan;
-        this.limits = limits;
+        this.cgroupSampler = cgroupSampler;
         this.say = say;
     }
 
     List<List<String>> setUp() {
-        return plan.makeBell(bell);
+        return plan.makeBell(bellFolder);
     }
 
-    /** Does what is due. Returns false once there is no room for another snapshot. */
+    /**
+     * Polls once: saves a snapshot if the trigger has fired, or sets the trigger again after the hold-off time. Returns
+     * false once there is no room for another snapshot.
+     */
     boolean step() throws IOException {
-        limits.keepLast(LIMITS_KEPT);
-        if (armed && !PathUtils.isEmptyDirectory(bell)) {
+        cgroupSampler.keepLast(LIMITS_KEPT);
+        if (armed && !PathUtils.isEmptyDirectory(bellFolder)) {
             armed = false;
             save();
             Lttng.run(plan.disarm());
             armAt = System.nanoTime() + flight.holdOff().toNanos();
         } else if (!armed && !full && System.nanoTime() - armAt >= 0) {
-            PathUtils.cleanDirectory(bell);
+            PathUtils.cleanDirectory(bellFolder);
             Lttng.run(plan.arm(flight));
             armed = true;
         }
         return !full;
     }
 
-    /** A command's last request may be the slow one, and its bell takes a moment. */
+    /**
+     * Polls a last time after a short pause: the command's last request may be the slow one, and the trigger takes a
+     * moment to act.
+     */
     void finish() throws IOException {
         if (armed) {
             Recorder.pause(300);
@@ -69,31 +79,31 @@ final class FlightRecorder implements AutoCloseable {
 
     private void save() throws IOException {
         List<Path> before = folders();
-        limits.sample(false);
-        limits.write(options.output());
-        long used = used();
+        cgroupSampler.sample(false);
+        cgroupSampler.write(options.output());
+        long usedBefore = diskUsage();
         if (options.kernel()) {
             Lttng.run(plan.stateDump());
         }
-        Lttng.Result result = Lttng.attempt(plan.snapshot(Math.max(1, flight.maxBytes() - used - RESERVE)));
+        Lttng.Result result = Lttng.attempt(plan.snapshot(Math.max(1, flight.maxBytes() - usedBefore - RESERVE)));
         if (!result.ok() && !result.output().contains("size")) {
             throw new IOException("the snapshot failed: " + result.output().strip());
         }
         for (Path folder : folders()) {
             if (result.ok() && !before.contains(folder)) {
                 snapshots++;
-                say.accept("a request was slow: saved " + folder + " (" + Words.size(used() - used) + ")");
+                say.accept("a request was slow: saved " + folder + " (" + Words.size(diskUsage() - usedBefore) + ")");
             }
         }
-        largest = Math.max(largest, used() - used);
-        full = !result.ok() || used() + largest > flight.maxBytes();
+        largestSnapshotBytes = Math.max(largestSnapshotBytes, diskUsage() - usedBefore);
+        full = !result.ok() || diskUsage() + largestSnapshotBytes > flight.maxBytes();
         if (full) {
             say.accept("another snapshot would exceed --max-disk (" + Words.size(flight.maxBytes())
                     + "), so the recording ends. Give a larger one, or a smaller --buffer-size.");
         }
     }
 
-    private long used() throws IOException {
+    private long diskUsage() throws IOException {
         return PathUtils.sizeOfDirectory(options.output());
     }
 
@@ -109,6 +119,6 @@ final class FlightRecorder implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        PathUtils.deleteDirectory(bell);
+        PathUtils.deleteDirectory(bellFolder);
     }
 }

@@ -7,15 +7,18 @@ import org.jspecify.annotations.Nullable;
 import sun.misc.Signal;
 import sun.misc.SignalHandler;
 
-/** While open, notes the signals that would end this process. A shutdown hook could not choose the exit status. */
+/**
+ * Catches SIGINT, SIGTERM and SIGHUP while it is open, so that a recording can end in an orderly way. A shutdown hook
+ * would not do, because it cannot choose the exit status.
+ */
 final class Interrupts implements AutoCloseable {
-    private final Map<Signal, SignalHandler> former = new HashMap<>();
+    private final Map<Signal, SignalHandler> previousHandlers = new HashMap<>();
     private volatile @Nullable String received;
 
     Interrupts() {
         for (String name : List.of("INT", "TERM", "HUP")) {
             Signal signal = new Signal(name);
-            former.put(signal, Signal.handle(signal, caught -> received = name));
+            previousHandlers.put(signal, Signal.handle(signal, caught -> received = name));
         }
     }
 
@@ -23,13 +26,13 @@ final class Interrupts implements AutoCloseable {
         return received != null;
     }
 
-    /** Whether it was Ctrl-C, which a terminal sends to the traced command too. */
+    /** Whether the signal came from Ctrl-C, which a terminal sends to the traced command too. */
     boolean wasKeyboard() {
         return "INT".equals(received);
     }
 
     @Override
     public void close() {
-        former.forEach(Signal::handle);
+        previousHandlers.forEach(Signal::handle);
     }
 }

@@ -9,9 +9,12 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Runs the {@code lttng} command, and turns its failures into remedies. */
+/** Runs the {@code lttng} command, and adds advice on what to do to its error messages. */
 final class Lttng {
-    /** Ctrl-C goes to all processes of the terminal. It must not cut short one that is ending a session. */
+    /**
+     * A shell prefix that ignores signals. Ctrl-C goes to all processes of the terminal, and must not interrupt a
+     * command that is ending a session.
+     */
     private static final String UNINTERRUPTED = "trap '' INT HUP TERM; ";
 
     record Result(boolean ok, String output) {}
@@ -67,7 +70,9 @@ final class Lttng {
         return true;
     }
 
-    /** The session that a user's own {@code lttng} commands mean, which creating another would change. */
+    /**
+     * The user's current session, which their {@code lttng} commands act on by default. Creating a session changes it.
+     */
     static Optional<String> currentSession() throws IOException {
         String home = System.getenv().getOrDefault("LTTNG_HOME", System.getenv().getOrDefault("HOME", "/"));
         Path settings = Path.of(home, ".lttngrc");
@@ -79,7 +84,7 @@ final class Lttng {
                 : Optional.empty();
     }
 
-    /** A process that runs the commands once its input is closed, which also happens if this one is killed. */
+    /** Starts a shell that runs the commands once its input is closed, which also happens if Spanwake is killed. */
     static Process atExit(List<List<String>> commands) throws IOException {
         String script = commands.stream().map(Lttng::line).collect(Collectors.joining("; "));
         return new ProcessBuilder("/bin/sh", "-c", UNINTERRUPTED + "read -r _; " + script)
@@ -88,7 +93,7 @@ final class Lttng {
                 .start();
     }
 
-    /** Without {@code --no-sessiond}, {@code lttng} would start a daemon unasked. */
+    /** Formats an {@code lttng} command for the shell. {@code --no-sessiond} keeps it from starting a daemon. */
     static String line(List<String> arguments) {
         return quote(Stream.concat(Stream.of("lttng", "--no-sessiond"), arguments.stream())
                 .toList());

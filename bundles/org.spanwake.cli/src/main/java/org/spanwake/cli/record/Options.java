@@ -7,9 +7,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What to record.
+ * The settings of one recording.
  *
- * @param command empty for what is already running
+ * @param command the command to run, or empty to record what is already running
  * @param bufferBytes the kernel's buffer for each CPU, or null to choose by the machine's memory
  */
 public record Options(

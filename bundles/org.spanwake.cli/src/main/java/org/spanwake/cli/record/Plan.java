@@ -9,7 +9,10 @@ import java.util.stream.Stream;
 import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.LttngCommands;
 
-/** The arguments of each {@code lttng} command of a recording. Every one names its session. */
+/**
+ * Builds the arguments of each {@code lttng} command of a recording. Every command names its session, so none depends
+ * on the user's current session.
+ */
 final class Plan {
     private static final int SUB_BUFFERS = 16;
     private static final long USUAL_BUFFER = 64L << 20;
@@ -21,7 +24,7 @@ final class Plan {
     private static final String RECLAIM = "mm_vmscan_direct_reclaim_begin,mm_vmscan_direct_reclaim_end,"
             + "mm_vmscan_memcg_reclaim_begin,mm_vmscan_memcg_reclaim_end";
 
-    /** A probe on a kernel function, which a kernel may refuse, and what is not recorded then. */
+    /** A probe on a kernel function, which a kernel may refuse. {@code shows} tells the user what it records. */
     record Probe(List<String> command, String function, String shows) {}
 
     final String session;
@@ -53,21 +56,24 @@ final class Plan {
         List<List<String>> commands = new ArrayList<>();
         if (options.kernel()) {
             commands.add(channel("-k", "kernel", kernelBuffer));
-            commands.add(in("enable-event", "-k", "-c", "kernel", kernelEvents()));
-            commands.add(in("enable-event", "-k", "-c", "kernel", "--syscall", systemCalls()));
+            commands.add(inSession("enable-event", "-k", "-c", "kernel", kernelEvents()));
+            commands.add(inSession("enable-event", "-k", "-c", "kernel", "--syscall", systemCalls()));
         }
-        // Sync events are fewer than the kernel's, so their ring reaches back at least as far.
+        // There are fewer sync events than kernel events, so this smaller ring buffer reaches back at least as far.
         long userBuffer = Math.max(LEAST_BUFFER, kernelBuffer / 4);
         commands.add(channel("-u", JAVA_CHANNEL, userBuffer));
-        commands.add(in("enable-event", "-j", LttngCommands.SYNC_LOGGER));
-        commands.add(in("enable-event", "-j", LttngCommands.JAEGER_LOGGER));
+        commands.add(inSession("enable-event", "-j", LttngCommands.SYNC_LOGGER));
+        commands.add(inSession("enable-event", "-j", LttngCommands.JAEGER_LOGGER));
         commands.add(channel("-u", "ust", userBuffer));
-        commands.add(in("enable-event", "-u", "-c", "ust", "jaeger_ust:*"));
-        commands.add(in("add-context", "-u", "-t", "vpid", "-t", "vtid", "-t", "procname", "-t", "pid_ns"));
+        commands.add(inSession("enable-event", "-u", "-c", "ust", "jaeger_ust:*"));
+        commands.add(inSession("add-context", "-u", "-t", "vpid", "-t", "vtid", "-t", "procname", "-t", "pid_ns"));
         return commands;
     }
 
-    /** No tracepoint marks a major fault's start and end. LTTng makes NAME_entry and NAME_exit of each probe. */
+    /**
+     * The probes that time major page faults, whose start and end no tracepoint marks. LTTng makes the events
+     * NAME_entry and NAME_exit of each probe.
+     */
     List<Probe> probes() {
         return options.kernel()
                 ? List.of(
@@ -77,15 +83,16 @@ final class Plan {
     }
 
     private Probe probe(String function, String event, String shows) {
-        return new Probe(in("enable-event", "-k", "-c", "kernel", "--function=" + function, event), function, shows);
+        return new Probe(
+                inSession("enable-event", "-k", "-c", "kernel", "--function=" + function, event), function, shows);
     }
 
     private String kernelEvents() {
         Set<String> events = new TreeSet<>(List.of((STATE_DUMP + "," + RECLAIM).split(",")));
         Stream.concat(
                         Stream.of(Capability.values())
-                                .filter(need -> need != Capability.STATE_DUMP
-                                        && !LttngCommands.events(need).startsWith("--"))
+                                .filter(capability -> capability != Capability.STATE_DUMP
+                                        && !LttngCommands.events(capability).startsWith("--"))
                                 .map(LttngCommands::events),
                         options.profiles().stream().map(profile -> profile.events))
                 .forEach(names -> events.addAll(List.of(names.split(","))));
@@ -97,7 +104,7 @@ final class Plan {
     }
 
     private List<String> channel(String domain, String name, long bytes) {
-        return in(
+        return inSession(
                 "enable-channel",
                 domain,
                 name,
@@ -105,7 +112,7 @@ final class Plan {
                 "--num-subbuf=" + SUB_BUFFERS);
     }
 
-    private List<String> in(String command, String... arguments) {
+    private List<String> inSession(String command, String... arguments) {
         return Stream.concat(Stream.of(command, "-s", session), Stream.of(arguments))
                 .toList();
     }
@@ -127,8 +134,9 @@ final class Plan {
     }
 
     /**
-     * A trigger can act on a session, but {@code lttng} cannot wait for one. So it takes a snapshot of a second, empty
-     * session, the bell, whose folder the recorder watches. The bell and its trigger have this name.
+     * The name of the "bell": a second, empty session through which the recorder learns of a slow request. A trigger
+     * can act on a session, but {@code lttng} cannot wait for a trigger. So the trigger takes a snapshot of the bell,
+     * and the recorder watches the bell's folder. The trigger has this name too.
      */
     String bell() {
         return session + "-bell";
@@ -141,13 +149,16 @@ final class Plan {
                 List.of("start", bell()));
     }
 
-    /** The tracer compares the duration in each request's end event, so a running service needs no setting. */
+    /**
+     * Adds the trigger that fires on a slow request. The tracer compares the duration in each request's end event with
+     * the threshold, so a running service needs no setting.
+     */
     List<String> arm(Options.Flight flight) {
         return List.of(
                 "add-trigger",
                 "--name=" + bell(),
                 "--condition=event-rule-matches",
-                // As a rule of the jul type, LTTng 2.13 could not remove it again.
+                // Not --type=jul: LTTng 2.13 could not remove such a trigger again.
                 "--type=user",
                 "--name=lttng_jul:event",
                 "--filter=long_millis > " + flight.slow().toNanos() + " && logger_name == \""
@@ -162,7 +173,9 @@ final class Plan {
     }
 
     List<List<String>> destroy() {
-        List<String> own = List.of("destroy", session);
-        return options.flight() == null ? List.of(own) : List.of(disarm(), List.of("destroy", bell()), own);
+        List<String> destroySession = List.of("destroy", session);
+        return options.flight() == null
+                ? List.of(destroySession)
+                : List.of(disarm(), List.of("destroy", bell()), destroySession);
     }
 }

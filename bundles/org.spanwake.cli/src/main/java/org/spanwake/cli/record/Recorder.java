@@ -16,12 +16,12 @@ import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.text.Words;
 
-/** Makes one recording. */
+/** Makes one recording: sets up an LTTng session, runs the command or waits, and ends the session. */
 public final class Recorder {
     private static final long SECOND = 1_000_000_000;
     private static final long POLL_MILLIS = 50;
 
-    /** LTTng's Java agent looks for a daemon every three seconds. */
+    /** How long to wait for running JVMs to find a new daemon. LTTng's Java agent looks every three seconds. */
     private static final long RECONNECT_MILLIS = 3500;
 
     /** How long a command has to act on the terminal's Ctrl-C, before it is told to end. */
@@ -30,7 +30,7 @@ public final class Recorder {
     private final Options options;
     private final Consumer<String> say;
     private final Plan plan;
-    private final CgroupSampler limits = new CgroupSampler(Path.of("/proc"), Recorder::descendants);
+    private final CgroupSampler cgroupSampler = new CgroupSampler(Path.of("/proc"), Recorder::descendants);
     private @Nullable Process child;
 
     public Recorder(Options options, Consumer<String> say) {
@@ -43,7 +43,7 @@ public final class Recorder {
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize());
     }
 
-    /** LTTng makes buffers for all of the machine's CPUs, however few this process may use. */
+    /** Counts all of the machine's CPUs. LTTng makes buffers for each, however few this process may use. */
     private static int possibleCpus() {
         String[] cpus = Path.of("/sys/devices/system/cpu").toFile().list((folder, name) -> name.matches("cpu\\d+"));
         return Math.max(Runtime.getRuntime().availableProcessors(), cpus == null ? 1 : cpus.length);
@@ -95,7 +95,8 @@ public final class Recorder {
             pause(options.command().isEmpty() ? RECONNECT_MILLIS : 0);
         }
         if (options.kernel()) {
-            // A daemon that refuses a longer command may hang up before lttng has sent it, and no reason is printed.
+            // Check access with a short command first. A daemon that refuses a longer one may hang up before lttng has
+            // sent it, and then no reason is printed.
             Lttng.run(List.of("list", "-k"));
         }
         Files.createDirectories(output);
@@ -104,7 +105,7 @@ public final class Recorder {
             try {
                 return trace(interrupts);
             } finally {
-                passOn(interrupts);
+                forwardSignal(interrupts);
             }
         } finally {
             if (!existed
@@ -118,7 +119,7 @@ public final class Recorder {
     private boolean trace(Interrupts interrupts) throws IOException {
         Options.Flight settings = options.flight();
         try (FlightRecorder flight =
-                        settings == null ? null : new FlightRecorder(options, settings, plan, limits, say);
+                        settings == null ? null : new FlightRecorder(options, settings, plan, cgroupSampler, say);
                 Session session = new Session(plan)) {
             List<List<String>> setUp = new ArrayList<>(List.of(plan.create()));
             setUp.addAll(plan.configure());
@@ -130,7 +131,7 @@ public final class Recorder {
                             + " are not recorded");
                 }
             }
-            limits.sample(true);
+            cgroupSampler.sample(true);
             Lttng.run(plan.start());
             if (flight != null) {
                 flight.step();
@@ -149,8 +150,8 @@ public final class Recorder {
             try {
                 report(session.stop());
             } finally {
-                limits.sample(true);
-                limits.write(options.output());
+                cgroupSampler.sample(true);
+                cgroupSampler.write(options.output());
             }
             return true;
         }
@@ -159,14 +160,14 @@ public final class Recorder {
     private void await(Interrupts interrupts, @Nullable FlightRecorder flight) throws IOException {
         Duration duration = options.duration();
         long began = System.nanoTime();
-        long sampled = began;
+        long lastSampleNanos = began;
         while (!interrupts.hasCome()
                 && (child == null || child.isAlive())
                 && (duration == null || System.nanoTime() - began < duration.toNanos())
                 && (flight == null || flight.step())) {
-            if (System.nanoTime() - sampled >= SECOND) {
-                sampled = System.nanoTime();
-                limits.sample(false);
+            if (System.nanoTime() - lastSampleNanos >= SECOND) {
+                lastSampleNanos = System.nanoTime();
+                cgroupSampler.sample(false);
             }
             pause(POLL_MILLIS);
         }
@@ -179,11 +180,11 @@ public final class Recorder {
                 .toArray();
     }
 
-    /** The recorder is in its own trace, where "java" would be taken for the service. */
+    /** Renames this process. The recorder appears in its own trace, where "java" would be taken for the service. */
     private static void nameProcess() {
         try {
             Files.writeString(Path.of("/proc/self/comm"), "spanwake");
-        } catch (IOException onlyAName) {
+        } catch (IOException harmless) {
             return;
         }
     }
@@ -198,7 +199,7 @@ public final class Recorder {
                                 + Units.lttngSize(4 * plan.kernelBuffer()) + ", or to a faster disk.");
     }
 
-    private void passOn(Interrupts interrupts) {
+    private void forwardSignal(Interrupts interrupts) {
         if (child != null && interrupts.hasCome()) {
             for (long waited = 0;
                     interrupts.wasKeyboard() && child.isAlive() && waited < GRACE_MILLIS;
@@ -220,7 +221,7 @@ public final class Recorder {
                 while (child.isAlive() && !interrupts.hasCome()) {
                     pause(POLL_MILLIS);
                 }
-                passOn(interrupts);
+                forwardSignal(interrupts);
             }
         }
         return OptionalInt.of(child.onExit().join().exitValue());

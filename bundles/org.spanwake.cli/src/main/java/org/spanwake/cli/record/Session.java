@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** An LTTng session of our own, which is destroyed however this process ends. */
+/** The LTTng session of a recording. It is destroyed even if this process is killed. */
 final class Session implements AutoCloseable {
     private final Plan plan;
     private final Process destroyer;
@@ -35,7 +35,7 @@ final class Session implements AutoCloseable {
         return Pattern.compile("<discarded_events>(\\d+)<")
                 .matcher(Lttng.run(List.of("--mi", "xml", "list", plan.session)))
                 .results()
-                // LTTng 2.13 sets the top bit of a user-space count at times.
+                // LTTng 2.13 sometimes sets the top bit of a user-space count.
                 .mapToLong(count -> Long.parseUnsignedLong(count.group(1)) & Long.MAX_VALUE)
                 .sum();
     }

@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.spanwake.engine.internal.text.Durations;
 
-/** Reads and writes durations and sizes. */
+/** Parses the durations and sizes in the options of {@code record}, and formats sizes for {@code lttng}. */
 public final class Units {
     private static final Pattern QUANTITY = Pattern.compile("(\\d+(?:\\.\\d+)?)([kmgt])(?:i?b)?");
     private static final Map<String, Long> BYTES = Map.of("k", 1L << 10, "m", 1L << 20, "g", 1L << 30, "t", 1L << 40);
@@ -38,7 +38,7 @@ public final class Units {
         return (long) value;
     }
 
-    /** As {@code lttng} reads it, rounded down to whole kibibytes. */
+    /** Formats a size for {@code lttng}, rounded down to whole kibibytes. */
     static String lttngSize(long bytes) {
         return bytes % (1 << 20) == 0 ? (bytes >> 20) + "M" : (bytes >> 10) + "k";
     }
