@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import org.spanwake.emitter.internal.Notice;
 import org.spanwake.emitter.internal.Settings;
 
-/** The entry point. It touches LTTng only once the application builds a tracer. */
+/** The entry point of the Java agent. It does not touch LTTng until the application builds a tracer. */
 public final class Agent {
     private static final String EXTENSIONS = "otel.javaagent.extensions";
     private static final String EXTENSION = "spanwake-otel.jar";
@@ -32,11 +32,11 @@ public final class Agent {
         }
     }
 
-    /** Adds our extension to those of OpenTelemetry's Java agent, should that start after this one. */
+    /** Adds Spanwake's extension to those of OpenTelemetry's Java agent. This works only if that agent starts later. */
     private static void offerExtension() throws IOException, URISyntaxException {
-        File own = new File(
+        File agentJar = new File(
                 Agent.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-        File extension = new File(own.getParentFile(), EXTENSION);
+        File extension = new File(agentJar.getParentFile(), EXTENSION);
         String others = Settings.get(EXTENSIONS, configuredExtensions());
         if (!extension.isFile() || others.contains(EXTENSION)) {
             return;
@@ -44,7 +44,7 @@ public final class Agent {
         if (isLoadedByBoot("io.opentelemetry.javaagent.bootstrap.AgentInitializer")) {
             Notice.once(
                     "order",
-                    "OpenTelemetry's Java agent started first, so it emits no sync events. Put -javaagent:" + own
+                    "OpenTelemetry's Java agent started first, so it emits no sync events. Put -javaagent:" + agentJar
                             + " before it.");
         }
         System.setProperty(EXTENSIONS, (others.isEmpty() ? "" : others + ",") + extension);
@@ -59,7 +59,10 @@ public final class Agent {
         }
     }
 
-    /** The property that we set would hide those in that agent's configuration file. */
+    /**
+     * Reads the extensions in the configuration file of OpenTelemetry's agent. They must be repeated in the system
+     * property, which overrides that file.
+     */
     private static String configuredExtensions() throws IOException {
         File file = new File(Settings.get("otel.javaagent.configuration-file", "")
                 .replaceFirst("^~", Matcher.quoteReplacement(System.getProperty("user.home", ""))));

@@ -11,11 +11,11 @@ import org.spanwake.emitter.internal.Notice;
 import org.spanwake.emitter.internal.Probe;
 import org.spanwake.emitter.internal.Sync;
 
-/** What woven code calls. Nothing here throws. */
+/** The methods that the code inserted by {@link Weaver} calls. They never throw into the application. */
 public final class Hooks {
-    private static final List<WeakReference<Probe>> SCOPED = new CopyOnWriteArrayList<>();
+    private static final List<WeakReference<Probe>> ALL_PROBES = new CopyOnWriteArrayList<>();
 
-    /** By the class in which a hook is, so there is a probe for each class loader that has a tracing library. */
+    /** A probe for each instrumented class, so that each class loader with a tracing library has its own. */
     private static final ClassValue<Probe> PROBES = new ClassValue<Probe>() {
         @Override
         protected Probe computeValue(Class<?> type) {
@@ -27,7 +27,7 @@ public final class Hooks {
                         .loadClass(name)
                         .getConstructor()
                         .newInstance();
-                SCOPED.add(new WeakReference<>(probe));
+                ALL_PROBES.add(new WeakReference<>(probe));
                 return probe;
             } catch (ReflectiveOperationException | LinkageError e) {
                 Notice.failed(e);
@@ -36,7 +36,7 @@ public final class Hooks {
         }
     };
 
-    /** Set once there is a Jaeger tracer. Other OpenTracing tracers have scopes too, and must not start LTTng. */
+    /** Set once there is a Jaeger tracer. Other OpenTracing tracers have scopes too, and must not connect to LTTng. */
     private static volatile boolean hasTracer;
 
     private Hooks() {}
@@ -88,8 +88,8 @@ public final class Hooks {
     public static void scopeChanged() {
         try {
             if (hasTracer && Sync.isOn()) {
-                for (WeakReference<Probe> known : SCOPED) {
-                    Probe probe = known.get();
+                for (WeakReference<Probe> reference : ALL_PROBES) {
+                    Probe probe = reference.get();
                     if (probe != null && probe.announceActiveSpan()) {
                         return;
                     }

@@ -14,7 +14,10 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.spanwake.emitter.internal.Notice;
 
-/** Adds calls of {@link Hooks} to Jaeger's tracer and span, to OpenTracing's scopes, and to OpenTelemetry's builder. */
+/**
+ * Instruments tracing libraries as they are loaded. It inserts calls to {@link Hooks} into Jaeger's tracer and span,
+ * OpenTracing's scopes, and OpenTelemetry's tracer provider builder.
+ */
 final class Weaver implements ClassFileTransformer {
     private static final String TRACER = "io/jaegertracing/internal/JaegerTracer";
     private static final String SPAN = "io/jaegertracing/internal/JaegerSpan";
@@ -22,13 +25,16 @@ final class Weaver implements ClassFileTransformer {
     private static final String SCOPE = "io/opentracing/Scope";
     private static final String SCOPE_MANAGER = "io/opentracing/ScopeManager";
     private static final String HOOKS = Type.getInternalName(Hooks.class);
-    private static final String SUBJECT = "(Ljava/lang/Class;Ljava/lang/Object;";
+    private static final String CLASS_AND_THIS = "(Ljava/lang/Class;Ljava/lang/Object;";
 
-    /** Put together at run time, so that the build's renaming of our classes leaves it alone. */
+    /**
+     * The resource that shows that an application has the emitter library itself. The name is put together at run time,
+     * so that the build's relocation of our packages does not rewrite it.
+     */
     private static final String LIBRARY = String.join("/", "org", "spanwake", "emitter", "otel", "OtelEmitter.class");
 
     Weaver() {
-        // Loads the parser now: a class that is loaded while it is needed to load a class would be circular.
+        // Load ASM's parser now. Loading it during a transformation, which itself needs the parser, would be circular.
         interfaces(new byte[0]);
     }
 
@@ -44,14 +50,14 @@ final class Weaver implements ClassFileTransformer {
         }
         try {
             List<String> interfaces = interfaces(bytes);
-            boolean scoping = interfaces.contains(SCOPE) || interfaces.contains(SCOPE_MANAGER);
+            boolean isScopeClass = interfaces.contains(SCOPE) || interfaces.contains(SCOPE_MANAGER);
             boolean jaeger = name.equals(TRACER) || name.equals(SPAN);
             boolean sdk = name.equals(BUILDER) && loader.getResource(LIBRARY) == null;
-            if (!scoping && !jaeger && !sdk) {
+            if (!isScopeClass && !jaeger && !sdk) {
                 return null;
             }
             if (seesHooks(loader)) {
-                return weave(name, bytes, scoping);
+                return weave(name, bytes, isScopeClass);
             }
             if (jaeger) {
                 Notice.once(
@@ -65,7 +71,7 @@ final class Weaver implements ClassFileTransformer {
         return null;
     }
 
-    /** None for a class file that is later than the parser. */
+    /** The interfaces that a class implements; none if its class file version is too new for ASM. */
     private static List<String> interfaces(byte[] bytes) {
         try {
             return Arrays.asList(new ClassReader(bytes).getInterfaces());
@@ -74,7 +80,10 @@ final class Weaver implements ClassFileTransformer {
         }
     }
 
-    /** The loader of OpenTelemetry's agent does not: its SDK gets the extension instead. */
+    /**
+     * Whether code in this class loader can call {@link Hooks}. Code in the loader of OpenTelemetry's agent cannot, so
+     * its SDK gets the extension instead.
+     */
     private static boolean seesHooks(ClassLoader loader) {
         try {
             return Class.forName(Hooks.class.getName(), false, loader) == Hooks.class;
@@ -83,7 +92,7 @@ final class Weaver implements ClassFileTransformer {
         }
     }
 
-    private static byte[] weave(String owner, byte[] bytes, boolean scoping) {
+    private static byte[] weave(String owner, byte[] bytes, boolean isScopeClass) {
         ClassReader reader = new ClassReader(bytes);
         ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
         reader.accept(
@@ -92,7 +101,7 @@ final class Weaver implements ClassFileTransformer {
                     public MethodVisitor visitMethod(
                             int access, String name, String descriptor, String signature, String[] thrown) {
                         MethodVisitor method = super.visitMethod(access, name, descriptor, signature, thrown);
-                        if (scoping) {
+                        if (isScopeClass) {
                             return name.equals("activate") || name.equals("close")
                                     ? atExit(method, code -> call(code, "scopeChanged", "()V"))
                                     : method;
@@ -107,26 +116,26 @@ final class Weaver implements ClassFileTransformer {
     private static MethodVisitor hook(String owner, String name, String descriptor, MethodVisitor method) {
         if (name.equals("<init>") && !owner.equals(BUILDER)) {
             String hook = owner.equals(TRACER) ? "builtTracer" : "started";
-            return atExit(method, code -> call(subject(code, owner), hook, SUBJECT + ")V"));
+            return atExit(method, code -> call(pushClassAndThis(code, owner), hook, CLASS_AND_THIS + ")V"));
         } else if (owner.equals(BUILDER) && name.equals("build")) {
-            return atEntry(method, code -> call(subject(code, owner), "install", SUBJECT + ")V"));
+            return atEntry(method, code -> call(pushClassAndThis(code, owner), "install", CLASS_AND_THIS + ")V"));
         } else if (name.equals("finishWithDuration") && descriptor.equals("(J)V")) {
             return atEntry(method, code -> {
-                subject(code, owner).visitVarInsn(Opcodes.LLOAD, 1);
-                call(code, "finishing", SUBJECT + "J)V");
+                pushClassAndThis(code, owner).visitVarInsn(Opcodes.LLOAD, 1);
+                call(code, "finishing", CLASS_AND_THIS + "J)V");
             });
         } else if (name.equals("log") && descriptor.startsWith("(JLjava/lang/String;Ljava/util/Map;)")) {
             return atEntry(method, code -> {
-                subject(code, owner).visitVarInsn(Opcodes.ALOAD, 3);
+                pushClassAndThis(code, owner).visitVarInsn(Opcodes.ALOAD, 3);
                 code.visitVarInsn(Opcodes.ALOAD, 4);
-                call(code, "logged", SUBJECT + "Ljava/lang/String;Ljava/util/Map;)V");
+                call(code, "logged", CLASS_AND_THIS + "Ljava/lang/String;Ljava/util/Map;)V");
             });
         }
         return method;
     }
 
-    /** Pushes the woven class and {@code this}. */
-    private static MethodVisitor subject(MethodVisitor code, String owner) {
+    /** Emits code that pushes a hook's first two arguments: the instrumented class and {@code this}. */
+    private static MethodVisitor pushClassAndThis(MethodVisitor code, String owner) {
         code.visitLdcInsn(Type.getObjectType(owner));
         code.visitVarInsn(Opcodes.ALOAD, 0);
         return code;

@@ -1,6 +1,6 @@
 /**
- * The {@code -javaagent}, which adds the emitters to an application that does not know of them. Its jar has all our
- * classes under other names, so that they never shadow an application's own copy.
+ * The {@code -javaagent}, which adds the emitters to an unmodified application. Its jar has all our classes relocated
+ * to other packages, so that they never shadow an application's own copy.
  */
 @NullMarked
 package org.spanwake.emitter.agent;

@@ -9,23 +9,25 @@ import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The JVM's one connection to LTTng: tells whether a session wants sync events, and hands them to the tracepoint.
+ * The JVM's one connection to LTTng: tells whether a session records sync events, and passes them to the tracepoint.
  *
- * <p>Only one class loader can load a native library, but several may hold a copy of this class. So the connection is
- * a thread, which the other copies find by its name and use through interfaces of the JDK. The name's version stands
- * for the meaning of those interfaces.
+ * <p>Only one class loader can load a native library, but several may hold a copy of this class. So the connection is a
+ * thread, which the other copies find by its name and use through interfaces of the JDK. The version in the name
+ * identifies the contract of those interfaces.
  */
 final class Connection extends Thread implements BooleanSupplier, ObjLongConsumer<String[]> {
     static final String LOGGER = "org.spanwake.sync.v1";
 
-    /** A literal is one object in the whole JVM, so this is also the lock of all copies. */
+    /**
+     * The thread's name. A string literal is one object in the whole JVM, so all copies of this class also lock on it.
+     */
     private static final String NAME = "spanwake-v1";
 
     private static final int INFO = 800;
 
     private final CountDownLatch settled = new CountDownLatch(1);
-    private final DaemonClient root = new DaemonClient(true);
-    private final DaemonClient user = new DaemonClient(false);
+    private final DaemonClient rootDaemon = new DaemonClient(true);
+    private final DaemonClient userDaemon = new DaemonClient(false);
     private volatile @Nullable MethodHandle tracepoint;
 
     private Connection() {
@@ -34,15 +36,18 @@ final class Connection extends Thread implements BooleanSupplier, ObjLongConsume
         setContextClassLoader(null);
     }
 
-    /** Waits a little for a new connection, so that a program's first spans are recorded. */
+    /**
+     * Finds the JVM's connection, or starts it. After starting it, waits briefly for LTTng to answer, so that a
+     * program's first spans are recorded.
+     */
     static Thread shared() {
         synchronized (NAME) {
-            ThreadGroup all = currentThread().getThreadGroup();
-            while (all.getParent() != null) {
-                all = all.getParent();
+            ThreadGroup rootGroup = currentThread().getThreadGroup();
+            while (rootGroup.getParent() != null) {
+                rootGroup = rootGroup.getParent();
             }
-            Thread[] threads = new Thread[2 * all.activeCount() + 64];
-            for (int i = all.enumerate(threads) - 1; i >= 0; i--) {
+            Thread[] threads = new Thread[2 * rootGroup.activeCount() + 64];
+            for (int i = rootGroup.enumerate(threads) - 1; i >= 0; i--) {
                 if (threads[i].getName().equals(NAME) && threads[i] instanceof ObjLongConsumer) {
                     return threads[i];
                 }
@@ -62,18 +67,18 @@ final class Connection extends Thread implements BooleanSupplier, ObjLongConsume
     @Override
     public void run() {
         try {
-            ClassLoader lttng = LttngAgent.load();
-            tracepoint = LttngAgent.tracepoint(lttng);
-            root.start(lttng);
-            user.start(lttng);
-            while (!(root.hasSettled() && user.hasSettled())) {
+            ClassLoader lttngLoader = LttngAgent.load();
+            tracepoint = LttngAgent.tracepoint(lttngLoader);
+            rootDaemon.start(lttngLoader);
+            userDaemon.start(lttngLoader);
+            while (!(rootDaemon.hasSettled() && userDaemon.hasSettled())) {
                 pause(10);
             }
             watch();
         } catch (IOException e) {
-            tell(e.getMessage() + " The application runs without sync events.");
+            warnOnce(e.getMessage() + " The application runs without sync events.");
         } catch (Throwable e) {
-            tell("LTTng's Java agent cannot be used (" + e + "). The application runs without sync events.");
+            warnOnce("LTTng's Java agent cannot be used (" + e + "). The application runs without sync events.");
         } finally {
             settled.countDown();
         }
@@ -81,10 +86,11 @@ final class Connection extends Thread implements BooleanSupplier, ObjLongConsume
 
     private void watch() {
         while (true) {
-            if (!(root.checkConnection() | user.checkConnection())) {
-                tell("no LTTng session daemon answers. Sync events are emitted while 'spanwake record' runs.");
+            if (!(rootDaemon.checkConnection() | userDaemon.checkConnection())) {
+                warnOnce("no LTTng session daemon answers. Sync events are emitted while 'spanwake record' runs.");
             } else if (settled.getCount() > 0 && !getAsBoolean()) {
-                tell("no LTTng session records this JVM yet. Sync events are emitted while 'spanwake record' runs.");
+                warnOnce(
+                        "no LTTng session records this JVM yet. Sync events are emitted while 'spanwake record' runs.");
             }
             settled.countDown();
             pause(1000);
@@ -99,16 +105,20 @@ final class Connection extends Thread implements BooleanSupplier, ObjLongConsume
         }
     }
 
-    private static void tell(String message) {
+    private static void warnOnce(String message) {
         Notice.once("lttng", message);
     }
 
+    /** Whether a session records sync events. */
     @Override
     public boolean getAsBoolean() {
-        return root.isRecording() || user.isRecording();
+        return rootDaemon.isRecording() || userDaemon.isRecording();
     }
 
-    /** Emits {@code msg}, {@code class_name} and {@code method_name}, with a number for {@code long_millis}. */
+    /**
+     * Emits one event. {@code fields} holds its {@code msg}, {@code class_name} and {@code method_name}, and {@code
+     * number} is its {@code long_millis}.
+     */
     @Override
     public void accept(String[] fields, long number) {
         MethodHandle target = tracepoint;

@@ -10,7 +10,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs LTTng's client for the root's session daemon or for the user's, and listens to which loggers it enables.
+ * Finds out whether one session daemon, root's or the user's, records sync events. It runs LTTng's client for that
+ * daemon, and listens for the loggers that the daemon enables.
  *
  * <p>LTTng's log handler would do this too, but it blocks for seconds, and it starts java.util.logging before the
  * application has chosen its log manager.
@@ -21,7 +22,7 @@ final class DaemonClient implements InvocationHandler {
 
     private final boolean ofRoot;
 
-    /** A pattern for each rule of each session. */
+    /** The logger name patterns that are enabled, one for each event rule of each session. */
     private final List<String> rules = new ArrayList<>();
 
     private volatile boolean recording;
@@ -32,11 +33,12 @@ final class DaemonClient implements InvocationHandler {
         this.ofRoot = ofRoot;
     }
 
-    void start(ClassLoader lttng) throws ReflectiveOperationException {
-        Class<?> listener = lttng.loadClass(CLIENT + "ILttngTcpClientListener");
-        client = lttng.loadClass(CLIENT + "LttngTcpSessiondClient")
+    void start(ClassLoader lttngLoader) throws ReflectiveOperationException {
+        Class<?> listener = lttngLoader.loadClass(CLIENT + "ILttngTcpClientListener");
+        client = lttngLoader
+                .loadClass(CLIENT + "LttngTcpSessiondClient")
                 .getConstructor(listener, int.class, boolean.class)
-                .newInstance(Proxy.newProxyInstance(lttng, new Class<?>[] {listener}, this), JUL_DOMAIN, ofRoot);
+                .newInstance(Proxy.newProxyInstance(lttngLoader, new Class<?>[] {listener}, this), JUL_DOMAIN, ofRoot);
         thread = new Thread((Runnable) client, ofRoot ? "spanwake-root" : "spanwake-user");
         thread.setDaemon(true);
         thread.start();
@@ -49,24 +51,29 @@ final class DaemonClient implements InvocationHandler {
     /** Whether the daemon has sent all its rules, or is not there. */
     boolean hasSettled() throws ReflectiveOperationException {
         return client == null
-                || isAway()
+                || isDisconnected()
                 || (Boolean) client.getClass()
                         .getMethod("waitForConnection", int.class)
                         .invoke(client, 0);
     }
 
-    /** Whether there is a daemon. One that died withdrew no rules, so they are dropped here. */
+    /**
+     * Whether a daemon is connected. If not, its rules are dropped, because a daemon that dies does not disable them.
+     */
     synchronized boolean checkConnection() {
-        boolean away = isAway();
-        if (away) {
+        boolean disconnected = isDisconnected();
+        if (disconnected) {
             rules.clear();
             recording = false;
         }
-        return !away;
+        return !disconnected;
     }
 
-    /** The client reports no loss of its daemon, but it sleeps only between attempts to connect. */
-    private boolean isAway() {
+    /**
+     * Whether the client has no daemon. It does not report a lost connection, but its thread's state shows one: it
+     * sleeps only between attempts to connect.
+     */
+    private boolean isDisconnected() {
         return thread == null || !thread.isAlive() || thread.getState() == Thread.State.TIMED_WAITING;
     }
 
@@ -84,7 +91,7 @@ final class DaemonClient implements InvocationHandler {
                 rules.remove(arguments[0]);
                 break;
             default:
-                // Application contexts, which sync events do not carry.
+                // The other callbacks are about application contexts, which sync events do not carry.
                 return method.getDeclaringClass() == Object.class ? method.invoke(this, arguments) : true;
         }
         recording = rules.stream()

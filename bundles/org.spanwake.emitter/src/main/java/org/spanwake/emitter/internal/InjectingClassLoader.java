@@ -7,13 +7,19 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import org.jspecify.annotations.Nullable;
 
-/** Defines some of our classes anew, beside classes that our own loader cannot see. */
+/**
+ * Loads a fresh copy of some of our classes, so that they can use classes that our own loader cannot see, such as the
+ * application's tracing library or LTTng's agent.
+ */
 public final class InjectingClassLoader extends URLClassLoader {
     private static final String SHARED = InjectingClassLoader.class.getName().replace("Annex", "");
 
     private final String prefix;
 
-    /** Classes whose names start with {@code prefix} see those of {@code jars} and {@code parent}, and this package. */
+    /**
+     * Creates a loader that defines the classes whose names start with {@code prefix}. They are to see the classes of
+     * {@code jars}, of {@code parent} and of this package.
+     */
     public InjectingClassLoader(URL[] jars, @Nullable ClassLoader parent, String prefix) {
         super(jars, parent);
         this.prefix = prefix;

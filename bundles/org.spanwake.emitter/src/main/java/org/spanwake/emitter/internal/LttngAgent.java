@@ -21,34 +21,41 @@ final class LttngAgent {
 
     private LttngAgent() {}
 
-    /** The loader of the agent's classes, with their native library loaded. A failure's message has the remedy. */
+    /**
+     * Loads the agent and its native library, and returns the class loader that has them. The message of an {@code
+     * IOException} tells the user what to do.
+     */
     static ClassLoader load() throws IOException, ReflectiveOperationException {
-        ClassLoader own = LttngAgent.class.getClassLoader();
-        for (ClassLoader application : new ClassLoader[] {own, ClassLoader.getSystemClassLoader()}) {
-            if (loadsItself(application)) {
+        ClassLoader ownLoader = LttngAgent.class.getClassLoader();
+        for (ClassLoader application : new ClassLoader[] {ownLoader, ClassLoader.getSystemClassLoader()}) {
+            if (hasOwnAgent(application)) {
                 return application;
             }
         }
         URL[] jars = {find(JARS[0]).toURI().toURL(), find(JARS[1]).toURI().toURL()};
         File library = find(LIBRARY);
         ClassLoader platform = ClassLoader.getSystemClassLoader().getParent();
-        ClassLoader lttng = new InjectingClassLoader(jars, platform, NativeLoader.class.getName());
+        ClassLoader lttngLoader = new InjectingClassLoader(jars, platform, NativeLoader.class.getName());
         try {
-            lttng.loadClass(JUL + "LttngJulApi");
+            lttngLoader.loadClass(JUL + "LttngJulApi");
         } catch (UnsupportedClassVersionError e) {
             throw new IOException(jars[1].getPath() + " was built for a later Java than this "
                     + System.getProperty("java.version") + ": use a later Java, or set " + OPTION
                     + " to a folder with LTTng-UST's jars built for this one.");
         }
         @SuppressWarnings("unchecked")
-        Consumer<String> loader = (Consumer<String>)
-                lttng.loadClass(NativeLoader.class.getName()).getConstructor().newInstance();
+        Consumer<String> loader = (Consumer<String>) lttngLoader
+                .loadClass(NativeLoader.class.getName())
+                .getConstructor()
+                .newInstance();
         loader.accept(library.getAbsolutePath());
-        return lttng;
+        return lttngLoader;
     }
 
-    /** An application that logs to LTTng itself must stay the owner of the native library. */
-    private static boolean loadsItself(ClassLoader application) throws ReflectiveOperationException {
+    /**
+     * Whether the application has LTTng's agent itself. If so, its loader must stay the owner of the native library.
+     */
+    private static boolean hasOwnAgent(ClassLoader application) throws ReflectiveOperationException {
         try {
             Class.forName(JUL + "LttngLogHandler", true, application)
                     .getConstructor()
@@ -59,10 +66,14 @@ final class LttngAgent {
         }
     }
 
-    /** The native method behind the log handler. Calling it directly saves the log record and its formatting. */
-    static MethodHandle tracepoint(ClassLoader lttng) throws ReflectiveOperationException {
+    /**
+     * Finds the native method that LTTng's log handler calls. Calling it directly avoids creating and formatting a log
+     * record.
+     */
+    static MethodHandle tracepoint(ClassLoader lttngLoader) throws ReflectiveOperationException {
         Class<?> text = String.class;
-        Method method = lttng.loadClass(JUL + "LttngJulApi")
+        Method method = lttngLoader
+                .loadClass(JUL + "LttngJulApi")
                 .getDeclaredMethod("tracepoint", text, text, text, text, long.class, int.class, int.class);
         method.setAccessible(true);
         return MethodHandles.lookup().unreflect(method);
@@ -85,10 +96,10 @@ final class LttngAgent {
         List<String> folders = new ArrayList<>(Arrays.asList(
                 (chosen.isEmpty() ? System.getProperty("java.library.path", "") : chosen).split(File.pathSeparator)));
         if (chosen.isEmpty()) {
-            String machine = System.getProperty("os.arch", "").replace("amd64", "x86_64");
+            String architecture = System.getProperty("os.arch", "").replace("amd64", "x86_64");
             folders.addAll(Arrays.asList(
                     "/usr/share/java",
-                    "/usr/lib/" + machine + "-linux-gnu/jni",
+                    "/usr/lib/" + architecture + "-linux-gnu/jni",
                     "/usr/lib64",
                     "/usr/lib",
                     "/usr/local/share/java",

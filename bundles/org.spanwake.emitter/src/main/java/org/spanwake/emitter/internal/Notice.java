@@ -3,7 +3,10 @@ package org.spanwake.emitter.internal;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Tells of trouble on standard error, once for each topic. A logging library might be traced, or not yet set up. */
+/**
+ * Prints warnings to standard error, once for each topic. It uses no logging library, which might itself be traced or
+ * not yet be set up.
+ */
 public final class Notice {
     private static final Set<String> TOLD = ConcurrentHashMap.newKeySet();
 
@@ -15,7 +18,7 @@ public final class Notice {
         }
     }
 
-    /** For whatever an emitter catches, so as not to throw it into the application. */
+    /** Reports an exception that an emitter caught to keep it from the application. Only the first is printed. */
     public static void failed(Throwable failure) {
         if (!TOLD.contains("failure")) {
             once(

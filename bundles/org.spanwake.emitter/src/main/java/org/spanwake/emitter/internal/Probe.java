@@ -3,9 +3,12 @@ package org.spanwake.emitter.internal;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What the Java agent's hooks call, in a class that is defined beside the application's tracing library. */
+/**
+ * Connects the Java agent's hooks to one tracing library. The implementation is loaded so that it can see the
+ * application's copy of that library.
+ */
 public interface Probe {
-    /** A tracer has been built, or its builder is about to build it. */
+    /** Called when a tracer has been built, or when its builder is about to build it. */
     void install(Object tracerOrBuilder);
 
     default void started(Object span) {}
@@ -14,7 +17,10 @@ public interface Probe {
 
     default void logged(Object span, @Nullable String event, @Nullable Map<?, ?> fields) {}
 
-    /** A scope has been opened or closed on this thread. Returns whether a tracer of this probe has a span there. */
+    /**
+     * Called when a scope has been opened or closed on this thread. If one of this probe's tracers has an active span
+     * that emits, attaches that span and returns true.
+     */
     default boolean announceActiveSpan() {
         return false;
     }

@@ -2,7 +2,7 @@ package org.spanwake.emitter.internal;
 
 import java.util.Locale;
 
-/** The emitters' options. */
+/** Reads the emitters' options from system properties and the environment. */
 public final class Settings {
     private Settings() {}
 

@@ -7,13 +7,16 @@ import java.util.function.BooleanSupplier;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Writes version 1 of the sync format. Ids are lower-case hex, of 32 digits for a trace and 16 for a span. */
+/**
+ * Formats and emits sync events, in version 1 of the sync format. Ids are lower-case hex, of 32 digits for a trace and
+ * 16 for a span.
+ */
 public final class Sync {
     public static final int UNSET = 0;
     public static final int OK = 1;
     public static final int ERROR = 2;
 
-    /** An event that is larger than a sub-buffer would be discarded. */
+    /** The length at which text is truncated, because LTTng would discard an event larger than a sub-buffer. */
     public static final int LONGEST_TEXT = 1000;
 
     private static final int SAMPLED = 1;
@@ -21,7 +24,7 @@ public final class Sync {
     private static final boolean UNSAMPLED_TOO = Boolean.parseBoolean(Settings.get("spanwake.unsampled", ""));
     private static final @Nullable MethodHandle IS_VIRTUAL = findIsVirtual();
 
-    /** The span that was last announced as current. */
+    /** The id of the span in this thread's last attach event, or null after a detach. */
     private static final ThreadLocal<String> ATTACHED = new ThreadLocal<>();
 
     private static final BooleanSupplier SESSION;
@@ -50,6 +53,7 @@ public final class Sync {
         return SESSION.getAsBoolean();
     }
 
+    /** Whether a span emits events: sampled spans do, and with {@code spanwake.unsampled} all do. */
     public static boolean emits(boolean sampled) {
         return sampled || UNSAMPLED_TOO;
     }
@@ -57,23 +61,30 @@ public final class Sync {
     public static void start(
             String trace, String span, String parent, boolean sampled, String service, @Nullable String operation) {
         StringBuilder message = ids(trace, span).append(parent).append(' ').append(flags(sampled));
-        emit("start", cut(service), message.append(' ').append(cut(operation)).toString(), 0);
+        emit(
+                "start",
+                truncate(service),
+                message.append(' ').append(truncate(operation)).toString(),
+                0);
     }
 
-    /** {@code requestNanos} is the duration of a span that is a request to this process, and 0 for any other. */
+    /**
+     * Emits the end of a span. {@code requestNanos} is its duration if it is a request to this process, and 0
+     * otherwise.
+     */
     public static void end(String trace, String span, int status, @Nullable String operation, long requestNanos) {
         StringBuilder message = ids(trace, span).append(status);
         if (operation != null && !operation.isEmpty()) {
-            message.append(' ').append(cut(operation));
+            message.append(' ').append(truncate(operation));
         }
         emit("end", "", message.toString(), requestNanos);
     }
 
     public static void log(String trace, String span, String text) {
-        emit("log", "", ids(trace, span).append(cut(text)).toString(), 0);
+        emit("log", "", ids(trace, span).append(truncate(text)).toString(), 0);
     }
 
-    /** This span is now current on the calling thread. Emits nothing if that is no news. */
+    /** Emits that a span is now current on the calling thread, unless it was current already. */
     public static void attach(String trace, String span, boolean sampled) {
         if (!span.equals(ATTACHED.get())) {
             ATTACHED.set(span);
@@ -81,7 +92,7 @@ public final class Sync {
         }
     }
 
-    /** No span that emits is now current on the calling thread. Emits nothing if that is no news. */
+    /** Emits that the calling thread no longer has a current span that emits, unless it had none already. */
     public static void detach() {
         if (ATTACHED.get() != null) {
             ATTACHED.set(null);
@@ -97,8 +108,8 @@ public final class Sync {
         return new StringBuilder(112).append(trace).append(' ').append(span).append(' ');
     }
 
-    /** Never null, on which the tracepoint's native code would crash. */
-    private static String cut(@Nullable String text) {
+    /** Truncates text, and replaces null, on which the tracepoint's native code would crash. */
+    private static String truncate(@Nullable String text) {
         return text == null ? "" : text.length() <= LONGEST_TEXT ? text : text.substring(0, LONGEST_TEXT);
     }
 

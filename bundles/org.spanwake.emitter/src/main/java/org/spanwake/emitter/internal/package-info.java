@@ -1,4 +1,4 @@
-/** The sync format and the way to LTTng's tracepoint. Depends on the JDK alone, and is part of every emitter's jar. */
+/** Formats sync events and passes them to LTTng. Depends only on the JDK, and is part of every emitter's jar. */
 @NullMarked
 package org.spanwake.emitter.internal;
 

@@ -10,7 +10,7 @@ import io.opentracing.util.ThreadLocalScopeManager;
 import java.util.List;
 import java.util.Map;
 
-/** Gives a tracer spans and scopes that emit. */
+/** Builds a Jaeger tracer whose spans and scopes emit sync events. */
 final class EmittingBuilder extends JaegerTracer.Builder {
     EmittingBuilder(String service) {
         super(service, new Factory());

@@ -5,7 +5,7 @@ import io.opentracing.ScopeManager;
 import io.opentracing.Span;
 import org.spanwake.emitter.internal.Sync;
 
-/** Announces the span that another scope manager holds active. */
+/** Wraps a scope manager, to emit an attach or detach event whenever the active span changes. */
 final class EmittingScopeManager implements ScopeManager {
     private final ScopeManager delegate;
 
@@ -16,10 +16,10 @@ final class EmittingScopeManager implements ScopeManager {
     @Override
     public Scope activate(Span span) {
         Scope scope = delegate.activate(span);
-        announce();
+        emitActiveSpan();
         return () -> {
             scope.close();
-            announce();
+            emitActiveSpan();
         };
     }
 
@@ -28,7 +28,7 @@ final class EmittingScopeManager implements ScopeManager {
         return delegate.activeSpan();
     }
 
-    private void announce() {
+    private void emitActiveSpan() {
         if (Sync.isOn() && !JaegerEvents.attachActiveSpan(delegate)) {
             Sync.detach();
         }

@@ -10,7 +10,7 @@ import org.spanwake.emitter.internal.Sync;
 
 /** A Jaeger span that emits its start, its logs and its end. */
 final class EmittingSpan extends JaegerSpan {
-    /** 0 if there was no session then. */
+    /** The start by {@code System.nanoTime()}, or 0 if no session was recording when the span started. */
     private final long startNanos = Sync.isOn() ? System.nanoTime() : 0;
 
     private boolean ended;

@@ -4,7 +4,7 @@ import io.opentracing.Tracer;
 import io.opentracing.contrib.tracerresolver.TracerFactory;
 import javax.annotation.Priority;
 
-/** For the tracer resolver: the tracer that the JAEGER_* variables describe, with sync events. */
+/** Gives OpenTracing's tracer resolver a tracer that emits sync events, configured by the JAEGER_* variables. */
 @Priority(0)
 public final class EmittingTracerFactory implements TracerFactory {
     @Override

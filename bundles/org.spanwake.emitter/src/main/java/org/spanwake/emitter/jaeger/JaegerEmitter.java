@@ -8,13 +8,13 @@ import org.spanwake.emitter.internal.Sync;
 public final class JaegerEmitter {
     private JaegerEmitter() {}
 
-    /** In place of {@code new JaegerTracer.Builder(service)}. */
+    /** Use this in place of {@code new JaegerTracer.Builder(service)}. */
     public static JaegerTracer.Builder builder(String service) {
         Sync.isOn();
         return new EmittingBuilder(service);
     }
 
-    /** In place of {@code new Configuration(service)}. */
+    /** Use this in place of {@code new Configuration(service)}. */
     public static Configuration configuration(String service) {
         return new Configuration(service) {
             @Override
@@ -24,7 +24,7 @@ public final class JaegerEmitter {
         };
     }
 
-    /** In place of {@code Configuration.fromEnv()}. */
+    /** Use this in place of {@code Configuration.fromEnv()}. */
     public static Configuration configurationFromEnv() {
         Configuration plain = Configuration.fromEnv();
         Configuration emitting = configuration(plain.getServiceName());

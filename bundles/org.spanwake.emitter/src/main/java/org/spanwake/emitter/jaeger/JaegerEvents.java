@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.emitter.internal.Notice;
 import org.spanwake.emitter.internal.Sync;
 
-/** Turns what happens to a Jaeger span into sync events. Nothing here throws. */
+/** Emits the sync events for a Jaeger span's start, logs, activation and end. Nothing here throws. */
 final class JaegerEvents {
     private JaegerEvents() {}
 
@@ -23,7 +23,7 @@ final class JaegerEvents {
             if (emits(span)) {
                 JaegerSpanContext ids = span.context();
                 Sync.start(
-                        trace(ids),
+                        traceId(ids),
                         spanId(ids),
                         hex(ids.getParentId()),
                         ids.isSampled(),
@@ -44,7 +44,7 @@ final class JaegerEvents {
                 Object kind = tags.get("span.kind");
                 boolean request = ids.getParentId() == 0 || "server".equals(kind) || "consumer".equals(kind);
                 Sync.end(
-                        trace(ids),
+                        traceId(ids),
                         spanId(ids),
                         Boolean.TRUE.equals(error) || "true".equals(error) ? Sync.ERROR : Sync.UNSET,
                         span.getOperationName(),
@@ -64,21 +64,24 @@ final class JaegerEvents {
                 } else if (fields != null) {
                     fields.forEach((key, value) -> text.add("event".equals(key) ? "" + value : key + "=" + value));
                 }
-                Sync.log(trace(span.context()), spanId(span.context()), text.toString());
+                Sync.log(traceId(span.context()), spanId(span.context()), text.toString());
             }
         } catch (Throwable e) {
             Notice.failed(e);
         }
     }
 
-    /** Returns false if there is no such span that emits. The active span may be a wrapper; its context is Jaeger's. */
+    /**
+     * Emits an attach event for the active span. Returns false if there is none, or it does not emit. The span is
+     * identified by its context, which is Jaeger's even if the span is a wrapper.
+     */
     static boolean attachActiveSpan(ScopeManager scopes) {
         try {
             Span span = scopes.activeSpan();
             Object context = span == null ? null : span.context();
             if (context instanceof JaegerSpanContext && Sync.emits(((JaegerSpanContext) context).isSampled())) {
                 JaegerSpanContext ids = (JaegerSpanContext) context;
-                Sync.attach(trace(ids), spanId(ids), ids.isSampled());
+                Sync.attach(traceId(ids), spanId(ids), ids.isSampled());
                 return true;
             }
         } catch (Throwable e) {
@@ -87,13 +90,13 @@ final class JaegerEvents {
         return false;
     }
 
-    /** A context keeps its ids as text, which only early clients left unpadded. */
+    /** The span id as 16 hex digits. The context's own text is reused, unless an early client left it unpadded. */
     private static String spanId(JaegerSpanContext ids) {
         String text = ids.toSpanId();
         return text.length() == 16 ? text : hex(ids.getSpanId());
     }
 
-    private static String trace(JaegerSpanContext ids) {
+    private static String traceId(JaegerSpanContext ids) {
         String text = ids.toTraceId();
         if (text.length() == 16 || text.length() == 32) {
             return text.length() == 32 ? text : "0000000000000000".concat(text);

@@ -10,11 +10,14 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.emitter.internal.Probe;
 
-/** The Java agent's side of the Jaeger emitter. Not for applications. */
+/** Emits sync events for a Jaeger tracer that the Java agent has instrumented. Not for applications. */
 public final class JaegerProbe implements Probe {
     private final List<WeakReference<ScopeManager>> managers = new CopyOnWriteArrayList<>();
 
-    /** A tracer from the library emits by itself. Its classes are another copy of ours, so only the name tells. */
+    /**
+     * Whether an object comes from the emitter library, and so emits by itself. The library's classes are another copy
+     * of ours, so they can only be recognised by name.
+     */
     private static boolean isFromLibrary(Object object, String name) {
         return object.getClass().getName().endsWith(name);
     }
@@ -26,7 +29,7 @@ public final class JaegerProbe implements Probe {
     @Override
     public void install(Object tracer) {
         ScopeManager scopes = ((JaegerTracer) tracer).scopeManager();
-        managers.removeIf(known -> known.get() == null);
+        managers.removeIf(reference -> reference.get() == null);
         if (!isFromLibrary(scopes, ".jaeger.EmittingScopeManager")) {
             managers.add(0, new WeakReference<>(scopes));
         }
@@ -55,8 +58,8 @@ public final class JaegerProbe implements Probe {
 
     @Override
     public boolean announceActiveSpan() {
-        for (WeakReference<ScopeManager> known : managers) {
-            ScopeManager scopes = known.get();
+        for (WeakReference<ScopeManager> reference : managers) {
+            ScopeManager scopes = reference.get();
             if (scopes != null && JaegerEvents.attachActiveSpan(scopes)) {
                 return true;
             }

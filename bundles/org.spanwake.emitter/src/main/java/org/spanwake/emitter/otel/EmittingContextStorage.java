@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.emitter.internal.Notice;
 import org.spanwake.emitter.internal.Sync;
 
-/** Announces the span of the context that another storage holds current. */
+/** Wraps OpenTelemetry's context storage, to emit an attach or detach event whenever the current span changes. */
 final class EmittingContextStorage implements ContextStorage {
-    private static final AtomicBoolean ASKED = new AtomicBoolean();
+    private static final AtomicBoolean INSTALL_REQUESTED = new AtomicBoolean();
     private static volatile boolean inPlace;
 
     private final ContextStorage delegate;
@@ -22,7 +22,7 @@ final class EmittingContextStorage implements ContextStorage {
     }
 
     static void install() {
-        if (ASKED.compareAndSet(false, true)) {
+        if (INSTALL_REQUESTED.compareAndSet(false, true)) {
             ContextStorage.addWrapper(storage -> {
                 inPlace = true;
                 return new EmittingContextStorage(storage);
@@ -30,7 +30,7 @@ final class EmittingContextStorage implements ContextStorage {
         }
     }
 
-    /** OpenTelemetry ignores a wrapper that comes too late. */
+    /** Warns if the wrapper is not in use. OpenTelemetry ignores one that is added after the first use of a context. */
     static void checkInPlace() {
         ContextStorage.get();
         if (!inPlace) {
@@ -44,11 +44,11 @@ final class EmittingContextStorage implements ContextStorage {
     @Override
     public Scope attach(Context context) {
         Scope scope = delegate.attach(context);
-        announce();
-        // Wrapped even with no session: one may begin before the scope is closed.
+        emitCurrentSpan();
+        // Wrap the scope even if no session is recording: one may begin before the scope is closed.
         return () -> {
             scope.close();
-            announce();
+            emitCurrentSpan();
         };
     }
 
@@ -62,14 +62,14 @@ final class EmittingContextStorage implements ContextStorage {
         return delegate.root();
     }
 
-    private void announce() {
+    private void emitCurrentSpan() {
         if (!Sync.isOn()) {
             return;
         }
         try {
             Context context = delegate.current();
             SpanContext ids = (context == null ? Span.getInvalid() : Span.fromContext(context)).getSpanContext();
-            // A remote span is the caller's, and current here only so that it becomes a parent.
+            // A remote span belongs to the caller. It is made current here only to be the parent of new spans.
             if (ids.isValid() && !ids.isRemote() && Sync.emits(ids.isSampled())) {
                 Sync.attach(ids.getTraceId(), ids.getSpanId(), ids.isSampled());
             } else {

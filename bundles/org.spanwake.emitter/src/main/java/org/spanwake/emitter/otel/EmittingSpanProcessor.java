@@ -51,7 +51,7 @@ final class EmittingSpanProcessor implements SpanProcessor {
         }
     }
 
-    /** Empty where the SDK made up a name, so that the analysis takes the process's. */
+    /** The service's name. It is empty if the SDK made one up, so that the analysis uses the process's name. */
     private String service(ReadableSpan span) {
         String name = service;
         if (name == null) {

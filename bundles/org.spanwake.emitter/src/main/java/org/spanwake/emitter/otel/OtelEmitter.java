@@ -4,13 +4,13 @@ import io.opentelemetry.sdk.trace.SpanProcessor;
 import io.opentelemetry.sdk.trace.samplers.Sampler;
 import org.spanwake.emitter.internal.Sync;
 
-/** The parts that make an OpenTelemetry SDK emit sync events. */
+/** Provides the span processor and the sampler that make an OpenTelemetry SDK emit sync events. */
 public final class OtelEmitter {
     private OtelEmitter() {}
 
     /**
-     * A processor for one tracer provider. This also wraps the context storage, to learn which span is current on each
-     * thread; OpenTelemetry allows that only before the first use of a context.
+     * Creates a span processor for one tracer provider. This also wraps the context storage, to learn which span is
+     * current on each thread; OpenTelemetry allows that only before the first use of a context.
      */
     public static SpanProcessor spanProcessor() {
         EmittingContextStorage.install();
@@ -19,8 +19,9 @@ public final class OtelEmitter {
     }
 
     /**
-     * The SDK hides unsampled spans from processors. With the option {@code spanwake.unsampled}, the result records
-     * them, still unsampled and so not exported. Without it, the result is {@code sampler}.
+     * Wraps a sampler so that unsampled spans emit too, if the option {@code spanwake.unsampled} is set; otherwise
+     * returns {@code sampler} itself. The SDK hides dropped spans from processors, so the wrapper has them recorded.
+     * They stay unsampled, and so are not exported.
      */
     public static Sampler sampler(Sampler sampler) {
         return Sync.emits(false) ? new RecordingSampler(sampler) : sampler;

@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.WeakHashMap;
 import org.spanwake.emitter.internal.Probe;
 
-/** The Java agent's side of the OpenTelemetry emitter. Not for applications. */
+/** Adds the emitter to an OpenTelemetry SDK that the Java agent has instrumented. Not for applications. */
 public final class OtelProbe implements Probe {
     private final Set<Object> builders = Collections.newSetFromMap(new WeakHashMap<>());
 

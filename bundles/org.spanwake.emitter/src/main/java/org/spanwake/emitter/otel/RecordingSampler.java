@@ -11,7 +11,10 @@ import io.opentelemetry.sdk.trace.samplers.SamplingResult;
 import java.util.List;
 import org.spanwake.emitter.internal.Sync;
 
-/** While a session runs, records the spans that another sampler drops. They stay unsampled. */
+/**
+ * Wraps a sampler so that the spans it drops still reach span processors while an LTTng session is recording. They stay
+ * unsampled.
+ */
 final class RecordingSampler implements Sampler {
     private final Sampler delegate;
 
