@@ -13,9 +13,9 @@ import org.spanwake.engine.internal.analysis.syscalls.SpanSyscalls;
 import org.spanwake.engine.internal.analysis.syscalls.SyscallReader;
 import org.spanwake.engine.internal.io.Progress;
 
-/** What one pass over the system calls gives the views. */
+/** What the views show about system calls, collected in one pass: each span's calls, I/O over time, and findings. */
 public final class CallDetails {
-    /** Of a span with more calls, the longest are shown. */
+    /** The most calls shown for one span. If it has more, the longest are shown. */
     private static final int MOST_CALLS = 20_000;
 
     private static final int SPANS_IN_MEMORY = 32;
@@ -26,18 +26,18 @@ public final class CallDetails {
     private final List<String> warnings;
     private final Map<Integer, List<SpanSyscalls.Stored>> recent = new LinkedHashMap<>(16, 1, true);
 
-    CallDetails(SyscallReader calls, Summary summary, Progress progress) throws IOException {
-        io = new IoOverTime(calls);
+    CallDetails(SyscallReader reader, Summary summary, Progress progress) throws IOException {
+        io = new IoOverTime(reader);
         bySpan = new SpanSyscalls(summary.analysis().spans());
-        findings = Findings.of(summary, IoFindings.read(calls, summary, bySpan.andThen(io), progress));
-        warnings = calls.warnings();
+        findings = Findings.of(summary, IoFindings.read(reader, summary, bySpan.andThen(io), progress));
+        warnings = reader.warnings();
     }
 
     public int count(int span) {
         return bySpan.count(span);
     }
 
-    /** In the order of their starts. */
+    /** A span's calls in order of start time. The lists of recently used spans are cached. */
     public synchronized List<SpanSyscalls.Stored> of(int span) {
         List<SpanSyscalls.Stored> calls = recent.computeIfAbsent(span, unused -> bySpan.longest(span, MOST_CALLS));
         if (recent.size() > SPANS_IN_MEMORY) {
@@ -50,7 +50,7 @@ public final class CallDetails {
         return io;
     }
 
-    /** All findings, those about I/O among them. */
+    /** All findings, including those about I/O. */
     public List<Finding> findings() {
         return findings;
     }

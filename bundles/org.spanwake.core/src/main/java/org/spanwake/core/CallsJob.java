@@ -25,7 +25,7 @@ import org.spanwake.engine.internal.pipeline.Pipeline;
 public final class CallsJob {
 
     private final Summary summary;
-    private final List<Runnable> waiting = new ArrayList<>();
+    private final List<Runnable> doneCallbacks = new ArrayList<>();
     private volatile @Nullable CallDetails result;
     private volatile String message = "";
     private volatile boolean running;
@@ -44,22 +44,25 @@ public final class CallsJob {
         return running;
     }
 
-    /** That they are being read, or why they could not be; else empty. */
+    /** A status for the user: that the calls are being read, or why they could not be. Otherwise empty. */
     public String message() {
         return message;
     }
 
-    /** Starts reading unless that is done. {@code ended} is run on the job's thread, after success or failure. */
-    public synchronized void start(ITmfTrace trace, Runnable ended) {
+    /**
+     * Starts reading the calls, and runs {@code onDone} on the job's thread after success or failure. Does nothing if
+     * they have been read already.
+     */
+    public synchronized void start(ITmfTrace trace, Runnable onDone) {
         if (result != null) {
             return;
         }
-        waiting.add(ended);
+        doneCallbacks.add(onDone);
         if (!running) {
             running = true;
             message = "Reading the system calls...";
             Job job = Job.create("Reading system calls", (ICoreRunnable) monitor -> run(trace, monitor));
-            // A job that is cancelled before it runs still ends.
+            // Use a listener, because it is also called for a job that is cancelled before it runs.
             job.addJobChangeListener(new JobChangeAdapter() {
                 @Override
                 public void done(IJobChangeEvent event) {
@@ -71,11 +74,11 @@ public final class CallsJob {
     }
 
     private synchronized List<Runnable> end() {
-        List<Runnable> told = List.copyOf(waiting);
-        waiting.clear();
+        List<Runnable> callbacks = List.copyOf(doneCallbacks);
+        doneCallbacks.clear();
         message = message.endsWith("...") ? "" : message;
         running = false;
-        return told;
+        return callbacks;
     }
 
     private void run(ITmfTrace trace, IProgressMonitor monitor) {
@@ -95,13 +98,17 @@ public final class CallsJob {
         }
     }
 
-    /** The findings for a summary of some requests. They include those about I/O once the calls have been read. */
-    public List<Finding> findings(Summary some, Progress progress) throws IOException {
+    /**
+     * Computes the findings for a summary of selected requests. They include those about I/O once the calls have been
+     * read.
+     */
+    public List<Finding> findings(Summary subset, Progress progress) throws IOException {
         if (result == null) {
-            return Findings.of(some);
+            return Findings.of(subset);
         }
         try (Pipeline pipeline = TraceClocks.pipeline(members, List.of(), progress)) {
-            return Findings.of(some, IoFindings.read(pipeline.syscalls(some.analysis()), some, call -> {}, progress));
+            return Findings.of(
+                    subset, IoFindings.read(pipeline.syscalls(subset.analysis()), subset, call -> {}, progress));
         }
     }
 }

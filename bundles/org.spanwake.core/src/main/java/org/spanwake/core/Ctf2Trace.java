@@ -28,8 +28,8 @@ import org.spanwake.engine.internal.model.TraceFolder;
 import org.spanwake.engine.internal.pipeline.Pipeline;
 
 /**
- * Stands in for a CTF 2 trace, which Trace Compass cannot open before 11.3, so that it can be part of an experiment.
- * Our analysis reads the folder itself. To Trace Compass the trace has two events: its beginning and its end.
+ * A placeholder that lets a CTF 2 trace be part of an experiment in Trace Compass before 11.3, which cannot open it.
+ * Spanwake's analysis reads the folder itself. To Trace Compass the trace has two events: its beginning and its end.
  */
 public final class Ctf2Trace extends TmfTrace {
     public static final String TYPE_ID = "org.spanwake.core.ctf2";
@@ -47,7 +47,8 @@ public final class Ctf2Trace extends TmfTrace {
                     && describe(path)
                             .filter(folder -> folder.formatVersion() == 2)
                             .isPresent()) {
-                // The least confidence, so that Trace Compass's own types win where they can read it.
+                // Report the lowest confidence, so that Trace Compass's own trace types win where they can read the
+                // trace.
                 return new TraceValidationStatus(1, BUNDLE);
             }
             return new Status(IStatus.ERROR, BUNDLE, path + " is not a CTF 2 trace");

@@ -6,36 +6,39 @@ import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.core.runtime.SubMonitor;
 import org.spanwake.engine.internal.io.Progress;
 
-/** Shows progress on Eclipse's monitor. The stages are not known ahead, so each takes half of what the bar has left. */
+/**
+ * Shows the engine's progress on an Eclipse monitor. The number of stages is not known in advance, so each takes half
+ * of what the bar has left.
+ */
 public final class ProgressBar implements Progress {
     private static final int TICKS = 1000;
 
     private final SubMonitor monitor;
-    private final BooleanSupplier unwanted;
-    private String current = "";
-    private SubMonitor part;
-    private int shown;
+    private final BooleanSupplier shouldStop;
+    private String currentStage = "";
+    private SubMonitor stageMonitor;
+    private int ticksShown;
 
-    /** The work is stopped by the monitor's Cancel button, and when it becomes {@code unwanted}. */
-    public ProgressBar(IProgressMonitor monitor, BooleanSupplier unwanted) {
+    /** Creates a bar that cancels the work when the user presses Cancel or {@code shouldStop} returns true. */
+    public ProgressBar(IProgressMonitor monitor, BooleanSupplier shouldStop) {
         this.monitor = SubMonitor.convert(monitor, TICKS);
-        this.unwanted = unwanted;
-        this.part = this.monitor;
+        this.shouldStop = shouldStop;
+        this.stageMonitor = this.monitor;
     }
 
     @Override
     public synchronized void report(String stage, double fraction) {
-        if (monitor.isCanceled() || unwanted.getAsBoolean()) {
+        if (monitor.isCanceled() || shouldStop.getAsBoolean()) {
             throw new CancellationException();
         }
-        if (!stage.equals(current)) {
-            current = stage;
-            shown = 0;
+        if (!stage.equals(currentStage)) {
+            currentStage = stage;
+            ticksShown = 0;
             monitor.subTask(stage);
-            part = monitor.setWorkRemaining(2).newChild(1).setWorkRemaining(TICKS);
+            stageMonitor = monitor.setWorkRemaining(2).newChild(1).setWorkRemaining(TICKS);
         }
-        int done = Math.max(shown, (int) (fraction * TICKS));
-        part.worked(done - shown);
-        shown = done;
+        int done = Math.max(ticksShown, (int) (fraction * TICKS));
+        stageMonitor.worked(done - ticksShown);
+        ticksShown = done;
     }
 }

@@ -31,11 +31,14 @@ import org.spanwake.engine.internal.model.LttngCommands;
 import org.spanwake.engine.internal.pipeline.IndexFolder;
 import org.spanwake.engine.internal.pipeline.Pipeline;
 
-/** Computes the critical paths of all requests in an experiment of kernel and user-space traces. */
+/**
+ * The Trace Compass analysis that computes the critical paths of all requests in an experiment of kernel and user-space
+ * traces.
+ */
 public final class RequestAnalysisModule extends TmfAbstractAnalysisModule implements ISegmentStoreProvider {
     public static final String ID = "org.spanwake.core.requests";
 
-    /** The project explorer asks again and again, and each answer costs a parse of the metadata. */
+    /** Caches {@link #missingFrom}: the project explorer asks repeatedly, and each answer parses the metadata. */
     private static final Map<ITmfTrace, Optional<String>> MISSING = Collections.synchronizedMap(new WeakHashMap<>());
 
     private final List<IAnalysisProgressListener> listeners = new CopyOnWriteArrayList<>();
@@ -48,7 +51,7 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
         return trace != null && trace.getAnalysisModule(ID) instanceof RequestAnalysisModule module ? module : null;
     }
 
-    /** What a trace lacks for the analysis and how to record it, or nothing. */
+    /** Says what a trace lacks for the analysis and how to record it. Empty if it lacks nothing. */
     public static Optional<String> missingFrom(ITmfTrace trace) {
         return MISSING.computeIfAbsent(trace, RequestAnalysisModule::examine);
     }
@@ -65,6 +68,7 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
         }
     }
 
+    /** The LTTng traces in an experiment, by their folders. */
     static Map<Path, ITmfTrace> members(ITmfTrace trace) {
         Map<Path, ITmfTrace> members = new LinkedHashMap<>();
         for (ITmfTrace member : TmfTraceManager.getTraceSet(trace)) {

@@ -13,9 +13,9 @@ import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.text.Words;
 
-/** A column of the table of requests. Times resolve to nanoseconds. */
+/** A column of the table of requests. The value of a time column is in nanoseconds. */
 public final class RequestAspect implements ISegmentAspect {
-    /** The columns that Trace Compass does not give every segment. */
+    /** The columns beyond those that Trace Compass gives every segment. */
     public static final List<RequestAspect> ALL = Stream.of(
                     Stream.of(
                             text("Service", "The service of the request's root span", RequestSegment::service),
@@ -84,7 +84,10 @@ public final class RequestAspect implements ISegmentAspect {
         return segment instanceof RequestSegment request ? value.apply(request) : null;
     }
 
-    /** Equal requests keep their order. A time is looked up once for each, which is far quicker than comparing. */
+    /**
+     * Sorts requests by this column; equal ones keep their order. Times are looked up once for each request, which is
+     * far quicker than once for each comparison.
+     */
     public List<RequestSegment> sort(List<RequestSegment> requests, boolean descending) {
         if (!time) {
             return requests.stream()

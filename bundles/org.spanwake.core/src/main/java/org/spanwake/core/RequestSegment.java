@@ -6,7 +6,7 @@ import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.text.Words;
 import org.spanwake.engine.internal.totals.RequestTable;
 
-/** A request as a segment: a row of the {@link RequestTable}. */
+/** Presents one request, a row of the {@link RequestTable}, as a segment for Trace Compass's segment store. */
 public final class RequestSegment implements INamedSegment {
     private static final long serialVersionUID = 1L;
 
@@ -65,15 +65,17 @@ public final class RequestSegment implements INamedSegment {
         return start <= to && end >= from;
     }
 
-    /** Whether it counts in latency figures. */
+    /** Whether the request was recorded completely, and so counts in latency figures. */
     public boolean isWhole() {
         return spans.isWhole(root);
     }
 
+    /** The nanoseconds of its critical path that have this cause. */
     public long in(Cause cause) {
         return table.in(row, cause);
     }
 
+    /** The nanoseconds that it spent waiting behind other requests. */
     public long behind() {
         return table.behind(row);
     }

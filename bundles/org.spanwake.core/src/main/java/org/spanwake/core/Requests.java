@@ -35,8 +35,8 @@ public final class Requests {
     private final Summary summary;
     private final RequestTable table;
     private final List<Finding> findings;
-    private final ReverseLinks waiters;
-    private final CallsJob calls;
+    private final ReverseLinks reverseLinks;
+    private final CallsJob callsJob;
     private final List<RequestSegment> slowestFirst;
     private final IntObjectHashMap<RequestSegment> byRoot;
     private final Map<String, RequestTable.Sum> typical = new ConcurrentHashMap<>();
@@ -49,8 +49,8 @@ public final class Requests {
         this.table = table;
         Spans spans = spans();
         findings = Findings.of(summary);
-        calls = new CallsJob(summary);
-        waiters = new ReverseLinks(graph());
+        callsJob = new CallsJob(summary);
+        reverseLinks = new ReverseLinks(graph());
         int[] roots = tree().requests().toArray();
         RequestSegment[] segments = new RequestSegment[roots.length];
         LongObjectHashMap<String> names = new LongObjectHashMap<>();
@@ -103,7 +103,7 @@ public final class Requests {
         return end;
     }
 
-    /** The requests that are under way at some time between two, slowest first. */
+    /** The root spans of the requests that overlap a time range, slowest first. */
     public int[] between(long from, long to) {
         return slowestFirst.stream()
                 .filter(r -> r.overlaps(from, to))
@@ -120,7 +120,7 @@ public final class Requests {
         return requireNonNull(byRoot.get(tree().root(span)));
     }
 
-    /** The request whose trace id is, or starts with, some hex digits; or {@link Spans#NONE}. */
+    /** Finds the root span of a request whose trace id starts with these hex digits, or returns {@link Spans#NONE}. */
     public int find(String traceId) {
         String digits = traceId.strip().toLowerCase(Locale.ROOT).replaceFirst("^0+", "");
         return tree().requests()
@@ -130,7 +130,7 @@ public final class Requests {
                 .orElse(Spans.NONE);
     }
 
-    /** The typical requests of an operation, by its label. */
+    /** The totals of an operation's typical requests. The operation is given by its label. */
     public RequestTable.Sum typical(String operation) {
         return typical.computeIfAbsent(operation, name -> {
             List<RequestSegment> peers = slowestFirst.stream()
@@ -140,34 +140,34 @@ public final class Requests {
         });
     }
 
-    /** The totals of those of some requests whose rank, counted from the fastest, is wanted. */
-    public RequestTable.Sum sum(List<RequestSegment> someSlowestFirst, IntPredicate ranks) {
-        int last = someSlowestFirst.size() - 1;
+    /** Adds up those of the given requests whose rank passes {@code ranks}. Rank 0 is the fastest. */
+    public RequestTable.Sum sum(List<RequestSegment> requestsSlowestFirst, IntPredicate ranks) {
+        int last = requestsSlowestFirst.size() - 1;
         return table.sum(IntStream.rangeClosed(0, last)
                 .filter(ranks)
-                .map(rank -> someSlowestFirst.get(last - rank).row())
+                .map(rank -> requestsSlowestFirst.get(last - rank).row())
                 .toArray());
     }
 
-    /** Those about I/O are among them once the system calls have been read. */
+    /** The findings. They include those about I/O once the system calls have been read. */
     public List<Finding> findings() {
-        CallDetails details = calls.result();
+        CallDetails details = callsJob.result();
         return details == null ? findings : details.findings();
     }
 
     public CallsJob calls() {
-        return calls;
+        return callsJob;
     }
 
     public ReverseLinks waiters() {
-        return waiters;
+        return reverseLinks;
     }
 
     ISegmentStore<ISegment> store() {
         return store;
     }
 
-    /** What a reader should know before trusting the views. */
+    /** The warnings that a user should see before trusting the views. */
     public List<String> warnings() {
         List<String> warnings = analysis().warnings();
         for (Host host : graph().hosts()) {
@@ -177,12 +177,12 @@ public final class Requests {
                         + "; the stock views show it as recorded");
             }
         }
-        CallDetails details = calls.result();
+        CallDetails details = callsJob.result();
         warnings.addAll(details == null ? List.of() : details.warnings());
         return warnings;
     }
 
-    /** A span's service and operation, safe to show. */
+    /** A span's service and operation, with unprintable characters made safe to show. */
     public String label(int span) {
         return Words.printable(spans().label(span));
     }

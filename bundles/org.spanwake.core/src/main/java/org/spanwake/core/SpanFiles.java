@@ -20,8 +20,8 @@ import org.spanwake.engine.internal.output.OutputFile;
 import org.spanwake.engine.internal.pipeline.Pipeline;
 
 /**
- * The span files of an experiment, which Trace Compass cannot hold as members: those that its recording was opened
- * with, and the traces that were fetched from Jaeger, which are a supplementary file.
+ * Keeps track of an experiment's span files, which Trace Compass cannot hold as members. They are the files that the
+ * recording was opened with, and a supplementary file of the traces fetched from Jaeger.
  */
 public final class SpanFiles {
     private static final QualifiedName PATHS = new QualifiedName("org.spanwake.core", "spanFiles");
@@ -30,8 +30,8 @@ public final class SpanFiles {
     private SpanFiles() {}
 
     /**
-     * Notes the paths that hold an experiment's span files, and returns whether they differ from those noted before. A
-     * folder stands for all the span files that it will hold.
+     * Saves the paths of an experiment's span files, and returns whether they differ from those saved before. A folder
+     * stands for all the span files in it, including ones added later.
      */
     public static boolean remember(IResource experiment, List<Path> paths) throws CoreException {
         String joined =
@@ -41,7 +41,7 @@ public final class SpanFiles {
         return changed;
     }
 
-    /** Those that still exist. */
+    /** The paths of a trace's span files that still exist. */
     static List<Path> of(ITmfTrace trace) throws IOException {
         IResource resource = trace.getResource();
         if (resource == null || !resource.isAccessible()) {
@@ -65,14 +65,15 @@ public final class SpanFiles {
     }
 
     /**
-     * Fetches an experiment's traces for its next analysis.
+     * Fetches an experiment's traces from Jaeger, and saves them for its next analysis.
      *
      * @throws IOException with a message for the user, also if the server has none of them
      */
-    public static void fetch(ITmfTrace trace, Spans spans, HttpEndpoint server, Progress progress) throws IOException {
+    public static void fetch(ITmfTrace trace, Spans spans, HttpEndpoint endpoint, Progress progress)
+            throws IOException {
         Path file = fetched(trace);
 
         Files.createDirectories(file.getParent());
-        OutputFile.write(file, out -> Pipeline.fetchTraces(server, spans, out, progress));
+        OutputFile.write(file, out -> Pipeline.fetchTraces(endpoint, spans, out, progress));
     }
 }

@@ -14,7 +14,7 @@ import org.spanwake.engine.internal.model.TraceFolder;
 import org.spanwake.engine.internal.pipeline.GivenClocks;
 import org.spanwake.engine.internal.pipeline.Pipeline;
 
-/** Reads the timestamp transforms that Trace Compass has for an experiment's traces. */
+/** Passes Trace Compass's timestamp transforms to the engine, so that both show the same times. */
 final class TraceClocks {
     private TraceClocks() {}
 
@@ -36,7 +36,8 @@ final class TraceClocks {
     }
 
     /**
-     * Without being asked, Trace Compass moves the traces of one host to the mean of the clock offsets that they state.
+     * The shift that Trace Compass applies to a host's first trace by itself: it moves all traces of one host to the
+     * mean of the clock offsets that they state.
      */
     private static long automaticShift(List<TraceFolder> host) {
         return host.stream()

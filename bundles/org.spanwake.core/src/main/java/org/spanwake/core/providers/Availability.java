@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.core.RequestAnalysisModule;
 import org.spanwake.core.Requests;
 
-/** The analysis of a trace as a view finds it: its result, or in words why there is none. */
+/** Tells a view whether a trace's analysis has a result: holds the result, or a message that says why not. */
 public record Availability(@Nullable Requests requests, String message, boolean running) {
 
     /** Starts the analysis if it has not run, and does not wait for it. */

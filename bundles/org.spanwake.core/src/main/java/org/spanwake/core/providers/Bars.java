@@ -7,11 +7,11 @@ import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.path.PathCursor;
 
 /**
- * Turns the pieces of a path into no more bars than there are pixels. Like pieces are joined, and where several share a
- * pixel, the one at its left edge stands for them.
+ * Turns the intervals of a critical path into bars to draw, no more than there are pixels. Neighbours that look the
+ * same are merged, and where several share a pixel, the one at its left edge is drawn.
  */
 final class Bars {
-    /** A stretch that is drawn alike. The owner is {@link Spans#NONE} unless it is behind another request. */
+    /** An interval drawn in one style. The owner is {@link Spans#NONE} unless the path is behind another request. */
     record Bar(long start, long end, Palette look, int owner, int lane) {}
 
     private final Query query;
@@ -21,21 +21,24 @@ final class Bars {
         this.query = query;
     }
 
-    /** With {@code byThread}, a bar ends where the path changes thread, and shows that thread's state and owner. */
-    static List<Bar> of(PathCursor piece, int span, Query query, boolean byThread) {
+    /**
+     * Makes the bars of a span's path, styled by cause. With {@code byThread}, a bar instead ends where the path
+     * changes thread, and shows that thread's state and owner.
+     */
+    static List<Bar> of(PathCursor cursor, int span, Query query, boolean byThread) {
         Bars bars = new Bars(query);
-        for (piece.walk(span, query.from(), Math.max(query.to(), query.to() + 1)); piece.next(); ) {
+        for (cursor.walk(span, query.from(), Math.max(query.to(), query.to() + 1)); cursor.next(); ) {
 
-            // Timer ticks would chop every bar into pieces.
-            State state = piece.state() == State.INTERRUPT && piece.duration() < 2 * query.step()
+            // Draw short interrupts as running, or timer ticks would chop every bar into pieces.
+            State state = cursor.state() == State.INTERRUPT && cursor.duration() < 2 * query.step()
                     ? State.RUNNING
-                    : piece.state();
+                    : cursor.state();
             bars.add(
-                    piece.start(),
-                    piece.end(),
-                    byThread ? Palette.of(state) : Palette.of(piece.cause()),
-                    byThread && !piece.isBlockedByRequest() ? Spans.NONE : byThread ? piece.owner() : piece.behind(),
-                    byThread && piece.hasLane() ? piece.lane().index() : -1);
+                    cursor.start(),
+                    cursor.end(),
+                    byThread ? Palette.of(state) : Palette.of(cursor.cause()),
+                    byThread && !cursor.isBlockedByRequest() ? Spans.NONE : byThread ? cursor.owner() : cursor.behind(),
+                    byThread && cursor.hasLane() ? cursor.lane().index() : -1);
         }
         return bars.bars;
     }

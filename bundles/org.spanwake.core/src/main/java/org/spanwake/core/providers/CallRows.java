@@ -20,7 +20,7 @@ import org.spanwake.engine.internal.analysis.syscalls.SpanSyscalls;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.text.Words;
 
-/** The timeline's rows of a span's system calls: one of them all, and below it one for each name. */
+/** Builds the timeline's rows for a span's system calls: one row of all calls, and below it one for each name. */
 public final class CallRows {
     private static final long FIRST_ID = PathDataProvider.ROOT << 1;
     private static final int ROWS_PER_SPAN = 512;
@@ -106,29 +106,32 @@ public final class CallRows {
         return row < groups.size() ? groups.get(row) : List.of();
     }
 
-    /** Of the calls within one pixel, the first stands for all. A span's threads can be in calls at once. */
+    /**
+     * Draws one row. Of the calls within one pixel, only the first is drawn. Calls can overlap, because a span can have
+     * several threads.
+     */
     ITimeGraphRowModel row(long entry, Query query) {
-        boolean named = (entry - FIRST_ID) % ROWS_PER_SPAN == 0;
+        boolean showsCallNames = (entry - FIRST_ID) % ROWS_PER_SPAN == 0;
         List<ITimeGraphState> states = new ArrayList<>();
         long drawnUntil = Long.MIN_VALUE;
-        long free = Long.MIN_VALUE;
+        long nextPixelTime = Long.MIN_VALUE;
         for (SpanSyscalls.Stored call : calls(entry)) {
-            if (call.end() >= Math.max(query.from(), free) && call.start() <= query.to()) {
+            if (call.end() >= Math.max(query.from(), nextPixelTime) && call.start() <= query.to()) {
                 long start = Math.max(call.start(), drawnUntil);
-                String label = ((named ? call.name() + " " : "") + call.file()).strip();
+                String label = ((showsCallNames ? call.name() + " " : "") + call.file()).strip();
                 states.add(new TimeGraphState(
                         start,
                         Math.max(1, call.end() - start),
                         Words.printable(label),
                         call.errno().isEmpty() ? CALL : FAILED));
                 drawnUntil = Math.max(start + 1, call.end());
-                free = drawnUntil + query.step();
+                nextPixelTime = drawnUntil + query.step();
             }
         }
         return new TimeGraphRowModel(entry, states);
     }
 
-    /** Of the call at a time, or the nearest: a short one is narrower than the pointer. */
+    /** Describes the call at a time, or else the nearest call, because a short one is too narrow to point at. */
     Map<String, String> tooltip(long entry, long time) {
         Map<String, String> lines = new LinkedHashMap<>();
         calls(entry).stream()

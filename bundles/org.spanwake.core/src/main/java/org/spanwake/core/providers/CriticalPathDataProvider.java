@@ -24,19 +24,20 @@ import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.text.Words;
 
 /**
- * The selected span's critical path: a row for each thread that it visits, with its hops as arrows, and below them a
- * row for each other request that shares some of its nodes.
+ * Provides the time graph of the selected span's critical path. It has a row for each thread on the path, with an arrow
+ * where the path changes thread. Below them is a row for each other request whose path shares part of this one (a
+ * "sharer").
  */
 public final class CriticalPathDataProvider extends PathDataProvider {
     public static final String ID = "org.spanwake.core.criticalpath";
-    /** Entry ids below this are lanes; from it on they are this plus the root of a sharing request. */
+    /** The first entry id of the sharers, whose id is this plus their root span. Lower ids are lane indexes. */
     private static final long SHARERS = 1L << 36;
 
     private static final long SHARERS_GROUP = ROOT - 1;
     private static final int MAX_SHARERS = 20;
     private static final int NAMED_SHARERS = 5;
 
-    /** Registered in plugin.xml. */
+    /** Creates the provider; registered in plugin.xml. */
     public static final class Factory extends ProviderFactory {
         public Factory() {
             super(
@@ -49,28 +50,28 @@ public final class CriticalPathDataProvider extends PathDataProvider {
         }
     }
 
-    /** A stay of the path on one thread. */
+    /** An interval during which the path stays on one thread. */
     private record Stay(Lane lane, long start, long end) {}
 
     public CriticalPathDataProvider(ITmfTrace trace) {
         super(trace, ID, "Hop to another thread");
     }
 
-    /** The request that an entry stands for, or {@link Spans#NONE}. */
+    /** The root span of the sharer that an entry shows, or {@link Spans#NONE}. */
     public static int sharerOf(long entry) {
         return entry >= SHARERS && entry < SHARERS_GROUP ? (int) (entry - SHARERS) : Spans.NONE;
     }
 
     private static List<Stay> stays(Requests requests, int span) {
         List<Stay> stays = new ArrayList<>();
-        for (PathCursor piece = new PathCursor(requests.graph()).walk(span); piece.next(); ) {
-            if (!piece.hasLane()) {
+        for (PathCursor cursor = new PathCursor(requests.graph()).walk(span); cursor.next(); ) {
+            if (!cursor.hasLane()) {
                 continue;
             }
             Stay last = stays.isEmpty() ? null : stays.get(stays.size() - 1);
-            boolean goesOn = last != null && last.lane() == piece.lane() && last.end() == piece.start();
-            long start = goesOn ? stays.remove(stays.size() - 1).start() : piece.start();
-            stays.add(new Stay(piece.lane(), start, piece.end()));
+            boolean continuesLast = last != null && last.lane() == cursor.lane() && last.end() == cursor.start();
+            long start = continuesLast ? stays.remove(stays.size() - 1).start() : cursor.start();
+            stays.add(new Stay(cursor.lane(), start, cursor.end()));
         }
         return stays;
     }
@@ -126,8 +127,8 @@ public final class CriticalPathDataProvider extends PathDataProvider {
     @Override
     List<ITimeGraphRowModel> rows(Requests requests, Query query) {
         int span = query.selected(requests);
-        PathCursor walker = new PathCursor(requests.graph());
-        List<Bars.Bar> bars = span == Spans.NONE ? List.of() : Bars.of(walker, span, query, true);
+        PathCursor cursor = new PathCursor(requests.graph());
+        List<Bars.Bar> bars = span == Spans.NONE ? List.of() : Bars.of(cursor, span, query, true);
         List<ITimeGraphRowModel> rows = new ArrayList<>();
         for (long entry : query.items()) {
             int sharer = sharerOf(entry);
@@ -136,11 +137,11 @@ public final class CriticalPathDataProvider extends PathDataProvider {
             for (Bars.Bar bar : bars) {
                 boolean shared = sharer != Spans.NONE
                         && sharer < requests.spans().size()
-                        && walker.walk(sharer, bar.start(), bar.end()).next()
-                        && walker.hasLane()
-                        && walker.lane().index() == bar.lane();
+                        && cursor.walk(sharer, bar.start(), bar.end()).next()
+                        && cursor.hasLane()
+                        && cursor.lane().index() == bar.lane();
                 if (shared || bar.lane() == entry) {
-                    long start = shared ? walker.start() : bar.start();
+                    long start = shared ? cursor.start() : bar.start();
                     long end = shared ? Math.min(bar.end(), requests.spans().end(sharer)) : bar.end();
                     if (reached != Long.MIN_VALUE && reached < start) {
                         states.add(new TimeGraphState(reached, start - reached, Integer.MIN_VALUE));
@@ -174,14 +175,14 @@ public final class CriticalPathDataProvider extends PathDataProvider {
     @Override
     Map<String, String> tooltip(Requests requests, Query query, long entry) {
         int span = query.selected(requests);
-        PathCursor piece = new PathCursor(requests.graph());
+        PathCursor cursor = new PathCursor(requests.graph());
         if (span == Spans.NONE
-                || !piece.walk(span, query.from(), query.from() + 1).next()
-                || !piece.hasLane()) {
+                || !cursor.walk(span, query.from(), query.from() + 1).next()
+                || !cursor.hasLane()) {
             return Map.of();
         }
         Map<String, String> lines = Tooltips.of(requests, span, query.from());
-        Set<Integer> others = sharers(requests, span, List.of(new Stay(piece.lane(), piece.start(), piece.end())))
+        Set<Integer> others = sharers(requests, span, List.of(new Stay(cursor.lane(), cursor.start(), cursor.end())))
                 .keySet();
         if (!others.isEmpty()) {
             String named = others.stream()

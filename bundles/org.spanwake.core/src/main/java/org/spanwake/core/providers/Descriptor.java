@@ -2,6 +2,6 @@ package org.spanwake.core.providers;
 
 import org.eclipse.tracecompass.tmf.core.dataprovider.IDataProviderDescriptor;
 
-/** Describes a provider. Trace Compass's own builder is not the same in all its versions. */
+/** Describes a data provider to Trace Compass, whose own descriptor builder differs between versions. */
 record Descriptor(String getId, String getName, String getDescription, IDataProviderDescriptor.ProviderType getType)
         implements IDataProviderDescriptor {}

@@ -9,29 +9,31 @@ import org.spanwake.core.Requests;
 import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.store.Sorted;
 
-/** The durations of some requests on a logarithmic scale, against time and as a histogram. */
+/**
+ * Computes the data of the latency charts: request durations on a logarithmic scale, against time and as a histogram.
+ */
 public final class LatencyChart {
     private static final double MARGIN = 1.15;
 
-    private final List<RequestSegment> members;
+    private final List<RequestSegment> slowestFirst;
     private final double logLow;
     private final double logHigh;
 
-    /** Of the whole requests of an operation, by its label, or of all for null. */
+    /** Charts the completely recorded requests of the operation with this label, or of all operations if it is null. */
     public LatencyChart(Requests requests, @Nullable String operation) {
-        members = requests.slowestFirst().stream()
+        slowestFirst = requests.slowestFirst().stream()
                 .filter(r -> r.isWhole() && (operation == null || r.getName().equals(operation)))
                 .toList();
-        logHigh = Math.log(
-                MARGIN * (members.isEmpty() ? 1 : Math.max(1, members.get(0).getLength())));
-        logLow = Math.log((members.isEmpty()
+        logHigh = Math.log(MARGIN
+                * (slowestFirst.isEmpty() ? 1 : Math.max(1, slowestFirst.get(0).getLength())));
+        logLow = Math.log((slowestFirst.isEmpty()
                         ? 1
-                        : Math.max(1, members.get(members.size() - 1).getLength()))
+                        : Math.max(1, slowestFirst.get(slowestFirst.size() - 1).getLength()))
                 / MARGIN);
     }
 
     public int size() {
-        return members.size();
+        return slowestFirst.size();
     }
 
     /** Where a duration lies on the scale, from 0 to 1. */
@@ -45,22 +47,26 @@ public final class LatencyChart {
 
     public long percentile(int percent) {
 
-        return members.isEmpty()
+        return slowestFirst.isEmpty()
                 ? 0
-                : members.get(members.size() - 1 - Sorted.rank(members.size(), percent))
+                : slowestFirst
+                        .get(slowestFirst.size() - 1 - Sorted.rank(slowestFirst.size(), percent))
                         .getLength();
     }
 
     public int[] histogram(int bins) {
         int[] counts = new int[bins];
-        members.forEach(request -> counts[cell(place(request.getLength()), bins)]++);
+        slowestFirst.forEach(request -> counts[cell(place(request.getLength()), bins)]++);
         return counts;
     }
 
-    /** A grid by start time and then duration. A cell has the largest part of its slowest request, or null. */
+    /**
+     * The scatter plot, as a grid by start time and then duration. A cell has the style of the largest cause of its
+     * slowest request, or null if it is empty.
+     */
     public @Nullable Palette[][] dots(long from, long to, int columns, int rows) {
         @Nullable Palette[][] grid = new Palette[columns][rows];
-        for (RequestSegment request : members) {
+        for (RequestSegment request : slowestFirst) {
             if (request.getStart() >= from && request.getStart() <= to) {
                 int column = cell((double) (request.getStart() - from) / Math.max(1, to - from), columns);
                 int row = cell(place(request.getLength()), rows);
@@ -77,10 +83,11 @@ public final class LatencyChart {
     }
 
     /**
-     * The roots of the requests that start between two times and lie between two places on the scale, slowest first.
+     * The root spans of the requests in a rectangle of the plot, slowest first. {@code low} and {@code high} are
+     * positions on the duration scale, from 0 to 1.
      */
     public int[] pick(long from, long to, double low, double high) {
-        return members.stream()
+        return slowestFirst.stream()
                 .filter(r -> r.getStart() >= from
                         && r.getStart() <= to
                         && place(r.getLength()) >= low

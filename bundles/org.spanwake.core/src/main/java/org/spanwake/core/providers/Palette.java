@@ -11,7 +11,7 @@ import org.spanwake.engine.internal.output.Colours;
 import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.text.Words;
 
-/** How causes, and the states of a path's threads, are drawn. Bars differ in height as well as in colour. */
+/** The styles in which causes and thread states are drawn. Bars differ in height as well as in colour. */
 public enum Palette {
     CPU(Cause.CPU, 1f),
     CPU_WAIT(Cause.CPU_WAIT, 0.75f),
@@ -64,7 +64,7 @@ public enum Palette {
         return title;
     }
 
-    /** As {@code #RRGGBB}. */
+    /** The colour as {@code #RRGGBB}. */
     public String colour() {
         return colour;
     }
@@ -73,7 +73,7 @@ public enum Palette {
         return style;
     }
 
-    /** A view of threads draws their states, and any other the causes. */
+    /** The styles for a time graph: those of thread states if {@code byThread}, and otherwise those of causes. */
     static OutputStyleModel model(String arrowTitle, boolean byThread) {
         Map<String, OutputElementStyle> styles = new LinkedHashMap<>();
         for (Palette entry : byThread ? OF_STATES : ALL.subList(0, Cause.ALL.size())) {

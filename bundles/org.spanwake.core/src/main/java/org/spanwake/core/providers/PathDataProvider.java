@@ -18,9 +18,12 @@ import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Requests;
 
-/** What the time graphs of paths share. While there is no result, the status message of each response says why. */
+/**
+ * The base of the time graph providers that draw critical paths. While the analysis has no result, the status message
+ * of each response says why.
+ */
 abstract class PathDataProvider implements ITimeGraphDataProvider<TimeGraphEntryModel>, IOutputStyleProvider {
-    /** The id of the top entry. Lower ones are each provider's own. */
+    /** The id of the top entry. Subclasses assign all other ids. */
     static final long ROOT = 1L << 40;
 
     private final ITmfTrace trace;
@@ -60,10 +63,10 @@ abstract class PathDataProvider implements ITimeGraphDataProvider<TimeGraphEntry
     @Override
     public TmfModelResponse<TmfTreeModel<TimeGraphEntryModel>> fetchTree(
             Map<String, Object> parameters, @Nullable IProgressMonitor monitor) {
-        Availability analysis = Availability.of(trace);
+        Availability availability = Availability.of(trace);
         long start = trace.getStartTime().toNanos();
         long end = Math.max(start, trace.getEndTime().toNanos());
-        return analysis.answer(
+        return availability.answer(
                 requests -> new TmfTreeModel<>(List.of(), entries(requests, Query.of(parameters))),
                 () -> new TmfTreeModel<>(
                         List.of(), List.of(new TimeGraphEntryModel(ROOT, -1, trace.getName(), start, end, false))));

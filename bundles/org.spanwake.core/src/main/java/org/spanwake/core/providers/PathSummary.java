@@ -22,17 +22,18 @@ import org.spanwake.engine.internal.text.Words;
 import org.spanwake.engine.internal.totals.RequestTable;
 
 /**
- * The time of some requests by cause, by thread and by blocking request, for two groups side by side.
+ * The content of the Path Summary view: the time of some requests by cause, by thread and by blocking request. It
+ * compares a focus group with the typical requests.
  *
- * @param focusTitle what the first group is: the slow requests, or the selected one
+ * @param focusTitle the name of the focus group: the slow requests, or the selected one
  */
 public record PathSummary(String title, String focusTitle, List<Group> groups) {
     private static final int MOST_ROWS = 12;
 
     /**
-     * One line. The focus and the typical are means for one request.
+     * One line of the summary. {@code focus} and {@code typical} are mean times per request in those groups.
      *
-     * @param look null unless it is a cause
+     * @param look the style of the row's cause, or null if the row is not a cause
      * @param request the blocking request, or {@link Spans#NONE}
      */
     public record Row(
@@ -47,10 +48,10 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
         Row of(String name, ToLongFunction<RequestTable.Sum> amount, @Nullable Palette look, int request);
     }
 
-    /** A way of splitting the time. */
+    /** One breakdown of the time, such as by cause or by thread. */
     public record Group(String name, List<Row> rows) {}
 
-    /** One request beside the typical ones of its operation. */
+    /** Compares one request with the typical requests of its operation. */
     public static PathSummary ofRequest(Requests requests, int span) {
         RequestSegment request = requests.request(span);
         RequestTable.Sum own = requests.sum(List.of(request), rank -> true);
@@ -63,7 +64,7 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
                 requests.typical(request.getName()));
     }
 
-    /** The slow ones of some requests beside the typical ones. */
+    /** Compares the slow requests with the typical ones, among those that pass a filter. */
     public static PathSummary of(Requests requests, String title, Predicate<RequestSegment> wanted) {
         List<RequestSegment> all = requests.slowestFirst().stream()
                 .filter(RequestSegment::isWhole)
@@ -149,13 +150,13 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
         long whole = causes().stream().mapToLong(Row::total).sum();
         return List.of(
                 row.name(),
-                shown(row.focus()),
-                shown(row.typical()),
-                shown(row.total()),
+                durationText(row.focus()),
+                durationText(row.typical()),
+                durationText(row.total()),
                 Words.percent(Words.share(row.total(), whole)));
     }
 
-    private static String shown(long nanos) {
+    private static String durationText(long nanos) {
         return nanos == 0 ? "" : Words.duration(nanos);
     }
 }

@@ -10,7 +10,10 @@ import org.eclipse.tracecompass.tmf.core.model.tree.ITmfTreeDataProvider;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.spanwake.core.RequestAnalysisModule;
 
-/** Creates a provider for any trace: where the analysis cannot run, the provider says why. */
+/**
+ * The base of the factories of data providers. It creates a provider for any trace, so that where the analysis cannot
+ * run, the provider can say why.
+ */
 abstract class ProviderFactory implements IDataProviderFactory {
     private final Descriptor descriptor;
     private final Function<ITmfTrace, ITmfTreeDataProvider<? extends ITmfTreeDataModel>> constructor;

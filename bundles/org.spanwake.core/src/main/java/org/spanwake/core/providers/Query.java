@@ -10,7 +10,7 @@ import org.spanwake.core.Requests;
 import org.spanwake.engine.internal.model.spans.Spans;
 
 /**
- * The parameters of a request to a provider.
+ * The parameters of one call to a data provider, parsed from Trace Compass's map.
  *
  * @param step the time that one pixel stands for
  */

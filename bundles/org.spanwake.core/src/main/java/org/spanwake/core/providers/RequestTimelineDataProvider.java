@@ -29,7 +29,10 @@ import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.text.Words;
 
-/** A tree of spans for each request in a time range, with their states and arrows to the requests that block them. */
+/**
+ * Provides the time graph of the Request Timeline: a tree of spans for each request in a time range, coloured by cause,
+ * with arrows to the requests that block them.
+ */
 public final class RequestTimelineDataProvider extends PathDataProvider {
     public static final String ID = "org.spanwake.core.timeline";
     /** With more requests than this in range, the slowest are shown. */
@@ -39,7 +42,7 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
     /** An arrow is drawn only for a wait that is at least this many pixels wide. */
     private static final int ARROW_PIXELS = 4;
 
-    /** Registered in plugin.xml. */
+    /** Creates the provider; registered in plugin.xml. */
     public static final class Factory extends ProviderFactory {
         public Factory() {
             super(
@@ -124,11 +127,11 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
 
     @Override
     List<ITimeGraphRowModel> rows(Requests requests, Query query) {
-        PathCursor walker = new PathCursor(requests.graph());
+        PathCursor cursor = new PathCursor(requests.graph());
         List<ITimeGraphRowModel> rows = new ArrayList<>();
         for (int span : query.spans(DataProviderParameterUtils.REQUESTED_ITEMS_KEY, requests)) {
             List<ITimeGraphState> states = new ArrayList<>();
-            for (Bars.Bar bar : Bars.of(walker, span, query, false)) {
+            for (Bars.Bar bar : Bars.of(cursor, span, query, false)) {
                 String label = bar.owner() == Spans.NONE
                         ? null
                         : "behind " + requests.request(bar.owner()).operation();
@@ -144,10 +147,13 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
         return rows;
     }
 
-    /** An arrow starts on the innermost span of the thread that waits, where a wait behind one span begins. */
+    /**
+     * Draws an arrow to the blocking span where a wait behind it begins. The arrow starts only on the innermost span of
+     * the waiting thread.
+     */
     @Override
     List<ITimeGraphArrow> arrows(Requests requests, Query query) {
-        PathCursor walker = new PathCursor(requests.graph());
+        PathCursor cursor = new PathCursor(requests.graph());
         Set<Integer> shown = new LinkedHashSet<>(shown(requests, query, candidates(requests, query)));
         List<ITimeGraphArrow> arrows = new ArrayList<>();
         for (int span : shown) {
@@ -156,7 +162,7 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
                 continue;
             }
             int previous = Spans.NONE;
-            for (Bars.Bar bar : Bars.of(walker, span, query, false)) {
+            for (Bars.Bar bar : Bars.of(cursor, span, query, false)) {
                 if (bar.end() - bar.start() >= ARROW_PIXELS * query.step()) {
                     if (bar.owner() != previous
                             && shown.contains(bar.owner())

@@ -12,7 +12,7 @@ import org.spanwake.engine.internal.path.Reason;
 import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.text.Words;
 
-/** What a tooltip says of a span at one instant. */
+/** Builds the tooltip that describes a span's critical path at one instant. */
 final class Tooltips {
     private static final int NEAREST_LOGS = 3;
 

@@ -18,12 +18,15 @@ import org.spanwake.engine.internal.analysis.findings.Finding;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.text.Words;
 
-/** A provider of a tree of text, for front ends other than our views. */
+/** Provides the path summary or the findings as a tree of text, for front ends other than Spanwake's views. */
 public final class TreeDataProvider implements ITmfTreeDataProvider<TmfTreeDataModel> {
     public static final String SUMMARY_ID = "org.spanwake.core.pathsummary";
     public static final String FINDINGS_ID = "org.spanwake.core.findings";
 
-    /** The path summary of the selected span, of an operation, or else of the requests in the requested times. */
+    /**
+     * Creates the provider of the path summary: of the selected span, of an operation, or else of the requests in the
+     * requested time range.
+     */
     public static final class SummaryFactory extends ProviderFactory {
         public SummaryFactory() {
             super(
@@ -36,7 +39,7 @@ public final class TreeDataProvider implements ITmfTreeDataProvider<TmfTreeDataM
         }
     }
 
-    /** The findings, worst first. */
+    /** Creates the provider of the findings, worst first. */
     public static final class FindingsFactory extends ProviderFactory {
         public FindingsFactory() {
             super(
