@@ -19,7 +19,7 @@ final class Background {
 
     private Background() {}
 
-    /** Returns whether it was done. If not, the page says why. */
+    /** Runs the work, and returns whether it finished. If not, the page shows why. */
     static boolean run(WizardPage page, Work work) {
         try {
             page.setErrorMessage(null);

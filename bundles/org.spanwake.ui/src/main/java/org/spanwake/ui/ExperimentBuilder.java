@@ -39,22 +39,25 @@ import org.spanwake.engine.internal.model.TraceFolder;
 import org.spanwake.engine.internal.pipeline.Pipeline;
 
 /**
- * Links a recording's traces into the default tracing project, and makes an experiment of them. Nothing is copied, but
- * an archive is unpacked into the workspace.
+ * Makes a Trace Compass experiment of a recording, by linking its traces into the default tracing project. Nothing is
+ * copied, except that an archive is unpacked into the workspace.
  */
 final class ExperimentBuilder {
     private static final String EXPERIMENT_TYPE = "org.spanwake.core.recording";
     private static final String KERNEL_TYPE = "org.eclipse.linuxtools.lttng2.kernel.tracetype";
     private static final String USER_TYPE = "org.eclipse.linuxtools.lttng2.ust.tracetype";
 
-    /** The shift puts a trace on its host's kernel clock. Trace Compass would otherwise move both half way. */
+    /**
+     * A trace's type, and the shift that puts it on its host's kernel clock. Without a shift, Trace Compass would move
+     * both traces half way.
+     */
     private record Member(TraceTypeHelper type, long shift) {}
 
     private ExperimentBuilder() {}
 
     /**
-     * Returns the experiment that already has just these traces, if there is one. It is closed if its span files
-     * change.
+     * Creates the experiment, or returns the existing one that has exactly these traces. An existing one is closed if
+     * its span files have changed.
      */
     static TmfExperimentElement build(List<Path> given, IProgressMonitor monitor) throws IOException, CoreException {
         Path state = Platform.getStateLocation(Platform.getBundle("org.spanwake.ui"))
@@ -64,9 +67,9 @@ final class ExperimentBuilder {
         for (Path path : given) {
             paths.add(Pipeline.unpacked(path, state));
         }
-        try (Pipeline recording = new Pipeline(paths, Progress.NONE)) {
-            TmfExperimentElement experiment = experiment(traces(recording), monitor);
-            List<Path> spanFiles = recording.spanFiles();
+        try (Pipeline pipeline = new Pipeline(paths, Progress.NONE)) {
+            TmfExperimentElement experiment = experiment(traces(pipeline), monitor);
+            List<Path> spanFiles = pipeline.spanFiles();
             List<Path> withSpans = paths.stream()
                     .filter(path -> spanFiles.stream().anyMatch(file -> file.startsWith(path)))
                     .toList();
@@ -84,16 +87,17 @@ final class ExperimentBuilder {
         TmfProjectElement project = TmfProjectRegistry.getProject(resource, true);
         TmfExperimentFolder experiments = requireNonNull(project.getExperimentsFolder());
         TmfTraceFolder tracesFolder = requireNonNull(project.getTracesFolder());
-        for (TmfExperimentElement known : experiments.getExperiments()) {
-            if (known.getTraces().stream()
+        for (TmfExperimentElement existing : experiments.getExperiments()) {
+            if (existing.getTraces().stream()
                     .map(trace -> Path.of(trace.getElementUnderTraceFolder().getLocation()))
                     .collect(Collectors.toSet())
                     .equals(traces.keySet())) {
-                return known;
+                return existing;
             }
         }
         Path common = commonParent(traces.keySet());
-        String base = safe(requireNonNullElse(common.getFileName(), "recording").toString());
+        String base = safeFileName(
+                requireNonNullElse(common.getFileName(), "recording").toString());
         String name = base;
         for (int n = 2;
                 experiments.getResource().findMember(name) != null
@@ -107,8 +111,8 @@ final class ExperimentBuilder {
         ICoreRunnable create = progress -> {
             home.create(true, true, null);
             for (Map.Entry<Path, Member> trace : traces.entrySet()) {
-                IFolder link =
-                        home.getFolder(safe(common.relativize(trace.getKey()).toString()));
+                IFolder link = home.getFolder(
+                        safeFileName(common.relativize(trace.getKey()).toString()));
                 link.createLink(trace.getKey().toUri(), IResource.NONE, null);
                 TmfTraceTypeUIUtils.setTraceType(link, trace.getValue().type(), false);
                 links.add(link);
@@ -132,13 +136,13 @@ final class ExperimentBuilder {
         return experiment;
     }
 
-    private static Map<Path, Member> traces(Pipeline recording) throws IOException {
+    private static Map<Path, Member> traces(Pipeline pipeline) throws IOException {
         Map<Path, Member> traces = new TreeMap<>();
-        Optional<String> missing = recording.missing();
+        Optional<String> missing = pipeline.missing();
         if (missing.isPresent()) {
             throw new InputException(missing.get());
         }
-        for (List<TraceFolder> host : recording.traceFolders()) {
+        for (List<TraceFolder> host : pipeline.traceFolders()) {
             for (TraceFolder folder : host) {
                 traces.put(
                         folder.path().toRealPath(),
@@ -166,7 +170,7 @@ final class ExperimentBuilder {
         return common;
     }
 
-    private static String safe(String name) {
+    private static String safeFileName(String name) {
         return name.replaceAll("[\\\\/:*?\"<>|]", "-");
     }
 }

@@ -24,9 +24,14 @@ import org.spanwake.engine.internal.output.traces.ExportFormat;
 import org.spanwake.engine.internal.output.traces.ExportJob;
 import org.spanwake.engine.internal.text.Words;
 
-/** Something that the export wizard can write, as the command line would. */
+/** A format that the export wizard offers, with the code that writes it as the command line would. */
 record ExportChoice(String title, String extension, Action action) {
-    /** What to export: the requests with some roots, or all for null, of the recording with some name. */
+    /**
+     * The requests to export.
+     *
+     * @param roots their root spans, or null for all requests
+     * @param name the recording's name
+     */
     record Subject(Requests requests, int @Nullable [] roots, String name) {
         IntPredicate wanted() {
             Spans spans = requests.spans();
@@ -46,7 +51,7 @@ record ExportChoice(String title, String extension, Action action) {
         }
     }
 
-    /** Writes a file whole or not at all. */
+    /** Writes the export, so that the file is either complete or not written at all. */
     interface Action {
         void write(Subject subject, Path file, Progress progress) throws IOException;
     }

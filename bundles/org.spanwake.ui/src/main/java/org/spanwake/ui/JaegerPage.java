@@ -19,7 +19,7 @@ import org.spanwake.core.Requests;
 import org.spanwake.core.providers.Availability;
 import org.spanwake.engine.internal.io.HttpEndpoint;
 
-/** Asks for a Jaeger server. The address is remembered for the next time; the header is never stored. */
+/** The wizard page that asks for a Jaeger server. The address is remembered; the header is never stored. */
 @SuppressWarnings("NullAway.Init") // createControl sets the controls
 final class JaegerPage extends WizardPage {
     private static final String ADDRESS = "jaegerAddress";

@@ -14,7 +14,10 @@ import org.spanwake.core.SpanFiles;
 import org.spanwake.engine.internal.io.HttpEndpoint;
 import org.spanwake.engine.internal.model.spans.Spans;
 
-/** File &gt; Fetch Spans from Jaeger: fetches the active recording's traces, and analyses it again with them. */
+/**
+ * The wizard for File &gt; Fetch Spans from Jaeger. It fetches the active recording's traces, and analyses the
+ * recording again with them.
+ */
 public final class JaegerWizard extends Wizard implements IImportWizard {
     private final JaegerPage page = new JaegerPage();
 
@@ -33,8 +36,8 @@ public final class JaegerWizard extends Wizard implements IImportWizard {
     public boolean performFinish() {
         ITmfTrace trace = requireNonNull(page.trace());
         Spans spans = requireNonNull(page.requests()).spans();
-        HttpEndpoint server = page.server();
-        if (!Background.run(page, progress -> SpanFiles.fetch(trace, spans, server, progress))) {
+        HttpEndpoint endpoint = page.server();
+        if (!Background.run(page, progress -> SpanFiles.fetch(trace, spans, endpoint, progress))) {
             return false;
         }
         page.rememberAddress();

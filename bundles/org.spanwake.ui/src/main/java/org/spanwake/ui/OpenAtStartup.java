@@ -9,7 +9,10 @@ import org.eclipse.ui.IWorkbench;
 import org.eclipse.ui.IWorkbenchWindow;
 import org.eclipse.ui.PlatformUI;
 
-/** Opens the folders that {@code spanwake open} names, one to a line, in the environment. */
+/**
+ * Opens a recording at startup, for {@code spanwake open}, which lists its folders in {@code SPANWAKE_OPEN}, one to a
+ * line.
+ */
 public final class OpenAtStartup implements IStartup {
     @Override
     public void earlyStartup() {

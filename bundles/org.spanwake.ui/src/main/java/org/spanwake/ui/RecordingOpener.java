@@ -19,7 +19,7 @@ import org.spanwake.ui.views.PathSummaryView;
 public final class RecordingOpener {
     private RecordingOpener() {}
 
-    /** Returns at once. A recording that cannot be analysed gets a dialog that says what to record. */
+    /** Starts opening in the background. If the recording cannot be analysed, a dialog says what to record. */
     public static Job open(IWorkbenchWindow window, List<Path> folders) {
         Display display = window.getShell().getDisplay();
         Job job = Job.create("Opening the recording", monitor -> {
@@ -42,7 +42,7 @@ public final class RecordingOpener {
         }
         window.getActivePage()
                 .setPerspective(workbench.getPerspectiveRegistry().findPerspectiveWithId(RequestsPerspective.ID));
-        // The project explorer would stay in front, because it was the active part.
+        // Activate the summary, or the project explorer would stay in front because it was the active part.
         Optional.ofNullable(window.getActivePage().findView(PathSummaryView.ID))
                 .ifPresent(window.getActivePage()::activate);
         IStatus status = TmfOpenTraceHelper.openFromElement(experiment);

@@ -12,7 +12,10 @@ import org.spanwake.ui.views.RequestTimelineView;
 import org.spanwake.ui.views.RequestsTableView;
 import org.spanwake.ui.views.SpanMenu;
 
-/** On the left, the views that share a time axis, ours and Trace Compass's. On the right, those that sum up. */
+/**
+ * Lays out the Requests perspective. The views that share a time axis, Spanwake's and Trace Compass's, are on the left,
+ * and the summaries are on the right.
+ */
 public final class RequestsPerspective implements IPerspectiveFactory {
     public static final String ID = "org.spanwake.ui.requests";
 

@@ -28,7 +28,7 @@ import org.spanwake.engine.internal.text.Words;
 import org.spanwake.ui.views.RequestSelection;
 import org.spanwake.ui.views.ViewUpdater;
 
-/** Asks which requests to export, in which format, and to where. */
+/** The page of the export wizard, which asks for the requests, the format and the file. */
 @SuppressWarnings("NullAway.Init") // createControl sets the controls
 final class SummaryPage extends WizardPage {
     private final @Nullable ITmfTrace trace = TmfTraceManager.getInstance().getActiveTrace();

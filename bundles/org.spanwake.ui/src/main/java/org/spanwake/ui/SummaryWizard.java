@@ -9,8 +9,8 @@ import org.eclipse.ui.IExportWizard;
 import org.eclipse.ui.IWorkbench;
 
 /**
- * File &gt; Export: what {@code spanwake summary} and {@code spanwake export} write, of all requests or the selected
- * ones.
+ * The wizard for File &gt; Export. It writes the same files as {@code spanwake summary} and {@code spanwake export},
+ * for all requests or the selected ones.
  */
 public final class SummaryWizard extends Wizard implements IExportWizard {
     private final SummaryPage page = new SummaryPage();

@@ -5,24 +5,24 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Something that a view shows, which is computed in the background whenever what it depends on changes. */
+/** Holds a value that a view shows, and computes it again in the background whenever its inputs change. */
 final class BackgroundValue<T> {
     private @Nullable T value;
     private List<?> inputs = List.of();
 
-    /** The last that was computed, or null. */
+    /** The last value computed, or null. */
     @Nullable
     T get() {
         return value;
     }
 
-    /** Does nothing if the inputs are those of the last call. */
-    void update(ViewUpdater follower, List<?> newInputs, Supplier<T> compute, Consumer<T> show) {
+    /** Computes the value in the background and then shows it, unless the inputs equal those of the last call. */
+    void update(ViewUpdater updater, List<?> newInputs, Supplier<T> compute, Consumer<T> show) {
         if (!newInputs.equals(inputs)) {
             inputs = newInputs;
-            follower.inBackground(compute, computed -> {
-                value = computed;
-                show.accept(computed);
+            updater.inBackground(compute, newValue -> {
+                value = newValue;
+                show.accept(newValue);
             });
         }
     }

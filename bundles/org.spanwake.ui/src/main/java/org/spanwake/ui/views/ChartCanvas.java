@@ -14,12 +14,12 @@ import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimeRange;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.providers.Palette;
 
-/** A plot with room for its axes, on which a rectangle can be dragged out. */
+/** The base of the charts: a plot with margins for its axes, on which the user can drag to select a rectangle. */
 abstract class ChartCanvas {
     private static final int LEFT = 62;
     private static final int BOTTOM = 20;
     private static final int EDGE = 8;
-    /** A click counts as a square this far to each side. */
+    /** A click selects a square that reaches this many pixels to each side. */
     private static final int REACH = 4;
 
     final Canvas canvas;
@@ -55,7 +55,9 @@ abstract class ChartCanvas {
 
     abstract void paint(GC gc, Rectangle plot);
 
-    /** The region's sides as parts of the plot, from its left and from its bottom. */
+    /**
+     * Called when the user has selected a rectangle. Its sides are fractions of the plot, from the left and the bottom.
+     */
     abstract void selected(double left, double right, double bottom, double top);
 
     private static Rectangle between(Point from, Event to) {
@@ -95,7 +97,9 @@ abstract class ChartCanvas {
                 text, plot.x + (int) (place * (plot.width - gc.stringExtent(text).x)), plot.y + plot.height + 2, true);
     }
 
-    /** Marks the range that the time graphs show, on a plot of a length of time. */
+    /**
+     * Shades the range that the time graphs show, on a plot that covers {@code length} nanoseconds from {@code from}.
+     */
     static void shade(GC gc, Rectangle plot, long from, long length, TmfTimeRange window) {
         LongUnaryOperator x = time ->
                 Math.max(0, Math.min(plot.width, (long) ((double) (time - from) / Math.max(1, length) * plot.width)));

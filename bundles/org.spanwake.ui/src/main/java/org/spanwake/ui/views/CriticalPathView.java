@@ -5,7 +5,7 @@ import org.spanwake.core.Requests;
 import org.spanwake.core.providers.CriticalPathDataProvider;
 import org.spanwake.engine.internal.model.spans.Spans;
 
-/** The selected span's path, thread by thread. */
+/** The view that shows the selected span's critical path, with a row for each thread. */
 public final class CriticalPathView extends PathView {
     public static final String ID = "org.spanwake.ui.criticalPath";
 

@@ -17,7 +17,10 @@ import org.spanwake.engine.internal.analysis.findings.Finding;
 import org.spanwake.engine.internal.analysis.findings.Findings;
 import org.spanwake.engine.internal.text.Words;
 
-/** What went wrong, in sentences, worst first. A double click shows an example, and each further one the next. */
+/**
+ * The view that lists the findings, worst first. A double click on one shows an example request, and each further
+ * double click the next example.
+ */
 @SuppressWarnings("NullAway.Init") // createContent sets the controls
 public final class FindingsView extends RequestsView {
     public static final String ID = "org.spanwake.ui.findings";

@@ -14,7 +14,7 @@ import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
 import org.spanwake.core.Requests;
 import org.spanwake.engine.internal.model.spans.Spans;
 
-/** Brings a newly analysed recording to where its requests are, and selects the slowest. */
+/** Zooms a newly analysed recording to the time range of its requests, and selects the slowest request. */
 final class FirstZoom extends Job {
     private static final Set<Requests> STARTED =
             Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
@@ -59,8 +59,8 @@ final class FirstZoom extends Job {
     }
 
     /**
-     * Trace Compass clips every window to the events that it has read of an experiment's members. That is few while it
-     * indexes them, and stays few when it finds an index from before.
+     * Makes Trace Compass learn where a trace ends. It clips every window to the events that it has read of an
+     * experiment's members. Those are few while it indexes them, and stay few if it finds an existing index.
      */
     private static void readLastEvent(ITmfTrace member) {
         ITmfTimestamp end = member.readEnd();

@@ -26,17 +26,20 @@ import org.spanwake.core.providers.Palette;
 import org.spanwake.engine.internal.analysis.syscalls.IoOverTime;
 import org.spanwake.engine.internal.text.Words;
 
-/** The I/O on files over time by thread group, below the requests' latency. Dragging picks the requests of a time. */
+/**
+ * The view that charts file I/O over time by thread group, below a chart of the requests' latency. Dragging over a time
+ * range picks its requests.
+ */
 @SuppressWarnings("NullAway.Init") // createContent sets the controls
 public final class IoView extends RequestsView {
     public static final String ID = "org.spanwake.ui.io";
 
-    /** In the order of {@link IoOverTime.Amount}. */
+    /** The labels of the amounts, in the order of {@link IoOverTime.Amount}. */
     private static final String[] AMOUNTS = {
         "Bytes read and written", "Bytes written", "Bytes read", "Time in reads, writes and syncs", "Calls"
     };
 
-    /** Okabe and Ito's hues for the largest groups. */
+    /** The colours of the largest groups, from Okabe and Ito's palette for colour-blind readers. */
     private static final List<String> COLOURS = List.of("#0072B2", "#E69F00", "#009E73", "#CC79A7");
 
     private static final String GREY = "#999999";
@@ -45,6 +48,7 @@ public final class IoView extends RequestsView {
     private static final int DOT = 3;
     private static final int SWATCH = 9;
 
+    /** The data of both charts, computed in the background. */
     private record Picture(
             LatencyChart chart,
             @Nullable Palette[][] dots,
@@ -63,7 +67,7 @@ public final class IoView extends RequestsView {
     }
 
     private Combo amount;
-    private Button read;
+    private Button readButton;
     private Label status;
     private ChartCanvas latency;
     private ChartCanvas io;
@@ -83,9 +87,9 @@ public final class IoView extends RequestsView {
         amount.addListener(SWT.Selection, event -> follower().with(this::update));
         status = filling(new Label(bar, SWT.NONE), false);
         ((GridData) status.getLayoutData()).verticalAlignment = SWT.CENTER;
-        read = new Button(bar, SWT.PUSH);
-        read.setText("Read System Calls");
-        read.addListener(SWT.Selection, event -> follower().with(ShownCalls::read));
+        readButton = new Button(bar, SWT.PUSH);
+        readButton.setText("Read System Calls");
+        readButton.addListener(SWT.Selection, event -> follower().with(ShownCalls::read));
         SashForm charts = filling(new SashForm(parent, SWT.VERTICAL), true);
         latency = new Latency(charts);
         io = new Stacks(charts);
@@ -97,7 +101,7 @@ public final class IoView extends RequestsView {
     }
 
     public Button readButton() {
-        return read;
+        return readButton;
     }
 
     public Canvas chart() {
@@ -125,21 +129,24 @@ public final class IoView extends RequestsView {
     @Override
     void update(ITmfTrace trace, Requests requests) {
         CallDetails details = requests.calls().result();
-        read.setVisible(details == null);
-        read.setEnabled(!requests.calls().isRunning());
+        readButton.setVisible(details == null);
+        readButton.setEnabled(!requests.calls().isRunning());
         amount.setEnabled(details != null);
         if (details == null) {
             clear();
             String message = requests.calls().message();
-            describe(message.isEmpty() ? "This chart takes a further pass over the kernel trace." : message);
+            showStatus(message.isEmpty() ? "This chart takes a further pass over the kernel trace." : message);
             redraw();
             return;
         }
         IoOverTime.Amount chosen = IoOverTime.Amount.values()[amount.getSelectionIndex()];
         Rectangle plot = latency.plot();
         picture.update(
-                follower(), List.of(details, chosen, plot), () -> draw(requests, details.io(), chosen, plot), drawn -> {
-                    describe(
+                follower(),
+                List.of(details, chosen, plot),
+                () -> computePicture(requests, details.io(), chosen, plot),
+                drawn -> {
+                    showStatus(
                             drawn.series().isEmpty()
                                     ? "No such I/O on files was recorded."
                                     : "in each " + Words.duration(drawn.columnLength())
@@ -149,13 +156,13 @@ public final class IoView extends RequestsView {
         redraw();
     }
 
-    private void describe(String message) {
+    private void showStatus(String message) {
         String shown = NoticeLine.forLabel(message);
         status.setText(shown.lines().findFirst().orElse(""));
         status.setToolTipText(shown);
     }
 
-    private static Picture draw(Requests requests, IoOverTime io, IoOverTime.Amount amount, Rectangle plot) {
+    private static Picture computePicture(Requests requests, IoOverTime io, IoOverTime.Amount amount, Rectangle plot) {
         long length = io.columnLength(1 + plot.width / COLUMN);
         int columns = io.columns(length);
         LatencyChart chart = new LatencyChart(requests, null);
@@ -185,7 +192,7 @@ public final class IoView extends RequestsView {
                         ChartCanvas.shade(gc, plot, shown.from(), shown.length(), ViewUpdater.window(trace)));
     }
 
-    /** Picks the requests that are under way in part of the time, and whose durations lie in part of the scale. */
+    /** Picks the requests that overlap the selected time range and whose durations are in the selected range. */
     private void pick(double left, double right, double bottom, double top) {
         Picture shown = picture.get();
         if (shown == null) {
@@ -220,7 +227,7 @@ public final class IoView extends RequestsView {
                         .forEach(place -> labelLeft(
                                 gc, plot, place, Words.duration(shown.chart().durationAt(place))));
                 shadeWindow(gc, plot, shown);
-                // Here the colours are the thread groups'.
+                // Draw the dots in one colour, because in this view colours stand for thread groups.
                 paintDots(gc, plot, shown.dots(), DOT, look -> canvas.getForeground());
                 labelBelow(gc, plot, 0, TmfTimestamp.fromNanos(shown.from()).toString());
                 labelBelow(gc, plot, 1, "+" + Words.duration(shown.length()));

@@ -20,13 +20,17 @@ import org.spanwake.core.providers.LatencyChart;
 import org.spanwake.core.providers.Palette;
 import org.spanwake.engine.internal.text.Words;
 
-/** Latency against time and its histogram, for one operation or all. Dragging over either picks those requests. */
+/**
+ * The view that charts latency against time and as a histogram, for one operation or all. Dragging over either chart
+ * picks those requests.
+ */
 @SuppressWarnings("NullAway.Init") // createContent sets the controls
 public final class LatencyView extends RequestsView {
     public static final String ID = "org.spanwake.ui.latency";
     private static final int DOT = 4;
     private static final int BIN = 8;
 
+    /** The data of both charts, computed in the background. */
     private record Picture(
             LatencyChart chart,
             long from,
@@ -76,7 +80,7 @@ public final class LatencyView extends RequestsView {
         return operation;
     }
 
-    /** The scatter shows the whole recording, so that it stays an overview; the visible range is shaded on it. */
+    /** Updates both charts. The scatter plot always covers the whole recording, with the visible range shaded. */
     @Override
     void update(ITmfTrace trace, Requests requests) {
         offerOperations(operation, requests, "All operations");
@@ -84,13 +88,17 @@ public final class LatencyView extends RequestsView {
         String chosen = operation.getSelectionIndex() == 0 ? null : operation.getText();
         Rectangle plot = scatter.plot();
         scatter.canvas.redraw();
-        picture.update(follower(), Arrays.asList(requests, chosen, plot), () -> draw(requests, chosen, plot), drawn -> {
-            scatter.canvas.redraw();
-            histogram.canvas.redraw();
-        });
+        picture.update(
+                follower(),
+                Arrays.asList(requests, chosen, plot),
+                () -> computePicture(requests, chosen, plot),
+                drawn -> {
+                    scatter.canvas.redraw();
+                    histogram.canvas.redraw();
+                });
     }
 
-    private static Picture draw(Requests requests, @Nullable String operation, Rectangle plot) {
+    private static Picture computePicture(Requests requests, @Nullable String operation, Rectangle plot) {
         LatencyChart chart = new LatencyChart(requests, operation);
         return new Picture(
                 chart,

@@ -36,7 +36,7 @@ final class NoticeLine {
         return content;
     }
 
-    /** A label would take an ampersand for the mark of a mnemonic. */
+    /** Prepares text for an SWT label, which would take a single ampersand for the mark of a mnemonic. */
     static String forLabel(String text) {
         return text.lines()
                 .map(Words::printable)

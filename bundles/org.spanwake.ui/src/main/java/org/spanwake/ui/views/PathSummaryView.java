@@ -27,7 +27,10 @@ import org.spanwake.core.providers.PathSummary;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.text.Words;
 
-/** Where the time of a request, an operation or a time range went: a bar for slow and for typical, and a tree. */
+/**
+ * The view that shows where the time of a request, an operation or a time range went: a bar each for slow and typical
+ * requests, and a tree of the details.
+ */
 @SuppressWarnings("NullAway.Init") // createContent sets the controls
 public final class PathSummaryView extends RequestsView {
     public static final String ID = "org.spanwake.ui.summary";
@@ -83,20 +86,20 @@ public final class PathSummaryView extends RequestsView {
         int chosen = scope.getSelectionIndex();
         String operation = scope.getText();
         long[] times = chosen == 1 ? ViewUpdater.selectedTimes(trace) : new long[2];
-        boolean one = chosen == 0 && selection.span() != Spans.NONE;
+        boolean singleRequest = chosen == 0 && selection.span() != Spans.NONE;
         List<?> key = Arrays.<Object>asList(
                 requests,
                 chosen,
                 times[0],
                 times[1],
-                one ? selection.span() : null,
+                singleRequest ? selection.span() : null,
                 chosen == 2 ? selection.picked() : null);
         summary.update(
                 follower(),
                 key,
                 () -> switch (chosen) {
                     case 0 ->
-                        one
+                        singleRequest
                                 ? PathSummary.ofRequest(requests, selection.span())
                                 : PathSummary.of(requests, "All", request -> true);
                     case 1 ->
@@ -115,12 +118,12 @@ public final class PathSummaryView extends RequestsView {
                 this::show);
     }
 
-    private void show(PathSummary computed) {
+    private void show(PathSummary pathSummary) {
 
         tree.removeAll();
         IntStream.range(0, tree.getColumnCount())
-                .forEach(i -> tree.getColumn(i).setText(computed.headers().get(i)));
-        for (PathSummary.Group group : computed.groups()) {
+                .forEach(i -> tree.getColumn(i).setText(pathSummary.headers().get(i)));
+        for (PathSummary.Group group : pathSummary.groups()) {
             if (group.rows().isEmpty()) {
                 continue;
             }
@@ -128,7 +131,7 @@ public final class PathSummaryView extends RequestsView {
             parent.setText(group.name());
             for (PathSummary.Row row : group.rows()) {
                 TreeItem item = new TreeItem(parent, SWT.NONE);
-                item.setText(computed.cells(row).toArray(String[]::new));
+                item.setText(pathSummary.cells(row).toArray(String[]::new));
                 item.setData(row);
                 item.setImage(row.look() == null ? null : swatches.computeIfAbsent(row.look(), this::swatch));
             }

@@ -27,19 +27,20 @@ import org.spanwake.core.providers.Query;
 import org.spanwake.engine.internal.model.spans.Spans;
 
 /**
- * A time graph whose rows depend on the selection and on the visible range, and are built anew when those change them.
+ * The base of Spanwake's time graph views. Their rows depend on the selection and the visible range, and are rebuilt
+ * when a change to either gives different rows.
  */
 @SuppressWarnings("NullAway.Init") // createPartControl sets the controls
 public abstract class PathView extends BaseDataProviderTimeGraphView {
     private final Object buildLock = new Object();
     private NoticeLine notice;
-    private ViewUpdater follower;
+    private ViewUpdater updater;
     private volatile Map<String, Object> query = Map.of();
     private volatile List<?> rowsKey = List.of();
     private volatile boolean building;
     private long clickedTime = Long.MIN_VALUE;
 
-    /** Names the first line of a tooltip after the rows. */
+    /** Labels the first line of a tooltip with the kind of row, such as "Thread". */
     private static final class Presentation extends BaseDataProviderTimeGraphPresentationProvider {
         private final String rowKind;
 
@@ -67,25 +68,25 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
         });
     }
 
-    /** Something that is equal for two states of the view exactly if they have the same rows. */
+    /** A key that is equal for two states of the view exactly if they have the same rows. */
     abstract List<?> rowsKey(Requests requests, RequestSelection selection, long from, long to);
 
-    /** The span that a row's menu is about, or {@link Spans#NONE}. */
+    /** The span that a row's context menu acts on, or {@link Spans#NONE}. */
     abstract int spanOf(Requests requests, long entry);
 
-    /** The line above the rows, or the empty string. */
+    /** The notice to show above the rows, or the empty string. */
     abstract String noticeFor(Requests requests, RequestSelection selection);
 
-    /** Called when the rows are those of the selection. */
+    /** Called once the rows match the current selection. */
     void rowsReady(Requests requests) {}
 
     public ViewUpdater follower() {
-        return follower;
+        return updater;
     }
 
-    /** Whether rows or states are still to come. */
+    /** Whether rows or states are still being computed. */
     public boolean isBusy() {
-        return follower.isBusy() || building || (follower.requests() != null && isDirty());
+        return updater.isBusy() || building || (updater.requests() != null && isDirty());
     }
 
     @Override
@@ -96,12 +97,12 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
         getTimeGraphViewer()
                 .addTimeEventMenuListener(
                         event -> clickedTime = event.data instanceof ITimeEvent bar ? bar.getTime() : Long.MIN_VALUE);
-        follower = new ViewUpdater(notice, () -> {
-            if (follower.requests() == null) {
+        updater = new ViewUpdater(notice, () -> {
+            if (updater.requests() == null) {
                 query = Map.of();
                 rowsKey = List.of();
             }
-            follower.with(this::update);
+            updater.with(this::update);
         });
     }
 
@@ -110,7 +111,7 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
         long from = ViewUpdater.window(trace).getStartTime().toNanos();
         long to = ViewUpdater.window(trace).getEndTime().toNanos();
         notice.show(noticeFor(requests, selection));
-        follower.inBackground(
+        updater.inBackground(
                 () -> {
                     List<?> key = List.of(System.identityHashCode(requests), rowsKey(requests, selection, from, to));
                     query = parameters(requests, selection, from, to);
@@ -148,20 +149,18 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
         return trace == null ? List.of() : List.of(trace);
     }
 
-    /**
-     * Replaces the rows. The old ones stay on screen until the new ones are there, which a full rebuild would not do.
-     */
+    /** Replaces the rows. Unlike a full rebuild, this leaves the old rows on screen until the new ones are ready. */
     @Override
     protected void buildEntryList(ITmfTrace trace, ITmfTrace parentTrace, IProgressMonitor monitor) {
         synchronized (buildLock) {
-            if (!query.isEmpty() && follower.trace() == trace && follower.requests() != null && !monitor.isCanceled()) {
+            if (!query.isEmpty() && updater.trace() == trace && updater.requests() != null && !monitor.isCanceled()) {
                 forgetRows(trace);
                 super.buildEntryList(trace, parentTrace, monitor);
             }
         }
     }
 
-    /** States are fetched for the visible rows alone, not for all while they are built. */
+    /** Skips fetching states while the rows are being built, so that they are fetched only for the visible rows. */
     @Override
     protected void zoomEntries(
             Iterable<TimeGraphEntry> entries,
@@ -183,8 +182,8 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
             TmfUiRefreshHandler.getInstance().queueUpdate(notice, () -> {
                 building = false;
                 if (!notice.content().isDisposed()) {
-                    follower.with((trace, requests) -> rowsReady(requests));
-                    // The zoom that the refresh began may have missed rows that are now in sight.
+                    updater.with((trace, requests) -> rowsReady(requests));
+                    // The zoom that the refresh started may have missed rows that are now visible.
                     restartZoomThread();
                 }
             });
@@ -250,7 +249,7 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
     }
 
     private void fillMenu(IMenuManager menu, long time) {
-        follower.with((trace, requests) -> {
+        updater.with((trace, requests) -> {
             int span = spanOf(requests, idOf(getTimeGraphViewer().getSelection()));
             if (span != Spans.NONE) {
                 new SpanMenu(getSite().getPage(), trace, requests, span, time).fill(menu);

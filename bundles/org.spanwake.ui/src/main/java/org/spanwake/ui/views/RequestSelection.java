@@ -19,19 +19,19 @@ import org.spanwake.core.Requests;
 import org.spanwake.engine.internal.model.spans.Spans;
 
 /**
- * What is selected in one recording, for all our views.
+ * The selection in one recording, which all of Spanwake's views share.
  *
  * @param span the selected span, or {@link Spans#NONE}
- * @param picked the roots of the requests that the views are narrowed to, slowest first; or null
- * @param reason how they were picked
+ * @param picked the root spans of the requests that the views are narrowed to, slowest first; or null for all
+ * @param reason tells the user how they were picked
  */
 public record RequestSelection(int span, int @Nullable [] picked, String reason) {
     private static final RequestSelection NOTHING = new RequestSelection(Spans.NONE, null, "");
     private static final Map<Requests, RequestSelection> CURRENT = Collections.synchronizedMap(new WeakHashMap<>());
-    /** The part of a span's duration that is shown on either side of it. */
+    /** Zooming to a span adds a margin on each side of its duration divided by this. */
     private static final int MARGIN = 6;
 
-    /** Says that the selection of some recording has changed. */
+    /** Tells the views that the selection of some recording has changed. */
     public static final class Signal extends TmfSignal {
         Signal(Object source) {
             super(source);
@@ -47,7 +47,7 @@ public record RequestSelection(int span, int @Nullable [] picked, String reason)
         TmfSignalManager.dispatchSignal(new Signal(selection));
     }
 
-    /** Selects a span where it is. */
+    /** Selects a span without moving the time graphs. */
     public static void select(Requests requests, int span) {
         RequestSelection now = of(requests);
         if (now.span != span) {
@@ -55,7 +55,7 @@ public record RequestSelection(int span, int @Nullable [] picked, String reason)
         }
     }
 
-    /** Selects a span, puts the cursor on its start, and brings every time graph to it. */
+    /** Selects a span, puts the cursor on its start, and zooms every time graph to it. */
     public static void reveal(ITmfTrace trace, Requests requests, int span) {
         long start = requests.spans().start(span);
         long end = requests.spans().end(span);
@@ -86,7 +86,7 @@ public record RequestSelection(int span, int @Nullable [] picked, String reason)
         TmfSignalManager.dispatchSignal(new TmfWindowRangeUpdatedSignal(NOTHING, range, trace));
     }
 
-    /** Which requests are picked; all, if none is. */
+    /** A filter that accepts the picked requests, or all requests if none is picked. */
     Predicate<RequestSegment> filter() {
         BitSet roots = new BitSet();
         IntStream.of(picked == null ? new int[0] : picked).forEach(roots::set);

@@ -19,7 +19,7 @@ import org.spanwake.core.providers.CallRows;
 import org.spanwake.core.providers.RequestTimelineDataProvider;
 import org.spanwake.engine.internal.model.spans.Spans;
 
-/** The requests in the visible time range, or the picked ones, each a tree of spans. */
+/** The view that shows each request in the visible time range, or each picked request, as a tree of spans. */
 public final class RequestTimelineView extends PathView {
     public static final String ID = "org.spanwake.ui.timeline";
     private static final String LOGS = "Span logs";
@@ -82,7 +82,7 @@ public final class RequestTimelineView extends PathView {
     @Override
     void rowsReady(Requests requests) {
         if (!widened && getTimeGraphViewer().getNameSpace() < NAME_WIDTH) {
-            // The other time graphs follow.
+            // Widen the name column, and signal the other time graphs to align with it.
             getTimeGraphViewer().setNameSpace(NAME_WIDTH);
             TmfSignalManager.dispatchSignal(new TmfTimeViewAlignmentSignal(this, getTimeViewAlignmentInfo(), true));
         }
@@ -101,11 +101,11 @@ public final class RequestTimelineView extends PathView {
         return new ArrayList<>(List.of(LOGS, ERRORS));
     }
 
-    /** Marks are made for all rows, since {@code entries} may be rows that have just been replaced. */
+    /** Makes markers for span logs. It uses all current rows, since {@code entries} may have just been replaced. */
     @Override
     protected List<IMarkerEvent> getViewMarkerList(
             Iterable<TimeGraphEntry> entries, long from, long to, long resolution, IProgressMonitor monitor) {
-        List<IMarkerEvent> marks = new ArrayList<>();
+        List<IMarkerEvent> markers = new ArrayList<>();
         follower()
                 .with((trace, requests) -> rows().forEach(row -> {
                     int span = spanOf(requests, idOf(row));
@@ -117,7 +117,7 @@ public final class RequestTimelineView extends PathView {
                                 && log.time() <= to
                                 && (log.isError() || log.time() - resolution > previous)) {
                             previous = log.time();
-                            marks.add(new MarkerEvent(
+                            markers.add(new MarkerEvent(
                                     row,
                                     log.time(),
                                     0,
@@ -128,6 +128,6 @@ public final class RequestTimelineView extends PathView {
                         }
                     }
                 }));
-        return marks;
+        return markers;
     }
 }

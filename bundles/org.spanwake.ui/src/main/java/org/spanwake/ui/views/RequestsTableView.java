@@ -23,12 +23,12 @@ import org.spanwake.core.Requests;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.text.Words;
 
-/** A row for each request of the analysis's segment store. Sorting and filtering run in the background. */
+/** The view that lists the requests in a table. Sorting and filtering run in the background. */
 @SuppressWarnings("NullAway.Init") // createContent sets the controls
 public final class RequestsTableView extends RequestsView {
     public static final String ID = "org.spanwake.ui.table";
 
-    /** GTK makes even a virtual row on the UI thread, so rows are added by the page as the user scrolls down. */
+    /** How many rows are added at a time as the user scrolls down. GTK creates even virtual rows on the UI thread. */
     private static final int PAGE = 500;
 
     private Text filter;
@@ -171,7 +171,7 @@ public final class RequestsTableView extends RequestsView {
         showSelection(requests);
     }
 
-    /** By the slowest requests, which have the most to show.  */
+    /** Sizes the columns to fit the slowest requests, which have the most to show. */
     private void fitColumns(Requests requests) {
         GC gc = new GC(table);
         for (int i = 0; i < columns.size(); i++) {

@@ -18,11 +18,11 @@ import org.spanwake.core.Requests;
 import org.spanwake.core.providers.Palette;
 import org.spanwake.engine.internal.text.Words;
 
-/** A view of the active recording that is no time graph. */
+/** The base of Spanwake's views that are not time graphs. Each shows the active recording. */
 @SuppressWarnings("NullAway.Init") // createPartControl sets the controls
 public abstract class RequestsView extends TmfView {
     private NoticeLine notice;
-    private ViewUpdater follower;
+    private ViewUpdater updater;
 
     RequestsView(String id) {
         super(id);
@@ -33,7 +33,7 @@ public abstract class RequestsView extends TmfView {
     /** Called on every change of the recording, the selection or the time range. */
     abstract void update(ITmfTrace trace, Requests requests);
 
-    /** Lets go of a recording that is closed or no longer active. */
+    /** Drops all references to a recording that is closed or no longer active. */
     abstract void clear();
 
     @Override
@@ -43,25 +43,25 @@ public abstract class RequestsView extends TmfView {
         Composite content = new Composite(notice.content(), SWT.NONE);
         GridLayoutFactory.fillDefaults().spacing(4, 2).applyTo(content);
         createContent(content);
-        follower = new ViewUpdater(notice, () -> {
-            content.setVisible(follower.requests() != null);
-            if (follower.requests() == null) {
+        updater = new ViewUpdater(notice, () -> {
+            content.setVisible(updater.requests() != null);
+            if (updater.requests() == null) {
                 clear();
             }
-            follower.with((trace, requests) -> {
+            updater.with((trace, requests) -> {
                 notice.show("");
                 update(trace, requests);
             });
         });
     }
 
-    /** Puts a line above the content until the next update. */
+    /** Shows a notice above the content until the next update. */
     void say(String line) {
         notice.show(line);
     }
 
     public ViewUpdater follower() {
-        return follower;
+        return updater;
     }
 
     @Override
@@ -77,7 +77,7 @@ public abstract class RequestsView extends TmfView {
         return control;
     }
 
-    /** Offers {@code first}, then the operations, keeping the choice if the list is the same. */
+    /** Fills a combo box with {@code first} and then the operations. The choice is kept if the list is unchanged. */
     static void offerOperations(Combo combo, Requests requests, String... first) {
         String[] items = Stream.concat(
                         Stream.of(first),
@@ -93,7 +93,7 @@ public abstract class RequestsView extends TmfView {
         return colour(look.colour());
     }
 
-    /** The colour needs disposing of in the SWT of Trace Compass 6.2, so the registry owns it. */
+    /** Gets a colour from JFace's registry, which disposes of it, as the SWT of Trace Compass 6.2 requires. */
     static Color colour(String hex) {
         ColorRegistry registry = JFaceResources.getColorRegistry();
         if (!registry.hasValueFor(hex)) {

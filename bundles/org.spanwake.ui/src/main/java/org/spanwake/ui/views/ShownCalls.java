@@ -9,13 +9,13 @@ import org.eclipse.tracecompass.tmf.core.signal.TmfSignalManager;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.spanwake.core.Requests;
 
-/** Asks for a recording's system calls, and keeps which spans show theirs in the timeline. */
+/** Tracks which spans show their system calls in the timeline, and starts reading the calls when they are needed. */
 public final class ShownCalls {
     private static final Map<Requests, Set<Integer>> SPANS = Collections.synchronizedMap(new WeakHashMap<>());
 
     private ShownCalls() {}
 
-    /** Has the calls read, and tells the views when that begins and ends. */
+    /** Starts reading the calls, and notifies the views when the reading begins and ends. */
     public static void read(ITmfTrace trace, Requests requests) {
         requests.calls().start(trace, ShownCalls::tellViews);
         tellViews();
@@ -25,7 +25,7 @@ public final class ShownCalls {
         TmfSignalManager.dispatchSignal(new RequestSelection.Signal(ShownCalls.class));
     }
 
-    /** None until the calls have been read. */
+    /** The spans whose calls are shown; none until the calls have been read. */
     static Set<Integer> spans(Requests requests) {
         return requests.calls().result() == null ? Set.of() : SPANS.getOrDefault(requests, Set.of());
     }

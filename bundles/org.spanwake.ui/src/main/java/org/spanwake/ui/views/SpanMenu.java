@@ -31,7 +31,7 @@ import org.spanwake.engine.internal.path.PathSegments;
 import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.text.Words;
 
-/** What can be done with a span, from any view. */
+/** The context menu of a span, which all views share. */
 public final class SpanMenu {
     public static final String RESOURCES_VIEW = "org.eclipse.tracecompass.analysis.os.linux.views.resources";
     public static final String CONTROL_FLOW_VIEW = "org.eclipse.tracecompass.analysis.os.linux.views.controlflow";
@@ -42,7 +42,7 @@ public final class SpanMenu {
     private final int span;
     private final @Nullable Segment segment;
 
-    /** The actions are about the segment at {@code time}, if that is within the span. */
+    /** Creates the menu. If {@code time} is within the span, the actions apply to the path's segment at that time. */
     public SpanMenu(IWorkbenchPage page, ITmfTrace trace, Requests requests, int span, long time) {
         this.page = page;
         this.trace = trace;

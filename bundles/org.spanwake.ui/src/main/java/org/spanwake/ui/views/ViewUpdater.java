@@ -33,7 +33,7 @@ public final class ViewUpdater {
             "No recording is open. Use File > Open Recording... on an LTTng session folder.";
 
     private final NoticeLine notice;
-    private final Runnable changed;
+    private final Runnable onChange;
     private final Display display;
     private final AtomicBoolean queued = new AtomicBoolean();
     private final AtomicInteger pending = new AtomicInteger();
@@ -42,16 +42,16 @@ public final class ViewUpdater {
     private volatile @Nullable Requests requests;
     private volatile String message = NO_TRACE;
 
-    ViewUpdater(NoticeLine notice, Runnable changed) {
+    ViewUpdater(NoticeLine notice, Runnable onChange) {
         this.notice = notice;
-        this.changed = changed;
+        this.onChange = onChange;
         this.display = notice.content().getDisplay();
         notice.content().addListener(SWT.Dispose, event -> {
             TmfSignalManager.deregister(this);
             trace = null;
         });
         TmfSignalManager.register(this);
-        follow(TmfTraceManager.getInstance().getActiveTrace());
+        switchTo(TmfTraceManager.getInstance().getActiveTrace());
     }
 
     public @Nullable ITmfTrace trace() {
@@ -68,12 +68,12 @@ public final class ViewUpdater {
         return message;
     }
 
-    /** Whether the view has yet to be told of a change, or waits for work in the background. */
+    /** Whether the view has yet to be told of a change, or is waiting for background work. */
     public boolean isBusy() {
         return queued.get() || pending.get() > 0;
     }
 
-    /** Does something with the recording, if it has a result. */
+    /** Runs an action on the active recording, if its analysis has a result. */
     void with(BiConsumer<ITmfTrace, Requests> action) {
         ITmfTrace activeTrace = trace;
         Requests result = requests;
@@ -82,7 +82,7 @@ public final class ViewUpdater {
         }
     }
 
-    /** Computes off the UI thread, and shows the result on it unless a newer task has been given since. */
+    /** Computes a value off the UI thread, and shows it on the UI thread unless a newer task has been submitted. */
     <T> void inBackground(Supplier<T> compute, Consumer<T> show) {
         int task = newestTask.incrementAndGet();
         Requests subject = requests;
@@ -97,7 +97,9 @@ public final class ViewUpdater {
                 .schedule();
     }
 
-    /** A view's tasks run one at a time, so that an older one cannot finish last. */
+    /**
+     * Runs a task unless it has been superseded. A view's tasks run one at a time, so an older one cannot finish last.
+     */
     private <T> void runIfNewest(int task, @Nullable Requests subject, Supplier<T> compute, Consumer<T> show) {
         synchronized (newestTask) {
             if (task == newestTask.get()) {
@@ -126,13 +128,13 @@ public final class ViewUpdater {
         }
     }
 
-    private synchronized void follow(@Nullable ITmfTrace newTrace) {
+    private synchronized void switchTo(@Nullable ITmfTrace newTrace) {
         trace = newTrace;
         publish(newTrace, new Availability(null, newTrace == null ? NO_TRACE : "", false));
         if (newTrace != null) {
             Job job = Job.createSystem("Waiting for the request analysis", monitor -> {
-                Availability analysis = trace == newTrace ? Availability.of(newTrace) : null;
-                if (analysis != null && publish(newTrace, analysis) && analysis.running()) {
+                Availability availability = trace == newTrace ? Availability.of(newTrace) : null;
+                if (availability != null && publish(newTrace, availability) && availability.running()) {
                     Job.getJobManager().currentJob().schedule(POLL_MILLIS);
                 }
             });
@@ -140,13 +142,13 @@ public final class ViewUpdater {
         }
     }
 
-    private synchronized boolean publish(@Nullable ITmfTrace subject, Availability analysis) {
+    private synchronized boolean publish(@Nullable ITmfTrace subject, Availability availability) {
         if (trace != subject) {
             return false;
         }
-        Requests result = analysis.requests();
+        Requests result = availability.requests();
         requests = result;
-        message = analysis.message();
+        message = availability.message();
         if (subject != null && result != null) {
             FirstZoom.start(subject, result);
         }
@@ -161,27 +163,27 @@ public final class ViewUpdater {
                 if (requests == null) {
                     notice.show(message);
                 }
-                changed.run();
+                onChange.run();
             });
         }
     }
 
     @TmfSignalHandler
     public void traceOpened(TmfTraceOpenedSignal signal) {
-        follow(signal.getTrace());
+        switchTo(signal.getTrace());
     }
 
     @TmfSignalHandler
     public void traceSelected(TmfTraceSelectedSignal signal) {
         if (signal.getTrace() != trace) {
-            follow(signal.getTrace());
+            switchTo(signal.getTrace());
         }
     }
 
     @TmfSignalHandler
     public void traceClosed(TmfTraceClosedSignal signal) {
         if (signal.getTrace() == trace) {
-            follow(null);
+            switchTo(null);
         }
     }
 
