@@ -1,6 +1,6 @@
 package org.spanwake.engine.internal.graph;
 
-/** What a part of a wait for a CPU was, and on what grounds. */
+/** Says why a runnable thread was not on a CPU and, if it was throttled, what the evidence is. */
 public enum CpuWait {
     PREEMPTED,
     /** Preempted, or throttled while others used the CPU: the recording cannot tell. */

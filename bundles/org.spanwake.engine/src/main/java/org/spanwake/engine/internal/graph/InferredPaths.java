@@ -13,18 +13,20 @@ import org.spanwake.engine.internal.model.spans.SpanTree;
 import org.spanwake.engine.internal.model.spans.Spans;
 
 /**
- * The critical path of a span with no kernel data, from the times of the spans below it. Going back from its end, it
- * waited for the child that ended last, before that for the last to end before that one began, and so on. What is left
- * is its own time. A child is cut to its parent; one that only follows it, or consumes its message, is not waited for.
+ * Estimates the critical path of a span that has no kernel data, from the times of its descendants.
+ *
+ * <p>Going back from its end, the span waited for the child that ended last, then for the last child to end before that
+ * one began, and so on. The rest is its own time. A child is clipped to its parent. A child that only follows from its
+ * parent, or consumes its message, is not waited for.
  */
 public final class InferredPaths {
-    /** Two children count as one after the other if they overlap by at most this part of the shorter. */
-    private static final int OVERLAP = 100;
+    /** Two children still count as consecutive if they overlap by at most the shorter's length divided by this. */
+    private static final int OVERLAP_DIVISOR = 100;
 
-    /** A stretch of a path, and the span that it goes to: as its own time, or by that span's recorded path. */
+    /** An interval of a path. It is the span's own time or, if the span has kernel data, its recorded path. */
     public record Tile(long start, long end, int span) {}
 
-    /** A stretch that is still to be divided among a span and its children, or a finished tile. */
+    /** A tile on the work stack. Unless it is finished, it must still be divided among its span and the children. */
     private record Task(Tile tile, boolean finished) {}
 
     private final Spans spans;
@@ -57,11 +59,11 @@ public final class InferredPaths {
         return tiles.iterator();
     }
 
-    /** Pushes the parts of a tile from the last to the first. */
-    private void divide(Tile tile, long origin, Deque<Task> tasks) {
+    /** Splits a tile into its span's own time and its children's, and pushes the parts from last to first. */
+    private void divide(Tile tile, long rootSkew, Deque<Task> tasks) {
         List<Tile> children = new ArrayList<>();
         tree.children(tile.span()).filter(this::isAwaited).forEach(child -> {
-            long shift = skew(child) - origin;
+            long shift = skew(child) - rootSkew;
             long start = Math.max(tile.start(), spans.start(child) + shift);
             long end = Math.min(tile.end(), spans.end(child) + shift);
             if (start < end) {
@@ -70,15 +72,15 @@ public final class InferredPaths {
         });
         children.sort(Comparator.comparingLong(Tile::end).reversed());
         long cursor = tile.end();
-        long following = 0;
+        long followingLength = 0;
         for (Tile child : children) {
             long length = child.end() - child.start();
-            if (child.start() < cursor && child.end() - cursor <= Math.min(length, following) / OVERLAP) {
+            if (child.start() < cursor && child.end() - cursor <= Math.min(length, followingLength) / OVERLAP_DIVISOR) {
                 long end = Math.min(cursor, child.end());
                 tasks.push(new Task(new Tile(end, cursor, tile.span()), true));
                 tasks.push(new Task(new Tile(child.start(), end, child.span()), false));
                 cursor = child.start();
-                following = length;
+                followingLength = length;
             }
         }
         tasks.push(new Task(new Tile(tile.start(), cursor, tile.span()), true));

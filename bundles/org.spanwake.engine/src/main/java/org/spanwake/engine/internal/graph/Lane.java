@@ -5,20 +5,23 @@ import static java.util.Objects.requireNonNull;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.model.kernel.Host;
+import org.spanwake.engine.internal.model.kernel.KernelProcess;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.store.Timeline;
 
 /**
- * The nodes of one thread, or of one lock, in order of time. A node is a state, or a link to the lane that is waited
- * for. A lock's lane links to its successive holders, so that all its waiters share them. A span that moves between
- * threads has a lane too, its route, which links to each of them in turn.
+ * The history of one thread or lock in the merged graph, as nodes in order of time.
+ *
+ * <p>A node is a state, or a link to the lane that is waited for. A lock's lane links to each holder in turn, so all
+ * its waiters share it. A span that moves between threads also has a lane, its <i>route</i>, which links to each of
+ * those threads in turn.
  */
 public final class Lane {
-    /** The number of the {@link Link} from a span's route to a thread that is at work for the span. */
+    /** The number of the {@link Link} from a span's route to a thread that is working for the span. */
     public static final int NO_WAIT = 0;
 
-    /** The tag after those of the states. */
+    /** The tag of a link node. The lower tags are the ordinals of {@link State}. */
     private static final int LINK = State.ALL.size();
 
     private final Timeline nodes;
@@ -26,11 +29,12 @@ public final class Lane {
     private final Host host;
     private final @Nullable KernelThread thread;
 
-    private final @Nullable Timeline routedSpan;
+    /** For a route, its {@link #owners}: the routed span at all times. Null for other lanes. */
+    private final @Nullable Timeline routeOwners;
 
     Lane(int index, Host host, @Nullable KernelThread thread, int routedSpan, Timeline nodes) {
         this.nodes = nodes;
-        this.routedSpan = routedSpan == Spans.NONE ? null : new Timeline(routedSpan, Spans.NONE);
+        this.routeOwners = routedSpan == Spans.NONE ? null : new Timeline(routedSpan, Spans.NONE);
         this.index = index;
         this.host = host;
         this.thread = thread;
@@ -58,29 +62,38 @@ public final class Lane {
     }
 
     public boolean isRoute() {
-        return routedSpan != null;
+        return routeOwners != null;
     }
 
     int routedSpan() {
-        return routedSpan == null ? Spans.NONE : routedSpan.first(0);
+        return routeOwners == null ? Spans.NONE : routeOwners.first(0);
     }
 
-    /** Also true of a route, which passes for the thread that started its span. */
+    /** Whether the lane has a {@link #thread}. A route has one too: the thread that started its span. */
     public boolean isThread() {
         return thread != null;
     }
 
-    /** Only for the lane of a thread. */
+    /** Requires {@link #isThread}. */
     public KernelThread thread() {
         return requireNonNull(thread);
     }
 
-    /** Only for the lane of a thread: see {@link Ownership#of}. */
+    /** Which span the thread works for over time: see {@link Ownership#of}. Requires {@link #isThread}. */
     public Timeline owners() {
-        return routedSpan != null ? routedSpan : host.owners().of(thread().index());
+        return routeOwners != null ? routeOwners : host.owners().of(thread().index());
     }
 
-    /** For the nodes' times. */
+    /** The span that the thread works for at a time, or {@link Spans#NONE}. */
+    public int ownerAt(long time) {
+        return owners().valueAt(time);
+    }
+
+    public KernelProcess process() {
+        return thread().process();
+    }
+
+    /** Gives each node's start and end. The accessors below decode the rest of a node. */
     public Timeline nodes() {
         return nodes;
     }
@@ -98,7 +111,7 @@ public final class Lane {
         return nodes.first(node);
     }
 
-    /** The number of a {@link Link}: that of a link, or one that names the disk or the peer of such a wait. */
+    /** The number of the node's {@link Link}. A disk or network wait has one too, which names the disk or peer. */
     public int link(int node) {
         return nodes.second(node);
     }
@@ -123,7 +136,7 @@ public final class Lane {
         return nodes.first(node);
     }
 
-    /** For a wait for the network. */
+    /** For a wait for the network: whether the packet's sender is traced. */
     public boolean isSenderTraced(int node) {
         return nodes.first(node) != 0;
     }

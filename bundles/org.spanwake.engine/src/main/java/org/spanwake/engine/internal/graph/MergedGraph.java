@@ -5,11 +5,10 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.model.CgroupLog;
 import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.model.kernel.Host;
+import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.KernelProcess;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.model.spans.SpanJoin;
@@ -19,7 +18,10 @@ import org.spanwake.engine.internal.store.Interner;
 import org.spanwake.engine.internal.store.Row;
 import org.spanwake.engine.internal.store.Timeline;
 
-/** The lanes of all threads and locks of a recording. It does not change once built, and any thread may read it. */
+/**
+ * The graph that critical paths are walked in: the lanes of all threads and locks of a recording. It does not change
+ * once built, and any thread may then read it.
+ */
 public final class MergedGraph {
     private final Interner<Link> links = new Interner<>();
     private final Interner<CpuLimit> limits = new Interner<>();
@@ -28,7 +30,7 @@ public final class MergedGraph {
     private final SpanTree tree;
     private final InferredPaths inferred;
     private final List<Lane> lanes = new ArrayList<>();
-    private final int[] firstLanes;
+    private final int[] firstLaneByHost;
     private final IntObjectHashMap<Lane> routes = new IntObjectHashMap<>();
     private final Set<KernelProcess> partners = new HashSet<>();
 
@@ -37,17 +39,18 @@ public final class MergedGraph {
         this(hosts, spans, tree, join, null);
     }
 
-    /** The lanes are those that {@link #save} wrote, if a row is given. */
+    /** Loads the lanes that {@link #save} wrote, or starts with empty lanes if {@code stored} is null. */
     public MergedGraph(List<Host> hosts, Spans spans, SpanTree tree, SpanJoin join, @Nullable Row stored) {
         this.inferred = new InferredPaths(spans, tree, join);
         this.hosts = hosts;
         this.spans = spans;
         this.tree = tree;
         links.id(new Link(Wait.CHILD, "at work"));
-        firstLanes = new int[hosts.size()];
+        firstLaneByHost = new int[hosts.size()];
         for (int host = 1; host < hosts.size(); host++) {
-            firstLanes[host] = firstLanes[host - 1]
-                    + hosts.get(host - 1).kernel().threads().size();
+            KernelHistory previous = hosts.get(host - 1).kernel();
+            firstLaneByHost[host] =
+                    firstLaneByHost[host - 1] + previous.threads().size();
         }
         if (stored == null) {
             hosts.forEach(host -> host.kernel().threads().forEach(thread -> addLane(host, thread)));
@@ -58,34 +61,20 @@ public final class MergedGraph {
 
     public void save(Row row) {
         row.putRows("link", links.values(), Link::save);
-        row.putRows(
-                "limit",
-                limits.values(),
-                (limit, to) -> to.put("process", limit.process())
-                        .put("period", limit.period())
-                        .putRows("cgroup", Stream.ofNullable(limit.cgroup()).toList(), CgroupLog.Group::save));
-        row.putRows(
-                "lane",
-                lanes,
-                (lane, to) -> to.put("host", lane.host().index())
-                        .put("thread", lane.isThread() ? lane.thread().index() : -1)
-                        .put("span", lane.routedSpan())
-                        .put("nodes", lane.nodes())
-                        .put(
-                                "partner",
-                                lane.isThread() && isPartner(lane.thread().process())));
+        row.putRows("limit", limits.values(), CpuLimit::save);
+        row.putRows("lane", lanes, this::saveLane);
+    }
+
+    private void saveLane(Lane lane, Row row) {
+        row.put("host", lane.host().index());
+        row.put("thread", lane.isThread() ? lane.thread().index() : -1);
+        row.put("span", lane.routedSpan()).put("nodes", lane.nodes());
+        row.put("partner", lane.isThread() && isPartner(lane.process()));
     }
 
     private void load(Row row) {
         row.rows("link", Link::load).forEach(links::id);
-        row.rows(
-                "limit",
-                from -> limits.id(new CpuLimit(
-                        from.text("process"),
-                        from.number("period"),
-                        from.rows("cgroup", CgroupLog.Group::load).stream()
-                                .findFirst()
-                                .orElse(null))));
+        row.rows("limit", CpuLimit::load).forEach(limits::id);
         row.rows("lane", from -> {
             Host host = hosts.get(from.integer("host"));
             KernelThread thread =
@@ -97,7 +86,7 @@ public final class MergedGraph {
         });
     }
 
-    /** Lanes must all be added before any is filled, as that is done on several threads. */
+    /** Adds an empty lane. All lanes must be added before any is filled, because filling runs in parallel. */
     public Lane addLane(Host host, @Nullable KernelThread thread) {
         return add(host, thread, Spans.NONE, noNodes());
     }
@@ -119,7 +108,7 @@ public final class MergedGraph {
         return lane;
     }
 
-    /** Lanes are built on several threads, so the numbers of links and limits differ from run to run. */
+    /** The number by which nodes refer to a link. Lanes are filled in parallel, so it differs from run to run. */
     public synchronized int number(Link link) {
         return links.id(link);
     }
@@ -171,7 +160,7 @@ public final class MergedGraph {
     }
 
     public Lane lane(Host host, int thread) {
-        return lanes.get(firstLanes[host.index()] + thread);
+        return lanes.get(firstLaneByHost[host.index()] + thread);
     }
 
     /** The lane of the thread that started a span, or null if that is not known. */

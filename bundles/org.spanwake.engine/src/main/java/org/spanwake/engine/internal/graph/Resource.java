@@ -1,23 +1,23 @@
 package org.spanwake.engine.internal.graph;
 
 /**
- * What a wait was for, from the side of the request that waited.
+ * The thing that a request waited for, such as a lock, a pool or a server.
  *
- * @param name tells two resources of one kind apart; empty where the recording cannot
+ * @param name tells two resources of one kind apart; empty if the recording cannot
  */
 public record Resource(Kind kind, String name) {
-    /** For a step that only passes the request's own work on. */
+    /** For a link that only passes the request's own work on. */
     public static final Resource NONE = new Resource(Kind.NONE, "");
 
     /** A JVM parks each waiter on an address of its own, so its locks have no names. */
     public static final Resource UNNAMED_LOCK = new Resource(Kind.LOCK, "");
 
-    /** Whether it is a lock that all its waiters know by one address. */
+    /** Whether this is a named lock: one that all its waiters wait for on the same address. */
     public boolean isMutex() {
         return kind == Kind.LOCK && !name.isEmpty();
     }
 
-    /** The kinds of resource, each with what its name is. */
+    /** The kinds of resource. Each says what the resource's name is. */
     public enum Kind {
         NONE,
         /** A futex's address, or a file. */
@@ -30,7 +30,7 @@ public record Resource(Kind kind, String name) {
         WORKER,
         /** A server: its process and listening address. */
         DEPENDENCY,
-        /** The way to a server and back. The name is the server's. */
+        /** The network between a client and a server. The name is the server's. */
         ROUTE,
         /** A packet that had to be sent again. The name is the peer's. */
         LOST_PACKET,
@@ -43,7 +43,7 @@ public record Resource(Kind kind, String name) {
         /** A thread, by its name, that may hold a lock or may be running a task of the request. */
         THREAD;
 
-        /** Whether one request or thread has it at a time. */
+        /** Whether a resource of this kind has a holder: only one request or thread has it at a time. */
         public boolean isHeld() {
             return this == LOCK || this == DEPENDENCY_LOCK || this == POOL || this == WORKER;
         }

@@ -4,155 +4,129 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * The numbers and names that decide what is inferred. They were chosen on recordings made under emulation, and
- * {@code FastClockTest} checks that the answers stay the same at twenty times the speed. Times are nanoseconds.
+ * The numbers and names that decide what is inferred. They were chosen on recordings made under emulation, and {@code
+ * FastClockTest} checks that the answers stay the same at twenty times the speed. Times are in nanoseconds.
  */
 public final class Thresholds {
 
     // Throttling
 
-    /**
-     * The kernel allows a CPU limit's period to be from 1 ms to 1 s. These two leave room for error in measuring it.
-     */
+    /** The shortest period of a CPU limit. The kernel allows 1 ms, and this leaves room for measuring error. */
     public static final long MIN_PERIOD = 900_000;
 
-    /** See {@link #MIN_PERIOD}. */
+    /** The longest period of a CPU limit. The kernel allows 1 s, and this leaves room for measuring error. */
     public static final long MAX_PERIOD = 1_050_000_000;
 
-    /** The scheduler's tick is at most 10 ms long, so a slower timer is not the tick. */
+    /** The longest interval of a timer that may be the scheduler's tick, which is at most 10 ms long. */
     public static final long MAX_TICK = 10_500_000;
 
-    /** The share of a period by which a timer's firing may miss its grid, since interrupts can be late. */
+    /** The fraction of a period by which a periodic timer may fire off schedule, since interrupts can be late. */
     public static final double MAX_JITTER = 0.15;
 
-    /** The share of firings that must be on the grid. It is below 1 because a few are very late on a busy host. */
+    /** The fraction of a periodic timer's firings that must be on schedule. On a busy host, a few are very late. */
     public static final double MIN_ON_GRID = 0.8;
 
-    /** Waits for a CPU that are shorter than this are common on any host, so their timing says nothing of a limit. */
-    public static final long MIN_TELLING_WAIT = 1_000_000;
+    /** The shortest CPU wait whose timing is evidence of a limit. Shorter waits are common on any host. */
+    public static final long MIN_EVIDENCE_WAIT = 1_000_000;
 
-    /** A firing in this last share of a wait may have ended it. An unrelated timer falls there one time in four. */
+    /** A timer that fires in this last fraction of a wait may have ended it. An unrelated one does so 1 time in 4. */
     public static final double LATE_IN_WAIT = 0.25;
 
-    /**
-     * How unlikely that coincidence must be before a limit is claimed. It is low because a false limit misleads badly.
-     */
+    /** The p-value below which such timing proves a limit. It is low because a false limit misleads badly. */
     public static final double SIGNIFICANCE = 1e-3;
 
-    /**
-     * After a refill, an idle CPU is taken up within one of this many parts of the period. Later is no sign of the
-     * timer.
-     */
-    public static final int PROMPT_PARTS = 10;
+    /** An idle CPU resumes within period / this after a quota refill. Resuming later is no evidence for the timer. */
+    public static final int PROMPT_RESUME_DIVISOR = 10;
 
-    /**
-     * A wait on an idle CPU is suspect from this many times the upper quartile of such waits, which adapts it to the
-     * host.
-     */
-    public static final int SLOW_WAKE_UP = 4;
+    /** A wait on an idle CPU suggests throttling from this multiple of the host's upper quartile of such waits. */
+    public static final int SLOW_WAKE_UP_FACTOR = 4;
 
-    /** A wait for a CPU from this length outlasts the scheduler's usual time slices, so it may hide throttling. */
+    /** A CPU wait of at least this length outlasts the scheduler's usual time slices, so it may hide throttling. */
     public static final long LONG_PREEMPTION = 10_000_000;
 
     // Locks
 
-    /**
-     * The share of wake-ups on a futex whose woken thread must wake the next. It tells a lock from a work queue, where
-     * they seldom do.
-     */
-    public static final double HANDED_ON = 0.5;
+    /** A futex is a lock if this fraction of its woken threads wake the next. On a work queue they seldom do. */
+    public static final double MIN_HANDED_ON = 0.5;
 
-    /**
-     * A thread spins only briefly before it retries a lock. One that computes for longer between two waits is doing
-     * work.
-     */
+    /** The longest that a thread spins before it retries a lock. More CPU time between two waits is real work. */
     public static final long MAX_SPIN = 1_000_000;
 
-    /** HotSpot retries a monitor after 1 ms, so a first timeout of under half that is not one of its retries. */
-    public static final long SHORTEST_RECHECK = 500_000;
+    /** The shortest first timeout that counts as a monitor retry: half of the 1 ms after which HotSpot retries. */
+    public static final long MIN_RETRY_TIMEOUT = 500_000;
 
-    /** HotSpot's timeouts stop growing at a second, so from half of that they need not grow. */
-    public static final long LONGEST_RECHECK = 500_000_000;
+    /** The timeout from which monitor retries need not grow: half of the second at which HotSpot's stop growing. */
+    public static final long MAX_RETRY_TIMEOUT = 500_000_000;
 
-    /**
-     * HotSpot's timeouts grow eightfold. Asking only for this factor allows for late timers, and still rules out a
-     * poll.
-     */
+    /** The least growth of a monitor's timeouts. HotSpot's is 8; this allows for late timers but rules out a poll. */
     public static final int BACK_OFF = 2;
 
-    /**
-     * From this many holders in a row, a JVM lock gets a lane for its waiters to share. For fewer, that saves nothing.
-     */
-    public static final int LEAST_SHARED_HOLDERS = 8;
+    /** From this many holders in a row, a JVM lock gets a lane that its waiters share. With fewer it saves nothing. */
+    public static final int MIN_SHARED_HOLDERS = 8;
 
     // Calls over the network
 
-    /**
-     * An address with this many peers is a server's. Linux may reuse a client's port for another server, but seldom
-     * this often.
-     */
+    /** An address with this many peers is a server's. Linux seldom reuses a client's port for so many servers. */
     public static final int PEERS_OF_A_SERVER = 3;
 
-    /** How many out-of-turn wake-ups make a thread an event loop. A single one may be a stray packet. */
+    /** How many wake-ups for overlapping conversations make a thread an event loop. One may be a stray packet. */
     public static final int EVENT_LOOP_SIGNS = 2;
 
     /** A call is matched to a span by its length only if it is this many times as long as any other that fits. */
-    public static final int CLEAR_LEAD = 2;
+    public static final int MIN_LENGTH_RATIO = 2;
 
     /** The most drift that is searched for between two clocks. NTP gives up on a clock that drifts more. */
     public static final double MAX_CLOCK_DRIFT = 500e-6;
 
-    // Bounds on searches. They keep the cost of one wait constant, and beyond them less is named.
+    // Bounds on searches. They keep the cost of one wait constant; past them, a wait is explained in less detail.
 
     /** Releases that are searched for a holder which was preempted between unlocking and waking. */
-    public static final int LATER_RELEASES = 64;
+    public static final int MAX_LATER_RELEASES = 64;
 
     /** A holder's system calls that are searched for the wait in which it got the lock. */
-    public static final int EARLIER_CALLS = 16;
+    public static final int MAX_EARLIER_CALLS = 16;
 
     /** A thread's sleeps that are searched for the one in which it got a task. */
-    public static final int MOST_SLEEPS = 32;
+    public static final int MAX_SLEEPS = 32;
 
     /** Threads without spans that a request is followed through in a row. */
-    public static final int MOST_RELAYS = 16;
+    public static final int MAX_RELAYS = 16;
 
     /** Wake-ups that are followed back to a request or a packet. Starting a thread alone takes three. */
-    public static final int MOST_WAKERS = 12;
+    public static final int MAX_WAKERS = 12;
 
     /** Proxies that a call is followed through in a row. */
-    public static final int MOST_PROXIES = 8;
+    public static final int MAX_PROXIES = 8;
 
     /** Calls that are named as served before ours. */
-    public static final int MOST_CALLS_AHEAD = 64;
+    public static final int MAX_CALLS_AHEAD = 64;
 
     /** Holders that are named for one wait inside a dependency. */
-    public static final int MOST_HOLDERS = 1024;
+    public static final int MAX_HOLDERS = 1024;
 
     /** A request's calls that are searched for one that fits a wait. */
-    public static final int CALLS_OF_A_REQUEST = 256;
+    public static final int MAX_REQUEST_CALLS = 256;
 
     /** Calls, or children of a span, that are tried for a match. */
-    public static final int CALLS_FOR_A_SPAN = 64;
+    public static final int MAX_CANDIDATES = 64;
 
     // Names of threads and of system calls
 
     /** HotSpot's thread that stops the world, and afterwards wakes the others. */
     public static final String VM_THREAD = "VM Thread";
 
-    /** Most of the kernel's own threads have a slash in their names. Waiting for one is no call to a dependency. */
+    /** The kernel's own threads, most of which have a slash in their names. They never count as dependencies. */
     public static final Pattern KERNEL_THREADS =
             Pattern.compile(".*/.*|rcu_.*|kswapd\\d+|kcompactd\\d+|khugepaged|kthreadd");
 
-    /**
-     * The kernel's threads that work for file systems and disks. An uninterruptible wait for one is a wait for storage.
-     */
+    /** Kernel threads that serve file systems and disks. An uninterruptible wait for one is a wait for storage. */
     public static final Pattern STORAGE_THREADS = Pattern.compile("(jbd2/|kworker/|xfs|btrfs|txg_|z_|md\\d|dmcrypt).*");
 
-    /** The calls in which a thread waits for work. The empty name is for recordings that have no calls. */
+    /** The system calls in which a thread waits for work. The empty name is for recordings without system calls. */
     public static final Pattern IDLE_CALLS = Pattern.compile("|futex.*|epoll_.*|p?poll.*|p?select.*|io_uring_enter");
 
-    /** The calls that a thread makes while it only retries a lock. Any other shows that it did work. */
-    public static final Set<String> WHILE_RETRYING =
+    /** The system calls that a thread makes while it only retries a lock. Any other shows that it did work. */
+    public static final Set<String> RETRY_CALLS =
             Set.of("", "futex", "sched_yield", "clock_gettime", "gettimeofday", "rt_sigreturn");
 
     /** A thread that makes one of these after a read has finished with what it read. */

@@ -10,32 +10,34 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.infer.network.PacketMatcher;
 import org.spanwake.engine.internal.model.ClockCorrection;
+import org.spanwake.engine.internal.model.ClockCorrection.Basis;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.kernel.Packets;
 import org.spanwake.engine.internal.model.spans.SpanTree;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.store.Sorted;
 
-/** Puts hosts on one clock, one at a time, so that no packet arrives before it was sent. */
+/** Puts all hosts on one clock. It corrects one host at a time, so that no packet arrives before it was sent. */
 public final class ClockAligner {
     private final List<Host> hosts;
     private final Spans spans;
     private final SpanTree tree;
     private final PacketMatcher matcher;
-    private final @Nullable ClockCorrection[] placed;
+    /** By host; null until that host is aligned. */
+    private final @Nullable ClockCorrection[] corrections;
 
     private ClockAligner(List<Host> hosts, Spans spans, SpanTree tree) {
         this.hosts = hosts;
         this.spans = spans;
         this.tree = tree;
         this.matcher = new PacketMatcher(hosts);
-        this.placed = new ClockCorrection[hosts.size()];
+        this.corrections = new ClockCorrection[hosts.size()];
     }
 
     /** A correction for each host. The reference is the host on which most requests begin. */
     public static List<ClockCorrection> align(List<Host> hosts, Spans spans, SpanTree tree) {
         return hosts.size() == 1
-                ? List.of(ClockCorrection.none(ClockCorrection.Basis.REFERENCE))
+                ? List.of(ClockCorrection.none(Basis.REFERENCE))
                 : new ClockAligner(hosts, spans, tree).align();
     }
 
@@ -44,56 +46,55 @@ public final class ClockAligner {
         tree.requests().forEach(request -> requests[spans.host(request)]++);
         int[] busiestFirst = Sorted.by(IntStream.range(0, hosts.size()).toArray(), host -> -requests[host]);
         for (int host : busiestFirst) {
-            if (placed[host] == null) {
-                placed[host] = ClockCorrection.none(
-                        host == busiestFirst[0] ? ClockCorrection.Basis.REFERENCE : ClockCorrection.Basis.NONE);
+            if (corrections[host] == null) {
+                corrections[host] = ClockCorrection.none(host == busiestFirst[0] ? Basis.REFERENCE : Basis.NONE);
                 boolean more = true;
                 while (more) {
-                    more = place(byPackets(), ClockCorrection.Basis.PACKETS)
-                            || place(bySpans(), ClockCorrection.Basis.SPANS);
+                    more = alignNext(boundsFromPackets(), Basis.PACKETS) || alignNext(boundsFromSpans(), Basis.SPANS);
                 }
             }
         }
-        return Stream.of(placed).map(Objects::requireNonNull).toList();
+        return Stream.of(corrections).map(Objects::requireNonNull).toList();
     }
 
-    /** Places the host with the most bounds. */
-    private boolean place(Map<Integer, OffsetBounds> bounds, ClockCorrection.Basis basis) {
+    /** Aligns the host that has the most bounds. Returns false if no host has any. */
+    private boolean alignNext(Map<Integer, OffsetBounds> bounds, Basis basis) {
         bounds.entrySet().stream()
                 .max(Comparator.comparingInt(entry -> entry.getValue().size()))
-                .ifPresent(best -> placed[best.getKey()] = best.getValue().solve(basis));
+                .ifPresent(best -> corrections[best.getKey()] = best.getValue().solve(basis));
         return !bounds.isEmpty();
     }
 
-    private Map<Integer, OffsetBounds> byPackets() {
+    private Map<Integer, OffsetBounds> boundsFromPackets() {
         Map<Integer, OffsetBounds> bounds = new TreeMap<>();
-        for (Host host : Stream.of(placed).anyMatch(Objects::isNull) ? hosts : List.<Host>of()) {
+        for (Host host : Stream.of(corrections).anyMatch(Objects::isNull) ? hosts : List.<Host>of()) {
             Packets packets = host.kernel().packets();
             for (int packet = 0; packet < packets.received(); packet++) {
                 PacketMatcher.Origin origin = matcher.origin(host, packet);
                 if (origin != null) {
-                    precedes(origin.host().index(), origin.time(), host.index(), packets.time(packet), bounds);
+                    addBound(origin.host().index(), origin.time(), host.index(), packets.time(packet), bounds);
                 }
             }
         }
         return bounds;
     }
 
-    private Map<Integer, OffsetBounds> bySpans() {
+    private Map<Integer, OffsetBounds> boundsFromSpans() {
         Map<Integer, OffsetBounds> bounds = new TreeMap<>();
         for (int child = 0; child < spans.size(); child++) {
             int parent = tree.parent(child);
             if (parent != Spans.NONE && spans.isWhole(child) && spans.isWhole(parent)) {
-                precedes(spans.host(parent), spans.start(parent), spans.host(child), spans.start(child), bounds);
-                precedes(spans.host(child), spans.end(child), spans.host(parent), spans.end(parent), bounds);
+                addBound(spans.host(parent), spans.start(parent), spans.host(child), spans.start(child), bounds);
+                addBound(spans.host(child), spans.end(child), spans.host(parent), spans.end(parent), bounds);
             }
         }
         return bounds;
     }
 
-    private void precedes(int causeHost, long cause, int effectHost, long effect, Map<Integer, OffsetBounds> bounds) {
-        ClockCorrection ofCause = placed[causeHost];
-        ClockCorrection ofEffect = placed[effectHost];
+    /** Notes that a cause preceded its effect. That bounds one host's offset if only the other host is aligned. */
+    private void addBound(int causeHost, long cause, int effectHost, long effect, Map<Integer, OffsetBounds> bounds) {
+        ClockCorrection ofCause = corrections[causeHost];
+        ClockCorrection ofEffect = corrections[effectHost];
         if (ofCause != null && ofEffect == null) {
             bounds.computeIfAbsent(effectHost, host -> new OffsetBounds()).notBefore(effect, ofCause.apply(cause));
         } else if (ofCause == null && ofEffect != null) {

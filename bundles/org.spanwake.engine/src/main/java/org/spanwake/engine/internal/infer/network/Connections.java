@@ -13,38 +13,35 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.model.kernel.Flow;
 import org.spanwake.engine.internal.model.kernel.Host;
+import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.store.IntColumn;
 
-/** Pairs the directions of {@link Transfers} into connections, and tells each one's server from its client. */
+/** Pairs the directions of {@link Transfers} into connections, and decides which end of each is the server. */
 public final class Connections {
-
-    /** An endpoint. One on loopback is known with its host. */
-    private record Place(Flow.Endpoint endpoint, int host) {}
+    /** An endpoint, with the host of its {@link Transfers.Key} to tell apart equal loopback addresses. */
+    private record HostEndpoint(Flow.Endpoint endpoint, int host) {}
 
     private final Transfers transfers;
     private final List<Connection> all = new ArrayList<>();
     private final IntColumn byTransfer;
-    private final Map<Place, Integer> peers = new HashMap<>();
-    private final Set<Place> connectedTo = new HashSet<>();
+    private final Map<HostEndpoint, Integer> peerCounts = new HashMap<>();
+    private final Set<HostEndpoint> handshakeTargets = new HashSet<>();
 
     public Connections(Transfers transfers, boolean severalHosts) {
         this.transfers = transfers;
         byTransfer = IntColumn.filled(transfers.size(), -1);
-        Set<Transfers.Key> firstTalkers = new LinkedHashSet<>();
+        Set<Transfers.Key> firstDirections = new LinkedHashSet<>();
         for (Transfers.Key key : transfers.directions.keySet()) {
-            if (!firstTalkers.contains(key.reversed())) {
-                firstTalkers.add(start(key) <= start(key.reversed()) ? key : key.reversed());
+            if (!firstDirections.contains(key.reversed())) {
+                firstDirections.add(start(key) <= start(key.reversed()) ? key : key.reversed());
             }
         }
-        firstTalkers.forEach(this::gatherEvidence);
-        Map<Place, Listener> listeners = new HashMap<>();
-        for (Transfers.Key first : firstTalkers) {
+        firstDirections.forEach(this::gatherEvidence);
+        Map<HostEndpoint, Listener> listeners = new HashMap<>();
+        for (Transfers.Key first : firstDirections) {
             Transfers.Key toServer = leadsToServer(first) ? first : first.reversed();
-            Listener listener =
-                    listeners.computeIfAbsent(destination(toServer), place -> new Listener(place.endpoint()));
-            add(
-                    new Connection(all.size(), listener, direction(toServer), direction(toServer.reversed())),
-                    severalHosts);
+            Listener server = listeners.computeIfAbsent(destination(toServer), end -> new Listener(end.endpoint()));
+            add(new Connection(all.size(), server, direction(toServer), direction(toServer.reversed())), severalHosts);
         }
     }
 
@@ -53,53 +50,51 @@ public final class Connections {
     }
 
     private long start(Transfers.Key key) {
-        return direction(key).isEmpty()
-                ? Long.MAX_VALUE
-                : transfers.sent(direction(key).from());
+        Transfers.Direction direction = direction(key);
+        return direction.isEmpty() ? Long.MAX_VALUE : transfers.sent(direction.from());
     }
 
-    private static Place destination(Transfers.Key key) {
-        return new Place(key.flow().destination(), key.host());
+    private static HostEndpoint destination(Transfers.Key key) {
+        return new HostEndpoint(key.flow().destination(), key.host());
     }
 
     private void gatherEvidence(Transfers.Key first) {
-        peers.merge(destination(first), 1, Integer::sum);
-        peers.merge(destination(first.reversed()), 1, Integer::sum);
+        peerCounts.merge(destination(first), 1, Integer::sum);
+        peerCounts.merge(destination(first.reversed()), 1, Integer::sum);
         Transfers.Direction answer = direction(first.reversed());
         if (transfers.opens(direction(first).from()) && !answer.isEmpty() && transfers.opens(answer.from())) {
-            connectedTo.add(destination(first));
+            handshakeTargets.add(destination(first));
         }
     }
 
-    /** Tries the evidence from the strongest: a handshake, many peers, a client's usual ports, and who talked first. */
+    /**
+     * Whether the direction that sent first goes to the server. The evidence, strongest first: a handshake, many peers,
+     * a port outside the ephemeral range, and who sent first.
+     */
     private boolean leadsToServer(Transfers.Key first) {
-        Comparator<Place> likeServer = Comparator.<Place, Boolean>comparing(connectedTo::contains)
-                .thenComparing(place -> peers.getOrDefault(place, 0) >= Thresholds.PEERS_OF_A_SERVER)
-                .thenComparing(place -> !place.endpoint().isEphemeral())
-                .thenComparing(place -> peers.getOrDefault(place, 0));
+        Comparator<HostEndpoint> likeServer = Comparator.<HostEndpoint, Boolean>comparing(handshakeTargets::contains)
+                .thenComparing(end -> peerCounts.getOrDefault(end, 0) >= Thresholds.PEERS_OF_A_SERVER)
+                .thenComparing(end -> !end.endpoint().isEphemeral())
+                .thenComparing(end -> peerCounts.getOrDefault(end, 0));
         int order = likeServer.compare(destination(first), destination(first.reversed()));
-        // What only comes in from outside is the answer to a request from before the recording, or a subscription.
-        return order != 0
-                ? order > 0
-                : direction(first).sender() != null
-                        || !direction(first.reversed()).isEmpty();
+        // Data that only comes in from outside is a subscription, or answers a request from before the recording.
+        boolean onlyIncoming =
+                direction(first).sender() == null && direction(first.reversed()).isEmpty();
+        return order != 0 ? order > 0 : !onlyIncoming;
     }
 
     private void add(Connection connection, boolean severalHosts) {
         all.add(connection);
         for (Transfers.Direction direction : List.of(connection.requests(), connection.responses())) {
-            IntStream.range(direction.from(), direction.to()).forEach(one -> byTransfer.set(one, connection.index()));
+            IntStream.range(direction.from(), direction.to())
+                    .forEach(transfer -> byTransfer.set(transfer, connection.index()));
         }
-        Host host = connection.responses().sender();
-        for (int one = connection.responses().from();
-                host != null && one < connection.responses().to();
-                one++) {
-            if (transfers.sender(one) >= 0) {
-                connection
-                        .server()
-                        .answeredBy(
-                                host.kernel().threads().get(transfers.sender(one)),
-                                severalHosts ? " on " + host.name() : "");
+        Transfers.Direction responses = connection.responses();
+        Host host = responses.sender();
+        for (int response = responses.from(); host != null && response < responses.to(); response++) {
+            if (transfers.sender(response) >= 0) {
+                KernelThread responder = host.kernel().threads().get(transfers.sender(response));
+                connection.server().answeredBy(responder, severalHosts ? " on " + host.name() : "");
             }
         }
     }
@@ -108,7 +103,7 @@ public final class Connections {
         return all;
     }
 
-    /** Null for -1, and for the copy of a flow that a host only passed on. */
+    /** A transfer's connection. Null for -1, and for the copy of a flow that a host only forwarded. */
     public @Nullable Connection of(int transfer) {
         return transfer < 0 || byTransfer.get(transfer) < 0 ? null : all.get(byTransfer.get(transfer));
     }
@@ -119,5 +114,10 @@ public final class Connections {
         return connection != null
                 && transfer >= connection.requests().from()
                 && transfer < connection.requests().to();
+    }
+
+    /** Whether a transfer went from a server to a client. */
+    public boolean isResponse(int transfer) {
+        return of(transfer) != null && !isRequest(transfer);
     }
 }

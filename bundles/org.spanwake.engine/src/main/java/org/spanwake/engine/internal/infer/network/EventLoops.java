@@ -10,31 +10,30 @@ import org.spanwake.engine.internal.store.Timeline;
 
 /** Finds the threads that wait on several conversations at once: selectors, pollers, event loops and proxies. */
 public final class EventLoops {
-
     private EventLoops() {}
 
     /** The indexes of a host's threads that are event loops. */
     public static BitSet of(Host host, Transfers transfers, Connections connections) {
         BitSet loops = new BitSet();
         if (host.kernel().packets().received() > 0) {
-            host.kernel()
-                    .threads()
-                    .forEach(thread -> loops.set(thread.index(), isLoop(host, thread, transfers, connections)));
+            for (KernelThread thread : host.kernel().threads()) {
+                loops.set(thread.index(), isLoop(host, thread, transfers, connections));
+            }
         }
         return loops;
     }
 
     /**
-     * A thread that has one conversation at a time is woken only by the response to its last request, or by a request
-     * when it has answered the one before.
+     * Looks for wake-ups that show overlapping conversations. A thread that has one conversation at a time is woken
+     * only by the response to its last request, or by a request after it has answered the one before.
      */
     private static boolean isLoop(Host host, KernelThread thread, Transfers transfers, Connections connections) {
         Timeline states = thread.states();
         Timeline owners = host.owners().of(thread.index());
         int signs = 0;
-        int lastRequest = -1;
+        int lastIncoming = -1;
         long lastResponse = Long.MIN_VALUE;
-        int lastAsked = -1;
+        int lastOutgoing = -1;
         for (int entry = 0; entry < states.size() && signs < Thresholds.EVENT_LOOP_SIGNS; entry++) {
             if (thread.activity(entry) != Activity.WOKEN_BY_PACKET) {
                 continue;
@@ -46,21 +45,21 @@ public final class EventLoops {
                     || owners.valueAt(states.start(entry)) != Spans.NONE) {
                 continue;
             } else if (connections.isRequest(transfer)) {
-                signs += isStillOpen(lastRequest, connection, states.end(entry), transfers, connections) ? 1 : 0;
-                lastRequest = transfer;
+                signs += isStillOpen(lastIncoming, connection, states.end(entry), transfers, connections) ? 1 : 0;
+                lastIncoming = transfer;
                 continue;
             }
-            int asked = transfers.lastSentBy(connection.requests(), states.end(entry));
-            int asker = asked < 0 ? -1 : transfers.sender(asked);
-            boolean overlaps = asked >= 0 && asked != lastAsked && transfers.sent(asked) < lastResponse;
-            signs += overlaps || (asker >= 0 && asker != thread.index()) ? 1 : 0;
+            int outgoing = transfers.lastSentBy(connection.requests(), states.end(entry));
+            int sender = outgoing < 0 ? -1 : transfers.sender(outgoing);
+            boolean overlaps = outgoing >= 0 && outgoing != lastOutgoing && transfers.sent(outgoing) < lastResponse;
+            signs += overlaps || (sender >= 0 && sender != thread.index()) ? 1 : 0;
             lastResponse = states.end(entry);
-            lastAsked = asked;
+            lastOutgoing = outgoing;
         }
         return signs >= Thresholds.EVENT_LOOP_SIGNS;
     }
 
-    /** Whether a request on another connection than the given one had its first response only after a time. */
+    /** Whether a request is on a connection other than {@code other}, and was first answered only after a time. */
     private static boolean isStillOpen(
             int request, Connection other, long time, Transfers transfers, Connections connections) {
         Connection connection = connections.of(request);

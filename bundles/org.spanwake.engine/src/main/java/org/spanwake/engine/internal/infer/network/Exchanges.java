@@ -15,8 +15,8 @@ import org.spanwake.engine.internal.store.Sorted;
  *
  * <p>On a multiplexed connection, as with HTTP/2 or a pipelining client, packets do not say which response is for which
  * request. An exchange there begins with all the responses before the next request, and {@link #endWith} corrects that.
- * One packet may also hold several requests, and {@link #share} adds an exchange for each further one. Those come after
- * the exchanges of all connections.
+ * One packet may also hold several requests, and {@link #addShared} adds an exchange for each further one. Those come
+ * after the exchanges of all connections.
  */
 public final class Exchanges {
     private final Transfers transfers;
@@ -43,9 +43,8 @@ public final class Exchanges {
     private void split(Connection connection, Spans allSpans, IntUnaryOperator spanOfTransfer) {
         int response = connection.responses().from();
         int unanswered = size();
-        for (int request = connection.requests().from();
-                request < connection.requests().to();
-                request++) {
+        Transfers.Direction requests = connection.requests();
+        for (int request = requests.from(); request < requests.to(); request++) {
             if (transfers.onlyCloses(request)) {
                 continue;
             }
@@ -84,7 +83,7 @@ public final class Exchanges {
         return later;
     }
 
-    /** Gives some responses to the exchanges from one on. Returns false if they hold no data. */
+    /** Gives a range of responses to all exchanges from {@code unanswered} on. Returns false if they hold no data. */
     private boolean answer(int unanswered, int from, int to) {
         int last = to - 1;
         while (last >= from && transfers.onlyCloses(last)) {
@@ -113,14 +112,14 @@ public final class Exchanges {
         lastResponses.set(exchange, response);
     }
 
-    /** Adds an exchange whose request went out together with that of another. Returns it. */
-    public int share(int other, int span, int response) {
+    /** Adds and returns an exchange whose request was sent in the same transfer as that of {@code other}. */
+    public int addShared(int other, int span, int response) {
         multiplexed.set(connection(other).index());
         add(lastRequest(other), response, span);
         return size() - 1;
     }
 
-    /** The exchanges that {@link #share} added. */
+    /** The exchanges that {@link #addShared} added. */
     public IntStream shared() {
         return IntStream.range(firstOfConnection[firstOfConnection.length - 1], size());
     }
@@ -133,7 +132,7 @@ public final class Exchanges {
         return firstOfConnection[connection.index()];
     }
 
-    /** The number after a connection's last exchange. */
+    /** One past the number of a connection's last exchange. */
     public int end(Connection connection) {
         return firstOfConnection[connection.index() + 1];
     }
@@ -153,7 +152,7 @@ public final class Exchanges {
         return requireNonNull(connections.of(firstRequest(exchange)));
     }
 
-    /** The span that it was for, or {@link Spans#NONE}. */
+    /** The span that an exchange was for, or {@link Spans#NONE}. */
     public int span(int exchange) {
         return spans.get(exchange);
     }
@@ -170,23 +169,14 @@ public final class Exchanges {
         return lastResponse(exchange) >= 0;
     }
 
-    /** Only if it {@link #isAnswered}. */
+    /** The transfer that began the response. Requires {@link #isAnswered}. */
     public int firstResponse(int exchange) {
         return firstResponses.get(exchange);
     }
 
-    /** -1 unless it {@link #isAnswered}. */
+    /** The transfer that ended the response, or -1 if there is none. */
     public int lastResponse(int exchange) {
         return lastResponses.get(exchange);
-    }
-
-    /** The last of an exchange's responses that had arrived by a time, or -1. */
-    public int responseBy(int exchange, long time) {
-        int first = firstResponse(exchange);
-        int place = isAnswered(exchange)
-                ? Sorted.floor(lastResponse(exchange) + 1 - first, i -> transfers.arrived(first + i), time)
-                : -1;
-        return place < 0 ? -1 : first + place;
     }
 
     /** When the client began to send the request. */

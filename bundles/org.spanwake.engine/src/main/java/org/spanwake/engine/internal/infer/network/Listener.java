@@ -5,7 +5,7 @@ import java.util.TreeMap;
 import org.spanwake.engine.internal.model.kernel.Flow;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
 
-/** A listening address, with all the processes and threads that serve it. */
+/** A server, identified by its listening address and named after the process that answers on it. */
 public final class Listener {
     private final Flow.Endpoint address;
     private final Map<String, Integer> responsesByProcess = new TreeMap<>();
@@ -24,16 +24,11 @@ public final class Listener {
         return address.toString();
     }
 
-    /** The process that sent most of its responses, or the empty string if none is traced. */
-    public String process() {
+    /** Such as "postgres (127.0.0.1:5432)", after the process that sent most responses; else just the address. */
+    public String name() {
         return responsesByProcess.entrySet().stream()
                 .max(Map.Entry.comparingByValue())
-                .map(Map.Entry::getKey)
-                .orElse("");
-    }
-
-    /** Such as "postgres (127.0.0.1:5432)". */
-    public String name() {
-        return responsesByProcess.isEmpty() ? address() : process() + " (" + address + ")" + hostSuffix;
+                .map(busiest -> busiest.getKey() + " (" + address + ")" + hostSuffix)
+                .orElseGet(this::address);
     }
 }

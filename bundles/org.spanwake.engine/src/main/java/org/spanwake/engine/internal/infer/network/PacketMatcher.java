@@ -7,7 +7,7 @@ import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.kernel.Packets;
 import org.spanwake.engine.internal.model.kernel.SentStream;
 
-/** Follows a received packet to its first transmission, by addresses, ports and sequence range. */
+/** Matches a received packet to its first transmission, by addresses, ports and sequence range. */
 public final class PacketMatcher {
     /** Where a packet came from: one of a host's {@link Transmissions}. */
     public record Origin(Host host, int transmission) {
@@ -26,7 +26,7 @@ public final class PacketMatcher {
         this.hosts = hosts;
     }
 
-    /** A coalesced packet is matched by its last byte, because it was complete only when that had been sent. */
+    /** A packet's origin, or null. A coalesced packet is matched by its last byte, which completed it. */
     public @Nullable Origin origin(Host receiver, int packet) {
         Packets packets = receiver.kernel().packets();
         if (packets.length(packet) == 0) {
@@ -38,7 +38,7 @@ public final class PacketMatcher {
         Origin best = null;
         for (Host host : hosts) {
             boolean local = host.index() == receiver.index();
-            // Datagrams have no numbers, so only the order of one clock can pair them.
+            // Datagrams have no sequence numbers, so they can be paired only by their order on one clock.
             if (!local && (flow.isLoopback() || !flow.tcp())) {
                 continue;
             }
@@ -53,7 +53,7 @@ public final class PacketMatcher {
         return best;
     }
 
-    /** A host that forwards a packet sends it too, from an interrupt. The thread that wrote it is preferred. */
+    /** Prefers an origin that a thread sent, since a forwarding host resends from an interrupt; then the nearer. */
     private static Origin better(@Nullable Origin best, Origin other, long arrival) {
         if (best == null) {
             return other;

@@ -20,12 +20,13 @@ import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Sorted;
 
 /**
- * The data that crossed each flow, with when it was sent and when it arrived. It is taken from the sender's
- * transmissions where that host is traced, and else from the receiver's packets. A flow's transfers have consecutive
- * numbers, in order of time.
+ * Lists the pieces of data that crossed each flow, with when each was sent and when it arrived.
+ *
+ * <p>They come from the sender's transmissions if that host is traced, and otherwise from the receiver's packets. A
+ * flow's transfers have consecutive numbers, in order of time.
  */
 public final class Transfers {
-    /** The transfers of one flow, from one number to before another. A host is null if it is not traced. */
+    /** The transfers of one flow, numbered {@code from} up to but excluding {@code to}. An untraced host is null. */
     public record Direction(
             Flow flow, @Nullable Host sender, @Nullable Host receiver, int from, int to) {
         public boolean isEmpty() {
@@ -33,7 +34,7 @@ public final class Transfers {
         }
     }
 
-    /** A loopback flow is known with its host, as another host may have one with the same numbers. */
+    /** Identifies a flow. A loopback or UDP flow includes its host, as another host may have the same addresses. */
     record Key(Flow flow, int host) {
         static Key of(Flow flow, Host host) {
             return new Key(flow, flow.isLoopback() || !flow.tcp() ? host.index() : -1);
@@ -51,8 +52,8 @@ public final class Transfers {
     private final LongColumn resent = new LongColumn();
     private final LongColumn arrived = new LongColumn();
     private final IntColumn senders = new IntColumn();
-    private final BitSet openers = new BitSet();
-    private final BitSet bareClosers = new BitSet();
+    private final BitSet syns = new BitSet();
+    private final BitSet bareFins = new BitSet();
 
     /** By host, the transfer of each packet that it received and of each of its transmissions; or -1. */
     private final List<IntColumn> byPacket = new ArrayList<>();
@@ -84,16 +85,21 @@ public final class Transfers {
 
     private static boolean isWriter(Host host, Flow flow) {
         return transmissions(host, flow)
-                .anyMatch(one -> host.kernel().packets().transmissions().sender(one) >= 0);
+                .anyMatch(
+                        transmission -> host.kernel().packets().transmissions().sender(transmission) >= 0);
     }
 
     private void addSent(Key key, Host host) {
         Transmissions all = host.kernel().packets().transmissions();
         int from = size();
-        transmissions(host, key.flow()).forEach(one -> {
-            byTransmission.get(host.index()).set(one, size());
-            add(all.time(one), all.sender(one), all.opens(one), all.onlyCloses(one));
-            resent.set(size() - 1, all.resent(one));
+        transmissions(host, key.flow()).forEach(transmission -> {
+            byTransmission.get(host.index()).set(transmission, size());
+            add(
+                    all.time(transmission),
+                    all.resent(transmission),
+                    all.sender(transmission),
+                    all.opens(transmission),
+                    all.onlyCloses(transmission));
         });
         directions.put(key, new Direction(key.flow(), host, null, from, size()));
     }
@@ -126,14 +132,16 @@ public final class Transfers {
                 if (transfer >= 0) {
                     long time = packets.time(packet);
                     counters.raise(Counter.PACKETS_BEFORE_SENDING, time < sent(transfer) ? 1 : 0);
-                    // An earlier copy was announced too, if a firewall or a full buffer then dropped it.
+                    // Skips an earlier copy, which is traced as received even if a firewall or a full buffer drops it.
                     arrived.set(transfer, Math.min(arrived(transfer), time >= resent(transfer) ? time : NOT_SEEN));
                 }
             }
         });
     }
 
-    /** The only sign that an untraced sender had to send again is a hole in the sequence that is filled later. */
+    /**
+     * Makes transfers of received packets. The only sign of a resend is a hole in the sequence that is filled later.
+     */
     private void addFromUntraced(Host host, int[] received) {
         Packets packets = host.kernel().packets();
         int expected = packets.sequence(received[0]);
@@ -147,12 +155,9 @@ public final class Transfers {
                         && ahead < 0
                         && holeSince != NOT_SEEN
                         && !host.kernel().losses().overlaps(holeSince - 1, time);
-                add(
-                        fillsHole ? Math.max(holeSince, sent(size() - 1)) : time,
-                        -1,
-                        packets.opens(packet),
-                        packets.payload(packet) == 0 && !packets.opens(packet));
-                resent.set(size() - 1, time);
+                long sentTime = fillsHole ? Math.max(holeSince, sent(size() - 1)) : time;
+                boolean opens = packets.opens(packet);
+                add(sentTime, time, -1, opens, packets.payload(packet) == 0 && !opens);
                 arrived.set(size() - 1, time);
                 holeSince = !inSequence || ahead < 0 ? NOT_SEEN : ahead > 0 ? Math.min(holeSince, time) : holeSince;
                 expected = inSequence && ahead + packets.length(packet) < 0
@@ -163,7 +168,7 @@ public final class Transfers {
         }
     }
 
-    /** A transfer with no packet of its own was coalesced with the next. TCP delivers them in order. */
+    /** Fills in missing arrivals. A transfer with no packet was coalesced with the next, and TCP delivers in order. */
     private void completeArrivals(Direction direction) {
         long next = NOT_SEEN;
         for (int transfer = direction.to() - 1; transfer >= direction.from(); transfer--) {
@@ -175,11 +180,11 @@ public final class Transfers {
         }
     }
 
-    private void add(long time, int sender, boolean opens, boolean onlyCloses) {
-        openers.set(size(), opens);
-        bareClosers.set(size(), onlyCloses);
+    private void add(long time, long resentTime, int sender, boolean opens, boolean onlyCloses) {
+        syns.set(size(), opens);
+        bareFins.set(size(), onlyCloses);
         sent.add(time);
-        resent.add(time);
+        resent.add(resentTime);
         arrived.add(NOT_SEEN);
         senders.add(sender);
     }
@@ -217,7 +222,7 @@ public final class Transfers {
         return resent.get(transfer);
     }
 
-    /** Equal to {@link #resent} where the receiver is not traced. */
+    /** When the receiver got it. Equal to {@link #resent} if the receiver is not traced. */
     public long arrived(int transfer) {
         return arrived.get(transfer);
     }
@@ -229,11 +234,11 @@ public final class Transfers {
 
     /** Whether it is a SYN. */
     public boolean opens(int transfer) {
-        return openers.get(transfer);
+        return syns.get(transfer);
     }
 
     /** Whether it is a FIN with no data. */
     public boolean onlyCloses(int transfer) {
-        return bareClosers.get(transfer);
+        return bareFins.get(transfer);
     }
 }

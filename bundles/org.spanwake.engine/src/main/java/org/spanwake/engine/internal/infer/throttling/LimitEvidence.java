@@ -12,51 +12,54 @@ import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.store.IntervalSet;
 import org.spanwake.engine.internal.store.Sorted;
 
-/** What the shutouts of one process say about a limit on it. */
+/** Decides from a process's {@link RunnableInterval}s whether it has a CPU limit, and which timer refills it. */
 final class LimitEvidence {
+    /** How far an interval extends before and after a timer's firing. */
+    private record Extent(long before, long after) {}
 
     private final List<PeriodTimer> timers;
+    /** By timer, how many passed-over intervals stopped idling promptly after it fired. */
     private final int[] idleVotes;
-    /** For each timer and firing: how long the longest shutout that held it began before it and ended after it. */
-    private final List<LongObjectHashMap<long[]>> around = new ArrayList<>();
+    /** By timer and time of firing, the extent of the earliest interval that contains the firing. */
+    private final List<LongObjectHashMap<Extent>> extents = new ArrayList<>();
 
-    private final LongArrayList lengths = new LongArrayList();
+    // The intervals that were not passed over, and in which the CPU was busy.
     private final LongArrayList starts = new LongArrayList();
+    private final LongArrayList lengths = new LongArrayList();
+    /** The start and end of each passed-over interval, up to the end of its last idle time. */
     private final List<long[]> proven = new ArrayList<>();
-    private int endedIdle;
 
     LimitEvidence(List<PeriodTimer> timers) {
         this.timers = timers;
         this.idleVotes = new int[timers.size()];
-        timers.forEach(timer -> around.add(new LongObjectHashMap<>()));
+        timers.forEach(timer -> extents.add(new LongObjectHashMap<>()));
     }
 
-    void add(RunnableInterval shutout) {
-        if (shutout.passedOver) {
-            proven.add(new long[] {shutout.from, shutout.lastIdleTo});
-            endedIdle++;
-        } else if (!shutout.isAllIdle() && !timers.isEmpty()) {
-            starts.add(shutout.from);
-            lengths.add(shutout.length());
+    void add(RunnableInterval interval) {
+        if (interval.passedOver) {
+            proven.add(new long[] {interval.from, interval.lastIdleTo});
+
+        } else if (!interval.isAllIdle() && !timers.isEmpty()) {
+            starts.add(interval.from);
+            lengths.add(interval.length());
         }
-        if (shutout.length() < Thresholds.MIN_TELLING_WAIT && !shutout.passedOver) {
+        if (interval.length() < Thresholds.MIN_EVIDENCE_WAIT && !interval.passedOver) {
             return;
         }
         int nearest = -1;
+        long nearestFiring = Long.MIN_VALUE;
         for (int t = 0; t < timers.size(); t++) {
-            long firing = timers.get(t).lastBy(shutout.to);
-            if (firing > shutout.from) {
-                long[] known = around.get(t).get(firing);
-                if (known == null || firing - shutout.from > known[0]) {
-                    around.get(t).put(firing, new long[] {firing - shutout.from, shutout.to - firing});
+            long firing = timers.get(t).lastBy(interval.to);
+            if (firing > interval.from) {
+                Extent known = extents.get(t).get(firing);
+                if (known == null || firing - interval.from > known.before) {
+                    extents.get(t).put(firing, new Extent(firing - interval.from, interval.to - firing));
                 }
             }
-            if (shutout.passedOver
-                    && releases(timers.get(t), shutout)
-                    && (nearest < 0
-                            || timers.get(t).lastBy(shutout.lastIdleTo)
-                                    > timers.get(nearest).lastBy(shutout.lastIdleTo))) {
+            long idleFiring = interval.passedOver ? timers.get(t).lastBy(interval.lastIdleTo) : Long.MIN_VALUE;
+            if (idleFiring > nearestFiring && resumesAfter(timers.get(t), interval)) {
                 nearest = t;
+                nearestFiring = idleFiring;
             }
         }
         if (nearest >= 0) {
@@ -65,61 +68,61 @@ final class LimitEvidence {
     }
 
     /** Whether the CPU stopped idling promptly after a firing. */
-    static boolean releases(PeriodTimer timer, RunnableInterval shutout) {
-        long firing = timer.lastBy(shutout.lastIdleTo);
-        return firing >= shutout.lastIdleFrom
-                && shutout.lastIdleTo - firing <= timer.period() / Thresholds.PROMPT_PARTS;
+    static boolean resumesAfter(PeriodTimer timer, RunnableInterval interval) {
+        long firing = timer.lastBy(interval.lastIdleTo);
+        return firing >= interval.lastIdleFrom
+                && interval.lastIdleTo - firing <= timer.period() / Thresholds.PROMPT_RESUME_DIVISOR;
     }
 
-    /** The stretches in which an idle CPU proves that the process was throttled. */
-    IntervalSet provenStretches() {
-        IntervalSet stretches = new IntervalSet();
-        proven.sort(Comparator.comparingLong(stretch -> stretch[0]));
-        proven.forEach(stretch -> stretches.add(stretch[0], stretch[1]));
-        return stretches;
+    /** The times at which an idle CPU proves that the process was throttled. */
+    IntervalSet provenThrottled() {
+        IntervalSet throttled = new IntervalSet();
+        proven.sort(Comparator.comparingLong(range -> range[0]));
+        proven.forEach(range -> throttled.add(range[0], range[1]));
+        return throttled;
     }
 
-    /** The timer that ends the process's shutouts, or null if none does beyond doubt. */
+    /** The timer that refills the process's quota, or null if the evidence singles out none. */
     @Nullable
     PeriodTimer timer() {
         int voted = -1;
         for (int t = 0; t < timers.size(); t++) {
             voted = idleVotes[t] > (voted < 0 ? 0 : idleVotes[voted]) ? t : voted;
         }
-        if (voted >= 0 && 2 * idleVotes[voted] >= endedIdle) {
+        if (voted >= 0 && 2 * idleVotes[voted] >= proven.size()) {
             return timers.get(voted);
         }
         PeriodTimer best = null;
-        double leastChance = Thresholds.SIGNIFICANCE / Math.max(1, timers.size());
+        double leastPValue = Thresholds.SIGNIFICANCE / Math.max(1, timers.size());
         for (int t = 0; t < timers.size(); t++) {
-            double chance = chance(t);
-            if (chance < leastChance) {
-                leastChance = chance;
+            double pValue = pValue(t);
+            if (pValue < leastPValue) {
+                leastPValue = pValue;
                 best = timers.get(t);
             }
         }
         return best;
     }
 
-    /** The probability that so many long shutouts would end just after the timer, were it unrelated to them. */
-    private double chance(int timer) {
-        if (around.get(timer).isEmpty()) {
+    /** The probability that so many long intervals would end just after a timer fires, if it were unrelated. */
+    private double pValue(int timer) {
+        if (extents.get(timer).isEmpty()) {
             return 1;
         }
-        long ordinary = p95CpuWait(timers.get(timer));
+        long usualWait = p95CpuWait(timers.get(timer));
         int trials = 0;
         int hits = 0;
-        for (LongObjectCursor<long[]> firing : around.get(timer)) {
-            long length = firing.value[0] + firing.value[1];
-            if (length > ordinary) {
+        for (LongObjectCursor<Extent> firing : extents.get(timer)) {
+            long length = firing.value.before + firing.value.after;
+            if (length > usualWait) {
                 trials++;
-                hits += firing.value[1] <= Thresholds.LATE_IN_WAIT * length ? 1 : 0;
+                hits += firing.value.after <= Thresholds.LATE_IN_WAIT * length ? 1 : 0;
             }
         }
         return binomialTail(trials, hits);
     }
 
-    /** Chernoff's bound, which is exact when every trial is a hit. */
+    /** Bounds the chance of at least so many hits by Chernoff's bound, which is exact when every trial is a hit. */
     private static double binomialTail(int trials, int hits) {
         double rate = (double) hits / Math.max(1, trials);
         if (rate <= Thresholds.LATE_IN_WAIT) {
@@ -129,13 +132,13 @@ final class LimitEvidence {
         return Math.exp(-trials * (rate * Math.log(rate / Thresholds.LATE_IN_WAIT) + misses));
     }
 
-    /** How long the process waits for a busy CPU, at the worst, when no refill comes in between. */
+    /** The 95th percentile of the process's waits for a busy CPU, among those with no refill in them. */
     long p95CpuWait(PeriodTimer timer) {
         long[] unaffected = IntStream.range(0, lengths.size())
                 .filter(i -> timer.nextAfter(starts.get(i)) > starts.get(i) + lengths.get(i))
                 .mapToLong(lengths::get)
                 .sorted()
                 .toArray();
-        return Math.max(Thresholds.MIN_TELLING_WAIT, Sorted.percentile(unaffected, 95));
+        return Math.max(Thresholds.MIN_EVIDENCE_WAIT, Sorted.percentile(unaffected, 95));
     }
 }

@@ -10,14 +10,14 @@ import org.spanwake.engine.internal.model.kernel.Timers;
 import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Sorted;
 
-/** A timer that could be the one which refills a cgroup's CPU quota: it fires on a regular grid, and wakes nobody. */
+/** A candidate for the timer that refills a cgroup's CPU quota: one that fires periodically and wakes no thread. */
 record PeriodTimer(long period, LongColumn firings) {
-
     static List<PeriodTimer> candidates(Timers timers) {
         List<Timers.Timer> silent = timers.silent().stream()
                 .filter(timer -> timer.firings().size() > 1)
                 .toList();
-        // The tick is as regular and as silent, and preemptions end at it. No other timer fires as often.
+        // The scheduler's tick must be excluded: it is periodic, wakes nobody and ends preemptions. It fires most
+        // often.
         Optional<Long> tick = silent.stream()
                 .max(Comparator.comparingInt(timer -> timer.firings().size()))
                 .filter(timer -> Sorted.percentile(intervals(timer.firings()), 25) <= Thresholds.MAX_TICK)
@@ -39,7 +39,7 @@ record PeriodTimer(long period, LongColumn firings) {
                 .toArray();
     }
 
-    /** The timer stops while its group is idle and resumes in phase, so an interval is any multiple of the period. */
+    /** The period, or 0 if there is none. The timer pauses while its cgroup is idle, so intervals may be multiples. */
     private static long period(long[] intervals) {
         double rough = Math.max(1, Sorted.percentile(intervals, 25));
         long nanos = 0;

@@ -7,24 +7,26 @@ import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.store.Timeline;
 
 /**
- * A stretch in which a thread is runnable and no thread of its group has its CPU. Throttling makes one; so does a
- * neighbour. One object is filled anew for each.
+ * An interval in which a thread is runnable while no thread of its group has its CPU. The cause is throttling, or
+ * preemption by another process.
+ *
+ * <p>This is a cursor: {@link #forEach} sets the fields for each interval in turn.
  */
 final class RunnableInterval {
     long from;
     long to;
     /** Whether the scheduler switched to the idle task although the thread was on its queue. */
     boolean passedOver;
-    /** The end of the first stretch if the CPU idled in it, else {@code from}. */
+    /** When the CPU first stopped idling, if the interval began with it idle; otherwise {@code from}. */
     long idleUntil;
-    // The last stretch in which the CPU idled; empty if there was none.
+    // The last part of the interval in which the CPU idled; empty if there was none.
     long lastIdleFrom;
     long lastIdleTo;
 
-    /** By CPU, where the last search ended. Other threads search the same timelines. */
-    private final int[] near = new int[64];
+    /** By CPU, where the last search ended. The timelines' own hints would be overwritten by other threads. */
+    private final int[] searchHints = new int[64];
 
-    /** Visits the shutouts within an entry in which a thread is runnable. */
+    /** Runs the visitor for each interval within one runnable entry of a thread's states. */
     void forEach(
             KernelHistory kernel, KernelThread thread, int entry, Predicate<KernelThread> inGroup, Runnable visitor) {
         Timeline states = thread.states();
@@ -34,9 +36,9 @@ final class RunnableInterval {
         int delay = states.second(entry);
         long queued = delay == Activity.NOT_QUEUED ? Long.MAX_VALUE : start + delay;
         begin(start);
-        int slot = states.first(entry) & near.length - 1;
-        near[slot] = occupants.entryAt(start, near[slot]);
-        for (int i = near[slot]; i < occupants.size() && occupants.start(i) < end; i++) {
+        int slot = states.first(entry) & searchHints.length - 1;
+        searchHints[slot] = occupants.entryAt(start, searchHints[slot]);
+        for (int i = searchHints[slot]; i < occupants.size() && occupants.start(i) < end; i++) {
             int occupant = occupants.first(i);
             long until = Math.min(end, occupants.end(i));
             if (occupant == KernelHistory.NOT_KNOWN

@@ -23,21 +23,21 @@ import org.spanwake.engine.internal.store.Timeline;
 
 /** Finds the limited processes of a host, and splits each wait for a CPU into its throttled and preempted parts. */
 public final class ThrottlingClassifier {
-
-    /** Hears of each part's start, in order of time. A part lasts until the next. */
+    /** Receives the start of each part of a wait, in order of time. A part lasts until the next starts. */
     @FunctionalInterface
-    public interface Parts {
+    public interface PartSink {
         void from(long time, int cpu, CpuWait verdict);
     }
 
-    private record Limited(CpuLimit limit, @Nullable PeriodTimer timer, long ordinary, IntervalSet proven) {}
+    /** A process's limit and the evidence for it: see {@link LimitEvidence}. */
+    private record LimitedProcess(CpuLimit limit, @Nullable PeriodTimer timer, long p95CpuWait, IntervalSet proven) {}
 
     private final KernelHistory kernel;
     private final CgroupLog cgroups;
     private final List<PeriodTimer> timers;
-    private final Map<KernelProcess, Limited> limited = new IdentityHashMap<>();
+    private final Map<KernelProcess, LimitedProcess> limited = new IdentityHashMap<>();
 
-    /** Longer than nearly any wake-up of an idle CPU takes on this host, for processes with no limit. */
+    /** A time that nearly no wake-up of an idle CPU exceeds on this host, among processes with no limit. */
     private final long slowWakeUp;
 
     public ThrottlingClassifier(KernelHistory kernel, CgroupLog cgroups) {
@@ -49,61 +49,64 @@ public final class ThrottlingClassifier {
         LongArrayList wakeUps = new LongArrayList();
         processes.forEach((process, threads) -> examine(process, threads, wakeUps));
         slowWakeUp = Math.max(
-                Thresholds.MIN_TELLING_WAIT, Thresholds.SLOW_WAKE_UP * Sorted.percentile(Sorted.copy(wakeUps), 75));
+                Thresholds.MIN_EVIDENCE_WAIT,
+                Thresholds.SLOW_WAKE_UP_FACTOR * Sorted.percentile(Sorted.copy(wakeUps), 75));
     }
 
     private void examine(KernelProcess process, List<KernelThread> threads, LongArrayList wakeUps) {
-        RunnableInterval shutout = new RunnableInterval();
+        RunnableInterval interval = new RunnableInterval();
         LimitEvidence evidence = new LimitEvidence(timers);
         LongArrayList ownWakeUps = new LongArrayList();
         Runnable collect = () -> {
-            evidence.add(shutout);
-            if (shutout.isAllIdle() && !shutout.passedOver) {
-                ownWakeUps.add(shutout.length());
+            evidence.add(interval);
+            if (interval.isAllIdle() && !interval.passedOver) {
+                ownWakeUps.add(interval.length());
             }
         };
         Predicate<KernelThread> inProcess = other -> other.process() == process;
         for (KernelThread thread : threads) {
             for (int entry = 0; entry < thread.states().size(); entry++) {
                 if (thread.activity(entry) == Activity.RUNNABLE) {
-                    shutout.forEach(kernel, thread, entry, inProcess, collect);
+                    interval.forEach(kernel, thread, entry, inProcess, collect);
                 }
             }
         }
         PeriodTimer timer = evidence.timer();
-        IntervalSet proven = evidence.provenStretches();
-        if (!isCleared(process) && (timer != null || proven.overlaps(Long.MIN_VALUE, Long.MAX_VALUE))) {
+        IntervalSet proven = evidence.provenThrottled();
+        if (!wasNeverThrottled(process) && (timer != null || proven.overlaps(Long.MIN_VALUE, Long.MAX_VALUE))) {
             CpuLimit limit = new CpuLimit(
                     threads.get(0).processName(),
                     timer == null ? 0 : timer.period(),
                     cgroups.of(process.pid()).orElse(null));
-            limited.put(process, new Limited(limit, timer, timer == null ? 0 : evidence.p95CpuWait(timer), proven));
+            limited.put(
+                    process, new LimitedProcess(limit, timer, timer == null ? 0 : evidence.p95CpuWait(timer), proven));
         } else {
             wakeUps.addAll(ownWakeUps);
         }
     }
 
     /** Whether the kernel's own counters say that a process was never throttled. */
-    private boolean isCleared(KernelProcess process) {
+    private boolean wasNeverThrottled(KernelProcess process) {
         return cgroups.of(process.pid())
-                .filter(group -> group.throttledPeriods() == 0)
-                .isPresent();
+                .map(group -> group.throttledPeriods() == 0)
+                .orElse(false);
     }
 
     /** The limit on a thread's process, or null if none was found. */
     public @Nullable CpuLimit limitOf(KernelThread thread) {
-        Limited found = limited.get(thread.process());
+        LimitedProcess found = limited.get(thread.process());
         return found == null ? null : found.limit();
     }
 
-    /** Splits the entries in which a thread is runnable. */
-    public IntConsumer splitter(KernelThread thread, Parts parts) {
-        Limited own = limited.get(thread.process());
-        RunnableInterval shutout = new RunnableInterval();
-        return entry -> split(thread, entry, own, shutout, parts);
+    /** Returns a function that splits a runnable entry of the thread's states, and reports the parts. */
+    public IntConsumer splitter(KernelThread thread, PartSink parts) {
+        LimitedProcess own = limited.get(thread.process());
+        RunnableInterval interval = new RunnableInterval();
+        return entry -> split(thread, entry, own, interval, parts);
     }
 
-    private void split(KernelThread thread, int entry, @Nullable Limited own, RunnableInterval shutout, Parts parts) {
+    private void split(
+            KernelThread thread, int entry, @Nullable LimitedProcess own, RunnableInterval interval, PartSink parts) {
         Timeline states = thread.states();
         int cpu = states.first(entry);
         parts.from(states.start(entry), cpu, CpuWait.PREEMPTED);
@@ -111,61 +114,61 @@ public final class ThrottlingClassifier {
             return;
         }
         Predicate<KernelThread> inGroup = other -> other.process() == thread.process() || sharesTimer(own, other);
-        shutout.forEach(kernel, thread, entry, inGroup, () -> {
-            long until = own == null ? shutout.from : throttledUntil(own, shutout);
-            if (until > shutout.from) {
-                boolean idle = shutout.passedOver || shutout.idleUntil >= until;
-                parts.from(shutout.from, cpu, idle ? CpuWait.THROTTLED_BY_IDLE_CPU : CpuWait.THROTTLED_BY_TIMER);
+        interval.forEach(kernel, thread, entry, inGroup, () -> {
+            long until = own == null ? interval.from : throttledUntil(own, interval);
+            if (until > interval.from) {
+                boolean idle = interval.passedOver || interval.idleUntil >= until;
+                parts.from(interval.from, cpu, idle ? CpuWait.THROTTLED_BY_IDLE_CPU : CpuWait.THROTTLED_BY_TIMER);
             }
-            if (until < shutout.to) {
-                parts.from(
-                        until,
-                        cpu,
-                        isInDoubt(own, shutout, until) && !isCleared(thread.process())
-                                ? CpuWait.PREEMPTED_OR_THROTTLED
-                                : CpuWait.PREEMPTED);
+            if (until < interval.to) {
+                boolean inDoubt = isInDoubt(own, interval, until) && !wasNeverThrottled(thread.process());
+                parts.from(until, cpu, inDoubt ? CpuWait.PREEMPTED_OR_THROTTLED : CpuWait.PREEMPTED);
             }
-            if (shutout.to < states.end(entry)) {
-                parts.from(shutout.to, cpu, CpuWait.PREEMPTED);
+            if (interval.to < states.end(entry)) {
+                parts.from(interval.to, cpu, CpuWait.PREEMPTED);
             }
         });
     }
 
-    private boolean sharesTimer(@Nullable Limited own, KernelThread other) {
-        Limited theirs = own == null || own.timer() == null ? null : limited.get(other.process());
+    private boolean sharesTimer(@Nullable LimitedProcess own, KernelThread other) {
+        LimitedProcess theirs = own == null || own.timer() == null ? null : limited.get(other.process());
         return own != null && theirs != null && theirs.timer() == own.timer();
     }
 
-    /** A group cannot use up its quota on a CPU that it does not have, so throttling starts with the shutout. */
-    private long throttledUntil(Limited own, RunnableInterval shutout) {
+    /**
+     * The end of an interval's throttled part, or its start if it has none. A group cannot use up its quota on a CPU
+     * that it does not have, so throttling can begin only where the interval does.
+     */
+    private long throttledUntil(LimitedProcess own, RunnableInterval interval) {
         PeriodTimer timer = own.timer();
-        if (shutout.passedOver) {
-            boolean stillHeld = timer != null && !LimitEvidence.releases(timer, shutout);
-            long refill = timer != null && stillHeld ? timer.nextAfter(shutout.lastIdleTo) : Long.MAX_VALUE;
-            return refill <= shutout.to ? refill : shutout.lastIdleTo;
+        if (interval.passedOver) {
+            boolean refillToCome = timer != null && !LimitEvidence.resumesAfter(timer, interval);
+            long refill = timer != null && refillToCome ? timer.nextAfter(interval.lastIdleTo) : Long.MAX_VALUE;
+            return refill <= interval.to ? refill : interval.lastIdleTo;
         }
-        long refill = timer == null ? Long.MIN_VALUE : timer.lastBy(shutout.to);
-        boolean proven = own.proven().overlaps(shutout.from, shutout.from + 1);
-        if (shutout.idleUntil - shutout.from > slowWakeUp && (proven || refill > shutout.from)) {
+        long refill = timer == null ? Long.MIN_VALUE : timer.lastBy(interval.to);
+        boolean proven = own.proven().overlaps(interval.from, interval.from + 1);
+        if (interval.idleUntil - interval.from > slowWakeUp && (proven || refill > interval.from)) {
             // Woken while its group was throttled: the idle CPU is not even interrupted for it.
-            return Math.max(shutout.idleUntil, refill);
+            return Math.max(interval.idleUntil, refill);
         }
-        if (timer == null || refill <= shutout.from || shutout.isAllIdle()) {
-            return shutout.from;
+        if (timer == null || refill <= interval.from || interval.isAllIdle()) {
+            return interval.from;
         }
-        boolean longer = refill - shutout.from > own.ordinary() && refill - shutout.from > shutout.to - refill;
-        return longer || (proven && own.proven().overlaps(refill - 1, refill)) ? refill : shutout.from;
+        boolean longer = refill - interval.from > own.p95CpuWait() && refill - interval.from > interval.to - refill;
+        return longer || (proven && own.proven().overlaps(refill - 1, refill)) ? refill : interval.from;
     }
 
-    private boolean isInDoubt(@Nullable Limited own, RunnableInterval shutout, long from) {
-        long length = shutout.to - from;
-        if (length < Thresholds.LONG_PREEMPTION || shutout.isAllIdle()) {
+    /** Whether the rest of an interval, though not shown to be throttled, may have been. */
+    private boolean isInDoubt(@Nullable LimitedProcess own, RunnableInterval interval, long from) {
+        long length = interval.to - from;
+        if (length < Thresholds.LONG_PREEMPTION || interval.isAllIdle()) {
             return false;
         } else if (own != null) {
-            return own.timer() == null || own.timer().lastBy(shutout.to) > from + Thresholds.LONG_PREEMPTION;
+            return own.timer() == null || own.timer().lastBy(interval.to) > from + Thresholds.LONG_PREEMPTION;
         }
         return !kernel.has(Capability.TIMERS)
                 || timers.stream()
-                        .anyMatch(timer -> timer.lastBy(shutout.to) >= shutout.to - Thresholds.LATE_IN_WAIT * length);
+                        .anyMatch(timer -> timer.lastBy(interval.to) >= interval.to - Thresholds.LATE_IN_WAIT * length);
     }
 }

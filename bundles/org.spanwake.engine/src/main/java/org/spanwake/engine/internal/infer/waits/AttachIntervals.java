@@ -11,10 +11,9 @@ import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.store.Timeline;
 
-/** The stretches in which attach events made a span current on one of a host's threads, by request and by their end. */
+/** Lists the intervals in which attach events made a span current on a host's threads, by request and end time. */
 final class AttachIntervals {
-
-    final MergedGraph graph;
+    private final MergedGraph graph;
     private final Host host;
     private final IntColumn threads = new IntColumn();
     private final IntColumn entries = new IntColumn();
@@ -37,39 +36,38 @@ final class AttachIntervals {
         host.owners().spansOnVirtualThreads().map(graph.tree()::root).forEach(virtualRequests::set);
     }
 
-    /** The stints of a span's request that had ended by a time, the latest first. */
+    /** The intervals of a span's request that had ended by a time, the latest first. */
     PrimitiveIterator.OfInt endedBy(int span, long time) {
         int request = graph.tree().root(span);
         int first = Sorted.floor(inOrder.length, i -> request(inOrder[i]), request - 1L) + 1;
-        int last = Sorted.floor(inOrder.length, i -> request(inOrder[i]), request);
-        int count = Sorted.floor(last + 1 - first, i -> to(inOrder[first + i]), time) + 1;
-        return IntStream.range(0, count)
-                .map(i -> inOrder[first + count - 1 - i])
-                .iterator();
+        int end = Sorted.floor(inOrder.length, i -> request(inOrder[i]), request) + 1;
+        int count = Sorted.floor(end - first, i -> to(inOrder[first + i]), time) + 1;
+        int last = first + count - 1;
+        return IntStream.range(0, count).map(i -> inOrder[last - i]).iterator();
     }
 
-    /** Whether some of the work for a span's request was on virtual threads that left no stints. */
+    /** Whether a span's request ran partly on virtual threads, for which there are no intervals. */
     boolean areIncomplete(int span) {
         return virtualRequests.get(graph.tree().root(span));
     }
 
-    private int request(int stint) {
-        return graph.tree().root(span(stint));
+    private int request(int interval) {
+        return graph.tree().root(span(interval));
     }
 
-    Lane lane(int stint) {
-        return graph.lane(host, threads.get(stint));
+    Lane lane(int interval) {
+        return graph.lane(host, threads.get(interval));
     }
 
-    int span(int stint) {
-        return lane(stint).owners().first(entries.get(stint));
+    int span(int interval) {
+        return lane(interval).owners().first(entries.get(interval));
     }
 
-    long from(int stint) {
-        return lane(stint).owners().start(entries.get(stint));
+    long from(int interval) {
+        return lane(interval).owners().start(entries.get(interval));
     }
 
-    long to(int stint) {
-        return lane(stint).owners().end(entries.get(stint));
+    long to(int interval) {
+        return lane(interval).owners().end(entries.get(interval));
     }
 }

@@ -5,14 +5,14 @@ import org.spanwake.engine.internal.infer.throttling.ThrottlingClassifier;
 import org.spanwake.engine.internal.model.CgroupLog;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
 
-/** What the graph needs of a kernel trace alone. Another thread works it out while the sync events are read. */
+/** Runs the inference that needs only a kernel trace on other threads, while the sync events are being read. */
 public final class BackgroundInference {
     private final ForkJoinTask<FutexClassifier> futexes;
-    private final ForkJoinTask<ThrottlingClassifier> limits;
+    private final ForkJoinTask<ThrottlingClassifier> throttling;
 
     public BackgroundInference(KernelHistory kernel, CgroupLog cgroups) {
         futexes = ForkJoinTask.adapt(() -> new FutexClassifier(kernel)).fork();
-        limits = ForkJoinTask.adapt(() -> new ThrottlingClassifier(kernel, cgroups))
+        throttling = ForkJoinTask.adapt(() -> new ThrottlingClassifier(kernel, cgroups))
                 .fork();
     }
 
@@ -20,7 +20,7 @@ public final class BackgroundInference {
         return futexes.join();
     }
 
-    ThrottlingClassifier limits() {
-        return limits.join();
+    ThrottlingClassifier throttling() {
+        return throttling.join();
     }
 }

@@ -10,25 +10,30 @@ import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.model.UnknownReason;
 
-/** The nodes of a stretch of a lane, as they are found: from the last to the first. */
+/**
+ * Collects the nodes for an interval of a lane from last to first, the order in which the walks find them.
+ *
+ * <p>Each node covers the time from its {@code from} to the start of the node added before. If that is empty, the node
+ * is dropped.
+ */
 final class BackwardLaneWriter {
-    final Lane out;
+    final Lane output;
 
-    /** Nothing before this is explained. */
+    /** The earliest time to be explained. Nodes are clipped to it. */
     long floor;
 
     private final MergedGraph graph;
     private final Deque<Runnable> nodes = new ArrayDeque<>();
     private long explainedFrom;
 
-    BackwardLaneWriter(MergedGraph graph, Lane out, long floor, long end) {
+    BackwardLaneWriter(MergedGraph graph, Lane output, long floor, long end) {
         this.graph = graph;
-        this.out = out;
+        this.output = output;
         this.floor = floor;
         this.explainedFrom = end;
     }
 
-    /** Whether all is explained from a time on. */
+    /** Whether the nodes so far reach back to a time, or to the floor. */
     boolean reaches(long time) {
         return explainedFrom <= Math.max(floor, time);
     }
@@ -42,24 +47,24 @@ final class BackwardLaneWriter {
     }
 
     void link(long from, Lane target, Link link) {
-        add(from, start -> out.addLink(start, target, graph.number(link)));
+        add(from, start -> output.addLink(start, target, graph.number(link)));
     }
 
-    /** The link is chosen when all nodes are known. */
+    /** Adds a link whose number is chosen only in {@link #write}, when the whole walk is known. */
     void link(long from, Lane target, IntSupplier link) {
-        add(from, start -> out.addLink(start, target, link.getAsInt()));
+        add(from, start -> output.addLink(start, target, link.getAsInt()));
     }
 
     void timer(long from) {
-        add(from, start -> out.add(start, State.TIMER, 0, 0));
+        add(from, start -> output.add(start, State.TIMER, 0, 0));
     }
 
     void network(long from, Link peer, boolean senderTraced) {
-        add(from, start -> out.add(start, State.NETWORK, senderTraced ? 1 : 0, graph.number(peer)));
+        add(from, start -> output.add(start, State.NETWORK, senderTraced ? 1 : 0, graph.number(peer)));
     }
 
     void unknown(long from, UnknownReason reason) {
-        add(from, start -> out.addUnknown(start, reason));
+        add(from, start -> output.addUnknown(start, reason));
     }
 
     private void add(long from, LongConsumer node) {
@@ -70,7 +75,7 @@ final class BackwardLaneWriter {
         }
     }
 
-    /** Adds the nodes to the lane. */
+    /** Appends the nodes to the lane. Time that is still unexplained becomes unknown. */
     void write() {
         unknown(floor, UnknownReason.BETWEEN_THREADS);
         nodes.forEach(Runnable::run);

@@ -2,24 +2,20 @@ package org.spanwake.engine.internal.infer.waits;
 
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.model.spans.SpanTree;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.store.Timeline;
 
-/** Tells whether a waker had been doing work that the sleeper's request handed out. */
+/** Tells whether a waker had been doing work that the sleeper's own request handed to it. */
 final class ChildWorkFinder {
     static final long NONE = Long.MAX_VALUE;
 
-    private final HostThreads threads;
-    private final MergedGraph graph;
+    private ChildWorkFinder() {}
 
-    ChildWorkFinder(HostThreads threads) {
-        this.threads = threads;
-        this.graph = threads.graph;
-    }
-
-    /** When the waker began its last work before the release, if that was below the waiter's span. */
-    long start(Lane waiter, long slept, Lane waker, long released) {
-        int span = waiter.owners().valueAt(slept);
+    /** When the waker began its last work before the release, if that was for the waiter's span; else {@link #NONE}. */
+    static long start(HostThreads threads, Lane waiter, long slept, Lane waker, long released) {
+        MergedGraph graph = threads.graph;
+        int span = waiter.ownerAt(slept);
         Timeline owners = waker.owners();
         int entry = owners.entryAt(released);
         if (owners.first(entry) == Spans.NONE && entry > 0) {
@@ -30,24 +26,24 @@ final class ChildWorkFinder {
             return NONE;
         }
         if (threads.attaches(waker)) {
-            return threads.takenUp(owners, entry);
+            return threads.requestStart(owners, entry);
         }
-        while (owners.second(entry) != Spans.NONE && isHandedOver(owners.second(entry), span)) {
+        while (owners.second(entry) != Spans.NONE && isHandedOver(graph, owners.second(entry), span)) {
             entry = owners.entryAt(graph.spans().start(owners.first(entry)) - 1);
         }
         int child = owners.first(entry);
-        return child != Spans.NONE && isHandedOver(child, span) ? graph.spans().start(child) : NONE;
+        return child != Spans.NONE && isHandedOver(graph, child, span)
+                ? graph.spans().start(child)
+                : NONE;
     }
 
-    /** A span may wait for work that an ancestor on its thread handed out. */
-    private boolean isHandedOver(int child, int span) {
-        Spans spans = graph.spans();
+    /** Whether a child was handed out by a span or by one of its ancestors on the same thread. */
+    private static boolean isHandedOver(MergedGraph graph, int child, int span) {
+        SpanTree tree = graph.tree();
         int top = span;
-        for (int up = graph.tree().parent(top);
-                up != Spans.NONE && graph.laneOf(up) == graph.laneOf(span);
-                up = graph.tree().parent(up)) {
-            top = up;
+        while (tree.parent(top) != Spans.NONE && graph.laneOf(tree.parent(top)) == graph.laneOf(span)) {
+            top = tree.parent(top);
         }
-        return spans.start(child) >= spans.start(top) && graph.tree().isBelow(child, top);
+        return graph.spans().start(child) >= graph.spans().start(top) && tree.isBelow(child, top);
     }
 }

@@ -11,68 +11,61 @@ import java.util.PrimitiveIterator;
 import java.util.stream.IntStream;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.Link;
-import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.Resource;
 import org.spanwake.engine.internal.graph.Wait;
 import org.spanwake.engine.internal.infer.network.Connection;
 import org.spanwake.engine.internal.infer.network.Exchanges;
 import org.spanwake.engine.internal.model.kernel.Activity;
+import org.spanwake.engine.internal.model.kernel.FutexCalls;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.store.Sorted;
 
 /**
- * Tells a pool of connections from a lock: the waiter goes on to use the connection that the releaser had used. Each
- * such connection has a lane, which links to its holders in turn.
+ * Resolves waits for a pooled connection. They differ from lock waits in that the waiter goes on to use the connection
+ * that the releaser had used. Each such connection gets a lane, which links to its holders in turn.
  */
 final class ConnectionPoolResolver implements WaitResolver {
     private final HostThreads threads;
-    private final MergedGraph graph;
-    private final ExchangeIndex calls;
+    private final ExchangeIndex exchangeIndex;
     private final Exchanges exchanges;
-    private final FutexWakeMatcher releases;
-    private final AttachIntervals stints;
-    private final PlaceholderLanes fixed;
+    private final FutexWakeMatcher wakeMatcher;
+    private final AttachIntervals intervals;
     private final Map<Connection, Lane> lanes = new IdentityHashMap<>();
 
-    /** By a futex wait, the first exchange on the connection that it led to. */
-    private final IntIntHashMap byWait = new IntIntHashMap();
+    /** For each futex wait for a connection, the waiter's first exchange on that connection. */
+    private final IntIntHashMap exchangeByWait = new IntIntHashMap();
 
-    /** By such an exchange, when the connection was handed over. */
-    private final IntLongHashMap handedOver = new IntLongHashMap();
+    /** For each such exchange, when the connection was handed over. */
+    private final IntLongHashMap handOverTimes = new IntLongHashMap();
 
-    ConnectionPoolResolver(
-            HostThreads threads,
-            ExchangeIndex calls,
-            FutexWakeMatcher releases,
-            AttachIntervals stints,
-            PlaceholderLanes fixed) {
-        this.threads = threads;
-        this.graph = threads.graph;
-        this.calls = calls;
-        this.exchanges = calls.exchanges;
-        this.releases = releases;
-        this.stints = stints;
-        this.fixed = fixed;
-        for (Connection connection : calls.traffic.connections.all()) {
-            if (connection.clientHost() == threads.host
-                    && !exchanges.isMultiplexed(connection)
-                    && takeOvers(connection).findAny().isPresent()) {
-                lanes.put(connection, graph.addLane(threads.host, null));
+    /** Adds an empty lane for each pooled connection, and a task that fills it to {@code fillTasks}. */
+    ConnectionPoolResolver(HostContext context, List<Runnable> fillTasks) {
+        threads = context.threads();
+        exchangeIndex = context.exchangeIndex();
+        exchanges = exchangeIndex.exchanges;
+        wakeMatcher = context.wakeMatcher();
+        intervals = context.attachIntervals();
+        for (Connection connection : exchangeIndex.traffic.connections.all()) {
+            if (connection.clientHost() == threads.host && isPooled(connection)) {
+                Lane lane = threads.graph.addLane(threads.host, null);
+                lanes.put(connection, lane);
+                fillTasks.add(() -> fill(connection, lane, context.placeholders()));
             }
         }
         for (int wait = threads.kernel.futexCalls().size() - 1; wait >= 0 && !lanes.isEmpty(); wait--) {
-            if (releases.releaser(wait) >= 0 && !releases.isMonitor(wait)) {
+            if (wakeMatcher.releaser(wait) >= 0 && !wakeMatcher.isMonitor(wait)) {
                 match(wait);
             }
         }
     }
 
-    /** The exchanges that were for another request than the one before them. */
-    private IntStream takeOvers(Connection connection) {
-        return IntStream.range(exchanges.first(connection) + 1, exchanges.end(connection))
-                .filter(this::takesOver);
+    private boolean isPooled(Connection connection) {
+        return !exchanges.isMultiplexed(connection)
+                && IntStream.range(exchanges.first(connection), exchanges.end(connection))
+                        .anyMatch(this::takesOver);
     }
 
+    /** Whether an exchange is for a different request than the previous one on its connection. */
     private boolean takesOver(int exchange) {
         return exchange > exchanges.first(exchanges.connection(exchange))
                 && exchanges.span(exchange) != Spans.NONE
@@ -82,49 +75,44 @@ final class ConnectionPoolResolver implements WaitResolver {
 
     /** The next call of a span's request from a time on, if it took over a pooled connection; or -1. */
     private int nextTakeOver(int span, Lane thread, long from) {
-        int exchange = span == Spans.NONE ? -1 : calls.firstSent(span, thread, from);
-        return exchange >= 0 && lanes.containsKey(exchanges.connection(exchange)) && takesOver(exchange)
-                ? exchange
-                : -1;
+        int exchange = span == Spans.NONE ? -1 : exchangeIndex.firstSent(span, thread, from);
+        boolean pooled = exchange >= 0 && lanes.containsKey(exchanges.connection(exchange));
+        return pooled && takesOver(exchange) ? exchange : -1;
     }
 
-    /** Waits come last first, so that one which lost the race for a connection finds the try that won. */
+    /** Matches a wait to its connection. Call for later waits first, so that a lost race finds the retry that won. */
     private void match(int wait) {
         Lane waiter = threads.lane(threads.futexes.thread(wait).index());
-        long released = releases.time(wait);
-        int span = waiter.owners().valueAt(released);
-        int releaser = threads.lane(releases.releaser(wait)).owners().valueAt(released);
+        long released = wakeMatcher.releaseTime(wait);
+        int span = waiter.ownerAt(released);
+        int releaser = threads.lane(wakeMatcher.releaser(wait)).ownerAt(released);
         int exchange = threads.isOtherRequest(releaser, span) ? nextTakeOver(span, waiter, released) : -1;
         if (exchange < 0) {
             return;
         }
         int[] sameAddress = threads.futexes.of(wait).waits();
-        int next = Sorted.floor(
-                        sameAddress.length, i -> threads.kernel.futexCalls().time(sameAddress[i]), released)
-                + 1;
-        if (graph.spans().sameTrace(releaser, exchanges.span(exchange - 1))
+        FutexCalls futexCalls = threads.kernel.futexCalls();
+        int next = Sorted.floor(sameAddress.length, i -> futexCalls.time(sameAddress[i]), released) + 1;
+        if (threads.graph.spans().sameTrace(releaser, exchanges.span(exchange - 1))
                 && exchanges.answered(exchange - 1) <= released) {
-            byWait.put(wait, exchange);
-            handedOver.putIfAbsent(exchange, released);
+            exchangeByWait.put(wait, exchange);
+            handOverTimes.putIfAbsent(exchange, released);
         } else if (next < sameAddress.length
-                && byWait.getOrDefault(sameAddress[next], -1) == exchange
-                && releases.isRetry(wait, sameAddress[next])) {
-            byWait.put(wait, exchange);
+                && exchangeByWait.getOrDefault(sameAddress[next], -1) == exchange
+                && wakeMatcher.isRetry(wait, sameAddress[next])) {
+            exchangeByWait.put(wait, exchange);
         }
     }
 
     boolean isPoolWait(int wait) {
-        return byWait.containsKey(wait);
+        return exchangeByWait.containsKey(wait);
     }
 
     @Override
     public boolean link(Sleep sleep) {
-        int exchange = sleep.futexWait() < 0 ? -1 : byWait.getOrDefault(sleep.futexWait(), -1);
+        int exchange = sleep.futexWait() < 0 ? -1 : exchangeByWait.getOrDefault(sleep.futexWait(), -1);
         if (exchange >= 0) {
-            String address = threads.futexes.of(sleep.futexWait()).resource();
-            sleep.lane()
-                    .addLink(
-                            sleep.start(), lane(exchange), graph.number(link(exchanges.connection(exchange), address)));
+            sleep.linkTo(lane(exchange), link(exchanges.connection(exchange), sleep.resource()));
         }
         return exchange >= 0;
     }
@@ -134,64 +122,52 @@ final class ConnectionPoolResolver implements WaitResolver {
     }
 
     static Link link(Connection connection, String address) {
-        return new Link(
-                Wait.LOCK,
-                address,
-                new Resource(Resource.Kind.POOL, connection.server().name()));
+        Resource pool = new Resource(Resource.Kind.POOL, connection.server().name());
+        return new Link(Wait.LOCK, address, pool);
     }
 
     /** When the last holder gave up the connection that an exchange took over. */
     long freed(int exchange) {
-        if (handedOver.containsKey(exchange)) {
-            return handedOver.get(exchange);
+        if (handOverTimes.containsKey(exchange)) {
+            return handOverTimes.get(exchange);
         }
-        PrimitiveIterator.OfInt earlier = stints.endedBy(exchanges.span(exchange - 1), exchanges.sent(exchange));
-        return Math.max(
-                exchanges.answered(exchange - 1), earlier.hasNext() ? stints.from(earlier.nextInt()) : Long.MIN_VALUE);
+        PrimitiveIterator.OfInt earlier = intervals.endedBy(exchanges.span(exchange - 1), exchanges.sent(exchange));
+        long lastAttach = earlier.hasNext() ? intervals.from(earlier.nextInt()) : Long.MIN_VALUE;
+        return Math.max(exchanges.answered(exchange - 1), lastAttach);
     }
 
     /**
-     * For a request that was on no thread between two times: the exchange whose connection it waited for, or -1. The
-     * thread must have had nothing to do meanwhile, and the last holder must be what got it going.
+     * Tells whether a request that was on no thread between two times was waiting for a connection. Returns the
+     * exchange that then used it, or -1. The thread must have been idle meanwhile, and the last holder must be what
+     * resumed it.
      */
     int awaited(int span, Lane thread, long from, long to) {
         int exchange = lanes.isEmpty() ? -1 : nextTakeOver(span, thread, from);
-        if (exchange < 0
-                || freed(exchange) <= from
-                || freed(exchange) > to
-                || threads.lastIdleSleep(thread, from, to) < 0) {
+        long freed = exchange < 0 ? Long.MIN_VALUE : freed(exchange);
+        if (freed <= from || freed > to || threads.lastIdleSleep(thread, from, to) < 0) {
             return -1;
         }
         WakeChain chain = new WakeChain(threads, thread, to, from).toOrigin();
-        boolean byResponse =
-                calls.traffic.connections.of(calls.traffic.wakingResponse(chain)) == exchanges.connection(exchange);
-        boolean inTurn = chain.woken() <= freed(exchange) && !chain.wasWokenBy(Activity.WOKEN_BY_TIMER);
-        return byResponse || inTurn || freed(exchange) > Math.max(chain.woken(), exchanges.answered(exchange - 1))
-                ? exchange
-                : -1;
+        boolean byResponse = exchangeIndex.traffic.connections.of(exchangeIndex.traffic.wakingResponse(chain))
+                == exchanges.connection(exchange);
+        boolean awakeWhenFreed = chain.woken() <= freed && !chain.wasWokenBy(Activity.WOKEN_BY_TIMER);
+        boolean freedLast = freed > Math.max(chain.woken(), exchanges.answered(exchange - 1));
+        return byResponse || awakeWhenFreed || freedLast ? exchange : -1;
     }
 
-    /** Each fills the lane of one connection. */
-    List<Runnable> tasks() {
-        return lanes.entrySet().stream()
-                .<Runnable>map(entry -> () -> fill(entry.getKey(), entry.getValue()))
-                .toList();
-    }
-
-    private void fill(Connection connection, Lane lane) {
-        int link = graph.number(link(connection, ""));
+    private void fill(Connection connection, Lane lane, PlaceholderLanes placeholders) {
+        int link = threads.graph.number(link(connection, ""));
         long from = Long.MIN_VALUE;
         int holder = Spans.NONE;
         for (int exchange = exchanges.first(connection); exchange < exchanges.end(connection); exchange++) {
-            int span = exchanges.span(exchange);
-            int request = span == Spans.NONE ? Spans.NONE : graph.tree().root(span);
+            int request = exchangeIndex.requestOf(exchange);
             if (request != holder && exchange > exchanges.first(connection)) {
                 long until = Math.max(from, takesOver(exchange) ? freed(exchange) : exchanges.sent(exchange));
-                fixed.linkToHolder(lane, from, until, holder, link);
+                placeholders.linkToHolder(lane, from, until, holder, link);
                 from = until;
             }
             holder = request;
         }
-        fixed.linkToHolder(lane, from, Long.MAX_VALUE, holder, link);
+        placeholders.linkToHolder(lane, from, Long.MAX_VALUE, holder, link);
     }
 }

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.Link;
-import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.Resource;
 import org.spanwake.engine.internal.graph.Wait;
 import org.spanwake.engine.internal.infer.Thresholds;
@@ -22,74 +21,67 @@ import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.store.Timeline;
 
 /**
- * Resolves the waits inside a server without spans that its work for another connection ended, such as those for a row
- * lock. They link to the request that this other connection was used for.
+ * Resolves lock waits inside a server that has no spans, such as waits for a database row. They are the waits that the
+ * server's work for another connection ended, and they link to the request that used that connection.
  */
 final class DependencyLockResolver implements WaitResolver {
-
-    /** A wait of the thread that served {@code exchange}, which the one that served {@code releaser} ended. */
+    /** A wait of the thread that served {@code exchange}, ended by the thread that served exchange {@code releaser}. */
     private record Contention(long start, long end, int exchange, int releaser) {}
 
     private final HostThreads threads;
-    private final MergedGraph graph;
-    private final ExchangeIndex calls;
+    private final ExchangeIndex exchangeIndex;
     private final Exchanges exchanges;
-    private final SleepFactory sleeps;
-    private final PlaceholderLanes fixed;
-    private final int plainTimer;
+    private final HostContext context;
 
-    /** By a thread's index and the entry of its states. */
+    /** The lock wait that each sleep is part of, by {@link #key}. */
     private final LongObjectHashMap<Contention> bySleep = new LongObjectHashMap<>();
 
-    /** By a request's root, its longest wait. */
-    private final IntObjectHashMap<Contention> longest = new IntObjectHashMap<>();
+    /** The longest lock wait of each request, by its root span. */
+    private final IntObjectHashMap<Contention> longestByRequest = new IntObjectHashMap<>();
 
-    DependencyLockResolver(HostThreads threads, ExchangeIndex calls, SleepFactory sleeps, PlaceholderLanes fixed) {
-        this.threads = threads;
-        this.graph = threads.graph;
-        this.calls = calls;
-        this.exchanges = calls.exchanges;
-        this.sleeps = sleeps;
-        this.fixed = fixed;
-        plainTimer = threads.kernel.evidence().timers().commonestWaker();
+    DependencyLockResolver(HostContext context) {
+        this.context = context;
+        threads = context.threads();
+        exchangeIndex = context.exchangeIndex();
+        exchanges = exchangeIndex.exchanges;
+        int plainTimer = threads.kernel.evidence().timers().commonestWaker();
         for (KernelThread thread : threads.kernel.threads()) {
             if (isServer(threads.lane(thread.index()))) {
-                search(threads.lane(thread.index()));
+                search(threads.lane(thread.index()), plainTimer);
             }
         }
     }
 
     private boolean isServer(Lane lane) {
-        return calls.responses(lane).length > 0
-                && !threads.isEventLoop(lane)
-                && !threads.hasSpans(lane.thread().process());
+        return exchangeIndex.responses(lane).length > 0 && !threads.isEventLoop(lane) && !threads.hasSpans(lane);
     }
 
     private static long key(Lane lane, int entry) {
         return (long) lane.thread().index() << Integer.SIZE | entry;
     }
 
-    private void search(Lane lane) {
+    private void search(Lane lane, int plainTimer) {
         KernelThread thread = lane.thread();
-        IntArrayList alarms = new IntArrayList();
+        IntArrayList entries = new IntArrayList();
         for (int entry = 0; entry < thread.states().last(); entry++) {
             if (thread.activity(entry).isAwake()) {
                 continue;
             }
-            Sleep sleep = sleeps.at(lane, entry);
-            alarms.add(entry);
-            // An alarm's signal interrupts a wait, which then goes on. A timeout or a real sleep has the plain timer.
+            Sleep sleep = context.sleepAt(lane, entry);
+            entries.add(entry);
+            // A wait goes on after an alarm signal interrupts it. Timeouts and real sleeps use the plain timer instead.
             boolean alarm = sleep.waker() == null
                     && sleep.activity() == Activity.WOKEN_BY_TIMER
                     && thread.states().first(entry) != plainTimer
                     && thread.states().first(entry) >= 0;
             if (!alarm) {
-                add(sleep, alarms.toArray());
-                alarms.clear();
+                add(sleep, entries.toArray());
+                entries.clear();
             }
         }
     }
 
+    /** Notes a wait if it was for a lock. It consists of some entries of the thread's states, up to a last sleep. */
     private void add(Sleep last, int[] entries) {
         Lane lane = last.lane();
         Lane waker = last.waker();
@@ -109,58 +101,53 @@ final class DependencyLockResolver implements WaitResolver {
                 .toArray();
         Contention wait = new Contention(states.start(own[0]), last.released(), exchange, releaser);
         IntStream.of(own).forEach(entry -> bySleep.put(key(lane, entry), wait));
-        Contention before = longest.get(request(exchange));
-        if (request(exchange) != Spans.NONE && (before == null || wait.end - wait.start > before.end - before.start)) {
-            longest.put(request(exchange), wait);
+        int request = exchangeIndex.requestOf(exchange);
+        Contention before = longestByRequest.get(request);
+        if (request != Spans.NONE && (before == null || wait.end - wait.start > before.end - before.start)) {
+            longestByRequest.put(request, wait);
         }
     }
 
-    private boolean isSameTrace(int one, int other) {
-        return request(one) != Spans.NONE
-                && request(other) != Spans.NONE
-                && graph.spans().sameTrace(request(one), request(other));
+    private boolean isSameTrace(int exchange, int otherExchange) {
+        int request = exchangeIndex.requestOf(exchange);
+        int other = exchangeIndex.requestOf(otherExchange);
+        return request != Spans.NONE
+                && other != Spans.NONE
+                && threads.graph.spans().sameTrace(request, other);
     }
 
-    private int request(int exchange) {
-        return exchanges.span(exchange) == Spans.NONE
-                ? Spans.NONE
-                : graph.tree().root(exchanges.span(exchange));
-    }
-
-    /** The exchange that a thread answered next, if its request was there by a time; or -1. */
+    /** The exchange that a thread was serving at a time: the next that it answered, if already delivered; or -1. */
     private int served(Lane lane, long time) {
-        int[] responses = calls.responses(lane);
-        int next = calls.responseBefore(responses, time) + 1;
-        int exchange = next < responses.length ? calls.exchangeOf(responses[next]) : -1;
+        int[] responses = exchangeIndex.responses(lane);
+        int next = exchangeIndex.responseBefore(responses, time) + 1;
+        int exchange = next < responses.length ? exchangeIndex.exchangeOf(responses[next]) : -1;
         return exchange >= 0 && exchanges.delivered(exchange) <= time ? exchange : -1;
     }
 
     private int servedOrJustAnswered(Lane lane, long time) {
-        int[] responses = calls.responses(lane);
-        int last = calls.responseBefore(responses, time);
+        int[] responses = exchangeIndex.responses(lane);
+        int last = exchangeIndex.responseBefore(responses, time);
         int served = served(lane, time);
-        return served >= 0 || last < 0 ? served : calls.exchangeOf(responses[last]);
+        return served >= 0 || last < 0 ? served : exchangeIndex.exchangeOf(responses[last]);
     }
 
     /**
-     * The workers of a pool also wake each other to hand on tasks, and an interpreter's threads to take turns. So the
-     * thread must have got the request from the socket itself, or have waited on a futex with no timeout in mid-call.
+     * Tells a lock wait from pool workers that hand on tasks, and from an interpreter's threads that take turns. The
+     * thread must have read the request from the socket itself, or have waited in mid-call on a futex with no timeout.
      */
     private boolean isLockLike(Sleep sleep, int exchange) {
         int dispatch = threads.firstIdleSleep(sleep.lane(), exchanges.delivered(exchange) - 1, sleep.end());
-        boolean fromSocket = dispatch < 0 || dispatch == sleep.entry()
-                ? isOnlyConnection(sleep.lane(), exchange)
-                : sleep.lane().thread().activity(dispatch) == Activity.WOKEN_BY_PACKET
-                        || isOnlyConnection(sleep.lane(), exchange);
-        return fromSocket
-                || (dispatch != sleep.entry()
-                        && sleep.futexWait() >= 0
-                        && !threads.kernel.futexCalls().hasTimeout(sleep.futexWait()));
+        boolean midCall = dispatch != sleep.entry();
+        int wait = sleep.futexWait();
+        return (midCall && dispatch >= 0 && sleep.lane().thread().activity(dispatch) == Activity.WOKEN_BY_PACKET)
+                || isOnlyConnection(sleep.lane(), exchange)
+                || (midCall && wait >= 0 && !threads.kernel.futexCalls().hasTimeout(wait));
     }
 
+    /** Whether a thread seems to serve only this exchange's connection, judging by three of its responses. */
     private boolean isOnlyConnection(Lane lane, int exchange) {
-        int[] responses = calls.responses(lane);
-        Connections connections = calls.traffic.connections;
+        int[] responses = exchangeIndex.responses(lane);
+        Connections connections = exchangeIndex.traffic.connections;
         return IntStream.of(0, responses.length / 2, responses.length - 1)
                 .allMatch(i -> connections.of(responses[i]) == exchanges.connection(exchange));
     }
@@ -172,40 +159,43 @@ final class DependencyLockResolver implements WaitResolver {
             return false;
         }
         Listener server = exchanges.connection(wait.exchange).server();
-        int link = graph.number(
-                new Link(Wait.LOCK, server.address(), new Resource(Resource.Kind.DEPENDENCY_LOCK, server.name())));
+        Resource lock = new Resource(Resource.Kind.DEPENDENCY_LOCK, server.name());
+        int link = threads.graph.number(new Link(Wait.LOCK, server.address(), lock));
         long from = sleep.start();
         for (Contention turn : turns(wait, sleep.start())) {
             long until = turn == wait ? sleep.end() : Math.min(sleep.end(), turn.end);
-            Lane client = request(turn.releaser) == Spans.NONE ? calls.caller(turn.releaser) : null;
-            if (client != null && from < until && worksAlone(client)) {
+            int holder = exchangeIndex.requestOf(turn.releaser);
+            Lane client = holder == Spans.NONE ? exchangeIndex.caller(turn.releaser) : null;
+            if (client != null && from < until && isStandaloneJob(client)) {
                 sleep.lane().addLink(from, client, link);
             } else {
-                fixed.linkToHolder(sleep.lane(), from, until, request(turn.releaser), link);
+                context.placeholders().linkToHolder(sleep.lane(), from, until, holder, link);
             }
             from = Math.max(from, until);
         }
         return true;
     }
 
-    /** A releaser that began to wait after we did had the lock only from the end of that wait. */
+    /**
+     * The waits whose releasers held the lock in turn. A releaser that also waited held it only from its wait's end.
+     */
     private Deque<Contention> turns(Contention wait, long start) {
         Deque<Contention> turns = new ArrayDeque<>(List.of(wait));
-        for (Contention earlier = longest.get(request(wait.releaser));
-                earlier != null
-                        && earlier.end > start
-                        && earlier.end < turns.element().end
-                        && turns.size() < Thresholds.MOST_HOLDERS
-                        && !isSameTrace(earlier.releaser, wait.exchange);
-                earlier = longest.get(request(earlier.releaser))) {
+        Contention earlier = longestByRequest.get(exchangeIndex.requestOf(wait.releaser));
+        while (earlier != null
+                && earlier.end > start
+                && earlier.end < turns.element().end
+                && turns.size() < Thresholds.MAX_HOLDERS
+                && !isSameTrace(earlier.releaser, wait.exchange)) {
             turns.push(earlier);
+            earlier = longestByRequest.get(exchangeIndex.requestOf(earlier.releaser));
         }
         return turns;
     }
 
     /** Whether a client is a job of its own, such as a migration, and does not call on behalf of requests. */
-    private boolean worksAlone(Lane client) {
-        HostThreads theirs = calls.traffic.threads(client.host());
-        return !theirs.hasSpans(client.thread().process()) && !theirs.isEventLoop(client);
+    private boolean isStandaloneJob(Lane client) {
+        HostThreads clientThreads = exchangeIndex.traffic.threads(client.host());
+        return !clientThreads.hasSpans(client) && !clientThreads.isEventLoop(client);
     }
 }

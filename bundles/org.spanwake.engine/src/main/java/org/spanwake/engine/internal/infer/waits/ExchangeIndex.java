@@ -1,8 +1,8 @@
 package org.spanwake.engine.internal.infer.waits;
 
 import com.carrotsearch.hppc.IntArrayList;
-import com.carrotsearch.hppc.IntObjectHashMap;
-import com.carrotsearch.hppc.cursors.IntObjectCursor;
+import java.util.IdentityHashMap;
+import java.util.Map;
 import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
@@ -19,59 +19,50 @@ import org.spanwake.engine.internal.store.Sorted;
 
 /** Finds exchanges by the request that they were for, and by the thread that answered them. */
 final class ExchangeIndex {
-
     final NetworkTraffic traffic;
     final Exchanges exchanges;
-    final SendingSpans senders;
     private final Transfers transfers;
     private final SpanTree tree;
 
-    /** The answered exchanges that have a span: by request, and then by their answers. */
+    /** The answered exchanges that have a span, sorted by request and then by the time of the answer. */
     private final int[] byRequest;
 
-    /** By a lane, the responses that its thread sent, in order of time. */
-    private final IntObjectHashMap<int[]> responses = new IntObjectHashMap<>();
+    /** The responses that each thread sent, in order of time. */
+    private final Map<Lane, int[]> responses = new IdentityHashMap<>();
 
-    private final IntColumn byResponse;
+    private final IntColumn exchangeByResponse;
 
     ExchangeIndex(NetworkTraffic traffic) {
         this.traffic = traffic;
-        senders = new SendingSpans(traffic);
         transfers = traffic.transfers;
         tree = traffic.graph.tree();
         exchanges = new ExchangeMatcher(traffic).match();
         int[] owned = IntStream.range(0, exchanges.size())
-                .filter(one -> exchanges.span(one) != Spans.NONE && exchanges.isAnswered(one))
+                .filter(exchange -> exchanges.span(exchange) != Spans.NONE && exchanges.isAnswered(exchange))
                 .toArray();
-        byRequest = Sorted.by(Sorted.by(owned, exchanges::answered), this::request);
-        byResponse = IntColumn.filled(transfers.size(), -1);
-        IntObjectHashMap<IntArrayList> lists = new IntObjectHashMap<>();
+        byRequest = Sorted.by(Sorted.by(owned, exchanges::answered), this::requestOf);
+        exchangeByResponse = IntColumn.filled(transfers.size(), -1);
+        Map<Lane, IntArrayList> lists = new IdentityHashMap<>();
         traffic.connections.all().forEach(connection -> listResponses(connection, lists));
-        exchanges.shared().forEach(exchange -> byResponse.set(exchanges.lastResponse(exchange), exchange));
-        for (IntObjectCursor<IntArrayList> list : lists) {
-            responses.put(list.key, Sorted.by(list.value.toArray(), transfers::sent));
-        }
+        exchanges.shared().forEach(exchange -> exchangeByResponse.set(exchanges.lastResponse(exchange), exchange));
+        lists.forEach((thread, sent) -> responses.put(thread, Sorted.by(sent.toArray(), transfers::sent)));
     }
 
     /**
-     * A response belongs to the oldest exchange that ends with it, else to the oldest that begins with it, and else to
-     * the last one that was sent before it.
+     * Lists a connection's responses by sender, and assigns each to an exchange: the oldest that ends with it, else the
+     * oldest that begins with it, else the last that was sent before it.
      */
-    private void listResponses(Connection connection, IntObjectHashMap<IntArrayList> lists) {
+    private void listResponses(Connection connection, Map<Lane, IntArrayList> lists) {
         giveToOldest(connection, exchanges::firstResponse);
         giveToOldest(connection, exchanges::lastResponse);
-        for (int response = connection.responses().from();
-                response < connection.responses().to();
-                response++) {
-            if (byResponse.get(response) < 0) {
-                byResponse.set(response, exchanges.lastSentBy(connection, transfers.arrived(response)));
+        Transfers.Direction direction = connection.responses();
+        for (int response = direction.from(); response < direction.to(); response++) {
+            if (exchangeByResponse.get(response) < 0) {
+                exchangeByResponse.set(response, exchanges.lastSentBy(connection, transfers.arrived(response)));
             }
             Lane sender = traffic.sender(response);
             if (sender != null && !transfers.onlyCloses(response)) {
-                if (!lists.containsKey(sender.index())) {
-                    lists.put(sender.index(), new IntArrayList());
-                }
-                lists.get(sender.index()).add(response);
+                lists.computeIfAbsent(sender, unused -> new IntArrayList()).add(response);
             }
         }
     }
@@ -79,18 +70,19 @@ final class ExchangeIndex {
     private void giveToOldest(Connection connection, IntUnaryOperator response) {
         for (int exchange = exchanges.end(connection) - 1; exchange >= exchanges.first(connection); exchange--) {
             if (exchanges.isAnswered(exchange)) {
-                byResponse.set(response.applyAsInt(exchange), exchange);
+                exchangeByResponse.set(response.applyAsInt(exchange), exchange);
             }
         }
     }
 
-    private int request(int exchange) {
-        return tree.root(exchanges.span(exchange));
+    /** The root span of the request that an exchange was for, or {@link Spans#NONE}. */
+    int requestOf(int exchange) {
+        return exchanges.span(exchange) == Spans.NONE ? Spans.NONE : tree.root(exchanges.span(exchange));
     }
 
     /** The exchange that a response is part of, or -1. */
     int exchangeOf(int response) {
-        return response < 0 ? -1 : byResponse.get(response);
+        return response < 0 ? -1 : exchangeByResponse.get(response);
     }
 
     /** The span that an exchange was for; {@link Spans#NONE} for -1 too. */
@@ -104,19 +96,15 @@ final class ExchangeIndex {
         return traffic.sender(exchanges.firstRequest(exchange));
     }
 
-    /**
-     * Of the wanted calls that a thread's process made for a span's request, the last to be answered between two times;
-     * or -1.
-     */
+    /** The last wanted call that a thread's process made for a span's request, answered between two times; or -1. */
     int lastAnswered(int span, IntPredicate wanted, Lane thread, long after, long by) {
-        int first = firstOf(span);
+        int first = firstPlace(span);
         int last = lastPlace(first, span, by);
-        for (int place = last;
-                place >= Math.max(first, last - Thresholds.CALLS_OF_A_REQUEST)
-                        && exchanges.answered(byRequest[place]) > after;
-                place--) {
+        for (int place = last; place >= Math.max(first, last - Thresholds.MAX_REQUEST_CALLS); place--) {
             int exchange = byRequest[place];
-            if (wanted.test(exchange) && NetworkTraffic.sameProcess(caller(exchange), thread)) {
+            if (exchanges.answered(exchange) <= after) {
+                break;
+            } else if (wanted.test(exchange) && NetworkTraffic.sameProcess(caller(exchange), thread)) {
                 return exchange;
             }
         }
@@ -125,34 +113,32 @@ final class ExchangeIndex {
 
     /** The first call that a thread's process made for a span's request from a time on, or -1. */
     int firstSent(int span, Lane thread, long from) {
-        int first = lastPlace(firstOf(span), span, from) + 1;
-        for (int place = first;
-                place < Math.min(byRequest.length, first + Thresholds.CALLS_OF_A_REQUEST)
-                        && request(byRequest[place]) == tree.root(span);
-                place++) {
-            if (exchanges.sent(byRequest[place]) >= from
-                    && NetworkTraffic.sameProcess(caller(byRequest[place]), thread)) {
-                return byRequest[place];
+        int first = lastPlace(firstPlace(span), span, from) + 1;
+        int end = Math.min(byRequest.length, first + Thresholds.MAX_REQUEST_CALLS);
+        for (int place = first; place < end && requestOf(byRequest[place]) == tree.root(span); place++) {
+            int exchange = byRequest[place];
+            if (exchanges.sent(exchange) >= from && NetworkTraffic.sameProcess(caller(exchange), thread)) {
+                return exchange;
             }
         }
         return -1;
     }
 
-    private int firstOf(int span) {
-        return Sorted.floor(byRequest.length, i -> request(byRequest[i]), tree.root(span) - 1L) + 1;
+    private int firstPlace(int span) {
+        return Sorted.floor(byRequest.length, i -> requestOf(byRequest[i]), tree.root(span) - 1L) + 1;
     }
 
     private int lastPlace(int first, int span, long answeredBy) {
-        int end = Sorted.floor(byRequest.length, i -> request(byRequest[i]), tree.root(span)) + 1;
+        int end = Sorted.floor(byRequest.length, i -> requestOf(byRequest[i]), tree.root(span)) + 1;
         return first + Sorted.floor(end - first, i -> exchanges.answered(byRequest[first + i]), answeredBy);
     }
 
-    /** All that a thread sent as a server, in order of time. */
+    /** The responses that a thread sent, in order of time. */
     int[] responses(Lane thread) {
-        return responses.getOrDefault(thread.index(), new int[0]);
+        return responses.getOrDefault(thread, new int[0]);
     }
 
-    /** The place among those of the last one before a time, or -1. */
+    /** The index in a thread's {@link #responses} of the last one that was sent before a time, or -1. */
     int responseBefore(int[] ofThread, long time) {
         return Sorted.floor(ofThread.length, i -> transfers.sent(ofThread[i]), time - 1);
     }

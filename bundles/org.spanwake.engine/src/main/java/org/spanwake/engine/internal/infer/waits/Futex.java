@@ -3,7 +3,7 @@ package org.spanwake.engine.internal.infer.waits;
 /**
  * One futex address of one process, with the calls on it in order of time.
  *
- * @param isLock whether all who want it wait on this address and each holder wakes the next, as with a mutex. On other
+ * @param isLock whether it acts as a mutex: all waiters use this address, and each holder wakes the next. On other
  *     addresses, such as a condition's or a semaphore's, the earlier wakers have no part in a later waiter's delay.
  */
 record Futex(long address, int[] waits, int[] wakes, boolean isLock) {

@@ -18,7 +18,7 @@ import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.store.Timeline;
 
-/** Groups a host's futex calls by process and address, and tells locks from the rest. */
+/** Groups a host's futex calls by process and address, and decides which addresses are mutexes. */
 final class FutexClassifier {
     /** The value of a contended mutex in glibc, Rust and most others that follow Drepper's "Futexes Are Tricky". */
     private static final int CONTENDED = 2;
@@ -35,10 +35,9 @@ final class FutexClassifier {
         byCall = new Futex[calls.size()];
         Map<KernelProcess, LongObjectHashMap<IntArrayList>> processes = new LinkedHashMap<>();
         for (int call = 0; call < calls.size(); call++) {
-            listAt(
-                            processes.computeIfAbsent(thread(call).process(), p -> new LongObjectHashMap<>()),
-                            calls.address(call))
-                    .add(call);
+            LongObjectHashMap<IntArrayList> byAddress =
+                    processes.computeIfAbsent(thread(call).process(), unused -> new LongObjectHashMap<>());
+            listAt(byAddress, calls.address(call)).add(call);
             sleeps.add(calls.isWait(call) ? findSleep(call) : -1);
         }
         processes.values().forEach(this::classify);
@@ -54,39 +53,37 @@ final class FutexClassifier {
     }
 
     private void classify(LongObjectHashMap<IntArrayList> byAddress) {
-        LongObjectHashMap<IntArrayList> others = new LongObjectHashMap<>();
+        LongObjectHashMap<IntArrayList> nonLocks = new LongObjectHashMap<>();
         for (LongObjectCursor<IntArrayList> address : byAddress) {
-            int[] onIt = address.value.toArray();
-            if (isLock(onIt)) {
-                add(address.key, onIt, true);
+            int[] addressCalls = address.value.toArray();
+            if (isLock(addressCalls)) {
+                add(address.key, addressCalls, true);
             } else {
                 // A glibc condition variable alternates between two adjacent words.
-                listAt(others, address.key & ~7L).add(onIt);
+                listAt(nonLocks, address.key & ~7L).add(addressCalls);
             }
         }
-        for (LongObjectCursor<IntArrayList> address : others) {
+        for (LongObjectCursor<IntArrayList> address : nonLocks) {
             add(address.key, address.value.toArray(), false);
         }
     }
 
-    private void add(long address, int[] onIt, boolean isLock) {
-        int[] inOrder = Sorted.by(onIt, calls::time);
-        Futex futex = new Futex(
-                address,
-                IntStream.of(inOrder).filter(calls::isWait).toArray(),
-                IntStream.of(inOrder).filter(call -> !calls.isWait(call)).toArray(),
-                isLock);
+    private void add(long address, int[] addressCalls, boolean isLock) {
+        int[] inOrder = Sorted.by(addressCalls, calls::time);
+        int[] waits = IntStream.of(inOrder).filter(calls::isWait).toArray();
+        int[] wakes = IntStream.of(inOrder).filter(call -> !calls.isWait(call)).toArray();
+        Futex futex = new Futex(address, waits, wakes, isLock);
         all.add(futex);
-        IntStream.of(onIt).forEach(call -> byCall[call] = futex);
+        IntStream.of(addressCalls).forEach(call -> byCall[call] = futex);
     }
 
-    /** A lock is handed on: a thread that was woken from it is the one to wake the next. */
-    private boolean isLock(int[] onIt) {
+    /** Whether the calls on an address show a mutex. The main sign is that a woken thread later wakes the next. */
+    private boolean isLock(int[] addressCalls) {
         IntHashSet woken = new IntHashSet();
         boolean allContended = true;
         int wakeUps = 0;
         int handedOn = 0;
-        for (int call : onIt) {
+        for (int call : addressCalls) {
             if (calls.inheritsPriority(call)) {
                 return true;
             }
@@ -103,7 +100,7 @@ final class FutexClassifier {
                 }
             }
         }
-        return handedOn > 0 && (allContended || (handedOn > 1 && handedOn >= Thresholds.HANDED_ON * wakeUps));
+        return handedOn > 0 && (allContended || (handedOn > 1 && handedOn >= Thresholds.MIN_HANDED_ON * wakeUps));
     }
 
     Futex of(int call) {
@@ -133,9 +130,8 @@ final class FutexClassifier {
         KernelThread thread = thread(wait);
         Timeline states = thread.states();
         long end = returned(wait);
-        for (int entry = states.entryAt(calls.time(wait));
-                entry < states.size() && states.start(entry) < end;
-                entry++) {
+        int first = states.entryAt(calls.time(wait));
+        for (int entry = first; entry < states.size() && states.start(entry) < end; entry++) {
             if (!thread.activity(entry).isAwake()) {
                 return entry;
             }
@@ -143,7 +139,7 @@ final class FutexClassifier {
         return -1;
     }
 
-    /** The thread that ended an entry of another's states, or a negative number if none is known to have. */
+    /** The thread that ended an entry of another thread's states, or a negative number if none is known. */
     static int waker(KernelHistory kernel, KernelThread thread, int entry) {
         int argument = thread.states().first(entry);
         return switch (thread.activity(entry)) {

@@ -7,11 +7,10 @@ import java.util.IdentityHashMap;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.spanwake.engine.internal.graph.Lane;
-import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.model.kernel.Activity;
 import org.spanwake.engine.internal.model.kernel.FutexCalls;
-import org.spanwake.engine.internal.model.kernel.Host;
+import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.LongColumn;
@@ -19,33 +18,32 @@ import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.store.Timeline;
 
 /**
- * For each wait on a futex that is no mutex, the wake that really ended it. A thread often waits several times for one
+ * Finds the wake that really ended each wait on a futex that is not a mutex. A thread often waits several times for one
  * thing: HotSpot parks for a monitor with a timeout and retries, and a parent is woken by each of its children.
  */
 final class FutexWakeMatcher {
+    /** The result of a futex call that timed out: -ETIMEDOUT. */
     private static final int TIMED_OUT = -110;
 
-    private final MergedGraph graph;
-    private final Host host;
+    private final HostThreads threads;
+    private final KernelHistory kernel;
     private final FutexClassifier futexes;
-    private final ChildWorkFinder children;
     private final FutexCalls calls;
     private final IntColumn releasers;
-    private final LongColumn times;
-    /** For each wait, the start of the first of the retries that it is one of. */
+    private final LongColumn releaseTimes;
+    /** For each wait, when the first try in its run of retries began. */
     private final LongColumn firstTries;
 
     private final BitSet backedOff = new BitSet();
     private final Set<Futex> monitors = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    FutexWakeMatcher(HostThreads threads, ChildWorkFinder children) {
-        this.graph = threads.graph;
-        this.host = threads.host;
-        this.futexes = threads.futexes;
-        this.children = children;
-        calls = host.kernel().futexCalls();
+    FutexWakeMatcher(HostThreads threads) {
+        this.threads = threads;
+        kernel = threads.kernel;
+        futexes = threads.futexes;
+        calls = kernel.futexCalls();
         releasers = IntColumn.filled(calls.size(), -1);
-        times = LongColumn.filled(calls.size(), 0);
+        releaseTimes = LongColumn.filled(calls.size(), 0);
         firstTries = LongColumn.filled(calls.size(), 0);
         for (Futex futex : futexes.all()) {
             if (!futex.isLock()) {
@@ -71,7 +69,7 @@ final class FutexWakeMatcher {
         for (int i = waits.length - 2; i >= 0; i--) {
             if (waitsOnForSlowerChild(waits[i], waits[i + 1])) {
                 releasers.set(waits[i], releasers.get(waits[i + 1]));
-                times.set(waits[i], times.get(waits[i + 1]));
+                releaseTimes.set(waits[i], releaseTimes.get(waits[i + 1]));
             }
         }
     }
@@ -79,10 +77,10 @@ final class FutexWakeMatcher {
     private void findOwnRelease(Futex futex, int wait) {
         KernelThread thread = futexes.thread(wait);
         int sleep = futexes.sleep(wait);
-        int waker = sleep < 0 ? -1 : FutexClassifier.waker(host.kernel(), thread, sleep);
+        int waker = sleep < 0 ? -1 : FutexClassifier.waker(kernel, thread, sleep);
         if (waker >= 0) {
             releasers.set(wait, waker);
-            times.set(wait, thread.states().end(sleep));
+            releaseTimes.set(wait, thread.states().end(sleep));
             return;
         }
         // The wake may come before the sleep, or after the timeout but before the thread has run.
@@ -93,7 +91,7 @@ final class FutexWakeMatcher {
             int woken = calls.woken(wakes[place]);
             if ((woken < 0 || woken == thread.index()) && (calls.result(wait) == 0 || isOnlyWaiter(futex, wait))) {
                 releasers.set(wait, calls.thread(wakes[place]));
-                times.set(wait, calls.time(wakes[place]));
+                releaseTimes.set(wait, calls.time(wakes[place]));
             }
         }
     }
@@ -108,20 +106,20 @@ final class FutexWakeMatcher {
         return releasers.get(wait) < 0 && calls.result(wait) == TIMED_OUT;
     }
 
-    /** Returns 1 if the tries are those of a wait for a monitor, -1 if they cannot be, and else 0. */
+    /** Gives all tries the last one's release. Returns 1 if they show a monitor, -1 if they rule one out, else 0. */
     private int joinRetries(int[] tries) {
         int last = tries[tries.length - 1];
-        // A poll waits equally long each time, and a spinning worker at random. A monitor's timeout grows each time.
+        // A monitor's timeout grows each time. A poll's stays the same, and a spinning worker's is random.
         boolean grows = IntStream.range(1, tries.length - 1)
                 .allMatch(i -> slept(tries[i])
-                        > Math.min(Thresholds.BACK_OFF * slept(tries[i - 1]), Thresholds.LONGEST_RECHECK));
+                        > Math.min(Thresholds.BACK_OFF * slept(tries[i - 1]), Thresholds.MAX_RETRY_TIMEOUT));
         boolean fits = tries.length == 1
-                || (grows && (futexes.sleep(tries[0]) < 0 || slept(tries[0]) >= Thresholds.SHORTEST_RECHECK));
+                || (grows && (futexes.sleep(tries[0]) < 0 || slept(tries[0]) >= Thresholds.MIN_RETRY_TIMEOUT));
         boolean backsOff =
                 fits && IntStream.of(tries).anyMatch(wait -> slept(wait) > Thresholds.BACK_OFF * slept(tries[0]));
         for (int wait : tries) {
             releasers.set(wait, releasers.get(last));
-            times.set(wait, times.get(last));
+            releaseTimes.set(wait, releaseTimes.get(last));
             firstTries.set(wait, calls.time(tries[0]));
             backedOff.set(wait, backsOff);
         }
@@ -139,15 +137,15 @@ final class FutexWakeMatcher {
         KernelThread thread = futexes.thread(earlier);
         long from = futexes.returned(earlier);
         long to = calls.time(later);
-        Timeline owners = host.owners().of(thread.index());
+        Timeline owners = threads.host.owners().of(thread.index());
         if (calls.thread(later) != thread.index()
                 || owners.entryAt(from) != owners.entryAt(to)
-                || host.kernel().losses().overlaps(from, to)) {
+                || kernel.losses().overlaps(from, to)) {
             return false;
         }
         for (int entry = thread.calls().entryAt(from); thread.calls().start(entry) < to; entry++) {
-            int call = host.kernel().futexCall(thread, entry);
-            if (!Thresholds.WHILE_RETRYING.contains(host.kernel().callName(thread, entry))
+            int call = kernel.futexCall(thread, entry);
+            if (!Thresholds.RETRY_CALLS.contains(kernel.callName(thread, entry))
                     || (call >= 0 && calls.woken(call) >= 0)) {
                 return false;
             }
@@ -162,17 +160,15 @@ final class FutexWakeMatcher {
         return running <= Thresholds.MAX_SPIN;
     }
 
-    /**
-     * If the child that ends the later wait was already under way, the earlier wake only interrupted the wait for it.
-     */
+    /** Whether the earlier wake only interrupted a wait for the child that ended the later one, which was under way. */
     private boolean waitsOnForSlowerChild(int earlier, int later) {
         if (releasers.get(earlier) < 0 || releasers.get(later) < 0 || calls.thread(earlier) != calls.thread(later)) {
             return false;
         }
-        Lane waiter = graph.lane(host, calls.thread(later));
-        long childStart =
-                children.start(waiter, calls.time(later), graph.lane(host, releasers.get(later)), times.get(later));
-        return childStart < times.get(earlier) && isRetry(earlier, later);
+        Lane waiter = threads.lane(calls.thread(later));
+        Lane releaser = threads.lane(releasers.get(later));
+        long childStart = ChildWorkFinder.start(threads, waiter, calls.time(later), releaser, releaseTimes.get(later));
+        return childStart < releaseTimes.get(earlier) && isRetry(earlier, later);
     }
 
     /** The thread that ended a wait, or -1. */
@@ -180,19 +176,20 @@ final class FutexWakeMatcher {
         return releasers.get(wait);
     }
 
-    long time(int wait) {
-        return times.get(wait);
+    long releaseTime(int wait) {
+        return releaseTimes.get(wait);
     }
 
     long firstTry(int wait) {
         return firstTries.get(wait);
     }
 
-    /** Whether the address is one on which a thread has been seen to park for a lock. */
+    /** Whether a wait's address is one on which a thread was seen to park for a JVM monitor. */
     boolean isMonitor(int wait) {
         return monitors.contains(futexes.of(wait));
     }
 
+    /** Whether a wait is one of a run of retries with growing timeouts. */
     boolean backedOff(int wait) {
         return backedOff.get(wait);
     }

@@ -9,23 +9,23 @@ import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Parallel;
 
-/** Fills a merged graph's lanes. */
+/** The entry point of inference: decides what each wait was for, and fills a merged graph's lanes. */
 public final class GraphBuilder {
     private GraphBuilder() {}
 
     /** Returns for each span how long its request had waited before it began, or -1 if that is not known. */
     public static LongColumn fill(
-            MergedGraph graph, List<BackgroundInference> groundwork, Counters counters, Progress progress) {
+            MergedGraph graph, List<BackgroundInference> background, Counters counters, Progress progress) {
         LongConsumer done = progress.counting("Linking waits", graph.laneCount());
-        NetworkTraffic traffic = new NetworkTraffic(graph, groundwork, counters);
-        ExchangeIndex calls = new ExchangeIndex(traffic);
+        NetworkTraffic traffic = new NetworkTraffic(graph, background, counters);
+        ExchangeIndex exchangeIndex = new ExchangeIndex(traffic);
         traffic.findPartners();
         List<Runnable> tasks = new ArrayList<>();
-        for (int host = 0; host < groundwork.size(); host++) {
+        for (int host = 0; host < background.size(); host++) {
             HostThreads threads = traffic.threads(graph.hosts().get(host));
-            tasks.addAll(new LaneBuilder(threads, groundwork.get(host).limits(), calls).tasks(done));
+            tasks.addAll(new LaneBuilder(threads, background.get(host).throttling(), exchangeIndex).tasks(done));
         }
         Parallel.run(tasks);
-        return new SocketQueueTimes(graph, RequestArrivals.of(calls)).ofAllSpans();
+        return new SocketQueueTimes(exchangeIndex).ofAllSpans();
     }
 }

@@ -5,15 +5,14 @@ import static java.util.Objects.requireNonNull;
 import java.util.PrimitiveIterator;
 import java.util.function.IntPredicate;
 import org.spanwake.engine.internal.graph.Lane;
-import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.infer.network.Exchanges;
 import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.store.Timeline;
 
 /**
- * Follows a request backwards from thread to thread by its attach events and its calls, and explains the time in
- * between.
+ * Explains the time that a request spent on other threads and between them. It follows the request backwards from
+ * thread to thread, by its attach events and its calls.
  *
  * <p>No event says when a task was handed to its thread. But a worker does not sleep while a task is ready for it: so
  * the task queued for as long as its thread had been busy, and before that it waited for whatever woke that thread.
@@ -25,54 +24,58 @@ import org.spanwake.engine.internal.store.Timeline;
  * </pre>
  */
 final class HandoffWalk {
-    private final ThreadHandoffs hops;
+    private final ThreadHandoffs handoffs;
     private final HostThreads threads;
-    private final MergedGraph graph;
-    private final AttachIntervals stints;
-    private final BackwardLaneWriter trail;
+    private final AttachIntervals intervals;
+    private final BackwardLaneWriter writer;
     private final RelayWalk relay;
-    private final Lane out;
+    private final Lane output;
     private final int span;
+    /** Accepts the spans whose work counts as work for {@link #span}. */
     private final IntPredicate ours;
+
     private final long floor;
-    private final int atWork;
+    private final int workLink;
 
     /** The thread that the walk is on. */
     private Lane lane;
 
-    /**
-     * {@code atWork} is the link to a thread that has one of our spans, and {@code resource} is shown for the others.
-     */
+    /** {@code workLink} links to threads that have one of our spans. Links to other threads show {@code resource}. */
     HandoffWalk(
-            ThreadHandoffs hops, BackwardLaneWriter trail, int span, IntPredicate ours, int atWork, String resource) {
-        this.hops = hops;
-        this.threads = hops.threads;
-        this.graph = threads.graph;
-        this.stints = hops.stints;
-        this.trail = trail;
-        this.relay = new RelayWalk(hops, trail, span, this::isOurs, resource);
-        this.out = trail.out;
+            ThreadHandoffs handoffs,
+            BackwardLaneWriter writer,
+            int span,
+            IntPredicate ours,
+            int workLink,
+            String resource) {
+        this.handoffs = handoffs;
+        this.threads = handoffs.threads;
+
+        this.intervals = handoffs.context.attachIntervals();
+        this.writer = writer;
+        this.relay = new RelayWalk(handoffs.context, writer, span, this::isOurs, resource);
+        this.output = writer.output;
         this.span = span;
         this.ours = ours;
-        this.floor = trail.floor;
-        this.atWork = atWork;
-        this.lane = out;
+        this.floor = writer.floor;
+        this.workLink = workLink;
+        this.lane = output;
     }
 
-    /** Fills the trail, from the thread that had the request at its end. */
+    /** Walks back from the thread that had the request at the end, and writes the lane. */
     void from(Lane last, long time) {
         lane = last;
         boolean first = true;
-        for (long at = time; !trail.reaches(floor); first = false) {
+        for (long at = time; !writer.reaches(floor); first = false) {
             long arrived = arrival(at);
-            boolean hasSpan = (first && out.isRoute()) || isOurs(lane.owners().valueAt(arrived));
+            boolean hasSpan = (first && output.isRoute()) || isOurs(lane.ownerAt(arrived));
             if (hasSpan) {
-                relay.tie();
-                trail.link(arrived, lane, () -> atWork);
+                relay.markOwnWork();
+                writer.link(arrived, lane, () -> workLink);
             }
             at = arrived > floor || !hasSpan ? explainGap(arrived, hasSpan) : floor;
         }
-        trail.write();
+        writer.write();
     }
 
     /** When the thread took up the work that it does, or has just done, at a time. */
@@ -84,7 +87,8 @@ final class HandoffWalk {
             if (idle >= 0 || entry == 0 || !isOurs(owners.first(entry - 1))) {
                 // It only ends the span, or starts it, with the span not current.
                 int owner = owners.first(entry);
-                boolean sameRequest = owner != Spans.NONE && graph.spans().sameTrace(owner, span);
+                boolean sameRequest =
+                        owner != Spans.NONE && threads.graph.spans().sameTrace(owner, span);
                 return sameRequest ? Math.min(time - 1, owners.start(entry)) : time - 1;
             }
             entry--;
@@ -99,121 +103,128 @@ final class HandoffWalk {
         return owner != Spans.NONE && ours.test(owner);
     }
 
-    /** Explains the time before an arrival, and moves to the thread that had the request before. Returns when. */
+    /** Explains the gap before an arrival. Moves to the request's previous thread, and returns when it left that. */
     private long explainGap(long arrived, boolean hasSpan) {
         Lane worker = lane;
         int previous = previous(arrived);
-        Lane home = out.isRoute() ? requireNonNull(graph.laneOf(span)) : out;
-        long left = previous >= 0 ? stints.to(previous) : out.isRoute() ? leftHome(home, arrived) : floor;
-        int call = hops.relayedCall(out, worker, span, ours, left, arrived);
-        lane = previous >= 0 ? stints.lane(previous) : home;
+        Lane startThread = output.isRoute() ? requireNonNull(threads.graph.laneOf(span)) : output;
+        long left = previous >= 0
+                ? intervals.to(previous)
+                : output.isRoute() ? leftStartThread(startThread, arrived) : floor;
+        int call = handoffs.relayedCall(output, worker, span, ours, left, arrived);
+        lane = previous >= 0 ? intervals.lane(previous) : startThread;
         if (previous < 0
                 && call < 0
-                && worker == home
+                && worker == startThread
                 && left == floor
-                && !threads.hasOtherRequest(home, span, floor, arrived)) {
+                && !threads.hasOtherRequest(startThread, span, floor, arrived)) {
             // The thread that started the span had not yet made it current.
-            trail.link(floor, home, () -> atWork);
+            writer.link(floor, startThread, () -> workLink);
             return floor;
-        } else if (stints.areIncomplete(span)) {
-            trail.unknown(left, UnknownReason.VIRTUAL_THREAD);
+        } else if (intervals.areIncomplete(span)) {
+            writer.unknown(left, UnknownReason.VIRTUAL_THREAD);
             return left;
         }
-        Exchanges exchanges = hops.calls.exchanges;
+        Exchanges exchanges = handoffs.exchangeIndex.exchanges;
         long ready = call < 0 ? left : exchanges.answered(call);
-        int pooled = hops.pools.awaited(span, worker, ready, arrived);
-        long bound = pooled < 0 ? ready : hops.pools.freed(pooled);
-        boolean afterStint = call < 0 && pooled < 0;
-        if (!afterStint || previous >= 0) {
-            relay.tie();
+        int pooled = handoffs.pools.awaited(span, worker, ready, arrived);
+        long bound = pooled < 0 ? ready : handoffs.pools.freed(pooled);
+        boolean direct = call < 0 && pooled < 0;
+        long since = direct ? floor : bound - 1;
+        if (direct && previous >= 0) {
+            since = intervals.from(previous);
         }
-        long since = afterStint && previous >= 0 ? stints.from(previous) : afterStint ? floor : bound - 1;
-        RelayWalk.Giver giver =
-                relay.follow(new RelayWalk.Gap(worker, arrived, hasSpan, since, bound, afterStint ? lane : null));
-        if (giver != null) {
-            lane = giver.lane();
-            return giver.time();
+        if (!direct || previous >= 0) {
+            relay.markOwnWork();
+        }
+        RelayWalk.Source source =
+                relay.follow(new RelayWalk.Gap(worker, arrived, hasSpan, since, bound, direct ? lane : null));
+        if (source != null) {
+            lane = source.lane();
+            return source.time();
         } else if (pooled >= 0) {
-            trail.link(ready, hops.pools.lane(pooled), ConnectionPoolResolver.link(exchanges.connection(pooled), ""));
+            writer.link(
+                    ready, handoffs.pools.lane(pooled), ConnectionPoolResolver.link(exchanges.connection(pooled), ""));
         }
         return call < 0 ? left : explainCall(call, left);
     }
 
-    /** Moves to the thread that sent the call. Returns when it did. */
+    /** Explains a remote call. Moves to the thread that sent it, and returns when that was. */
     private long explainCall(int call, long left) {
-        ExchangeIndex calls = hops.calls;
-        int request =
-                new RemoteCallWalk(calls, hops.fixed, trail, span).explain(call, calls.exchanges.lastResponse(call));
-        Lane sender = calls.traffic.sender(request);
-        if (sender == null || sender == out) {
-            trail.unknown(left, UnknownReason.BETWEEN_THREADS);
+        NetworkTraffic traffic = handoffs.exchangeIndex.traffic;
+        int response = handoffs.exchangeIndex.exchanges.lastResponse(call);
+        int request = new RemoteCallWalk(handoffs.context, writer, span).explain(call, response);
+        Lane sender = traffic.sender(request);
+        if (sender == null || sender == output) {
+            writer.unknown(left, UnknownReason.BETWEEN_THREADS);
             return left;
         }
         lane = sender;
-        return calls.traffic.transfers.sent(request);
+        return traffic.transfers.sent(request);
     }
 
-    /** The stint that led to an arrival, or -1. Where tasks ran side by side, none led to another. */
+    /** The attach interval that led to an arrival, or -1. Of tasks that ran in parallel, none led to another. */
     private int previous(long arrived) {
-        PrimitiveIterator.OfInt earlier = stints.endedBy(span, arrived);
+        PrimitiveIterator.OfInt earlier = intervals.endedBy(span, arrived);
         int last = firstOurs(earlier, floor);
         if (last < 0) {
             return -1;
         }
-        int owner = lane.owners().valueAt(arrived);
-        int parent = graph.tree().parent(stints.span(last));
-        boolean sibling = stints.lane(last) == lane
-                && !out.isRoute()
+        int owner = lane.ownerAt(arrived);
+        int parent = threads.graph.tree().parent(intervals.span(last));
+        boolean sibling = intervals.lane(last) == lane
+                && !output.isRoute()
                 && owner != Spans.NONE
-                && owner != stints.span(last)
-                && graph.tree().parent(owner) == parent;
+                && owner != intervals.span(last)
+                && threads.graph.tree().parent(owner) == parent;
         int before = firstOurs(earlier, floor);
-        long middle = stints.from(last) / 2 + stints.to(last) / 2;
-        boolean beside = before >= 0
-                && stints.to(before) > middle
-                && stints.from(before) < middle
-                && stints.from(before) > floor
-                && stints.from(last) > floor
-                && stints.lane(before) != graph.laneOf(span)
+        long middle = intervals.from(last) / 2 + intervals.to(last) / 2;
+        boolean parallel = before >= 0
+                && intervals.to(before) > middle
+                && intervals.from(before) < middle
+                && intervals.from(before) > floor
+                && intervals.from(last) > floor
+                && intervals.lane(before) != threads.graph.laneOf(span)
                 && !handedOver(before, last);
-        return sibling || beside ? -1 : last;
+        return sibling || parallel ? -1 : last;
     }
 
-    /** Whether one stint woke the thread of another. It may then be preempted for long before it detaches. */
-    private boolean handedOver(int giver, int taker) {
-        Lane worker = stints.lane(taker);
-        int sleep = threads.lastIdleSleep(worker, stints.from(giver), stints.from(taker));
-        return sleep >= 0 && threads.waker(worker, sleep) == stints.lane(giver);
+    /** Whether one interval's thread woke another's. The waker may then be preempted for long before it detaches. */
+    private boolean handedOver(int source, int target) {
+        Lane worker = intervals.lane(target);
+        int sleep = threads.lastIdleSleep(worker, intervals.from(source), intervals.from(target));
+        return sleep >= 0 && threads.waker(worker, sleep) == intervals.lane(source);
     }
 
+    /** The first candidate interval that has one of our spans, is on another lane and ends after a time; or -1. */
     int firstOurs(PrimitiveIterator.OfInt candidates, long after) {
         while (candidates.hasNext()) {
-            int stint = candidates.nextInt();
-            if (stints.to(stint) <= after) {
+            int interval = candidates.nextInt();
+            if (intervals.to(interval) <= after) {
                 break;
-            } else if (stints.lane(stint) != out && isOurs(stints.span(stint))) {
-                return stint;
+            } else if (intervals.lane(interval) != output && isOurs(intervals.span(interval))) {
+                return interval;
             }
         }
         return -1;
     }
 
-    /** When the thread that started the span last worked for it, of its first stint, before a time. */
-    private long leftHome(Lane home, long before) {
-        Timeline owners = home.owners();
+    /** When the span's starting thread first stopped working for it, but no later than {@code before}. */
+    private long leftStartThread(Lane startThread, long before) {
+        Timeline owners = startThread.owners();
         int entry = owners.entryAt(floor);
         entry += isOurs(owners.first(entry)) || entry == owners.last() ? 0 : 1;
         if (!isOurs(owners.first(entry))
                 || owners.start(entry) >= before
-                || threads.lastIdleSleep(home, floor, owners.start(entry)) >= 0) {
+                || threads.lastIdleSleep(startThread, floor, owners.start(entry)) >= 0) {
             return floor;
         }
         while (entry < owners.last() && isOurs(owners.first(entry + 1))) {
             entry++;
         }
         long left = Math.min(before, owners.end(entry));
-        Timeline states = home.thread().states();
+        Timeline states = startThread.thread().states();
         int state = states.entryAt(left - 1);
-        return home.thread().activity(state).isAwake() ? left : Math.max(floor, states.start(state));
+        return startThread.thread().activity(state).isAwake() ? left : Math.max(floor, states.start(state));
     }
 }

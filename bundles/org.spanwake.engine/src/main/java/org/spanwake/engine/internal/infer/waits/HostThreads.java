@@ -24,15 +24,14 @@ import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.store.Timeline;
 
-/** What the resolvers know of one host's threads: their sleeps, their owners, and which of them are event loops. */
+/** Answers the resolvers' questions about one host's threads: why they slept, who woke them, and for which span. */
 final class HostThreads {
-
     final MergedGraph graph;
     final Host host;
     final KernelHistory kernel;
     final FutexClassifier futexes;
     private final BitSet eventLoops;
-    final Set<KernelProcess> withSpans;
+    final Set<KernelProcess> processesWithSpans;
     private final AtomicReferenceArray<@Nullable IntColumn> idleSleeps;
     private final Map<String, Boolean> idleCalls = new ConcurrentHashMap<>();
 
@@ -43,14 +42,15 @@ final class HostThreads {
         this.futexes = futexes;
         this.eventLoops = eventLoops;
         idleSleeps = new AtomicReferenceArray<>(kernel.threads().size());
-        withSpans = kernel.threads().stream()
+        processesWithSpans = kernel.threads().stream()
                 .filter(thread -> host.owners().of(thread.index()).size() > 1)
                 .map(KernelThread::process)
                 .collect(Collectors.toSet());
     }
 
-    boolean hasSpans(KernelProcess process) {
-        return withSpans.contains(process);
+    /** Whether any thread of a thread's process has spans. */
+    boolean hasSpans(Lane thread) {
+        return processesWithSpans.contains(thread.process());
     }
 
     Lane lane(int thread) {
@@ -65,9 +65,7 @@ final class HostThreads {
         return eventLoops.get(thread.thread().index());
     }
 
-    /**
-     * The thread that ended an entry of a thread's states, or that created the thread; null if none is known to have.
-     */
+    /** The thread that ended an entry of a thread's states, or that created the thread; null if none is known. */
     @Nullable
     Lane waker(Lane sleeper, int entry) {
         KernelThread thread = sleeper.thread();
@@ -79,9 +77,13 @@ final class HostThreads {
 
     /** The futex wait that an entry of a thread's states lies in, or -1. */
     int futexWait(KernelThread thread, int entry) {
-        int call =
-                kernel.futexCall(thread, thread.calls().entryAt(thread.states().start(entry)));
+        int call = kernel.futexCall(thread, callAt(thread, entry));
         return call >= 0 && kernel.futexCalls().isWait(call) && !isUninterruptible(thread, entry) ? call : -1;
+    }
+
+    /** The entry of a thread's system calls in which an entry of its states begins. */
+    private static int callAt(KernelThread thread, int entry) {
+        return thread.calls().entryAt(thread.states().start(entry));
     }
 
     static boolean isUninterruptible(KernelThread thread, int entry) {
@@ -105,8 +107,7 @@ final class HostThreads {
             Lane waker = waker(lane, entry);
             return !isEventLoop(lane) && !futexes.of(wait).isLock() && (waker == null || !pausesOthers(waker));
         }
-        String call =
-                kernel.callName(thread, thread.calls().entryAt(thread.states().start(entry)));
+        String call = kernel.callName(thread, callAt(thread, entry));
         return idleCalls.computeIfAbsent(
                 call, name -> Thresholds.IDLE_CALLS.matcher(name).matches());
     }
@@ -128,8 +129,8 @@ final class HostThreads {
     }
 
     /**
-     * The sleep after which a thread that serves one task at a time took up a task that was there from some time on; or
-     * -1 if it did not have to wait for it. Later sleeps, and one for a timer or a response, are part of the task.
+     * The sleep from which a one-task-at-a-time thread was woken for a task that was ready from {@code after}; -1 if it
+     * did not sleep for it. Later sleeps, and a sleep for a timer or a response, are part of the task.
      */
     int firstDispatch(Lane lane, long after, long by) {
         int sleep = firstIdleSleep(lane, after, by);
@@ -137,29 +138,29 @@ final class HostThreads {
     }
 
     /** Whether one thread woke another from one of its first few idle sleeps between two times. */
-    boolean handedOver(Lane giver, Lane taker, long after, long by) {
-        int sleep = firstIdleSleep(taker, after, by);
-        for (int tries = 0; sleep >= 0 && tries < Thresholds.MOST_SLEEPS; tries++) {
-            if (waker(taker, sleep) == giver) {
+    boolean handedOver(Lane source, Lane target, long after, long by) {
+        int sleep = firstIdleSleep(target, after, by);
+        for (int tries = 0; sleep >= 0 && tries < Thresholds.MAX_SLEEPS; tries++) {
+            if (waker(target, sleep) == source) {
                 return true;
             }
-            sleep = firstIdleSleep(taker, taker.thread().states().end(sleep), by);
+            sleep = firstIdleSleep(target, target.thread().states().end(sleep), by);
         }
         return false;
     }
 
-    /** False where the recording does not say which process a thread is in. */
+    /** Whether two threads are known to be in different processes. */
     boolean isOtherProcess(Lane one, Lane other) {
         return one.thread().isProcessNamed()
                 && other.thread().isProcessNamed()
                 && !NetworkTraffic.sameProcess(one, other);
     }
 
+    /** Whether a thread's spans are known from attach events. */
     boolean attaches(Lane lane) {
         return host.owners().attaches(lane.thread().index());
     }
 
-    /** The kernel's own threads have a slash in their names, or are one of a few. */
     static boolean isKernelThread(Lane lane) {
         return Thresholds.KERNEL_THREADS.matcher(lane.thread().name()).matches();
     }
@@ -171,7 +172,7 @@ final class HostThreads {
             Timeline states = lane.thread().states();
             for (int entry = 0; entry < states.size(); entry++) {
                 if (!lane.thread().activity(entry).isAwake()
-                        && lane.owners().valueAt(states.start(entry)) == Spans.NONE
+                        && lane.ownerAt(states.start(entry)) == Spans.NONE
                         && mayBeIdle(lane, entry)) {
                     sleeps.add(entry);
                 }
@@ -196,12 +197,13 @@ final class HostThreads {
         return from < to && lastOtherRequest(thread, span, from, to) != Long.MIN_VALUE;
     }
 
+    /** Whether {@code owner} is a span, and is not in the trace of {@code span}. */
     boolean isOtherRequest(int owner, int span) {
         return owner != Spans.NONE && (span == Spans.NONE || !graph.spans().sameTrace(owner, span));
     }
 
-    /** When a thread took up the request that owns one of its entries. */
-    long takenUp(Timeline owners, int entry) {
+    /** When a thread began its unbroken work for the request that owns an entry of its owners. */
+    long requestStart(Timeline owners, int entry) {
         int first = entry;
         while (owners.first(first - 1) != Spans.NONE
                 && graph.spans().sameTrace(owners.first(entry), owners.first(first - 1))) {
@@ -222,14 +224,14 @@ final class HostThreads {
         if (!mixed || packets.flow(last).isLoopback()) {
             return last;
         }
-        // A driver may announce a batch of packets before it delivers any. The socket that is read next then decides.
+        // A driver may trace a batch of packets before it delivers any. Then the socket that is read next decides.
         int nextSleep = entry + 1;
         while (nextSleep < states.last() && lane.thread().activity(nextSleep).isAwake()) {
             nextSleep++;
         }
         SocketReads reads = kernel.evidence().socketReads();
-        Set<Flow> read = reads.between(
-                        lane.thread().index(), states.end(entry), states.start(Math.min(nextSleep, states.last())))
+        long awakeUntil = states.start(Math.min(nextSleep, states.last()));
+        Set<Flow> read = reads.between(lane.thread().index(), states.end(entry), awakeUntil)
                 .mapToObj(r -> reads.socket(r).incoming)
                 .collect(Collectors.toCollection(HashSet::new));
         int packet = last;

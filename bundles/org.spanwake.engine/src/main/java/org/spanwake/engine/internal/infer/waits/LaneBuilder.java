@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.function.LongConsumer;
-import java.util.stream.Stream;
 import org.spanwake.engine.internal.graph.CpuWait;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.Link;
@@ -20,50 +19,47 @@ import org.spanwake.engine.internal.store.Timeline;
 /** Turns the kernel's history of each thread of a host into its lane. */
 final class LaneBuilder {
     private final MergedGraph graph;
+    private final HostContext context;
     private final HostThreads threads;
-    private final ThrottlingClassifier limits;
-    private final SleepFactory sleeps;
-    private final List<Runnable> otherLanes = new ArrayList<>();
+    private final ThrottlingClassifier throttling;
+    private final List<Runnable> fillTasks = new ArrayList<>();
 
-    /** The first that knows a sleep links it. */
+    /** Each sleep is offered to these in order, until one links it. */
     private final List<WaitResolver> resolvers;
 
-    private final int created;
+    /** The link from a thread that does not exist yet to the thread that creates it. */
+    private final int creatorLink;
 
-    /** Adds the host's other lanes to the graph, still empty. */
-    LaneBuilder(HostThreads threads, ThrottlingClassifier limits, ExchangeIndex calls) {
+    /** Adds empty lanes for the host's locks, pooled connections and routes. The {@link #tasks} fill them. */
+    LaneBuilder(HostThreads threads, ThrottlingClassifier throttling, ExchangeIndex exchangeIndex) {
         this.graph = threads.graph;
         this.threads = threads;
-        this.limits = limits;
-        PlaceholderLanes fixed = new PlaceholderLanes(graph, threads.host);
-        ChildWorkFinder children = new ChildWorkFinder(threads);
-        FutexWakeMatcher releases = new FutexWakeMatcher(threads, children);
-        sleeps = new SleepFactory(threads, releases);
-        AttachIntervals stints = new AttachIntervals(graph, threads.host);
-        ConnectionPoolResolver pools = new ConnectionPoolResolver(threads, calls, releases, stints, fixed);
-        ThreadHandoffs hops = new ThreadHandoffs(threads, calls, stints, pools, fixed);
-        MutexResolver mutexes = new MutexResolver(graph, threads.host, threads.futexes);
-        SystemResolvers system = new SystemResolvers(sleeps);
+        this.throttling = throttling;
+        PlaceholderLanes placeholders = new PlaceholderLanes(graph, threads.host);
+        AttachIntervals intervals = new AttachIntervals(graph, threads.host);
+        context = new HostContext(threads, exchangeIndex, new FutexWakeMatcher(threads), intervals, placeholders);
+        ConnectionPoolResolver pools = new ConnectionPoolResolver(context, fillTasks);
+        ThreadHandoffs handoffs = new ThreadHandoffs(context, pools);
         resolvers = List.of(
-                system::memory,
-                system::disk,
-                new DependencyLockResolver(threads, calls, sleeps, fixed),
-                mutexes,
-                system::idleLoop,
-                new PacketResolver(threads, calls, fixed),
-                system::pause,
+                SystemResolvers::memory,
+                SystemResolvers::disk,
+                new DependencyLockResolver(context),
+                new MutexResolver(threads, fillTasks),
+                SystemResolvers::idleLoop,
+                new PacketResolver(context),
+                SystemResolvers::pause,
                 pools,
-                new JvmLockResolver(sleeps, new JvmLockHolders(sleeps, children, pools, hops), fixed),
-                system::storage,
-                new WakeupResolver(sleeps, children, hops, fixed),
-                system::timer);
-        created = graph.number(new Link(Wait.OTHER, ""));
-        Stream.of(mutexes.tasks(), pools.tasks(), hops.addRoutes()).forEach(otherLanes::addAll);
+                new JvmLockResolver(context, pools, handoffs),
+                SystemResolvers::storage,
+                new WakeupResolver(handoffs),
+                SystemResolvers::timer);
+        creatorLink = graph.number(new Link(Wait.OTHER, ""));
+        handoffs.addRoutes(fillTasks);
     }
 
-    /** Each fills some lanes. They may run side by side, once all hosts have added their lanes. */
+    /** The tasks that fill the host's lanes. They may run in parallel, once all hosts have added their lanes. */
     List<Runnable> tasks(LongConsumer threadsDone) {
-        List<Runnable> tasks = new ArrayList<>(otherLanes);
+        List<Runnable> tasks = new ArrayList<>(fillTasks);
         for (KernelThread thread : threads.kernel.threads()) {
             tasks.add(() -> {
                 build(threads.lane(thread.index()));
@@ -75,7 +71,8 @@ final class LaneBuilder {
 
     private void build(Lane lane) {
         KernelThread thread = lane.thread();
-        IntConsumer runnable = limits.splitter(thread, (time, cpu, verdict) -> addRunnable(lane, time, cpu, verdict));
+        IntConsumer runnable =
+                throttling.splitter(thread, (time, cpu, verdict) -> addRunnable(lane, time, cpu, verdict));
         Timeline states = thread.states();
         for (int entry = 0; entry < states.size(); entry++) {
             long start = states.start(entry);
@@ -85,8 +82,8 @@ final class LaneBuilder {
                 case INTERRUPTED -> lane.add(start, State.INTERRUPT, 0, argument);
                 case RUNNABLE -> runnable.accept(entry);
                 case WOKEN_BY_THREAD, WOKEN_FROM_CPU, WOKEN_BY_TIMER, WOKEN_BY_DISK, WOKEN_BY_PACKET ->
-                    resolve(sleeps.at(lane, entry));
-                case UNBORN -> lane.addLink(start, threads.lane(argument), created);
+                    resolve(context.sleepAt(lane, entry));
+                case UNBORN -> lane.addLink(start, threads.lane(argument), creatorLink);
                 case UNKNOWN -> lane.add(start, State.UNKNOWN, argument, states.second(entry));
             }
         }
@@ -100,14 +97,11 @@ final class LaneBuilder {
     }
 
     private void addRunnable(Lane lane, long time, int cpu, CpuWait verdict) {
-        switch (verdict) {
-            case PREEMPTED, PREEMPTED_OR_THROTTLED -> lane.add(time, State.PREEMPTED, cpu, verdict.ordinal());
-            case THROTTLED_BY_IDLE_CPU, THROTTLED_BY_TIMER ->
-                lane.add(
-                        time,
-                        State.THROTTLED,
-                        graph.number(requireNonNull(limits.limitOf(lane.thread()))),
-                        verdict.ordinal());
+        if (verdict == CpuWait.PREEMPTED || verdict == CpuWait.PREEMPTED_OR_THROTTLED) {
+            lane.add(time, State.PREEMPTED, cpu, verdict.ordinal());
+        } else {
+            int limit = graph.number(requireNonNull(throttling.limitOf(lane.thread())));
+            lane.add(time, State.THROTTLED, limit, verdict.ordinal());
         }
     }
 }

@@ -8,70 +8,63 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.Link;
-import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.Resource;
 import org.spanwake.engine.internal.graph.Wait;
 import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.model.kernel.Activity;
 import org.spanwake.engine.internal.model.kernel.FutexCalls;
-import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.store.Timeline;
 
 /**
- * Builds the lane of a mutex: for each stretch between two releases, the thread that its waiters depend on.
+ * Resolves waits for a mutex. Each mutex gets a lane, which links to the thread that its waiters depend on.
  *
  * <p>A release wakes one waiter, and the rest depend on that one while it gets a CPU and takes the lock. But a running
  * thread may take the lock first, which the kernel does not see. The sign of it is that someone goes to sleep on the
  * lock again: from then on it is held, by the thread that releases it next.
  */
 final class MutexResolver implements WaitResolver {
-
-    private final MergedGraph graph;
-    private final Host host;
-    private final FutexClassifier futexes;
-    private final FutexCalls calls;
-    private final Map<Futex, Built> built = new IdentityHashMap<>();
-
     private record Release(long time, KernelThread thread, int woken) {}
 
-    private record Built(Lane lane, int sure, int unsure) {}
+    /** A mutex's lane, with the numbers of its links to a proven holder and to a likely one. */
+    private record MutexLane(Lane lane, int sure, int unsure) {}
 
-    MutexResolver(MergedGraph graph, Host host, FutexClassifier futexes) {
-        this.graph = graph;
-        this.host = host;
-        this.futexes = futexes;
-        this.calls = host.kernel().futexCalls();
+    private final HostThreads threads;
+    private final FutexClassifier futexes;
+    private final FutexCalls calls;
+    private final Map<Futex, MutexLane> lanes = new IdentityHashMap<>();
+
+    /** Adds an empty lane for each mutex, and a task that fills it to {@code fillTasks}. */
+    MutexResolver(HostThreads threads, List<Runnable> fillTasks) {
+        this.threads = threads;
+        futexes = threads.futexes;
+        calls = threads.kernel.futexCalls();
         for (Futex futex : futexes.all()) {
             if (futex.isLock()) {
-                built.put(futex, new Built(graph.addLane(host, null), link(futex, false), link(futex, true)));
+                Lane lane = threads.graph.addLane(threads.host, null);
+                MutexLane mutex = new MutexLane(lane, link(futex, false), link(futex, true));
+                lanes.put(futex, mutex);
+                fillTasks.add(() -> fill(futex, mutex));
             }
         }
     }
 
-    /** Each fills the lane of one lock. */
-    List<Runnable> tasks() {
-        return built.entrySet().stream()
-                .<Runnable>map(lock -> () -> build(lock.getKey(), lock.getValue()))
-                .toList();
-    }
-
     private int link(Futex lock, boolean uncertain) {
-        return graph.number(
-                new Link(Wait.LOCK, lock.resource(), uncertain, new Resource(Resource.Kind.LOCK, lock.resource())));
+        Resource mutex = new Resource(Resource.Kind.LOCK, lock.resource());
+        return threads.graph.number(new Link(Wait.LOCK, lock.resource(), uncertain, mutex));
     }
 
     @Override
     public boolean link(Sleep sleep) {
-        Built target = sleep.futexWait() < 0 ? null : built.get(futexes.of(sleep.futexWait()));
+        MutexLane target = sleep.futexWait() < 0 ? null : lanes.get(futexes.of(sleep.futexWait()));
         if (target != null) {
             sleep.lane().addLink(sleep.start(), target.lane(), target.sure());
         }
         return target != null;
     }
 
-    private void build(Futex lock, Built result) {
+    private void fill(Futex lock, MutexLane mutex) {
         long[] sleeps = IntStream.of(lock.waits())
                 .filter(wait -> futexes.sleep(wait) >= 0)
                 .mapToLong(calls::time)
@@ -86,21 +79,17 @@ final class MutexResolver implements WaitResolver {
                 nextSleep++;
             }
             long heldFrom = nextSleep < sleeps.length ? Math.min(to, sleeps[nextSleep]) : to;
-            boolean seen =
-                    from >= host.kernel().start() && !host.kernel().losses().overlaps(from, to);
-            addStretch(
-                    result,
-                    releases.subList(i, Math.min(releases.size(), i + Thresholds.LATER_RELEASES)),
-                    from,
-                    heldFrom,
-                    seen ? woken : -1);
+            boolean recorded =
+                    from >= threads.kernel.start() && !threads.kernel.losses().overlaps(from, to);
+            List<Release> upcoming = releases.subList(i, Math.min(releases.size(), i + Thresholds.MAX_LATER_RELEASES));
+            linkUntilRelease(mutex, upcoming, from, heldFrom, recorded ? woken : -1);
             from = to;
             woken = releases.get(i).woken();
         }
-        result.lane().addUnknown(from, UnknownReason.LOCK_HOLDER);
+        mutex.lane().addUnknown(from, UnknownReason.LOCK_HOLDER);
     }
 
-    /** The wake calls, and the wake-ups whose call fell before the first switch of its CPU. */
+    /** A mutex's releases in order: its wake calls, and wake-ups whose call came before the first switch of its CPU. */
     private List<Release> releases(Futex lock) {
         List<Release> releases = new ArrayList<>();
         for (int wake : lock.wakes()) {
@@ -109,44 +98,43 @@ final class MutexResolver implements WaitResolver {
         for (int wait : lock.waits()) {
             KernelThread waiter = futexes.thread(wait);
             int sleep = futexes.sleep(wait);
-            int waker = sleep >= 0 && waiter.activity(sleep) == Activity.WOKEN_FROM_CPU
-                    ? FutexClassifier.waker(host.kernel(), waiter, sleep)
-                    : -1;
-            if (waker >= 0) {
-                releases.add(new Release(
-                        waiter.states().end(sleep), host.kernel().threads().get(waker), waiter.index()));
+            if (sleep >= 0 && waiter.activity(sleep) == Activity.WOKEN_FROM_CPU) {
+                Lane waker = threads.waker(threads.lane(waiter.index()), sleep);
+                if (waker != null) {
+                    releases.add(new Release(waiter.states().end(sleep), waker.thread(), waiter.index()));
+                }
             }
         }
         releases.sort(Comparator.comparingLong(Release::time));
         return releases;
     }
 
-    /** The stretch ends with the first of the {@code upcoming} releases. */
-    private void addStretch(Built result, List<Release> upcoming, long from, long heldFrom, int woken) {
+    /** Links the time from one release to the first of the {@code upcoming} ones. */
+    private void linkUntilRelease(MutexLane mutex, List<Release> upcoming, long from, long heldFrom, int woken) {
         KernelThread releaser = upcoming.get(0).thread();
         long to = upcoming.get(0).time();
-        link(result, from, woken, true);
+        link(mutex, from, woken, true);
         if (releaser.index() == woken) {
             return;
         }
         long awakeFrom = awakeSince(releaser, from, to);
         if (heldFrom == to) {
             // Nothing shows when the releaser took the lock, but it was not before it last woke.
-            link(result, awakeFrom, releaser.index(), false);
+            link(mutex, awakeFrom, releaser.index(), false);
             return;
         }
         int late = awakeFrom > heldFrom ? lateReleaser(upcoming, heldFrom) : -1;
         if (late >= 0) {
-            link(result, heldFrom, late, false);
-            link(result, awakeFrom, releaser.index(), false);
+            link(mutex, heldFrom, late, false);
+            link(mutex, awakeFrom, releaser.index(), false);
         } else {
-            link(result, heldFrom, releaser.index(), true);
+            link(mutex, heldFrom, releaser.index(), true);
         }
     }
 
     /**
-     * Unlocking and waking are two steps, so wakes can come out of order. If the next releaser was asleep while the
-     * lock was held, a later one that was awake throughout is the likelier holder.
+     * Finds a likelier holder when the next releaser slept while the lock was held: a later releaser that was awake
+     * throughout; or -1. Unlocking and waking are two steps, so wakes can come out of order.
      */
     private static int lateReleaser(List<Release> upcoming, long heldFrom) {
         for (Release later : upcoming.subList(1, upcoming.size())) {
@@ -170,11 +158,11 @@ final class MutexResolver implements WaitResolver {
         return from;
     }
 
-    private void link(Built result, long from, int thread, boolean sure) {
+    private void link(MutexLane mutex, long from, int thread, boolean sure) {
         if (thread < 0) {
-            result.lane().addUnknown(from, UnknownReason.LOCK_HOLDER);
+            mutex.lane().addUnknown(from, UnknownReason.LOCK_HOLDER);
         } else {
-            result.lane().addLink(from, graph.lane(host, thread), sure ? result.sure() : result.unsure());
+            mutex.lane().addLink(from, threads.lane(thread), sure ? mutex.sure() : mutex.unsure());
         }
     }
 }

@@ -1,10 +1,5 @@
 package org.spanwake.engine.internal.infer.waits;
 
-import static java.util.Objects.requireNonNull;
-
-import java.util.EnumMap;
-import java.util.List;
-import java.util.Map;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.State;
@@ -12,34 +7,27 @@ import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.spans.Spans;
 
-/** Lanes that are in one state throughout. A link to one says what was waited for, where no thread can be named. */
+/** Lanes to link to when a wait's resource is known but no thread can be named. Each has one state throughout. */
 final class PlaceholderLanes {
-    private final Map<UnknownReason, Lane> unknown = new EnumMap<>(UnknownReason.class);
-    private final MergedGraph graph;
+    /** For a resource whose holder is unknown. */
+    final Lane unknownHolder;
+    /** For a server whose work for one request cannot be told from its work for others. */
+    final Lane sharedThread;
+
     final Lane timer;
+    private final MergedGraph graph;
 
     PlaceholderLanes(MergedGraph graph, Host host) {
         this.graph = graph;
-        for (UnknownReason reason : List.of(UnknownReason.LOCK_HOLDER, UnknownReason.SHARED_THREAD)) {
-            Lane lane = graph.addLane(host, null);
-            lane.addUnknown(Long.MIN_VALUE, reason);
-            unknown.put(reason, lane);
-        }
+        unknownHolder = graph.addLane(host, null);
+        unknownHolder.addUnknown(Long.MIN_VALUE, UnknownReason.LOCK_HOLDER);
+        sharedThread = graph.addLane(host, null);
+        sharedThread.addUnknown(Long.MIN_VALUE, UnknownReason.SHARED_THREAD);
         timer = graph.addLane(host, null);
         timer.add(Long.MIN_VALUE, State.TIMER, 0, 0);
     }
 
-    /** For a resource whose holder cannot be told. */
-    Lane unheld() {
-        return requireNonNull(unknown.get(UnknownReason.LOCK_HOLDER));
-    }
-
-    /** For a server whose work for one request cannot be told from that for others. */
-    Lane shared() {
-        return requireNonNull(unknown.get(UnknownReason.SHARED_THREAD));
-    }
-
-    /** Links a stretch of a lane to a span's path, and to {@link #unheld} where that span was not open. */
+    /** Links an interval of a lane to a span's path, and to {@link #unknownHolder} while that span was not open. */
     void linkToHolder(Lane lane, long from, long to, int holder, int link) {
         Lane route = holder == Spans.NONE ? null : graph.routeOf(holder);
         if (from >= to) {
@@ -48,12 +36,12 @@ final class PlaceholderLanes {
         long start = route == null ? to : Math.max(from, graph.spans().start(holder));
         long end = route == null ? to : Math.min(to, graph.spans().end(holder));
         if (start > from || start >= end) {
-            lane.addLink(from, unheld(), link);
+            lane.addLink(from, unknownHolder, link);
         }
         if (route != null && start < end) {
             lane.addLink(start, route, link);
             if (end < to) {
-                lane.addLink(end, unheld(), link);
+                lane.addLink(end, unknownHolder, link);
             }
         }
     }

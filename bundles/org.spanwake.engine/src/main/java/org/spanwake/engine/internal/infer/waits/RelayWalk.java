@@ -15,18 +15,17 @@ import org.spanwake.engine.internal.model.kernel.Activity;
 import org.spanwake.engine.internal.store.Timeline;
 
 /**
- * Follows a request backwards through threads on which none of its spans is current, such as a selector and its
- * workers. The path is on each only from when it was woken for the request.
+ * Follows a request backwards through relays: threads on which none of its spans is current, such as a selector and its
+ * workers. The path is on each relay only from when that was woken for the request.
  */
 final class RelayWalk {
-
     /**
      * The time before a thread took up a request.
      *
-     * @param hasSpan whether the thread marked that moment with one of the request's spans
-     * @param since from when a wake-up can have been for it
-     * @param bound from when the time is to be explained
-     * @param left the thread that had the request until then; null if it was waiting for a response or a connection
+     * @param hasSpan whether the thread made one of the request's spans current at the end
+     * @param since the earliest time at which a wake-up can have been for the request
+     * @param bound the earliest time to explain
+     * @param left the request's previous thread; null if the request was waiting for a response or a connection
      */
     record Gap(
             Lane worker,
@@ -37,57 +36,54 @@ final class RelayWalk {
             @Nullable Lane left) {}
 
     /** A thread on which the request was current when it passed it on. */
-    record Giver(Lane lane, long time) {}
+    record Source(Lane lane, long time) {}
 
-    private final ThreadHandoffs hops;
+    private final HostContext context;
     private final HostThreads threads;
-    private final BackwardLaneWriter trail;
+    private final BackwardLaneWriter writer;
     private final int span;
     private final IntPredicate ours;
     private final String resource;
 
-    /**
-     * Whether anything shows that the threads did the request's work, and did not just hold something that it needed.
-     */
-    private boolean tied;
+    /** Whether there is evidence that the relays did the request's work, and did not just hold something it needed. */
+    private boolean ownWork;
 
-    RelayWalk(ThreadHandoffs hops, BackwardLaneWriter trail, int span, IntPredicate ours, String resource) {
-        this.hops = hops;
-        this.threads = hops.threads;
-        this.trail = trail;
+    RelayWalk(HostContext context, BackwardLaneWriter writer, int span, IntPredicate ours, String resource) {
+        this.context = context;
+        this.threads = context.threads();
+        this.writer = writer;
         this.span = span;
         this.ours = ours;
         this.resource = resource;
     }
 
-    void tie() {
-        tied = true;
+    void markOwnWork() {
+        ownWork = true;
     }
 
     /** Explains a gap back to its bound and returns null, or back to a thread that had the request. */
     @Nullable
-    Giver follow(Gap gap) {
+    Source follow(Gap gap) {
         Lane lane = gap.worker();
         long time = gap.end();
-        for (int hop = 0; ; hop++) {
-            if (hop == Thresholds.MOST_RELAYS) {
+        for (int relays = 0; ; relays++) {
+            if (relays == Thresholds.MAX_RELAYS) {
                 linkWork(gap, lane, gap.bound(), false, false, true);
                 break;
             }
-            boolean hasSpan = hop == 0 && gap.hasSpan();
-            int sleep = hasSpan ? threads.lastIdleSleep(lane, gap.since(), time) : dispatch(lane, gap.since(), time);
+            boolean hasSpan = relays == 0 && gap.hasSpan();
+            int sleep =
+                    hasSpan ? threads.lastIdleSleep(lane, gap.since(), time) : dispatchSleep(lane, gap.since(), time);
             long woken = sleep < 0 ? Long.MIN_VALUE : lane.thread().states().end(sleep);
             Lane waker = sleep < 0 ? null : threads.waker(lane, sleep);
-            boolean others = threads.hasOtherRequest(lane, span, Math.max(gap.since(), woken), time);
-            boolean forUs = sleep >= 0 && !others;
-            boolean byUs = forUs
-                    && waker != null
-                    && waker != trail.out
-                    && ours.test(waker.owners().valueAt(woken));
-            linkWork(gap, lane, byUs ? woken : Math.max(gap.bound(), woken), hasSpan, others, forUs);
-            if (byUs) {
-                return new Giver(requireNonNull(waker), woken);
-            } else if (woken <= gap.bound() || !forUs) {
+            boolean servedOthers = threads.hasOtherRequest(lane, span, Math.max(gap.since(), woken), time);
+            boolean wokenForUs = sleep >= 0 && !servedOthers;
+            boolean wokenByUs =
+                    wokenForUs && waker != null && waker != writer.output && ours.test(waker.ownerAt(woken));
+            linkWork(gap, lane, wokenByUs ? woken : Math.max(gap.bound(), woken), hasSpan, servedOthers, wokenForUs);
+            if (wokenByUs) {
+                return new Source(requireNonNull(waker), woken);
+            } else if (woken <= gap.bound() || !wokenForUs) {
                 break;
             } else if (waker == null) {
                 explainSleep(lane, sleep, gap.bound());
@@ -98,51 +94,49 @@ final class RelayWalk {
             lane = waker;
             time = woken;
         }
-        trail.unknown(
+        writer.unknown(
                 gap.bound(), threads.isEventLoop(lane) ? UnknownReason.SHARED_THREAD : UnknownReason.BETWEEN_THREADS);
         return null;
     }
 
-    private void linkWork(Gap gap, Lane lane, long from, boolean hasSpan, boolean others, boolean forUs) {
-        if (hasSpan || others) {
-            boolean busy = others || (!forUs && gap.left() != null && gap.left() != lane);
+    /** Links to a thread: as a queue if the request waited for its turn there, and otherwise as work for it. */
+    private void linkWork(Gap gap, Lane lane, long from, boolean hasSpan, boolean servedOthers, boolean wokenForUs) {
+        if (hasSpan || servedOthers) {
+            boolean busy = servedOthers || (!wokenForUs && gap.left() != null && gap.left() != lane);
             // A thread that serves requests by turns may have taken up others only because this one was not ready.
-            trail.link(from, lane, WakeupResolver.queue(lane, busy, gap.left() == lane && !forUs));
+            writer.link(from, lane, WakeupResolver.queue(lane, busy, gap.left() == lane && !wokenForUs));
             return;
         }
-        Timeline owners = trail.out.owners();
-        tied = tied
-                || trail.out.isRoute()
-                || threads.handedOver(trail.out, lane, threads.takenUp(owners, owners.entryAt(trail.floor)), gap.end());
-        trail.link(
-                from,
-                lane,
-                () -> threads.graph.number(new Link(
-                        Wait.OTHER,
-                        resource,
-                        tied
-                                ? Resource.NONE
-                                : new Resource(
-                                        Resource.Kind.THREAD, lane.thread().name()))));
+        Timeline owners = writer.output.owners();
+        ownWork = ownWork
+                || writer.output.isRoute()
+                || threads.handedOver(
+                        writer.output, lane, threads.requestStart(owners, owners.entryAt(writer.floor)), gap.end());
+        writer.link(from, lane, () -> {
+            Resource waitsFor = ownWork
+                    ? Resource.NONE
+                    : new Resource(Resource.Kind.THREAD, lane.thread().name());
+            return threads.graph.number(new Link(Wait.OTHER, resource, waitsFor));
+        });
     }
 
     /**
-     * The sleep from which a thread with no span was woken for the request, or -1. A worker that does not say what it
-     * works for may also sleep within a task, so its last sleep need not be the one.
+     * The sleep from which a thread with no span was woken for the request, or -1. A worker without attach events may
+     * also sleep within a task, so it need not be the last sleep.
      */
-    private int dispatch(Lane lane, long since, long time) {
+    private int dispatchSleep(Lane lane, long since, long time) {
         int sleep = threads.lastIdleSleep(lane, since, time);
         if (threads.isEventLoop(lane) || threads.attaches(lane)) {
             return sleep;
         }
         Timeline states = lane.thread().states();
-        for (int tries = 0; sleep >= 0 && tries < Thresholds.MOST_SLEEPS; tries++) {
+        for (int tries = 0; sleep >= 0 && tries < Thresholds.MAX_SLEEPS; tries++) {
             Lane waker = threads.waker(lane, sleep);
             if (waker != null
-                    && (waker == trail.out
+                    && (waker == writer.output
                             || lane.thread().activity(sleep) == Activity.UNBORN
                             || threads.isEventLoop(waker)
-                            || ours.test(waker.owners().valueAt(states.end(sleep))))) {
+                            || ours.test(waker.ownerAt(states.end(sleep))))) {
                 return sleep;
             }
             sleep = threads.lastIdleSleep(lane, since, states.start(sleep));
@@ -153,59 +147,52 @@ final class RelayWalk {
     /** Whether a waker only passed the request on. If not, this explains what the request waited for. */
     private boolean isRelay(Lane waker, Lane woken, long time, long bound) {
         int entry = waker.owners().entryAt(time);
-        if (waker == trail.out) {
+        if (waker == writer.output) {
             return false;
         } else if (threads.isOtherRequest(waker.owners().first(entry), span)) {
             Link lock = new Link(Wait.OTHER, resource, Resource.UNNAMED_LOCK);
-            trail.link(Math.max(bound, threads.takenUp(waker.owners(), entry)), waker, lock);
+            writer.link(Math.max(bound, threads.requestStart(waker.owners(), entry)), waker, lock);
             return false;
         } else if (threads.isOtherProcess(waker, woken) && !HostThreads.isKernelThread(waker)) {
-            trail.link(
-                    bound,
-                    waker,
-                    new Link(
-                            Wait.OTHER,
-                            resource,
-                            new Resource(
-                                    Resource.Kind.DEPENDENCY, waker.thread().processName())));
+            Resource dependency =
+                    new Resource(Resource.Kind.DEPENDENCY, waker.thread().processName());
+            writer.link(bound, waker, new Link(Wait.OTHER, resource, dependency));
             return false;
         }
         return true;
     }
 
-    /** What ended a worker's last sleep is what the request waited for, also while the worker served others. */
+    /** Explains the rest by what ended a worker's sleep: the request waited for that even while others were served. */
     private void explainSleep(Lane lane, int sleep, long bound) {
         Activity activity = lane.thread().activity(sleep);
         long slept = Math.max(bound, lane.thread().states().start(sleep));
         if (activity == Activity.WOKEN_BY_PACKET) {
             explainPacket(lane, sleep, bound);
-        } else if (activity != Activity.WOKEN_BY_TIMER || !threads.isEventLoop(lane)) {
-            boolean scheduled = activity == Activity.WOKEN_BY_TIMER && threads.attaches(lane);
-            trail.link(
-                    scheduled || activity != Activity.WOKEN_BY_TIMER ? slept : bound,
-                    lane,
-                    new Link(Wait.OTHER, resource));
-        }
-        if (activity == Activity.WOKEN_BY_TIMER) {
-            trail.timer(bound);
+        } else if (activity != Activity.WOKEN_BY_TIMER) {
+            writer.link(slept, lane, new Link(Wait.OTHER, resource));
+        } else {
+            if (!threads.isEventLoop(lane)) {
+                writer.link(threads.attaches(lane) ? slept : bound, lane, new Link(Wait.OTHER, resource));
+            }
+            writer.timer(bound);
         }
     }
 
     private void explainPacket(Lane lane, int sleep, long bound) {
-        ExchangeIndex calls = hops.calls;
-        int response = calls.traffic.transfers.of(threads.host, threads.wakingPacket(lane, sleep));
-        Connection connection = calls.traffic.connections.of(response);
-        if (connection == null || calls.traffic.connections.isRequest(response)) {
+        ExchangeIndex exchangeIndex = context.exchangeIndex();
+        int response = exchangeIndex.traffic.transfers.of(threads.host, threads.wakingPacket(lane, sleep));
+        Connection connection = exchangeIndex.traffic.connections.of(response);
+        if (connection == null || exchangeIndex.traffic.connections.isRequest(response)) {
             return;
         }
-        int exchange = calls.exchangeOf(response);
-        if (calls.traffic.transfers.arrived(response) <= bound) {
-            trail.network(bound, new Link(Wait.REPLY, connection.server().address()), connection.serverHost() != null);
-        } else if (threads.isOtherRequest(calls.spanOf(exchange), span)) {
-            trail.unknown(bound, UnknownReason.SEVERAL_CALLS);
+        int exchange = exchangeIndex.exchangeOf(response);
+        if (exchangeIndex.traffic.transfers.arrived(response) <= bound) {
+            writer.network(bound, new Link(Wait.REPLY, connection.server().address()), connection.serverHost() != null);
+        } else if (threads.isOtherRequest(exchangeIndex.spanOf(exchange), span)) {
+            writer.unknown(bound, UnknownReason.SEVERAL_CALLS);
         } else {
-            tie();
-            trail.within(bound, () -> new RemoteCallWalk(calls, hops.fixed, trail, span).explain(exchange, response));
+            markOwnWork();
+            writer.within(bound, () -> new RemoteCallWalk(context, writer, span).explain(exchange, response));
         }
     }
 }

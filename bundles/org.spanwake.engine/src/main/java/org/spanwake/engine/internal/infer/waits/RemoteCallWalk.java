@@ -14,36 +14,20 @@ import org.spanwake.engine.internal.infer.network.Transfers;
 import org.spanwake.engine.internal.model.spans.Spans;
 
 /**
- * Explains one call over the network, from its end: the response in flight, the server's part, and the request in
- * flight.
+ * Explains one call over the network, backwards: the response in flight, the server's part, and the request in flight.
+ *
+ * @param span the span that the call is for, or {@link Spans#NONE}
+ * @param depth how many proxies the call has been followed through
  */
-final class RemoteCallWalk {
-
-    private final ExchangeIndex calls;
-    private final Transfers transfers;
-    private final PlaceholderLanes fixed;
-    private final BackwardLaneWriter trail;
-    private final int span;
-    private final int depth;
-
-    /** The span is the one that the call is for, or {@link Spans#NONE}. */
-    RemoteCallWalk(ExchangeIndex calls, PlaceholderLanes fixed, BackwardLaneWriter trail, int span) {
-        this(calls, fixed, trail, span, 0);
-    }
-
-    private RemoteCallWalk(ExchangeIndex calls, PlaceholderLanes fixed, BackwardLaneWriter trail, int span, int depth) {
-        this.calls = calls;
-        this.transfers = calls.traffic.transfers;
-        this.fixed = fixed;
-        this.trail = trail;
-        this.span = span;
-        this.depth = depth;
+record RemoteCallWalk(HostContext context, BackwardLaneWriter writer, int span, int depth) {
+    RemoteCallWalk(HostContext context, BackwardLaneWriter writer, int span) {
+        this(context, writer, span, 0);
     }
 
     /** The walk for the calls that this one's server makes, or null if there are too many in a row. */
     @Nullable
     RemoteCallWalk onward() {
-        return depth < Thresholds.MOST_PROXIES ? new RemoteCallWalk(calls, fixed, trail, span, depth + 1) : null;
+        return depth < Thresholds.MAX_PROXIES ? new RemoteCallWalk(context, writer, span, depth + 1) : null;
     }
 
     /**
@@ -51,60 +35,61 @@ final class RemoteCallWalk {
      * the transfer with which the client's thread finished its request, or -1.
      */
     int explain(int exchange, int response) {
-        Connection connection = requireNonNull(calls.traffic.connections.of(response));
+        ExchangeIndex exchangeIndex = context.exchangeIndex();
+        Connection connection = requireNonNull(exchangeIndex.traffic.connections.of(response));
         Listener server = connection.server();
-        long delivered = exchange < 0 ? trail.floor : calls.exchanges.delivered(exchange);
-        int caller = calls.spanOf(exchange) != Spans.NONE ? calls.spanOf(exchange) : span;
-        String call = caller == Spans.NONE ? "" : calls.traffic.graph.spans().operation(caller);
-        Link work = new Link(
-                Wait.REPLY, server.address(), false, new Resource(Resource.Kind.DEPENDENCY, server.name()), call);
+        long delivered = exchange < 0 ? writer.floor : exchangeIndex.exchanges.delivered(exchange);
+        int caller = exchangeIndex.spanOf(exchange) != Spans.NONE ? exchangeIndex.spanOf(exchange) : span;
+        String call =
+                caller == Spans.NONE ? "" : exchangeIndex.traffic.graph.spans().operation(caller);
+        Resource dependency = new Resource(Resource.Kind.DEPENDENCY, server.name());
+        Link work = new Link(Wait.REPLY, server.address(), false, dependency, call);
         boolean traced = connection.responses().sender() != null;
-        int written = flight(connection, connection.responses(), response, call);
-        Lane responder = calls.traffic.sender(written);
+        int written = explainFlight(connection, connection.responses(), response, work);
+        Lane responder = exchangeIndex.traffic.sender(written);
         if (responder != null) {
-            new ServerWalk(this, calls, fixed, trail, exchange, caller, work).from(responder, written, delivered);
+            new ServerWalk(this, exchange, caller, work).from(responder, written, delivered);
         } else {
-            trail.network(delivered, work, traced);
+            writer.network(delivered, work, traced);
         }
         return exchange < 0
                 ? -1
-                : flight(connection, connection.requests(), calls.exchanges.lastRequest(exchange), call);
+                : explainFlight(connection, connection.requests(), exchangeIndex.exchanges.lastRequest(exchange), work);
     }
 
     /**
-     * Explains the time until a transfer arrived, from when a thread wrote it. The kernel sends what the window or
-     * Nagle's algorithm held back from an interrupt. Returns the last transfer that a thread sent.
+     * Explains the time from when a thread wrote some data until its last transfer arrived. Returns the last transfer
+     * that a thread sent: data held back by the window or by Nagle's algorithm is sent later, from an interrupt.
      */
-    private int flight(Connection connection, Transfers.Direction direction, int last, String call) {
+    private int explainFlight(Connection connection, Transfers.Direction direction, int last, Link work) {
+        Transfers transfers = context.exchangeIndex().traffic.transfers;
         int written = last;
         while (direction.sender() != null
                 && transfers.sender(written) < 0
                 && written > direction.from()
-                && transfers.sent(written) > trail.floor
+                && transfers.sent(written) > writer.floor
                 && !transfers.opens(written)) {
             written--;
         }
-        written = transfers.sender(written) < 0 && transfers.sent(written) > trail.floor ? last : written;
+        written = transfers.sender(written) < 0 && transfers.sent(written) > writer.floor ? last : written;
         long from = transfers.sent(written);
         long lostFrom = Long.MAX_VALUE;
         long lostUntil = Long.MIN_VALUE;
         // TCP delivers in order, so the loss of an earlier transfer holds this one up too.
-        for (int one = last; one >= direction.from() && transfers.arrived(one) > Math.max(from, trail.floor); one--) {
+        for (int one = last; one >= direction.from() && transfers.arrived(one) > Math.max(from, writer.floor); one--) {
             if (transfers.resent(one) > transfers.sent(one)) {
                 lostFrom = Math.max(from, transfers.sent(one));
                 lostUntil = Math.max(lostUntil, transfers.resent(one));
             }
         }
-        Listener server = connection.server();
-        Link plain =
-                new Link(Wait.REPLY, server.address(), false, new Resource(Resource.Kind.ROUTE, server.name()), call);
+        String server = work.waitsFor().name();
+        Link inFlight = work.waitingFor(new Resource(Resource.Kind.ROUTE, server));
         boolean traced = connection.serverHost() != null;
         if (lostFrom < lostUntil) {
-            trail.network(lostUntil, plain, traced);
-            Resource lost = new Resource(Resource.Kind.LOST_PACKET, server.name());
-            trail.network(lostFrom, new Link(Wait.REPLY, server.address(), false, lost, call), traced);
+            writer.network(lostUntil, inFlight, traced);
+            writer.network(lostFrom, work.waitingFor(new Resource(Resource.Kind.LOST_PACKET, server)), traced);
         }
-        trail.network(from, plain, traced);
+        writer.network(from, inFlight, traced);
         return written;
     }
 }

@@ -8,7 +8,9 @@ import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.Resource;
 import org.spanwake.engine.internal.graph.Wait;
 import org.spanwake.engine.internal.infer.Thresholds;
+import org.spanwake.engine.internal.infer.network.Exchanges;
 import org.spanwake.engine.internal.model.kernel.Activity;
+import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.model.spans.Spans;
 
 /**
@@ -16,76 +18,65 @@ import org.spanwake.engine.internal.model.spans.Spans;
  * each thread only for as long as that worked for this call.
  */
 final class ServerWalk {
-
     private final RemoteCallWalk call;
-    private final ExchangeIndex calls;
+    private final ExchangeIndex exchangeIndex;
     private final NetworkTraffic traffic;
     private final MergedGraph graph;
-    private final PlaceholderLanes fixed;
-    private final BackwardLaneWriter trail;
+    private final Exchanges exchanges;
+    private final PlaceholderLanes placeholders;
+    private final BackwardLaneWriter writer;
     private final int exchange;
     private final int span;
 
     /** The link to a thread that works for the call. */
-    private Link work;
+    private Link workLink;
 
+    /** When the server had the whole request. */
     private long delivered;
 
-    ServerWalk(
-            RemoteCallWalk call,
-            ExchangeIndex calls,
-            PlaceholderLanes fixed,
-            BackwardLaneWriter trail,
-            int exchange,
-            int span,
-            Link work) {
+    ServerWalk(RemoteCallWalk call, int exchange, int span, Link workLink) {
         this.call = call;
-        this.calls = calls;
-        this.traffic = calls.traffic;
+        this.exchangeIndex = call.context().exchangeIndex();
+        this.exchanges = exchangeIndex.exchanges;
+        this.traffic = exchangeIndex.traffic;
         this.graph = traffic.graph;
-        this.fixed = fixed;
-        this.trail = trail;
+        this.placeholders = call.context().placeholders();
+        this.writer = call.writer();
         this.exchange = exchange;
         this.span = span;
-        this.work = work;
+        this.workLink = workLink;
     }
 
     void from(Lane responder, int response, long requestDelivered) {
         delivered = requestDelivered;
         long sent = traffic.transfers.sent(response);
-        int served = trail.reaches(delivered) ? Spans.NONE : servedSpan(responder, response);
-        if (NetworkTraffic.sameProcess(responder, trail.out) || (served != Spans.NONE && isSameService(served))) {
-            work = waitingFor(Resource.NONE);
+        int served = writer.reaches(delivered) ? Spans.NONE : servedSpan(responder, response);
+        if (NetworkTraffic.sameProcess(responder, writer.output) || (served != Spans.NONE && isSameService(served))) {
+            workLink = workLink.waitingFor(Resource.NONE);
         }
         if (served == Spans.NONE) {
-            relay(responder, sent, delivered);
+            followRelays(responder, sent, delivered);
             return;
         }
         long start = Math.max(delivered, graph.spans().start(served));
-        relay(responder, sent, Math.max(start, graph.spans().end(served)));
-        trail.link(start, requireNonNull(graph.routeOf(served)), work);
-        relay(requireNonNull(graph.laneOf(served)), start, delivered);
+        followRelays(responder, sent, Math.max(start, graph.spans().end(served)));
+        writer.link(start, requireNonNull(graph.routeOf(served)), workLink);
+        followRelays(requireNonNull(graph.laneOf(served)), start, delivered);
     }
 
     private boolean isSameService(int served) {
         String service = graph.spans().service(served);
+        KernelThread server = requireNonNull(graph.laneOf(served)).thread();
         return !service.isEmpty()
                 && !service.equals(Spans.UNNAMED)
                 && service.equals(graph.spans().service(span))
                 && graph.spans().host(served) == graph.spans().host(span)
-                && requireNonNull(graph.laneOf(served))
-                        .thread()
-                        .processName()
-                        .equals(trail.out.thread().processName());
-    }
-
-    private Link waitingFor(Resource resource) {
-        return new Link(work.kind(), work.resource(), false, resource, work.detail());
+                && server.processName().equals(writer.output.thread().processName());
     }
 
     /** The outermost span of the caller's trace that the server opened for the call, or {@link Spans#NONE}. */
     private int servedSpan(Lane responder, int response) {
-        int served = span == Spans.NONE ? Spans.NONE : calls.senders.spanOfResponse(response);
+        int served = span == Spans.NONE ? Spans.NONE : traffic.spanOfResponse(response);
         if (served == Spans.NONE
                 || served == span
                 || !graph.spans().sameTrace(served, span)
@@ -102,20 +93,18 @@ final class ServerWalk {
         return graph.laneOf(served) == null ? Spans.NONE : served;
     }
 
-    private void relay(Lane last, long until, long bound) {
+    /** Walks back to {@code bound} through the server's threads, their wakers and the calls that they passed on. */
+    private void followRelays(Lane last, long until, long bound) {
         Lane lane = last;
         long time = until;
-        for (int hop = 0; lane != null && hop < Thresholds.MOST_RELAYS && !trail.reaches(bound); hop++) {
+        for (int relays = 0; lane != null && relays < Thresholds.MAX_RELAYS && !writer.reaches(bound); relays++) {
             HostThreads threads = traffic.threads(lane.host());
             RemoteCallWalk onward = threads.isEventLoop(lane) && span != Spans.NONE ? call.onward() : null;
-            int passedOn = onward == null
-                    ? -1
-                    : calls.lastAnswered(
-                            span, one -> one != exchange && calls.exchanges.sent(one) >= delivered, lane, bound, time);
-            int sleep = explainWork(threads, lane, passedOn < 0 ? bound : calls.exchanges.answered(passedOn), time);
+            int passedOn = onward == null ? -1 : lastOnwardCall(lane, bound, time);
+            int sleep = explainWork(threads, lane, passedOn < 0 ? bound : exchanges.answered(passedOn), time);
             if (onward != null && passedOn >= 0) {
-                trail.link(calls.exchanges.answered(passedOn), fixed.shared(), work);
-                int request = onward.explain(passedOn, calls.exchanges.lastResponse(passedOn));
+                writer.link(exchanges.answered(passedOn), placeholders.sharedThread, workLink);
+                int request = onward.explain(passedOn, exchanges.lastResponse(passedOn));
                 lane = traffic.sender(request);
                 time = traffic.transfers.sent(request);
             } else if (sleep >= 0) {
@@ -124,7 +113,12 @@ final class ServerWalk {
                 lane = threads.waker(lane, sleep);
             }
         }
-        trail.link(bound, fixed.shared(), work);
+        writer.link(bound, placeholders.sharedThread, workLink);
+    }
+
+    private int lastOnwardCall(Lane lane, long after, long by) {
+        return exchangeIndex.lastAnswered(
+                span, one -> one != exchange && exchanges.sent(one) >= delivered, lane, after, by);
     }
 
     /** Explains the time since a thread was woken, or since a time. Returns the sleep that it was woken from, or -1. */
@@ -135,20 +129,20 @@ final class ServerWalk {
                 : threads.firstDispatch(lane, Math.max(since, other), time);
         long woken = sleep < 0 ? since : lane.thread().states().end(sleep);
         if (other > woken) {
-            trail.link(other, lane, work);
+            writer.link(other, lane, workLink);
             explainQueue(threads, lane, woken, other);
         }
-        trail.link(woken, lane, work);
+        writer.link(woken, lane, workLink);
         return sleep;
     }
 
     private long lastOtherResponse(Lane lane, long since, long time) {
-        int[] responses = calls.responses(lane);
-        int place = calls.responseBefore(responses, time);
-        for (int least = Math.max(0, place - Thresholds.MOST_CALLS_AHEAD);
-                place >= least && sent(responses, place) > since;
-                place--) {
-            if (isOther(calls.exchangeOf(responses[place]))) {
+        int[] responses = exchangeIndex.responses(lane);
+        int place = exchangeIndex.responseBefore(responses, time);
+        int least = Math.max(0, place - Thresholds.MAX_CALLS_AHEAD);
+        for (; place >= least && sent(responses, place) > since; place--) {
+            int other = exchangeIndex.exchangeOf(responses[place]);
+            if (other != exchange && (span == Spans.NONE || exchangeIndex.spanOf(other) != span)) {
                 return sent(responses, place);
             }
         }
@@ -159,75 +153,64 @@ final class ServerWalk {
         return place < 0 ? Long.MIN_VALUE : traffic.transfers.sent(responses[place]);
     }
 
-    private boolean isOther(int other) {
-        int theirs = calls.spanOf(other);
-        return other != exchange && (theirs == Spans.NONE || span == Spans.NONE || theirs != span);
-    }
-
-    /** The thread served others first. */
+    /** Explains the time in which the thread served other calls before ours. */
     private void explainQueue(HostThreads threads, Lane lane, long from, long to) {
-        if (threads.hasSpans(lane.thread().process())) {
-            boolean behind = threads.hasOtherRequest(lane, span, from, to);
-            trail.link(
-                    from,
-                    lane,
-                    behind
-                            ? waitingFor(new Resource(
-                                    Resource.Kind.WORKER, lane.thread().name()))
-                            : work);
+        if (threads.hasSpans(lane)) {
+            Resource worker = new Resource(Resource.Kind.WORKER, lane.thread().name());
+            writer.link(
+                    from, lane, threads.hasOtherRequest(lane, span, from, to) ? workLink.waitingFor(worker) : workLink);
             return;
         }
-        Link held = waitingFor(
-                new Resource(Resource.Kind.DEPENDENCY_LOCK, work.waitsFor().name()));
-        int[] responses = calls.responses(lane);
-        int place = calls.responseBefore(responses, to + 1);
-        for (int least = Math.max(0, place - Thresholds.MOST_CALLS_AHEAD);
-                place >= least && !trail.reaches(from);
-                place--) {
-            int other = calls.exchangeOf(responses[place]);
-            int holder = calls.spanOf(other);
+        Resource lock =
+                new Resource(Resource.Kind.DEPENDENCY_LOCK, workLink.waitsFor().name());
+        Link held = workLink.waitingFor(lock);
+        int[] responses = exchangeIndex.responses(lane);
+        int last = exchangeIndex.responseBefore(responses, to + 1);
+        int least = Math.max(0, last - Thresholds.MAX_CALLS_AHEAD);
+        for (int place = last; place >= least && !writer.reaches(from); place--) {
+            long answered = sent(responses, place);
+            int other = exchangeIndex.exchangeOf(responses[place]);
+            int holder = exchangeIndex.spanOf(other);
             long turn = Math.max(from, sent(responses, place - 1));
             Lane route = threads.isOtherRequest(holder, span) ? graph.routeOf(holder) : null;
-            // A loop may read several requests before it answers any. Only one that it had begun is surely not ours.
+            // An event loop may read several requests before it answers any. Only one it had begun surely held ours up.
             boolean sure = !threads.isEventLoop(lane) || turn <= delivered && wasBusy(lane);
             if (route != null
                     && sure
                     && !overtook(other)
-                    && sent(responses, place) <= graph.spans().end(holder)) {
-                trail.link(
-                        Math.max(turn, Math.max(graph.spans().start(holder), calls.exchanges.delivered(other))),
-                        route,
-                        held);
+                    && answered <= graph.spans().end(holder)) {
+                long begun = Math.max(graph.spans().start(holder), exchanges.delivered(other));
+                writer.link(Math.max(turn, begun), route, held);
             }
-            trail.link(
-                    turn, threads.lastIdleSleep(lane, turn, sent(responses, place)) < 0 ? lane : fixed.shared(), work);
+            writer.link(
+                    turn, threads.lastIdleSleep(lane, turn, answered) < 0 ? lane : placeholders.sharedThread, workLink);
         }
     }
 
-    /** A server that answers a later request of the same connection first does not take its calls in turn. */
+    /** Whether a later request on our connection was answered first. Such a server does not take calls in turn. */
     private boolean overtook(int other) {
         return exchange >= 0
-                && calls.exchanges.connection(other) == calls.exchanges.connection(exchange)
-                && calls.exchanges.delivered(other) > delivered;
+                && exchanges.connection(other) == exchanges.connection(exchange)
+                && exchanges.delivered(other) > delivered;
     }
 
-    /** A loop that had only been woken when the request arrived reads it together with the one that woke it. */
+    /** Whether an event loop was busy when our request arrived. One that was just waking reads both together. */
     private boolean wasBusy(Lane loop) {
         return loop.thread().activity(loop.thread().states().entryAt(delivered)) != Activity.RUNNABLE;
     }
 
-    /** Where no thread ended the sleep, the walk ends with it. */
+    /** Explains a sleep that no thread ended, at which the walk stops. Does nothing for other sleeps. */
     private void explainSleep(HostThreads threads, Lane lane, int sleep, long bound) {
         Activity activity = lane.thread().activity(sleep);
         if (activity == Activity.WOKEN_BY_TIMER) {
-            trail.link(bound, threads.isEventLoop(lane) ? fixed.timer : lane, work);
+            writer.link(bound, threads.isEventLoop(lane) ? placeholders.timer : lane, workLink);
         } else if (activity == Activity.UNKNOWN) {
-            trail.link(Math.max(bound, lane.thread().states().start(sleep)), lane, work);
+            writer.link(Math.max(bound, lane.thread().states().start(sleep)), lane, workLink);
         } else if (activity == Activity.WOKEN_BY_PACKET
                 && exchange >= 0
                 && traffic.transfers.of(lane.host(), threads.wakingPacket(lane, sleep))
-                        == calls.exchanges.lastRequest(exchange)) {
-            trail.network(bound, new Link(Wait.REPLY, work.resource()), true);
+                        == exchanges.lastRequest(exchange)) {
+            writer.network(bound, new Link(Wait.REPLY, workLink.resource()), true);
         }
     }
 }

@@ -10,6 +10,8 @@ import java.util.stream.IntStream;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.infer.Thresholds;
+import org.spanwake.engine.internal.infer.network.Exchanges;
+import org.spanwake.engine.internal.infer.network.Transfers;
 import org.spanwake.engine.internal.model.kernel.Flow;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.Packets;
@@ -20,11 +22,13 @@ import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Timeline;
 
 /**
- * How long a request waited before its first span on a thread: from the arrival of its packet to the span's start. A
- * saturated server's spans look fast, because its queue is the socket's.
+ * Finds how long each request waited before its first span began: from its packet's arrival to the span's start. A
+ * saturated server's spans look fast, because its requests queue in the socket.
+ *
+ * <p>The packet is found from the socket read before the span, or failing that from the response that the span sent.
  */
 final class SocketQueueTimes {
-    static final long NOT_KNOWN = -1;
+    private static final long NOT_KNOWN = -1;
 
     /** The unread bytes of one flow. */
     private static final class Backlog {
@@ -65,23 +69,25 @@ final class SocketQueueTimes {
     }
 
     private final MergedGraph graph;
-    private final List<LongColumn> byHost;
+    private final NetworkTraffic traffic;
+    private final Exchanges exchanges;
+    /** By host and socket read, when the first byte that was read had arrived. */
+    private final List<LongColumn> readArrivals;
 
-    private final LongColumn byResponse;
     private final boolean anyReads;
 
-    /** See {@link RequestArrivals} for the second. */
-    SocketQueueTimes(MergedGraph graph, LongColumn byResponse) {
-        this.byResponse = byResponse;
-        this.graph = graph;
-        this.byHost = graph.hosts().stream().map(host -> ofReads(host.kernel())).toList();
-        anyReads = byHost.stream().anyMatch(reads -> !reads.isEmpty());
+    SocketQueueTimes(ExchangeIndex exchangeIndex) {
+        traffic = exchangeIndex.traffic;
+        exchanges = exchangeIndex.exchanges;
+        graph = traffic.graph;
+        readArrivals = graph.hosts().stream()
+                .map(host -> arrivalsOfReads(host.kernel()))
+                .toList();
+        anyReads = readArrivals.stream().anyMatch(reads -> !reads.isEmpty());
     }
 
-    /**
-     * Pairs reads with packets, first in, first out. Bytes from before the trace or a loss make the waits seem shorter.
-     */
-    private static LongColumn ofReads(KernelHistory kernel) {
+    /** Pairs reads with packets in order. Bytes from before the trace or from a gap in it make waits seem shorter. */
+    private static LongColumn arrivalsOfReads(KernelHistory kernel) {
         SocketReads reads = kernel.evidence().socketReads();
         Packets packets = kernel.packets();
         Map<Flow, Backlog> backlogs = new HashMap<>();
@@ -112,57 +118,91 @@ final class SocketQueueTimes {
         return arrivals;
     }
 
-    /** For each span, the nanoseconds that it waited or {@link #NOT_KNOWN}. */
+    /** For each span, the nanoseconds that it waited, or -1 if that is not known. */
     LongColumn ofAllSpans() {
+        LongColumn arrivals = arrivalsFromResponses();
         LongColumn queued = new LongColumn();
         for (int span = 0; span < graph.spans().size(); span++) {
-            queued.add(queuedBefore(span));
+            long wait = anyReads ? waitFromRead(span) : NOT_KNOWN;
+            if (wait == NOT_KNOWN && arrivals.get(span) != NOT_KNOWN) {
+                wait = graph.spans().start(span) - arrivals.get(span);
+            }
+            queued.add(wait);
         }
         return queued;
     }
 
-    private long queuedBefore(int span) {
-        long byRead = anyReads ? byRead(span) : NOT_KNOWN;
-        return byRead != NOT_KNOWN || byResponse.get(span) == NOT_KNOWN
-                ? byRead
-                : graph.spans().start(span) - byResponse.get(span);
+    /**
+     * For the first span of each request in a process, when the last packet before that span arrived. This works
+     * whichever threads polled, served and answered.
+     */
+    private LongColumn arrivalsFromResponses() {
+        LongColumn arrivals = LongColumn.filled(graph.spans().size(), NOT_KNOWN);
+        for (int exchange = 0; exchange < exchanges.size(); exchange++) {
+            Lane responder = traffic.sender(exchanges.firstResponse(exchange));
+            if (responder == null
+                    || exchanges.isMultiplexed(exchanges.connection(exchange))
+                    || traffic.transfers.opens(exchanges.firstRequest(exchange))) {
+                continue;
+            }
+            int span = outermostInProcess(traffic.spanOfResponse(exchanges.firstResponse(exchange)), responder);
+            long arrival = span == Spans.NONE ? NOT_KNOWN : arrival(exchange, span, responder);
+            if (arrival != NOT_KNOWN) {
+                // If one span seems to answer two requests, the shorter wait is the more certain.
+                arrivals.set(span, Math.max(arrival, arrivals.get(span)));
+            }
+        }
+        return arrivals;
     }
 
-    /** Known only if the span's thread read from a socket just before, outside any span. */
-    private long byRead(int span) {
-        Lane home = graph.laneOf(span);
-        Lane lane = home != null
-                        && home.host()
-                                .kernel()
-                                .evidence()
-                                .socketReads()
-                                .hasAny(home.thread().index())
-                ? home
-                : null;
+    private int outermostInProcess(int span, Lane thread) {
+        int top = span;
+        while (top != Spans.NONE
+                && graph.tree().parent(top) != Spans.NONE
+                && NetworkTraffic.sameProcess(graph.laneOf(graph.tree().parent(top)), thread)) {
+            top = graph.tree().parent(top);
+        }
+        return top;
+    }
+
+    private long arrival(int exchange, int span, Lane responder) {
+        Transfers transfers = traffic.transfers;
         long start = graph.spans().start(span);
-        int before = lane == null ? -1 : lane.owners().entryAt(start - 1);
-        if (lane == null
-                || lane.owners().first(before) != Spans.NONE
-                || graph.spans().has(span, SpanFlag.NO_START)) {
+        int lastArrived = transfers.lastArrivedBy(exchanges.connection(exchange).requests(), start);
+        int request = Math.min(exchanges.lastRequest(exchange), lastArrived);
+        boolean known = request >= exchanges.firstRequest(exchange)
+                && !graph.spans().has(span, SpanFlag.NO_START)
+                && !responder.host().kernel().losses().overlaps(transfers.arrived(request), start);
+        return known ? transfers.arrived(request) : NOT_KNOWN;
+    }
+
+    /** A span's wait, if its thread read from a socket just before it, outside any span. */
+    private long waitFromRead(int span) {
+        Lane lane = graph.laneOf(span);
+        if (lane == null || graph.spans().has(span, SpanFlag.NO_START)) {
             return NOT_KNOWN;
         }
         KernelHistory kernel = lane.host().kernel();
         SocketReads reads = kernel.evidence().socketReads();
+        long start = graph.spans().start(span);
+        int before = reads.hasAny(lane.thread().index()) ? lane.owners().entryAt(start - 1) : -1;
+        if (before < 0 || lane.owners().first(before) != Spans.NONE) {
+            return NOT_KNOWN;
+        }
         int read = reads.between(lane.thread().index(), lane.owners().start(before), start)
                 .filter(candidate -> reads.socket(candidate).incoming != null)
                 .max()
                 .orElse(-1);
-        long arrival = read < 0 ? NOT_KNOWN : byHost.get(lane.host().index()).get(read);
+        long arrival =
+                read < 0 ? NOT_KNOWN : readArrivals.get(lane.host().index()).get(read);
         if (arrival == NOT_KNOWN || kernel.losses().overlaps(arrival, start)) {
             return NOT_KNOWN;
         }
-        // If the thread answered or slept after the read, what it read was something else, such as an unsampled
-        // request.
+        // If the thread answered or slept after the read, it had read something else, such as an unsampled request.
         Timeline calls = lane.thread().calls();
         for (int entry = calls.entryAt(reads.time(read)); entry < calls.size() && calls.start(entry) < start; entry++) {
-            if (Thresholds.ANSWERING_CALLS
-                            .matcher(kernel.callName(lane.thread(), entry))
-                            .matches()
+            String name = kernel.callName(lane.thread(), entry);
+            if (Thresholds.ANSWERING_CALLS.matcher(name).matches()
                     && kernel.callFile(lane.thread(), entry).isEmpty()) {
                 return NOT_KNOWN;
             }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.carrotsearch.hppc.IntArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -17,90 +18,86 @@ import org.spanwake.engine.internal.model.spans.SpanFlag;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.store.Timeline;
 
-/** Follows requests across threads: for a sleep that other threads ended, and for the route of a span that moves. */
+/** Starts a {@link HandoffWalk} for a sleep that waited for other threads, and for each span that changes threads. */
 final class ThreadHandoffs {
     private static final int BATCH = 1024;
 
+    final HostContext context;
     final HostThreads threads;
-    final ExchangeIndex calls;
-    final AttachIntervals stints;
+    final ExchangeIndex exchangeIndex;
     final ConnectionPoolResolver pools;
-    final PlaceholderLanes fixed;
+    /** The link to a thread that works for the sleeper's request. */
+    final int childLink;
 
     private final MergedGraph graph;
     private final Host host;
-    private final int child;
 
-    ThreadHandoffs(
-            HostThreads threads,
-            ExchangeIndex calls,
-            AttachIntervals stints,
-            ConnectionPoolResolver pools,
-            PlaceholderLanes fixed) {
-        this.threads = threads;
-        this.graph = threads.graph;
-        this.host = threads.host;
-        this.calls = calls;
-        this.stints = stints;
+    ThreadHandoffs(HostContext context, ConnectionPoolResolver pools) {
+        this.context = context;
         this.pools = pools;
-        this.fixed = fixed;
-        child = graph.number(new Link(Wait.CHILD, ""));
+        threads = context.threads();
+        exchangeIndex = context.exchangeIndex();
+        graph = threads.graph;
+        host = threads.host;
+        childLink = graph.number(new Link(Wait.CHILD, ""));
     }
 
     /** Adds the nodes of a sleep that ended when other threads had done some of the sleeper's request. */
-    void addWait(Sleep sleep, Lane waker, String resource) {
-        BackwardLaneWriter trail = new BackwardLaneWriter(graph, sleep.lane(), sleep.start(), sleep.end());
+    void addWait(Sleep sleep, Lane waker) {
+        BackwardLaneWriter writer = new BackwardLaneWriter(graph, sleep.lane(), sleep.start(), sleep.end());
         IntPredicate ours = owner -> graph.spans().sameTrace(owner, sleep.owner());
-        new HandoffWalk(this, trail, sleep.owner(), ours, child, resource).from(waker, sleep.released());
+        new HandoffWalk(this, writer, sleep.owner(), ours, childLink, sleep.resource()).from(waker, sleep.released());
     }
 
-    /** Whether a call of a span's request that another thread had to read was answered between two times. */
+    /**
+     * Whether a call of a span's request was answered between two times, other than one that another thread blocked on.
+     */
     boolean hasOwnCall(Lane sleeper, int span, long from, long to) {
         return span != Spans.NONE && relayedCall(sleeper, sleeper, span, owner -> true, from, to) >= 0;
     }
 
-    /** The last such call of a thread's process, for some spans; or -1. Those that others blocked on are left out. */
-    int relayedCall(Lane out, Lane thread, int span, IntPredicate ours, long from, long to) {
-        return calls.lastAnswered(
-                span, one -> ours.test(calls.spanOf(one)) && !blocksOther(one, out), thread, from, to);
+    /** The last such call that a thread's process made for one of {@code ours}, or -1. */
+    int relayedCall(Lane waiter, Lane thread, int span, IntPredicate ours, long from, long to) {
+        return exchangeIndex.lastAnswered(
+                span, call -> ours.test(exchangeIndex.spanOf(call)) && !blocksOther(call, waiter), thread, from, to);
     }
 
-    private boolean blocksOther(int exchange, Lane out) {
-        Lane caller = requireNonNullElse(calls.caller(exchange), out);
-        int entry = caller.owners().entryAt(calls.exchanges.sent(exchange));
-        return caller != out
+    /** Whether a thread other than {@code waiter} made a call, and kept its span current until the answer. */
+    private boolean blocksOther(int exchange, Lane waiter) {
+        Lane caller = requireNonNullElse(exchangeIndex.caller(exchange), waiter);
+        int entry = caller.owners().entryAt(exchangeIndex.exchanges.sent(exchange));
+        return caller != waiter
                 && caller.owners().first(entry) != Spans.NONE
-                && caller.owners().end(entry) > calls.exchanges.answered(exchange);
+                && caller.owners().end(entry) > exchangeIndex.exchanges.answered(exchange);
     }
 
-    /**
-     * Gives a lane of its own to each span that was not current on one thread throughout. Returns the tasks that fill
-     * them.
-     */
-    List<Runnable> addRoutes() {
+    /** Adds an empty route for each span that did not stay on one thread, and tasks that fill the routes. */
+    void addRoutes(List<Runnable> fillTasks) {
         Spans spans = graph.spans();
         IntArrayList moving = new IntArrayList();
         for (int span = 0; host.owners().anyAttaches() && span < spans.size(); span++) {
-            Lane home = spans.host(span) == host.index() ? graph.laneOf(span) : null;
-            if (home != null && host.owners().follows(spans, span) && !staysOn(home, span)) {
-                graph.addRoute(span, home);
+            Lane startThread = spans.host(span) == host.index() ? graph.laneOf(span) : null;
+            if (startThread != null && host.owners().follows(spans, span) && !staysOn(startThread, span)) {
+                graph.addRoute(span, startThread);
                 moving.add(span);
             }
         }
-        return IntStream.iterate(0, from -> from < moving.size(), from -> from + BATCH)
-                .<Runnable>mapToObj(from -> () -> IntStream.range(from, Math.min(moving.size(), from + BATCH))
-                        .map(moving::get)
-                        .forEach(this::fillRoute))
-                .toList();
+        for (int from = 0; from < moving.size(); from += BATCH) {
+            IntStream batch = Arrays.stream(moving.buffer, from, Math.min(moving.size(), from + BATCH));
+            fillTasks.add(() -> batch.forEach(this::fillRoute));
+        }
     }
 
-    /** A span is often started a little before it is made current and ended a little after, or never made current. */
-    private boolean staysOn(Lane home, int span) {
+    /**
+     * Whether a span stayed on the thread that started it. It need not be current at its edges: a span is often started
+     * a little before it is made current and ended a little after, or is never made current.
+     */
+    private boolean staysOn(Lane startThread, int span) {
         Spans spans = graph.spans();
         if (host.owners().endThread(spans, span) != spans.thread(span) || !spans.isWhole(span)) {
             return false;
         }
-        Timeline owners = home.owners();
+        Timeline owners = startThread.owners();
         int first = owners.entryAt(spans.start(span));
         int last = owners.entryAt(spans.end(span) - 1);
         for (int entry = first; entry <= last; entry++) {
@@ -110,26 +107,27 @@ final class ThreadHandoffs {
                 return false;
             }
         }
-        // Not even with no span current may the thread have gone back to waiting for work, once it had left the span.
+        // After it left the span, the thread must not have gone back to waiting for work before the span's end.
         return first == last
                 || owners.first(last) != Spans.NONE
-                || threads.lastIdleSleep(home, owners.start(last), spans.end(span)) < 0;
+                || threads.lastIdleSleep(startThread, owners.start(last), spans.end(span)) < 0;
     }
 
     private void fillRoute(int span) {
         Spans spans = graph.spans();
         IntPredicate ours = owner -> owner == span || graph.tree().isBelow(owner, span);
         long end = spans.end(span);
-        BackwardLaneWriter trail =
+        BackwardLaneWriter writer =
                 new BackwardLaneWriter(graph, requireNonNull(graph.routeOf(span)), spans.start(span), end);
-        HandoffWalk walk = new HandoffWalk(this, trail, span, ours, Lane.NO_WAIT, "");
+        HandoffWalk walk = new HandoffWalk(this, writer, span, ours, Lane.NO_WAIT, "");
         if (!spans.has(span, SpanFlag.NO_END)) {
             walk.from(graph.lane(host, host.owners().endThread(spans, span)), end);
             return;
         }
-        int last = walk.firstOurs(stints.endedBy(span, Long.MAX_VALUE), spans.start(span));
-        long known = last < 0 ? spans.start(span) : Math.min(end, stints.to(last));
-        trail.unknown(known, UnknownReason.BETWEEN_THREADS);
-        walk.from(last < 0 ? requireNonNull(graph.laneOf(span)) : stints.lane(last), known);
+        AttachIntervals intervals = context.attachIntervals();
+        int last = walk.firstOurs(intervals.endedBy(span, Long.MAX_VALUE), spans.start(span));
+        long known = last < 0 ? spans.start(span) : Math.min(end, intervals.to(last));
+        writer.unknown(known, UnknownReason.BETWEEN_THREADS);
+        walk.from(last < 0 ? requireNonNull(graph.laneOf(span)) : intervals.lane(last), known);
     }
 }

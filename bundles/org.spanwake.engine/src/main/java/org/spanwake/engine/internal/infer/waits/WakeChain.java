@@ -5,19 +5,18 @@ import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.model.kernel.Activity;
 
 /**
- * Goes back from a thread to the one that woke it, and on to that one's waker. A relay that has no spans, such as a
- * selector and its workers, is tied to a request or to a packet in this way.
+ * A cursor that moves back from a thread to its waker, then to that thread's waker, and so on. This ties a thread
+ * without spans, such as a selector or its worker, to a request or a packet.
  */
 final class WakeChain {
-
     private final HostThreads threads;
     private final long since;
     private Lane lane;
     private long time;
     private int sleep;
-    private int hops;
+    private int steps;
 
-    /** Stands on a thread at a time. Nothing before {@code since} is looked at. */
+    /** Starts at a thread and a time. Nothing before {@code since} is looked at. */
     WakeChain(HostThreads threads, Lane lane, long time, long since) {
         this.threads = threads;
         this.since = since;
@@ -32,7 +31,7 @@ final class WakeChain {
 
     /** Moves to the waker. Returns false, and stays, if no thread woke this one. */
     boolean back() {
-        Lane waker = sleep < 0 || hops++ >= Thresholds.MOST_WAKERS ? null : threads.waker(lane, sleep);
+        Lane waker = sleep < 0 || steps++ >= Thresholds.MAX_WAKERS ? null : threads.waker(lane, sleep);
         if (waker != null) {
             moveTo(waker, woken());
         }
@@ -55,11 +54,6 @@ final class WakeChain {
     /** When the thread woke the next one of the chain. */
     long time() {
         return time;
-    }
-
-    /** The span that the thread worked for then. */
-    int owner() {
-        return lane.owners().valueAt(time);
     }
 
     /** When the thread itself was woken; {@code since} if it had not slept. */
