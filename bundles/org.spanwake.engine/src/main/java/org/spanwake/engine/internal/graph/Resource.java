@@ -12,6 +12,15 @@ public record Resource(Kind kind, String name) {
     /** A JVM parks each waiter on an address of its own, so its locks have no names. */
     public static final Resource UNNAMED_LOCK = new Resource(Kind.LOCK, "");
 
+    public static Resource ofThread(Lane thread) {
+        return new Resource(Kind.THREAD, thread.thread().name());
+    }
+
+    /** The process of a thread, as a dependency. */
+    public static Resource ofDependency(Lane thread) {
+        return new Resource(Kind.DEPENDENCY, thread.thread().processName());
+    }
+
     /** Whether this is a named lock: one that all its waiters wait for on the same address. */
     public boolean isMutex() {
         return kind == Kind.LOCK && !name.isEmpty();

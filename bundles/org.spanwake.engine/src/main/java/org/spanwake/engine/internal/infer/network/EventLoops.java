@@ -66,9 +66,8 @@ public final class EventLoops {
         if (connection == null || connection == other) {
             return false;
         }
-        int next = Math.max(
-                connection.responses().from(),
-                transfers.lastSentBy(connection.responses(), transfers.arrived(request)) + 1);
-        return next < connection.responses().to() && transfers.sent(next) > time && !transfers.onlyCloses(next);
+        Transfers.Direction responses = connection.responses();
+        int next = Math.max(responses.from(), transfers.lastSentBy(responses, transfers.arrived(request)) + 1);
+        return next < responses.to() && transfers.sent(next) > time && !transfers.onlyCloses(next);
     }
 }

@@ -84,22 +84,16 @@ public final class Transfers {
     }
 
     private static boolean isWriter(Host host, Flow flow) {
-        return transmissions(host, flow)
-                .anyMatch(
-                        transmission -> host.kernel().packets().transmissions().sender(transmission) >= 0);
+        Transmissions all = host.kernel().packets().transmissions();
+        return transmissions(host, flow).anyMatch(transmission -> all.sender(transmission) >= 0);
     }
 
     private void addSent(Key key, Host host) {
         Transmissions all = host.kernel().packets().transmissions();
         int from = size();
-        transmissions(host, key.flow()).forEach(transmission -> {
-            byTransmission.get(host.index()).set(transmission, size());
-            add(
-                    all.time(transmission),
-                    all.resent(transmission),
-                    all.sender(transmission),
-                    all.opens(transmission),
-                    all.onlyCloses(transmission));
+        transmissions(host, key.flow()).forEach(i -> {
+            byTransmission.get(host.index()).set(i, size());
+            add(all.time(i), all.resent(i), all.sender(i), all.opens(i), all.onlyCloses(i));
         });
         directions.put(key, new Direction(key.flow(), host, null, from, size()));
     }
@@ -159,7 +153,11 @@ public final class Transfers {
                 boolean opens = packets.opens(packet);
                 add(sentTime, time, -1, opens, packets.payload(packet) == 0 && !opens);
                 arrived.set(size() - 1, time);
-                holeSince = !inSequence || ahead < 0 ? NOT_SEEN : ahead > 0 ? Math.min(holeSince, time) : holeSince;
+                if (!inSequence || ahead < 0) {
+                    holeSince = NOT_SEEN;
+                } else if (ahead > 0) {
+                    holeSince = Math.min(holeSince, time);
+                }
                 expected = inSequence && ahead + packets.length(packet) < 0
                         ? expected
                         : packets.sequence(packet) + packets.length(packet);

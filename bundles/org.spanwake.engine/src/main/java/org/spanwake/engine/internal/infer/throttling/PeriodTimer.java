@@ -16,8 +16,7 @@ record PeriodTimer(long period, LongColumn firings) {
         List<Timers.Timer> silent = timers.silent().stream()
                 .filter(timer -> timer.firings().size() > 1)
                 .toList();
-        // The scheduler's tick must be excluded: it is periodic, wakes nobody and ends preemptions. It fires most
-        // often.
+        // Exclude the scheduler's tick, which fires most often: it too is periodic and silent, and ends preemptions.
         Optional<Long> tick = silent.stream()
                 .max(Comparator.comparingInt(timer -> timer.firings().size()))
                 .filter(timer -> Sorted.percentile(intervals(timer.firings()), 25) <= Thresholds.MAX_TICK)

@@ -48,9 +48,8 @@ public final class ThrottlingClassifier {
                 .collect(Collectors.groupingBy(KernelThread::process, IdentityHashMap::new, Collectors.toList()));
         LongArrayList wakeUps = new LongArrayList();
         processes.forEach((process, threads) -> examine(process, threads, wakeUps));
-        slowWakeUp = Math.max(
-                Thresholds.MIN_EVIDENCE_WAIT,
-                Thresholds.SLOW_WAKE_UP_FACTOR * Sorted.percentile(Sorted.copy(wakeUps), 75));
+        long upperQuartile = Sorted.percentile(Sorted.copy(wakeUps), 75);
+        slowWakeUp = Math.max(Thresholds.MIN_EVIDENCE_WAIT, Thresholds.SLOW_WAKE_UP_FACTOR * upperQuartile);
     }
 
     private void examine(KernelProcess process, List<KernelThread> threads, LongArrayList wakeUps) {
@@ -74,12 +73,11 @@ public final class ThrottlingClassifier {
         PeriodTimer timer = evidence.timer();
         IntervalSet proven = evidence.provenThrottled();
         if (!wasNeverThrottled(process) && (timer != null || proven.overlaps(Long.MIN_VALUE, Long.MAX_VALUE))) {
-            CpuLimit limit = new CpuLimit(
-                    threads.get(0).processName(),
-                    timer == null ? 0 : timer.period(),
-                    cgroups.of(process.pid()).orElse(null));
-            limited.put(
-                    process, new LimitedProcess(limit, timer, timer == null ? 0 : evidence.p95CpuWait(timer), proven));
+            long period = timer == null ? 0 : timer.period();
+            long p95CpuWait = timer == null ? 0 : evidence.p95CpuWait(timer);
+            CgroupLog.Group cgroup = cgroups.of(process.pid()).orElse(null);
+            CpuLimit limit = new CpuLimit(threads.get(0).processName(), period, cgroup);
+            limited.put(process, new LimitedProcess(limit, timer, p95CpuWait, proven));
         } else {
             wakeUps.addAll(ownWakeUps);
         }
@@ -88,8 +86,8 @@ public final class ThrottlingClassifier {
     /** Whether the kernel's own counters say that a process was never throttled. */
     private boolean wasNeverThrottled(KernelProcess process) {
         return cgroups.of(process.pid())
-                .map(group -> group.throttledPeriods() == 0)
-                .orElse(false);
+                .filter(group -> group.throttledPeriods() == 0)
+                .isPresent();
     }
 
     /** The limit on a thread's process, or null if none was found. */

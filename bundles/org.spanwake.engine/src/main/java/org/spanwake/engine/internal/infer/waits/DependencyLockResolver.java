@@ -176,9 +176,7 @@ final class DependencyLockResolver implements WaitResolver {
         return true;
     }
 
-    /**
-     * The waits whose releasers held the lock in turn. A releaser that also waited held it only from its wait's end.
-     */
+    /** The waits whose releasers held the lock in turn. A releaser held it only from the end of its own wait. */
     private Deque<Contention> turns(Contention wait, long start) {
         Deque<Contention> turns = new ArrayDeque<>(List.of(wait));
         Contention earlier = longestByRequest.get(exchangeIndex.requestOf(wait.releaser));

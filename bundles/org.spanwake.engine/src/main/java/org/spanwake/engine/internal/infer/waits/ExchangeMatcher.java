@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.Lane;
@@ -198,8 +199,8 @@ final class ExchangeMatcher {
     /** Whether a span has a known thread, and no child in its own process. */
     private boolean isInnermost(int span) {
         Lane home = graph.laneOf(span);
-        IntStream children = graph.tree().children(span);
-        return home != null && children.noneMatch(child -> NetworkTraffic.sameProcess(graph.laneOf(child), home));
+        IntPredicate isLocal = child -> NetworkTraffic.sameProcess(graph.laneOf(child), home);
+        return home != null && graph.tree().children(span).noneMatch(isLocal);
     }
 
     /** Ends an exchange with the last response on its connection that the chain's first thread can have read. */
@@ -258,7 +259,7 @@ final class ExchangeMatcher {
         return exchanges.answered(exchange) - exchanges.sent(exchange);
     }
 
-    /** Gives the calls that a proxy without spans makes the span of the call that it was serving. */
+    /** Matches the calls of a proxy that has no spans: each is for the same span as the call that it was serving. */
     private void matchThroughProxies() {
         PriorityQueue<Integer> pending = new PriorityQueue<>(
                 Comparator.<Integer>comparingLong(this::length).thenComparing(Comparator.naturalOrder()));
@@ -288,7 +289,8 @@ final class ExchangeMatcher {
     /** The thread that answered an exchange, if its process has no spans and makes calls of its own. */
     private @Nullable Lane proxy(int exchange) {
         Lane responder = traffic.sender(exchanges.lastResponse(exchange));
-        boolean makesCalls = responder != null && unclaimed.containsKey(responder.process());
-        return responder != null && makesCalls && !traffic.hasSpans(responder) ? responder : null;
+        return responder != null && unclaimed.containsKey(responder.process()) && !traffic.hasSpans(responder)
+                ? responder
+                : null;
     }
 }

@@ -167,7 +167,7 @@ final class FutexWakeMatcher {
         }
         Lane waiter = threads.lane(calls.thread(later));
         Lane releaser = threads.lane(releasers.get(later));
-        long childStart = ChildWorkFinder.start(threads, waiter, calls.time(later), releaser, releaseTimes.get(later));
+        long childStart = threads.childWorkStart(waiter, calls.time(later), releaser, releaseTimes.get(later));
         return childStart < releaseTimes.get(earlier) && isRetry(earlier, later);
     }
 

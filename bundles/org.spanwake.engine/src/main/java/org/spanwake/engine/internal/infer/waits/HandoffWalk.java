@@ -50,7 +50,6 @@ final class HandoffWalk {
             String resource) {
         this.handoffs = handoffs;
         this.threads = handoffs.threads;
-
         this.intervals = handoffs.context.attachIntervals();
         this.writer = writer;
         this.relay = new RelayWalk(handoffs.context, writer, span, this::isOurs, resource);
@@ -85,7 +84,7 @@ final class HandoffWalk {
         if (!isOurs(owners.first(entry))) {
             int idle = threads.lastIdleSleep(lane, Math.max(floor, owners.start(entry)), time);
             if (idle >= 0 || entry == 0 || !isOurs(owners.first(entry - 1))) {
-                // It only ends the span, or starts it, with the span not current.
+                // The thread only ends or starts the span, without making it current.
                 int owner = owners.first(entry);
                 boolean sameRequest =
                         owner != Spans.NONE && threads.graph.spans().sameTrace(owner, span);
@@ -103,7 +102,7 @@ final class HandoffWalk {
         return owner != Spans.NONE && ours.test(owner);
     }
 
-    /** Explains the gap before an arrival. Moves to the request's previous thread, and returns when it left that. */
+    /** Explains the gap before an arrival. Moves to the request's previous thread, and returns when it left there. */
     private long explainGap(long arrived, boolean hasSpan) {
         Lane worker = lane;
         int previous = previous(arrived);

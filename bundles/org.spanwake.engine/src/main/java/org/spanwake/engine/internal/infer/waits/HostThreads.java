@@ -19,6 +19,7 @@ import org.spanwake.engine.internal.model.kernel.KernelProcess;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.model.kernel.Packets;
 import org.spanwake.engine.internal.model.kernel.SocketReads;
+import org.spanwake.engine.internal.model.spans.SpanTree;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.Sorted;
@@ -26,6 +27,8 @@ import org.spanwake.engine.internal.store.Timeline;
 
 /** Answers the resolvers' questions about one host's threads: why they slept, who woke them, and for which span. */
 final class HostThreads {
+    static final long NO_CHILD_WORK = Long.MAX_VALUE;
+
     final MergedGraph graph;
     final Host host;
     final KernelHistory kernel;
@@ -150,10 +153,8 @@ final class HostThreads {
     }
 
     /** Whether two threads are known to be in different processes. */
-    boolean isOtherProcess(Lane one, Lane other) {
-        return one.thread().isProcessNamed()
-                && other.thread().isProcessNamed()
-                && !NetworkTraffic.sameProcess(one, other);
+    static boolean isOtherProcess(Lane one, Lane other) {
+        return one.thread().isProcessNamed() && other.thread().isProcessNamed() && one.process() != other.process();
     }
 
     /** Whether a thread's spans are known from attach events. */
@@ -210,6 +211,44 @@ final class HostThreads {
             first--;
         }
         return owners.start(first);
+    }
+
+    /**
+     * Tells whether a waker had been doing work that the waiter's own request handed to it. Returns when it began the
+     * last such work before the release, or {@link #NO_CHILD_WORK}.
+     */
+    long childWorkStart(Lane waiter, long slept, Lane waker, long released) {
+        Spans spans = graph.spans();
+        int span = waiter.ownerAt(slept);
+        Timeline owners = waker.owners();
+        int entry = owners.entryAt(released);
+        if (owners.first(entry) == Spans.NONE && entry > 0) {
+            entry--;
+        }
+        int last = owners.first(entry);
+        if (span == Spans.NONE || last == Spans.NONE || !spans.sameTrace(span, last)) {
+            return NO_CHILD_WORK;
+        }
+        if (attaches(waker)) {
+            return requestStart(owners, entry);
+        }
+        while (isHandedOut(owners.second(entry), span)) {
+            entry = owners.entryAt(spans.start(owners.first(entry)) - 1);
+        }
+        return isHandedOut(owners.first(entry), span) ? spans.start(owners.first(entry)) : NO_CHILD_WORK;
+    }
+
+    /** Whether a child was handed out by a span or by one of its ancestors on the same thread. */
+    private boolean isHandedOut(int child, int span) {
+        if (child == Spans.NONE) {
+            return false;
+        }
+        SpanTree tree = graph.tree();
+        int top = span;
+        while (tree.parent(top) != Spans.NONE && graph.laneOf(tree.parent(top)) == graph.laneOf(span)) {
+            top = tree.parent(top);
+        }
+        return graph.spans().start(child) >= graph.spans().start(top) && tree.isBelow(child, top);
     }
 
     /** The packet that ended an entry of a thread's states, or -1. */

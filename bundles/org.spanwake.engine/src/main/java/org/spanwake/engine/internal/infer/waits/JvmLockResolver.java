@@ -82,9 +82,10 @@ final class JvmLockResolver implements WaitResolver {
     }
 
     private boolean waitsForLock(int wait) {
-        int own = waiter(wait).ownerAt(wakeMatcher.firstTry(wait));
-        int theirs = releaser(wait).ownerAt(wakeMatcher.releaseTime(wait));
-        return (wakeMatcher.isMonitor(wait) || (own != Spans.NONE && threads.isOtherRequest(theirs, own)))
+        int waiterSpan = waiter(wait).ownerAt(wakeMatcher.firstTry(wait));
+        int releaserSpan = releaser(wait).ownerAt(wakeMatcher.releaseTime(wait));
+        return (wakeMatcher.isMonitor(wait)
+                        || (waiterSpan != Spans.NONE && threads.isOtherRequest(releaserSpan, waiterSpan)))
                 && !hasOtherCause(wait);
     }
 
@@ -94,7 +95,7 @@ final class JvmLockResolver implements WaitResolver {
         long released = wakeMatcher.releaseTime(wait);
         return HostThreads.pausesOthers(releaser(wait))
                 || pools.isPoolWait(wait)
-                || ChildWorkFinder.start(threads, waiter, start, releaser(wait), released) != ChildWorkFinder.NONE
+                || threads.childWorkStart(waiter, start, releaser(wait), released) != HostThreads.NO_CHILD_WORK
                 || (!wakeMatcher.isMonitor(wait)
                         && handoffs.hasOwnCall(waiter, waiter.ownerAt(start), start, released));
     }
@@ -128,7 +129,10 @@ final class JvmLockResolver implements WaitResolver {
         }
     }
 
-    /** Groups waits into chains of holders, and gives the long chains lanes. At a fork, the earlier wait extends it. */
+    /**
+     * Groups waits into chains of holders, and gives each long chain a lane. When a chain forks, the earlier wait
+     * extends it.
+     */
     private void addChains(int[] waits) {
         IntObjectHashMap<IntArrayList> byLast = new IntObjectHashMap<>();
         List<IntArrayList> all = new ArrayList<>();
@@ -166,17 +170,14 @@ final class JvmLockResolver implements WaitResolver {
             return false;
         }
         for (Hold hold : holds(wait, sleep.start())) {
-            if (hold.from() < sleep.end()) {
-                addLink(sleep, hold);
-            }
+            addLink(sleep, hold);
         }
         return true;
     }
 
     private void addLink(Sleep sleep, Hold hold) {
-        int link = threads.graph.number(new Link(Wait.LOCK, sleep.resource(), !hold.sure(), Resource.UNNAMED_LOCK));
-        Lane holder = requireNonNullElse(hold.lane(), placeholders.unknownHolder);
-        sleep.lane().addLink(Math.max(sleep.start(), hold.from()), holder, link);
+        Link link = new Link(Wait.LOCK, sleep.resource(), !hold.sure(), Resource.UNNAMED_LOCK);
+        sleep.linkFrom(hold.from(), requireNonNullElse(hold.lane(), placeholders.unknownHolder), link);
     }
 
     /** The holders from {@code start} to a lock wait's release, in order of time. */

@@ -109,22 +109,32 @@ final class NetworkTraffic {
         return one != null && other != null && one.process() == other.process();
     }
 
+    /** Goes up from a span while its parent is in a thread's process and began no earlier than {@code notBefore}. */
+    int outermostInProcess(int span, Lane thread, long notBefore) {
+        int top = span;
+        int parent = graph.tree().parent(top);
+        while (parent != Spans.NONE
+                && sameProcess(graph.laneOf(parent), thread)
+                && graph.spans().start(parent) >= notBefore) {
+            top = parent;
+            parent = graph.tree().parent(top);
+        }
+        return top;
+    }
+
     /** Tells the graph which processes have spans, or talk to those that have, directly or through others. */
     void findPartners() {
         // The nodes of this graph are processes and listeners.
-        Map<Object, Set<Object>> neighbours = new HashMap<>();
+        Map<Object, Set<Object>> edges = new HashMap<>();
         for (Connection connection : connections.all()) {
             Listener server = connection.server();
             for (Transfers.Direction direction : List.of(connection.requests(), connection.responses())) {
                 Lane sender = firstSender(direction);
                 // Two clients of one untraced server, such as a name server, are not partners.
                 if (sender != null && connection.serverHost() != null) {
-                    neighbours
-                            .computeIfAbsent(sender.process(), unused -> new HashSet<>())
-                            .add(server);
-                    neighbours
-                            .computeIfAbsent(server, unused -> new HashSet<>())
-                            .add(sender.process());
+                    KernelProcess process = sender.process();
+                    edges.computeIfAbsent(process, unused -> new HashSet<>()).add(server);
+                    edges.computeIfAbsent(server, unused -> new HashSet<>()).add(process);
                 }
             }
         }
@@ -135,7 +145,7 @@ final class NetworkTraffic {
             if (next instanceof KernelProcess process) {
                 graph.addPartner(process);
             }
-            pending.addAll(requireNonNullElse(neighbours.remove(next), Set.of()));
+            pending.addAll(requireNonNullElse(edges.remove(next), Set.of()));
         }
     }
 

@@ -41,8 +41,8 @@ record PacketResolver(HostContext context) implements WaitResolver {
     }
 
     /**
-     * Explains a wait for more of a request, for room to send, or for a callback. The path follows the sender only if
-     * that works for the sleeper's span.
+     * Explains a wait for more of a request, for room to send, or for a callback. The path goes on to the sender only
+     * if the sender's span is below the sleeper's.
      */
     private void explainOther(Sleep sleep, BackwardLaneWriter writer, int packet, int transfer) {
         NetworkTraffic traffic = context.exchangeIndex().traffic;

@@ -16,7 +16,7 @@ import org.spanwake.engine.internal.store.Timeline;
 
 /**
  * Follows a request backwards through relays: threads on which none of its spans is current, such as a selector and its
- * workers. The path is on each relay only from when that was woken for the request.
+ * workers. The path is on each relay only from when the relay was woken for the request.
  */
 final class RelayWalk {
     /**
@@ -113,9 +113,7 @@ final class RelayWalk {
                 || threads.handedOver(
                         writer.output, lane, threads.requestStart(owners, owners.entryAt(writer.floor)), gap.end());
         writer.link(from, lane, () -> {
-            Resource waitsFor = ownWork
-                    ? Resource.NONE
-                    : new Resource(Resource.Kind.THREAD, lane.thread().name());
+            Resource waitsFor = ownWork ? Resource.NONE : Resource.ofThread(lane);
             return threads.graph.number(new Link(Wait.OTHER, resource, waitsFor));
         });
     }
@@ -153,16 +151,17 @@ final class RelayWalk {
             Link lock = new Link(Wait.OTHER, resource, Resource.UNNAMED_LOCK);
             writer.link(Math.max(bound, threads.requestStart(waker.owners(), entry)), waker, lock);
             return false;
-        } else if (threads.isOtherProcess(waker, woken) && !HostThreads.isKernelThread(waker)) {
-            Resource dependency =
-                    new Resource(Resource.Kind.DEPENDENCY, waker.thread().processName());
-            writer.link(bound, waker, new Link(Wait.OTHER, resource, dependency));
+        } else if (HostThreads.isOtherProcess(waker, woken) && !HostThreads.isKernelThread(waker)) {
+            writer.link(bound, waker, new Link(Wait.OTHER, resource, Resource.ofDependency(waker)));
             return false;
         }
         return true;
     }
 
-    /** Explains the rest by what ended a worker's sleep: the request waited for that even while others were served. */
+    /**
+     * Explains the rest of a gap by what ended a worker's sleep. The request waited for that same thing, also while the
+     * worker served others.
+     */
     private void explainSleep(Lane lane, int sleep, long bound) {
         Activity activity = lane.thread().activity(sleep);
         long slept = Math.max(bound, lane.thread().states().start(sleep));

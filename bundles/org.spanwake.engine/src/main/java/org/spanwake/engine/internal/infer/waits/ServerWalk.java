@@ -15,13 +15,14 @@ import org.spanwake.engine.internal.model.spans.Spans;
 
 /**
  * Explains a server's part of a call, from the thread that answered back to the request's arrival. The path stays on
- * each thread only for as long as that worked for this call.
+ * each thread only while it worked for this call.
  */
 final class ServerWalk {
     private final RemoteCallWalk call;
     private final ExchangeIndex exchangeIndex;
     private final NetworkTraffic traffic;
     private final MergedGraph graph;
+    private final Spans spans;
     private final Exchanges exchanges;
     private final PlaceholderLanes placeholders;
     private final BackwardLaneWriter writer;
@@ -40,6 +41,7 @@ final class ServerWalk {
         this.exchanges = exchangeIndex.exchanges;
         this.traffic = exchangeIndex.traffic;
         this.graph = traffic.graph;
+        this.spans = graph.spans();
         this.placeholders = call.context().placeholders();
         this.writer = call.writer();
         this.exchange = exchange;
@@ -58,19 +60,19 @@ final class ServerWalk {
             followRelays(responder, sent, delivered);
             return;
         }
-        long start = Math.max(delivered, graph.spans().start(served));
-        followRelays(responder, sent, Math.max(start, graph.spans().end(served)));
+        long start = Math.max(delivered, spans.start(served));
+        followRelays(responder, sent, Math.max(start, spans.end(served)));
         writer.link(start, requireNonNull(graph.routeOf(served)), workLink);
         followRelays(requireNonNull(graph.laneOf(served)), start, delivered);
     }
 
     private boolean isSameService(int served) {
-        String service = graph.spans().service(served);
+        String service = spans.service(served);
         KernelThread server = requireNonNull(graph.laneOf(served)).thread();
         return !service.isEmpty()
                 && !service.equals(Spans.UNNAMED)
-                && service.equals(graph.spans().service(span))
-                && graph.spans().host(served) == graph.spans().host(span)
+                && service.equals(spans.service(span))
+                && spans.host(served) == spans.host(span)
                 && server.processName().equals(writer.output.thread().processName());
     }
 
@@ -79,17 +81,11 @@ final class ServerWalk {
         int served = span == Spans.NONE ? Spans.NONE : traffic.spanOfResponse(response);
         if (served == Spans.NONE
                 || served == span
-                || !graph.spans().sameTrace(served, span)
+                || !spans.sameTrace(served, span)
                 || graph.tree().isBelow(span, served)) {
             return Spans.NONE;
         }
-        for (int up = graph.tree().parent(served);
-                up != Spans.NONE
-                        && NetworkTraffic.sameProcess(graph.laneOf(up), responder)
-                        && graph.spans().start(up) >= delivered;
-                up = graph.tree().parent(up)) {
-            served = up;
-        }
+        served = traffic.outermostInProcess(served, responder, delivered);
         return graph.laneOf(served) == null ? Spans.NONE : served;
     }
 
@@ -157,13 +153,12 @@ final class ServerWalk {
     private void explainQueue(HostThreads threads, Lane lane, long from, long to) {
         if (threads.hasSpans(lane)) {
             Resource worker = new Resource(Resource.Kind.WORKER, lane.thread().name());
-            writer.link(
-                    from, lane, threads.hasOtherRequest(lane, span, from, to) ? workLink.waitingFor(worker) : workLink);
+            boolean behind = threads.hasOtherRequest(lane, span, from, to);
+            writer.link(from, lane, behind ? workLink.waitingFor(worker) : workLink);
             return;
         }
-        Resource lock =
-                new Resource(Resource.Kind.DEPENDENCY_LOCK, workLink.waitsFor().name());
-        Link held = workLink.waitingFor(lock);
+        String server = workLink.waitsFor().name();
+        Link held = workLink.waitingFor(new Resource(Resource.Kind.DEPENDENCY_LOCK, server));
         int[] responses = exchangeIndex.responses(lane);
         int last = exchangeIndex.responseBefore(responses, to + 1);
         int least = Math.max(0, last - Thresholds.MAX_CALLS_AHEAD);
@@ -173,17 +168,15 @@ final class ServerWalk {
             int holder = exchangeIndex.spanOf(other);
             long turn = Math.max(from, sent(responses, place - 1));
             Lane route = threads.isOtherRequest(holder, span) ? graph.routeOf(holder) : null;
-            // An event loop may read several requests before it answers any. Only one it had begun surely held ours up.
+            // An event loop may read several requests before it answers any. Only the time for one that it had already
+            // begun is surely not spent on ours.
             boolean sure = !threads.isEventLoop(lane) || turn <= delivered && wasBusy(lane);
-            if (route != null
-                    && sure
-                    && !overtook(other)
-                    && answered <= graph.spans().end(holder)) {
-                long begun = Math.max(graph.spans().start(holder), exchanges.delivered(other));
+            if (route != null && sure && !overtook(other) && answered <= spans.end(holder)) {
+                long begun = Math.max(spans.start(holder), exchanges.delivered(other));
                 writer.link(Math.max(turn, begun), route, held);
             }
-            writer.link(
-                    turn, threads.lastIdleSleep(lane, turn, answered) < 0 ? lane : placeholders.sharedThread, workLink);
+            boolean stayedAwake = threads.lastIdleSleep(lane, turn, answered) < 0;
+            writer.link(turn, stayedAwake ? lane : placeholders.sharedThread, workLink);
         }
     }
 

@@ -45,6 +45,13 @@ record Sleep(
 
     /** Links the sleeper's lane to another, from the start of the sleep. */
     void linkTo(Lane target, Link link) {
-        lane.addLink(start, target, threads.graph.number(link));
+        linkFrom(start, target, link);
+    }
+
+    /** Links the part of the sleep that lies after a time, if there is any. */
+    void linkFrom(long time, Lane target, Link link) {
+        if (time < end) {
+            lane.addLink(Math.max(start, time), target, threads.graph.number(link));
+        }
     }
 }

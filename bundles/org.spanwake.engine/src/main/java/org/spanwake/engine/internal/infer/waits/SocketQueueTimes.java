@@ -145,24 +145,18 @@ final class SocketQueueTimes {
                     || traffic.transfers.opens(exchanges.firstRequest(exchange))) {
                 continue;
             }
-            int span = outermostInProcess(traffic.spanOfResponse(exchanges.firstResponse(exchange)), responder);
-            long arrival = span == Spans.NONE ? NOT_KNOWN : arrival(exchange, span, responder);
+            int answering = traffic.spanOfResponse(exchanges.firstResponse(exchange));
+            if (answering == Spans.NONE) {
+                continue;
+            }
+            int span = traffic.outermostInProcess(answering, responder, Long.MIN_VALUE);
+            long arrival = arrival(exchange, span, responder);
             if (arrival != NOT_KNOWN) {
                 // If one span seems to answer two requests, the shorter wait is the more certain.
                 arrivals.set(span, Math.max(arrival, arrivals.get(span)));
             }
         }
         return arrivals;
-    }
-
-    private int outermostInProcess(int span, Lane thread) {
-        int top = span;
-        while (top != Spans.NONE
-                && graph.tree().parent(top) != Spans.NONE
-                && NetworkTraffic.sameProcess(graph.laneOf(graph.tree().parent(top)), thread)) {
-            top = graph.tree().parent(top);
-        }
-        return top;
     }
 
     private long arrival(int exchange, int span, Lane responder) {

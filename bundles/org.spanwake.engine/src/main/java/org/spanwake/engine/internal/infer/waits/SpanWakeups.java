@@ -25,8 +25,8 @@ final class SpanWakeups {
         this.traffic = traffic;
         spans = traffic.graph.spans();
         for (Connection connection : traffic.connections.all()) {
-            Lane writer = traffic.sender(
-                    exchanges.isMultiplexed(connection) ? connection.requests().from() : -1);
+            int firstRequest = connection.requests().from();
+            Lane writer = exchanges.isMultiplexed(connection) ? traffic.sender(firstRequest) : null;
             if (writer != null) {
                 multiplexed.computeIfAbsent(writer, unused -> new ArrayList<>()).add(connection);
             }

@@ -37,9 +37,8 @@ final class SystemResolvers {
             return false;
         }
         Resource memory = new Resource(Resource.Kind.MEMORY, thread.processName());
-        sleep.linkTo(
-                waker,
-                new Link(Wait.IO, "", false, memory, MemoryStall.ALL.get(stall).description()));
+        String description = MemoryStall.ALL.get(stall).description();
+        sleep.linkTo(waker, new Link(Wait.IO, "", false, memory, description));
         return true;
     }
 
@@ -47,11 +46,10 @@ final class SystemResolvers {
         if (sleep.activity() != Activity.WOKEN_BY_DISK) {
             return false;
         }
+        HostThreads threads = sleep.threads();
         int request = sleep.lane().thread().states().first(sleep.entry());
-        String device =
-                request < 0 ? "" : sleep.threads().kernel.blockRequests().device(request);
-        sleep.lane()
-                .add(sleep.start(), State.DISK, request, sleep.threads().graph.number(new Link(Wait.IO, device)));
+        String device = request < 0 ? "" : threads.kernel.blockRequests().device(request);
+        sleep.lane().add(sleep.start(), State.DISK, request, threads.graph.number(new Link(Wait.IO, device)));
         return true;
     }
 

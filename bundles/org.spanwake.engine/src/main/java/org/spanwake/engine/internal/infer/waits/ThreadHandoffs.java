@@ -49,9 +49,7 @@ final class ThreadHandoffs {
         new HandoffWalk(this, writer, sleep.owner(), ours, childLink, sleep.resource()).from(waker, sleep.released());
     }
 
-    /**
-     * Whether a call of a span's request was answered between two times, other than one that another thread blocked on.
-     */
+    /** Whether a call of a span's request was answered between two times. Other threads' blocking calls are ignored. */
     boolean hasOwnCall(Lane sleeper, int span, long from, long to) {
         return span != Spans.NONE && relayedCall(sleeper, sleeper, span, owner -> true, from, to) >= 0;
     }

@@ -23,26 +23,23 @@ final class WakeupResolver implements WaitResolver {
         if (waker == null) {
             return false;
         }
-        long childStart = ChildWorkFinder.start(threads, sleep.lane(), sleep.start(), waker, sleep.released());
+        long childStart = threads.childWorkStart(sleep.lane(), sleep.start(), waker, sleep.released());
         int wakerSpan = waker.ownerAt(sleep.released());
-        if (childStart != ChildWorkFinder.NONE && !threads.attaches(waker)) {
+        if (childStart != HostThreads.NO_CHILD_WORK && !threads.attaches(waker)) {
             linkChild(sleep, waker, childStart);
-        } else if (childStart != ChildWorkFinder.NONE
+        } else if (childStart != HostThreads.NO_CHILD_WORK
                 || handoffs.hasOwnCall(sleep.lane(), sleep.owner(), sleep.start(), sleep.released())) {
             handoffs.addWait(sleep, waker);
         } else if (!sleep.isOwned()) {
-            String name = waker.thread().name();
-            linkPlainly(
-                    sleep, waker, wakerSpan == Spans.NONE ? Resource.NONE : new Resource(Resource.Kind.THREAD, name));
+            linkPlainly(sleep, waker, wakerSpan == Spans.NONE ? Resource.NONE : Resource.ofThread(waker));
         } else if (threads.isOtherRequest(wakerSpan, sleep.owner())) {
             linkOtherRequest(sleep, waker);
         } else if (wakerSpan != Spans.NONE
                 || HostThreads.isKernelThread(waker)
                 || HostThreads.isUninterruptible(sleep.lane().thread(), sleep.entry())) {
             linkPlainly(sleep, waker, Resource.NONE);
-        } else if (sleep.futexWait() < 0 && threads.isOtherProcess(waker, sleep.lane())) {
-            String process = waker.thread().processName();
-            linkPlainly(sleep, waker, new Resource(Resource.Kind.DEPENDENCY, process));
+        } else if (sleep.futexWait() < 0 && HostThreads.isOtherProcess(waker, sleep.lane())) {
+            linkPlainly(sleep, waker, Resource.ofDependency(waker));
         } else {
             handoffs.addWait(sleep, waker);
         }
@@ -79,13 +76,11 @@ final class WakeupResolver implements WaitResolver {
     /** Links to another request that held something this one needed, from when that request was on its thread. */
     private void linkOtherRequest(Sleep sleep, Lane waker) {
         String resource = sleep.resource();
-        int link = threads.graph.number(new Link(Wait.OTHER, resource, new Resource(Resource.Kind.LOCK, resource)));
+        Link link = new Link(Wait.OTHER, resource, new Resource(Resource.Kind.LOCK, resource));
         long requestStart = threads.requestStart(waker.owners(), waker.owners().entryAt(sleep.released()));
         if (requestStart > sleep.start()) {
-            sleep.lane().addLink(sleep.start(), handoffs.context.placeholders().unknownHolder, link);
+            sleep.linkTo(handoffs.context.placeholders().unknownHolder, link);
         }
-        if (requestStart < sleep.end()) {
-            sleep.lane().addLink(Math.max(sleep.start(), requestStart), waker, link);
-        }
+        sleep.linkFrom(requestStart, waker, link);
     }
 }
