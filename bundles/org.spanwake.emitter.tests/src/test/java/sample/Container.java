@@ -6,7 +6,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** As an application server does, runs a {@link JaegerApp} for each argument, each in a class loader of its own. */
+/**
+ * As an application server does, runs a {@link JaegerApp} for each argument, each in a class loader of its own. Those
+ * loaders cannot see the agent's internal classes.
+ */
 public final class Container {
     private Container() {}
 
@@ -19,7 +22,8 @@ public final class Container {
             ClassLoader loader = new URLClassLoader(urls.toArray(URL[]::new)) {
                 @Override
                 protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-                    return name.startsWith("sample.") && findLoadedClass(name) == null
+                    return (name.startsWith("sample.") || name.matches(".*spanwake.*\\.internal\\..*"))
+                                    && findLoadedClass(name) == null
                             ? findClass(name)
                             : super.loadClass(name, resolve);
                 }

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * application's tracing library or LTTng's agent.
  */
 public final class InjectingClassLoader extends URLClassLoader {
-    private static final String SHARED = InjectingClassLoader.class.getName().replace("Annex", "");
+    /** The name of this package with its last dot. It is computed, because the agent's jar relocates the package. */
+    private static final String SHARED = InjectingClassLoader.class.getName().replaceFirst("[^.]+$", "");
 
     private final String prefix;
 
