@@ -64,6 +64,14 @@ class WakeUpTest extends Scenario {
     }
 
     @Test
+    void theQueuesOfOneDeviceKeepTheirOwnNames() throws IOException {
+        lab.event(20, 0, "irq_handler_entry", "irq", 30, "name", "nvme0q20").event(22, 0, "irq_handler_exit");
+        lab.event(24, 0, "irq_handler_entry", "irq", 31, "name", "nvme0q10").event(26, 0, "irq_handler_exit");
+        analyze(lab.end(30, 0, 1));
+        assertEquals(List.of("irq 30 nvme0q20", "irq 31 nvme0q10"), List.of(detailAt("R", 21), detailAt("R", 25)));
+    }
+
+    @Test
     void anUnexplainedInterruptIsNamedButNoCause() throws IOException {
         analyze(lab.sleep(20, 0)
                 .irq(30, 1, () -> lab.wake(30, 1, 1, 0))

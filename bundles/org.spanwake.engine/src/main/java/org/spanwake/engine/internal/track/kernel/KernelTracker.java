@@ -1,6 +1,6 @@
 package org.spanwake.engine.internal.track.kernel;
 
-import com.carrotsearch.hppc.IntIntHashMap;
+import com.carrotsearch.hppc.LongIntHashMap;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -34,7 +34,7 @@ public final class KernelTracker implements KernelSink {
     private final ThreadCallTracker calls;
     private final int timerName;
     private final int[] softirqNames;
-    private final IntIntHashMap irqNames = new IntIntHashMap();
+    private final LongIntHashMap irqNames = new LongIntHashMap();
 
     // The time and CPU of the current event.
     private long time;
@@ -154,7 +154,8 @@ public final class KernelTracker implements KernelSink {
 
     @Override
     public void irqEntered(int irq, String name) {
-        int key = 31 * irq + name.hashCode();
+        // Several devices can share one line, so the name is part of the key.
+        long key = (long) irq << Integer.SIZE | Integer.toUnsignedLong(name.hashCode());
         if (!irqNames.containsKey(key)) {
             irqNames.put(key, host.names.id("irq " + irq + " " + name));
         }
