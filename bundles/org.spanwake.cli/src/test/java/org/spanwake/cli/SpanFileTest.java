@@ -1,6 +1,7 @@
 package org.spanwake.cli;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.spanwake.cli.Recordings.spanwake;
 import static org.spanwake.cli.SpanSamples.assertHas;
 import static org.spanwake.cli.SpanSamples.columns;
@@ -236,6 +237,15 @@ class SpanFileTest {
         assertHas(
                 succeed("spans", write(Arrays.copyOf(whole, whole.length - 9))).err(),
                 "is cut off, after 1 whole span");
+    }
+
+    @Test
+    void theOddIdOfASkippedRecordIsNotCountedAgainstTheNext() throws IOException {
+        String records = """
+                [{"traceId": "a1", "id": "first", "timestamp": 1700000000000000, "duration": "soon"},
+                 {"traceId": "a1", "id": "%s", "timestamp": 1700000000000000, "duration": 5}]""";
+        assertHas(succeed("spans", write(records.formatted("second"))).err(), "spans_with_hashed_ids = 1");
+        assertFalse(succeed("spans", write(records.formatted("b2"))).err().contains("spans_with_hashed_ids"));
     }
 
     @Test

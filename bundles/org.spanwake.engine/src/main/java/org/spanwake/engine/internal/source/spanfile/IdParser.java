@@ -31,6 +31,8 @@ final class IdParser {
 
     /** Makes a span from its ids. The keys are used only in the message about a missing id. */
     FileSpan span(String traceId, String spanId, String traceKey, String spanKey) {
+        // The record before this one may have been rejected, with its flag still set.
+        hashed = false;
         TraceId trace = trace(traceId);
         long id = span(spanId);
         if (trace.equals(new TraceId(0, 0)) || id == 0) {
