@@ -70,8 +70,8 @@ public final class Table<R> {
     }
 
     public void write(Stream<R> rows, Format format, Writer out) throws IOException {
-        try (TableWriter<R> writer = TableWriter.open(this, format, out)) {
-            IOConsumer.forEach(rows, writer::row);
-        }
+        TableWriter<R> writer = TableWriter.open(this, format, out);
+        IOConsumer.forEach(rows, writer::row);
+        writer.finish();
     }
 }

@@ -10,12 +10,13 @@ import org.spanwake.engine.internal.io.Json;
 import org.spanwake.engine.internal.text.Words;
 
 /** Writes the rows of a {@link Table} in one format. */
-public interface TableWriter<R> extends AutoCloseable {
+public interface TableWriter<R> {
     void row(R row) throws IOException;
 
-    /** Ends the table, and leaves its output open. */
-    @Override
-    void close() throws IOException;
+    /**
+     * Ends the table, and leaves its output open. It is not called after a failure, so that no cut table looks whole.
+     */
+    void finish() throws IOException;
 
     static <R> TableWriter<R> open(Table<R> table, Format format, Writer out) throws IOException {
         return format == Format.JSON ? new JsonArray<>(table.columns(), out) : new Csv<>(table.columns(), out);
@@ -47,7 +48,7 @@ public interface TableWriter<R> extends AutoCloseable {
         }
 
         @Override
-        public void close() throws IOException {
+        public void finish() throws IOException {
             printer.flush();
         }
     }
@@ -78,7 +79,7 @@ public interface TableWriter<R> extends AutoCloseable {
         }
 
         @Override
-        public void close() throws IOException {
+        public void finish() throws IOException {
             generator.writeRaw(separator.startsWith("[") ? "[]\n" : "\n]\n");
             generator.close();
         }

@@ -41,17 +41,17 @@ public final class PathOutput {
             return;
         }
         Spans spans = analysis.spans();
-        try (TableWriter<PathRow> rows = TableWriter.open(table(analysis.graph()), format, out)) {
-            for (int span : selected) {
-                String traceId = spans.traceId(span);
-                String spanId = spans.spanId(span);
-                List<Segment> path = segments.of(span);
-                String quality = segments.quality();
-                for (Segment segment : path) {
-                    rows.row(new PathRow(span, traceId, spanId, quality, segment));
-                }
+        TableWriter<PathRow> rows = TableWriter.open(table(analysis.graph()), format, out);
+        for (int span : selected) {
+            String traceId = spans.traceId(span);
+            String spanId = spans.spanId(span);
+            List<Segment> path = segments.of(span);
+            String quality = segments.quality();
+            for (Segment segment : path) {
+                rows.row(new PathRow(span, traceId, spanId, quality, segment));
             }
         }
+        rows.finish();
     }
 
     private static Table<PathRow> table(MergedGraph graph) {

@@ -45,9 +45,9 @@ public final class SyscallOutput {
             page.line(String.format(LAYOUT, "at", "for", "thread", "span", "call"));
             reader.read(wanted, call -> page.line(line(call, spans, origin, severalHosts)), progress);
         } else {
-            try (TableWriter<Syscall> rows = TableWriter.open(table(spans), format, out)) {
-                reader.read(wanted, rows::row, progress);
-            }
+            TableWriter<Syscall> rows = TableWriter.open(table(spans), format, out);
+            reader.read(wanted, rows::row, progress);
+            rows.finish();
         }
     }
 
