@@ -12,10 +12,10 @@ import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.store.LongColumn;
 
 /**
- * An analysed recording. It holds no file open, does not change, and may be read by any thread.
+ * An analysed recording, from which all results are made. It holds no file open, does not change, and is thread-safe.
  *
  * @param queued for each span, how long its request had waited before it began, in nanoseconds; -1 if that is not known
- * @param clocks for each host
+ * @param clocks the correction of each host's clock
  */
 public record Analysis(
         MergedGraph graph, LongColumn queued, List<ClockCorrection> clocks, Counters counters, SpanJoin join) {
@@ -28,7 +28,7 @@ public record Analysis(
         return graph.tree();
     }
 
-    /** The hosts without the one that stands for the spans of files alone. */
+    /** The real hosts, without the placeholder that holds the spans which are only in span files. */
     public List<Host> tracedHosts() {
         return graph.hosts().stream()
                 .filter(host -> !join.isUntraced(host.index()))
@@ -43,9 +43,10 @@ public record Analysis(
                 warnings.add(host.name() + " has no kernel trace with context switches, so its spans are unknown");
                 continue;
             }
-            for (Capability need : Capability.values()) {
-                if (need.level == Capability.Level.IMPORTANT && !host.kernel().has(need)) {
-                    warnings.add(host.name() + " did not record " + need.title + ": " + need.cost);
+            for (Capability capability : Capability.values()) {
+                if (capability.level == Capability.Level.IMPORTANT
+                        && !host.kernel().has(capability)) {
+                    warnings.add(host.name() + " did not record " + capability.title + ": " + capability.cost);
                 }
             }
         }

@@ -3,40 +3,41 @@ package org.spanwake.engine.internal.analysis;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.spanwake.engine.internal.model.Capability;
+import org.spanwake.engine.internal.model.Capability.Level;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.LttngCommands;
 import org.spanwake.engine.internal.model.kernel.Host;
+import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.model.spans.SpanFlag;
+import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.source.TraceSource;
+import org.spanwake.engine.internal.store.Timeline;
 import org.spanwake.engine.internal.text.Words;
 
-/** Whether a recording is fit for analysis, and each thing that it lacks. */
+/** The result of {@code spanwake check}: whether a recording is fit for analysis, and each thing that it lacks. */
 public record RecordingCheck(int spans, List<String> hosts, List<Problem> problems, Counters counters) {
-    /** Something that a host's traces lack, what that costs, and the commands that mend it in the next recording. */
-    public record Problem(String host, Capability.Level level, String lack, String cost, List<String> commands) {}
+    /** Something that a host's traces lack, what that costs, and the commands that fix it in the next recording. */
+    public record Problem(String host, Level level, String lack, String cost, List<String> commands) {}
 
-    /** With every request traced, spans own far more than this of the running time of their threads. */
+    /** A lower {@link #spanCoverage} suggests sampling. With every request traced, it is far higher. */
     private static final double SAMPLED_COVERAGE = 0.2;
 
     public boolean isFit() {
-        return problems.stream().allMatch(problem -> problem.level() == Capability.Level.USEFUL);
+        return problems.stream().allMatch(problem -> problem.level() == Level.USEFUL);
     }
 
-    /** Takes an analysis of whatever some sources hold. */
+    /** Checks some sources, given the analysis of whatever they hold. */
     public static RecordingCheck of(Analysis analysis, List<TraceSource> sources) {
         List<Problem> problems = new ArrayList<>();
         for (Host host : analysis.graph().hosts()) {
             addKernelProblems(host, sources.get(host.index()), problems);
         }
         if (analysis.spans().size() == 0) {
-            problems.add(new Problem(
-                    "",
-                    Capability.Level.REQUIRED,
-                    "no spans",
-                    "nothing says which thread served which request",
-                    LttngCommands.SYNC));
+            String cost = "nothing says which thread served which request";
+            problems.add(new Problem("", Level.REQUIRED, "no spans", cost, LttngCommands.SYNC));
         }
         addLosses(analysis, problems);
         addSampling(analysis, problems);
@@ -47,55 +48,41 @@ public record RecordingCheck(int spans, List<String> hosts, List<Problem> proble
     }
 
     private static void addKernelProblems(Host host, TraceSource source, List<Problem> problems) {
+        String name = host.name();
         if (!source.has(TraceSource.Content.KERNEL_TRACE)) {
-            problems.add(new Problem(
-                    host.name(),
-                    Capability.Level.REQUIRED,
-                    "no kernel trace",
-                    "its spans are unknown",
-                    LttngCommands.KERNEL));
+            String cost = "its spans are unknown";
+            problems.add(new Problem(name, Level.REQUIRED, "no kernel trace", cost, LttngCommands.KERNEL));
             return;
         }
-        for (Capability need : Capability.values()) {
-            if (!host.kernel().has(need)) {
-                problems.add(new Problem(
-                        host.name(),
-                        need.level,
-                        "no events for " + need.title,
-                        need.cost,
-                        List.of(LttngCommands.enable(need))));
+        for (Capability capability : Capability.values()) {
+            if (!host.kernel().has(capability)) {
+                String lack = "no events for " + capability.title;
+                List<String> commands = List.of(LttngCommands.enable(capability));
+                problems.add(new Problem(name, capability.level, lack, capability.cost, commands));
             }
         }
         if (host.kernel().has(Capability.STATE_DUMP) && !host.kernel().hasStateDump()) {
-            problems.add(new Problem(
-                    host.name(),
-                    Capability.Level.USEFUL,
-                    "the state dump was overwritten",
-                    Capability.STATE_DUMP.cost,
-                    List.of(LttngCommands.STATE_DUMP)));
+            String lack = "the state dump was overwritten";
+            String cost = Capability.STATE_DUMP.cost;
+            problems.add(new Problem(name, Level.USEFUL, lack, cost, List.of(LttngCommands.STATE_DUMP)));
         }
         if (!source.has(TraceSource.Content.SPAN_THREAD_IDS)) {
-            problems.add(new Problem(
-                    host.name(),
-                    Capability.Level.USEFUL,
-                    "sync events have no vtid context",
-                    "a span's thread is taken from its CPU, which fails where"
-                            + " kernel events are lost or the thread moves at that instant",
-                    List.of(LttngCommands.CONTEXTS)));
+            String lack = "sync events have no vtid context";
+            String cost = "a span's thread is taken from its CPU, which fails where kernel events are lost or the"
+                    + " thread moves at that instant";
+            problems.add(new Problem(name, Level.USEFUL, lack, cost, List.of(LttngCommands.CONTEXTS)));
         }
     }
 
     private static void addSampling(Analysis analysis, List<Problem> problems) {
-        double coverage = SpanCoverage.of(analysis);
+        double coverage = spanCoverage(analysis);
         if (coverage < SAMPLED_COVERAGE) {
-            problems.add(new Problem(
-                    "",
-                    Capability.Level.USEFUL,
-                    "spans cover " + Words.percent(coverage)
-                            + " of the work of their threads, as when few requests are sampled",
-                    "most requests that block others have no span, so a blocker is named by its thread and resource;"
-                            + " states and findings still hold",
-                    List.of("java -Dspanwake.unsampled=true ...   # the emitter then writes events for every span")));
+            String lack = "spans cover " + Words.percent(coverage)
+                    + " of the work of their threads, as when few requests are sampled";
+            String cost = "most requests that block others have no span, so a blocker is named by its thread and"
+                    + " resource; states and findings still hold";
+            String command = "java -Dspanwake.unsampled=true ...   # the emitter then writes events for every span";
+            problems.add(new Problem("", Level.USEFUL, lack, cost, List.of(command)));
         }
     }
 
@@ -103,7 +90,7 @@ public record RecordingCheck(int spans, List<String> hosts, List<Problem> proble
         Counters counters = analysis.counters();
         long touched = analysis.tree()
                 .requests()
-                .filter(r -> analysis.spans().has(r, SpanFlag.LOST_EVENTS))
+                .filter(request -> analysis.spans().has(request, SpanFlag.LOST_EVENTS))
                 .count();
         String cost = "part of the time of " + Words.count(touched, "request") + " may be unknown";
         long discarded = counters.get(Counter.DISCARDED_EVENTS);
@@ -112,28 +99,55 @@ public record RecordingCheck(int spans, List<String> hosts, List<Problem> proble
             String lack = discarded > 0
                     ? Words.count(discarded, "event") + " discarded"
                     : Words.count(missing, "packet") + " overwritten";
-            problems.add(new Problem(
-                    "",
-                    Capability.Level.IMPORTANT,
-                    lack,
-                    cost,
-                    List.of(LttngCommands.KERNEL_CHANNEL, LttngCommands.USER_CHANNEL)));
+            List<String> commands = List.of(LttngCommands.KERNEL_CHANNEL, LttngCommands.USER_CHANNEL);
+            problems.add(new Problem("", Level.IMPORTANT, lack, cost, commands));
         }
         if (counters.get(Counter.MISSING_STREAMS) > 0) {
-            problems.add(new Problem(
-                    "",
-                    Capability.Level.IMPORTANT,
-                    Words.count(counters.get(Counter.MISSING_STREAMS), "missing stream file"),
-                    cost,
-                    List.of("cp -r SESSION COPY   # every file of the session's folder")));
+            String lack = Words.count(counters.get(Counter.MISSING_STREAMS), "missing stream file");
+            String command = "cp -r SESSION COPY   # every file of the session's folder";
+            problems.add(new Problem("", Level.IMPORTANT, lack, cost, List.of(command)));
         }
         if (counters.get(Counter.DAMAGED_PACKETS) > 0) {
-            problems.add(new Problem(
-                    "",
-                    Capability.Level.IMPORTANT,
-                    Words.count(counters.get(Counter.DAMAGED_PACKETS), "damaged packet"),
-                    cost,
-                    List.of("lttng destroy   # before the trace is copied")));
+            String lack = Words.count(counters.get(Counter.DAMAGED_PACKETS), "damaged packet");
+            String command = "lttng destroy   # before the trace is copied";
+            problems.add(new Problem("", Level.IMPORTANT, lack, cost, List.of(command)));
         }
+    }
+
+    /** The share of the serving threads' running time that spans own, between each host's first and last span. */
+    private static double spanCoverage(Analysis analysis) {
+        Spans spans = analysis.spans();
+        long owned = 0;
+        long all = 0;
+        for (Host host : analysis.graph().hosts()) {
+            int[] hostSpans = IntStream.range(0, spans.size())
+                    .filter(span -> spans.host(span) == host.index())
+                    .toArray();
+            long from = IntStream.of(hostSpans).mapToLong(spans::start).min().orElse(0);
+            long to = IntStream.of(hostSpans).mapToLong(spans::end).max().orElse(0);
+            for (KernelThread thread : host.kernel().threads()) {
+                Timeline owners = host.owners().of(thread.index());
+                for (int entry = 0; owners.size() > 1 && entry < owners.size(); entry++) {
+                    long nanos =
+                            runningNanos(thread, Math.max(from, owners.start(entry)), Math.min(to, owners.end(entry)));
+                    all += nanos;
+                    owned += owners.first(entry) == Spans.NONE ? 0 : nanos;
+                }
+            }
+        }
+        return all == 0 ? 1 : (double) owned / all;
+    }
+
+    private static long runningNanos(KernelThread thread, long from, long to) {
+        Timeline states = thread.states();
+        long nanos = 0;
+        for (int entry = states.entryAt(from);
+                from < to && entry < states.size() && states.start(entry) < to;
+                entry++) {
+            if (thread.activity(entry).isOnCpu()) {
+                nanos += Math.min(to, states.end(entry)) - Math.max(from, states.start(entry));
+            }
+        }
+        return nanos;
     }
 }

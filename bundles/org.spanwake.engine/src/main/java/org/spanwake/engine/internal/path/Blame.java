@@ -1,13 +1,11 @@
 package org.spanwake.engine.internal.path;
 
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.store.Row;
 
 /**
- * Why a request spent a stretch of its time.
+ * Why a request spent a part of its time: its direct cause, who held that, and the underlying cause.
  *
  * @param direct what it waited for itself
  * @param holder the operation of the request that had that resource, or else the thread; empty if there is none
@@ -26,25 +24,22 @@ public record Blame(Reason direct, String holder, @Nullable Reason beneath) {
         return direct.culprit();
     }
 
-    /** This with its delay and culprit alone. */
+    public String detail() {
+        return direct.detail();
+    }
+
+    /** A copy with only the delay and the culprit. */
     public Blame plain() {
         return new Blame(new Reason(delay(), culprit(), ""), "", null);
     }
 
     public void save(Row row) {
-        row.put("holder", holder)
-                .putRows(
-                        "reason",
-                        Stream.of(direct, beneath).filter(Objects::nonNull).toList(),
-                        (reason, to) -> to.put("delay", reason.delay().name())
-                                .put("culprit", reason.culprit())
-                                .put("detail", reason.detail()));
+        List<Reason> reasons = beneath == null ? List.of(direct) : List.of(direct, beneath);
+        row.put("holder", holder).putRows("reason", reasons, Reason::save);
     }
 
     public static Blame load(Row row) {
-        List<Reason> reasons = row.rows(
-                "reason",
-                from -> new Reason(Delay.valueOf(from.text("delay")), from.text("culprit"), from.text("detail")));
+        List<Reason> reasons = row.rows("reason", Reason::load);
         return new Blame(reasons.get(0), row.text("holder"), reasons.size() > 1 ? reasons.get(1) : null);
     }
 }

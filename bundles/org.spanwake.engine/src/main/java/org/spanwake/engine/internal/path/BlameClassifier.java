@@ -1,7 +1,5 @@
 package org.spanwake.engine.internal.path;
 
-import static java.util.Objects.requireNonNull;
-
 import com.carrotsearch.hppc.IntIntHashMap;
 import com.carrotsearch.hppc.LongIntHashMap;
 import org.spanwake.engine.internal.graph.Lane;
@@ -9,7 +7,7 @@ import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.store.Interner;
 
-/** Gives the pieces of paths their {@link Blame}, and numbers those. For one thread at a time. */
+/** Finds the {@link Blame} of each piece of a path, as a number that is cheap to total by. Not thread-safe. */
 public final class BlameClassifier {
     private static final int NONE = -1;
     private static final int KEY_BITS = 21;
@@ -20,19 +18,15 @@ public final class BlameClassifier {
     private final Interner<String> holders = new Interner<>();
     private final LongIntHashMap byKey = new LongIntHashMap();
 
-    /** By the number of an operation, or by the complement of a thread's lane. */
+    /** Caches numbers in {@link #holders}. A key is an operation's number, or the complement of a lane's index. */
     private final IntIntHashMap holderNumbers = new IntIntHashMap();
 
-    /** What was last asked for, which the next piece of a path often has too. */
+    /** The last lookups, which the next piece of a path often repeats. */
     private long lastKey = NONE;
 
     private int lastNumber;
-    private int lastBehind = Spans.NONE;
+    private int lastBlocker = Spans.NONE;
     private int lastHolder;
-
-    public BlameClassifier(MergedGraph graph) {
-        this(graph, CpuOccupants.BY_THREAD);
-    }
 
     public BlameClassifier(MergedGraph graph, CpuOccupants occupants) {
         this.graph = graph;
@@ -43,45 +37,50 @@ public final class BlameClassifier {
         return blames.get(number);
     }
 
-    /** The number of a piece's blame from a time until {@link #end()}. A wait for a CPU has one for each occupant. */
-    public int of(PathCursor piece, long time) {
-        CauseChain chain = piece.chain();
-        Delay last = DelayRules.ofState(piece);
-        int state = reasons.ofState(piece, last, time);
-        if (!DelayRules.decides(last, chain.directResource, piece)) {
-            int beneath =
-                    DelayRules.decides(last, chain.beneathResource, piece) ? state : reasons.ofLink(chain.beneath);
-            return number(reasons.ofLink(chain.direct), holder(piece), beneath);
-        } else if (DelayRules.isBehindOnThread(piece, last)) {
-            return number(reasons.ofWorker(piece.lane()), holder(piece), state);
+    /** The number of the piece's blame from a time to {@link #end}. A wait for a CPU has a blame per occupant. */
+    public int of(PathCursor cursor, long time) {
+        LinkChain chain = cursor.chain();
+        Delay stateDelay = DelayRules.ofState(cursor);
+        int stateReason = reasons.ofState(cursor, stateDelay, time);
+        if (!DelayRules.stateOverrides(stateDelay, chain.directResource, cursor)) {
+            int underlying = DelayRules.stateOverrides(stateDelay, chain.underlyingResource, cursor)
+                    ? stateReason
+                    : reasons.ofLink(chain.underlyingLink);
+            return number(reasons.ofLink(chain.directLink), holder(cursor), underlying);
+        } else if (DelayRules.isQueuedOnOwnThread(cursor, stateDelay)) {
+            return number(reasons.ofWorker(cursor.lane()), holder(cursor), stateReason);
         }
-        return number(state, NONE, NONE);
+        return number(stateReason, NONE, NONE);
     }
 
-    /** Until when the blame that was last asked for lasts. */
+    /** When the blame that {@link #of} last returned stops applying. */
     public long end() {
         return reasons.end();
     }
 
-    private int holder(PathCursor piece) {
-        int behind = piece.behind();
-        if (behind == Spans.NONE || behind != lastBehind) {
-            lastBehind = behind;
-            lastHolder = holder(piece, behind);
+    /** The number of the holder's name: the operation of its request, or else its thread. */
+    private int holder(PathCursor cursor) {
+        int blocker = cursor.behind();
+        if (blocker != Spans.NONE) {
+            if (blocker != lastBlocker) {
+                lastBlocker = blocker;
+                lastHolder = holderNumber(requestOperation(blocker));
+            }
+            return lastHolder;
         }
-        return lastHolder;
-    }
-
-    private int holder(PathCursor piece, int behind) {
-        Lane thread = behind == Spans.NONE ? piece.holder() : null;
-        if (behind == Spans.NONE && thread == null) {
+        Lane thread = cursor.holder();
+        if (thread == null) {
             return NONE;
         }
-        int span =
-                behind != Spans.NONE ? behind : requireNonNull(thread).owners().valueAt(piece.start());
-        int key = span != Spans.NONE
-                ? graph.spans().operationId(graph.tree().root(span))
-                : ~requireNonNull(thread).index();
+        int span = thread.owners().valueAt(cursor.start());
+        return holderNumber(span == Spans.NONE ? ~thread.index() : requestOperation(span));
+    }
+
+    private int requestOperation(int span) {
+        return graph.spans().operationId(graph.tree().root(span));
+    }
+
+    private int holderNumber(int key) {
         int number = holderNumbers.getOrDefault(key, NONE);
         if (number == NONE) {
             number = holders.id(
@@ -93,26 +92,27 @@ public final class BlameClassifier {
         return number;
     }
 
-    private int number(int direct, int holder, int beneath) {
-        if (((direct | holder + 1 | beneath + 1) >>> KEY_BITS) != 0) {
-            return blames.id(blame(direct, holder, beneath));
+    /** Numbers a blame by its parts. They are packed into one key for the cache, unless one is too large. */
+    private int number(int direct, int holder, int underlying) {
+        if (((direct | holder + 1 | underlying + 1) >>> KEY_BITS) != 0) {
+            return blames.id(blame(direct, holder, underlying));
         }
-        long key = ((long) direct << KEY_BITS | holder + 1) << KEY_BITS | beneath + 1;
+        long key = ((long) direct << KEY_BITS | holder + 1) << KEY_BITS | underlying + 1;
         if (key != lastKey) {
             lastKey = key;
             lastNumber = byKey.getOrDefault(key, NONE);
         }
         if (lastNumber == NONE) {
-            lastNumber = blames.id(blame(direct, holder, beneath));
+            lastNumber = blames.id(blame(direct, holder, underlying));
             byKey.put(key, lastNumber);
         }
         return lastNumber;
     }
 
-    private Blame blame(int direct, int holder, int beneath) {
+    private Blame blame(int direct, int holder, int underlying) {
         return new Blame(
                 reasons.get(direct),
                 holder == NONE ? "" : holders.get(holder),
-                beneath == NONE ? null : reasons.get(beneath));
+                underlying == NONE ? null : reasons.get(underlying));
     }
 }

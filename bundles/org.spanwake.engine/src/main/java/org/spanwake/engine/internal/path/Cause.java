@@ -3,7 +3,7 @@ package org.spanwake.engine.internal.path;
 import java.util.List;
 import org.spanwake.engine.internal.text.Words;
 
-/** What a stretch of a path was spent on, from the side of the request. Outputs spell these in lower case. */
+/** What a part of a path was spent on, as the request sees it. Outputs spell these in lower case. */
 public enum Cause {
     CPU("own CPU"),
     CPU_WAIT("waiting for a CPU"),
@@ -27,7 +27,7 @@ public enum Cause {
         this.label = label;
     }
 
-    /** For people. */
+    /** The name that is shown to people. */
     public String label() {
         return label;
     }

@@ -7,7 +7,7 @@ import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.store.Timeline;
 
-/** Who had each CPU, for telling whom a runnable thread waited for. Any thread may use it. */
+/** Tells which thread ran on a CPU at each time, to name whom a runnable thread waited for. Thread-safe. */
 @FunctionalInterface
 public interface CpuOccupants {
     CpuOccupants BY_THREAD = (host, cpu) -> host.kernel().occupants(cpu);
@@ -15,30 +15,31 @@ public interface CpuOccupants {
     Timeline of(Host host, int cpu);
 
     /**
-     * Each run of threads of one process is one entry, under the first of them. That takes a pass over the recording,
-     * and repays it where all paths are summed.
+     * Merges consecutive threads of one process into one entry, under the first of them. That costs a pass over the
+     * recording, which pays off when all paths are summed.
      */
     static CpuOccupants byProcess() {
-        Map<Timeline, Timeline> joined = new ConcurrentHashMap<>();
-        return (host, cpu) -> joined.computeIfAbsent(
-                BY_THREAD.of(host, cpu), all -> join(all, host.kernel().threads()));
+        Map<Timeline, Timeline> merged = new ConcurrentHashMap<>();
+        return (host, cpu) -> merged.computeIfAbsent(
+                BY_THREAD.of(host, cpu),
+                byThread -> mergeByProcess(byThread, host.kernel().threads()));
     }
 
-    private static Timeline join(Timeline all, List<KernelThread> threads) {
-        Timeline runs = new Timeline(all.first(0), 0);
-        int last = all.first(0);
-        for (int entry = 1; entry < all.size(); entry++) {
-            int thread = all.first(entry);
-            if (thread < 0 || last < 0 || !areAlike(threads.get(thread), threads.get(last))) {
-                runs.put(all.start(entry), thread);
+    private static Timeline mergeByProcess(Timeline byThread, List<KernelThread> threads) {
+        Timeline runs = new Timeline(byThread.first(0), 0);
+        int last = byThread.first(0);
+        for (int entry = 1; entry < byThread.size(); entry++) {
+            int thread = byThread.first(entry);
+            if (thread < 0 || last < 0 || !haveSameProcess(threads.get(thread), threads.get(last))) {
+                runs.put(byThread.start(entry), thread);
                 last = thread;
             }
         }
         return runs;
     }
 
-    /** A process whose first thread is not in the recording goes by the name of each of its threads. */
-    private static boolean areAlike(KernelThread one, KernelThread other) {
+    /** Names are compared too: a process whose first thread was not recorded takes each thread's name. */
+    private static boolean haveSameProcess(KernelThread one, KernelThread other) {
         return one.process() == other.process() && one.processName().equals(other.processName());
     }
 }

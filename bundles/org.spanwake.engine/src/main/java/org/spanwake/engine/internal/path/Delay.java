@@ -1,6 +1,6 @@
 package org.spanwake.engine.internal.path;
 
-/** A {@link Cause}, as finely as findings tell them apart. Each moment of a path has exactly one. */
+/** Subdivides {@link Cause} as finely as the findings need. Each moment of a path has exactly one delay. */
 public enum Delay {
     CPU(Cause.CPU, "cpu-bound"),
     /** The CPU was idle, the recorder had it, or its occupant is not known. */

@@ -4,40 +4,41 @@ import org.spanwake.engine.internal.graph.Resource;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.model.spans.Spans;
 
-/** Tells a piece's {@link Delay} from the links that lead to it and the state that it ends in. */
+/** Chooses a piece's {@link Delay} from the links that lead to it and the state at their end. */
 final class DelayRules {
     private DelayRules() {}
 
-    /** All waits for a CPU are {@link Delay#CPU_WAIT} here. */
-    static Delay direct(PathCursor piece) {
-        Delay last = ofState(piece);
-        Resource resource = piece.chain().directResource;
-        if (!decides(last, resource, piece)) {
+    /** The delay of the direct cause. All waits for a CPU are {@link Delay#CPU_WAIT} here. */
+    static Delay direct(PathCursor cursor) {
+        Delay stateDelay = ofState(cursor);
+        Resource resource = cursor.chain().directResource;
+        if (!stateOverrides(stateDelay, resource, cursor)) {
             return of(resource);
         }
-        return isBehindOnThread(piece, last) ? Delay.QUEUE : last;
+        return isQueuedOnOwnThread(cursor, stateDelay) ? Delay.QUEUE : stateDelay;
     }
 
-    /** Whether nothing holds the request up but that its thread works for another. */
-    static boolean isBehindOnThread(PathCursor piece, Delay last) {
-        return piece.chain().directResource.kind() == Resource.Kind.NONE
-                && last != Delay.THROTTLING
-                && piece.isBlockedByRequest();
+    /** Whether the request waits for no resource, but its thread is working for another request. */
+    static boolean isQueuedOnOwnThread(PathCursor cursor, Delay stateDelay) {
+        return cursor.chain().directResource.kind() == Resource.Kind.NONE
+                && stateDelay != Delay.THROTTLING
+                && cursor.isBlockedByRequest();
     }
 
-    /** Whether the state that a path ends in says better what a wait was for than the wait's resource does. */
-    static boolean decides(Delay last, Resource resource, PathCursor piece) {
-        if (resource.kind() == Resource.Kind.NONE || (last == Delay.THROTTLING && !piece.chain().remote)) {
+    /** Whether the state at the end of the links is a better cause than the resource that was waited for. */
+    static boolean stateOverrides(Delay stateDelay, Resource resource, PathCursor cursor) {
+        if (resource.kind() == Resource.Kind.NONE || (stateDelay == Delay.THROTTLING && !cursor.chain().remote)) {
             return true;
         }
-        boolean owned = piece.owner() != Spans.NONE;
+        boolean hasOwner = cursor.owner() != Spans.NONE;
         return switch (resource.kind()) {
-            case THREAD -> (owned && !piece.isBlockedByRequest()) || (last != Delay.CPU && last != Delay.SLEEP);
-            case STORAGE -> last == Delay.DISK;
+            case THREAD ->
+                (hasOwner && !cursor.isBlockedByRequest()) || (stateDelay != Delay.CPU && stateDelay != Delay.SLEEP);
+            case STORAGE -> stateDelay == Delay.DISK;
             case DEPENDENCY ->
-                switch (last) {
+                switch (stateDelay) {
                     case PACKET_LOSS -> true;
-                    case THROTTLING, DISK, MEMORY, DEPENDENCY, IN_FLIGHT, NETWORK -> owned;
+                    case THROTTLING, DISK, MEMORY, DEPENDENCY, IN_FLIGHT, NETWORK -> hasOwner;
                     default -> false;
                 };
             default -> false;
@@ -61,9 +62,9 @@ final class DelayRules {
         };
     }
 
-    static Delay ofState(PathCursor piece) {
-        State state = piece.state();
-        if (state != State.THROTTLED && piece.stall() != null) {
+    static Delay ofState(PathCursor cursor) {
+        State state = cursor.state();
+        if (state != State.THROTTLED && cursor.stall() != null) {
             return Delay.MEMORY;
         }
         return switch (state) {
@@ -73,9 +74,9 @@ final class DelayRules {
             case TIMER -> Delay.SLEEP;
             case DISK -> Delay.DISK;
             case NETWORK ->
-                of(piece.graph().link(piece.lane().link(piece.node())).waitsFor());
+                of(cursor.graph().link(cursor.lane().link(cursor.node())).waitsFor());
             case UNKNOWN ->
-                switch (piece.whyUnknown()) {
+                switch (cursor.whyUnknown()) {
                     case INFERRED -> Delay.OWN_TIME;
                     case LOST_EVENTS -> Delay.LOST_EVENTS;
                     default -> Delay.UNKNOWN;

@@ -1,6 +1,7 @@
 package org.spanwake.engine.internal.path;
 
 import static java.util.Objects.requireNonNull;
+import static org.spanwake.engine.internal.path.SharedWaitTotals.FAN_OUT;
 
 import com.carrotsearch.hppc.LongArrayList;
 import com.carrotsearch.hppc.LongObjectHashMap;
@@ -10,12 +11,13 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.Wait;
 
 /**
- * Sums a fair lock's queue once for all its waiters. There, each thread waits for the one ahead of it, which is itself
- * still waiting. For one thread at a time.
+ * Sums a fair lock's queue once for all its waiters. In such a queue each thread waits for the one ahead of it, which
+ * is itself still waiting. Not thread-safe.
  *
  * <pre>
  * A  =====|
@@ -28,74 +30,74 @@ import org.spanwake.engine.internal.graph.Wait;
  * 64 and so on.
  */
 final class FairQueueTotals<S extends PathSum<S>> {
-    private static final int MOST_KEPT = 1 << 16;
+    private static final int MOST_CACHED = 1 << 16;
 
-    /** A link node to a lock's holder. */
-    private final class Waiting {
+    /** One wait in the queue: a link node that leads to the lock's holder. */
+    private final class QueuedWait {
         final Lane lane;
         final int node;
         final long end;
 
         /** The holder's own wait, which was under way when this one began; null for the first that is known. */
-        final @Nullable Waiting ahead;
+        final @Nullable QueuedWait ahead;
 
-        /** How many are ahead. */
-        final int place;
+        /** How many waits are ahead of this one. */
+        final int position;
 
-        /**
-         * For each size of block that its place is a multiple of: the wait that many ahead, and the block once summed.
-         */
-        final List<Waiting> beyond = new ArrayList<>(0);
+        /** By level, for each block size that divides {@link #position}: the wait that many places ahead. */
+        final List<QueuedWait> beforeBlock = new ArrayList<>(0);
 
+        /** By level, the sum of the turns since that wait. It is filled on demand. */
         final List<SharedWaitTotals<S>> blocks = new ArrayList<>(0);
 
-        Waiting(Lane lane, int node, @Nullable Waiting ahead) {
+        QueuedWait(Lane lane, int node, @Nullable QueuedWait ahead) {
             this.lane = lane;
             this.node = node;
             this.ahead = ahead;
             end = lane.nodes().end(node);
-            place = ahead == null ? 0 : ahead.place + 1;
-            for (long size = SharedWaitTotals.FAN_OUT;
-                    place > 0 && place % size == 0;
-                    size *= SharedWaitTotals.FAN_OUT) {
-                Waiting far = this;
-                for (int i = 0; i < SharedWaitTotals.FAN_OUT; i++) {
-                    far = far.beyond(beyond.size() - 1);
+            position = ahead == null ? 0 : ahead.position + 1;
+            for (long size = FAN_OUT; position > 0 && position % size == 0; size *= FAN_OUT) {
+                QueuedWait earlier = this;
+                for (int i = 0; i < FAN_OUT; i++) {
+                    earlier = earlier.beforeBlock(beforeBlock.size() - 1);
                 }
-                beyond.add(far);
+                beforeBlock.add(earlier);
             }
         }
 
-        /** Level -1 is a single turn. */
-        Waiting beyond(int level) {
-            return level < 0 ? requireNonNull(ahead) : beyond.get(level);
+        /** The wait just before the block of a level that ends with this wait. Level -1 is a single turn. */
+        QueuedWait beforeBlock(int level) {
+            return level < 0 ? requireNonNull(ahead) : beforeBlock.get(level);
         }
     }
 
     private final MergedGraph graph;
     private final Supplier<S> emptySum;
-    private final PathCursor inTurn;
-    private final LongObjectHashMap<Waiting> waits = new LongObjectHashMap<>();
+    private final PathCursor cursor;
+    private final LongObjectHashMap<QueuedWait> waits = new LongObjectHashMap<>();
 
     FairQueueTotals(MergedGraph graph, Supplier<S> emptySum) {
         this.graph = graph;
         this.emptySum = emptySum;
-        this.inTurn = new PathCursor(graph);
+        this.cursor = new PathCursor(graph);
     }
 
-    /** Adds as many turns of a link node's queue as lie after a time, and returns where the rest of its path is. */
-    PathCursor.@Nullable Detour skip(Lane lane, int node, long from, int request, Consumer<S> passed) {
+    /**
+     * Hands {@code sums} the blocks of turns that lie after a time in a link node's queue. Returns a detour through the
+     * rest of the wait's path, or null if no block can be used.
+     */
+    PathCursor.@Nullable Detour skip(Lane lane, int node, long from, int request, Consumer<S> sums) {
         if (nodeAhead(lane, node, from) < 0) {
             return null;
         }
-        Waiting first = waiting(lane, node, from);
-        Waiting at = first;
-        for (int level = at.beyond.size() - 1; level >= 0; level--) {
-            if (at.beyond(level).end > from
-                    && block(at, level).holdsFor(graph.spans().traceLow(request))) {
-                passed.accept(block(at, level).sum);
-                at = at.beyond(level);
-                level = at.beyond.size();
+        QueuedWait first = queuedWait(lane, node, from);
+        QueuedWait at = first;
+        for (int level = at.beforeBlock.size() - 1; level >= 0; level--) {
+            if (at.beforeBlock(level).end > from
+                    && block(at, level).isUsableBy(graph.spans().traceLow(request))) {
+                sums.accept(block(at, level).sum);
+                at = at.beforeBlock(level);
+                level = at.beforeBlock.size();
             }
         }
         return at == first ? null : new PathCursor.Detour(holder(at.lane, at.node), at.end);
@@ -105,63 +107,58 @@ final class FairQueueTotals<S extends PathSum<S>> {
         return graph.lane(lane.target(node));
     }
 
-    /** The holder's node when a wait began, if that is a wait for another holder which lasts beyond a time; else -1. */
+    /** The holder's node when a wait began, if it is a wait for the same lock that ends after a time; else -1. */
     private int nodeAhead(Lane lane, int node, long after) {
         Lane holder = holder(lane, node);
         int ahead = holder.nodes().entryAt(lane.nodes().start(node));
         long end = holder.nodes().end(ahead);
-        return holder.isLink(ahead)
-                        && end > after
-                        && end < lane.nodes().end(node)
-                        && graph.link(holder.link(ahead)).kind() == Wait.LOCK
-                        && graph.link(holder.link(ahead))
-                                .waitsFor()
-                                .equals(graph.link(lane.link(node)).waitsFor())
-                        && holder(holder, ahead).isThread()
-                ? ahead
-                : -1;
+        if (!holder.isLink(ahead) || end <= after || end >= lane.nodes().end(node)) {
+            return -1;
+        }
+        Link link = graph.link(holder.link(ahead));
+        boolean sameLock = link.kind() == Wait.LOCK
+                && link.waitsFor().equals(graph.link(lane.link(node)).waitsFor());
+        return sameLock && holder(holder, ahead).isThread() ? ahead : -1;
     }
 
-    private Waiting waiting(Lane lane, int node, long from) {
-        if (waits.size() > MOST_KEPT) {
+    /** Finds or makes the wait of a link node, and those ahead of it. A queue can be too long for recursion. */
+    private QueuedWait queuedWait(Lane lane, int node, long from) {
+        if (waits.size() > MOST_CACHED) {
             waits.clear();
         }
-        LongArrayList unknown = new LongArrayList();
-        Waiting ahead = null;
+        LongArrayList newKeys = new LongArrayList();
+        QueuedWait ahead = null;
         Lane at = lane;
         for (int next = node; next >= 0 && ahead == null; ) {
             long key = (long) at.index() << Integer.SIZE | next;
             ahead = waits.get(key);
             if (ahead == null) {
-                unknown.add(key);
+                newKeys.add(key);
                 Lane holder = holder(at, next);
                 next = nodeAhead(at, next, from);
                 at = holder;
             }
         }
-        while (!unknown.isEmpty()) {
-            long key = unknown.removeLast();
-            ahead = new Waiting(graph.lane((int) (key >>> Integer.SIZE)), (int) key, ahead);
+        while (!newKeys.isEmpty()) {
+            long key = newKeys.removeLast();
+            ahead = new QueuedWait(graph.lane((int) (key >>> Integer.SIZE)), (int) key, ahead);
             waits.put(key, ahead);
         }
         return requireNonNull(ahead);
     }
 
-    private SharedWaitTotals<S> block(Waiting last, int level) {
+    private SharedWaitTotals<S> block(QueuedWait last, int level) {
         while (last.blocks.size() <= level) {
             int partLevel = last.blocks.size() - 1;
             SharedWaitTotals<S> block = new SharedWaitTotals<>(emptySum.get());
-            Waiting part = last;
-            for (int i = 0; i < SharedWaitTotals.FAN_OUT; i++, part = part.beyond(partLevel)) {
+            QueuedWait part = last;
+            for (int i = 0; i < FAN_OUT; i++, part = part.beforeBlock(partLevel)) {
                 if (partLevel >= 0) {
                     block.add(block(part, partLevel));
                 } else {
-                    block.add(inTurn.walkBehind(
-                            part.lane,
-                            holder(part.lane, part.node),
-                            part.lane.link(part.node),
-                            part.beyond(-1).end,
-                            part.end));
+                    Lane holder = holder(part.lane, part.node);
+                    long turnStart = part.beforeBlock(-1).end;
+                    block.add(cursor.walkBehind(part.lane, holder, part.lane.link(part.node), turnStart, part.end));
                 }
             }
             last.blocks.add(block);

@@ -1,108 +1,101 @@
 package org.spanwake.engine.internal.path;
 
+import static org.spanwake.engine.internal.path.SharedWaitTotals.FAN_OUT;
+
 import com.carrotsearch.hppc.LongObjectHashMap;
 import java.util.function.Supplier;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.store.Timeline;
 
-/**
- * Sums the nodes of locks' lanes once for all their waiters, in blocks of 4, 16, 64 and so on. For one thread at a
- * time.
- */
+/** Sums the nodes of a lock's lane once for all its waiters, in blocks of 4, 16, 64 and so on. Not thread-safe. */
 final class LockLaneTotals<S extends PathSum<S>> {
-    private static final int MOST_KEPT = 1 << 14;
+    private static final int MOST_CACHED = 1 << 14;
 
-    private record Place(int lane, int firstNode, int nodes) {
-        /** Blocks are aligned to their size, so no two have one middle. */
-        long key() {
-            return (long) lane << Integer.SIZE | firstNode + nodes / 2;
-        }
-    }
-
-    private record Kept<S extends PathSum<S>>(Place place, SharedWaitTotals<S> block) {}
+    private record Block<S extends PathSum<S>>(long start, int nodes, SharedWaitTotals<S> totals) {}
 
     private final MergedGraph graph;
     private final Supplier<S> emptySum;
-    private final PathCursor inBlock;
-    private final LongObjectHashMap<Kept<S>> blocks = new LongObjectHashMap<>();
+    private final PathCursor blockCursor;
+    private final LongObjectHashMap<Block<S>> blocks = new LongObjectHashMap<>();
 
     LockLaneTotals(MergedGraph graph, Supplier<S> emptySum) {
         this.graph = graph;
         this.emptySum = emptySum;
-        this.inBlock = new PathCursor(graph);
+        this.blockCursor = new PathCursor(graph);
     }
 
-    /** Requests come in order of time, so what has passed is not missed; and small blocks are soon summed again. */
-    void makeRoom(long now) {
-        if (blocks.size() <= MOST_KEPT) {
+    /**
+     * Shrinks a full cache. Requests come in order of time, so blocks from the past go first. Then the smallest go,
+     * which are quick to sum again.
+     */
+    void evict(long now) {
+        if (blocks.size() <= MOST_CACHED) {
             return;
         }
-        blocks.removeAll((key, kept) ->
-                graph.lane(kept.place().lane()).nodes().start(kept.place().firstNode()) < now);
-        for (int least = SharedWaitTotals.FAN_OUT; blocks.size() > MOST_KEPT / 2; least *= SharedWaitTotals.FAN_OUT) {
+        blocks.removeAll((key, block) -> block.start() < now);
+        for (int least = FAN_OUT; blocks.size() > MOST_CACHED / 2; least *= FAN_OUT) {
             int nodes = least;
-            blocks.removeAll((key, kept) -> kept.place().nodes() == nodes);
+            blocks.removeAll((key, block) -> block.nodes() == nodes);
         }
     }
 
-    /** Adds the largest block that begins with a piece, if there is one, and moves the walk past it. */
-    boolean skip(PathCursor piece, int request, S sum) {
-        int hop = piece.sharedHop();
+    /** Adds the largest usable block that starts with the cursor's piece, and skips it. False if there is none. */
+    boolean skip(PathCursor cursor, int request, S sum) {
+        int hop = cursor.chain().sharedHop;
         if (hop == 0) {
             return false;
         }
-        Lane lock = piece.laneAt(hop);
-        int node = piece.nodeAt(hop);
-        if (node % SharedWaitTotals.FAN_OUT != 0 || lock.nodes().start(node) != piece.start()) {
+        PathCursor.Frame frame = cursor.frameAt(hop);
+        Timeline lockNodes = frame.lane.nodes();
+        int node = frame.node;
+        if (node % FAN_OUT != 0 || lockNodes.start(node) != cursor.start()) {
             return false;
         }
         int nodes = 0;
-        for (int size = SharedWaitTotals.FAN_OUT;
-                node % size == 0
-                        && size < lock.nodes().size() - node
-                        && lock.nodes().start(node + size) <= piece.endAt(hop);
-                size *= SharedWaitTotals.FAN_OUT) {
+        for (int size = FAN_OUT;
+                node % size == 0 && size < lockNodes.size() - node && lockNodes.start(node + size) <= frame.end;
+                size *= FAN_OUT) {
             nodes = size;
         }
-        for (Lane waiter = piece.laneAt(hop - 1);
-                nodes >= SharedWaitTotals.FAN_OUT;
-                nodes /= SharedWaitTotals.FAN_OUT) {
-            SharedWaitTotals<S> block = block(waiter, new Place(lock.index(), node, nodes), piece.linkId(hop));
-            if (block.holdsFor(graph.spans().traceLow(request))
-                    && (!block.partlyOnWaiter || waitsFor(request, waiter, piece.start()))) {
-                sum.addShared(block.sum, piece, hop);
-                piece.skipTo(lock.nodes().start(node + nodes));
+        for (Lane waiter = cursor.laneAt(hop - 1); nodes >= FAN_OUT; nodes /= FAN_OUT) {
+            SharedWaitTotals<S> block = block(waiter, frame.lane, frame.link, node, nodes);
+            if (block.isUsableBy(graph.spans().traceLow(request))
+                    && (!block.partlyOnWaiter || isRequestsOwn(request, waiter, cursor.start()))) {
+                sum.addShared(block.sum, cursor, hop);
+                cursor.skipTo(lockNodes.start(node + nodes));
                 return true;
             }
         }
         return false;
     }
 
-    /** What a thread works for cannot change while it waits. */
-    private boolean waitsFor(int request, Lane waiter, long time) {
+    /** Whether a waiter works for the request or for no span. That cannot change during the wait. */
+    private boolean isRequestsOwn(int request, Lane waiter, long time) {
         int owner = waiter.owners().valueAt(time);
         return owner == Spans.NONE || graph.spans().sameTrace(owner, request);
     }
 
-    private SharedWaitTotals<S> block(Lane waiter, Place place, int link) {
-        Kept<S> kept = blocks.get(place.key());
-        if (kept != null) {
-            return kept.block();
+    private SharedWaitTotals<S> block(Lane waiter, Lane lock, int link, int firstNode, int nodes) {
+        // Blocks are aligned to their size, so the middle node identifies one.
+        long key = (long) lock.index() << Integer.SIZE | firstNode + nodes / 2;
+        Block<S> cached = blocks.get(key);
+        if (cached != null) {
+            return cached.totals();
         }
         SharedWaitTotals<S> block = new SharedWaitTotals<>(emptySum.get());
-        int part = place.nodes() / SharedWaitTotals.FAN_OUT;
-        if (part == 1) {
-            Lane lock = graph.lane(place.lane());
-            long from = lock.nodes().start(place.firstNode());
-            long to = lock.nodes().start(place.firstNode() + place.nodes());
-            block.add(inBlock.walkBehind(waiter, lock, link, from, to));
+        long start = lock.nodes().start(firstNode);
+        int partNodes = nodes / FAN_OUT;
+        if (partNodes == 1) {
+            block.add(blockCursor.walkBehind(
+                    waiter, lock, link, start, lock.nodes().start(firstNode + nodes)));
         } else {
-            for (int i = 0; i < SharedWaitTotals.FAN_OUT; i++) {
-                block.add(block(waiter, new Place(place.lane(), place.firstNode() + i * part, part), link));
+            for (int i = 0; i < FAN_OUT; i++) {
+                block.add(block(waiter, lock, link, firstNode + i * partNodes, partNodes));
             }
         }
-        blocks.put(place.key(), new Kept<>(place, block));
+        blocks.put(key, new Block<>(start, nodes, block));
         return block;
     }
 }

@@ -4,23 +4,24 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.spanwake.engine.internal.graph.Lane;
+import java.util.function.UnaryOperator;
 import org.spanwake.engine.internal.graph.MergedGraph;
 
 /**
- * Makes every total of a path. A stretch that the waiters for a lock have in common is added up once, so the time for a
- * long wait grows with the logarithm of its length. Only one thread at a time may use an aggregator.
+ * Adds a span's path up into a {@link PathSum}. A stretch that the waiters for a lock have in common is added up once,
+ * so the time for a long wait grows with the logarithm of its length. Not thread-safe.
  */
 public final class PathAggregator<S extends PathSum<S>> {
     private final MergedGraph graph;
     private final Supplier<S> emptySum;
     private final LockLaneTotals<S> locks;
-    private final PathCursor sharing;
-    private final PathCursor plain;
+    private final PathCursor sharingCursor;
+    private final PathCursor plainCursor;
 
-    /** The shared sums of a fair lock's queue that the cursor has just passed over, each with the hop of its wait. */
-    private final List<Map.Entry<S, Integer>> passed = new ArrayList<>();
+    /** The sums of a fair lock's queue that the cursor has just skipped, each with the hop of its wait. */
+    private final List<Map.Entry<S, Integer>> skippedSums = new ArrayList<>();
 
+    /** The span that is being summed. */
     private int span;
 
     public PathAggregator(MergedGraph graph, Supplier<S> emptySum) {
@@ -28,11 +29,11 @@ public final class PathAggregator<S extends PathSum<S>> {
         this.emptySum = emptySum;
         locks = new LockLaneTotals<>(graph, emptySum);
         FairQueueTotals<S> queues = new FairQueueTotals<>(graph, emptySum);
-        sharing = new PathCursor(
+        sharingCursor = new PathCursor(
                 graph,
                 (lane, node, from, hop) ->
-                        queues.skip(lane, node, from, span, shared -> passed.add(Map.entry(shared, hop))));
-        plain = new PathCursor(graph);
+                        queues.skip(lane, node, from, span, shared -> skippedSums.add(Map.entry(shared, hop))));
+        plainCursor = new PathCursor(graph);
     }
 
     /** The total of a span's path. It is quickest to ask for spans in the order of their starts. */
@@ -42,45 +43,39 @@ public final class PathAggregator<S extends PathSum<S>> {
 
     /** The total of the part of a span's path between two times. */
     public S sum(int ofSpan, long from, long to) {
-        S sum = emptySum.get();
-        return addSharing(sum, ofSpan, sharing.walk(ofSpan, from, to))
-                ? sum
-                : addPlainly(emptySum.get(), plain.walk(ofSpan, from, to));
+        return sum(ofSpan, cursor -> cursor.walk(ofSpan, from, to));
     }
 
     /** The total of the path of a span's thread between two times, whatever that thread worked for. */
     public S sumOfThread(int ofSpan, long from, long to) {
-        S sum = emptySum.get();
-        Lane thread = graph.laneOf(ofSpan);
-        return addSharing(sum, ofSpan, sharing.walk(thread, from, to))
-                ? sum
-                : addPlainly(emptySum.get(), plain.walk(thread, from, to));
+        return sum(ofSpan, cursor -> cursor.walk(graph.laneOf(ofSpan), from, to));
     }
 
-    /**
-     * Gives up where a detour leads into a circle, because the threads that it left out might have closed it sooner.
-     */
-    private boolean addSharing(S sum, int ofSpan, PathCursor piece) {
+    private S sum(int ofSpan, UnaryOperator<PathCursor> startWalk) {
         span = ofSpan;
-        locks.makeRoom(graph.spans().start(span));
-        for (passed.clear(); piece.next(); ) {
-            if (piece.isCircular() && piece.isOnDetour()) {
-                return false;
-            } else if (!passed.isEmpty()) {
-                passed.forEach(shared -> sum.addShared(shared.getKey(), piece, shared.getValue()));
-                passed.clear();
+        locks.evict(graph.spans().start(span));
+        skippedSums.clear();
+        S sum = emptySum.get();
+        PathCursor cursor = startWalk.apply(sharingCursor);
+        while (cursor.next()) {
+            if (cursor.isCircular() && cursor.chain().onDetour) {
+                // The threads that the detour left out might have closed the circle sooner, so start again without it.
+                return addPlainly(emptySum.get(), startWalk.apply(plainCursor));
+            } else if (!skippedSums.isEmpty()) {
+                skippedSums.forEach(shared -> sum.addShared(shared.getKey(), cursor, shared.getValue()));
+                skippedSums.clear();
             }
-            if (!locks.skip(piece, span, sum)) {
-                sum.add(piece);
+            if (!locks.skip(cursor, span, sum)) {
+                sum.add(cursor);
             }
         }
-        return true;
+        return sum;
     }
 
-    /** Adds every piece that a cursor has left, sharing nothing. */
-    public static <S extends PathSum<S>> S addPlainly(S sum, PathCursor piece) {
-        while (piece.next()) {
-            sum.add(piece);
+    /** Adds a cursor's remaining pieces one by one, with no shared sums. */
+    public static <S extends PathSum<S>> S addPlainly(S sum, PathCursor cursor) {
+        while (cursor.next()) {
+            sum.add(cursor);
         }
         return sum;
     }

@@ -1,7 +1,7 @@
 package org.spanwake.engine.internal.path;
 
+import java.util.Arrays;
 import java.util.Iterator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.InferredPaths;
 import org.spanwake.engine.internal.graph.Lane;
@@ -17,56 +17,77 @@ import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.store.Timeline;
 
 /**
- * Walks a span's critical path forwards, as pieces that tile the span: each lies in one node and has one owner. The
- * walker is also the piece that it stands on. It is reused, and is for one thread at a time.
+ * A cursor over a span's critical path: getters describe the current piece until {@link #next}. The pieces cover the
+ * span without gaps, and each lies in one node and has one owner. A cursor can be reused, and is not thread-safe.
  *
- * <p>The walk ends because every step either moves time on or enters a lane that is not yet on the stack.
+ * <p>Where a node is a link, the cursor pushes the lane that is waited for on a stack. Each link that it follows is a
+ * <em>hop</em>. A walk always ends, because every step moves time on or enters a lane that is not on the stack.
  */
 public final class PathCursor {
-    /** A lane that is walked until a time in place of a link's target. The rest of the link's node is skipped. */
+    /** Tells the cursor to walk a lane until a time instead of a link's target, and to skip the rest of the link. */
     record Detour(Lane lane, long until) {}
 
-    /** Is asked about each wait for a lock's holder that only waits for children and locks lead to. */
+    /** Lets the cursor skip a lock's queue. It is asked where only waits for children and locks lead to the wait. */
     @FunctionalInterface
     interface Shortcuts {
-        /** Null leaves the walk as it is. */
+        /** The detour to take at a link node, or null to follow the link. */
         @Nullable
         Detour around(Lane lane, int node, long from, int hop);
     }
 
-    private static final Link INFERRED_CHILD = new Link(Wait.CHILD, "");
+    /** One level of the stack: a lane that is walked until {@code end}, and the position in it. */
+    static final class Frame {
+        final LinkChain chain = new LinkChain();
+        Lane lane;
+        int node;
+        int ownerEntry;
+        long end;
 
+        /** The number of the link that leads here. */
+        int link;
+
+        /** When the walk goes on after this frame. After a detour, that is later than {@code end}. */
+        long resume;
+
+        /** Tells one use of this frame from the next. */
+        long serial;
+
+        Frame(Lane lane) {
+            this.lane = lane;
+        }
+    }
+
+    private static final Link INFERRED_CHILD = new Link(Wait.CHILD, "");
     private static final int MOST_SLOTS = 4096;
 
     private final MergedGraph graph;
     private final @Nullable Shortcuts shortcuts;
-    private CursorFrame[] stack = {};
-    private final CauseChain noChain = new CauseChain();
+    private final LinkChain emptyChain = new LinkChain();
+    private Frame[] stack = {};
+    private int depth = -1;
     private long pushes;
 
-    /** By a lane's slot: how many such lanes are on the stack, and where the walker last was among nodes and owners. */
+    // Lanes are hashed to slots. Each slot has a count of its lanes on the stack, and where to start searching in them.
     private final int[] onStack;
+    private final int[] nodeHints;
+    private final int[] ownerHints;
 
-    private final int[] nearNodes;
-    private final int[] nearOwners;
-    private int depth = -1;
+    // The walk. A shared one is for all waiters of a lock at once, so every owner counts as another request.
     private int span;
+    private long walkEnd;
+    private boolean shared;
+
+    // The current piece. The unknown reason is set only where no node holds it, and then overrides the state.
     private long start;
     private long end;
-    private long limit;
     private int owner;
     private boolean blockedByRequest;
     private State state = State.UNKNOWN;
+    private @Nullable UnknownReason unknownReason;
     private @Nullable MemoryStall stall;
 
-    /** Whether the walk is that of any waiter for a lock, to whom every owner is another request. */
-    private boolean anyWaiter;
-    /** Set where the piece is unknown for a reason that no node holds. */
-    private @Nullable UnknownReason fault;
-
-    /** What is left of an inferred path, and the span that its current tile goes to. Null on any other path. */
+    // On an inferred path, the remaining tiles and the span of the current one. On any other, tiles is null.
     private @Nullable Iterator<InferredPaths.Tile> tiles;
-
     private int tileSpan;
 
     public PathCursor(MergedGraph graph) {
@@ -77,50 +98,47 @@ public final class PathCursor {
         this.graph = graph;
         this.shortcuts = shortcuts;
         this.onStack = new int[Math.min(MOST_SLOTS, 2 * Integer.highestOneBit(graph.laneCount() + 1))];
-        this.nearNodes = new int[onStack.length];
-        this.nearOwners = new int[onStack.length];
+        this.nodeHints = new int[onStack.length];
+        this.ownerHints = new int[onStack.length];
     }
 
-    /** Stands before the first piece of a span. */
+    /** Starts a walk of a span's path. Call {@link #next} for the first piece. */
     public PathCursor walk(int newSpan) {
         return walk(newSpan, Long.MIN_VALUE, Long.MAX_VALUE);
     }
 
-    /** Stands before the first piece of the part of a span between two times. */
+    /** Starts a walk of the part of a span's path between two times. */
     public PathCursor walk(int newSpan, long from, long to) {
         Spans spans = graph.spans();
         walk(graph.routeOf(newSpan), Math.max(from, spans.start(newSpan)), Math.min(to, spans.end(newSpan)));
         span = newSpan;
         if (depth < 0 && spans.has(span, SpanFlag.INFERRED)) {
             tiles = graph.inferred().of(span, from, to);
-            limit = end;
+            walkEnd = end;
         }
         return this;
     }
 
-    /** Stands before the first piece of a thread's path between two times, for no span. */
+    /** Starts a walk of a thread's path between two times, for no span. */
     public PathCursor walk(@Nullable Lane lane, long from, long to) {
         while (depth >= 0) {
             pop();
         }
-        anyWaiter = false;
+        shared = false;
         span = Spans.NONE;
         tiles = null;
         end = from;
-        limit = to;
+        walkEnd = to;
         if (lane != null) {
             push(lane, from, to, Lane.NO_WAIT);
         }
         return this;
     }
 
-    /**
-     * Stands before the first piece of the path that all waiters for a lock share. The lock, or its holder, is hop 1.
-     */
+    /** Starts a walk of the path that all waiters for a lock share. The lock, or its holder, is hop 1. */
     PathCursor walkBehind(Lane waiter, Lane lock, int link, long from, long to) {
         walk(waiter, from, to);
-
-        anyWaiter = true;
+        shared = true;
         push(lock, from, to, link);
         return this;
     }
@@ -139,70 +157,78 @@ public final class PathCursor {
             pop();
         }
         end = start;
-        if (start >= limit && (tiles == null || !enter(tiles))) {
+        if (start >= walkEnd && (tiles == null || !enterNextTile(tiles))) {
             return false;
         }
         if (depth < 0) {
-            fault = tiles == null ? whyNoThread() : UnknownReason.INFERRED;
+            unknownReason = tiles == null ? whyNoThread() : UnknownReason.INFERRED;
             owner = tiles == null ? Spans.NONE : tileSpan;
             blockedByRequest = isOtherRequest(owner);
-            end = limit;
+            end = walkEnd;
             return true;
         }
-        fault = descend();
-        CursorFrame frame = threadFrame();
+        unknownReason = descend();
+        Frame frame = threadFrame();
+        findOwner(frame);
+        findMemoryStall(frame);
+        return true;
+    }
+
+    /** Sets the piece's owner, and ends the piece where that changes. */
+    private void findOwner(Frame frame) {
         Timeline owners = frame.lane.owners();
         if (frame.ownerEntry < 0) {
-            frame.ownerEntry = owners.entryAt(start, nearOwners[slot(frame.lane.index())]);
-            nearOwners[slot(frame.lane.index())] = frame.ownerEntry;
+            frame.ownerEntry = owners.entryAt(start, ownerHints[slot(frame.lane.index())]);
+            ownerHints[slot(frame.lane.index())] = frame.ownerEntry;
         }
         while (owners.end(frame.ownerEntry) <= start) {
             frame.ownerEntry++;
         }
         owner = owners.first(frame.ownerEntry);
-        blockedByRequest = isOtherRequest(owner) && !(anyWaiter && frame == stack[0]);
+        blockedByRequest = isOtherRequest(owner) && !(shared && frame == stack[0]);
         end = Math.min(end, owners.end(frame.ownerEntry));
-        Timeline stalls = frame == stack[depth] && !frame.lane.isRoute()
-                ? frame.lane.thread().memoryStalls()
-                : null;
+    }
+
+    /** Sets the piece's memory stall, and ends the piece where that changes. */
+    private void findMemoryStall(Frame frame) {
+        boolean onThread = frame == stack[depth] && !frame.lane.isRoute();
+        Timeline stalls = onThread ? frame.lane.thread().memoryStalls() : null;
         if (stalls != null) {
             int entry = stalls.entryAt(start);
             stall = stalls.first(entry) < 0 ? null : MemoryStall.ALL.get(stalls.first(entry));
             end = Math.min(end, stalls.end(entry));
         }
-        return true;
     }
 
-    /** Goes on to an inferred path's next tile, along the recorded path of its span if that has one. */
-    private boolean enter(Iterator<InferredPaths.Tile> rest) {
-        if (!rest.hasNext()) {
+    /** Moves to an inferred path's next tile, and into the recorded path of its span if there is one. */
+    private boolean enterNextTile(Iterator<InferredPaths.Tile> remaining) {
+        if (!remaining.hasNext()) {
             return false;
         }
-        InferredPaths.Tile tile = rest.next();
+        InferredPaths.Tile tile = remaining.next();
         int walked = span;
         walk(graph.routeOf(tile.span()), tile.start(), tile.end());
         span = walked;
-        tiles = rest;
+        tiles = remaining;
         tileSpan = tile.span();
         return true;
     }
 
     private UnknownReason whyNoThread() {
         Spans spans = graph.spans();
-        if (span != Spans.NONE && spans.has(span, SpanFlag.OUTSIDE_KERNEL_TRACE)) {
-            return spans.start(span)
-                            < graph.hosts().get(spans.host(span)).kernel().start()
-                    ? UnknownReason.BEFORE_TRACE
-                    : UnknownReason.AFTER_TRACE;
+        if (span == Spans.NONE) {
+            return UnknownReason.NO_THREAD;
+        } else if (spans.has(span, SpanFlag.OUTSIDE_KERNEL_TRACE)) {
+            long traceStart = graph.hosts().get(spans.host(span)).kernel().start();
+            return spans.start(span) < traceStart ? UnknownReason.BEFORE_TRACE : UnknownReason.AFTER_TRACE;
         }
-        return span != Spans.NONE && spans.has(span, SpanFlag.LOST_EVENTS)
-                ? UnknownReason.LOST_EVENTS
-                : UnknownReason.NO_THREAD;
+        return spans.has(span, SpanFlag.LOST_EVENTS) ? UnknownReason.LOST_EVENTS : UnknownReason.NO_THREAD;
     }
 
+    /** Follows links until a node has a state, and returns null; or returns why it cannot go on. */
     private @Nullable UnknownReason descend() {
         while (true) {
-            CursorFrame frame = stack[depth];
+            Frame frame = stack[depth];
             Timeline nodes = frame.lane.nodes();
             end = nodes.end(frame.node);
             if (end <= start) {
@@ -222,7 +248,7 @@ public final class PathCursor {
                 return UnknownReason.CIRCULAR;
             }
             int link = frame.lane.link(frame.node);
-            Detour detour = shortcuts != null && frame.direct && end == nodes.end(frame.node)
+            Detour detour = shortcuts != null && frame.chain.shareable && end == nodes.end(frame.node)
                     ? detour(shortcuts, frame, link)
                     : null;
             if (detour == null) {
@@ -230,43 +256,41 @@ public final class PathCursor {
             } else {
                 push(detour.lane(), start, detour.until(), link);
                 stack[depth].resume = end;
-                stack[depth].onDetour = true;
+                stack[depth].chain.onDetour = true;
             }
         }
     }
 
-    private @Nullable Detour detour(Shortcuts known, CursorFrame frame, int link) {
+    private @Nullable Detour detour(Shortcuts shortcuts, Frame frame, int link) {
         Link wait = graph.link(link);
         // A mutex's waiters share its lane, and so form no queue of their own.
         return wait.kind() == Wait.LOCK
                         && !wait.waitsFor().isMutex()
                         && graph.lane(frame.lane.target(frame.node)).isThread()
                         && (frame.chain.directResource.kind() == Resource.Kind.NONE
-                                || frame.chain.passesOn(wait.waitsFor()))
-                ? known.around(frame.lane, frame.node, start, hops() + 1)
+                                || frame.chain.isHolderWaitingFor(wait.waitsFor()))
+                ? shortcuts.around(frame.lane, frame.node, start, hops() + 1)
                 : null;
     }
 
     private void push(Lane lane, long from, long to, int link) {
         if (++depth == stack.length) {
-            CursorFrame[] frames = stack;
-            stack = IntStream.rangeClosed(0, 2 * depth)
-                    .mapToObj(i -> i < frames.length ? frames[i] : new CursorFrame(lane))
-                    .toArray(CursorFrame[]::new);
+            stack = Arrays.copyOf(stack, 2 * depth + 1);
+            Arrays.setAll(stack, level -> level < depth ? stack[level] : new Frame(lane));
         }
-        CursorFrame frame = stack[depth];
+        Frame frame = stack[depth];
         frame.lane = lane;
-        frame.node = lane.nodes().entryAt(from, nearNodes[slot(lane.index())]);
-        nearNodes[slot(lane.index())] = frame.node;
+        frame.node = lane.nodes().entryAt(from, nodeHints[slot(lane.index())]);
+        nodeHints[slot(lane.index())] = frame.node;
         frame.ownerEntry = -1;
         frame.end = to;
         frame.link = link;
         frame.resume = to;
         frame.serial = ++pushes;
         if (link == Lane.NO_WAIT && depth <= 1) {
-            frame.begin();
+            frame.chain.reset();
         } else {
-            frame.follow(stack[depth - 1], from, graph.link(link), depth, hops());
+            frame.chain.follow(stack[depth - 1], frame, from, graph.link(link), depth, hops());
         }
         onStack[slot(lane.index())]++;
     }
@@ -280,7 +304,7 @@ public final class PathCursor {
     }
 
     private boolean isOnStack(int lane) {
-        for (int level = anyWaiter ? 1 : 0; level <= depth; level++) {
+        for (int level = shared ? 1 : 0; level <= depth; level++) {
             if (stack[level].lane.index() == lane) {
                 return true;
             }
@@ -288,8 +312,8 @@ public final class PathCursor {
         return false;
     }
 
-    /** A piece in a lock's lane counts as on the thread that waits for the lock. */
-    private CursorFrame threadFrame() {
+    /** The innermost frame of a thread. A piece in a lock's lane counts as on the thread that waits for the lock. */
+    private Frame threadFrame() {
         int level = depth;
         while (level > 0 && !stack[level].lane.isThread()) {
             level--;
@@ -325,15 +349,15 @@ public final class PathCursor {
     }
 
     public State state() {
-        return fault != null ? State.UNKNOWN : state;
+        return unknownReason != null ? State.UNKNOWN : state;
     }
 
-    /** Only for a piece whose state is unknown. */
+    /** Why the state is unknown. Valid only if it is. */
     public UnknownReason whyUnknown() {
-        return fault != null ? fault : stack[depth].lane.whyUnknown(stack[depth].node);
+        return unknownReason != null ? unknownReason : stack[depth].lane.whyUnknown(stack[depth].node);
     }
 
-    /** What the piece says is amiss with the recording, or null. */
+    /** The flaw of the recording that this piece shows, or null. */
     public @Nullable SpanFlag flag() {
         return state() == State.UNKNOWN ? SpanFlag.of(whyUnknown()) : null;
     }
@@ -343,6 +367,7 @@ public final class PathCursor {
         return owner;
     }
 
+    /** Whether the thread works for another trace than the one that is walked. */
     public boolean isBlockedByRequest() {
         return blockedByRequest;
     }
@@ -350,7 +375,7 @@ public final class PathCursor {
     private boolean isOtherRequest(int other) {
         return other != Spans.NONE
                 && other != span
-                && (anyWaiter || (span != Spans.NONE && !graph.spans().sameTrace(span, other)));
+                && (shared || (span != Spans.NONE && !graph.spans().sameTrace(span, other)));
     }
 
     /** How many links lead from the span's own thread to the piece. */
@@ -358,70 +383,59 @@ public final class PathCursor {
         return Math.max(0, depth - ownDepth());
     }
 
-    /** The number of one of those links in the graph. The hops count from 1. */
-    int linkId(int hop) {
-        return stack[hop + ownDepth()].link;
+    /** The frame that a hop leads to. Hops count from 1, and 0 gives the frame of the span's own thread. */
+    Frame frameAt(int hop) {
+        return stack[hop + ownDepth()];
     }
 
     public Link link(int hop) {
-        return graph.link(linkId(hop));
+        return graph.link(frameAt(hop).link);
     }
 
     /** The wait that took the path off the span's own thread, or into a child on an inferred path; null if none. */
     public @Nullable Link firstWait() {
-        return hops() > 0 ? link(1) : tiles != null && tileSpan != span ? INFERRED_CHILD : null;
+        if (hops() > 0) {
+            return link(1);
+        }
+        return tiles != null && tileSpan != span ? INFERRED_CHILD : null;
     }
 
     /** The lane that a hop leads to. Hop 0 is the span's own. */
     public Lane laneAt(int hop) {
-        return stack[hop + ownDepth()].lane;
-    }
-
-    int nodeAt(int hop) {
-        return stack[hop + ownDepth()].node;
-    }
-
-    /** Until when the path stays behind a hop. */
-    long endAt(int hop) {
-        return stack[hop + ownDepth()].end;
-    }
-
-    /** Differs each time that a hop is taken anew. */
-    long serialAt(int hop) {
-        return stack[hop + ownDepth()].serial;
+        return frameAt(hop).lane;
     }
 
     public Cause cause() {
         return delay().cause();
     }
 
-    /** All waits for a CPU are {@link Delay#CPU_WAIT} here: {@link BlameClassifier} tells them apart. */
+    /** The direct delay. All waits for a CPU are {@link Delay#CPU_WAIT}: {@link BlameClassifier} refines that. */
     public Delay delay() {
         return DelayRules.direct(this);
     }
 
-    /** The span of the other request that has what the path waits for, or {@link Spans#NONE}. */
+    /** The span of the other request that holds what the path waits for, or {@link Spans#NONE}. */
     public int behind() {
-        if (chain().holder == CauseChain.NO_HOLDER) {
+        if (chain().holderLevel == LinkChain.NO_HOLDER) {
             return isBlockedByRequest() && chain().directResource.kind() != Resource.Kind.PAUSE ? owner : Spans.NONE;
         }
         Lane holder = holder();
         if (holder == null || holder == lane()) {
             return holder != null && blockedByRequest ? owner : Spans.NONE;
         }
-        int theirs = holder.owners().valueAt(start);
-        return isOtherRequest(theirs) ? theirs : Spans.NONE;
+        int holderSpan = holder.owners().valueAt(start);
+        return isOtherRequest(holderSpan) ? holderSpan : Spans.NONE;
     }
 
-    /** The thread or route that has what the path waits for, if that is known. */
+    /** The thread or route that holds what the path waits for, or null if that is not known. */
     @Nullable
     Lane holder() {
-        int level = chain().holder;
-        return level != CauseChain.NO_HOLDER && stack[level].lane.isThread() ? stack[level].lane : null;
+        int level = chain().holderLevel;
+        return level != LinkChain.NO_HOLDER && stack[level].lane.isThread() ? stack[level].lane : null;
     }
 
-    CauseChain chain() {
-        return depth < 0 ? noChain : stack[depth].chain;
+    LinkChain chain() {
+        return depth < 0 ? emptyChain : stack[depth].chain;
     }
 
     @Nullable
@@ -433,32 +447,14 @@ public final class PathCursor {
         return graph;
     }
 
-    /** Whether the path has passed through a thread that a stop-the-world pause held. */
-    public boolean isPaused() {
-        return depth >= 0 && stack[depth].paused;
+    /** The last hop, up to and including this one, that is not a wait for a lock; or 0. */
+    public int lastNonLockHop(int hop) {
+        return frameAt(hop).chain.lastNonLockHop;
     }
 
-    /** Of the hops up to one, the last that is no wait for a lock; or 0. */
-    public int otherHopUpTo(int hop) {
-        return stack[hop + ownDepth()].otherHop;
-    }
-
-    /** The hop of the first lock's lane that has only waits for children and locks before it, or 0. */
-    int sharedHop() {
-        return depth < 0 ? 0 : stack[depth].sharedHop;
-    }
-
-    /** Whether some link is {@link Link#uncertain}. */
-    public boolean isUncertain() {
-        return depth >= 0 && stack[depth].uncertain;
-    }
-
-    boolean isOnDetour() {
-        return depth >= 0 && stack[depth].onDetour;
-    }
-
+    /** Whether the path has led back to a lane that is already on the stack. */
     boolean isCircular() {
-        return fault == UnknownReason.CIRCULAR;
+        return unknownReason == UnknownReason.CIRCULAR;
     }
 
     /** The span whose path this is; {@link Spans#NONE} on a thread's path and on a shared one. */
@@ -468,15 +464,15 @@ public final class PathCursor {
 
     /** Whether this is the path that all waiters for a lock share. Hop 0 is then just one of them. */
     public boolean isShared() {
-        return anyWaiter;
+        return shared;
     }
 
     /** On a shared path: whether the lock's holder is not known, so that the piece is on each waiter's own thread. */
     public boolean isOnWaiter() {
-        return anyWaiter && threadFrame() == stack[0];
+        return shared && threadFrame() == stack[0];
     }
 
-    /** The step from a route to a thread that works for its span is no hop. */
+    /** The stack level of the span's own thread. It is 1 below a route, since that step is not a wait. */
     private int ownDepth() {
         return depth > 0 && stack[1].link == Lane.NO_WAIT ? 1 : 0;
     }

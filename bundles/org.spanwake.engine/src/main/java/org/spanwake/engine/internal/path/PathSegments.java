@@ -16,17 +16,17 @@ import org.spanwake.engine.internal.model.spans.SpanFlag;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.store.Timeline;
 
-/** Gives the pieces of a path their causes, which splits some and joins others. For one thread at a time. */
+/** Turns a span's path into the {@link Segment}s that outputs show, splitting and joining pieces. Not thread-safe. */
 public final class PathSegments {
     private final MergedGraph graph;
-    private final PathCursor piece;
-    private final BlameClassifier blames;
+    private final PathCursor cursor;
+    private final BlameClassifier classifier;
     private int flags;
 
     public PathSegments(MergedGraph graph) {
         this.graph = graph;
-        this.piece = new PathCursor(graph);
-        this.blames = new BlameClassifier(graph);
+        this.cursor = new PathCursor(graph);
+        this.classifier = new BlameClassifier(graph, CpuOccupants.BY_THREAD);
     }
 
     public List<Segment> of(int span) {
@@ -37,12 +37,12 @@ public final class PathSegments {
     public List<Segment> of(int span, long from, long to) {
         List<Segment> segments = new ArrayList<>();
         flags = graph.spans().flags(span);
-        for (piece.walk(span, from, to); piece.next(); ) {
-            SpanFlag flag = piece.flag();
+        for (cursor.walk(span, from, to); cursor.next(); ) {
+            SpanFlag flag = cursor.flag();
             flags |= flag == null ? 0 : flag.bit();
             Timeline finer = finerTimeline();
-            for (long start = piece.start(); start < piece.end(); ) {
-                long end = finer == null ? piece.end() : Math.min(piece.end(), nextChange(finer, start));
+            for (long start = cursor.start(); start < cursor.end(); ) {
+                long end = finer == null ? cursor.end() : Math.min(cursor.end(), nextChange(finer, start));
                 append(segments, segment(start, end));
                 start = end;
             }
@@ -50,77 +50,75 @@ public final class PathSegments {
         return segments;
     }
 
-    /** The flags of the span and of the segments that were last asked for, as outputs spell them. */
+    /** The flags of the span and the segments that {@link #of} last returned, as outputs spell them. */
     public String quality() {
         return SpanFlag.describe(flags);
     }
 
-    /** A running thread's calls, and the occupants of a preempted thread's CPU, change within one node. */
+    /** What can change within the piece: a running thread's calls, or the occupants of the CPU that it waits for. */
     private @Nullable Timeline finerTimeline() {
-        return switch (piece.state()) {
-            case RUNNING -> piece.lane().thread().calls();
+        return switch (cursor.state()) {
+            case RUNNING -> cursor.lane().thread().calls();
             case PREEMPTED ->
-                piece.lane().host().kernel().occupants(piece.lane().cpu(piece.node()));
+                cursor.lane().host().kernel().occupants(cursor.lane().cpu(cursor.node()));
             default -> null;
         };
     }
 
+    /** When the call or the occupant next changes, or the span that the occupant works for. */
     private long nextChange(Timeline finer, long time) {
         int entry = finer.entryAt(time);
-        if (piece.state() != State.PREEMPTED || finer.first(entry) < 0) {
+        if (cursor.state() != State.PREEMPTED || finer.first(entry) < 0) {
             return finer.end(entry);
         }
-        Timeline occupantsOwners = piece.lane().host().owners().of(finer.first(entry));
-        return Math.min(finer.end(entry), occupantsOwners.end(occupantsOwners.entryAt(time)));
+        Timeline occupantSpans = cursor.lane().host().owners().of(finer.first(entry));
+        return Math.min(finer.end(entry), occupantSpans.end(occupantSpans.entryAt(time)));
     }
 
     private static void append(List<Segment> segments, Segment next) {
         int last = segments.size() - 1;
-        if (last >= 0 && segments.get(last).continuesAs(next)) {
-            segments.set(last, segments.get(last).until(next.end()));
+        if (last >= 0 && segments.get(last).canJoin(next)) {
+            segments.set(last, segments.get(last).withEnd(next.end()));
         } else {
             segments.add(next);
         }
     }
 
     private Segment segment(long start, long end) {
-
         return new Segment(
                 start,
                 end,
-                piece.state(),
-                piece.hasLane() ? piece.lane() : null,
-                piece.owner(),
-                piece.isBlockedByRequest(),
-                piece.firstWait(),
-                piece.isUncertain(),
-                piece.isPaused(),
+                cursor.state(),
+                cursor.hasLane() ? cursor.lane() : null,
+                cursor.owner(),
+                cursor.isBlockedByRequest(),
+                cursor.firstWait(),
+                cursor.chain().uncertain,
+                cursor.chain().paused,
                 detail(start),
-                blames.get(blames.of(piece, start)),
-                piece.behind());
+                classifier.get(classifier.of(cursor, start)),
+                cursor.behind());
     }
 
     private StateDetail detail(long time) {
-        if (piece.state() == State.UNKNOWN && piece.whyUnknown() == UnknownReason.INFERRED) {
+        if (cursor.state() == State.UNKNOWN && cursor.whyUnknown() == UnknownReason.INFERRED) {
             return new StateDetail.OwnTime(
-                    graph.spans().service(piece.owner()), graph.spans().operation(piece.owner()));
+                    graph.spans().service(cursor.owner()), graph.spans().operation(cursor.owner()));
         }
-        if (piece.state() == State.UNKNOWN && piece.whyUnknown() != UnknownReason.OTHER_INTERRUPT) {
-            return new StateDetail.Unexplained(piece.whyUnknown(), "");
+        if (cursor.state() == State.UNKNOWN && cursor.whyUnknown() != UnknownReason.OTHER_INTERRUPT) {
+            return new StateDetail.Unexplained(cursor.whyUnknown(), "");
         }
-        Lane lane = piece.lane();
-        KernelHistory kernel = lane.host().kernel();
-        int node = piece.node();
-        return switch (piece.state()) {
-            case RUNNING, TIMER -> lane.isLink(piece.node()) ? new StateDetail.Call("", "") : call(lane, time);
+        Lane lane = cursor.lane();
+        int node = cursor.node();
+        return switch (cursor.state()) {
+            case RUNNING, TIMER -> lane.isLink(node) ? StateDetail.Call.NONE : call(lane, time);
             case INTERRUPT -> new StateDetail.Interrupt(lane.interrupt(node));
             case PREEMPTED -> {
-                int occupant = kernel.occupants(lane.cpu(node)).valueAt(time);
-                yield new StateDetail.Preemption(
-                        lane.cpu(node),
-                        party(lane.host(), occupant, time),
-                        occupant == KernelHistory.IDLE,
-                        lane.cpuWait(node) == CpuWait.PREEMPTED_OR_THROTTLED);
+                int cpu = lane.cpu(node);
+                int occupant = lane.host().kernel().occupants(cpu).valueAt(time);
+                boolean idle = occupant == KernelHistory.IDLE;
+                boolean mayBeThrottling = lane.cpuWait(node) == CpuWait.PREEMPTED_OR_THROTTLED;
+                yield new StateDetail.Preemption(cpu, party(lane.host(), occupant, time), idle, mayBeThrottling);
             }
             case THROTTLED ->
                 new StateDetail.Throttling(
@@ -134,7 +132,7 @@ public final class PathSegments {
 
     private static StateDetail.Call call(Lane lane, long time) {
         if (lane.isRoute()) {
-            return new StateDetail.Call("", "");
+            return StateDetail.Call.NONE;
         }
         int entry = lane.thread().calls().entryAt(time);
         KernelHistory kernel = lane.host().kernel();
@@ -142,18 +140,19 @@ public final class PathSegments {
     }
 
     private StateDetail disk(Lane lane, int request, String device, long time) {
-        int hop = piece.hops();
+        // A helper thread, such as the journal's, is in no call. Name the call of the thread that waits for it.
+        int hop = cursor.hops();
         while (hop > 0
-                && piece.link(hop).kind() == Wait.IO
-                && call(piece.laneAt(hop), time).name().isEmpty()) {
+                && cursor.link(hop).kind() == Wait.IO
+                && call(cursor.laneAt(hop), time).name().isEmpty()) {
             hop--;
         }
         BlockRequests requests = lane.host().kernel().blockRequests();
         int largest = request < 0 ? -1 : requests.largestAhead(request);
         return new StateDetail.Disk(
                 device,
-                call(piece.laneAt(hop), time),
-                hop == piece.hops() ? "" : lane.thread().name(),
+                call(cursor.laneAt(hop), time),
+                hop == cursor.hops() ? "" : lane.thread().name(),
                 request < 0 ? 0 : requests.countAhead(request),
                 largest < 0 ? null : party(lane.host(), requests.issuer(largest), requests.issued(largest)));
     }

@@ -8,17 +8,14 @@ package org.spanwake.engine.internal.path;
  * its own, and gives that shared sum to each waiter's.
  */
 public interface PathSum<S extends PathSum<S>> {
-    /** Adds the piece that a cursor stands on. In a shared sum, the cursor {@link PathCursor#isShared}. */
-    void add(PathCursor piece);
+    /** Adds the cursor's current piece. For a shared sum, {@link PathCursor#isShared} is true. */
+    void add(PathCursor cursor);
 
     /** Adds one shared sum to another. */
     void addAll(S other);
 
-    /**
-     * Adds a shared sum to a span's own. The cursor stands inside the wait, and {@code hop} is that of the wait for the
-     * lock.
-     */
-    void addShared(S shared, PathCursor inWait, int hop);
+    /** Adds a shared sum to a span's own. The cursor is inside the wait for the lock, which is its hop {@code hop}. */
+    void addShared(S shared, PathCursor cursor, int hop);
 
     /** False if this shared sum holds something that differs between waiters. The stretch is then walked for each. */
     default boolean canBeShared() {

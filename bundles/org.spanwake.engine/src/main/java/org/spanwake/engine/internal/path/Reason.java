@@ -1,8 +1,10 @@
 package org.spanwake.engine.internal.path;
 
-/** A kind of delay with its culprit and a detail. {@link Delay} says what those are; either may be empty. */
+import org.spanwake.engine.internal.store.Row;
+
+/** One cause of delay: its kind, its culprit and a detail. {@link Delay} explains the two, which may be empty. */
 public record Reason(Delay delay, String culprit, String detail) {
-    /** What someone did who was delayed in this way, as in "while it waited for postgres". */
+    /** This reason as a verb phrase, such as "waited for postgres". */
     public String phrase() {
         return switch (delay) {
             case CPU -> "computed";
@@ -22,5 +24,13 @@ public record Reason(Delay delay, String culprit, String detail) {
             case SLEEP -> "slept";
             case OWN_TIME, LOST_EVENTS, UNKNOWN -> "did something that cannot be told";
         };
+    }
+
+    void save(Row row) {
+        row.put("delay", delay.name()).put("culprit", culprit).put("detail", detail);
+    }
+
+    static Reason load(Row row) {
+        return new Reason(Delay.valueOf(row.text("delay")), row.text("culprit"), row.text("detail"));
     }
 }

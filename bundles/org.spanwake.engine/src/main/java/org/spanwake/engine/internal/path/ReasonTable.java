@@ -17,14 +17,14 @@ import org.spanwake.engine.internal.model.kernel.MemoryStall;
 import org.spanwake.engine.internal.store.Interner;
 import org.spanwake.engine.internal.store.Timeline;
 
-/** Names and numbers the {@link Reason} of a link or of a state. For one thread at a time. */
+/** Finds the {@link Reason} of a link or a state, as a number. Each reason's text is built once. Not thread-safe. */
 final class ReasonTable {
     /** The processes of {@code spanwake record} and LTTng. */
     private static final Pattern RECORDER = Pattern.compile("spanwake|lttng(-.*)?");
 
     private static final int NONE = -1;
 
-    /** Beside the delays, what a key may stand for. */
+    /** The kind of key that stands for a link. The other kinds are the ordinals of the delays. */
     private static final int LINK = Delay.values().length;
 
     private static final int ID_BITS = 29;
@@ -32,16 +32,15 @@ final class ReasonTable {
     private final MergedGraph graph;
     private final Interner<Reason> reasons = new Interner<>();
     private final LongIntHashMap byKey = new LongIntHashMap();
-    private final int computing = reasons.id(new Reason(Delay.CPU, "", ""));
-    private final int sleeping = reasons.id(new Reason(Delay.SLEEP, "", ""));
-    private final int waking = reasons.id(new Reason(Delay.CPU_WAIT, "", ""));
+    private final int cpuReason = reasons.id(new Reason(Delay.CPU, "", ""));
+    private final int sleepReason = reasons.id(new Reason(Delay.SLEEP, "", ""));
+    private final int cpuWaitReason = reasons.id(new Reason(Delay.CPU_WAIT, "", ""));
 
     private final CpuOccupants occupants;
 
-    /** By host and CPU: its occupants, and where the last look at them ended. */
+    // By CPU and host: the timeline of its occupants, and where to start the next search in that.
     private @Nullable Timeline[] timelines = {};
-
-    private int[] nearOccupants = {};
+    private int[] occupantHints = {};
 
     private long end;
 
@@ -54,14 +53,15 @@ final class ReasonTable {
         return reasons.get(number);
     }
 
-    /** Until when the reason that {@link #ofState} last gave lasts. */
+    /** When the reason that {@link #ofState} last returned stops applying. */
     long end() {
         return end;
     }
 
     int ofLink(int id) {
-        int known = known(LINK, id, 0);
-        return known != NONE ? known : add(LINK, id, 0, reason(graph.link(id)));
+        long key = key(LINK, id, 0);
+        int number = byKey.getOrDefault(key, NONE);
+        return number != NONE ? number : add(key, reason(graph.link(id)));
     }
 
     private static Reason reason(Link link) {
@@ -80,49 +80,45 @@ final class ReasonTable {
         return number(Delay.QUEUE, thread.index(), 0);
     }
 
-    int ofState(PathCursor piece, Delay delay, long time) {
-        end = piece.end();
+    int ofState(PathCursor cursor, Delay delay, long time) {
+        end = cursor.end();
         return switch (delay) {
-            case CPU -> computing;
-            case SLEEP -> sleeping;
-            case CPU_WAIT -> ofOccupant(piece.lane(), piece.lane().cpu(piece.node()), time);
-            case THROTTLING -> number(delay, piece.lane().limit(piece.node()), 0);
-            case DISK -> ofDisk(piece.lane(), piece.node());
-            case MEMORY ->
-                number(
-                        delay,
-                        piece.lane().index(),
-                        requireNonNull(piece.stall()).ordinal());
-            case OWN_TIME -> reasons.id(new Reason(delay, graph.spans().label(piece.owner()), ""));
-            case LOST_EVENTS, UNKNOWN -> number(delay, piece.whyUnknown().ordinal(), 0);
-            default -> ofLink(piece.lane().link(piece.node()));
+            case CPU -> cpuReason;
+            case SLEEP -> sleepReason;
+            case CPU_WAIT -> ofOccupant(cursor.lane(), cursor.lane().cpu(cursor.node()), time);
+            case THROTTLING -> number(delay, cursor.lane().limit(cursor.node()), 0);
+            case DISK -> ofDisk(cursor.lane(), cursor.node());
+            case MEMORY -> ofStall(cursor.lane(), requireNonNull(cursor.stall()));
+            case OWN_TIME -> reasons.id(new Reason(delay, graph.spans().label(cursor.owner()), ""));
+            case LOST_EVENTS, UNKNOWN -> number(delay, cursor.whyUnknown().ordinal(), 0);
+            default -> ofLink(cursor.lane().link(cursor.node()));
         };
     }
 
     private int ofOccupant(Lane lane, int cpu, long time) {
         if (cpu < 0) {
-            return waking;
+            return cpuWaitReason;
         }
-        int place = cpu * graph.hosts().size() + lane.host().index();
-        if (place >= timelines.length) {
-            timelines = Arrays.copyOf(timelines, place + 1);
-            nearOccupants = Arrays.copyOf(nearOccupants, place + 1);
+        int slot = cpu * graph.hosts().size() + lane.host().index();
+        if (slot >= timelines.length) {
+            timelines = Arrays.copyOf(timelines, slot + 1);
+            occupantHints = Arrays.copyOf(occupantHints, slot + 1);
         }
-        Timeline timeline = timelines[place];
+        Timeline timeline = timelines[slot];
         if (timeline == null) {
             timeline = occupants.of(lane.host(), cpu);
-            timelines[place] = timeline;
+            timelines[slot] = timeline;
         }
-        int entry = timeline.entryAt(time, nearOccupants[place]);
-        nearOccupants[place] = entry;
+        int entry = timeline.entryAt(time, occupantHints[slot]);
+        occupantHints[slot] = entry;
         end = Math.min(end, timeline.end(entry));
         int occupant = timeline.first(entry);
         if (occupant < 0) {
-            return waking;
+            return cpuWaitReason;
         }
         Lane other = graph.lane(lane.host(), occupant);
-        boolean own = other.thread().process() == lane.thread().process();
-        return number(own ? Delay.CPU_QUEUE : Delay.NEIGHBOUR, other.index(), 0);
+        boolean sameProcess = other.thread().process() == lane.thread().process();
+        return number(sameProcess ? Delay.CPU_QUEUE : Delay.NEIGHBOUR, other.index(), 0);
     }
 
     private int ofDisk(Lane lane, int node) {
@@ -130,55 +126,59 @@ final class ReasonTable {
         int request = lane.blockRequest(node);
         int ahead = request < 0 ? NONE : requests.largestAhead(request);
         int issuer = ahead < 0 ? NONE : requests.issuer(ahead);
-        return number(
-                Delay.DISK,
-                lane.link(node),
-                issuer < 0 ? 0 : graph.lane(lane.host(), issuer).index() + 1);
+        int issuerId = issuer < 0 ? 0 : graph.lane(lane.host(), issuer).index() + 1;
+        return number(Delay.DISK, lane.link(node), issuerId);
     }
 
-    private int number(Delay delay, int id, int more) {
-        int known = known(delay.ordinal(), id, more);
-        return known != NONE ? known : add(delay.ordinal(), id, more, reason(delay, id, more));
+    private int ofStall(Lane lane, MemoryStall stall) {
+        return number(Delay.MEMORY, lane.index(), stall.ordinal());
     }
 
-    private Reason reason(Delay delay, int id, int more) {
-        return switch (delay) {
-            case NEIGHBOUR -> neighbour(graph.lane(id).thread());
-            case CPU_QUEUE -> new Reason(delay, graph.lane(id).thread().processName(), "");
-            case QUEUE -> new Reason(delay, graph.lane(id).thread().name(), "");
-            case THROTTLING -> new Reason(delay, graph.limit(id).label(), "");
-            case DISK ->
-                new Reason(
-                        delay,
-                        graph.link(id).resource(),
-                        more == 0 ? "" : graph.lane(more - 1).thread().name());
-            case MEMORY ->
-                new Reason(
-                        delay,
-                        graph.lane(id).thread().processName(),
-                        MemoryStall.ALL.get(more).description());
-            default -> new Reason(delay, UnknownReason.of(id).description(), "");
-        };
+    private int number(Delay delay, int id, int detailId) {
+        long key = key(delay.ordinal(), id, detailId);
+        int number = byKey.getOrDefault(key, NONE);
+        return number != NONE ? number : add(key, reason(delay, id, detailId));
     }
 
+    /** Builds a reason from the numbers of its culprit and its detail, whose meaning depends on the delay. */
+    private Reason reason(Delay delay, int id, int detailId) {
+        if (delay == Delay.NEIGHBOUR) {
+            return neighbour(graph.lane(id).thread());
+        }
+        String culprit =
+                switch (delay) {
+                    case CPU_QUEUE, MEMORY -> graph.lane(id).thread().processName();
+                    case QUEUE -> graph.lane(id).thread().name();
+                    case THROTTLING -> graph.limit(id).label();
+                    case DISK -> graph.link(id).resource();
+                    default -> UnknownReason.of(id).description();
+                };
+        String detail =
+                switch (delay) {
+                    case DISK ->
+                        detailId == 0 ? "" : graph.lane(detailId - 1).thread().name();
+                    case MEMORY -> MemoryStall.ALL.get(detailId).description();
+                    default -> "";
+                };
+        return new Reason(delay, culprit, detail);
+    }
+
+    /** The reason for waiting behind another process. Callers, dependencies and the recorder are not neighbours. */
     private Reason neighbour(KernelThread thread) {
-        Delay delay = graph.isPartner(thread.process())
-                ? Delay.CPU_QUEUE
-                : RECORDER.matcher(thread.processName()).matches() ? Delay.CPU_WAIT : Delay.NEIGHBOUR;
-        return new Reason(delay, thread.processName(), "");
+        String process = thread.processName();
+        if (graph.isPartner(thread.process())) {
+            return new Reason(Delay.CPU_QUEUE, process, "");
+        }
+        return new Reason(RECORDER.matcher(process).matches() ? Delay.CPU_WAIT : Delay.NEIGHBOUR, process, "");
     }
 
-    private static long key(int kind, int id, int more) {
-        return ((long) kind << ID_BITS | id) << ID_BITS | more;
+    private static long key(int kind, int id, int detailId) {
+        return ((long) kind << ID_BITS | id) << ID_BITS | detailId;
     }
 
-    private int known(int kind, int id, int more) {
-        return byKey.getOrDefault(key(kind, id, more), NONE);
-    }
-
-    private int add(int kind, int id, int more, Reason reason) {
+    private int add(long key, Reason reason) {
         int number = reasons.id(reason);
-        byKey.put(key(kind, id, more), number);
+        byKey.put(key, number);
         return number;
     }
 }

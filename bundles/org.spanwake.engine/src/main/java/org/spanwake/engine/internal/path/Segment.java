@@ -10,12 +10,12 @@ import org.spanwake.engine.internal.graph.Wait;
 import org.spanwake.engine.internal.text.Words;
 
 /**
- * A stretch of a span's critical path in which nothing that is reported changes.
+ * One interval of a span's critical path, in which nothing that outputs report changes.
  *
  * @param lane the thread that the path is on; null where the span has no known thread
  * @param owner the span that this thread works for, or {@link Spans#NONE}
  * @param link the wait that took the path off the span's own thread; null while it is on it
- * @param uncertain whether the path has passed through a lock whose holder is not proven, or a queue that is not
+ * @param uncertain whether the path has passed through a wait for a lock or a queue that is not proven
  * @param paused whether it has passed through a thread that a stop-the-world pause held
  * @param behind the span of the other request that has what it waits for, or {@link Spans#NONE}
  */
@@ -52,18 +52,19 @@ public record Segment(
         return Stream.of(
                         stateDetail.text(),
                         paused ? "stop-the-world pause" : "",
-                        uncertain && state != State.UNKNOWN ? doubt() : "")
+                        uncertain && state != State.UNKNOWN ? uncertaintyText() : "")
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("; "));
     }
 
-    private String doubt() {
+    private String uncertaintyText() {
         return link != null && link.kind() == Wait.QUEUE && link.uncertain()
                 ? "the request may not have been ready to go on yet"
                 : "the lock's holder is uncertain";
     }
 
-    boolean continuesAs(Segment next) {
+    /** Whether the next segment reports the same as this one, so that the two can be joined. */
+    boolean canJoin(Segment next) {
         return state == next.state
                 && lane == next.lane
                 && owner == next.owner
@@ -76,7 +77,7 @@ public record Segment(
                 && behind == next.behind;
     }
 
-    Segment until(long newEnd) {
+    Segment withEnd(long newEnd) {
         return new Segment(
                 start,
                 newEnd,

@@ -9,7 +9,7 @@ import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Some segments of a path that follow each other, and that an output shows as one. */
+/** Consecutive segments of a path that an output shows as one. */
 public record SegmentRun(List<Segment> segments) {
     /** Splits a path between any two neighbours that do not belong together. */
     public static List<SegmentRun> split(List<Segment> path, BiPredicate<Segment, Segment> together) {
@@ -31,7 +31,7 @@ public record SegmentRun(List<Segment> segments) {
         return segments.get(segments.size() - 1).end() - first().start();
     }
 
-    /** In the order of the keys. */
+    /** The time of the segments for each key, in the order of the keys. */
     public <K extends Comparable<K>> Map<K, Long> timeBy(Function<Segment, K> key) {
         return segments.stream()
                 .collect(Collectors.groupingBy(key, TreeMap::new, Collectors.summingLong(Segment::duration)));

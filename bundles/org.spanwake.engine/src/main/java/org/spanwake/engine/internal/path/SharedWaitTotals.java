@@ -3,9 +3,9 @@ package org.spanwake.engine.internal.path;
 import com.carrotsearch.hppc.LongHashSet;
 import org.spanwake.engine.internal.model.spans.Spans;
 
-/** The sum of a stretch of path behind a lock. Any waiter can use it, unless that waiter's own trace appears in it. */
+/** The sum of a stretch of path behind a lock. Any waiter can reuse it, unless its own trace appears in it. */
 final class SharedWaitTotals<S extends PathSum<S>> {
-    /** How many stretches make up the next larger one. */
+    /** How many blocks make up the next larger one. */
     static final int FAN_OUT = 4;
 
     final S sum;
@@ -16,25 +16,25 @@ final class SharedWaitTotals<S extends PathSum<S>> {
     /** The lower halves of the ids of the traces that appear in it. */
     private final LongHashSet traces = new LongHashSet();
 
-    /** A path that leads back to any waiter goes on from there to the lock again, so it shows here as a circle. */
+    /** Whether the path runs in a circle. One that leads back to any waiter does, as it returns to the lock. */
     private boolean circular;
 
     SharedWaitTotals(S sum) {
         this.sum = sum;
     }
 
-    /** Adds every piece that a cursor has left after {@link PathCursor#walkBehind}. */
-    void add(PathCursor piece) {
-        Spans spans = piece.graph().spans();
-        while (piece.next()) {
-            sum.add(piece);
-            circular |= piece.isCircular();
-            partlyOnWaiter |= piece.isOnWaiter();
-            if (piece.isBlockedByRequest()) {
-                traces.add(spans.traceLow(piece.owner()));
+    /** Adds all pieces of a walk that {@link PathCursor#walkBehind} started. */
+    void add(PathCursor cursor) {
+        Spans spans = cursor.graph().spans();
+        while (cursor.next()) {
+            sum.add(cursor);
+            circular |= cursor.isCircular();
+            partlyOnWaiter |= cursor.isOnWaiter();
+            if (cursor.isBlockedByRequest()) {
+                traces.add(spans.traceLow(cursor.owner()));
             }
-            if (piece.behind() != Spans.NONE && piece.behind() != piece.owner()) {
-                traces.add(spans.traceLow(piece.behind()));
+            if (cursor.behind() != Spans.NONE && cursor.behind() != cursor.owner()) {
+                traces.add(spans.traceLow(cursor.behind()));
             }
         }
     }
@@ -46,7 +46,7 @@ final class SharedWaitTotals<S extends PathSum<S>> {
         partlyOnWaiter |= part.partlyOnWaiter;
     }
 
-    boolean holdsFor(long traceLow) {
+    boolean isUsableBy(long traceLow) {
         return !circular && !traces.contains(traceLow) && sum.canBeShared();
     }
 }

@@ -4,11 +4,11 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.text.Words;
 
-/** Why a segment is in its state. The text is for people, and may change from release to release. */
+/** Explains why a segment is in its state. The text is for people, and may change from release to release. */
 public sealed interface StateDetail {
     String text();
 
-    /** A thread, with the request that it worked for; the trace id is empty if none. */
+    /** Another thread that was in the way, and the request that it worked for. The trace id is empty if none. */
     record Party(String name, int tid, String operation, String traceId) {
         String text() {
             return name + " (tid " + tid
@@ -18,20 +18,18 @@ public sealed interface StateDetail {
 
     /** Running or asleep in a system call. The name is empty outside one. */
     record Call(String name, String file) implements StateDetail {
+        static final Call NONE = new Call("", "");
+
         @Override
         public String text() {
             return file.isEmpty() ? name : name + " " + file;
         }
     }
 
-    record Interrupt(String name) implements StateDetail {
-        @Override
-        public String text() {
-            return name;
-        }
-    }
+    /** Handling an interrupt. The text is its name. */
+    record Interrupt(String text) implements StateDetail {}
 
-    /** {@code by} is null while the CPU is idle, and where its occupant is not known. */
+    /** Waiting for a CPU. {@code by} is null while the CPU is idle, and where its occupant is not known. */
     record Preemption(int cpu, @Nullable Party by, boolean idle, boolean mayBeThrottling) implements StateDetail {
         @Override
         public String text() {
@@ -42,7 +40,7 @@ public sealed interface StateDetail {
         }
     }
 
-    /** The period is 0 where its timer was not found. */
+    /** Stopped by a CPU limit. The period is 0 where its timer was not found. */
     record Throttling(long period, boolean cpuIdled) implements StateDetail {
         @Override
         public String text() {
@@ -74,6 +72,7 @@ public sealed interface StateDetail {
         }
     }
 
+    /** Waiting for a packet. The peer is empty if it is not known. */
     record Network(String peer, boolean senderTraced) implements StateDetail {
         @Override
         public String text() {
@@ -92,7 +91,7 @@ public sealed interface StateDetail {
         }
     }
 
-    /** The interrupt is named only for {@link UnknownReason#OTHER_INTERRUPT}. */
+    /** An unknown state. The interrupt is named only for {@link UnknownReason#OTHER_INTERRUPT}. */
     record Unexplained(UnknownReason reason, String interrupt) implements StateDetail {
         @Override
         public String text() {

@@ -14,61 +14,56 @@ import org.spanwake.engine.internal.store.Timeline;
  * @param link the wait that took the path on from that span's thread; null while the path is on that thread
  */
 public record WaitingSpan(int span, @Nullable Link link) {
-    /**
-     * Finds the waiting spans along one cursor's walks. It remembers the outer hops, of which a queue can have
-     * hundreds.
-     */
+    /** Finds the waiting span of a cursor's pieces. It caches each hop's answer, as a queue can have hundreds. */
     public static final class Finder {
-        /**
-         * The answer for what lies behind a hop. It holds while the cursor stays there and no thread changes its span.
-         */
-        private record Known(long serial, long until, WaitingSpan waiting) {}
+        /** The answer for one hop. It is valid while the cursor stays in that frame and no thread changes its span. */
+        private record CachedAnswer(long serial, long until, WaitingSpan waiting) {}
 
-        private final List<Known> byHop = new ArrayList<>();
+        private final List<CachedAnswer> byHop = new ArrayList<>();
 
-        /** For the piece that the cursor stands on. */
-        public WaitingSpan find(PathCursor piece) {
-            if (isOwn(piece.owner(), piece)) {
-                return new WaitingSpan(piece.owner(), null);
+        /** The waiting span of the cursor's current piece. */
+        public WaitingSpan find(PathCursor cursor) {
+            if (isOwn(cursor.owner(), cursor)) {
+                return new WaitingSpan(cursor.owner(), null);
             }
-            return piece.hops() == 0 ? new WaitingSpan(piece.span(), null) : behind(piece, piece.hops());
+            return cursor.hops() == 0 ? new WaitingSpan(cursor.span(), null) : behind(cursor, cursor.hops());
         }
 
-        /** For whatever lies behind one of the cursor's hops and does not work for the request. */
-        public WaitingSpan behind(PathCursor piece, int hops) {
-            int known = Math.min(byHop.size(), hops);
-            while (known > 0
-                    && (byHop.get(known - 1).serial() != piece.serialAt(known)
-                            || byHop.get(known - 1).until() <= piece.start())) {
-                known--;
+        /** The waiting span of a piece that is so many hops away, and whose thread does not work for the request. */
+        public WaitingSpan behind(PathCursor cursor, int hops) {
+            int validHops = Math.min(byHop.size(), hops);
+            while (validHops > 0
+                    && (byHop.get(validHops - 1).serial() != cursor.frameAt(validHops).serial
+                            || byHop.get(validHops - 1).until() <= cursor.start())) {
+                validHops--;
             }
-            byHop.subList(known, byHop.size()).clear();
-            for (int hop = known; hop < hops; hop++) {
-                byHop.add(after(piece, hop));
+            byHop.subList(validHops, byHop.size()).clear();
+            for (int hop = validHops; hop < hops; hop++) {
+                byHop.add(answerAfter(cursor, hop));
             }
             return byHop.get(hops - 1).waiting();
         }
 
-        private Known after(PathCursor piece, int hop) {
+        private CachedAnswer answerAfter(PathCursor cursor, int hop) {
             WaitingSpan waiting = hop == 0
-                    ? new WaitingSpan(piece.span(), piece.link(1))
+                    ? new WaitingSpan(cursor.span(), cursor.link(1))
                     : byHop.get(hop - 1).waiting();
             long until = hop == 0 ? Long.MAX_VALUE : byHop.get(hop - 1).until();
-            if (piece.laneAt(hop).isThread()) {
-                Timeline owners = piece.laneAt(hop).owners();
-                int entry = owners.entryAt(piece.start());
+            if (cursor.laneAt(hop).isThread()) {
+                Timeline owners = cursor.laneAt(hop).owners();
+                int entry = owners.entryAt(cursor.start());
                 until = Math.min(until, owners.end(entry));
-                waiting = isOwn(owners.first(entry), piece)
-                        ? new WaitingSpan(owners.first(entry), piece.link(hop + 1))
-                        : waiting;
+                if (isOwn(owners.first(entry), cursor)) {
+                    waiting = new WaitingSpan(owners.first(entry), cursor.link(hop + 1));
+                }
             }
-            return new Known(piece.serialAt(hop + 1), until, waiting);
+            return new CachedAnswer(cursor.frameAt(hop + 1).serial, until, waiting);
         }
     }
 
     /** Whether a span is the one that a cursor walks, or lies below it. */
-    public static boolean isOwn(int span, PathCursor piece) {
+    public static boolean isOwn(int span, PathCursor cursor) {
         return span != Spans.NONE
-                && (span == piece.span() || piece.graph().tree().isBelow(span, piece.span()));
+                && (span == cursor.span() || cursor.graph().tree().isBelow(span, cursor.span()));
     }
 }

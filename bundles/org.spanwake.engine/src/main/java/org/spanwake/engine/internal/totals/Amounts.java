@@ -5,7 +5,7 @@ import com.carrotsearch.hppc.cursors.IntLongCursor;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Operations on maps from something to an amount of time. */
+/** Helpers for maps whose values are amounts of time. */
 public final class Amounts {
     private Amounts() {}
 
@@ -15,7 +15,7 @@ public final class Amounts {
         }
     }
 
-    /** The key with the largest amount, and of several the least; or -1 if there is none. */
+    /** The key with the largest amount, or -1 if there is none. The smaller key wins a tie. */
     public static int largest(IntLongHashMap amounts) {
         int top = -1;
         long most = 0;

@@ -6,13 +6,12 @@ import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.path.PathSum;
 
 /**
- * The time of a path by state and by {@link Blame}. It is what the summary needs, and is quicker than {@link
- * PathTotals}.
+ * Totals a path by state and by {@link Blame}. That is all that the summary needs, and quicker than {@link PathTotals}.
  */
 public final class BlameTotals extends StateTotals implements PathSum<BlameTotals> {
     private final BlameClassifier classifier;
 
-    /** In turn, the number of a blame and its time. One path has few blames, so a search through them is quick. */
+    /** Pairs of a blame's number and its time. One path has few blames, so a linear search is quick. */
     private long[] pairs = new long[16];
 
     private int size;
@@ -22,36 +21,36 @@ public final class BlameTotals extends StateTotals implements PathSum<BlameTotal
     }
 
     @Override
-    public void add(PathCursor piece) {
-        super.add(piece);
-        for (long time = piece.start(); time < piece.end(); time = classifier.end()) {
-            int blame = classifier.of(piece, time);
+    public void add(PathCursor cursor) {
+        super.add(cursor);
+        for (long time = cursor.start(); time < cursor.end(); time = classifier.end()) {
+            int blame = classifier.of(cursor, time);
             add(blame, classifier.end() - time);
         }
     }
 
     private void add(int blame, long nanos) {
-        int place = 0;
-        while (place < size && blame(place) != blame) {
-            place++;
+        int index = 0;
+        while (index < size && blame(index) != blame) {
+            index++;
         }
-        if (place == size) {
+        if (index == size) {
             pairs = 2 * size < pairs.length ? pairs : Arrays.copyOf(pairs, 4 * size);
             pairs[2 * size++] = blame;
         }
-        pairs[2 * place + 1] += nanos;
+        pairs[2 * index + 1] += nanos;
     }
 
     @Override
     public void addAll(BlameTotals other) {
         addStates(other);
-        for (int place = 0; place < other.size; place++) {
-            add(other.blame(place), other.nanos(place));
+        for (int index = 0; index < other.size; index++) {
+            add(other.blame(index), other.nanos(index));
         }
     }
 
     @Override
-    public void addShared(BlameTotals shared, PathCursor inWait, int hop) {
+    public void addShared(BlameTotals shared, PathCursor cursor, int hop) {
         addAll(shared);
     }
 
@@ -60,12 +59,12 @@ public final class BlameTotals extends StateTotals implements PathSum<BlameTotal
         return size;
     }
 
-    /** The classifier's number for one of them. */
-    public int blame(int place) {
-        return (int) pairs[2 * place];
+    /** The classifier's number of the blame at an index below {@link #size}. */
+    public int blame(int index) {
+        return (int) pairs[2 * index];
     }
 
-    public long nanos(int place) {
-        return pairs[2 * place + 1];
+    public long nanos(int index) {
+        return pairs[2 * index + 1];
     }
 }

@@ -17,8 +17,8 @@ import org.spanwake.engine.internal.store.Parallel;
 import org.spanwake.engine.internal.text.Words;
 
 /**
- * The critical-path time of some requests as a tree: the spans down to the one that waits, the kind of its wait, the
- * operation that blocks it, and the state. Each node's time includes that of the nodes below it.
+ * The critical-path time of some requests as a tree, for flame graphs. Its levels are the spans down to the one that
+ * waits, the kind of its wait, the operation that blocks it, and the state. A node's time includes its children's.
  */
 public final class PathStacks {
     /** What a frame stands for. */
@@ -38,24 +38,22 @@ public final class PathStacks {
 
     private PathStacks() {}
 
-    /** Leaves out the requests that lack a start or an end, as the summary does. */
+    /** Builds the tree. Like the summary, it leaves out the requests that lack a start or an end. */
     public static PathStacks of(MergedGraph graph, int[] requests, Progress progress) {
-        record Worker(PathAggregator<StackTotals> paths, PathStacks stacks) {}
+        record Worker(PathAggregator<StackTotals> aggregator, PathStacks stacks) {}
         LongConsumer done = progress.counting("Stacking paths", requests.length);
+        Supplier<Worker> newWorker = () -> new Worker(new PathAggregator<>(graph, StackTotals::new), new PathStacks());
+        List<Worker> workers = Parallel.share(requests.length, BATCH, newWorker, (worker, from, to) -> {
+            for (int i = from; i < to; i++) {
+                if (graph.spans().isWhole(requests[i])) {
+                    StackTotals totals = worker.aggregator.sum(requests[i]);
+                    totals.byState.forEach((key, nanos) -> worker.stacks.add(graph, key, nanos));
+                }
+                done.accept(1);
+            }
+        });
         PathStacks all = new PathStacks();
-        Supplier<Worker> workers = () -> new Worker(new PathAggregator<>(graph, StackTotals::new), new PathStacks());
-        Parallel.share(requests.length, BATCH, workers, (worker, from, to) -> {
-                    for (int i = from; i < to; i++) {
-                        if (graph.spans().isWhole(requests[i])) {
-                            worker.paths
-                                    .sum(requests[i])
-                                    .byState
-                                    .forEach((key, nanos) -> worker.stacks.add(graph, key, nanos));
-                        }
-                        done.accept(1);
-                    }
-                })
-                .forEach(worker -> all.addAll(worker.stacks));
+        workers.forEach(worker -> all.addAll(worker.stacks));
         return all;
     }
 
@@ -79,24 +77,26 @@ public final class PathStacks {
         }
     }
 
-    /** Spans may nest too deeply for recursion. */
+    /** Merges another tree into this one. Spans may nest too deeply for recursion. */
     private void addAll(PathStacks other) {
-        Deque<List<PathStacks>> pairs = new ArrayDeque<>(List.of(List.of(this, other)));
-        while (!pairs.isEmpty()) {
-            List<PathStacks> pair = pairs.pop();
-            pair.get(0).nanos += pair.get(1).nanos;
-            pair.get(1)
-                    .children
-                    .forEach((frame, child) -> pairs.push(
-                            List.of(pair.get(0).children.computeIfAbsent(frame, unused -> new PathStacks()), child)));
+        record Merge(PathStacks from, PathStacks into) {}
+        Deque<Merge> pending = new ArrayDeque<>(List.of(new Merge(other, this)));
+        while (!pending.isEmpty()) {
+            Merge merge = pending.pop();
+            merge.into.nanos += merge.from.nanos;
+            merge.from.children.forEach((frame, child) -> pending.push(new Merge(child, merge.into.child(frame))));
         }
+    }
+
+    private PathStacks child(Frame frame) {
+        return children.computeIfAbsent(frame, unused -> new PathStacks());
     }
 
     private void add(Deque<Frame> frames, long amount) {
         PathStacks node = this;
         nanos += amount;
         for (Frame frame : frames) {
-            node = node.children.computeIfAbsent(frame, unused -> new PathStacks());
+            node = node.child(frame);
             node.nanos += amount;
         }
     }
@@ -105,7 +105,7 @@ public final class PathStacks {
         return nanos;
     }
 
-    /** Largest first. */
+    /** The nodes below this one, largest first. */
     public List<Map.Entry<Frame, PathStacks>> children() {
         return children.entrySet().stream()
                 .sorted(Comparator.comparingLong((Map.Entry<Frame, PathStacks> child) -> -child.getValue().nanos)

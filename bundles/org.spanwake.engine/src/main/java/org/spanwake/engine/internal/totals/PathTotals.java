@@ -13,7 +13,7 @@ import org.spanwake.engine.internal.path.PathAggregator;
 import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.path.PathSum;
 
-/** The time of one span's path by state, by cause, by owner, by wait, by thread and by blocking request. */
+/** Totals one span's path by state, by cause, by owner, by wait, by thread and by blocking request. */
 public final class PathTotals extends StateTotals implements PathSum<PathTotals> {
     private final long[] byCause = new long[Cause.ALL.size()];
     private final long[] byWait = new long[Wait.ALL.size()];
@@ -30,28 +30,28 @@ public final class PathTotals extends StateTotals implements PathSum<PathTotals>
     }
 
     @Override
-    public void add(PathCursor piece) {
-        super.add(piece);
-        long nanos = piece.duration();
-        byCause[piece.cause().ordinal()] += nanos;
-        addWait(piece, nanos);
-        int holder = piece.behind();
-        if (holder != Spans.NONE) {
-            byBlocker.addTo(piece.graph().tree().root(holder), nanos);
+    public void add(PathCursor cursor) {
+        super.add(cursor);
+        long nanos = cursor.duration();
+        byCause[cursor.cause().ordinal()] += nanos;
+        addWait(cursor, nanos);
+        int blocker = cursor.behind();
+        if (blocker != Spans.NONE) {
+            byBlocker.addTo(cursor.graph().tree().root(blocker), nanos);
         }
-        if (piece.isOnWaiter()) {
+        if (cursor.isOnWaiter()) {
             onWaiter += nanos;
-        } else if (piece.hasLane()) {
-            addOnThread(piece.lane(), piece.owner(), nanos);
-        } else if (piece.owner() == Spans.NONE) {
+        } else if (cursor.hasLane()) {
+            addOnThread(cursor.lane(), cursor.owner(), nanos);
+        } else if (cursor.owner() == Spans.NONE) {
             unowned += nanos;
         } else {
-            ownTimes.addTo(piece.owner(), nanos);
+            ownTimes.addTo(cursor.owner(), nanos);
         }
     }
 
-    private void addWait(PathCursor piece, long nanos) {
-        Link wait = piece.firstWait();
+    private void addWait(PathCursor cursor, long nanos) {
+        Link wait = cursor.firstWait();
         if (wait != null) {
             byWait[wait.kind().ordinal()] += nanos;
         }
@@ -73,12 +73,12 @@ public final class PathTotals extends StateTotals implements PathSum<PathTotals>
     }
 
     @Override
-    public void addShared(PathTotals shared, PathCursor inWait, int hop) {
+    public void addShared(PathTotals shared, PathCursor cursor, int hop) {
         addAll(shared);
-        addWait(inWait, shared.nanos());
+        addWait(cursor, shared.nanos());
         if (shared.onWaiter > 0) {
-            Lane waiter = inWait.laneAt(hop - 1);
-            addOnThread(waiter, waiter.owners().valueAt(inWait.start()), shared.onWaiter);
+            Lane waiter = cursor.laneAt(hop - 1);
+            addOnThread(waiter, waiter.owners().valueAt(cursor.start()), shared.onWaiter);
         }
     }
 
@@ -106,22 +106,22 @@ public final class PathTotals extends StateTotals implements PathSum<PathTotals>
         return LongStream.of(byBlocker.values().toArray()).sum();
     }
 
-    /** By the root of another request, how long the path was behind it. */
+    /** How long the path was behind each other request, by that request's root. */
     public IntLongHashMap byBlocker() {
         return byBlocker;
     }
 
-    /** The root of the request that it was behind for longest, or {@link Spans#NONE}. */
+    /** The root of the request that the path was behind for longest, or {@link Spans#NONE}. */
     public int topBlocker() {
         return Amounts.largest(byBlocker);
     }
 
-    /** By a lane, how long the path was on it. */
+    /** How long the path was on each lane, by the lane's index. */
     public IntLongHashMap byLane() {
         return byLane;
     }
 
-    /** On a path that is inferred from the times of spans: by a span, its time outside its children. */
+    /** On an inferred path, each span's time outside its children. */
     public IntLongHashMap ownTimes() {
         return ownTimes;
     }

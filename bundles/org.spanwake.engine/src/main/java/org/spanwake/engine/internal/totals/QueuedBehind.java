@@ -9,9 +9,9 @@ import org.spanwake.engine.internal.path.PathAggregator;
 import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.path.PathSum;
 
-/** What kept a thread from starting a span when its request arrived: other requests, or a stop-the-world pause. */
+/** Totals what kept a thread from starting a span once its request had arrived: other requests, or a pause. */
 public final class QueuedBehind implements PathSum<QueuedBehind> {
-    /** By the span that the thread worked for, the time outside pauses. */
+    /** The time outside stop-the-world pauses, by the span that the thread worked for. */
     private final IntLongHashMap byOwner = new IntLongHashMap();
 
     private long paused;
@@ -20,21 +20,22 @@ public final class QueuedBehind implements PathSum<QueuedBehind> {
         return new PathAggregator<>(graph, QueuedBehind::new);
     }
 
+    /** Sums the {@code queued} nanoseconds before a span's start. */
     public static QueuedBehind of(PathAggregator<QueuedBehind> aggregator, Spans spans, int span, long queued) {
         return aggregator.sumOfThread(span, spans.start(span) - Math.max(0, queued), spans.start(span));
     }
 
     @Override
-    public void add(PathCursor piece) {
-        if (piece.delay() == Delay.PAUSE) {
-            paused += piece.duration();
-        } else if (piece.hasLane()) {
-            byOwner.addTo(piece.isShared() ? Spans.NONE : ownerOfThread(piece), piece.duration());
+    public void add(PathCursor cursor) {
+        if (cursor.delay() == Delay.PAUSE) {
+            paused += cursor.duration();
+        } else if (cursor.hasLane()) {
+            byOwner.addTo(cursor.isShared() ? Spans.NONE : ownerOfThread(cursor), cursor.duration());
         }
     }
 
-    private static int ownerOfThread(PathCursor piece) {
-        return piece.laneAt(0).owners().valueAt(piece.start());
+    private static int ownerOfThread(PathCursor cursor) {
+        return cursor.laneAt(0).owners().valueAt(cursor.start());
     }
 
     @Override
@@ -44,16 +45,16 @@ public final class QueuedBehind implements PathSum<QueuedBehind> {
     }
 
     @Override
-    public void addShared(QueuedBehind shared, PathCursor inWait, int hop) {
+    public void addShared(QueuedBehind shared, PathCursor cursor, int hop) {
         paused += shared.paused;
-        byOwner.addTo(ownerOfThread(inWait), shared.byOwner.get(Spans.NONE));
+        byOwner.addTo(ownerOfThread(cursor), shared.byOwner.get(Spans.NONE));
     }
 
     public long paused() {
         return paused;
     }
 
-    /** By the root of each request other than a span's own, how long the thread worked for it. */
+    /** How long the thread worked for each request other than a span's own, by that request's root. */
     public IntLongHashMap byRequest(MergedGraph graph, int span) {
         IntLongHashMap byRequest = new IntLongHashMap();
         for (IntLongCursor owner : byOwner) {

@@ -5,7 +5,6 @@ import com.carrotsearch.hppc.cursors.IntLongCursor;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongConsumer;
-import java.util.stream.LongStream;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.io.Progress;
 import org.spanwake.engine.internal.model.spans.SpanFlag;
@@ -16,21 +15,21 @@ import org.spanwake.engine.internal.store.Parallel;
 import org.spanwake.engine.internal.store.Row;
 
 /**
- * The {@link PathTotals} of every request, so that any set of requests can be added up without walking their paths. The
- * rows are in the order of the requests' starts.
+ * Stores the {@link PathTotals} of every request, so that any set of requests can be added up without walking their
+ * paths. The rows are in the order of the requests' starts.
  */
 public final class RequestTable {
     private static final int BATCH = 1 << 12;
 
-    // A row's words are its time for each cause, then these four, then pairs of a lane and a time, then such pairs of
-    // blockers.
+    // A row is a run of longs: its time for each cause, the four values below, and from PAIRS on a key and a time for
+    // each lane and then for each blocker.
     private static final int BEHIND = Cause.ALL.size();
     private static final int TOP_BLOCKER = BEHIND + 1;
     private static final int FLAGS = BEHIND + 2;
-    private static final int LANES = BEHIND + 3;
+    private static final int LANE_COUNT = BEHIND + 3;
     private static final int PAIRS = BEHIND + 4;
 
-    /** The rows that one thread made. Row {@code i} has the words from {@code starts[i]} to the next row's start. */
+    /** Consecutive rows that one thread made. Row {@code i} has the words from {@code starts[i]} to the next start. */
     private record Batch(IntColumn starts, LongColumn words) {}
 
     /** The totals of some rows. */
@@ -49,17 +48,16 @@ public final class RequestTable {
     public RequestTable(MergedGraph graph, Progress progress) {
         IntColumn roots = graph.tree().requestColumn();
         LongConsumer done = progress.counting("Listing requests", roots.size());
-        Batch[] all = new Batch[(roots.size() + BATCH - 1) / BATCH];
-        Parallel.share(roots.size(), BATCH, () -> PathTotals.aggregator(graph), (paths, from, to) -> {
+        batches = new Batch[(roots.size() + BATCH - 1) / BATCH];
+        Parallel.share(roots.size(), BATCH, () -> PathTotals.aggregator(graph), (aggregator, from, to) -> {
             Batch batch = new Batch(IntColumn.filled(1, 0), new LongColumn());
             for (int row = from; row < to; row++) {
-                PathTotals totals = paths.sum(roots.get(row));
+                PathTotals totals = aggregator.sum(roots.get(row));
                 add(totals, totals.flags(graph.spans(), roots.get(row)), batch);
                 done.accept(1);
             }
-            all[from / BATCH] = batch;
+            batches[from / BATCH] = batch;
         });
-        batches = all;
     }
 
     public RequestTable(Row stored) {
@@ -77,12 +75,10 @@ public final class RequestTable {
     private static void add(PathTotals totals, int flags, Batch batch) {
         LongColumn words = batch.words();
         Cause.ALL.forEach(cause -> words.add(totals.in(cause)));
-        LongStream.of(
-                        totals.behind(),
-                        totals.topBlocker(),
-                        flags,
-                        totals.byLane().size())
-                .forEach(words::add);
+        words.add(totals.behind());
+        words.add(totals.topBlocker());
+        words.add(flags);
+        words.add(totals.byLane().size());
         for (IntLongHashMap amounts : List.of(totals.byLane(), totals.byBlocker())) {
             for (IntLongCursor amount : amounts) {
                 words.add(amount.key);
@@ -92,9 +88,9 @@ public final class RequestTable {
         batch.starts().add(words.size());
     }
 
-    private long word(int row, int place) {
+    private long word(int row, int offset) {
         Batch batch = batches[row / BATCH];
-        return batch.words().get(batch.starts().get(row % BATCH) + place);
+        return batch.words().get(batch.starts().get(row % BATCH) + offset);
     }
 
     public long in(int row, Cause cause) {
@@ -119,7 +115,7 @@ public final class RequestTable {
             Arrays.setAll(sum.byCause, cause -> sum.byCause[cause] + word(row, cause));
             Batch batch = batches[row / BATCH];
             int first = batch.starts().get(row % BATCH) + PAIRS;
-            long firstBlocker = first + 2 * word(row, LANES);
+            long firstBlocker = first + 2 * word(row, LANE_COUNT);
             for (int at = first, end = batch.starts().get(row % BATCH + 1); at < end; at += 2) {
                 (at < firstBlocker ? sum.byLane : sum.byBlocker)
                         .addTo((int) batch.words().get(at), batch.words().get(at + 1));

@@ -18,12 +18,12 @@ import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.store.Timeline;
 
-/** The merged graph's links, reversed: whose paths take a node, and whom a request delayed. */
+/** Follows the graph's links backwards, to tell which requests waited for a thread and which a request delayed. */
 public final class ReverseLinks {
-
+    /** An interval of a lane that the search has reached, and the visit that it came from. */
     private record Visit(
             Lane lane, long start, long end, @Nullable Visit via) {
-        boolean passes(Lane other) {
+        boolean hasVisited(Lane other) {
             Visit at = this;
             while (at != null && at.lane != other) {
                 at = at.via;
@@ -32,37 +32,41 @@ public final class ReverseLinks {
         }
     }
 
-    /** The links into one lane by their start, and for each the latest end among it and those before it. */
-    private record Index(IntColumn lanes, IntColumn nodes, LongColumn reach) {}
+    /** The links into one lane, sorted by start. Each has the latest end among it and those before it. */
+    private record IncomingLinks(IntColumn lanes, IntColumn nodes, LongColumn latestEnd) {
+        IncomingLinks() {
+            this(new IntColumn(), new IntColumn(), new LongColumn());
+        }
+    }
 
     private final MergedGraph graph;
-    private @Nullable IntObjectHashMap<Index> indexes;
+    private @Nullable IntObjectHashMap<IncomingLinks> indexes;
 
     public ReverseLinks(MergedGraph graph) {
         this.graph = graph;
     }
 
-    /** They take a pass over the graph, and so are made on first use. */
-    private synchronized IntObjectHashMap<Index> indexes() {
+    /** The links by their target's index. That takes a pass over the graph, so it is made on first use. */
+    private synchronized IntObjectHashMap<IncomingLinks> indexes() {
         if (indexes == null) {
-            IntObjectHashMap<Index> unsorted = new IntObjectHashMap<>();
+            IntObjectHashMap<IncomingLinks> unsorted = new IntObjectHashMap<>();
             for (int i = 0; i < graph.laneCount(); i++) {
                 addLinks(graph.lane(i), unsorted);
             }
             indexes = new IntObjectHashMap<>();
-            for (IntObjectCursor<Index> target : unsorted) {
+            for (IntObjectCursor<IncomingLinks> target : unsorted) {
                 indexes.put(target.key, sorted(target.value));
             }
         }
         return indexes;
     }
 
-    private static void addLinks(Lane lane, IntObjectHashMap<Index> byTarget) {
+    private static void addLinks(Lane lane, IntObjectHashMap<IncomingLinks> byTarget) {
         for (int node = 0; node < lane.nodes().size(); node++) {
             if (lane.isLink(node)) {
-                Index index = byTarget.get(lane.target(node));
+                IncomingLinks index = byTarget.get(lane.target(node));
                 if (index == null) {
-                    index = new Index(new IntColumn(), new IntColumn(), new LongColumn());
+                    index = new IncomingLinks();
                     byTarget.put(lane.target(node), index);
                 }
                 index.lanes().add(lane.index());
@@ -71,25 +75,23 @@ public final class ReverseLinks {
         }
     }
 
-    private Index sorted(Index links) {
-        Index index = new Index(new IntColumn(), new IntColumn(), new LongColumn());
-        long reach = Long.MIN_VALUE;
-        for (int link : Sorted.places(IntStream.range(0, links.lanes().size())
-                .mapToLong(i -> start(links, i))
-                .toArray())) {
-            reach = Math.max(reach, end(links, link));
+    private IncomingLinks sorted(IncomingLinks links) {
+        IncomingLinks index = new IncomingLinks();
+        long latestEnd = Long.MIN_VALUE;
+        for (int link : Sorted.by(IntStream.range(0, links.lanes().size()).toArray(), i -> start(links, i))) {
+            latestEnd = Math.max(latestEnd, end(links, link));
             index.lanes().add(links.lanes().get(link));
             index.nodes().add(links.nodes().get(link));
-            index.reach().add(reach);
+            index.latestEnd().add(latestEnd);
         }
         return index;
     }
 
-    private long start(Index index, int link) {
+    private long start(IncomingLinks index, int link) {
         return graph.lane(index.lanes().get(link)).nodes().start(index.nodes().get(link));
     }
 
-    private long end(Index index, int link) {
+    private long end(IncomingLinks index, int link) {
         return graph.lane(index.lanes().get(link)).nodes().end(index.nodes().get(link));
     }
 
@@ -102,29 +104,26 @@ public final class ReverseLinks {
             if (visit.lane().isThread()) {
                 addOwners(visit, requests);
             }
-            Index index = indexes().get(visit.lane().index());
+            IncomingLinks index = indexes().get(visit.lane().index());
             if (index != null) {
-                addCallers(index, visit, pending);
+                addWaiters(index, visit, pending);
             }
         }
         return requests;
     }
 
-    private void addCallers(Index index, Visit visit, Deque<Visit> pending) {
+    private void addWaiters(IncomingLinks index, Visit visit, Deque<Visit> pending) {
         int last = Sorted.floor(index.lanes().size(), link -> start(index, link), visit.end() - 1);
-        for (int link = last; link >= 0 && index.reach().get(link) > visit.start(); link--) {
+        for (int link = last; link >= 0 && index.latestEnd().get(link) > visit.start(); link--) {
             Lane from = graph.lane(index.lanes().get(link));
-            if (end(index, link) > visit.start() && !visit.passes(from)) {
-                pending.push(new Visit(
-                        from,
-                        Math.max(start(index, link), visit.start()),
-                        Math.min(end(index, link), visit.end()),
-                        visit));
+            if (end(index, link) > visit.start() && !visit.hasVisited(from)) {
+                long start = Math.max(start(index, link), visit.start());
+                pending.push(new Visit(from, start, Math.min(end(index, link), visit.end()), visit));
             }
         }
     }
 
-    /** Only a root's own thread is counted, so that a request and its child on another thread do not add up twice. */
+    /** Adds the requests that own a visit. Only a root's own thread counts, or a child's time would count twice. */
     private void addOwners(Visit visit, Map<Integer, Long> requests) {
         Timeline owners = visit.lane().owners();
         for (int i = owners.entryAt(visit.start()); i < owners.size() && owners.start(i) < visit.end(); i++) {
@@ -151,15 +150,15 @@ public final class ReverseLinks {
             graph.tree().children(span).forEach(below::push);
         }
         Map<Integer, Long> delayed = new TreeMap<>();
-        PathAggregator<PathTotals> paths = PathTotals.aggregator(graph);
+        PathAggregator<PathTotals> aggregator = PathTotals.aggregator(graph);
         IntColumn others = graph.tree().requestColumn();
         for (int i = 0; i < others.size() && spans.start(others.get(i)) < to; i++) {
             int other = others.get(i);
-            long behind = spans.end(other) > from
-                    ? paths.sum(other, from, to).byBlocker().get(request)
-                    : 0;
-            if (behind > 0) {
-                delayed.put(other, behind);
+            if (spans.end(other) > from) {
+                long behind = aggregator.sum(other, from, to).byBlocker().get(request);
+                if (behind > 0) {
+                    delayed.put(other, behind);
+                }
             }
         }
         return delayed;

@@ -14,36 +14,34 @@ import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.path.PathSum;
 import org.spanwake.engine.internal.path.WaitingSpan;
 
-/**
- * The time of one request's path by the span that waits, the kind of its wait, the blocking operation and the state.
- */
+/** Totals a request's path for {@link PathStacks}: by waiting span, kind of wait, blocking operation and state. */
 final class StackTotals implements PathSum<StackTotals> {
-    /** In a shared sum, these stand for the span of a waiter, and for the time on that waiter's own thread. */
+    // A shared sum does not know the waiting span. It uses WAITER instead, or ON_WAITER on the waiter's own thread.
     private static final int WAITER = -2;
-
     private static final int ON_WAITER = -3;
 
-    /** The blocker is the number of an operation, or {@link Spans#NONE}. */
+    /** One stack without its state. The blocker is the number of an operation, or {@link Spans#NONE}. */
     record Key(int span, @Nullable Wait kind, int blocker) {}
 
     final Map<Key, long[]> byState = new HashMap<>();
-    private final WaitingSpan.Finder waiters = new WaitingSpan.Finder();
+    private final WaitingSpan.Finder waitingSpans = new WaitingSpan.Finder();
 
-    /** The next piece often has the same key as the last. */
+    /** The last lookup, which the next piece often repeats. */
     private @Nullable Key lastKey;
 
     private long[] lastAmounts = {};
 
     @Override
-    public void add(PathCursor piece) {
-        MergedGraph graph = piece.graph();
-        int behind = piece.behind();
+    public void add(PathCursor cursor) {
+        MergedGraph graph = cursor.graph();
+        int behind = cursor.behind();
         int blocker = behind == Spans.NONE
                 ? Spans.NONE
                 : graph.spans().operationId(graph.tree().root(behind));
-        WaitingSpan waiting =
-                piece.isShared() ? new WaitingSpan(piece.isOnWaiter() ? ON_WAITER : WAITER, null) : waiters.find(piece);
-        amounts(waiting, blocker)[piece.state().ordinal()] += piece.duration();
+        WaitingSpan waiting = cursor.isShared()
+                ? new WaitingSpan(cursor.isOnWaiter() ? ON_WAITER : WAITER, null)
+                : waitingSpans.find(cursor);
+        amounts(waiting, blocker)[cursor.state().ordinal()] += cursor.duration();
     }
 
     private long[] amounts(WaitingSpan waiting, int blocker) {
@@ -72,11 +70,11 @@ final class StackTotals implements PathSum<StackTotals> {
     }
 
     @Override
-    public void addShared(StackTotals shared, PathCursor inWait, int hop) {
-        WaitingSpan waiting = waiters.behind(inWait, hop);
-        int owner = inWait.laneAt(hop - 1).owners().valueAt(inWait.start());
+    public void addShared(StackTotals shared, PathCursor cursor, int hop) {
+        WaitingSpan waiting = waitingSpans.behind(cursor, hop);
+        int owner = cursor.laneAt(hop - 1).owners().valueAt(cursor.start());
         addAll(
                 shared,
-                span -> span == ON_WAITER && WaitingSpan.isOwn(owner, inWait) ? new WaitingSpan(owner, null) : waiting);
+                span -> span == ON_WAITER && WaitingSpan.isOwn(owner, cursor) ? new WaitingSpan(owner, null) : waiting);
     }
 }

@@ -9,9 +9,7 @@ import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Row;
 
-/**
- * The time of a path by state and behind other requests, and what the recording lacks for it. Other totals build on it.
- */
+/** Totals a path by state, with its time behind other requests and its flags. Other totals extend it. */
 public class StateTotals {
     private final long[] byState = new long[State.ALL.size()];
     private long blocked;
@@ -19,10 +17,10 @@ public class StateTotals {
     /** A bit for each {@link SpanFlag}. */
     private int flags;
 
-    public void add(PathCursor piece) {
-        byState[piece.state().ordinal()] += piece.duration();
-        blocked += piece.isBlockedByRequest() ? piece.duration() : 0;
-        SpanFlag flag = piece.flag();
+    public void add(PathCursor cursor) {
+        byState[cursor.state().ordinal()] += cursor.duration();
+        blocked += cursor.isBlockedByRequest() ? cursor.duration() : 0;
+        SpanFlag flag = cursor.flag();
         flags |= flag == null ? 0 : flag.bit();
     }
 

@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.summary.GroupTotals;
 import org.spanwake.engine.internal.analysis.summary.Operation;
 import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.graph.State;
@@ -25,18 +24,18 @@ public final class CauseSampler {
     private static final int SLOWEST = 500;
     private static final int OTHERS = 1500;
 
-    /** A span's own time is kept from this part of the operation's. */
-    private static final int LEAST_PART = 200;
+    /** A span's own time is left out if it is less than the operation's mean latency divided by this. */
+    private static final int SMALL_SPAN_DIVISOR = 200;
 
     private final Analysis analysis;
-    private final PathAggregator<PathTotals> paths;
+    private final PathAggregator<PathTotals> aggregator;
 
     private CauseSampler(Analysis analysis) {
         this.analysis = analysis;
-        this.paths = PathTotals.aggregator(analysis.graph());
+        this.aggregator = PathTotals.aggregator(analysis.graph());
     }
 
-    /** In the order of the summary's operations. */
+    /** The profile of each of the summary's operations, in their order. */
     public static List<OperationProfile> of(Summary summary) {
         return summary.operations().stream()
                 .map(new CauseSampler(summary.analysis())::profile)
@@ -55,35 +54,27 @@ public final class CauseSampler {
         for (int rank = others; rank < count; rank++) {
             add(fastestFirst.get(rank), 1, sums);
         }
-        GroupTotals all = operation.all();
-        MeanAndDeviation latency = MeanAndDeviation.of(
-                count,
-                all.nanos(),
-                operation.durations().stream()
-                        .mapToDouble(nanos -> (double) nanos * nanos)
-                        .sum());
+        double squares = operation.durations().stream()
+                .mapToDouble(nanos -> (double) nanos * nanos)
+                .sum();
+        MeanAndDeviation latency = MeanAndDeviation.of(count, operation.all().nanos(), squares);
         Map<String, MeanAndDeviation> causes = new TreeMap<>();
         sums.forEach((cause, sum) -> causes.put(cause, MeanAndDeviation.of(count, sum[0], sum[1])));
         causes.entrySet()
                 .removeIf(cause -> cause.getKey().startsWith(OperationProfile.SPAN_PREFIX)
-                        && cause.getValue().mean() < latency.mean() / LEAST_PART);
+                        && cause.getValue().mean() < latency.mean() / SMALL_SPAN_DIVISOR);
+        Map<String, Long> percentiles = Map.of(
+                "p50", operation.percentile(50),
+                "p95", operation.percentile(95),
+                "p99", operation.percentile(99),
+                "max", operation.percentile(100));
         return new OperationProfile(
-                operation.service(),
-                operation.name(),
-                count,
-                Map.of(
-                        "p50", operation.percentile(50),
-                        "p95", operation.percentile(95),
-                        "p99", operation.percentile(99),
-                        "max", operation.percentile(100)),
-                latency,
-                causes,
-                false,
-                true);
+                operation.service(), operation.name(), count, percentiles, latency, causes, false, true);
     }
 
+    /** Adds a request that stands for {@code weight} requests to each cause's sum and sum of squares. */
     private void add(int request, double weight, Map<String, double[]> sums) {
-        PathTotals totals = paths.sum(request);
+        PathTotals totals = aggregator.sum(request);
         Map<String, Long> amounts = new HashMap<>();
         State.ALL.forEach(state -> amounts.put(Words.id(state), totals.in(state)));
         Wait.ALL.forEach(wait -> amounts.put(wait.key(), totals.in(wait)));

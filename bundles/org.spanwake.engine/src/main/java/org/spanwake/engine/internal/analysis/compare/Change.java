@@ -9,10 +9,10 @@ import org.apache.commons.statistics.distribution.TDistribution;
  * @param significant whether the difference exceeds that, and is large enough to matter
  */
 public record Change(String cause, long before, long after, long noise, boolean significant) {
-    /** The chance of a larger difference in each direction. */
+    /** The chance, in each direction, that noise alone gives a significant difference. */
     private static final double TAIL = 0.005;
 
-    /** By Welch's test. {@code least} is the smallest difference that matters. */
+    /** Compares two samples by Welch's t-test. {@code least} is the smallest difference that matters. */
     static Change of(
             String cause,
             MeanAndDeviation before,
@@ -20,13 +20,15 @@ public record Change(String cause, long before, long after, long noise, boolean 
             MeanAndDeviation after,
             long afterCount,
             long least) {
-        double a = Math.pow(before.deviation(), 2) / beforeCount;
-        double b = Math.pow(after.deviation(), 2) / afterCount;
-        double freedom =
-                Math.pow(a + b, 2) / (a * a / Math.max(1, beforeCount - 1) + b * b / Math.max(1, afterCount - 1));
-        long noise = a + b == 0
+        double beforeVariance = Math.pow(before.deviation(), 2) / beforeCount;
+        double afterVariance = Math.pow(after.deviation(), 2) / afterCount;
+        double variance = beforeVariance + afterVariance;
+        double degreesOfFreedom = Math.pow(variance, 2)
+                / (beforeVariance * beforeVariance / Math.max(1, beforeCount - 1)
+                        + afterVariance * afterVariance / Math.max(1, afterCount - 1));
+        long noise = variance == 0
                 ? 0
-                : Math.round(TDistribution.of(freedom).inverseSurvivalProbability(TAIL) * Math.sqrt(a + b));
+                : Math.round(TDistribution.of(degreesOfFreedom).inverseSurvivalProbability(TAIL) * Math.sqrt(variance));
         long size = Math.abs(after.mean() - before.mean());
         return new Change(cause, before.mean(), after.mean(), noise, size > noise && size >= least);
     }

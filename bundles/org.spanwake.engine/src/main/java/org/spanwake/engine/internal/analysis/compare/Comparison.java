@@ -7,14 +7,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.text.Words;
 
-/** Two sides, operation by operation. */
+/** Compares two runs, operation by operation. */
 public record Comparison(ComparedRun before, ComparedRun after, List<Pair> operations) {
-    /** Of the mean latency. A smaller change is within what two runs on one machine differ by. */
+    /** The least change that matters, in percent of the mean latency. Two runs on one machine differ by less. */
     public static final int DEFAULT_LEAST_PERCENT = 10;
 
     public static final int LEAST_REQUESTS = 5;
@@ -29,10 +28,10 @@ public record Comparison(ComparedRun before, ComparedRun after, List<Pair> opera
     }
 
     /**
-     * One operation.
+     * One operation in the two runs.
      *
-     * @param changes that of {@link #LATENCY} then the typed causes and then the others, each largest first; none
-     * unless it was compared
+     * @param changes that of {@link #LATENCY}, then those of each {@link Cause}, then the others, each largest first;
+     *     empty unless the operation was compared
      */
     public record Pair(
             String service,
@@ -52,19 +51,17 @@ public record Comparison(ComparedRun before, ComparedRun after, List<Pair> opera
         List<Pair> pairs = new ArrayList<>();
         for (OperationProfile now : after.operations()) {
             OperationProfile old = unmatched.remove(List.of(now.service(), now.operation()));
-            boolean enough = old != null && Math.min(old.count(), now.count()) >= LEAST_REQUESTS;
-            pairs.add(new Pair(
-                    now.service(),
-                    now.operation(),
-                    enough ? Status.COMPARED : old == null ? Status.ONLY_AFTER : Status.TOO_FEW,
-                    old,
-                    now,
-                    old != null && enough ? changes(old, now, leastPercent) : List.of()));
+            if (old != null && Math.min(old.count(), now.count()) >= LEAST_REQUESTS) {
+                List<Change> changes = changes(old, now, leastPercent);
+                pairs.add(new Pair(now.service(), now.operation(), Status.COMPARED, old, now, changes));
+            } else {
+                Status status = old == null ? Status.ONLY_AFTER : Status.TOO_FEW;
+                pairs.add(new Pair(now.service(), now.operation(), status, old, now, List.of()));
+            }
         }
-        unmatched
-                .values()
-                .forEach(old ->
-                        pairs.add(new Pair(old.service(), old.operation(), Status.ONLY_BEFORE, old, null, List.of())));
+        for (OperationProfile old : unmatched.values()) {
+            pairs.add(new Pair(old.service(), old.operation(), Status.ONLY_BEFORE, old, null, List.of()));
+        }
         return new Comparison(before, after, pairs);
     }
 
@@ -72,28 +69,22 @@ public record Comparison(ComparedRun before, ComparedRun after, List<Pair> opera
         long least = Math.round(Math.max(old.latency().mean(), now.latency().mean()) * leastPercent / 100);
         Set<String> causes = new TreeSet<>(old.causes().keySet());
         causes.addAll(now.causes().keySet());
-        causes.removeIf(cause -> !old.states(cause) || !now.states(cause));
-        return Stream.concat(
-                        Stream.of(Change.of(LATENCY, old.latency(), old.count(), now.latency(), now.count(), least)),
-                        causes.stream()
-                                .map(cause -> Change.of(
-                                        cause,
-                                        old.causes().getOrDefault(cause, MeanAndDeviation.NONE),
-                                        old.count(),
-                                        now.causes().getOrDefault(cause, MeanAndDeviation.NONE),
-                                        now.count(),
-                                        least))
-                                .sorted(Comparator.comparing(
-                                                (Change change) -> !OperationProfile.isTyped(change.cause()))
-                                        .thenComparingLong(change -> -Math.abs(change.difference()))))
-                .toList();
+        causes.removeIf(cause -> !old.knows(cause) || !now.knows(cause));
+        List<Change> changes = new ArrayList<>();
+        for (String cause : causes) {
+            changes.add(Change.of(cause, old.timeIn(cause), old.count(), now.timeIn(cause), now.count(), least));
+        }
+        changes.sort(Comparator.comparing((Change change) -> !OperationProfile.isTyped(change.cause()))
+                .thenComparingLong(change -> -Math.abs(change.difference())));
+        changes.add(0, Change.of(LATENCY, old.latency(), old.count(), now.latency(), now.count(), least));
+        return changes;
     }
 
-    /** Each side's own, and where the two do not explain their time equally well. */
+    /** The warnings of each run, and one for each operation whose share of unknown time differs between them. */
     public List<String> warnings() {
         List<String> warnings = new ArrayList<>();
-        for (ComparedRun side : List.of(before, after)) {
-            side.warnings().forEach(warning -> warnings.add(side.label() + ": " + warning));
+        for (ComparedRun run : List.of(before, after)) {
+            run.warnings().forEach(warning -> warnings.add(run.label() + ": " + warning));
         }
         for (Pair pair : operations) {
             if (pair.before() != null
@@ -110,9 +101,7 @@ public record Comparison(ComparedRun before, ComparedRun after, List<Pair> opera
 
     private static double unknownShare(OperationProfile profile) {
         return Words.share(
-                profile.causes()
-                        .getOrDefault(Words.id(State.UNKNOWN), MeanAndDeviation.NONE)
-                        .mean(),
+                profile.timeIn(Words.id(State.UNKNOWN)).mean(),
                 profile.latency().mean());
     }
 }

@@ -11,12 +11,12 @@ import java.util.stream.Stream;
 import org.spanwake.engine.internal.text.Durations;
 import org.spanwake.engine.internal.text.Words;
 
-/** A condition on a comparison, for CI. One that has nothing to judge fails, so that a typing error cannot pass. */
+/** A condition that a comparison must meet, for CI. One with nothing to judge fails, so that a typo cannot pass. */
 public sealed interface Gate {
     /** A sentence for each breach. */
     Stream<String> breaches(Comparison comparison);
 
-    /** Something grew significantly: one cause, the latency, or any of them. */
+    /** Fails if something grew significantly: one cause, the latency, or any of them. */
     record Growth(String cause) implements Gate {
         private static final String ANY = "any";
 
@@ -39,14 +39,14 @@ public sealed interface Gate {
             List<Comparison.Pair> compared = comparison.operations().stream()
                     .filter(pair -> pair.status() == Comparison.Status.COMPARED)
                     .toList();
-            boolean basic = cause.equals(ANY) || cause.equals(Comparison.LATENCY);
+            boolean alwaysKnown = cause.equals(ANY) || cause.equals(Comparison.LATENCY);
             if (compared.isEmpty()) {
                 return Stream.of("no operation has " + Comparison.LEAST_REQUESTS + " requests on both sides, so '"
                         + cause + "' cannot be judged");
-            } else if (!basic
+            } else if (!alwaysKnown
                     && Stream.of(comparison.before(), comparison.after())
-                            .flatMap(side -> side.operations().stream())
-                            .anyMatch(profile -> !profile.states(cause))) {
+                            .flatMap(run -> run.operations().stream())
+                            .anyMatch(profile -> !profile.knows(cause))) {
                 return Stream.of("a summary from an earlier release does not state '" + cause + "'; save it again");
             }
             return compared.stream()
@@ -58,10 +58,10 @@ public sealed interface Gate {
     }
 
     /**
-     * A figure of the second side is above a limit.
+     * Fails if a figure of the second run is above a limit.
      *
      * @param operation its name, with or without its service before it; empty for all
-     * @param nanos the limit, or if {@code relative} what may be added to the first side's figure
+     * @param nanos the limit, or if {@code relative} what may be added to the first run's figure
      * @param percent what may be added besides
      */
     record Threshold(String operation, String figure, boolean relative, long nanos, double percent) implements Gate {
@@ -91,11 +91,11 @@ public sealed interface Gate {
                     .filter(pair -> pair.after() != null && (!relative || pair.before() != null))
                     .toList();
             if (judged.isEmpty()) {
-                return Stream.of("there is no operation" + (operation.isEmpty() ? "" : " '" + operation + "'")
-                        + (relative
-                                ? " on both sides"
-                                : " in " + comparison.after().label()) + ", so its " + figure
-                        + " cannot be judged");
+                String name = operation.isEmpty() ? "" : " '" + operation + "'";
+                String where = relative
+                        ? " on both sides"
+                        : " in " + comparison.after().label();
+                return Stream.of("there is no operation" + name + where + ", so its " + figure + " cannot be judged");
             }
             return judged.stream().flatMap(this::breach);
         }

@@ -4,7 +4,7 @@ package org.spanwake.engine.internal.analysis.compare;
 public record MeanAndDeviation(long mean, long deviation) {
     static final MeanAndDeviation NONE = new MeanAndDeviation(0, 0);
 
-    /** From sums over {@code count} requests. */
+    /** Computes them from the sum and the sum of squares over {@code count} requests. */
     static MeanAndDeviation of(double count, double sum, double squares) {
         double variance = count <= 1 ? 0 : Math.max(0, squares - sum * sum / count) / (count - 1);
         return new MeanAndDeviation(Math.round(sum / count), Math.round(Math.sqrt(variance)));

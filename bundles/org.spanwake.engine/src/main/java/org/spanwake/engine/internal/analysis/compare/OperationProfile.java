@@ -10,7 +10,7 @@ import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.text.Words;
 
 /**
- * What a comparison needs of one operation.
+ * The statistics of one operation that a comparison needs.
  *
  * @param percentiles the durations at {@link #PERCENTILES}, by those names
  * @param causes the time of a request by cause, without the causes that took none
@@ -50,9 +50,13 @@ public record OperationProfile(
         return Cause.ALL.stream().anyMatch(one -> one.key().equals(cause));
     }
 
-    /** Whether a cause that is not listed took no time, rather than is not known. */
-    boolean states(String cause) {
+    /** Whether the time of a cause is known. If so, a cause that is not listed took no time. */
+    boolean knows(String cause) {
         return estimated ? BASIC_CAUSES.contains(cause) : typed || !isTyped(cause);
+    }
+
+    MeanAndDeviation timeIn(String cause) {
+        return causes.getOrDefault(cause, MeanAndDeviation.NONE);
     }
 
     public String label() {

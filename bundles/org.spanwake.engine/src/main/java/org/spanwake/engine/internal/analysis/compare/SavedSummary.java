@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import java.util.zip.ZipException;
 import org.spanwake.engine.internal.io.BadRecordException;
 import org.spanwake.engine.internal.io.InputException;
@@ -30,22 +29,21 @@ public final class SavedSummary {
 
     private static final String REMEDY = ". Save it again with 'spanwake summary --format json'.";
 
+    /** Recognises the start of a summary. There are two keys, because a tool may have sorted them. */
+    private static final Pattern SUMMARY_KEY = Pattern.compile("[{,]\\s*\"(format_version|cut_requests)\"\\s*:\\s*\\d");
+
     private SavedSummary() {}
 
-    /** Nothing if the path is something else, such as a recording. */
+    /** Reads a saved summary, or returns nothing if the path is something else, such as a recording. */
     public static Optional<ComparedRun> read(Path path) throws IOException {
         if (!Files.isRegularFile(path)) {
             return Optional.empty();
         }
         try (InputStream in = new SpanFile(path, path.toString(), true).open()) {
             String head = SpanFile.headText(SpanFile.head(in));
-            // Its keys may have been sorted.
-            boolean summary = Stream.of("format_version", "cut_requests")
-                    .anyMatch(key -> Pattern.compile("[{,]\\s*\"" + key + "\"\\s*:\\s*\\d")
-                            .matcher(head)
-                            .find());
+            boolean summary = SUMMARY_KEY.matcher(head).find();
             return summary && !head.contains("ustar") && !head.contains("\"traceId\"")
-                    ? Optional.of(side(path, JsonRecord.read(in)))
+                    ? Optional.of(readRun(path, JsonRecord.read(in)))
                     : Optional.empty();
         } catch (StreamConstraintsException e) {
             throw new InputException(path + ": " + Json.limitOf(e) + REMEDY);
@@ -58,7 +56,7 @@ public final class SavedSummary {
         }
     }
 
-    private static ComparedRun side(Path path, JsonRecord summary) throws InputException {
+    private static ComparedRun readRun(Path path, JsonRecord summary) throws InputException {
         long version = summary.integer("format_version");
         if (version != FORMAT_VERSION) {
             throw new InputException(path + ": the summary has format_version " + version + ", and this release reads "
@@ -88,7 +86,7 @@ public final class SavedSummary {
         boolean estimated = !operation.has("causes");
         Map<String, MeanAndDeviation> causes = new TreeMap<>();
         JsonRecord stated = operation.object("causes");
-        stated.keys().forEach(cause -> causes.put(cause, spread(stated.object(cause))));
+        stated.keys().forEach(cause -> causes.put(cause, meanAndDeviation(stated.object(cause))));
         for (String cause : estimated ? OperationProfile.BASIC_CAUSES : List.<String>of()) {
             if (operation.integer(cause + "_ns") > 0) {
                 causes.put(cause, estimate(operation, cause + "_ns"));
@@ -99,19 +97,20 @@ public final class SavedSummary {
                 operation.text("operation"),
                 operation.integer("count"),
                 percentiles,
-                estimated ? estimate(operation, "total_ns") : spread(operation.object("latency")),
+                estimated ? estimate(operation, "total_ns") : meanAndDeviation(operation.object("latency")),
                 causes,
                 estimated,
                 operation.has(Cause.CPU.key() + "_ns"));
     }
 
-    private static MeanAndDeviation spread(JsonRecord spread) {
-        return new MeanAndDeviation(spread.integer("mean_ns"), spread.integer("deviation_ns"));
+    private static MeanAndDeviation meanAndDeviation(JsonRecord json) {
+        return new MeanAndDeviation(json.integer("mean_ns"), json.integer("deviation_ns"));
     }
 
     /**
-     * Such a summary has the sums of the slow requests and of all. The variance between those two groups is known. That
-     * within each is not, and is taken to be as in an exponential distribution, up to what the slowest request allows.
+     * Estimates a deviation for a summary that states only the sums of the slow requests and of all. The variance
+     * between the slow and the rest is known. Within each group it is taken to be as in an exponential distribution, up
+     * to what the slowest request allows.
      */
     private static MeanAndDeviation estimate(JsonRecord operation, String key) {
         double count = Math.max(1, operation.integer("count"));

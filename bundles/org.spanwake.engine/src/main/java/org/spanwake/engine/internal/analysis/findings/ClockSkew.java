@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.analysis.findings;
 
+import java.util.List;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.summary.Summary;
@@ -7,7 +8,7 @@ import org.spanwake.engine.internal.model.ClockCorrection;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.text.Words;
 
-/** A host's clock was off by so much that effects preceded their causes. */
+/** Reports a host whose clock was off by so much that effects preceded their causes. */
 final class ClockSkew implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
@@ -18,24 +19,20 @@ final class ClockSkew implements Rule {
     }
 
     private static Finding finding(Analysis analysis, Host host, ClockCorrection clock) {
-        return new Finding(
-                "clock-skew",
-                Finding.Severity.INFO,
-                "The clock of " + host.name() + " is " + Words.duration(Math.abs(clock.offset()))
-                        + (clock.offset() < 0 ? " ahead." : " behind."),
-                "As recorded, effects preceded their causes. In all results that clock " + clock.describe()
-                        + ". It costs no latency.",
-                "Synchronise the hosts with NTP or PTP. Tools that do"
-                        + " not correct clocks show these spans out of place.",
-                0,
-                0,
-                analysis.tree()
-                        .inOrder()
-                        .filter(span -> analysis.spans().host(span) == host.index())
-                        .map(analysis.tree()::root)
-                        .distinct()
-                        .limit(3)
-                        .boxed()
-                        .toList());
+        String sentence = "The clock of " + host.name() + " is " + Words.duration(Math.abs(clock.offset()))
+                + (clock.offset() < 0 ? " ahead." : " behind.");
+        String explanation = "As recorded, effects preceded their causes. In all results that clock " + clock.describe()
+                + ". It costs no latency.";
+        String advice = "Synchronise the hosts with NTP or PTP. Tools that do not correct clocks show these spans out"
+                + " of place.";
+        List<Integer> examples = analysis.tree()
+                .inOrder()
+                .filter(span -> analysis.spans().host(span) == host.index())
+                .map(analysis.tree()::root)
+                .distinct()
+                .limit(Impact.NAMED)
+                .boxed()
+                .toList();
+        return new Finding("clock-skew", Finding.Severity.INFO, sentence, explanation, advice, 0, 0, examples);
     }
 }

@@ -5,7 +5,7 @@ import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Delay;
 
-/** Requests waited for a connection of a pool. */
+/** Reports requests that waited for a connection of a pool. */
 final class ConnectionPool implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
@@ -17,7 +17,7 @@ final class ConnectionPool implements Rule {
                         "Each waiter went on to use the connection that another request had just given up. "
                                 + pool.holders(),
                         "Hold connections for less time, give the slow requests a pool of their own, or enlarge"
-                                + " the pool if the"
-                                + " server has room. A timeout on borrowing makes requests fail instead of queueing."));
+                                + " the pool if the server has room. A timeout on borrowing makes requests fail"
+                                + " instead of queueing."));
     }
 }

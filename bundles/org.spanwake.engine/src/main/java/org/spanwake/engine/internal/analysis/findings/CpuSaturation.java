@@ -5,9 +5,8 @@ import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Delay;
 
-/** Requests competed with each other, or with the rest of their service, for too few CPUs. */
+/** Reports requests that competed with each other, or with the rest of their service, for too few CPUs. */
 final class CpuSaturation implements Rule {
-
     @Override
     public Stream<Finding> apply(Summary summary) {
         Impact impact = Impact.of(summary, Delay.CPU_QUEUE);

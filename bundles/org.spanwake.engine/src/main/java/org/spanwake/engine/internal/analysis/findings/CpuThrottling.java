@@ -11,17 +11,16 @@ import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.text.Words;
 
-/** A process ran out of its cgroup's CPU quota. */
+/** Reports a process that ran out of its cgroup's CPU quota. */
 final class CpuThrottling implements Rule {
-
     @Override
     public Stream<Finding> apply(Summary summary) {
-        return Impact.byCulprit(summary, Delay.THROTTLING)
-                .flatMap(limit -> report(summary, limit.main(Blame::culprit), limit));
+        return Impact.byCulprit(summary, Delay.THROTTLING).flatMap(CpuThrottling::report);
     }
 
-    private static Stream<Finding> report(Summary summary, String label, Impact impact) {
-        Optional<String> confirmation = summary.analysis().graph().limits().stream()
+    private static Stream<Finding> report(Impact impact) {
+        String label = impact.main(Blame::culprit);
+        Optional<String> confirmation = impact.summary().analysis().graph().limits().stream()
                 .filter(limit -> limit.label().equals(label))
                 .flatMap(limit -> Stream.ofNullable(limit.cgroup()))
                 .max(Comparator.comparingLong(CgroupLog.Group::throttledNanos).thenComparing(CgroupLog.Group::name))
@@ -37,14 +36,11 @@ final class CpuThrottling implements Rule {
     }
 
     private static String confirmation(CgroupLog.Group group) {
-        return "The kernel confirms it: the cgroup " + group.name()
-                + (group.quota() == 0 ? "" : ", limited to " + Words.percent(group.quota()) + " of a CPU,")
-                + " was throttled in " + Words.number(group.throttledPeriods()) + " of "
-                + Words.count(group.periods(), "period")
+        String quota = group.quota() == 0 ? "" : ", limited to " + Words.percent(group.quota()) + " of a CPU,";
+        Instant lifted = Instant.ofEpochSecond(0, group.lifted()).truncatedTo(ChronoUnit.SECONDS);
+        return "The kernel confirms it: the cgroup " + group.name() + quota + " was throttled in "
+                + Words.number(group.throttledPeriods()) + " of " + Words.count(group.periods(), "period")
                 + ", for " + Words.duration(group.throttledNanos()) + " summed over CPUs."
-                + (group.lifted() == 0
-                        ? ""
-                        : " The limit was gone by "
-                                + Instant.ofEpochSecond(0, group.lifted()).truncatedTo(ChronoUnit.SECONDS) + ".");
+                + (group.lifted() == 0 ? "" : " The limit was gone by " + lifted + ".");
     }
 }

@@ -5,7 +5,7 @@ import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Delay;
 
-/** Requests waited inside a dependency for what it did or held for other requests. */
+/** Reports requests that waited inside a dependency for what it did or held for other requests. */
 final class DependencyLock implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
@@ -15,8 +15,7 @@ final class DependencyLock implements Rule {
                         lock.victims() + " waited " + lock.amount() + " inside " + lock.main(Blame::culprit)
                                 + lock.heldBy("behind") + ".",
                         "The server took up or went on with their calls only when another connection's work"
-                                + " let it, as with a"
-                                + " row lock or a single thread. " + lock.holders(),
+                                + " let it, as with a row lock or a single thread. " + lock.holders(),
                         "Shorten the holder's transaction or command, and make no other calls while it is open."));
     }
 }

@@ -5,12 +5,12 @@ import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Delay;
 
-/** Requests waited for block devices. */
+/** Reports requests that waited for block devices. */
 final class DiskWait implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
         Impact impact = Impact.of(summary, Delay.DISK);
-        String ahead = impact.list(blame -> blame.direct().detail());
+        String ahead = impact.list(Blame::detail);
         String device = impact.main(Blame::culprit);
         return impact.report(
                 FindingThresholds.NOTABLE,

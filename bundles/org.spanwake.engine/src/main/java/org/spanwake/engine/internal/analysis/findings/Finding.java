@@ -38,7 +38,7 @@ public record Finding(
         WARNING,
         CRITICAL;
 
-        /** For a cause's shares of all time and of the slow requests' time. The slow are few, and vary by chance. */
+        /** Rates a cause by its shares of all time and of the slow requests' time, which varies more by chance. */
         static Severity of(double share, double tailShare) {
             if (Math.max(share, tailShare) >= FindingThresholds.CRITICAL) {
                 return CRITICAL;

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.summary.Summary;
 
-/** Applies every rule. */
+/** Applies every {@link Rule} to a summary, and ranks the findings. */
 public final class Findings {
     private static final List<Rule> RULES = List.of(
             new CpuThrottling(),
@@ -29,7 +29,7 @@ public final class Findings {
 
     private Findings() {}
 
-    /** Ranked by the time lost. An effect follows its cause, and those that are only for information come last. */
+    /** The findings by the time lost. An effect follows its cause, and those only for information come last. */
     public static List<Finding> of(Summary summary) {
         return ranked(rules(summary));
     }
@@ -51,13 +51,13 @@ public final class Findings {
         List<Finding> all = findings.toList();
         return all.stream()
                 .sorted(Comparator.comparing((Finding finding) -> finding.severity() == Finding.Severity.INFO)
-                        .thenComparingLong(finding -> -withEffects(origin(finding, all), all))
+                        .thenComparingLong(finding -> -timeLostWithEffects(origin(finding, all), all))
                         .thenComparing(finding -> origin(finding, all) != finding)
                         .thenComparingLong(finding -> -finding.timeLost()))
                 .toList();
     }
 
-    /** The finding that one is an effect of, if that warns; or else itself. */
+    /** The finding that caused this one, unless that is only for information; or else this one. */
     private static Finding origin(Finding finding, List<Finding> all) {
         return all.stream()
                 .filter(other -> other.id().equals(finding.effectOf()) && other.severity() != Finding.Severity.INFO)
@@ -65,7 +65,8 @@ public final class Findings {
                 .orElse(finding);
     }
 
-    private static long withEffects(Finding cause, List<Finding> all) {
+    /** The time lost to a finding and to those that are its effects. */
+    private static long timeLostWithEffects(Finding cause, List<Finding> all) {
         return all.stream()
                 .filter(other -> origin(other, all) == cause)
                 .mapToLong(Finding::timeLost)

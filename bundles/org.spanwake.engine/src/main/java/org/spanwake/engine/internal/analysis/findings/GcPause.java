@@ -5,9 +5,8 @@ import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Delay;
 
-/** A runtime stopped all of a process's threads. */
+/** Reports stop-the-world pauses, in which a runtime stopped all of a process's threads. */
 final class GcPause implements Rule {
-
     @Override
     public Stream<Finding> apply(Summary summary) {
         Impact impact = Impact.of(summary, Delay.PAUSE);

@@ -18,17 +18,19 @@ import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.path.Reason;
 import org.spanwake.engine.internal.text.Words;
 
-/** What some of the blames cost, and whether that is worth a finding. */
+/**
+ * The time that requests lost to some blames. Rules use it to judge whether that is worth a finding, and to word it.
+ */
 record Impact(Summary summary, Delay delay, Predicate<Blame> blames) {
-
+    /** How many culprits, holders or examples a finding names. */
     static final int NAMED = 3;
 
     /** A holder or a cause with less than this share of an impact is not named beside a larger one. */
-    private static final double MINOR = 0.05;
+    private static final double MINOR_SHARE = 0.05;
 
-    private static final double ALL_BUT_ROUNDING = 0.999;
+    private static final double NEARLY_ALL = 0.999;
 
-    /** All that counts towards the finding of a delay. */
+    /** The impact of all delays that count towards the same finding as this one. */
     static Impact of(Summary summary, Delay delay) {
         return new Impact(summary, delay, blame -> blame.delay().finding().equals(delay.finding()));
     }
@@ -49,34 +51,41 @@ record Impact(Summary summary, Delay delay, Predicate<Blame> blames) {
         return in(summary.all());
     }
 
-    long in(GroupTotals tally) {
-        return tally.blamedOn(blames);
+    long in(GroupTotals totals) {
+        return totals.blamedOn(blames);
     }
 
-    double share(GroupTotals tally) {
-        return Words.share(in(tally), tally.nanos());
+    double share(GroupTotals totals) {
+        return Words.share(in(totals), totals.nanos());
     }
 
     /** The operations that are large enough to raise a finding. */
     Stream<Operation> operations() {
-        return summary.operations().stream()
-                .filter(operation ->
-                        Words.share(operation.all().nanos(), summary.all().nanos()) >= FindingThresholds.NEGLIGIBLE);
+        return summary.operations().stream().filter(operation -> isLargeEnough(summary, operation));
     }
 
-    /** Whether it takes at least {@code leastShare} of some operation's time, or makes some operation's tail. */
-    boolean matters(double leastShare) {
-        return operations().anyMatch(operation -> share(operation.all()) >= leastShare || makesTail(operation));
+    static boolean isLargeEnough(Summary summary, Operation operation) {
+        return Words.share(operation.all().nanos(), summary.all().nanos()) >= FindingThresholds.NEGLIGIBLE;
     }
 
+    /** Whether this impact explains why an operation's slow requests are slower than its typical ones. */
     boolean makesTail(Operation operation) {
+        return makesTail(operation, operation.excess(this::in));
+    }
+
+    /** The same for a cause that costs a slow request {@code excess} nanoseconds more than a typical one. */
+    static boolean makesTail(Operation operation, long excess) {
         return operation.hasTail()
                 && operation.slow().requests() >= FindingThresholds.MIN_SLOW
-                && operation.excess(this::in)
-                        >= FindingThresholds.NOTABLE_IN_TAIL * operation.excess(GroupTotals::nanos);
+                && excess >= FindingThresholds.NOTABLE_IN_TAIL * operation.excess(GroupTotals::nanos);
     }
 
-    /** Such as "310 ms (34% of all request time)". */
+    /** Whether more than half of the time has this name. */
+    boolean isMostly(Function<Blame, String> name, String value) {
+        return 2 * where(blame -> name.apply(blame).equals(value)).nanos() > nanos();
+    }
+
+    /** The time in words, such as "310 ms (34% of all request time)". */
     String amount() {
         return Words.duration(nanos()) + " (" + Words.percent(share(summary.all())) + " of all request time)";
     }
@@ -84,18 +93,18 @@ record Impact(Summary summary, Delay delay, Predicate<Blame> blames) {
     /** Who waited: "GET /order", "Requests, mostly GET /order," or "Requests". */
     String victims() {
         Operation worst = worst().orElse(null);
-        long theirs = worst == null ? 0 : in(worst.all());
-        if (worst == null || 2 * theirs <= nanos() || worst.name().equals(Spans.UNNAMED)) {
+        long worstNanos = worst == null ? 0 : in(worst.all());
+        if (worst == null || 2 * worstNanos <= nanos() || worst.name().equals(Spans.UNNAMED)) {
             return "Requests";
         }
-        return theirs >= ALL_BUT_ROUNDING * nanos() ? worst.name() : "Requests, mostly " + worst.name() + ",";
+        return worstNanos >= NEARLY_ALL * nanos() ? worst.name() : "Requests, mostly " + worst.name() + ",";
     }
 
     private Optional<Operation> worst() {
         return summary.operations().stream().max(Comparator.comparingLong(operation -> in(operation.all())));
     }
 
-    /** The name that has most of the time, leaving out the empty one; or that if there is no other. */
+    /** The non-empty name that has the most time, or the empty string if there is none. */
     String main(Function<Blame, String> name) {
         return summary.all().by(blames, name).keySet().stream()
                 .filter(one -> !one.isEmpty())
@@ -114,12 +123,12 @@ record Impact(Summary summary, Delay delay, Predicate<Blame> blames) {
                 .limit(NAMED)
                 .toList();
         return named.stream()
-                .filter(entry -> entry == named.get(0) || entry.getValue() >= MINOR * whole)
+                .filter(entry -> entry == named.get(0) || entry.getValue() >= MINOR_SHARE * whole)
                 .map(entry -> entry.getKey() + " (" + Words.percent(Words.share(entry.getValue(), whole)) + ")")
                 .collect(Collectors.joining(", "));
     }
 
-    /** A sentence around a {@link #list}, or nothing if that is empty. */
+    /** A sentence that ends in a {@link #list}, with a leading space; empty if the list is. */
     String sentence(String start, Function<Blame, String> name) {
         String list = list(name);
         return list.isEmpty() ? "" : " " + start + " " + list + ".";
@@ -131,17 +140,16 @@ record Impact(Summary summary, Delay delay, Predicate<Blame> blames) {
         return beneath == null || beneath.delay().cause() == Cause.UNKNOWN ? "" : beneath.phrase();
     }
 
-    /** Such as ", held by GET /report while it waited for postgres". Only what is true of most of the time is said. */
+    /** A clause such as ", held by GET /report while it waited for postgres". Each part needs most of the time. */
     String heldBy(String verb) {
         String holder = main(Blame::holder);
-        Impact theirs = where(blame -> blame.holder().equals(holder));
-        if (holder.isEmpty() || 2 * theirs.nanos() <= nanos()) {
+        if (holder.isEmpty() || !isMostly(Blame::holder, holder)) {
             return "";
         }
-        String doing = theirs.main(Impact::meanwhile);
-        boolean mostly =
-                2 * theirs.where(blame -> meanwhile(blame).equals(doing)).nanos() > theirs.nanos();
-        return ", " + verb + " " + holder + (mostly && !doing.isEmpty() ? " while it " + doing : "");
+        Impact ofHolder = where(blame -> blame.holder().equals(holder));
+        String doing = ofHolder.main(Impact::meanwhile);
+        boolean mostly = !doing.isEmpty() && ofHolder.isMostly(Impact::meanwhile, doing);
+        return ", " + verb + " " + holder + (mostly ? " while it " + doing : "");
     }
 
     /** The holders and what they did, in sentences. */
@@ -152,9 +160,11 @@ record Impact(Summary summary, Delay delay, Predicate<Blame> blames) {
                 : "They waited behind " + holders + "." + sentence("Meanwhile the holder", Impact::meanwhile);
     }
 
-    /** The finding, if this impact {@link #matters}. */
+    /** The finding, if this impact takes {@code leastShare} of some operation's time or makes its tail. */
     Stream<Finding> report(double leastShare, String sentence, String explanation, String advice) {
-        return matters(leastShare) ? Stream.of(finding(sentence, explanation, advice)) : Stream.empty();
+        boolean matters =
+                operations().anyMatch(operation -> share(operation.all()) >= leastShare || makesTail(operation));
+        return matters ? Stream.of(finding(sentence, explanation, advice)) : Stream.empty();
     }
 
     Finding finding(String sentence, String explanation, String advice) {
@@ -163,28 +173,26 @@ record Impact(Summary summary, Delay delay, Predicate<Blame> blames) {
                 delay.finding(),
                 Finding.Severity.of(share(summary.all()), tail),
                 sentence,
-                (explanation + contrast(tail)).strip(),
+                (explanation + tailSentence(tail)).strip(),
                 advice,
                 nanos(),
                 tail,
                 summary.worstRequests(blames));
     }
 
-    private String contrast(double tail) {
+    private String tailSentence(double tail) {
         if (tail == 0) {
             return nanos() == 0 ? "" : " The slowest requests do not have it.";
         }
+        Operation worst = worst().orElseThrow();
         return " It makes up " + Words.percent(tail) + " of the time of the slowest requests"
-                + worst().map(worst -> contrast(
-                                "in " + worst.label() + ", ",
-                                worst.slow().meanPerRequest(in(worst.slow())),
-                                worst.typical().meanPerRequest(in(worst.typical()))))
-                        .orElse("")
-                + ".";
+                + contrast("in " + worst.label() + ", ", worst, in(worst.slow()), in(worst.typical())) + ".";
     }
 
     /** A clause on what a slow and a typical request lose, or nothing if a slow one loses nothing. */
-    static String contrast(String where, long slow, long typical) {
+    static String contrast(String where, Operation operation, long slowTotal, long typicalTotal) {
+        long slow = operation.slow().meanPerRequest(slowTotal);
+        long typical = operation.typical().meanPerRequest(typicalTotal);
         return slow == 0
                 ? ""
                 : "; " + where + "a slow request loses " + Words.duration(slow) + " to it and a typical one "

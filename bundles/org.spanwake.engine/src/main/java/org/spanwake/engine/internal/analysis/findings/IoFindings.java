@@ -10,7 +10,6 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.spanwake.engine.internal.analysis.summary.GroupTotals;
 import org.spanwake.engine.internal.analysis.summary.Operation;
 import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.analysis.syscalls.IoPattern;
@@ -21,9 +20,8 @@ import org.spanwake.engine.internal.io.Progress;
 import org.spanwake.engine.internal.model.syscalls.Syscall;
 import org.spanwake.engine.internal.text.Words;
 
-/** Judges the patterns of I/O, and puts them in words. They take a further pass, so they are made only on request. */
+/** Makes findings of the patterns of I/O. They take another pass over the trace, so they are made only on request. */
 public final class IoFindings {
-
     private final Summary summary;
     private final List<IoPattern> patterns;
 
@@ -35,9 +33,7 @@ public final class IoFindings {
     /** Reads the calls, and also hands each to {@code other}, which thereby needs no pass of its own. */
     public static IoFindings read(SyscallReader calls, Summary summary, Consumer<Syscall> other, Progress progress)
             throws IOException {
-        IoPatterns patterns = new IoPatterns(summary);
-        calls.read(call -> true, other.andThen(patterns.detector())::accept, progress);
-        return new IoFindings(summary, patterns.computeCosts(progress));
+        return new IoFindings(summary, IoPatterns.find(calls, summary, other, progress));
     }
 
     /** The worst few of each kind, whether or not any request waits for them, with the most costly first. */
@@ -45,21 +41,22 @@ public final class IoFindings {
         return findings(pattern -> true);
     }
 
-    /** Those that cost the requests time. */
+    /** The findings of only those patterns that cost some operation a noticeable share of its time. */
     Stream<Finding> costly() {
-        return findings(pattern -> worstShare(pattern) >= FindingThresholds.SLIGHT_IO).stream();
+        return findings(pattern -> costs(pattern).anyMatch(IoFindings::isNoticeable)).stream();
     }
 
     private List<Finding> findings(Predicate<IoPattern> wanted) {
-        Map<IoPattern.Kind, Integer> named = new EnumMap<>(IoPattern.Kind.class);
-        List<Finding> findings = new ArrayList<>();
-        for (IoPattern pattern : patterns.stream()
+        List<IoPattern> worstFirst = patterns.stream()
                 .filter(pattern -> isFrequent(pattern) && wanted.test(pattern))
                 .sorted(Comparator.comparingLong(IoFindings::lost)
                         .thenComparingLong(IoPattern::nanos)
                         .reversed())
-                .toList()) {
-            if (named.merge(pattern.key().kind(), 1, Integer::sum) <= Impact.NAMED) {
+                .toList();
+        Map<IoPattern.Kind, Integer> countByKind = new EnumMap<>(IoPattern.Kind.class);
+        List<Finding> findings = new ArrayList<>();
+        for (IoPattern pattern : worstFirst) {
+            if (countByKind.merge(pattern.key().kind(), 1, Integer::sum) <= Impact.NAMED) {
                 findings.add(finding(pattern));
             }
         }
@@ -67,64 +64,52 @@ public final class IoFindings {
     }
 
     private static long lost(IoPattern pattern) {
-        return pattern.cost().sum(PatternCost.Part::nanos);
+        return pattern.costs().mapToLong(PatternCost::nanos).sum();
     }
 
     private boolean isFrequent(IoPattern pattern) {
         return switch (pattern.key().kind()) {
-            case BACKGROUND_IO -> parts(pattern).anyMatch(part -> makesSpikes(part.getKey(), part.getValue()));
+            case BACKGROUND_IO -> costs(pattern).anyMatch(IoFindings::makesSpikes);
             case REOPEN_TO_SYNC -> pattern.count() >= FindingThresholds.LEAST_REOPENS;
             case SYNC_PER_WRITE ->
                 pattern.count() >= FindingThresholds.LEAST_SYNCS
-                        && pattern.count() >= FindingThresholds.SMALL_SYNCS * pattern.chances();
+                        && pattern.count() >= FindingThresholds.SMALL_SYNCS * pattern.syncs();
             case TINY_READS, TINY_WRITES -> pattern.count() >= FindingThresholds.LEAST_TINY_CALLS;
             case FAILING_CALL -> pattern.count() >= FindingThresholds.LEAST_FAILURES;
         };
     }
 
-    /** The parts of its cost in operations that are large enough to raise a finding. */
-    private Stream<Map.Entry<Operation, PatternCost.Part>> parts(IoPattern pattern) {
-        return pattern.cost().parts.entrySet().stream()
-                .filter(part ->
-                        Words.share(part.getKey().all().nanos(), summary.all().nanos())
-                                >= FindingThresholds.NEGLIGIBLE);
+    /** A pattern's costs to the operations that are large enough to raise a finding. */
+    private Stream<PatternCost> costs(IoPattern pattern) {
+        return pattern.costs().filter(cost -> Impact.isLargeEnough(summary, cost.operation()));
     }
 
-    private double worstShare(IoPattern pattern) {
-        return parts(pattern)
-                .mapToDouble(part ->
-                        Words.share(part.getValue().nanos(), part.getKey().all().nanos()))
-                .max()
-                .orElse(0);
+    private static boolean isNoticeable(PatternCost cost) {
+        return Words.share(cost.nanos(), cost.operation().all().nanos()) >= FindingThresholds.SLIGHT_IO;
     }
 
-    /**
-     * Whether the wait explains why the requests that have it are slower than the rest, or the slow than the typical.
-     */
-    private static boolean makesSpikes(Operation operation, PatternCost.Part part) {
-        long others = operation.all().requests() - part.requests();
-        if (part.requests() < FindingThresholds.MIN_SLOW) {
+    /** Whether a cost explains why the requests that bear it are slower than the rest, or makes the tail. */
+    private static boolean makesSpikes(PatternCost cost) {
+        if (cost.requests() < FindingThresholds.MIN_SLOW) {
             return false;
-        } else if (others >= FindingThresholds.MIN_SLOW) {
-            long with = part.latency() / part.requests();
-            long without = (operation.all().nanos() - part.latency()) / others;
+        } else if (cost.otherRequests() >= FindingThresholds.MIN_SLOW) {
+            long with = cost.latency() / cost.requests();
+            long without = cost.meanLatencyOfOthers();
             if (with >= FindingThresholds.IO_SPIKE * without
-                    && part.nanos() / part.requests() >= FindingThresholds.NOTABLE_IN_TAIL * (with - without)) {
+                    && cost.nanos() / cost.requests() >= FindingThresholds.NOTABLE_IN_TAIL * (with - without)) {
                 return true;
             }
         }
-        return operation.hasTail()
-                && operation.slow().requests() >= FindingThresholds.MIN_SLOW
-                && operation.slow().meanPerRequest(part.slow())
-                                - operation.typical().meanPerRequest(part.typical())
-                        >= FindingThresholds.NOTABLE_IN_TAIL * operation.excess(GroupTotals::nanos);
+        Operation operation = cost.operation();
+        long perSlowRequest = operation.slow().meanPerRequest(cost.slow());
+        return Impact.makesTail(operation, perSlowRequest - operation.typical().meanPerRequest(cost.typical()));
     }
 
     private Finding finding(IoPattern pattern) {
         IoPattern.Key key = pattern.key();
         String who = (key.process().isEmpty() ? "A process" : key.process())
                 + (key.pid() < 0 ? "" : " (pid " + key.pid() + ")")
-                + where(key);
+                + onHost(key);
         String file = key.place();
         String times = Words.count(pattern.count(), "time");
         String each = Words.size(pattern.bytes() / pattern.count());
@@ -143,7 +128,7 @@ public final class IoFindings {
                         pattern,
                         "sync-per-write",
                         who + " synced " + file + " after a small write " + times,
-                        Words.number(pattern.count()) + " of the file's " + Words.count(pattern.chances(), "sync")
+                        Words.number(pattern.count()) + " of the file's " + Words.count(pattern.syncs(), "sync")
                                 + " each made " + each + " durable on average, and together took "
                                 + Words.duration(pattern.nanos()) + ".",
                         "Let several writes share one sync, as a group commit does.");
@@ -170,19 +155,20 @@ public final class IoFindings {
         };
     }
 
-    private String where(IoPattern.Key key) {
+    private String onHost(IoPattern.Key key) {
         return summary.analysis().graph().hosts().size() == 1 ? "" : " on " + key.host();
     }
 
     private Finding background(IoPattern pattern) {
         IoPattern.Key key = pattern.key();
-        Map.Entry<Operation, PatternCost.Part> worst = parts(pattern)
-                .filter(part -> makesSpikes(part.getKey(), part.getValue()))
-                .max(Comparator.comparingLong(part -> part.getValue().nanos()))
+        PatternCost cost = costs(pattern)
+                .filter(IoFindings::makesSpikes)
+                .max(Comparator.comparingLong(PatternCost::nanos))
                 .orElseThrow();
-        Operation operation = worst.getKey();
-        PatternCost.Part part = worst.getValue();
-        long others = operation.all().requests() - part.requests();
+        String others = cost.otherRequests() == 0
+                ? ""
+                : ", and the other " + Words.number(cost.otherRequests()) + " took "
+                        + Words.duration(cost.meanLatencyOfOthers());
         List<String> files = pattern.files();
         String named = files.stream().limit(Impact.NAMED).collect(Collectors.joining(", "))
                 + (files.size() > Impact.NAMED ? " and " + (files.size() - Impact.NAMED) + " more" : "");
@@ -190,43 +176,29 @@ public final class IoFindings {
                 pattern,
                 "background-io",
                 Words.count(pattern.count(), "block request") + " of " + key.what()
-                        + (key.process().equals(key.what()) ? "" : " in " + key.process()) + where(key)
+                        + (key.process().equals(key.what()) ? "" : " in " + key.process()) + onHost(key)
                         + (files.isEmpty() ? "" : ", for " + named + ",")
                         + " held up requests in the queue of " + key.place(),
-                "Those threads worked for no request. In " + operation.label() + ", the "
-                        + Words.count(part.requests(), "request")
-                        + " behind them took " + Words.duration(part.latency() / part.requests()) + " on average"
-                        + (others == 0
-                                ? ""
-                                : ", and the other " + Words.number(others) + " took "
-                                        + Words.duration((operation.all().nanos() - part.latency()) / others))
-                        + Impact.contrast(
-                                "",
-                                operation.slow().meanPerRequest(part.slow()),
-                                operation.typical().meanPerRequest(part.typical()))
-                        + ".",
+                "Those threads worked for no request. In " + cost.operation().label() + ", the "
+                        + Words.count(cost.requests(), "request") + " behind them took "
+                        + Words.duration(cost.latency() / cost.requests()) + " on average" + others
+                        + Impact.contrast("", cost.operation(), cost.slow(), cost.typical()) + ".",
                 "Limit the rate of the background I/O, lower its I/O priority, or move it to another device.");
     }
 
     private Finding finding(IoPattern pattern, String id, String sentence, String explanation, String advice) {
         long lost = lost(pattern);
         double share = Words.share(lost, summary.all().nanos());
-        double tail = Words.share(
-                pattern.cost().sum(PatternCost.Part::slow), summary.slow().nanos());
+        long lostBySlow = pattern.costs().mapToLong(PatternCost::slow).sum();
+        double tail = Words.share(lostBySlow, summary.slow().nanos());
         Finding.Severity severity = Finding.Severity.of(share, tail);
         String cost = ", which cost " + Words.duration(lost) + " on critical paths (" + Words.percent(share)
                 + " of all request time).";
         if (lost == 0) {
             cost = summary.operations().isEmpty() ? "." : ", off every request's critical path.";
         }
-        return new Finding(
-                id,
-                severity,
-                sentence + cost,
-                explanation + (pattern.isUncertain() ? " Events are missing, so the file may be another." : ""),
-                advice,
-                lost,
-                tail,
-                pattern.cost().worst.requests());
+        String caveat = pattern.isUncertain() ? " Events are missing, so the file may be another." : "";
+        List<Integer> examples = pattern.worstRequests();
+        return new Finding(id, severity, sentence + cost, explanation + caveat, advice, lost, tail, examples);
     }
 }

@@ -5,14 +5,13 @@ import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Delay;
 
-/** Requests waited for locks. */
+/** Reports requests that waited for locks. */
 final class LockContention implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
         Impact impact = Impact.of(summary, Delay.LOCK);
         String lock = impact.main(Blame::culprit);
-        boolean mostly = !lock.isEmpty()
-                && 2 * impact.where(blame -> blame.culprit().equals(lock)).nanos() > impact.nanos();
+        boolean mostly = !lock.isEmpty() && impact.isMostly(Blame::culprit, lock);
         return impact.report(
                 FindingThresholds.NOTABLE,
                 impact.victims() + " waited " + impact.amount() + " for a lock" + impact.heldBy("held by") + ".",

@@ -9,7 +9,7 @@ import org.spanwake.engine.internal.model.LttngCommands;
 import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.text.Words;
 
-/** The recording has holes. */
+/** Reports that the recording lost events, packets or whole streams. */
 final class LostEvents implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {

@@ -8,9 +8,8 @@ import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.text.Words;
 
-/** The kernel held up threads that needed memory. */
+/** Reports threads that the kernel stalled because they needed memory. */
 final class MemoryPressure implements Rule {
-
     @Override
     public Stream<Finding> apply(Summary summary) {
         return Impact.byCulprit(summary, Delay.MEMORY).flatMap(MemoryPressure::report);
@@ -21,8 +20,7 @@ final class MemoryPressure implements Rule {
         return impact.report(
                 FindingThresholds.NOTABLE_STALL,
                 impact.victims() + " waited " + impact.amount() + " for memory in " + process + ".",
-                impact.sentence("The time went on", blame -> blame.direct().detail())
-                        + confirmation(impact.summary(), process),
+                impact.sentence("The time went on", Blame::detail) + confirmation(impact.summary(), process),
                 "Raise the memory limit (memory.high, memory.max) or add memory, or make the process use less."
                         + " A larger heap or more CPUs will not help.");
     }
@@ -34,17 +32,21 @@ final class MemoryPressure implements Rule {
                                 && thread.processName().equals(process))
                         .flatMap(thread ->
                                 host.cgroups().holding(thread.process().pid())))
-                .filter(group ->
-                        group.memory().limitEvents() > 0 || group.memory().majorFaults() > 0)
-                .max(Comparator.comparingLong(
-                                (CgroupLog.Group group) -> group.memory().limitEvents())
-                        .thenComparing(CgroupLog.Group::name))
-                .map(group -> " The kernel confirms it: the cgroup " + group.name()
-                        + (group.memory().limit() == 0
-                                ? ""
-                                : ", limited to " + Words.size(group.memory().limit()) + ",")
-                        + " reached a limit " + Words.count(group.memory().limitEvents(), "time") + " and had "
-                        + Words.count(group.memory().majorFaults(), "major fault") + ".")
+                .filter(group -> limitEvents(group) > 0 || group.memory().majorFaults() > 0)
+                .max(Comparator.comparingLong(MemoryPressure::limitEvents).thenComparing(CgroupLog.Group::name))
+                .map(MemoryPressure::confirmation)
                 .orElse("");
+    }
+
+    private static String confirmation(CgroupLog.Group group) {
+        long limit = group.memory().limit();
+        return " The kernel confirms it: the cgroup " + group.name()
+                + (limit == 0 ? "" : ", limited to " + Words.size(limit) + ",")
+                + " reached a limit " + Words.count(limitEvents(group), "time") + " and had "
+                + Words.count(group.memory().majorFaults(), "major fault") + ".";
+    }
+
+    private static long limitEvents(CgroupLog.Group group) {
+        return group.memory().limitEvents();
     }
 }

@@ -5,7 +5,7 @@ import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Delay;
 
-/** A process that has nothing to do with the service had the CPU. */
+/** Reports a process that has nothing to do with the service, and took the CPU from its requests. */
 final class NoisyNeighbour implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {

@@ -5,7 +5,7 @@ import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Delay;
 
-/** Packets were lost, and requests waited until they were sent again. */
+/** Reports requests that waited for lost packets to be sent again. */
 final class PacketLoss implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
@@ -15,9 +15,7 @@ final class PacketLoss implements Rule {
                         peer.victims() + " waited " + peer.amount() + " for lost packets to or from "
                                 + peer.main(Blame::culprit) + ".",
                         "That is the time from each packet's first transmission to the one that got through."
-                                + peer.sentence(
-                                        "The calls were",
-                                        blame -> blame.direct().detail()),
+                                + peer.sentence("The calls were", Blame::detail),
                         "Look for drops on the way to that peer: firewall rules, full queues and a full"
                                 + " accept backlog (nstat, ss -ti, ip -s link)."));
     }

@@ -5,7 +5,7 @@ import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Delay;
 
-/** A request's tasks waited for a worker thread. */
+/** Reports requests whose tasks waited for a worker thread. */
 final class PoolQueueing implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {

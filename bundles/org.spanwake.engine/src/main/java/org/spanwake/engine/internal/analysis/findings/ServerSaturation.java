@@ -19,10 +19,9 @@ import org.spanwake.engine.internal.text.Words;
 import org.spanwake.engine.internal.totals.Amounts;
 import org.spanwake.engine.internal.totals.QueuedBehind;
 
-/** Requests waited in their sockets, or in the server's own queue, before any span began. */
+/** Reports requests that waited in their sockets, or in the server's own queue, before any span began. */
 final class ServerSaturation implements Rule {
-
-    /** The holders are named for this many of the longest waits. */
+    /** Only this many of the slowest requests are walked to find out what held their threads. */
     private static final int MOST_WALKED = 1000;
 
     private static final String PAUSE = "a stop-the-world pause";
@@ -30,75 +29,81 @@ final class ServerSaturation implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
         return summary.operations().stream()
-                .filter(operation -> queued(operation) > 0
-                        && queued(operation)
-                                >= FindingThresholds.NOTABLE_BEFORE_SPAN
-                                        * operation.all().nanos())
-                .flatMap(operation -> report(summary, operation));
+                .filter(ServerSaturation::isNotable)
+                .map(operation -> finding(summary, operation));
     }
 
-    private static long queued(Operation operation) {
-        return LongStream.of(operation.queuedBefore()).sum();
+    private static boolean isNotable(Operation operation) {
+        long queued = LongStream.of(operation.queuedBefore()).sum();
+        return queued > 0
+                && queued
+                        >= FindingThresholds.NOTABLE_BEFORE_SPAN
+                                * operation.all().nanos();
     }
 
-    private static Stream<Finding> report(Summary summary, Operation operation) {
+    private static Finding finding(Summary summary, Operation operation) {
         Analysis analysis = summary.analysis();
         Spans spans = analysis.spans();
         IntToLongFunction queued = request -> Math.max(0, analysis.queued().get(request));
-        int[] slowestFirst = Sorted.by(
-                operation.requests().stream().toArray(),
-                request -> -queued.applyAsLong(request) - spans.duration(request));
-        Map<String, Long> holders = new TreeMap<>();
-        long walked = 0;
-        PathAggregator<QueuedBehind> paths = QueuedBehind.aggregator(analysis.graph());
-        for (int request : Arrays.copyOf(slowestFirst, Math.min(MOST_WALKED, slowestFirst.length))) {
-            QueuedBehind behind = QueuedBehind.of(paths, spans, request, queued.applyAsLong(request));
-            for (IntLongCursor holder : behind.byRequest(analysis.graph(), request)) {
-                holders.merge(spans.operation(holder.key), holder.value, Long::sum);
-            }
-            holders.merge(PAUSE, behind.paused(), Long::sum);
-            walked += queued.applyAsLong(request);
-        }
+        IntToLongFunction latency = request -> queued.applyAsLong(request) + spans.duration(request);
+        int[] slowestFirst = Sorted.by(operation.requests().toArray(), request -> -latency.applyAsLong(request));
         int[] slow = Arrays.copyOf(slowestFirst, Math.max(1, slowestFirst.length / 10));
-        long slowQueued = IntStream.of(slow).mapToLong(queued).sum();
-        double tail = Words.share(
-                slowQueued,
-                slowQueued + IntStream.of(slow).mapToLong(spans::duration).sum());
-        Map<String, Long> ranked = Amounts.largestFirst(holders);
-        long whole = walked;
-        String main = ranked.keySet().stream()
-                .filter(holder -> 2 * ranked.getOrDefault(holder, 0L) > whole)
+        double tail = Words.share(sum(slow, queued), sum(slow, latency));
+
+        int[] walked = Arrays.copyOf(slowestFirst, Math.min(MOST_WALKED, slowestFirst.length));
+        long walkedNanos = sum(walked, queued);
+        Map<String, Long> holders = holders(analysis, walked);
+        String mainHolder = holders.keySet().stream()
+                .filter(holder -> 2 * holders.getOrDefault(holder, 0L) > walkedNanos)
                 .findFirst()
                 .orElse("");
+        long heldNanos = holders.values().stream().mapToLong(Long::longValue).sum();
+
+        long lost = LongStream.of(operation.queuedBefore()).sum();
+        double share = Words.share(lost, lost + summary.all().nanos());
         // Reading and parsing a request take time too. A short wait warns only if something else had the thread.
-        boolean held =
-                ranked.values().stream().mapToLong(Long::longValue).sum() >= FindingThresholds.NOTABLE_IN_TAIL * walked;
-        double share =
-                Words.share(queued(operation), queued(operation) + summary.all().nanos());
-        return Stream.of(new Finding(
+        boolean warns = heldNanos >= FindingThresholds.NOTABLE_IN_TAIL * walkedNanos
+                || lost >= FindingThresholds.ORDINARY * operation.queuedBefore().length;
+        String heldBy = holders.isEmpty()
+                ? "No other request had the threads that served them"
+                : "The threads that served them were held by " + Impact.list(holders, walkedNanos);
+        return new Finding(
                 "server-saturation",
-                held || queued(operation) >= FindingThresholds.ORDINARY * operation.queuedBefore().length
-                        ? Finding.Severity.of(share, 0)
-                        : Finding.Severity.INFO,
-                operation.name() + " waited " + Words.duration(queued(operation)) + " before its first span began"
-                        + (main.isEmpty() ? "." : ", behind " + main + "."),
+                warns ? Finding.Severity.of(share, 0) : Finding.Severity.INFO,
+                operation.name() + " waited " + Words.duration(lost) + " before its first span began"
+                        + (mainHolder.isEmpty() ? "." : ", behind " + mainHolder + "."),
                 "In " + operation.label() + ", the median request waited "
                         + Words.duration(Sorted.percentile(operation.queuedBefore(), 50))
                         + " after its packet arrived, and the median span took "
-                        + Words.duration(operation.percentile(50))
-                        + ". No span shows this wait. "
-                        + (ranked.isEmpty()
-                                ? "No other request had the threads that served them"
-                                : "The threads that served them were held by " + Impact.list(ranked, walked))
+                        + Words.duration(operation.percentile(50)) + ". No span shows this wait. " + heldBy
                         + ". Counted from arrival, it makes up " + Words.percent(tail)
                         + " of the time of the slowest requests.",
-                main.equals(PAUSE)
+                mainHolder.equals(PAUSE)
                         ? "See which operation paused the process with -Xlog:safepoint,gc."
                         : "Add handler threads or replicas, make the handlers faster or give the slow ones"
                                 + " threads of their own, or shed load.",
-                queued(operation),
+                lost,
                 tail,
                 IntStream.of(slow).limit(Impact.NAMED).boxed().toList(),
-                main.equals(PAUSE) ? Delay.PAUSE.finding() : ""));
+                mainHolder.equals(PAUSE) ? Delay.PAUSE.finding() : "");
+    }
+
+    /** The operations and pauses that held the threads of some requests while those queued, largest first. */
+    private static Map<String, Long> holders(Analysis analysis, int[] requests) {
+        Map<String, Long> holders = new TreeMap<>();
+        PathAggregator<QueuedBehind> aggregator = QueuedBehind.aggregator(analysis.graph());
+        for (int request : requests) {
+            long queued = analysis.queued().get(request);
+            QueuedBehind behind = QueuedBehind.of(aggregator, analysis.spans(), request, queued);
+            for (IntLongCursor holder : behind.byRequest(analysis.graph(), request)) {
+                holders.merge(analysis.spans().operation(holder.key), holder.value, Long::sum);
+            }
+            holders.merge(PAUSE, behind.paused(), Long::sum);
+        }
+        return Amounts.largestFirst(holders);
+    }
+
+    private static long sum(int[] requests, IntToLongFunction nanos) {
+        return IntStream.of(requests).mapToLong(nanos).sum();
     }
 }

@@ -5,9 +5,8 @@ import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Delay;
 
-/** Where there is no kernel data, much of the critical path is the own time of one kind of span. */
+/** Reports a kind of span whose own time is much of the critical path, where there is no kernel data. */
 final class SlowSpan implements Rule {
-
     @Override
     public Stream<Finding> apply(Summary summary) {
         return Impact.byCulprit(summary, Delay.OWN_TIME)

@@ -12,44 +12,45 @@ import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.path.StateDetail;
 import org.spanwake.engine.internal.totals.Amounts;
 
-/** One thing that a request's time went on, in words. */
+/** One line of a {@link RequestExplanation}: something that the request's time went on, in words. */
 public record DelayLine(long nanos, String text) {
-    private static final int MOST = 3;
-    private static final int LEAST_SHARE = 20;
+    private static final int MOST_LINES = 3;
+    /** A line needs the request's duration divided by this, unless there are more lines than this. */
+    private static final int SMALL_LINE_DIVISOR = 20;
 
-    /** The largest few of a request, largest first. */
+    /** The few largest lines of a request, largest first. */
     static List<DelayLine> of(MergedGraph graph, int request, List<Segment> path) {
         Map<String, Long> amounts = new TreeMap<>();
-        path.forEach(s -> amounts.merge(describe(graph, request, s), s.duration(), Long::sum));
+        path.forEach(segment -> amounts.merge(describe(graph, request, segment), segment.duration(), Long::sum));
         return Amounts.largestFirst(amounts).entrySet().stream()
-                .filter(entry -> entry.getValue() >= graph.spans().duration(request) / LEAST_SHARE
-                        || amounts.size() > LEAST_SHARE)
-                .limit(MOST)
+                .filter(entry -> entry.getValue() >= graph.spans().duration(request) / SMALL_LINE_DIVISOR
+                        || amounts.size() > SMALL_LINE_DIVISOR)
+                .limit(MOST_LINES)
                 .map(entry -> new DelayLine(entry.getValue(), entry.getKey()))
                 .toList();
     }
 
     private static String describe(MergedGraph graph, int request, Segment segment) {
         Blame blame = segment.blame();
-        Reason beneath = blame.beneath();
-        if (beneath == null) {
-            return own(segment);
+        if (blame.beneath() == null) {
+            return describeDirect(segment);
         } else if (segment.behind() == Spans.NONE) {
             return blame.direct().phrase() + (blame.holder().isEmpty() ? "" : ", behind " + blame.holder());
         }
         int holder = graph.tree().root(segment.behind());
         Lane thread = graph.laneOf(segment.behind());
-        String through = thread == null
-                ? ""
-                : ", through " + thread.thread().label()
-                        + (thread.host().index() == graph.spans().host(request)
-                                ? ""
-                                : " on " + thread.host().name());
+        String through = "";
+        if (thread != null) {
+            boolean sameHost = thread.host().index() == graph.spans().host(request);
+            through = ", through " + thread.thread().label()
+                    + (sameHost ? "" : " on " + thread.host().name());
+        }
         return blame.direct().phrase() + ", behind " + blame.holder() + " "
                 + graph.spans().traceId(holder) + through;
     }
 
-    private static String own(Segment segment) {
+    /** Describes a segment in which the request waited for no holder and no dependency. */
+    private static String describeDirect(Segment segment) {
         StateDetail detail = segment.stateDetail();
         Reason reason = segment.blame().direct();
         return switch (reason.delay()) {

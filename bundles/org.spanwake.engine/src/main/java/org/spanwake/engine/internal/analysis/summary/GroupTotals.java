@@ -13,14 +13,14 @@ import org.spanwake.engine.internal.store.Row;
 import org.spanwake.engine.internal.totals.Amounts;
 import org.spanwake.engine.internal.totals.StateTotals;
 
-/** The summed paths of some requests. */
+/** Totals the paths of a group of requests, such as the slow ones of an operation. */
 public final class GroupTotals extends StateTotals {
     final Map<Blame, Long> blames = new HashMap<>();
     private long requests;
     private long touchedByLoss;
     private long flagged;
 
-    /** Adds a request with its flags, but not its blames. */
+    /** Adds a request's states and flags. The caller adds its blames. */
     void addRequest(StateTotals request, int flags) {
         addStates(request);
         requests++;
@@ -37,9 +37,8 @@ public final class GroupTotals extends StateTotals {
     }
 
     void save(Row row) {
-        saveStates(row.put("requests", requests)
-                .put("touched_by_loss", touchedByLoss)
-                .put("flagged", flagged));
+        row.put("requests", requests).put("touched_by_loss", touchedByLoss).put("flagged", flagged);
+        saveStates(row);
         row.putRows(
                 "blame", blames.entrySet(), (blamed, to) -> blamed.getKey().save(to.put("nanos", blamed.getValue())));
     }
@@ -81,9 +80,7 @@ public final class GroupTotals extends StateTotals {
         return meanPerRequest(nanos());
     }
 
-    /**
-     * The time by the label of its cause, largest first. What is inferred to be some span's goes by that span's name.
-     */
+    /** The time by the label of its cause, largest first. On inferred paths, a span's own time goes by its name. */
     public Map<String, Long> parts() {
         return by(
                 blame -> true,
@@ -94,12 +91,12 @@ public final class GroupTotals extends StateTotals {
 
     public long blamedOn(Predicate<Blame> wanted) {
         return blames.entrySet().stream()
-                .filter(e -> wanted.test(e.getKey()))
+                .filter(entry -> wanted.test(entry.getKey()))
                 .mapToLong(Map.Entry::getValue)
                 .sum();
     }
 
-    /** The time of some blames by a name, largest first. */
+    /** The time of the wanted blames, grouped by a name, largest first. */
     public Map<String, Long> by(Predicate<Blame> wanted, Function<Blame, String> name) {
         Map<String, Long> amounts = new TreeMap<>();
         blames.forEach((blame, nanos) -> {

@@ -8,13 +8,13 @@ import org.spanwake.engine.internal.store.Row;
 import org.spanwake.engine.internal.store.Sorted;
 
 /**
- * The whole requests of one service and name.
+ * The latency of the whole requests that have one service and name.
  *
  * @param requests their roots, from the fastest
- * @param durations in the same order
- * @param queuedBefore sorted, of the requests for which it is known
- * @param latenciesWithQueue sorted, of the same requests: from their arrival to their end
- * @param typical see {@link LatencyBands}
+ * @param durations their durations, in the same order
+ * @param queuedBefore how long requests waited before their span began, where that is known; sorted
+ * @param latenciesWithQueue the time of the same requests from their arrival to their end; sorted
+ * @param typical the totals of the typical requests, as defined by {@link LatencyBands}
  */
 public record Operation(
         String service,
@@ -27,9 +27,7 @@ public record Operation(
         GroupTotals typical,
         GroupTotals slow,
         GroupTotals outliers) {
-    /**
-     * An outlier takes at least this many times as long as the request that is a quarter of the way from the fastest.
-     */
+    /** An outlier takes at least this many times as long as the request at the first quartile. */
     static final int OUTLIER_RATIO = 2;
 
     /** Slow requests that take less than this many times as long as typical ones are no tail worth explaining. */
@@ -48,6 +46,7 @@ public record Operation(
         return service + " " + name;
     }
 
+    /** Whether the slow requests are enough slower than the typical ones to need explaining. */
     public boolean hasTail() {
         return slow.mean() >= TAIL_RATIO * typical.mean();
     }

@@ -7,7 +7,7 @@ import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.store.Row;
 
 /**
- * What one request's time went on.
+ * Says in a few lines what one request's time went on.
  *
  * @param quality see {@link PathSegments#quality}
  */
@@ -19,11 +19,8 @@ public record RequestExplanation(String quality, List<DelayLine> holdUps) {
     }
 
     void save(Row row) {
-        row.put("quality", quality)
-                .putRows(
-                        "line",
-                        holdUps,
-                        (line, to) -> to.put("nanos", line.nanos()).put("text", line.text()));
+        row.put("quality", quality);
+        row.putRows("line", holdUps, (line, to) -> to.put("nanos", line.nanos()).put("text", line.text()));
     }
 
     static RequestExplanation load(Row row) {

@@ -7,7 +7,7 @@ import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.model.spans.TraceId;
 
 /**
- * Which requests are wanted. An empty set stands for all.
+ * Selects requests by trace, service, operation and start. An empty set allows all.
  *
  * @param from the least start of a request, in Unix nanoseconds
  * @param to a time before which it must start
@@ -17,7 +17,7 @@ public record RequestFilter(Set<TraceId> traces, Set<String> services, Set<Strin
         return traces.isEmpty() && !narrows();
     }
 
-    /** Whether it asks for more than some traces. */
+    /** Whether it has a condition other than the trace ids. */
     public boolean narrows() {
         return !services.isEmpty() || !operations.isEmpty() || from != Long.MIN_VALUE || to != Long.MAX_VALUE;
     }

@@ -9,9 +9,12 @@ import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Sorted;
 
-/** Some whole requests by operation and duration. Each loop has a method of its own, which the JVM compiles sooner. */
+/**
+ * Ranks whole requests by duration within their operation, and puts each in a group for totalling. Each loop has a
+ * method of its own, which the JIT compiles sooner.
+ */
 final class RequestRanking {
-    // A request's group is its operation's number times BANDS, and these bits.
+    // A request's group is its operation's number times BANDS, plus those of these bits that apply to it.
     static final int TYPICAL = 1;
     static final int SLOW = 2;
     static final int OUTLIER = 4;
@@ -19,26 +22,25 @@ final class RequestRanking {
 
     private static final int SLOWEST = 5;
 
-    /** For each operation, its requests from the fastest, and their durations. */
-    final List<IntColumn> ranked = new ArrayList<>();
+    /** One operation's requests from the fastest, and their durations. */
+    record Ranked(IntColumn requests, LongColumn durations, LatencyBands bands) {}
 
-    final List<LongColumn> durations = new ArrayList<>();
+    final List<Ranked> operations = new ArrayList<>();
+
+    /** The slowest few requests of all, slowest first. */
     final List<Integer> slowest = new ArrayList<>();
 
-    /** In the order of the requests. */
+    /** Each request's group, in the order in which the requests were given. */
     final int[] groups;
 
     private final int[] requests;
-    private final List<LatencyBands> bands = new ArrayList<>();
 
     RequestRanking(Spans spans, int[] requests) {
         this.requests = requests;
         this.groups = new int[requests.length];
         long[] nanos = new long[requests.length];
-        for (int count : number(spans, nanos)) {
-            bands.add(new LatencyBands(count));
-            ranked.add(new IntColumn());
-            durations.add(new LongColumn());
+        for (int count : numberOperations(spans, nanos)) {
+            operations.add(new Ranked(new IntColumn(), new LongColumn(), new LatencyBands(count)));
         }
         int[] fastestFirst = Sorted.places(nanos);
         rank(fastestFirst, nanos);
@@ -47,8 +49,8 @@ final class RequestRanking {
         }
     }
 
-    /** Notes each request's operation and duration, and returns how many each operation has. */
-    private int[] number(Spans spans, long[] nanos) {
+    /** Fills in each request's operation and duration, and returns how many requests each operation has. */
+    private int[] numberOperations(Spans spans, long[] nanos) {
         LongIntHashMap numbers = new LongIntHashMap();
         IntArrayList counts = new IntArrayList();
         for (int i = 0; i < requests.length; i++) {
@@ -67,19 +69,18 @@ final class RequestRanking {
     private void rank(int[] fastestFirst, long[] sortedNanos) {
         for (int place = 0; place < fastestFirst.length; place++) {
             int i = fastestFirst[place];
-            int operation = groups[i];
-            int rank = ranked.get(operation).size();
-            LatencyBands own = bands.get(operation);
-            ranked.get(operation).add(requests[i]);
-            durations.get(operation).add(sortedNanos[place]);
-            boolean outlier = rank > own.typicalFrom()
+            Ranked operation = operations.get(groups[i]);
+            LatencyBands bands = operation.bands();
+            int rank = operation.requests().size();
+            operation.requests().add(requests[i]);
+            operation.durations().add(sortedNanos[place]);
+            boolean outlier = rank > bands.typicalFrom()
                     && sortedNanos[place]
-                            >= Operation.OUTLIER_RATIO
-                                    * durations.get(operation).get(own.typicalFrom());
-            groups[i] = operation * BANDS
+                            >= Operation.OUTLIER_RATIO * operation.durations().get(bands.typicalFrom());
+            groups[i] = groups[i] * BANDS
                     + (outlier ? OUTLIER : 0)
-                    + (own.isTypical(rank) ? TYPICAL : 0)
-                    + (own.isSlow(rank) ? SLOW : 0);
+                    + (bands.isTypical(rank) ? TYPICAL : 0)
+                    + (bands.isSlow(rank) ? SLOW : 0);
         }
     }
 }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.io.Progress;
 import org.spanwake.engine.internal.model.spans.Spans;
@@ -18,23 +19,13 @@ import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.Parallel;
 import org.spanwake.engine.internal.store.Sorted;
 
-/** Sums every whole request's path into its operation: on all cores, and in order of time, as the graph is stored. */
+/** Makes a {@link Summary}. It sums the paths on all cores, and in order of time, as the graph is stored. */
 public final class Summarizer {
     static final IntPredicate ALL = request -> true;
 
     private static final int BATCH = 4096;
 
-    private final Analysis analysis;
-    private final Spans spans;
-    private final int[] requests;
-    private final RequestRanking ranking;
-
-    private Summarizer(Analysis analysis, int[] requests) {
-        this.analysis = analysis;
-        this.spans = analysis.spans();
-        this.requests = requests;
-        this.ranking = new RequestRanking(spans, requests);
-    }
+    private Summarizer() {}
 
     public static Summary summarize(Analysis analysis, Progress progress) {
         return summarize(analysis, ALL, progress);
@@ -54,46 +45,42 @@ public final class Summarizer {
                 cut++;
             }
         }
-        Summarizer summarizer = new Summarizer(analysis, whole.toArray());
-
-        return summarizer.gather(
-                summarizer.walk(wanted == ALL ? CpuOccupants.byProcess() : CpuOccupants.BY_THREAD, progress),
-                cut,
-                wanted);
-    }
-
-    private List<WorkerTotals> walk(CpuOccupants occupants, Progress progress) {
+        int[] requests = whole.toArray();
+        RequestRanking ranking = new RequestRanking(analysis.spans(), requests);
+        CpuOccupants occupants = wanted == ALL ? CpuOccupants.byProcess() : CpuOccupants.BY_THREAD;
         LongConsumer done = progress.counting("Summing paths", requests.length);
-
-        return Parallel.share(
-                requests.length, BATCH, () -> new WorkerTotals(analysis, occupants), (share, from, to) -> {
-                    for (int i = from; i < to; i++) {
-                        share.add(requests[i], ranking.groups[i]);
-                    }
-                    done.accept(to - from);
-                });
+        Supplier<WorkerTotals> newWorker = () -> new WorkerTotals(analysis, occupants);
+        List<WorkerTotals> workers = Parallel.share(requests.length, BATCH, newWorker, (worker, from, to) -> {
+            for (int i = from; i < to; i++) {
+                worker.add(requests[i], ranking.groups[i]);
+            }
+            done.accept(to - from);
+        });
+        return merge(analysis, ranking, workers, cut, wanted);
     }
 
-    private Summary gather(List<WorkerTotals> shares, long cutRequests, IntPredicate wanted) {
+    private static Summary merge(
+            Analysis analysis, RequestRanking ranking, List<WorkerTotals> workers, long cut, IntPredicate wanted) {
         List<Operation> operations = new ArrayList<>();
         GroupTotals all = new GroupTotals();
         GroupTotals slow = new GroupTotals();
-        for (int number = 0; number < ranking.durations.size(); number++) {
-            Operation operation = gather(shares, number);
+        for (int number = 0; number < ranking.operations.size(); number++) {
+            Operation operation = mergeOperation(analysis.spans(), ranking, workers, number);
             operations.add(operation);
             all.addAll(operation.all());
             slow.addAll(operation.slow());
         }
-        operations.sort(Comparator.comparingLong(
-                        (Operation operation) -> -operation.all().nanos())
-                .thenComparingLong(operation -> operation.durations().get(0)));
+        Comparator<Operation> mostTimeFirst =
+                Comparator.comparingLong(operation -> -operation.all().nanos());
+        operations.sort(mostTimeFirst.thenComparingLong(
+                operation -> operation.durations().get(0)));
         Map<Blame, WorstRequests> examples = new HashMap<>();
-        shares.forEach(share -> share.addExamplesTo(examples));
-        return new Summary(
-                analysis, operations, all, slow, examples, ranking.slowest, cutRequests, new HashMap<>(), wanted);
+        workers.forEach(worker -> worker.addExamplesTo(examples));
+        return new Summary(analysis, operations, all, slow, examples, ranking.slowest, cut, new HashMap<>(), wanted);
     }
 
-    private Operation gather(List<WorkerTotals> shares, int number) {
+    private static Operation mergeOperation(
+            Spans spans, RequestRanking ranking, List<WorkerTotals> workers, int number) {
         GroupTotals all = new GroupTotals();
         GroupTotals typical = new GroupTotals();
         GroupTotals slow = new GroupTotals();
@@ -101,27 +88,28 @@ public final class Summarizer {
         LongArrayList queued = new LongArrayList();
         LongArrayList withQueue = new LongArrayList();
         for (int band = 0; band < RequestRanking.BANDS; band++) {
-            GroupTotals tally = new GroupTotals();
-            for (WorkerTotals share : shares) {
-                share.addTo(number * RequestRanking.BANDS + band, tally, queued, withQueue);
+            GroupTotals group = new GroupTotals();
+            for (WorkerTotals worker : workers) {
+                worker.addTo(number * RequestRanking.BANDS + band, group, queued, withQueue);
             }
-            all.addAll(tally);
+            all.addAll(group);
             if ((band & RequestRanking.TYPICAL) != 0) {
-                typical.addAll(tally);
+                typical.addAll(group);
             }
             if ((band & RequestRanking.SLOW) != 0) {
-                slow.addAll(tally);
+                slow.addAll(group);
             }
             if ((band & RequestRanking.OUTLIER) != 0) {
-                outliers.addAll(tally);
+                outliers.addAll(group);
             }
         }
-        int request = ranking.ranked.get(number).get(0);
+        RequestRanking.Ranked ranked = ranking.operations.get(number);
+        int request = ranked.requests().get(0);
         return new Operation(
                 spans.service(request),
                 spans.operation(request),
-                ranking.ranked.get(number),
-                ranking.durations.get(number),
+                ranked.requests(),
+                ranked.durations(),
                 Sorted.copy(queued),
                 Sorted.copy(withQueue),
                 all,

@@ -8,16 +8,18 @@ import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.model.spans.SpanTree;
 import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.store.Row;
 
 /**
- * The latency of a recording's requests.
+ * The latency of a recording's requests, and where their time went.
  *
  * @param operations by their total time, largest first
+ * @param examples for each {@link Blame#plain} blame, the requests that it cost most
  * @param slowest the roots of the slowest whole requests, slowest first
  * @param cutRequests how many requests lack a start or an end, and so are in no other figure
- * @param accounts those that have been asked for, which an index keeps
+ * @param explanations a cache for {@link #account}; an index keeps those of the slowest requests
  * @param covers which requests it was asked to sum
  */
 public record Summary(
@@ -28,7 +30,7 @@ public record Summary(
         Map<Blame, WorstRequests> examples,
         List<Integer> slowest,
         long cutRequests,
-        Map<Integer, RequestExplanation> accounts,
+        Map<Integer, RequestExplanation> explanations,
         IntPredicate covers) {
     /** Saves a summary of all requests. */
     public void save(Row row) {
@@ -59,7 +61,7 @@ public record Summary(
                 Summarizer.ALL);
     }
 
-    /** The roots of the few requests that some blames cost most. Those are {@link Blame#plain} here. */
+    /** The roots of the few requests that the wanted blames cost most. The test is given {@link Blame#plain} blames. */
     public List<Integer> worstRequests(Predicate<Blame> wanted) {
         return examples.entrySet().stream()
                 .filter(example -> wanted.test(example.getKey()))
@@ -68,24 +70,22 @@ public record Summary(
                 .requests();
     }
 
+    /** Explains what a request's time went on. Thread-safe. */
     public RequestExplanation account(int request) {
-        synchronized (accounts) {
-            if (!accounts.containsKey(request) && slowest.contains(request)) {
-                // Whoever asks for one of these wants them all.
-                accounts.putAll(slowest.parallelStream()
+        synchronized (explanations) {
+            if (!explanations.containsKey(request) && slowest.contains(request)) {
+                // A caller that asks for one of the slowest will ask for the others, so explain them all in parallel.
+                explanations.putAll(slowest.parallelStream()
                         .collect(Collectors.toMap(one -> one, one -> RequestExplanation.of(analysis.graph(), one))));
             }
-            return accounts.computeIfAbsent(request, unused -> RequestExplanation.of(analysis.graph(), request));
+            return explanations.computeIfAbsent(request, unused -> RequestExplanation.of(analysis.graph(), request));
         }
     }
 
     public long spanCount() {
+        SpanTree tree = analysis.tree();
         return covers == Summarizer.ALL
                 ? analysis.spans().size()
-                : analysis.tree()
-                        .inOrder()
-                        .map(analysis.tree()::root)
-                        .filter(covers)
-                        .count();
+                : tree.inOrder().map(tree::root).filter(covers).count();
     }
 }

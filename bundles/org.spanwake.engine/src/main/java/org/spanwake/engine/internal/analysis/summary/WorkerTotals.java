@@ -13,32 +13,33 @@ import org.spanwake.engine.internal.path.CpuOccupants;
 import org.spanwake.engine.internal.path.PathAggregator;
 import org.spanwake.engine.internal.totals.BlameTotals;
 
-/** The requests that one thread sums, by the group that each belongs to. */
+/** Holds one worker thread's part of a summary: the totals of its requests, by {@link RequestRanking#groups}. */
 final class WorkerTotals {
     private final Analysis analysis;
-    private final BlameClassifier blames;
-    private final PathAggregator<BlameTotals> paths;
+    private final BlameClassifier classifier;
+    private final PathAggregator<BlameTotals> aggregator;
 
     private final IntObjectHashMap<Group> groups = new IntObjectHashMap<>();
 
-    /** By the number of a blame. */
-    private final IntObjectHashMap<Candidate> candidates = new IntObjectHashMap<>();
+    /** Finds the entry of {@link #byPlainBlame} by the number of a full blame. */
+    private final IntObjectHashMap<BlameExamples> byBlameNumber = new IntObjectHashMap<>();
 
-    private final Map<Blame, Candidate> byPlainBlame = new HashMap<>();
+    private final Map<Blame, BlameExamples> byPlainBlame = new HashMap<>();
 
-    /** The current request's time under one plain blame. */
-    private static final class Candidate {
+    /** The worst requests of one plain blame, and the current request's time under it. */
+    private static final class BlameExamples {
         final WorstRequests worst = new WorstRequests();
         long nanos;
     }
 
+    /** The totals of one group. Its blames are kept by number until {@link #addTo} merges it. */
     private record Group(
-            GroupTotals tally, IntLongHashMap blamed, LongArrayList queuedBefore, LongArrayList withQueue) {}
+            GroupTotals totals, IntLongHashMap byBlame, LongArrayList queuedBefore, LongArrayList withQueue) {}
 
     WorkerTotals(Analysis analysis, CpuOccupants occupants) {
         this.analysis = analysis;
-        this.blames = new BlameClassifier(analysis.graph(), occupants);
-        this.paths = new PathAggregator<>(analysis.graph(), () -> new BlameTotals(blames));
+        this.classifier = new BlameClassifier(analysis.graph(), occupants);
+        this.aggregator = new PathAggregator<>(analysis.graph(), () -> new BlameTotals(classifier));
     }
 
     void add(int request, int groupId) {
@@ -47,18 +48,18 @@ final class WorkerTotals {
             group = new Group(new GroupTotals(), new IntLongHashMap(), new LongArrayList(), new LongArrayList());
             groups.put(groupId, group);
         }
-        BlameTotals sums = paths.sum(request);
-        group.tally().addRequest(sums, sums.flags(analysis.spans(), request));
+        BlameTotals sums = aggregator.sum(request);
+        group.totals().addRequest(sums, sums.flags(analysis.spans(), request));
         for (int i = 0; i < sums.size(); i++) {
-            group.blamed().addTo(sums.blame(i), sums.nanos(i));
-            candidate(sums.blame(i)).nanos += sums.nanos(i);
+            group.byBlame().addTo(sums.blame(i), sums.nanos(i));
+            examplesOf(sums.blame(i)).nanos += sums.nanos(i);
         }
         for (int i = 0; i < sums.size(); i++) {
-            Candidate candidate = candidate(sums.blame(i));
-            if (candidate.nanos > 0) {
-                candidate.worst.offer(request, candidate.nanos);
+            BlameExamples entry = examplesOf(sums.blame(i));
+            if (entry.nanos > 0) {
+                entry.worst.offer(request, entry.nanos);
             }
-            candidate.nanos = 0;
+            entry.nanos = 0;
         }
         long queued = analysis.queued().get(request);
         if (queued >= 0) {
@@ -67,26 +68,26 @@ final class WorkerTotals {
         }
     }
 
-    private Candidate candidate(int blame) {
-        Candidate candidate = candidates.get(blame);
-        if (candidate == null) {
-            candidate = byPlainBlame.computeIfAbsent(blames.get(blame).plain(), plain -> new Candidate());
-            candidates.put(blame, candidate);
+    private BlameExamples examplesOf(int blame) {
+        BlameExamples entry = byBlameNumber.get(blame);
+        if (entry == null) {
+            entry = byPlainBlame.computeIfAbsent(classifier.get(blame).plain(), plain -> new BlameExamples());
+            byBlameNumber.put(blame, entry);
         }
-        return candidate;
+        return entry;
     }
 
     void addExamplesTo(Map<Blame, WorstRequests> examples) {
-        byPlainBlame.forEach((blame, candidate) -> examples.merge(blame, candidate.worst, WorstRequests::addAll));
+        byPlainBlame.forEach((blame, entry) -> examples.merge(blame, entry.worst, WorstRequests::addAll));
     }
 
-    /** Adds this share of a group to a tally, and to the times that its requests queued before their spans. */
-    void addTo(int groupId, GroupTotals tally, LongArrayList queuedBefore, LongArrayList withQueue) {
+    /** Adds this worker's part of a group to the totals, and to the lists of times in and with the queue. */
+    void addTo(int groupId, GroupTotals totals, LongArrayList queuedBefore, LongArrayList withQueue) {
         Group group = groups.get(groupId);
         if (group != null) {
-            tally.addAll(group.tally());
-            for (IntLongCursor blamed : group.blamed()) {
-                tally.blames.merge(blames.get(blamed.key), blamed.value, Long::sum);
+            totals.addAll(group.totals());
+            for (IntLongCursor blame : group.byBlame()) {
+                totals.blames.merge(classifier.get(blame.key), blame.value, Long::sum);
             }
             queuedBefore.addAll(group.queuedBefore());
             withQueue.addAll(group.withQueue());

@@ -5,7 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import org.spanwake.engine.internal.store.Row;
 
-/** The few requests that something cost most. */
+/** Keeps the few requests that something cost most, as examples for a finding. */
 public final class WorstRequests {
     private static final int KEPT = 3;
 
@@ -20,13 +20,13 @@ public final class WorstRequests {
                 worstFirst.add(new Example(request, nanos));
             }
             worstFirst.sort(Comparator.comparingLong(Example::nanos).reversed().thenComparingInt(Example::request));
-            worstFirst
-                    .subList(Math.min(KEPT, worstFirst.size()), worstFirst.size())
-                    .clear();
+            if (worstFirst.size() > KEPT) {
+                worstFirst.remove(KEPT);
+            }
         }
     }
 
-    /** Returns this. */
+    /** Offers another's requests, and returns this. */
     WorstRequests addAll(WorstRequests other) {
         other.worstFirst.forEach(example -> offer(example.request(), example.nanos()));
         return this;
@@ -41,7 +41,7 @@ public final class WorstRequests {
         row.putRows(
                 "request",
                 worstFirst,
-                (example, to) -> to.put("root", example.request()).put("nanos", example.nanos()));
+                (kept, to) -> to.put("root", kept.request).put("nanos", kept.nanos));
     }
 
     static WorstRequests load(Row row) {

@@ -15,23 +15,22 @@ import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Sorted;
 
-/** The block requests of one host that were issued for no span, and how long waits were behind them. */
+/** Finds how long one host's disk waits were behind background I/O: block requests that were issued for no span. */
 final class BackgroundIo {
-    /**
-     * A journal works for whoever syncs, and the block layer's workers issue anyone's requests, a request's own too.
-     */
-    private static final Pattern FOR_OTHERS = Pattern.compile("jbd2/|xfsaild/|btrfs-transacti|kworker/\\d+:\\d+H");
+    /** Threads whose I/O may be a request's own: journals work for whoever syncs, and block workers for anyone. */
+    private static final Pattern HELPER_THREADS = Pattern.compile("jbd2/|xfsaild/|btrfs-transacti|kworker/\\d+:\\d+H");
 
-    /** One request that hangs must not make every wait look through all since. */
-    private static final int MAX_BACK = 4096;
+    /** Limits the search, or one hung block request would make every wait look through all that came after it. */
+    private static final int MOST_SEARCHED = 4096;
 
     private final Host host;
     private final BlockRequests requests;
     private final IoPatterns patterns;
+    /** The background block requests, in the order in which they were issued. */
     private final IntColumn ids = new IntColumn();
 
-    /** The latest completion of all up to each. */
-    private final LongColumn reach = new LongColumn();
+    /** For each of them, the latest completion among it and those before it. */
+    private final LongColumn latestCompletion = new LongColumn();
 
     private final BitSet counted = new BitSet();
     private final Map<List<Object>, IoPattern> byIssuerAndDevice = new HashMap<>();
@@ -40,66 +39,62 @@ final class BackgroundIo {
         this.host = host;
         this.patterns = patterns;
         requests = host.kernel().blockRequests();
-        BitSet forOthers = new BitSet();
-        host.kernel()
-                .threads()
-                .forEach(t ->
-                        forOthers.set(t.index(), FOR_OTHERS.matcher(t.name()).lookingAt()));
+        BitSet helpers = new BitSet();
+        for (KernelThread thread : host.kernel().threads()) {
+            helpers.set(thread.index(), HELPER_THREADS.matcher(thread.name()).lookingAt());
+        }
         long latest = Long.MIN_VALUE;
         for (int id = 0; id < requests.size(); id++) {
             int issuer = requests.issuer(id);
             if (issuer >= 0
-                    && !forOthers.get(issuer)
+                    && !helpers.get(issuer)
                     && host.owners().of(issuer).valueAt(requests.issued(id)) == Spans.NONE) {
                 latest = Math.max(latest, requests.completed(id));
                 ids.add(id);
-                reach.add(latest);
+                latestCompletion.add(latest);
             }
         }
     }
 
     /**
-     * Adds to each thread group the part of a disk wait during which a request of its own was in flight on that device,
-     * and had been issued before the one that ends the wait.
+     * Charges a disk wait to the thread groups whose I/O was ahead of it. A group is charged while one of its block
+     * requests is in flight on the same device, if that was issued before the one that ends the wait.
      */
     void addWait(PatternTotals.DiskWait wait, IntLongHashMap nanosByPattern) {
-        int own = wait.blockRequest();
-        int last = Sorted.floor(ids.size(), ids::get, own - 1L);
-        int first = Math.max(last - MAX_BACK, Sorted.floor(last + 1, reach::get, wait.start()) + 1);
-        Map<IoPattern, Long> covered = new HashMap<>();
+        int awaited = wait.blockRequest();
+        int last = Sorted.floor(ids.size(), ids::get, awaited - 1L);
+        int first = Math.max(last - MOST_SEARCHED, Sorted.floor(last + 1, latestCompletion::get, wait.start()) + 1);
+        Map<IoPattern, Long> chargedUntil = new HashMap<>();
         for (int i = first; i <= last && requests.issued(ids.get(i)) < wait.end(); i++) {
             int other = ids.get(i);
             long to = Math.min(wait.end(), requests.completed(other));
             KernelThread issuer = host.kernel().threads().get(requests.issuer(other));
             if (to <= wait.start()
-                    || !requests.device(other).equals(requests.device(own))
+                    || !requests.device(other).equals(requests.device(awaited))
                     || wait.onPath().stream().anyMatch(thread -> thread == issuer)) {
                 continue;
             }
-            IoPattern pattern = pattern(issuer, requests.device(own));
-            long from = Math.max(requests.issued(other), covered.getOrDefault(pattern, wait.start()));
+            IoPattern pattern = pattern(issuer, requests.device(awaited));
+            long from = Math.max(requests.issued(other), chargedUntil.getOrDefault(pattern, wait.start()));
             pattern.count += counted.get(i) ? 0 : 1;
             counted.set(i);
             if (to > from) {
-                covered.put(pattern, to);
+                chargedUntil.put(pattern, to);
                 nanosByPattern.addTo(pattern.index, to - from);
                 String file = host.kernel().callFile(issuer, issuer.calls().entryAt(requests.issued(other)));
                 if (!file.isEmpty()) {
-                    pattern.files.merge(file, to - from, Long::sum);
+                    pattern.nanosByFile.merge(file, to - from, Long::sum);
                 }
             }
         }
     }
 
     private IoPattern pattern(KernelThread issuer, String device) {
-        return byIssuerAndDevice.computeIfAbsent(
-                List.of(issuer.index(), device),
-                key -> patterns.get(new IoPattern.Key(
-                        IoPattern.Kind.BACKGROUND_IO,
-                        host.name(),
-                        -1,
-                        CallingThread.groupOf(issuer.processName()),
-                        device,
-                        CallingThread.groupOf(issuer.name()))));
+        return byIssuerAndDevice.computeIfAbsent(List.of(issuer.index(), device), unused -> {
+            String process = CallingThread.groupOf(issuer.processName());
+            String group = CallingThread.groupOf(issuer.name());
+            return patterns.get(
+                    new IoPattern.Key(IoPattern.Kind.BACKGROUND_IO, host.name(), -1, process, device, group));
+        });
     }
 }

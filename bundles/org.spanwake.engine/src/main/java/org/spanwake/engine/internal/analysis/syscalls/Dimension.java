@@ -2,7 +2,7 @@ package org.spanwake.engine.internal.analysis.syscalls;
 
 import java.util.List;
 
-/** What calls can be totalled by. Each has the columns that tell its values apart. */
+/** What system calls can be totalled by. Each dimension has the columns that tell its values apart. */
 public enum Dimension {
     CALL(Column.CALL),
     CATEGORY(Column.CATEGORY),

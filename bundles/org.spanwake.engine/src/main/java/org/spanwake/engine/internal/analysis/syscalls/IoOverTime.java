@@ -2,9 +2,11 @@ package org.spanwake.engine.internal.analysis.syscalls;
 
 import java.io.IOException;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -13,12 +15,15 @@ import org.spanwake.engine.internal.model.syscalls.Syscall;
 import org.spanwake.engine.internal.model.syscalls.SyscallCategory;
 import org.spanwake.engine.internal.text.Words;
 
-/** The I/O on files over a whole recording, by thread group, in buckets fine enough for a chart. */
+/** Totals the I/O on files by thread group and by time, for a chart of the whole recording. */
 public final class IoOverTime implements Consumer<Syscall> {
     private static final int MOST_BUCKETS = 2000;
 
-    /** A group with less than this part of the whole has no series of its own. */
-    private static final int LEAST_PART = 100;
+    /** A group with less than the total divided by this gets no series of its own. */
+    private static final int SMALL_GROUP_DIVISOR = 100;
+
+    private static final Set<SyscallCategory> CATEGORIES =
+            EnumSet.of(SyscallCategory.READ, SyscallCategory.WRITE, SyscallCategory.SYNC);
 
     /** What is plotted. */
     public enum Amount {
@@ -29,35 +34,30 @@ public final class IoOverTime implements Consumer<Syscall> {
         CALLS
     }
 
-    /** A thread group, or the rest of them, and its amount in each column. */
+    /** One thread group, or all the remaining ones, with its amount in each column of the chart. */
     public record Series(String name, boolean isRest, long total, long[] columns) {}
 
     private final SyscallTotals totals;
     private final boolean severalHosts;
     private final long start;
-    private final long bucket;
+    private final long bucketLength;
     private final int buckets;
 
     public IoOverTime(SyscallReader calls) throws IOException {
         LongSummaryStatistics extent = calls.extent();
         start = extent.getMin();
-        bucket = SyscallTotals.roundBucket(extent.getMax() - start, MOST_BUCKETS);
-        buckets = (int) ((extent.getMax() - start) / bucket) + 1;
+        bucketLength = SyscallTotals.roundBucket(extent.getMax() - start, MOST_BUCKETS);
+        buckets = (int) ((extent.getMax() - start) / bucketLength) + 1;
         severalHosts = calls.analysis().graph().hosts().size() > 1;
         totals = new SyscallTotals(
-                calls.analysis().spans(), List.of(Dimension.TIME, Dimension.THREAD_GROUP), start, bucket);
+                calls.analysis().spans(), List.of(Dimension.TIME, Dimension.THREAD_GROUP), start, bucketLength);
     }
 
     /** Takes the reads, writes and syncs of files, but not those of the tracer. */
     @Override
     public void accept(Syscall call) {
-        SyscallCategory category = call.category();
-        if (call.open != null
-                && call.open.onStorage
-                && !call.caller.isTracer()
-                && (category == SyscallCategory.READ
-                        || category == SyscallCategory.WRITE
-                        || category == SyscallCategory.SYNC)) {
+        boolean onStorage = call.open != null && call.open.onStorage;
+        if (onStorage && !call.caller.isTracer() && CATEGORIES.contains(call.category())) {
             totals.accept(call);
         }
     }
@@ -67,13 +67,15 @@ public final class IoOverTime implements Consumer<Syscall> {
         return start;
     }
 
-    /** The length of a column, if there are to be at most so many. */
+    /** The duration of a column, in a chart with at most so many columns. */
     public long columnLength(int mostColumns) {
-        return Math.max(bucket, SyscallTotals.roundBucket(buckets * bucket, mostColumns) / bucket * bucket);
+        return Math.max(
+                bucketLength,
+                SyscallTotals.roundBucket(buckets * bucketLength, mostColumns) / bucketLength * bucketLength);
     }
 
     public int columns(long columnLength) {
-        return (int) ((buckets * bucket + columnLength - 1) / columnLength);
+        return (int) ((buckets * bucketLength + columnLength - 1) / columnLength);
     }
 
     /** The largest groups, and then one series of all the others if there are any. */
@@ -83,7 +85,7 @@ public final class IoOverTime implements Consumer<Syscall> {
         sums.values().removeIf(sum -> sum == 0);
         long all = sums.values().stream().mapToLong(Long::longValue).sum();
         List<String> named = sums.keySet().stream()
-                .filter(name -> sums.getOrDefault(name, 0L) >= all / LEAST_PART)
+                .filter(name -> sums.getOrDefault(name, 0L) >= all / SMALL_GROUP_DIVISOR)
                 .sorted(Comparator.comparingLong(name -> -sums.getOrDefault(name, 0L)))
                 .limit(mostGroups)
                 .toList();

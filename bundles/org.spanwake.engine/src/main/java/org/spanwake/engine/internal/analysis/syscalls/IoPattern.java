@@ -1,12 +1,17 @@
 package org.spanwake.engine.internal.analysis.syscalls;
 
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.spanwake.engine.internal.analysis.summary.Operation;
+import org.spanwake.engine.internal.analysis.summary.WorstRequests;
+import org.spanwake.engine.internal.totals.Amounts;
 
-/** A wasteful way in which one process uses one file, or a thread group's I/O that is in the requests' way. */
+/** One wasteful use of a file by a process, or one thread group's background I/O, with what it cost the requests. */
 public final class IoPattern {
-    /** What is done. */
+    /** The kinds of waste that are recognised. */
     public enum Kind {
         BACKGROUND_IO,
         REOPEN_TO_SYNC,
@@ -17,7 +22,7 @@ public final class IoPattern {
     }
 
     /**
-     * Tells one pattern from another.
+     * Identifies a pattern.
      *
      * @param place the file; for background I/O, the device
      * @param what the call and its error; for background I/O, the thread group; else empty
@@ -26,15 +31,16 @@ public final class IoPattern {
 
     final int index;
     long count;
-    long chances;
+    long syncs;
     long bytes;
     long nanos;
     long nanosBesideSync;
     boolean uncertain;
-    final Map<String, Long> files = new HashMap<>();
+    final Map<String, Long> nanosByFile = new TreeMap<>();
 
     private final Key key;
-    private final PatternCost cost = new PatternCost();
+    private final Map<Operation, PatternCost> costs = new LinkedHashMap<>();
+    private final WorstRequests worst = new WorstRequests();
 
     IoPattern(int index, Key key) {
         this.index = index;
@@ -51,8 +57,8 @@ public final class IoPattern {
     }
 
     /** For a sync after each write, how many syncs the file had in all. */
-    public long chances() {
-        return chances;
+    public long syncs() {
+        return syncs;
     }
 
     public long bytes() {
@@ -76,13 +82,22 @@ public final class IoPattern {
 
     /** For background I/O, the files that it was for, with the one that cost most first. */
     public List<String> files() {
-        return files.entrySet().stream()
-                .sorted(Map.Entry.<String, Long>comparingByValue().reversed().thenComparing(Map.Entry.comparingByKey()))
-                .map(Map.Entry::getKey)
-                .toList();
+        return List.copyOf(Amounts.largestFirst(nanosByFile).keySet());
     }
 
-    public PatternCost cost() {
-        return cost;
+    /** Adds the time that a request's path spent in this pattern. The rank is its place in the operation. */
+    void addCost(Operation operation, int rank, int request, long lostNanos) {
+        costs.merge(operation, PatternCost.of(operation, rank, lostNanos), PatternCost::plus);
+        worst.offer(request, lostNanos);
+    }
+
+    /** Its cost to each operation that has any. */
+    public Stream<PatternCost> costs() {
+        return costs.values().stream();
+    }
+
+    /** The roots of the few requests that it cost most. */
+    public List<Integer> worstRequests() {
+        return worst.requests();
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import com.carrotsearch.hppc.IntObjectHashMap;
 import com.carrotsearch.hppc.cursors.IntLongCursor;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.analysis.summary.Operation;
 import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
@@ -20,10 +22,9 @@ import org.spanwake.engine.internal.model.syscalls.Syscall;
 import org.spanwake.engine.internal.path.PathAggregator;
 import org.spanwake.engine.internal.store.IntColumn;
 
-/** The patterns of I/O that were seen, and what each cost the requests. */
+/** Collects the patterns of I/O in a recording's system calls, and works out what each cost the requests. */
 public final class IoPatterns {
     private static final int KINDS = IoPattern.Kind.values().length;
-
     private static final PatternIntervals[] NO_INTERVALS = {};
 
     private final Summary summary;
@@ -31,46 +32,49 @@ public final class IoPatterns {
     private final Map<IoPattern.Key, IoPattern> byKey = new HashMap<>();
     private final List<IoPattern> all = new ArrayList<>();
 
-    /** By lane, and then by kind. */
-    private final IntObjectHashMap<@Nullable PatternIntervals[]> marks = new IntObjectHashMap<>();
+    /** The calls that are part of a pattern, by the index of their lane and then by kind. */
+    private final IntObjectHashMap<@Nullable PatternIntervals[]> intervalsByLane = new IntObjectHashMap<>();
 
-    /** Costs are those of the summary's requests, of which there may be none. */
-    public IoPatterns(Summary summary) {
+    private IoPatterns(Summary summary) {
         this.summary = summary;
         this.graph = summary.analysis().graph();
     }
 
-    /** To be handed every call, before {@link #computeCosts}. */
-    public Consumer<Syscall> detector() {
-        return new PatternDetector(this);
+    /** Reads all calls, and hands each to {@code other} too. Costs are those of the summary's requests, if any. */
+    public static List<IoPattern> find(SyscallReader calls, Summary summary, Consumer<Syscall> other, Progress progress)
+            throws IOException {
+        IoPatterns patterns = new IoPatterns(summary);
+        calls.read(call -> true, other.andThen(new PatternDetector(patterns))::accept, progress);
+        patterns.computeCosts(progress);
+        return patterns.all;
     }
 
     IoPattern get(IoPattern.Key key) {
-        return byKey.computeIfAbsent(key, k -> {
+        return byKey.computeIfAbsent(key, unused -> {
             all.add(new IoPattern(all.size(), key));
             return all.get(all.size() - 1);
         });
     }
 
     /** Notes that a thread was in one of a pattern's calls. */
-    void mark(IoPattern pattern, CallingThread caller, long start, long end) {
+    void addInterval(IoPattern pattern, CallingThread caller, long start, long end) {
         pattern.nanos += end - start;
         if (caller.thread() < 0 || summary.operations().isEmpty()) {
             return;
         }
         int lane = graph.lane(caller.host(), caller.thread()).index();
-        if (!marks.containsKey(lane)) {
-            marks.put(lane, new PatternIntervals[KINDS]);
+        if (!intervalsByLane.containsKey(lane)) {
+            intervalsByLane.put(lane, new PatternIntervals[KINDS]);
         }
-        @Nullable PatternIntervals[] byKind = marks.get(lane);
+        @Nullable PatternIntervals[] byKind = intervalsByLane.get(lane);
         int kind = pattern.key().kind().ordinal();
-        PatternIntervals own = requireNonNullElseGet(byKind[kind], PatternIntervals::new);
-        byKind[kind] = own;
-        own.add(start, end, pattern);
+        PatternIntervals intervals = requireNonNullElseGet(byKind[kind], PatternIntervals::new);
+        byKind[kind] = intervals;
+        intervals.add(start, end, pattern);
     }
 
-    /** Walks every request's path, and returns all patterns with their costs. */
-    public List<IoPattern> computeCosts(Progress progress) {
+    /** Walks every request's path, and charges the patterns on it. */
+    private void computeCosts(Progress progress) {
         IntColumn operations = IntColumn.filled(graph.spans().size(), -1);
         IntColumn ranks = IntColumn.filled(graph.spans().size(), -1);
         for (int operation = 0; operation < summary.operations().size(); operation++) {
@@ -87,33 +91,26 @@ public final class IoPatterns {
         LongConsumer done = progress.counting("Weighing I/O", requests.length);
         List<BackgroundIo> background =
                 graph.hosts().stream().map(host -> new BackgroundIo(host, this)).toList();
-        PathAggregator<PatternTotals> paths = new PathAggregator<>(graph, () -> new PatternTotals(this));
+        PathAggregator<PatternTotals> aggregator = new PathAggregator<>(graph, () -> new PatternTotals(this));
         // In order of time, as the graph is stored.
         for (int request : requests) {
-            PatternTotals totals = paths.sum(request);
+            PatternTotals totals = aggregator.sum(request);
             totals.diskWaits.forEach(wait -> background.get(wait.host().index()).addWait(wait, totals.byPattern));
-            for (IntLongCursor entry : totals.byPattern) {
-                all.get(entry.key)
-                        .cost()
-                        .add(
-                                summary.operations().get(operations.get(request)),
-                                ranks.get(request),
-                                request,
-                                entry.value);
+            Operation operation = summary.operations().get(operations.get(request));
+            for (IntLongCursor cost : totals.byPattern) {
+                all.get(cost.key).addCost(operation, ranks.get(request), request, cost.value);
             }
-
             done.accept(1);
         }
-        return all;
     }
 
     IoPattern get(int index) {
         return all.get(index);
     }
 
-    /** By the kind of pattern, the calls of a lane's thread that are part of one. */
+    /** The calls of a lane's thread that are part of a pattern, by kind. */
     @Nullable
     PatternIntervals[] intervalsOf(Lane lane) {
-        return marks.getOrDefault(lane.index(), NO_INTERVALS);
+        return intervalsByLane.getOrDefault(lane.index(), NO_INTERVALS);
     }
 }

@@ -17,64 +17,74 @@ import org.spanwake.engine.internal.model.syscalls.SyscallCategory;
 import org.spanwake.engine.internal.model.syscalls.SyscallEffect;
 import org.spanwake.engine.internal.model.syscalls.SyscallFlag;
 
-/** Recognises wasteful sequences in each thread's calls. */
+/** Recognises wasteful sequences in each thread's system calls, and reports them to {@link IoPatterns}. */
 final class PatternDetector implements Consumer<Syscall> {
     /** The most bytes of a tiny read or write. */
-    private static final int TINY = 256;
+    private static final int TINY_BYTES = 256;
 
-    /** How many tiny transfers in a row could have been one. */
-    private static final int RUN = 4;
+    /** So many tiny transfers in a row count as a pattern, since they could have been one. */
+    private static final int LEAST_RUN = 4;
 
     /**
      * The most bytes, and the most writes, before a sync that follows a small write: a page, as a header and a body.
      */
-    private static final int SMALL = 4096;
+    private static final int SMALL_BYTES = 4096;
 
     private static final int SMALL_WRITES = 2;
 
-    /** How many files a thread's recent use is kept of. */
-    private static final int RECENT = 16;
+    /** How many recently used files are remembered for each thread. */
+    private static final int RECENT_FILES = 16;
 
     /** What one thread has lately done with one file. */
-    private static final class Use {
+    private static final class FileUse {
         int unsyncedWrites;
         long unsyncedBytes;
-        int run;
+        int runLength;
         boolean runWrites;
-        long runTurn;
+        long runTask;
 
-        /** The start, the end and the bytes of each call of a run that is still too short. */
-        final long[] waiting = new long[3 * RUN];
+        /** The start, the end and the bytes of each call of a run that is not yet long enough to count. */
+        final long[] pendingCalls = new long[3 * LEAST_RUN];
 
+        /** The pattern that the current run counts towards, once it is long enough. */
         @Nullable
-        IoPattern tiny;
+        IoPattern runPattern;
 
         void endRun() {
-            run = 0;
-            tiny = null;
+            runLength = 0;
+            runPattern = null;
         }
     }
 
     /** What one thread has lately done. */
-    private static final class Recent {
-        final Map<String, Use> uses = new LinkedHashMap<>(4, 1, true);
+    private static final class ThreadHistory {
+        final Map<String, FileUse> uses = new LinkedHashMap<>(4, 1, true);
 
-        /** Grows whenever the thread waits for more work or goes on to another span. */
-        long turn;
+        /** Numbers the thread's tasks: it grows when the thread waits for more work or moves to another span. */
+        long task;
 
         int span = Spans.NONE;
 
         /** The descriptor of its last call if that would have blocked, or -1. */
         int wouldBlock = -1;
+
+        FileUse use(OpenFile file) {
+            FileUse use = uses.computeIfAbsent(file.name, name -> new FileUse());
+            if (uses.size() > RECENT_FILES) {
+                uses.remove(uses.keySet().iterator().next());
+            }
+            return use;
+        }
     }
 
-    private record Visit(CallingThread caller, long start, long end) {}
+    /** When a thread was in one call. */
+    private record CallInterval(CallingThread caller, long start, long end) {}
 
     private final IoPatterns patterns;
-    private final Map<CallingThread, Recent> threads = new IdentityHashMap<>();
+    private final Map<CallingThread, ThreadHistory> threads = new IdentityHashMap<>();
 
-    /** The opening and the syncs of each file that was opened again and has not been read or written. */
-    private final Map<OpenFile, List<Visit>> reopened = new WeakHashMap<>();
+    /** For each file that was opened again and not read or written since, its open call and its syncs. */
+    private final Map<OpenFile, List<CallInterval>> reopened = new WeakHashMap<>();
 
     PatternDetector(IoPatterns patterns) {
         this.patterns = patterns;
@@ -82,18 +92,17 @@ final class PatternDetector implements Consumer<Syscall> {
 
     @Override
     public void accept(Syscall call) {
-
         if (!call.hasResult() || call.flags.contains(SyscallFlag.NO_START) || call.caller.isTracer()) {
             threads.remove(call.caller);
             return;
         }
-        Recent recent = threads.computeIfAbsent(call.caller, caller -> new Recent());
-        if (call.span != recent.span || waitsForWork(call)) {
-            recent.span = call.span;
-            recent.turn++;
+        ThreadHistory history = threads.computeIfAbsent(call.caller, caller -> new ThreadHistory());
+        if (call.span != history.span || waitsForWork(call)) {
+            history.span = call.span;
+            history.task++;
         }
-        int blockedBefore = recent.wouldBlock;
-        recent.wouldBlock = Errno.of(call.result) == Errno.EAGAIN ? call.descriptor : -1;
+        int blockedBefore = history.wouldBlock;
+        history.wouldBlock = Errno.of(call.result) == Errno.EAGAIN ? call.descriptor : -1;
         OpenFile file = call.open;
         if (call.failed()) {
             failed(call, blockedBefore);
@@ -102,17 +111,17 @@ final class PatternDetector implements Consumer<Syscall> {
                 followReopened(call, file);
             }
             if (call.reads() || call.writes()) {
-                transferred(call, file, recent);
+                transferred(call, file, history);
             } else if (call.signature.effect == SyscallEffect.SYNCS) {
-                synced(call, use(recent, file));
-            } else if (call.name().endsWith("lseek") && recent.uses.containsKey(file.name)) {
+                synced(call, history.use(file));
+            } else if (call.name().endsWith("lseek") && history.uses.containsKey(file.name)) {
                 // Pieces from different places are not simply one read or write.
-                use(recent, file).endRun();
+                history.use(file).endRun();
             }
         }
     }
 
-    /** Outside a span, nothing tells a wait for a lock from one for the next task. */
+    /** Whether a thread with no span is waiting. A lock counts too, as it looks like a wait for the next task. */
     private static boolean waitsForWork(Syscall call) {
         return call.span == Spans.NONE
                 && (call.category() == SyscallCategory.POLL
@@ -122,10 +131,8 @@ final class PatternDetector implements Consumer<Syscall> {
 
     private IoPattern pattern(IoPattern.Kind kind, Syscall call, String what) {
         CallingThread caller = call.caller;
-        String file = call.open == null ? call.file : call.open.nameWithoutPort();
-        if (call.signature.effect == SyscallEffect.CONNECTS) {
-            file = call.file;
-        }
+        boolean connects = call.signature.effect == SyscallEffect.CONNECTS;
+        String file = call.open == null || connects ? call.file : call.open.nameWithoutPort();
         IoPattern pattern =
                 patterns.get(new IoPattern.Key(kind, caller.host().name(), caller.pid(), caller.process(), file, what));
         pattern.uncertain |= call.flags.contains(SyscallFlag.FILE_UNCERTAIN);
@@ -135,10 +142,10 @@ final class PatternDetector implements Consumer<Syscall> {
     private void count(IoPattern pattern, Syscall call, long bytes) {
         pattern.count++;
         pattern.bytes += bytes;
-        patterns.mark(pattern, call.caller, call.start, call.end);
+        patterns.addInterval(pattern, call.caller, call.start, call.end);
     }
 
-    /** Some errors are how a call says "not yet" or "time is up". Asking again at once is still a waste. */
+    /** Counts a failed call, unless its error only means "not yet" or "time is up". Retrying at once counts. */
     private void failed(Syscall call, int blockedBefore) {
         int errno = Errno.of(call.result);
         boolean routine = call.category() == SyscallCategory.LOCK
@@ -154,17 +161,18 @@ final class PatternDetector implements Consumer<Syscall> {
     }
 
     private void followReopened(Syscall call, OpenFile file) {
-        Visit visit = new Visit(call.caller, call.start, call.end);
-        List<Visit> visits = reopened.get(file);
+        CallInterval interval = new CallInterval(call.caller, call.start, call.end);
+        List<CallInterval> intervals = reopened.get(file);
         if (call.signature.effect == SyscallEffect.OPENS) {
-            reopened.put(file, new ArrayList<>(List.of(visit)));
-        } else if (visits != null && call.signature.effect == SyscallEffect.SYNCS && visits.size() <= RUN) {
-            visits.add(visit);
-        } else if (visits != null && call.signature.effect == SyscallEffect.CLOSES && visits.size() > 1) {
+            reopened.put(file, new ArrayList<>(List.of(interval)));
+        } else if (intervals != null && call.signature.effect == SyscallEffect.SYNCS && intervals.size() <= LEAST_RUN) {
+            intervals.add(interval);
+        } else if (intervals != null && call.signature.effect == SyscallEffect.CLOSES && intervals.size() > 1) {
             IoPattern pattern = pattern(IoPattern.Kind.REOPEN_TO_SYNC, call, "");
-            visits.forEach(earlier -> patterns.mark(pattern, earlier.caller(), earlier.start(), earlier.end()));
+            intervals.forEach(
+                    earlier -> patterns.addInterval(pattern, earlier.caller(), earlier.start(), earlier.end()));
             count(pattern, call, 0);
-            pattern.nanosBesideSync += visits.get(0).end() - visits.get(0).start() + call.duration();
+            pattern.nanosBesideSync += intervals.get(0).end() - intervals.get(0).start() + call.duration();
             reopened.remove(file);
         } else if (call.signature.effect != SyscallEffect.CONTROLS
                 && !call.name().contains("stat")) {
@@ -172,16 +180,8 @@ final class PatternDetector implements Consumer<Syscall> {
         }
     }
 
-    private static Use use(Recent recent, OpenFile file) {
-        Use use = recent.uses.computeIfAbsent(file.name, name -> new Use());
-        if (recent.uses.size() > RECENT) {
-            recent.uses.remove(recent.uses.keySet().iterator().next());
-        }
-        return use;
-    }
-
-    private void transferred(Syscall call, OpenFile file, Recent recent) {
-        Use use = use(recent, file);
+    private void transferred(Syscall call, OpenFile file, ThreadHistory history) {
+        FileUse use = history.use(file);
         if (call.writes()) {
             use.unsyncedWrites++;
             use.unsyncedBytes += call.result;
@@ -192,41 +192,41 @@ final class PatternDetector implements Consumer<Syscall> {
         }
         // A read that asks for much and gets little is not the reader's doing.
         long asked = call.number(call.signature.size, file.kind == OpenFile.Kind.FILE ? 0 : Long.MAX_VALUE);
-        boolean tiny = call.result > 0 && call.result <= TINY && (call.writes() || asked <= TINY);
-        if (!tiny || use.runWrites != call.writes() || use.runTurn != recent.turn) {
+        boolean tiny = call.result > 0 && call.result <= TINY_BYTES && (call.writes() || asked <= TINY_BYTES);
+        if (!tiny || use.runWrites != call.writes() || use.runTask != history.task) {
             use.endRun();
             use.runWrites = call.writes();
-            use.runTurn = recent.turn;
+            use.runTask = history.task;
         }
         if (tiny) {
             extendRun(call, use);
         }
     }
 
-    private void extendRun(Syscall call, Use use) {
-        if (use.tiny != null) {
-            count(use.tiny, call, call.result);
+    private void extendRun(Syscall call, FileUse use) {
+        if (use.runPattern != null) {
+            count(use.runPattern, call, call.result);
             return;
         }
-        use.waiting[3 * use.run] = call.start;
-        use.waiting[3 * use.run + 1] = call.end;
-        use.waiting[3 * use.run + 2] = call.result;
-        if (++use.run == RUN) {
+        use.pendingCalls[3 * use.runLength] = call.start;
+        use.pendingCalls[3 * use.runLength + 1] = call.end;
+        use.pendingCalls[3 * use.runLength + 2] = call.result;
+        if (++use.runLength == LEAST_RUN) {
             IoPattern pattern =
                     pattern(call.writes() ? IoPattern.Kind.TINY_WRITES : IoPattern.Kind.TINY_READS, call, "");
-            for (int i = 0; i < 3 * RUN; i += 3) {
+            for (int i = 0; i < 3 * LEAST_RUN; i += 3) {
                 pattern.count++;
-                pattern.bytes += use.waiting[i + 2];
-                patterns.mark(pattern, call.caller, use.waiting[i], use.waiting[i + 1]);
+                pattern.bytes += use.pendingCalls[i + 2];
+                patterns.addInterval(pattern, call.caller, use.pendingCalls[i], use.pendingCalls[i + 1]);
             }
-            use.tiny = pattern;
+            use.runPattern = pattern;
         }
     }
 
-    private void synced(Syscall call, Use use) {
+    private void synced(Syscall call, FileUse use) {
         IoPattern pattern = pattern(IoPattern.Kind.SYNC_PER_WRITE, call, "");
-        pattern.chances++;
-        if (use.unsyncedWrites > 0 && use.unsyncedWrites <= SMALL_WRITES && use.unsyncedBytes <= SMALL) {
+        pattern.syncs++;
+        if (use.unsyncedWrites > 0 && use.unsyncedWrites <= SMALL_WRITES && use.unsyncedBytes <= SMALL_BYTES) {
             count(pattern, call, use.unsyncedBytes);
         }
         use.unsyncedWrites = 0;

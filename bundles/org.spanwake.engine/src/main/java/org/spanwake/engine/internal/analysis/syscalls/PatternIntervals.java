@@ -5,28 +5,28 @@ import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Sorted;
 
-/** The calls of one thread that are part of one kind of pattern. They do not overlap. */
+/** When one thread was in the calls of one kind of pattern. The intervals are sorted, and do not overlap. */
 final class PatternIntervals {
     private final LongColumn starts = new LongColumn();
     private final LongColumn ends = new LongColumn();
     private final IntColumn patterns = new IntColumn();
 
-    /** Calls are recognised at most a few calls late, so each is soon in its place. */
+    /** Inserts a call in order. Calls are recognised at most a few calls late, so few have to move. */
     void add(long start, long end, IoPattern pattern) {
-        int place = starts.size();
+        int index = starts.size();
         starts.add(0);
         ends.add(0);
         patterns.add(0);
-        for (; place > 0 && starts.get(place - 1) > start; place--) {
-            set(place, starts.get(place - 1), ends.get(place - 1), patterns.get(place - 1));
+        for (; index > 0 && starts.get(index - 1) > start; index--) {
+            set(index, starts.get(index - 1), ends.get(index - 1), patterns.get(index - 1));
         }
-        set(place, start, end, pattern.index);
+        set(index, start, end, pattern.index);
     }
 
-    private void set(int place, long start, long end, int pattern) {
-        starts.set(place, start);
-        ends.set(place, end);
-        patterns.set(place, pattern);
+    private void set(int index, long start, long end, int pattern) {
+        starts.set(index, start);
+        ends.set(index, end);
+        patterns.set(index, pattern);
     }
 
     /** Adds to each pattern the time of its calls between two times. Returns whether there was any. */

@@ -14,12 +14,12 @@ import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.path.PathSum;
 import org.spanwake.engine.internal.totals.Amounts;
 
-/** The time of one request's path in each pattern of I/O. */
+/** Totals the time that one request's path spends in each pattern of I/O. */
 final class PatternTotals implements PathSum<PatternTotals> {
     /** A wait for a disk, with the threads through which the path reached it. */
     record DiskWait(Host host, int blockRequest, long start, long end, List<KernelThread> onPath) {}
 
-    /** By the index of a pattern. */
+    /** The time in each pattern, by its index. */
     final IntLongHashMap byPattern = new IntLongHashMap();
 
     final List<DiskWait> diskWaits = new ArrayList<>();
@@ -31,34 +31,39 @@ final class PatternTotals implements PathSum<PatternTotals> {
     }
 
     @Override
-    public void add(PathCursor piece) {
-        nanos += piece.duration();
-        if (piece.hasLane()) {
-            addCalls(piece, piece.hops(), piece.end(), byPattern);
+    public void add(PathCursor cursor) {
+        nanos += cursor.duration();
+        if (cursor.hasLane()) {
+            addCalls(cursor, cursor.hops(), cursor.end(), byPattern);
         }
-        if (piece.state() == State.DISK) {
-            List<KernelThread> onPath = IntStream.rangeClosed(0, piece.hops())
-                    .mapToObj(piece::laneAt)
+        if (cursor.state() == State.DISK) {
+            List<KernelThread> onPath = IntStream.rangeClosed(0, cursor.hops())
+                    .mapToObj(cursor::laneAt)
                     .filter(Lane::isThread)
                     .map(Lane::thread)
                     .toList();
             diskWaits.add(new DiskWait(
-                    piece.lane().host(), piece.lane().blockRequest(piece.node()), piece.start(), piece.end(), onPath));
+                    cursor.lane().host(),
+                    cursor.lane().blockRequest(cursor.node()),
+                    cursor.start(),
+                    cursor.end(),
+                    onPath));
         }
     }
 
     /**
-     * A path is in a call while it is on that call's thread, or on any thread that the call waits for. Each kind of
-     * pattern counts once, for the outermost call. Returns a bit for each kind that was counted.
+     * Adds the piece's time in the patterns' calls, up to a hop. A path is in a call while it is on that call's thread,
+     * or on any thread that the call waits for. Each kind of pattern counts once, for the outermost call. Returns a bit
+     * for each kind that was counted.
      */
-    private int addCalls(PathCursor piece, int hop, long until, IntLongHashMap into) {
-        // A thread that waits for a lock is in no such call, and a long queue has hundreds of them.
-        int outer = piece.otherHopUpTo(hop) - 1;
-        int counted = outer < 0 ? 0 : addCalls(piece, outer, until, into);
-        @Nullable PatternIntervals[] byKind = patterns.intervalsOf(piece.laneAt(hop));
+    private int addCalls(PathCursor cursor, int hop, long until, IntLongHashMap into) {
+        // Skip the threads that wait for a lock: they are in no such call, and a long queue has hundreds of them.
+        int outer = cursor.lastNonLockHop(hop) - 1;
+        int counted = outer < 0 ? 0 : addCalls(cursor, outer, until, into);
+        @Nullable PatternIntervals[] byKind = patterns.intervalsOf(cursor.laneAt(hop));
         for (int kind = 0; kind < byKind.length; kind++) {
             PatternIntervals calls = byKind[kind];
-            if (calls != null && (counted & 1 << kind) == 0 && calls.addOverlap(piece.start(), until, into)) {
+            if (calls != null && (counted & 1 << kind) == 0 && calls.addOverlap(cursor.start(), until, into)) {
                 counted |= 1 << kind;
             }
         }
@@ -72,11 +77,11 @@ final class PatternTotals implements PathSum<PatternTotals> {
         nanos += other.nanos;
     }
 
-    /** A thread further out, such as the waiter's parent, stays in one call for the whole wait. */
+    /** Adds a shared sum. A thread further out, such as the waiter's parent, is in one call for the whole wait. */
     @Override
-    public void addShared(PatternTotals shared, PathCursor inWait, int hop) {
+    public void addShared(PatternTotals shared, PathCursor cursor, int hop) {
         IntLongHashMap outerCalls = new IntLongHashMap();
-        int counted = addCalls(inWait, hop - 1, inWait.start() + 1, outerCalls);
+        int counted = addCalls(cursor, hop - 1, cursor.start() + 1, outerCalls);
         IntStream.of(outerCalls.keys().toArray()).forEach(pattern -> byPattern.addTo(pattern, shared.nanos));
         for (IntLongCursor amount : shared.byPattern) {
             if ((counted & 1 << patterns.get(amount.key).key().kind().ordinal()) == 0) {
@@ -85,7 +90,7 @@ final class PatternTotals implements PathSum<PatternTotals> {
         }
     }
 
-    /** Whose I/O is in the way of a disk wait depends on the threads that lead to it. */
+    /** A disk wait cannot be shared: whose I/O counts as in its way depends on the threads that lead to it. */
     @Override
     public boolean canBeShared() {
         return diskWaits.isEmpty();

@@ -21,7 +21,7 @@ import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.store.TextColumn;
 
-/** The system calls of each span. They are kept in columns, which move to temporary files when the heap is short. */
+/** Stores the system calls of each span, in columns that move to temporary files when the heap is short. */
 public final class SpanSyscalls implements Consumer<Syscall> {
     /** A call that was kept. Its result is null where it has none. */
     public record Stored(
@@ -39,7 +39,7 @@ public final class SpanSyscalls implements Consumer<Syscall> {
             List<Syscall.Tracepoint> tracepoints,
             int tracepointsLeftOut) {}
 
-    /** What many calls have in common. */
+    /** The properties that many calls have in common, which are stored once. */
     private record Kind(
             String name,
             SyscallCategory category,
@@ -57,12 +57,13 @@ public final class SpanSyscalls implements Consumer<Syscall> {
     private final LongColumn ends = new LongColumn();
     private final LongColumn results = new LongColumn();
 
-    /** A call has its arguments, outcome and file here, and then the time, name and fields of each tracepoint. */
+    /** Each call's arguments, outcome and file, followed by the time, name and fields of each tracepoint. */
     private final TextColumn texts = new TextColumn();
 
+    /** Where each call's texts start. */
     private final IntColumn firstTexts = IntColumn.filled(1, 0);
 
-    /** The calls of a span form a list, from the span's newest call to the one before each. */
+    /** Each span's newest call. From there, {@link #previous} links its calls backwards. */
     private final IntColumn newest;
 
     private final IntColumn previous = new IntColumn();
@@ -117,7 +118,7 @@ public final class SpanSyscalls implements Consumer<Syscall> {
         return counts.get(span);
     }
 
-    /** The longest of a span's calls, in the order of their starts. */
+    /** At most so many of a span's longest calls, in the order of their starts. */
     public List<Stored> longest(int span, int most) {
         int[] all = IntStream.iterate(newest.get(span), call -> call >= 0, previous::get)
                 .sorted()
@@ -132,11 +133,11 @@ public final class SpanSyscalls implements Consumer<Syscall> {
     private Stored get(int call) {
         Kind kind = kinds.get(kindIds.get(call));
         int text = firstTexts.get(call);
-        List<Syscall.Tracepoint> tracepoints = IntStream.iterate(
-                        text + 3, at -> at < firstTexts.get(call + 1), at -> at + 3)
-                .mapToObj(at ->
-                        new Syscall.Tracepoint(Long.parseLong(texts.get(at)), texts.get(at + 1), texts.get(at + 2)))
-                .toList();
+        List<Syscall.Tracepoint> tracepoints = new ArrayList<>();
+        for (int at = text + 3; at < firstTexts.get(call + 1); at += 3) {
+            tracepoints.add(
+                    new Syscall.Tracepoint(Long.parseLong(texts.get(at)), texts.get(at + 1), texts.get(at + 2)));
+        }
         return new Stored(
                 starts.get(call),
                 ends.get(call),

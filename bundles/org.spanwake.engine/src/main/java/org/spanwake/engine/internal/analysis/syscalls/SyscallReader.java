@@ -68,7 +68,7 @@ public final class SyscallReader {
         return times.getCount() > 0 ? times : LongStream.of(0).summaryStatistics();
     }
 
-    /** Hands on the wanted calls host by host, in the order in which they end. */
+    /** Passes the wanted calls to a handler, host by host, in the order in which they end. */
     public void read(Predicate<Syscall> wanted, IOConsumer<Syscall> handler, Progress progress) throws IOException {
         read(SyscallSink.Scope.CALLS, wanted, handler, progress);
     }
@@ -107,7 +107,7 @@ public final class SyscallReader {
         } else if (!host.kernel().hasStateDump()) {
             warnings.add(host.name() + " has no state dump, so files opened before the recording are unresolved");
         }
-        // The analysis has counted the losses already.
+        // The counters are thrown away, because the analysis has counted the losses already.
         Function<String, TraceSource.Pass> passes = stage -> new TraceSource.Pass(
                 clocks.get(host.index()), progress.counting(stage, source.bytes(true)), new Counters());
         long leftOut = SyscallTracker.read(source, host, scope, passes, handler);
@@ -117,12 +117,12 @@ public final class SyscallReader {
         }
     }
 
-    /** What limits the calls that were last read. */
+    /** What was missing or uncertain in the last {@link #read}. */
     public List<String> warnings() {
         return List.copyOf(warnings);
     }
 
-    /** The analysis's warnings too. Without spans, it does not matter that events which only paths need are missing. */
+    /** Those warnings after the analysis's. With no spans, it leaves out those about events that only paths need. */
     public List<String> allWarnings() {
         List<String> own = analysis.spans().size() > 0
                 ? analysis.warnings()

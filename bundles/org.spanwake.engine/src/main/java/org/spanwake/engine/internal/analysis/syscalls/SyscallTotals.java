@@ -16,9 +16,9 @@ import org.spanwake.engine.internal.store.Interner;
 import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.text.Words;
 
-/** Sums calls by the values of some dimensions. It keeps a few numbers for each row, and nothing for a call. */
+/** Totals system calls by some dimensions. It keeps a few numbers for each row, and nothing for a call. */
 public final class SyscallTotals implements Consumer<Syscall> {
-    /** A sum. */
+    /** What is totalled for each row. */
     public enum Measure {
         CALLS,
         ERRORS,
@@ -29,7 +29,7 @@ public final class SyscallTotals implements Consumer<Syscall> {
         WRITTEN_BYTES
     }
 
-    private static final int WIDTH = Measure.values().length;
+    private static final int MEASURES = Measure.values().length;
     private static final List<String> CATEGORIES =
             Stream.of(SyscallCategory.values()).map(Words::id).toList();
 
@@ -39,22 +39,20 @@ public final class SyscallTotals implements Consumer<Syscall> {
     private final long bucket;
     private final Interner<Object> values = new Interner<>();
 
-    /**
-     * A trie of the values of the columns in turn: from a node and a value, to a node; at the last column, to a row.
-     */
-    private final LongIntHashMap steps = new LongIntHashMap();
+    /** Finds a row: a trie that maps a node and a column's value to the next node, or at the last column to a row. */
+    private final LongIntHashMap trie = new LongIntHashMap();
 
     private final IntArrayList keys = new IntArrayList();
     private final LongArrayList sums = new LongArrayList();
     private final int[] key;
 
-    /** Time is cut into buckets of a length from an origin. A call counts in the bucket of its start. */
+    /** Time is cut into buckets of length {@code bucket} from {@code origin}. A call counts where it starts. */
     public SyscallTotals(Spans spans, Collection<Dimension> dimensions, long origin, long bucket) {
         this.spans = spans;
         this.origin = origin;
         this.bucket = bucket;
         columns = dimensions.stream()
-                .flatMap(d -> d.columns.stream())
+                .flatMap(dimension -> dimension.columns.stream())
                 .distinct()
                 .sorted()
                 .toList();
@@ -73,7 +71,7 @@ public final class SyscallTotals implements Consumer<Syscall> {
 
     @Override
     public void accept(Syscall call) {
-        int at = row(call) * WIDTH;
+        int at = row(call) * MEASURES;
         long[] all = sums.buffer;
         all[at + Measure.CALLS.ordinal()]++;
         all[at + Measure.ERRORS.ordinal()] += call.failed() ? 1 : 0;
@@ -88,11 +86,11 @@ public final class SyscallTotals implements Consumer<Syscall> {
         int node = 0;
         for (int i = 0; i < key.length; i++) {
             key[i] = values.id(value(columns.get(i), call));
-            long step = (long) node << 32 | key[i];
-            node = steps.getOrDefault(step, -1);
+            long edge = (long) node << 32 | key[i];
+            node = trie.getOrDefault(edge, -1);
             if (node < 0) {
-                node = i + 1 < key.length ? steps.size() + 1 : addRow();
-                steps.put(step, node);
+                node = i + 1 < key.length ? trie.size() + 1 : addRow();
+                trie.put(edge, node);
             }
         }
         return node;
@@ -100,7 +98,7 @@ public final class SyscallTotals implements Consumer<Syscall> {
 
     private int addRow() {
         keys.add(key);
-        sums.add(new long[WIDTH]);
+        sums.add(new long[MEASURES]);
         return size() - 1;
     }
 
@@ -132,22 +130,22 @@ public final class SyscallTotals implements Consumer<Syscall> {
     }
 
     public int size() {
-        return sums.size() / WIDTH;
+        return sums.size() / MEASURES;
     }
 
-    /** The rows by their bucket if they have one, and then with the most time first. */
+    /** The rows in the order of output: by their bucket if they have one, and then with the most time first. */
     public int[] rows() {
         int[] rows = Sorted.by(IntStream.range(0, size()).toArray(), row -> -sum(row, Measure.TOTAL_NS));
         Dimension.Column time = Dimension.Column.BUCKET_START_NS;
         return columns.contains(time) ? Sorted.by(rows, row -> (Long) value(row, time)) : rows;
     }
 
-    /** A string, which is empty for none, or a number. */
+    /** A row's value in a column: a number, or a string that is empty for none. */
     public Object value(int row, Dimension.Column column) {
         return values.get(keys.get(row * key.length + columns.indexOf(column)));
     }
 
     public long sum(int row, Measure measure) {
-        return sums.get(row * WIDTH + measure.ordinal());
+        return sums.get(row * MEASURES + measure.ordinal());
     }
 }
