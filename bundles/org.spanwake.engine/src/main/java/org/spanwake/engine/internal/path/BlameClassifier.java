@@ -110,9 +110,7 @@ public final class BlameClassifier {
     }
 
     private Blame blame(int direct, int holder, int underlying) {
-        return new Blame(
-                reasons.get(direct),
-                holder == NONE ? "" : holders.get(holder),
-                underlying == NONE ? null : reasons.get(underlying));
+        String holderName = holder == NONE ? "" : holders.get(holder);
+        return new Blame(reasons.get(direct), holderName, underlying == NONE ? null : reasons.get(underlying));
     }
 }

@@ -14,9 +14,8 @@ import org.spanwake.engine.internal.model.spans.Spans;
 final class LinkChain {
     static final int NO_HOLDER = -1;
 
-    /** The direct cause and the underlying cause, each with the number of the link that waits for it. */
+    // The direct cause and the underlying cause, each with the number of the link that waits for it.
     Resource directResource = Resource.NONE;
-
     int directLink;
     Resource underlyingResource = Resource.NONE;
     int underlyingLink;

@@ -62,7 +62,7 @@ final class LockLaneTotals<S extends PathSum<S>> {
         for (Lane waiter = cursor.laneAt(hop - 1); nodes >= FAN_OUT; nodes /= FAN_OUT) {
             SharedWaitTotals<S> block = block(waiter, frame.lane, frame.link, node, nodes);
             if (block.isUsableBy(graph.spans().traceLow(request))
-                    && (!block.partlyOnWaiter || isRequestsOwn(request, waiter, cursor.start()))) {
+                    && (!block.partlyOnWaiter || worksForRequest(request, waiter, cursor.start()))) {
                 sum.addShared(block.sum, cursor, hop);
                 cursor.skipTo(lockNodes.start(node + nodes));
                 return true;
@@ -72,7 +72,7 @@ final class LockLaneTotals<S extends PathSum<S>> {
     }
 
     /** Whether a waiter works for the request or for no span. That cannot change during the wait. */
-    private boolean isRequestsOwn(int request, Lane waiter, long time) {
+    private boolean worksForRequest(int request, Lane waiter, long time) {
         int owner = waiter.owners().valueAt(time);
         return owner == Spans.NONE || graph.spans().sameTrace(owner, request);
     }
@@ -88,8 +88,8 @@ final class LockLaneTotals<S extends PathSum<S>> {
         long start = lock.nodes().start(firstNode);
         int partNodes = nodes / FAN_OUT;
         if (partNodes == 1) {
-            block.add(blockCursor.walkBehind(
-                    waiter, lock, link, start, lock.nodes().start(firstNode + nodes)));
+            long end = lock.nodes().start(firstNode + nodes);
+            block.add(blockCursor.walkBehind(waiter, lock, link, start, end));
         } else {
             for (int i = 0; i < FAN_OUT; i++) {
                 block.add(block(waiter, lock, link, firstNode + i * partNodes, partNodes));

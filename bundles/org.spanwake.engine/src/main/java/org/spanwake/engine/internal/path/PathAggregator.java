@@ -29,10 +29,9 @@ public final class PathAggregator<S extends PathSum<S>> {
         this.emptySum = emptySum;
         locks = new LockLaneTotals<>(graph, emptySum);
         FairQueueTotals<S> queues = new FairQueueTotals<>(graph, emptySum);
-        sharingCursor = new PathCursor(
-                graph,
-                (lane, node, from, hop) ->
-                        queues.skip(lane, node, from, span, shared -> skippedSums.add(Map.entry(shared, hop))));
+        PathCursor.Shortcuts skipQueues = (lane, node, from, hop) ->
+                queues.skip(lane, node, from, span, shared -> skippedSums.add(Map.entry(shared, hop)));
+        sharingCursor = new PathCursor(graph, skipQueues);
         plainCursor = new PathCursor(graph);
     }
 

@@ -264,11 +264,12 @@ public final class PathCursor {
     private @Nullable Detour detour(Shortcuts shortcuts, Frame frame, int link) {
         Link wait = graph.link(link);
         // A mutex's waiters share its lane, and so form no queue of their own.
-        return wait.kind() == Wait.LOCK
-                        && !wait.waitsFor().isMutex()
-                        && graph.lane(frame.lane.target(frame.node)).isThread()
-                        && (frame.chain.directResource.kind() == Resource.Kind.NONE
-                                || frame.chain.isHolderWaitingFor(wait.waitsFor()))
+        if (wait.kind() != Wait.LOCK || wait.waitsFor().isMutex()) {
+            return null;
+        }
+        boolean forDirectCause = frame.chain.directResource.kind() == Resource.Kind.NONE
+                || frame.chain.isHolderWaitingFor(wait.waitsFor());
+        return forDirectCause && graph.lane(frame.lane.target(frame.node)).isThread()
                 ? shortcuts.around(frame.lane, frame.node, start, hops() + 1)
                 : null;
     }

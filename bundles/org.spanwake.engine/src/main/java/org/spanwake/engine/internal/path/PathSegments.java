@@ -163,10 +163,8 @@ public final class PathSegments {
         }
         Lane lane = graph.lane(host, thread);
         int span = lane.owners().valueAt(time);
-        return new StateDetail.Party(
-                lane.thread().name(),
-                lane.thread().tid(),
-                span == Spans.NONE ? "" : graph.spans().operation(span),
-                span == Spans.NONE ? "" : graph.spans().traceId(span));
+        String operation = span == Spans.NONE ? "" : graph.spans().operation(span);
+        String traceId = span == Spans.NONE ? "" : graph.spans().traceId(span);
+        return new StateDetail.Party(lane.thread().name(), lane.thread().tid(), operation, traceId);
     }
 }

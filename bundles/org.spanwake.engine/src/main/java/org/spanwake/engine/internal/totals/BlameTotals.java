@@ -5,9 +5,7 @@ import org.spanwake.engine.internal.path.BlameClassifier;
 import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.path.PathSum;
 
-/**
- * Totals a path by state and by {@link Blame}. That is all that the summary needs, and quicker than {@link PathTotals}.
- */
+/** Totals a path by state and by {@link Blame}: all that the summary needs, and quicker than {@link PathTotals}. */
 public final class BlameTotals extends StateTotals implements PathSum<BlameTotals> {
     private final BlameClassifier classifier;
 

@@ -75,13 +75,12 @@ public sealed interface Gate {
                 throw new IllegalArgumentException("'" + text + "' is not [OPERATION:]FIGURE=LIMIT, as in"
                         + " checkout:p95=200ms or p99=+20%. The figures are mean, p50, p95, p99 and max");
             }
-            boolean percent = form.group(5).equals("%");
-            return new Threshold(
-                    requireNonNullElse(form.group(1), ""),
-                    form.group(2),
-                    form.group(3) != null,
-                    percent ? 0 : Durations.nanos(form.group(4) + form.group(5)),
-                    percent ? Double.parseDouble(form.group(4)) : 0);
+            String operation = requireNonNullElse(form.group(1), "");
+            boolean relative = form.group(3) != null;
+            boolean inPercent = form.group(5).equals("%");
+            long nanos = inPercent ? 0 : Durations.nanos(form.group(4) + form.group(5));
+            double percent = inPercent ? Double.parseDouble(form.group(4)) : 0;
+            return new Threshold(operation, form.group(2), relative, nanos, percent);
         }
 
         @Override

@@ -92,15 +92,13 @@ public final class SavedSummary {
                 causes.put(cause, estimate(operation, cause + "_ns"));
             }
         }
-        return new OperationProfile(
-                operation.text("service"),
-                operation.text("operation"),
-                operation.integer("count"),
-                percentiles,
-                estimated ? estimate(operation, "total_ns") : meanAndDeviation(operation.object("latency")),
-                causes,
-                estimated,
-                operation.has(Cause.CPU.key() + "_ns"));
+        String service = operation.text("service");
+        String name = operation.text("operation");
+        long count = operation.integer("count");
+        MeanAndDeviation latency =
+                estimated ? estimate(operation, "total_ns") : meanAndDeviation(operation.object("latency"));
+        boolean typed = operation.has(Cause.CPU.key() + "_ns");
+        return new OperationProfile(service, name, count, percentiles, latency, causes, estimated, typed);
     }
 
     private static MeanAndDeviation meanAndDeviation(JsonRecord json) {

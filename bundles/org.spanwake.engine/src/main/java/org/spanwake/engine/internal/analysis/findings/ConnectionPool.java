@@ -12,8 +12,7 @@ final class ConnectionPool implements Rule {
         return Impact.byCulprit(summary, Delay.POOL)
                 .flatMap(pool -> pool.report(
                         FindingThresholds.NOTABLE,
-                        pool.victims() + " waited " + pool.amount() + " for a connection to "
-                                + pool.main(Blame::culprit) + pool.heldBy("held by") + ".",
+                        pool.waited("for a connection to " + pool.main(Blame::culprit) + pool.heldBy("held by")),
                         "Each waiter went on to use the connection that another request had just given up. "
                                 + pool.holders(),
                         "Hold connections for less time, give the slow requests a pool of their own, or enlarge"

@@ -12,8 +12,7 @@ final class DependencyLock implements Rule {
         return Impact.byCulprit(summary, Delay.DEPENDENCY_LOCK)
                 .flatMap(lock -> lock.report(
                         FindingThresholds.NOTABLE,
-                        lock.victims() + " waited " + lock.amount() + " inside " + lock.main(Blame::culprit)
-                                + lock.heldBy("behind") + ".",
+                        lock.waited("inside " + lock.main(Blame::culprit) + lock.heldBy("behind")),
                         "The server took up or went on with their calls only when another connection's work"
                                 + " let it, as with a row lock or a single thread. " + lock.holders(),
                         "Shorten the holder's transaction or command, and make no other calls while it is open."));

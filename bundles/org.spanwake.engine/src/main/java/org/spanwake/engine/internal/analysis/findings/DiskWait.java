@@ -14,8 +14,7 @@ final class DiskWait implements Rule {
         String device = impact.main(Blame::culprit);
         return impact.report(
                 FindingThresholds.NOTABLE,
-                impact.victims() + " waited " + impact.amount() + " for "
-                        + (device.isEmpty() ? "a disk" : "disk, mostly " + device) + ".",
+                impact.waited(device.isEmpty() ? "for a disk" : "for disk, mostly " + device),
                 ahead.isEmpty()
                         ? "No other thread's I/O was seen ahead of theirs."
                         : "Ahead of them in the device's queue was I/O of " + ahead + ".",

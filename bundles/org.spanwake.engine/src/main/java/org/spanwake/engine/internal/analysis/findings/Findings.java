@@ -31,24 +31,21 @@ public final class Findings {
 
     /** The findings by the time lost. An effect follows its cause, and those only for information come last. */
     public static List<Finding> of(Summary summary) {
-        return ranked(rules(summary));
+        return ranked(summary, Stream.empty());
     }
 
     /** The same, with the patterns of I/O that cost the requests time. */
     public static List<Finding> of(Summary summary, IoFindings io) {
-        return ranked(Stream.concat(rules(summary), io.costly()));
+        return ranked(summary, io.costly());
     }
 
     public static boolean nothingStandsOut(List<Finding> findings) {
         return findings.stream().allMatch(finding -> finding.severity() == Finding.Severity.INFO);
     }
 
-    private static Stream<Finding> rules(Summary summary) {
-        return RULES.stream().flatMap(rule -> rule.apply(summary));
-    }
-
-    private static List<Finding> ranked(Stream<Finding> findings) {
-        List<Finding> all = findings.toList();
+    private static List<Finding> ranked(Summary summary, Stream<Finding> ioFindings) {
+        Stream<Finding> ofRules = RULES.stream().flatMap(rule -> rule.apply(summary));
+        List<Finding> all = Stream.concat(ofRules, ioFindings).toList();
         return all.stream()
                 .sorted(Comparator.comparing((Finding finding) -> finding.severity() == Finding.Severity.INFO)
                         .thenComparingLong(finding -> -timeLostWithEffects(origin(finding, all), all))

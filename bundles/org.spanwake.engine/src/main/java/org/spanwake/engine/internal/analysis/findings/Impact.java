@@ -18,9 +18,7 @@ import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.path.Reason;
 import org.spanwake.engine.internal.text.Words;
 
-/**
- * The time that requests lost to some blames. Rules use it to judge whether that is worth a finding, and to word it.
- */
+/** The time that requests lost to some blames. Rules use it to decide on a finding, and to word it. */
 record Impact(Summary summary, Delay delay, Predicate<Blame> blames) {
     /** How many culprits, holders or examples a finding names. */
     static final int NAMED = 3;
@@ -100,6 +98,11 @@ record Impact(Summary summary, Delay delay, Predicate<Blame> blames) {
         return worstNanos >= NEARLY_ALL * nanos() ? worst.name() : "Requests, mostly " + worst.name() + ",";
     }
 
+    /** A finding's first sentence: the {@link #victims} waited the {@link #amount}, and then for what. */
+    String waited(String forWhat) {
+        return victims() + " waited " + amount() + " " + forWhat + ".";
+    }
+
     private Optional<Operation> worst() {
         return summary.operations().stream().max(Comparator.comparingLong(operation -> in(operation.all())));
     }
@@ -169,15 +172,10 @@ record Impact(Summary summary, Delay delay, Predicate<Blame> blames) {
 
     Finding finding(String sentence, String explanation, String advice) {
         double tail = share(summary.slow());
-        return new Finding(
-                delay.finding(),
-                Finding.Severity.of(share(summary.all()), tail),
-                sentence,
-                (explanation + tailSentence(tail)).strip(),
-                advice,
-                nanos(),
-                tail,
-                summary.worstRequests(blames));
+        Finding.Severity severity = Finding.Severity.of(share(summary.all()), tail);
+        String details = (explanation + tailSentence(tail)).strip();
+        List<Integer> examples = summary.worstRequests(blames);
+        return new Finding(delay.finding(), severity, sentence, details, advice, nanos(), tail, examples);
     }
 
     private String tailSentence(double tail) {

@@ -14,7 +14,7 @@ final class LockContention implements Rule {
         boolean mostly = !lock.isEmpty() && impact.isMostly(Blame::culprit, lock);
         return impact.report(
                 FindingThresholds.NOTABLE,
-                impact.victims() + " waited " + impact.amount() + " for a lock" + impact.heldBy("held by") + ".",
+                impact.waited("for a lock" + impact.heldBy("held by")),
                 impact.holders() + (mostly ? " Most of the waiting is on " + lock + "." : ""),
                 "Do less while the lock is held, or split it. The path of an example shows what each"
                         + " holder was doing.");

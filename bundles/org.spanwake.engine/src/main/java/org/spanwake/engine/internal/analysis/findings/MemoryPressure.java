@@ -19,7 +19,7 @@ final class MemoryPressure implements Rule {
         String process = impact.main(Blame::culprit);
         return impact.report(
                 FindingThresholds.NOTABLE_STALL,
-                impact.victims() + " waited " + impact.amount() + " for memory in " + process + ".",
+                impact.waited("for memory in " + process),
                 impact.sentence("The time went on", Blame::detail) + confirmation(impact.summary(), process),
                 "Raise the memory limit (memory.high, memory.max) or add memory, or make the process use less."
                         + " A larger heap or more CPUs will not help.");

@@ -12,8 +12,7 @@ final class PacketLoss implements Rule {
         return Impact.byCulprit(summary, Delay.PACKET_LOSS)
                 .flatMap(peer -> peer.report(
                         FindingThresholds.NOTABLE,
-                        peer.victims() + " waited " + peer.amount() + " for lost packets to or from "
-                                + peer.main(Blame::culprit) + ".",
+                        peer.waited("for lost packets to or from " + peer.main(Blame::culprit)),
                         "That is the time from each packet's first transmission to the one that got through."
                                 + peer.sentence("The calls were", Blame::detail),
                         "Look for drops on the way to that peer: firewall rules, full queues and a full"

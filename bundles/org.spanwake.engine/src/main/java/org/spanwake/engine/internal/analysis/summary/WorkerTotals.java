@@ -81,7 +81,7 @@ final class WorkerTotals {
         byPlainBlame.forEach((blame, entry) -> examples.merge(blame, entry.worst, WorstRequests::addAll));
     }
 
-    /** Adds this worker's part of a group to the totals, and to the lists of times in and with the queue. */
+    /** Merges this worker's part of a group into its totals, its queueing times and its latencies with queueing. */
     void addTo(int groupId, GroupTotals totals, LongArrayList queuedBefore, LongArrayList withQueue) {
         Group group = groups.get(groupId);
         if (group != null) {

@@ -1,6 +1,7 @@
 package org.spanwake.engine.internal.analysis.syscalls;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
@@ -98,13 +99,13 @@ public final class IoOverTime implements Consumer<Syscall> {
                 values[(int) Math.max(0, Math.min(values.length - 1, column))] += amount(row, amount);
             }
         }
-        return IntStream.range(0, columns.length)
-                .mapToObj(i -> new Series(
-                        i < named.size() ? named.get(i) : Words.count(sums.size() - named.size(), "other"),
-                        i == named.size(),
-                        LongStream.of(columns[i]).sum(),
-                        columns[i]))
-                .toList();
+        List<Series> series = new ArrayList<>();
+        for (int i = 0; i < columns.length; i++) {
+            boolean isRest = i == named.size();
+            String name = isRest ? Words.count(sums.size() - named.size(), "other") : named.get(i);
+            series.add(new Series(name, isRest, LongStream.of(columns[i]).sum(), columns[i]));
+        }
+        return series;
     }
 
     private String name(int row) {

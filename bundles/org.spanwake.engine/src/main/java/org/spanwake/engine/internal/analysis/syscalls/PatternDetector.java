@@ -25,11 +25,8 @@ final class PatternDetector implements Consumer<Syscall> {
     /** So many tiny transfers in a row count as a pattern, since they could have been one. */
     private static final int LEAST_RUN = 4;
 
-    /**
-     * The most bytes, and the most writes, before a sync that follows a small write: a page, as a header and a body.
-     */
+    // A sync follows a small write if it flushes at most a page, in at most two writes: a header and a body.
     private static final int SMALL_BYTES = 4096;
-
     private static final int SMALL_WRITES = 2;
 
     /** How many recently used files are remembered for each thread. */
@@ -145,7 +142,7 @@ final class PatternDetector implements Consumer<Syscall> {
         patterns.addInterval(pattern, call.caller, call.start, call.end);
     }
 
-    /** Counts a failed call, unless its error only means "not yet" or "time is up". Retrying at once counts. */
+    /** Counts a failed call, unless the error only means "not yet" or "time is up". A repeated EAGAIN counts. */
     private void failed(Syscall call, int blockedBefore) {
         int errno = Errno.of(call.result);
         boolean routine = call.category() == SyscallCategory.LOCK

@@ -42,12 +42,8 @@ final class PatternTotals implements PathSum<PatternTotals> {
                     .filter(Lane::isThread)
                     .map(Lane::thread)
                     .toList();
-            diskWaits.add(new DiskWait(
-                    cursor.lane().host(),
-                    cursor.lane().blockRequest(cursor.node()),
-                    cursor.start(),
-                    cursor.end(),
-                    onPath));
+            int blockRequest = cursor.lane().blockRequest(cursor.node());
+            diskWaits.add(new DiskWait(cursor.lane().host(), blockRequest, cursor.start(), cursor.end(), onPath));
         }
     }
 

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.io.Progress;
@@ -78,11 +79,8 @@ public final class SpanSyscalls implements Consumer<Syscall> {
     public static SpanSyscalls withTracepoints(SyscallReader calls, IntPredicate wanted, Progress progress)
             throws IOException {
         SpanSyscalls stored = new SpanSyscalls(calls.analysis().spans());
-        calls.read(
-                SyscallSink.Scope.CALLS_AND_TRACEPOINTS,
-                call -> call.span != Spans.NONE && wanted.test(call.span),
-                stored::accept,
-                progress);
+        Predicate<Syscall> inWantedSpan = call -> call.span != Spans.NONE && wanted.test(call.span);
+        calls.read(SyscallSink.Scope.CALLS_AND_TRACEPOINTS, inWantedSpan, stored::accept, progress);
         return stored;
     }
 

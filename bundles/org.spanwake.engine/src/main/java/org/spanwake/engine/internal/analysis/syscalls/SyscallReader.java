@@ -59,10 +59,11 @@ public final class SyscallReader {
                 LongStream.of(kernel.start(), kernel.end()).forEach(times);
             } else if (folder.isKernel()) {
                 LongSummaryStatistics own = folder.extent().get();
-                LongStream.of(own.getMin(), own.getMax())
-                        .filter(time -> own.getCount() > 0)
-                        .map(clocks.get(host))
-                        .forEach(times);
+                if (own.getCount() > 0) {
+                    LongStream.of(own.getMin(), own.getMax())
+                            .map(clocks.get(host))
+                            .forEach(times);
+                }
             }
         }
         return times.getCount() > 0 ? times : LongStream.of(0).summaryStatistics();
