@@ -96,8 +96,8 @@ final class CallFilters {
 
     /** Builds the filter. Relative times in the options count from {@code recordingStart}. */
     Predicate<Syscall> predicate(Spans spans, long recordingStart) {
-        long fromNanos = from == null ? Long.MIN_VALUE : from.since(recordingStart);
-        long untilNanos = until == null ? Long.MAX_VALUE : until.since(recordingStart);
+        long fromNanos = from == null ? Long.MIN_VALUE : from.toUnixNanos(recordingStart);
+        long untilNanos = until == null ? Long.MAX_VALUE : until.toUnixNanos(recordingStart);
         Predicate<Syscall> wanted = call -> call.start >= fromNanos
                 && call.start < untilNanos
                 && call.duration() >= minDuration

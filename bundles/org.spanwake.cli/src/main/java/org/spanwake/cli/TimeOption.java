@@ -16,7 +16,7 @@ record TimeOption(long nanos) {
     static final String HELP = "1.5s into the recording, 2025-03-01T12:00:00Z, or a Unix time in ns.";
 
     /** This time in Unix nanoseconds, for a recording that begins at {@code recordingStart}. */
-    long since(long recordingStart) {
+    long toUnixNanos(long recordingStart) {
         return nanos > A_YEAR ? nanos : recordingStart + nanos;
     }
 

@@ -135,8 +135,8 @@ abstract class TraceOptions {
                 Set.copyOf(traces),
                 services,
                 operations,
-                from == null ? Long.MIN_VALUE : from.since(recordingStart),
-                to == null ? Long.MAX_VALUE : to.since(recordingStart));
+                from == null ? Long.MIN_VALUE : from.toUnixNanos(recordingStart),
+                to == null ? Long.MAX_VALUE : to.toUnixNanos(recordingStart));
     }
 
     /**

@@ -159,7 +159,7 @@ public final class Requests {
         return callsJob;
     }
 
-    public ReverseLinks waiters() {
+    public ReverseLinks reverseLinks() {
         return reverseLinks;
     }
 

@@ -10,7 +10,7 @@ final class Batch {
     /** The entry number that marks a gap among the decoded events. The gap itself is next in {@link #gaps}. */
     static final int GAP = -1;
 
-    final DecodedEvents records = new DecodedEvents();
+    final DecodedEvents events = new DecodedEvents();
     final Queue<Gap> gaps = new ArrayDeque<>();
 
     /** The packet's bytes, which the decoded strings and arrays point into. */
@@ -19,17 +19,17 @@ final class Batch {
     long bytes;
 
     void clear() {
-        records.size = 0;
+        events.size = 0;
         bytes = 0;
     }
 
     boolean isEmpty() {
-        return records.size == 0;
+        return events.size == 0;
     }
 
     void add(Gap gap) {
         gaps.add(gap);
-        records.reserve(0);
-        records.add(gap.from(), GAP, 0);
+        events.reserve(0);
+        events.add(gap.from(), GAP, 0);
     }
 }

@@ -30,7 +30,7 @@ public final class Event {
     }
 
     void load(Batch batch) {
-        words = batch.records.words;
+        words = batch.events.words;
         data = batch.data;
     }
 

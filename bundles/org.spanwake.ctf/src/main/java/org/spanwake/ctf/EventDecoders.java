@@ -41,7 +41,7 @@ final class EventDecoders {
 
     /** Makes the fast decoding loop for one stream, or returns null if the stream's layout does not allow one. */
     @Nullable
-    PackedEventLoop sprint(FieldInterpreter interpreter, Clock clock) {
+    PackedEventLoop packedLoop(FieldInterpreter interpreter, Clock clock) {
         return PackedEventLoop.of(interpreter, layout, programsById, clock);
     }
 

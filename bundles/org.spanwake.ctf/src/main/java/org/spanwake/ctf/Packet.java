@@ -21,7 +21,7 @@ record Packet(
         long sequenceNumber,
         long discarded) {
     /** A copy of this packet with another packet's sequence number and count of discarded events. */
-    Packet countedAs(Packet other) {
+    Packet withCountersOf(Packet other) {
         return new Packet(
                 streamClass,
                 instance,

@@ -69,7 +69,7 @@ final class StreamDecoder {
         this.decoders = decoders;
         this.clock = trace.metadata().clock();
         this.timeBase = timeBase;
-        this.packedLoop = decoders.sprint(interpreter, clock);
+        this.packedLoop = decoders.packedLoop(interpreter, clock);
 
         this.files = stream.files().iterator();
     }
@@ -80,7 +80,7 @@ final class StreamDecoder {
      */
     Batch fill(Batch batch) throws IOException {
         batch.clear();
-        while (!batch.records.isFull()) {
+        while (!batch.events.isFull()) {
             if (!gaps.isEmpty()) {
                 batch.add(gaps.remove());
             } else if (interpreter.position() >= lossPosition) {
@@ -88,9 +88,9 @@ final class StreamDecoder {
                 queueGap(Gap.Kind.DISCARDED_EVENTS, requireNonNull(packet).end(), lossCount, "");
             } else if (interpreter.position() < contentEnd) {
                 batch.data = interpreter.data();
-                int first = batch.records.size;
-                readEvents(batch.records);
-                batch.records.changeTimes(first, timeBase);
+                int first = batch.events.size;
+                readEvents(batch.events);
+                batch.events.changeTimes(first, timeBase);
             } else if (ended || !batch.isEmpty() || batch.bytes > 0) {
                 break;
             } else {
@@ -163,7 +163,7 @@ final class StreamDecoder {
                 throw new DecodeException("it belongs to another stream");
             }
             if (packet != null && isFiller(packet, next)) {
-                next = next.countedAs(packet);
+                next = next.withCountersOf(packet);
             }
             if (packet == null || !isRepeat(packet, next)) {
                 enterPacket(packet, next);

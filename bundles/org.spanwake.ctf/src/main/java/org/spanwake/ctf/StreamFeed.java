@@ -51,8 +51,8 @@ final class StreamFeed {
      * false at the end of the stream.
      */
     boolean deliver(long until, Consumer<Gap> gapHandler) throws IOException {
-        long[] words = batch.records.words;
-        int size = batch.records.size;
+        long[] words = batch.events.words;
+        int size = batch.events.size;
         int at = index;
         do {
             int entry = (int) (words[at + 1] >> Integer.SIZE);
@@ -86,7 +86,7 @@ final class StreamFeed {
             recycled = batch;
         } while (batch.isEmpty());
         index = 0;
-        time = batch.records.words[0];
+        time = batch.events.words[0];
         event.load(batch);
         return true;
     }

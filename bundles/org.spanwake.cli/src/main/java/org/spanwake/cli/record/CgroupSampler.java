@@ -54,8 +54,8 @@ final class CgroupSampler {
         /** Fills in the controllers that this reading lacks and a later one has, with their counters at zero. */
         Reading completedBy(Reading later) {
             return new Reading(
-                    cpu == null && later.cpu != null ? later.cpu.atBirth() : cpu,
-                    memory.equals(Cgroups.Memory.UNKNOWN) ? later.memory.atBirth() : memory);
+                    cpu == null && later.cpu != null ? later.cpu.withZeroCounters() : cpu,
+                    memory.equals(Cgroups.Memory.UNKNOWN) ? later.memory.withZeroCounters() : memory);
         }
     }
 

@@ -25,7 +25,7 @@ record Cgroups(Path proc, Path mount, boolean unified) {
     /** A group's CPU limit and throttling counters. The quota is null if there is no limit. */
     record Cpu(@Nullable Long quotaMicros, long periodMicros, long periods, long throttled, long throttledMicros) {
         /** The same limit with the counters at zero, as when the group was created. */
-        Cpu atBirth() {
+        Cpu withZeroCounters() {
             return new Cpu(quotaMicros, periodMicros, 0, 0, 0);
         }
     }
@@ -45,7 +45,7 @@ record Cgroups(Path proc, Path mount, boolean unified) {
         }
 
         /** The same limits with the known counters at zero, as when the group was created. */
-        Memory atBirth() {
+        Memory withZeroCounters() {
             return new Memory(high, max, zero(highEvents), zero(maxEvents), zero(majorFaults), zero(stallMicros));
         }
 

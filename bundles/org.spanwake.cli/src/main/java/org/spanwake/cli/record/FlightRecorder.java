@@ -12,8 +12,8 @@ import org.spanwake.engine.internal.text.Words;
 
 /**
  * Implements {@code --snapshot-on-slow}: saves a snapshot of the ring buffers when a request is slow, waits for the
- * hold-off time, and repeats until the disk limit is reached. {@link Plan#bell()} explains how it learns of a slow
- * request.
+ * hold-off time, and repeats until the disk limit is reached. {@link SessionCommands#bell()} explains how it learns of
+ * a slow request.
  */
 final class FlightRecorder implements AutoCloseable {
     /** How far cgroups.csv reaches back from each snapshot. */
@@ -24,7 +24,7 @@ final class FlightRecorder implements AutoCloseable {
 
     private final Options options;
     private final Options.Flight flight;
-    private final Plan plan;
+    private final SessionCommands commands;
     private final CgroupSampler cgroupSampler;
     private final Consumer<String> say;
     private final Path bellFolder = Files.createTempDirectory("spanwake-bell");
@@ -34,17 +34,22 @@ final class FlightRecorder implements AutoCloseable {
     private long largestSnapshotBytes;
     private boolean full;
 
-    FlightRecorder(Options options, Options.Flight flight, Plan plan, CgroupSampler cgroupSampler, Consumer<String> say)
+    FlightRecorder(
+            Options options,
+            Options.Flight flight,
+            SessionCommands commands,
+            CgroupSampler cgroupSampler,
+            Consumer<String> say)
             throws IOException {
         this.options = options;
         this.flight = flight;
-        this.plan = plan;
+        this.commands = commands;
         this.cgroupSampler = cgroupSampler;
         this.say = say;
     }
 
     List<List<String>> setUp() {
-        return plan.makeBell(bellFolder);
+        return commands.makeBell(bellFolder);
     }
 
     /**
@@ -56,11 +61,11 @@ final class FlightRecorder implements AutoCloseable {
         if (armed && !PathUtils.isEmptyDirectory(bellFolder)) {
             armed = false;
             save();
-            Lttng.run(plan.disarm());
+            Lttng.run(commands.disarm());
             armAt = System.nanoTime() + flight.holdOff().toNanos();
         } else if (!armed && !full && System.nanoTime() - armAt >= 0) {
             PathUtils.cleanDirectory(bellFolder);
-            Lttng.run(plan.arm(flight));
+            Lttng.run(commands.arm(flight));
             armed = true;
         }
         return !full;
@@ -83,9 +88,9 @@ final class FlightRecorder implements AutoCloseable {
         cgroupSampler.write(options.output());
         long usedBefore = diskUsage();
         if (options.kernel()) {
-            Lttng.run(plan.stateDump());
+            Lttng.run(commands.stateDump());
         }
-        Lttng.Result result = Lttng.attempt(plan.snapshot(Math.max(1, flight.maxBytes() - usedBefore - RESERVE)));
+        Lttng.Result result = Lttng.attempt(commands.snapshot(Math.max(1, flight.maxBytes() - usedBefore - RESERVE)));
         if (!result.ok() && !result.output().contains("size")) {
             throw new IOException("the snapshot failed: " + result.output().strip());
         }

@@ -22,7 +22,7 @@ final class Interrupts implements AutoCloseable {
         }
     }
 
-    boolean hasCome() {
+    boolean wasReceived() {
         return received != null;
     }
 

@@ -29,14 +29,14 @@ public final class Recorder {
 
     private final Options options;
     private final Consumer<String> say;
-    private final Plan plan;
+    private final SessionCommands commands;
     private final CgroupSampler cgroupSampler = new CgroupSampler(Path.of("/proc"), Recorder::descendants);
     private @Nullable Process child;
 
     public Recorder(Options options, Consumer<String> say) {
         this.options = options;
         this.say = say;
-        plan = new Plan(
+        commands = new SessionCommands(
                 options,
                 "spanwake-" + UUID.randomUUID().toString().substring(0, 8),
                 possibleCpus(),
@@ -54,29 +54,29 @@ public final class Recorder {
         List<String> lines = new ArrayList<>();
         Consumer<List<String>> add = arguments -> lines.add(Lttng.line(arguments));
         Options.Flight flight = options.flight();
-        add.accept(plan.create());
-        plan.configure().forEach(add);
-        plan.probes().forEach(probe -> lines.add(Lttng.line(probe.command()) + " || true"));
-        add.accept(plan.start());
+        add.accept(commands.create());
+        commands.configure().forEach(add);
+        commands.probes().forEach(probe -> lines.add(Lttng.line(probe.command()) + " || true"));
+        add.accept(commands.start());
         if (flight != null) {
-            plan.makeBell(Path.of(System.getProperty("java.io.tmpdir"), plan.bell()))
+            commands.makeBell(Path.of(System.getProperty("java.io.tmpdir"), commands.bell()))
                     .forEach(add);
-            add.accept(plan.arm(flight));
+            add.accept(commands.arm(flight));
             lines.add("# each time that the bell's folder gets a snapshot:");
             if (options.kernel()) {
-                lines.add("#   " + Lttng.line(plan.stateDump()));
+                lines.add("#   " + Lttng.line(commands.stateDump()));
             }
-            lines.add("#   " + Lttng.line(plan.snapshot(flight.maxBytes())));
+            lines.add("#   " + Lttng.line(commands.snapshot(flight.maxBytes())));
         }
         Duration duration = options.duration();
         if (!options.command().isEmpty()) {
-            lines.add(Child.VARIABLE + "=" + Lttng.quote(List.of(Child.javaOptions(options))) + " "
+            lines.add(TracedCommand.VARIABLE + "=" + Lttng.quote(List.of(TracedCommand.javaOptions(options))) + " "
                     + Lttng.quote(options.command()));
         } else {
             lines.add(duration == null ? "read -r _   # until Enter" : "sleep " + duration.toMillis() / 1000.0);
         }
-        add.accept(plan.stop());
-        plan.destroy().forEach(add);
+        add.accept(commands.stop());
+        commands.destroy().forEach(add);
         return lines;
     }
 
@@ -88,7 +88,7 @@ public final class Recorder {
             throw new IOException(output + ": this exists and is no empty folder. Choose another for --output.");
         }
         if (!options.command().isEmpty()) {
-            Child.check(options);
+            TracedCommand.check(options);
         }
         if (Lttng.findDaemon(options.kernel())) {
             say.accept("started lttng-sessiond, which stays running");
@@ -119,27 +119,27 @@ public final class Recorder {
     private boolean trace(Interrupts interrupts) throws IOException {
         Options.Flight settings = options.flight();
         try (FlightRecorder flight =
-                        settings == null ? null : new FlightRecorder(options, settings, plan, cgroupSampler, say);
-                Session session = new Session(plan)) {
-            List<List<String>> setUp = new ArrayList<>(List.of(plan.create()));
-            setUp.addAll(plan.configure());
+                        settings == null ? null : new FlightRecorder(options, settings, commands, cgroupSampler, say);
+                Session session = new Session(commands)) {
+            List<List<String>> setUp = new ArrayList<>(List.of(commands.create()));
+            setUp.addAll(commands.configure());
             setUp.addAll(flight == null ? List.of() : flight.setUp());
             session.setUp(setUp);
-            for (Plan.Probe probe : plan.probes()) {
+            for (SessionCommands.Probe probe : commands.probes()) {
                 if (!Lttng.attempt(probe.command()).ok()) {
                     say.accept("the kernel allows no probe on " + probe.function() + ", so " + probe.shows()
                             + " are not recorded");
                 }
             }
             cgroupSampler.sample(true);
-            Lttng.run(plan.start());
+            Lttng.run(commands.start());
             if (flight != null) {
                 flight.step();
             }
             say.accept((flight == null ? "recording to " : "waiting for slow requests; snapshots go to ")
                     + options.output() + " (Ctrl-C ends it)");
-            if (!options.command().isEmpty() && !interrupts.hasCome()) {
-                child = Child.start(options);
+            if (!options.command().isEmpty() && !interrupts.wasReceived()) {
+                child = TracedCommand.start(options);
             }
             await(interrupts, flight);
             if (flight != null) {
@@ -161,7 +161,7 @@ public final class Recorder {
         Duration duration = options.duration();
         long began = System.nanoTime();
         long lastSampleNanos = began;
-        while (!interrupts.hasCome()
+        while (!interrupts.wasReceived()
                 && (child == null || child.isAlive())
                 && (duration == null || System.nanoTime() - began < duration.toNanos())
                 && (flight == null || flight.step())) {
@@ -196,11 +196,11 @@ public final class Recorder {
                         ? size + "; no event was lost"
                         : size + ", but LTTng discarded " + Words.number(discarded)
                                 + " events. Record again with --buffer-size "
-                                + Units.lttngSize(4 * plan.kernelBuffer()) + ", or to a faster disk.");
+                                + Units.lttngSize(4 * commands.kernelBuffer()) + ", or to a faster disk.");
     }
 
     private void forwardSignal(Interrupts interrupts) {
-        if (child != null && interrupts.hasCome()) {
+        if (child != null && interrupts.wasReceived()) {
             for (long waited = 0;
                     interrupts.wasKeyboard() && child.isAlive() && waited < GRACE_MILLIS;
                     waited += POLL_MILLIS) {
@@ -218,7 +218,7 @@ public final class Recorder {
         if (child.isAlive()) {
             say.accept("the recording has ended; waiting for the command to end");
             try (Interrupts interrupts = new Interrupts()) {
-                while (child.isAlive() && !interrupts.hasCome()) {
+                while (child.isAlive() && !interrupts.wasReceived()) {
                     pause(POLL_MILLIS);
                 }
                 forwardSignal(interrupts);

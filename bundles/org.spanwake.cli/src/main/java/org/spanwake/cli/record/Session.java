@@ -7,12 +7,12 @@ import java.util.regex.Pattern;
 
 /** The LTTng session of a recording. It is destroyed even if this process is killed. */
 final class Session implements AutoCloseable {
-    private final Plan plan;
+    private final SessionCommands commands;
     private final Process destroyer;
 
-    Session(Plan plan) throws IOException {
-        this.plan = plan;
-        destroyer = Lttng.atExit(plan.destroy());
+    Session(SessionCommands commands) throws IOException {
+        this.commands = commands;
+        destroyer = Lttng.atExit(commands.destroy());
     }
 
     /** Runs commands that create sessions, and leaves the user's current session as it was. */
@@ -31,9 +31,9 @@ final class Session implements AutoCloseable {
 
     /** Stops tracing, and returns how many events LTTng discarded. */
     long stop() throws IOException {
-        Lttng.run(plan.stop());
+        Lttng.run(commands.stop());
         return Pattern.compile("<discarded_events>(\\d+)<")
-                .matcher(Lttng.run(List.of("--mi", "xml", "list", plan.session)))
+                .matcher(Lttng.run(List.of("--mi", "xml", "list", commands.session)))
                 .results()
                 // LTTng 2.13 sometimes sets the top bit of a user-space count.
                 .mapToLong(count -> Long.parseUnsignedLong(count.group(1)) & Long.MAX_VALUE)

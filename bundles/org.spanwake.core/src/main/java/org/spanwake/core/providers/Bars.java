@@ -12,7 +12,7 @@ import org.spanwake.engine.internal.path.PathCursor;
  */
 final class Bars {
     /** An interval drawn in one style. The owner is {@link Spans#NONE} unless the path is behind another request. */
-    record Bar(long start, long end, Palette look, int owner, int lane) {}
+    record Bar(long start, long end, Palette palette, int owner, int lane) {}
 
     private final Query query;
     private final List<Bar> bars = new ArrayList<>();
@@ -43,14 +43,14 @@ final class Bars {
         return bars.bars;
     }
 
-    private void add(long start, long end, Palette look, int owner, int lane) {
+    private void add(long start, long end, Palette palette, int owner, int lane) {
         Bar last = bars.isEmpty() ? null : bars.get(bars.size() - 1);
         if (last != null
                 && (pixel(start - 1) == pixel(end - 1)
-                        || (last.look() == look && last.owner() == owner && last.lane() == lane))) {
-            bars.set(bars.size() - 1, new Bar(last.start(), end, last.look(), last.owner(), last.lane()));
+                        || (last.palette() == palette && last.owner() == owner && last.lane() == lane))) {
+            bars.set(bars.size() - 1, new Bar(last.start(), end, last.palette(), last.owner(), last.lane()));
         } else {
-            bars.add(new Bar(start, end, look, owner, lane));
+            bars.add(new Bar(start, end, palette, owner, lane));
         }
     }
 

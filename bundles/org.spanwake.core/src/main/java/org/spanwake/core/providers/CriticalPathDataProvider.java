@@ -78,7 +78,7 @@ public final class CriticalPathDataProvider extends PathDataProvider {
 
     private static Map<Integer, Long> sharers(Requests requests, int span, List<Stay> stays) {
         Map<Integer, Long> shared = new TreeMap<>();
-        stays.forEach(stay -> requests.waiters()
+        stays.forEach(stay -> requests.reverseLinks()
                 .requestsThrough(stay.lane(), stay.start(), stay.end())
                 .forEach((r, nanos) -> shared.merge(r, nanos, Long::sum)));
         shared.keySet().removeIf(request -> requests.spans().sameTrace(request, span));
@@ -150,7 +150,7 @@ public final class CriticalPathDataProvider extends PathDataProvider {
                             ? null
                             : "for " + Words.printable(requests.spans().operation(bar.owner()));
                     states.add(new TimeGraphState(
-                            start, end - start, label, bar.look().style()));
+                            start, end - start, label, bar.palette().style()));
                     reached = end;
                 }
             }

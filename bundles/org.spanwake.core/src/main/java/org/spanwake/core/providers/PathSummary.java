@@ -33,7 +33,7 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
     /**
      * One line of the summary. {@code focus} and {@code typical} are mean times per request in those groups.
      *
-     * @param look the style of the row's cause, or null if the row is not a cause
+     * @param palette the style of the row's cause, or null if the row is not a cause
      * @param request the blocking request, or {@link Spans#NONE}
      */
     public record Row(
@@ -41,11 +41,11 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
             long total,
             long focus,
             long typical,
-            @Nullable Palette look,
+            @Nullable Palette palette,
             int request) {}
 
     private interface RowMaker {
-        Row of(String name, ToLongFunction<RequestTable.Sum> amount, @Nullable Palette look, int request);
+        Row of(String name, ToLongFunction<RequestTable.Sum> amount, @Nullable Palette palette, int request);
     }
 
     /** One breakdown of the time, such as by cause or by thread. */
@@ -87,12 +87,12 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
             RequestTable.Sum all,
             RequestTable.Sum focus,
             RequestTable.Sum typical) {
-        RowMaker row = (name, amount, look, request) -> new Row(
+        RowMaker row = (name, amount, palette, request) -> new Row(
                 name,
                 amount.applyAsLong(all),
                 focus.meanPerRequest(amount.applyAsLong(focus)),
                 typical.meanPerRequest(amount.applyAsLong(typical)),
-                look,
+                palette,
                 request);
         List<Row> causes = Cause.ALL.stream()
                 .map(cause -> row.of(Palette.of(cause).title(), sums -> sums.in(cause), Palette.of(cause), Spans.NONE))

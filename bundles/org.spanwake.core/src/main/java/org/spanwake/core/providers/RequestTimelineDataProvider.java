@@ -136,7 +136,10 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
                         ? null
                         : "behind " + requests.request(bar.owner()).operation();
                 states.add(new TimeGraphState(
-                        bar.start(), bar.end() - bar.start(), label, bar.look().style()));
+                        bar.start(),
+                        bar.end() - bar.start(),
+                        label,
+                        bar.palette().style()));
             }
             rows.add(new TimeGraphRowModel(span, states));
         }

@@ -34,8 +34,8 @@ final class Tooltips {
                         requests.label(requests.graph().tree().root(segment.behind())) + ", trace "
                                 + spans.traceId(segment.behind()));
             }
-            Reason beneath = segment.blame().beneath();
-            lines.put("Meanwhile it", beneath == null ? "" : beneath.phrase());
+            Reason underlying = segment.blame().underlying();
+            lines.put("Meanwhile it", underlying == null ? "" : underlying.phrase());
             lines.put("State", Palette.of(segment.state()).title());
             lines.put(
                     "Detail",

@@ -20,7 +20,7 @@ public final class FieldInterpreter {
     private long[] values = new long[Role.values().length];
     private int[] extents = new int[values.length];
     private ByteBuffer data = ByteBuffer.allocate(0);
-    final PacketBuffer window = new PacketBuffer();
+    final PacketBuffer buffer = new PacketBuffer();
     long position;
     long limit;
     long clock;
@@ -29,7 +29,7 @@ public final class FieldInterpreter {
     public void load(ByteBuffer bytes) {
         data = bytes.order(ByteOrder.LITTLE_ENDIAN);
         position = 0;
-        window.clear();
+        buffer.clear();
         limit = bytes.limit() * 8L;
     }
 

@@ -47,8 +47,8 @@ public final class PackedEventLoop {
         if ((interpreter.position & 7) != 0) {
             return reachedTime;
         }
-        PacketBuffer buffer = interpreter.window;
-        buffer.cover(interpreter.data(), interpreter.position, interpreter.limit);
+        PacketBuffer buffer = interpreter.buffer;
+        buffer.refill(interpreter.data(), interpreter.position, interpreter.limit);
         int at = (int) (interpreter.position - buffer.origin);
         int stop = (int) Math.min(endPosition - buffer.origin, buffer.bits - Long.SIZE);
         int idMask = (1 << header.idBits()) - 1;

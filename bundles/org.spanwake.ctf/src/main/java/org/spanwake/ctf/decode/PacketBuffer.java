@@ -23,7 +23,7 @@ final class PacketBuffer {
      * Refills the buffer from a bit position, unless that position is still in the buffer's first half or the buffer
      * already reaches the end of the packet.
      */
-    void cover(ByteBuffer data, long position, long limit) {
+    void refill(ByteBuffer data, long position, long limit) {
         if (position < origin + bits / 2 || (bits > 0 && origin + bits + Long.SIZE > limit)) {
             return;
         }

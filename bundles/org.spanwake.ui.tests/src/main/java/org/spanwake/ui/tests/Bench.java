@@ -136,9 +136,9 @@ abstract class Bench {
         beginOpening(folder);
         until(
                 "the analysis ends",
-                () -> timeline().follower().trace() == trace
-                        && timeline().follower().requests() != null);
-        requests = timeline().follower().requests();
+                () -> timeline().updater().trace() == trace
+                        && timeline().updater().requests() != null);
+        requests = timeline().updater().requests();
         until(
                 "the slowest request is selected",
                 () -> RequestSelection.of(requests).span() != Spans.NONE);
@@ -159,7 +159,7 @@ abstract class Bench {
                                 .noneMatch(view -> view instanceof PathView graph
                                         ? graph.isBusy()
                                         : view instanceof RequestsView other
-                                                && other.follower().isBusy()));
+                                                && other.updater().isBusy()));
     }
 
     @SuppressWarnings("unchecked")

@@ -35,7 +35,7 @@ class LifecycleTest extends Bench {
         expect("lab put", () -> names(timeline()).stream().skip(1).findFirst().orElse(""));
         page.activate(first);
         expect("lab C", () -> names(timeline()).stream().skip(1).findFirst().orElse(""));
-        assertSame(ofFirst, timeline().follower().requests());
+        assertSame(ofFirst, timeline().updater().requests());
         CriticalPathView path = view(CriticalPathView.ID);
         expect("lab A", () -> names(path).stream().findFirst().orElse(""));
     }
@@ -44,7 +44,7 @@ class LifecycleTest extends Bench {
     void closingDuringTheAnalysisThenReopeningAndDeletingSupplementaryFiles() throws IOException {
         beginOpening(Recordings.own("pauses"));
         page.closeAllEditors(false);
-        expect(true, () -> timeline().follower().message().startsWith("No recording is open"));
+        expect(true, () -> timeline().updater().message().startsWith("No recording is open"));
         expect(List.of(), () -> names(timeline()));
         open("pauses");
         TmfExperimentElement experiment = element();
@@ -72,10 +72,10 @@ class LifecycleTest extends Bench {
                 .findFirst()
                 .orElseThrow()
                 .getElementUnderTraceFolder());
-        ViewUpdater follower = timeline().follower();
+        ViewUpdater updater = timeline().updater();
         expect(
                 true,
-                () -> follower.message().contains("there is no user-space trace")
-                        && follower.message().contains("lttng enable-event"));
+                () -> updater.message().contains("there is no user-space trace")
+                        && updater.message().contains("lttng enable-event"));
     }
 }

@@ -66,13 +66,13 @@ class SpanFilesTest extends Bench {
 
     private Requests awaitAnalysis(Set<String> services) {
         until("the analysis has the spans", () -> {
-            Requests shown = timeline() == null ? null : timeline().follower().requests();
+            Requests shown = timeline() == null ? null : timeline().updater().requests();
             return shown != null
                     && services(shown).equals(services)
                     && RequestSelection.of(shown).span() != Spans.NONE;
         });
         settle();
-        return timeline().follower().requests();
+        return timeline().updater().requests();
     }
 
     @Test

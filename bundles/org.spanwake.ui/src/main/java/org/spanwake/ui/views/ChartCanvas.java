@@ -118,9 +118,9 @@ abstract class ChartCanvas {
             GC gc, Rectangle plot, @Nullable Palette[][] dots, int size, Function<Palette, Color> colours) {
         for (int column = 0; column < dots.length; column++) {
             for (int row = 0; row < dots[column].length; row++) {
-                Palette look = dots[column][row];
-                if (look != null) {
-                    gc.setBackground(colours.apply(look));
+                Palette palette = dots[column][row];
+                if (palette != null) {
+                    gc.setBackground(colours.apply(palette));
                     gc.fillRectangle(
                             plot.x + column * plot.width / dots.length,
                             plot.y + plot.height - (row + 1) * plot.height / dots[column].length,

@@ -40,7 +40,7 @@ public final class FindingsView extends RequestsView {
 
     @Override
     void createContent(Composite parent) {
-        text = filling(new StyledText(parent, SWT.READ_ONLY | SWT.WRAP | SWT.V_SCROLL), true);
+        text = stretched(new StyledText(parent, SWT.READ_ONLY | SWT.WRAP | SWT.V_SCROLL), true);
         text.setMargins(8, 6, 8, 6);
         text.setAlwaysShowScrollBars(false);
         text.setDoubleClickEnabled(false);
@@ -53,7 +53,7 @@ public final class FindingsView extends RequestsView {
         findIo = new Button(parent, SWT.PUSH);
         findIo.setLayoutData(new GridData());
         findIo.setText("Look for Wasteful I/O");
-        findIo.addListener(SWT.Selection, event -> follower().with(ShownCalls::read));
+        findIo.addListener(SWT.Selection, event -> updater().with(ShownCalls::read));
     }
 
     public StyledText text() {
@@ -64,7 +64,7 @@ public final class FindingsView extends RequestsView {
         Map.Entry<Integer, Finding> entry = offset < findingsEnd ? findings.floorEntry(offset) : null;
         List<Integer> examples = entry == null ? List.of() : entry.getValue().examples();
         if (!examples.isEmpty()) {
-            follower().with((trace, requests) -> {
+            updater().with((trace, requests) -> {
                 int current = examples.indexOf(RequestSelection.of(requests).span());
                 boolean inView = current >= 0
                         && ViewUpdater.selectedTimes(trace)[0]

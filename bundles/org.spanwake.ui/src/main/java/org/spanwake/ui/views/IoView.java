@@ -79,25 +79,25 @@ public final class IoView extends RequestsView {
 
     @Override
     void createContent(Composite parent) {
-        Composite bar = filling(new Composite(parent, SWT.NONE), false);
+        Composite bar = stretched(new Composite(parent, SWT.NONE), false);
         GridLayoutFactory.fillDefaults().numColumns(3).applyTo(bar);
         amount = new Combo(bar, SWT.READ_ONLY);
         amount.setItems(AMOUNTS);
         amount.select(0);
-        amount.addListener(SWT.Selection, event -> follower().with(this::update));
-        status = filling(new Label(bar, SWT.NONE), false);
+        amount.addListener(SWT.Selection, event -> updater().with(this::update));
+        status = stretched(new Label(bar, SWT.NONE), false);
         ((GridData) status.getLayoutData()).verticalAlignment = SWT.CENTER;
         readButton = new Button(bar, SWT.PUSH);
         readButton.setText("Read System Calls");
-        readButton.addListener(SWT.Selection, event -> follower().with(ShownCalls::read));
-        SashForm charts = filling(new SashForm(parent, SWT.VERTICAL), true);
+        readButton.addListener(SWT.Selection, event -> updater().with(ShownCalls::read));
+        SashForm charts = stretched(new SashForm(parent, SWT.VERTICAL), true);
         latency = new Latency(charts);
         io = new Stacks(charts);
         charts.setWeights(new int[] {2, 3});
         latency.canvas.setToolTipText("Each request by its start and duration. Drag to pick some.");
         io.canvas.setToolTipText(
                 "Reads, writes and syncs of files by thread group. Drag to pick the requests of a time.");
-        latency.canvas.addListener(SWT.Resize, event -> follower().with(this::update));
+        latency.canvas.addListener(SWT.Resize, event -> updater().with(this::update));
     }
 
     public Button readButton() {
@@ -142,7 +142,7 @@ public final class IoView extends RequestsView {
         IoOverTime.Amount chosen = IoOverTime.Amount.values()[amount.getSelectionIndex()];
         Rectangle plot = latency.plot();
         picture.update(
-                follower(),
+                updater(),
                 List.of(details, chosen, plot),
                 () -> computePicture(requests, details.io(), chosen, plot),
                 drawn -> {
@@ -187,7 +187,7 @@ public final class IoView extends RequestsView {
     }
 
     private void shadeWindow(GC gc, Rectangle plot, Picture shown) {
-        follower()
+        updater()
                 .with((trace, requests) ->
                         ChartCanvas.shade(gc, plot, shown.from(), shown.length(), ViewUpdater.window(trace)));
     }
@@ -200,7 +200,7 @@ public final class IoView extends RequestsView {
         }
         long from = shown.from() + (long) (left * shown.length());
         long to = shown.from() + (long) (right * shown.length());
-        follower().with((trace, requests) -> {
+        updater().with((trace, requests) -> {
             int[] roots = IntStream.of(shown.chart().pick(Long.MIN_VALUE, to, bottom, top))
                     .filter(root -> requests.spans().end(root) >= from)
                     .toArray();
@@ -228,7 +228,7 @@ public final class IoView extends RequestsView {
                                 gc, plot, place, Words.duration(shown.chart().durationAt(place))));
                 shadeWindow(gc, plot, shown);
                 // Draw the dots in one colour, because in this view colours stand for thread groups.
-                paintDots(gc, plot, shown.dots(), DOT, look -> canvas.getForeground());
+                paintDots(gc, plot, shown.dots(), DOT, palette -> canvas.getForeground());
                 labelBelow(gc, plot, 0, TmfTimestamp.fromNanos(shown.from()).toString());
                 labelBelow(gc, plot, 1, "+" + Words.duration(shown.length()));
             }

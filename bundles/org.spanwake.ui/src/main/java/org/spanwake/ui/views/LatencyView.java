@@ -50,22 +50,22 @@ public final class LatencyView extends RequestsView {
 
     @Override
     void createContent(Composite parent) {
-        Composite bar = filling(new Composite(parent, SWT.NONE), false);
+        Composite bar = stretched(new Composite(parent, SWT.NONE), false);
         GridLayoutFactory.fillDefaults().numColumns(2).applyTo(bar);
-        operation = filling(new Combo(bar, SWT.READ_ONLY), false);
-        operation.addListener(SWT.Selection, event -> follower().with(this::update));
+        operation = stretched(new Combo(bar, SWT.READ_ONLY), false);
+        operation.addListener(SWT.Selection, event -> updater().with(this::update));
         showAll = new Button(bar, SWT.PUSH);
         showAll.setText("Show All Requests");
         showAll.addListener(
-                SWT.Selection, event -> follower().with((trace, requests) -> RequestSelection.unpick(requests)));
-        SashForm charts = filling(new SashForm(parent, SWT.VERTICAL), true);
+                SWT.Selection, event -> updater().with((trace, requests) -> RequestSelection.unpick(requests)));
+        SashForm charts = stretched(new SashForm(parent, SWT.VERTICAL), true);
         scatter = new Scatter(charts);
         histogram = new Histogram(charts);
         charts.setWeights(new int[] {3, 2});
         scatter.canvas.setToolTipText(
                 "Each request by its start and duration, in the colour of its largest part. Drag to pick some.");
         histogram.canvas.setToolTipText("Requests by duration. Drag to pick some.");
-        scatter.canvas.addListener(SWT.Resize, event -> follower().with(this::update));
+        scatter.canvas.addListener(SWT.Resize, event -> updater().with(this::update));
     }
 
     public Canvas scatter() {
@@ -89,7 +89,7 @@ public final class LatencyView extends RequestsView {
         Rectangle plot = scatter.plot();
         scatter.canvas.redraw();
         picture.update(
-                follower(),
+                updater(),
                 Arrays.asList(requests, chosen, plot),
                 () -> computePicture(requests, chosen, plot),
                 drawn -> {
@@ -109,7 +109,7 @@ public final class LatencyView extends RequestsView {
     }
 
     private void pick(Picture shown, long from, long to, double low, double high) {
-        follower().with((trace, requests) -> {
+        updater().with((trace, requests) -> {
             int[] roots = shown.chart().pick(from, to, low, high);
             if (roots.length > 0) {
                 RequestSelection.pick(
@@ -144,7 +144,7 @@ public final class LatencyView extends RequestsView {
                             gc, plot, place, Words.duration(shown.chart().durationAt(place))));
             labelBelow(gc, plot, 0, TmfTimestamp.fromNanos(shown.from()).toString());
             labelBelow(gc, plot, 1, "+" + Words.duration(shown.to() - shown.from()));
-            follower()
+            updater()
                     .with((trace, requests) ->
                             shade(gc, plot, shown.from(), shown.to() - shown.from(), ViewUpdater.window(trace)));
             paintDots(gc, plot, shown.dots(), DOT, RequestsView::colour);

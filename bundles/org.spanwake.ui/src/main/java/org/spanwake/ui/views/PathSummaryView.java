@@ -49,12 +49,12 @@ public final class PathSummaryView extends RequestsView {
 
     @Override
     void createContent(Composite parent) {
-        scope = filling(new Combo(parent, SWT.READ_ONLY), false);
-        scope.addListener(SWT.Selection, event -> follower().with(this::update));
+        scope = stretched(new Combo(parent, SWT.READ_ONLY), false);
+        scope.addListener(SWT.Selection, event -> updater().with(this::update));
         chart = new Canvas(parent, SWT.DOUBLE_BUFFERED);
         GridDataFactory.fillDefaults().hint(50, 3 * BAR + 8).applyTo(chart);
         chart.addPaintListener(event -> paint(event.gc));
-        tree = filling(new Tree(parent, SWT.FULL_SELECTION), true);
+        tree = stretched(new Tree(parent, SWT.FULL_SELECTION), true);
         tree.setHeaderVisible(true);
         IntStream.range(0, 5)
                 .forEach(i ->
@@ -65,7 +65,7 @@ public final class PathSummaryView extends RequestsView {
             if (event.item != null
                     && event.item.getData() instanceof PathSummary.Row row
                     && row.request() != Spans.NONE) {
-                follower().with((trace, requests) -> RequestSelection.reveal(trace, requests, row.request()));
+                updater().with((trace, requests) -> RequestSelection.reveal(trace, requests, row.request()));
             }
         });
         tree.addListener(SWT.Dispose, event -> swatches.values().forEach(Image::dispose));
@@ -95,7 +95,7 @@ public final class PathSummaryView extends RequestsView {
                 singleRequest ? selection.span() : null,
                 chosen == 2 ? selection.picked() : null);
         summary.update(
-                follower(),
+                updater(),
                 key,
                 () -> switch (chosen) {
                     case 0 ->
@@ -133,21 +133,22 @@ public final class PathSummaryView extends RequestsView {
                 TreeItem item = new TreeItem(parent, SWT.NONE);
                 item.setText(pathSummary.cells(row).toArray(String[]::new));
                 item.setData(row);
-                item.setImage(row.look() == null ? null : swatches.computeIfAbsent(row.look(), this::swatch));
+                item.setImage(row.palette() == null ? null : swatches.computeIfAbsent(row.palette(), this::swatch));
             }
             parent.setExpanded(true);
         }
         chart.redraw();
     }
 
-    private Image swatch(Palette look) {
+    private Image swatch(Palette palette) {
         return new Image(
                 tree.getDisplay(),
                 new ImageData(
                         10,
                         10,
                         1,
-                        new PaletteData(colour(look).getRGB(), colour(look).getRGB())));
+                        new PaletteData(
+                                colour(palette).getRGB(), colour(palette).getRGB())));
     }
 
     private void paint(GC gc) {
@@ -172,7 +173,7 @@ public final class PathSummaryView extends RequestsView {
         gc.drawString(title, 6, y, true);
         long reached = 0;
         for (PathSummary.Row row : shown.causes()) {
-            gc.setBackground(colour(requireNonNull(row.look())));
+            gc.setBackground(colour(requireNonNull(row.palette())));
             int x = (int) (reached * scale);
             reached += amount.applyAsLong(row);
             gc.fillRectangle(left + x, y + 1, (int) (reached * scale) - x, BAR - 2);

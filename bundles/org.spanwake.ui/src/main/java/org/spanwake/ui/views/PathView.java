@@ -80,7 +80,7 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
     /** Called once the rows match the current selection. */
     void rowsReady(Requests requests) {}
 
-    public ViewUpdater follower() {
+    public ViewUpdater updater() {
         return updater;
     }
 

@@ -39,7 +39,7 @@ public final class RequestTimelineView extends PathView {
     public void createPartControl(Composite parent) {
         super.createPartControl(parent);
         getTimeGraphViewer()
-                .addSelectionListener(event -> follower().with((trace, requests) -> {
+                .addSelectionListener(event -> updater().with((trace, requests) -> {
                     int span = spanOf(requests, idOf(event.getSelection()));
                     if (span != Spans.NONE) {
                         RequestSelection.select(requests, span);
@@ -106,7 +106,7 @@ public final class RequestTimelineView extends PathView {
     protected List<IMarkerEvent> getViewMarkerList(
             Iterable<TimeGraphEntry> entries, long from, long to, long resolution, IProgressMonitor monitor) {
         List<IMarkerEvent> markers = new ArrayList<>();
-        follower()
+        updater()
                 .with((trace, requests) -> rows().forEach(row -> {
                     int span = spanOf(requests, idOf(row));
                     long previous = Long.MIN_VALUE;

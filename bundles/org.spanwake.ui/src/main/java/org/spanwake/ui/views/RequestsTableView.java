@@ -46,14 +46,14 @@ public final class RequestsTableView extends RequestsView {
 
     @Override
     void createContent(Composite parent) {
-        Composite bar = filling(new Composite(parent, SWT.NONE), false);
+        Composite bar = stretched(new Composite(parent, SWT.NONE), false);
         GridLayoutFactory.fillDefaults().numColumns(2).margins(2, 0).applyTo(bar);
-        filter = filling(new Text(bar, SWT.SEARCH | SWT.ICON_CANCEL), false);
+        filter = stretched(new Text(bar, SWT.SEARCH | SWT.ICON_CANCEL), false);
         filter.setMessage("Filter, or a trace id and Enter");
-        filter.addListener(SWT.Modify, event -> follower().with(this::update));
-        filter.addListener(SWT.DefaultSelection, event -> follower().with(this::goToTrace));
+        filter.addListener(SWT.Modify, event -> updater().with(this::update));
+        filter.addListener(SWT.DefaultSelection, event -> updater().with(this::goToTrace));
         count = new Label(bar, SWT.NONE);
-        table = filling(new Table(parent, SWT.VIRTUAL | SWT.FULL_SELECTION | SWT.SINGLE), true);
+        table = stretched(new Table(parent, SWT.VIRTUAL | SWT.FULL_SELECTION | SWT.SINGLE), true);
         table.setHeaderVisible(true);
         columns.forEach(this::addColumn);
         table.setSortColumn(table.getColumn(columns.indexOf(sortedBy)));
@@ -67,7 +67,7 @@ public final class RequestsTableView extends RequestsView {
                                 .toArray(String[]::new));
             }
             if (event.index == table.getItemCount() - 1 && table.getItemCount() < rows.size()) {
-                follower().onUiThread(() -> table.setItemCount(Math.min(table.getItemCount() + PAGE, rows.size())));
+                updater().onUiThread(() -> table.setItemCount(Math.min(table.getItemCount() + PAGE, rows.size())));
             }
         });
         table.addListener(
@@ -91,7 +91,7 @@ public final class RequestsTableView extends RequestsView {
             sortedBy = aspect;
             table.setSortColumn(column);
             table.setSortDirection(descending ? SWT.DOWN : SWT.UP);
-            follower().with(this::update);
+            updater().with(this::update);
         });
     }
 
@@ -109,7 +109,7 @@ public final class RequestsTableView extends RequestsView {
 
     private void withSelectedRow(BiConsumer<ITmfTrace, Requests> action) {
         if (table.getSelectionIndex() >= 0 && table.getSelectionIndex() < rows.size()) {
-            follower().with(action);
+            updater().with(action);
         }
     }
 
@@ -136,7 +136,7 @@ public final class RequestsTableView extends RequestsView {
             showSelection(requests);
             return;
         }
-        follower()
+        updater()
                 .inBackground(
                         () -> column.sort(
                                 requests.slowestFirst().stream()

@@ -60,7 +60,7 @@ public abstract class RequestsView extends TmfView {
         notice.show(line);
     }
 
-    public ViewUpdater follower() {
+    public ViewUpdater updater() {
         return updater;
     }
 
@@ -69,7 +69,7 @@ public abstract class RequestsView extends TmfView {
         notice.content().setFocus();
     }
 
-    static <C extends Control> C filling(C control, boolean vertically) {
+    static <C extends Control> C stretched(C control, boolean vertically) {
         GridDataFactory.fillDefaults()
                 .grab(true, vertically)
                 .hint(50, vertically ? 50 : SWT.DEFAULT)
@@ -89,8 +89,8 @@ public abstract class RequestsView extends TmfView {
         }
     }
 
-    static Color colour(Palette look) {
-        return colour(look.colour());
+    static Color colour(Palette palette) {
+        return colour(palette.colour());
     }
 
     /** Gets a colour from JFace's registry, which disposes of it, as the SWT of Trace Compass 6.2 requires. */

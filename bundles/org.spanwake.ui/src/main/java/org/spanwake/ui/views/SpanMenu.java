@@ -93,7 +93,7 @@ public final class SpanMenu {
     private void showDelayed() {
         int root = requests.tree().root(span);
         Job.create("Finding the delayed requests", monitor -> {
-                    Map<Integer, Long> delayed = requests.waiters().delayedBy(root);
+                    Map<Integer, Long> delayed = requests.reverseLinks().delayedBy(root);
                     long nanos =
                             delayed.values().stream().mapToLong(Long::longValue).sum();
                     int[] roots = IntStream.concat(

@@ -9,9 +9,9 @@ import org.spanwake.engine.internal.store.Row;
  *
  * @param direct what it waited for itself
  * @param holder the operation of the request that had that resource, or else the thread; empty if there is none
- * @param beneath what the holder or the dependency was doing meanwhile; null if the request waited for neither
+ * @param underlying what the holder or the dependency was doing meanwhile; null if the request waited for neither
  */
-public record Blame(Reason direct, String holder, @Nullable Reason beneath) {
+public record Blame(Reason direct, String holder, @Nullable Reason underlying) {
     public Delay delay() {
         return direct.delay();
     }
@@ -34,7 +34,7 @@ public record Blame(Reason direct, String holder, @Nullable Reason beneath) {
     }
 
     public void save(Row row) {
-        List<Reason> reasons = beneath == null ? List.of(direct) : List.of(direct, beneath);
+        List<Reason> reasons = underlying == null ? List.of(direct) : List.of(direct, underlying);
         row.put("holder", holder).putRows("reason", reasons, Reason::save);
     }
 

@@ -72,7 +72,7 @@ public final class BlameClassifier {
         if (thread == null) {
             return NONE;
         }
-        int span = thread.owners().valueAt(cursor.start());
+        int span = thread.ownerAt(cursor.start());
         return holderNumber(span == Spans.NONE ? ~thread.index() : requestOperation(span));
     }
 

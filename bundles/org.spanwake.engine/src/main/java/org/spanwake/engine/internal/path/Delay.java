@@ -52,7 +52,7 @@ public enum Delay {
         return cause;
     }
 
-    /** The id of the finding that counts this time, or the empty string if none does. */
+    /** The finding that a path shows beside this time, by its id. It is empty if there is none. */
     public String finding() {
         return finding;
     }

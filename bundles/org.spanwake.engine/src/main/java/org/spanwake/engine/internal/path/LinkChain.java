@@ -124,7 +124,7 @@ final class LinkChain {
                 later.kind() == Resource.Kind.DEPENDENCY_LOCK
                         || (later.kind() != Resource.Kind.THREAD
                                 && from.lane.isThread()
-                                && from.lane.owners().valueAt(time) != Spans.NONE);
+                                && from.lane.ownerAt(time) != Spans.NONE);
             // A pause stops the waiter too, whoever has the lock.
             default -> later.kind() == Resource.Kind.PAUSE && !remote;
         };

@@ -73,7 +73,7 @@ final class LockLaneTotals<S extends PathSum<S>> {
 
     /** Whether a waiter works for the request or for no span. That cannot change during the wait. */
     private boolean worksForRequest(int request, Lane waiter, long time) {
-        int owner = waiter.owners().valueAt(time);
+        int owner = waiter.ownerAt(time);
         return owner == Spans.NONE || graph.spans().sameTrace(owner, request);
     }
 

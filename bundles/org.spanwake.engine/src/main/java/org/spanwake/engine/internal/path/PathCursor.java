@@ -424,7 +424,7 @@ public final class PathCursor {
         if (holder == null || holder == lane()) {
             return holder != null && blockedByRequest ? owner : Spans.NONE;
         }
-        int holderSpan = holder.owners().valueAt(start);
+        int holderSpan = holder.ownerAt(start);
         return isOtherRequest(holderSpan) ? holderSpan : Spans.NONE;
     }
 

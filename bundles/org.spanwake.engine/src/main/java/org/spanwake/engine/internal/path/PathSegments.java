@@ -162,7 +162,7 @@ public final class PathSegments {
             return null;
         }
         Lane lane = graph.lane(host, thread);
-        int span = lane.owners().valueAt(time);
+        int span = lane.ownerAt(time);
         String operation = span == Spans.NONE ? "" : graph.spans().operation(span);
         String traceId = span == Spans.NONE ? "" : graph.spans().traceId(span);
         return new StateDetail.Party(lane.thread().name(), lane.thread().tid(), operation, traceId);

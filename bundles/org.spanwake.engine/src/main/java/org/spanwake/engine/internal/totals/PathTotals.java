@@ -78,7 +78,7 @@ public final class PathTotals extends StateTotals implements PathSum<PathTotals>
         addWait(cursor, shared.nanos());
         if (shared.onWaiter > 0) {
             Lane waiter = cursor.laneAt(hop - 1);
-            addOnThread(waiter, waiter.owners().valueAt(cursor.start()), shared.onWaiter);
+            addOnThread(waiter, waiter.ownerAt(cursor.start()), shared.onWaiter);
         }
     }
 

@@ -35,7 +35,7 @@ public final class QueuedBehind implements PathSum<QueuedBehind> {
     }
 
     private static int ownerOfThread(PathCursor cursor) {
-        return cursor.laneAt(0).owners().valueAt(cursor.start());
+        return cursor.laneAt(0).ownerAt(cursor.start());
     }
 
     @Override

@@ -72,7 +72,7 @@ final class StackTotals implements PathSum<StackTotals> {
     @Override
     public void addShared(StackTotals shared, PathCursor cursor, int hop) {
         WaitingSpan waiting = waitingSpans.behind(cursor, hop);
-        int owner = cursor.laneAt(hop - 1).owners().valueAt(cursor.start());
+        int owner = cursor.laneAt(hop - 1).ownerAt(cursor.start());
         addAll(
                 shared,
                 span -> span == ON_WAITER && WaitingSpan.isOwn(owner, cursor) ? new WaitingSpan(owner, null) : waiting);

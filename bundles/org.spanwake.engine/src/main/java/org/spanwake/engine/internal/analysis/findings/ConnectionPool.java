@@ -9,7 +9,8 @@ import org.spanwake.engine.internal.path.Delay;
 final class ConnectionPool implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
-        return Impact.byCulprit(summary, Delay.POOL)
+        return Impact.of(summary, "connection-pool", Delay.POOL)
+                .byCulprit()
                 .flatMap(pool -> pool.report(
                         FindingThresholds.NOTABLE,
                         pool.waited("for a connection to " + pool.main(Blame::culprit) + pool.heldBy("held by")),

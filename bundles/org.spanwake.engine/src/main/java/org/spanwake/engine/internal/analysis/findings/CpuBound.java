@@ -15,7 +15,7 @@ final class CpuBound implements Rule {
 
     @Override
     public Stream<Finding> apply(Summary summary) {
-        Impact cpu = Impact.of(summary, Delay.CPU);
+        Impact cpu = Impact.of(summary, "cpu-bound", Delay.CPU);
         return cpu.operations().filter(operation -> isBound(cpu, operation)).map(operation -> finding(cpu, operation));
     }
 
@@ -46,7 +46,7 @@ final class CpuBound implements Rule {
                 || (share >= FindingThresholds.DOMINANT && slowCpu >= FindingThresholds.ORDINARY_RATIO * usualCpu);
         IntColumn requests = operation.requests();
         return new Finding(
-                Delay.CPU.finding(),
+                cpu.id(),
                 isUnusual ? Finding.Severity.of(share, tail) : Finding.Severity.INFO,
                 "Slow requests for " + operation.name() + " computed for " + Words.duration(cpu.in(slow)) + " ("
                         + Words.percent(share) + " of all request time).",

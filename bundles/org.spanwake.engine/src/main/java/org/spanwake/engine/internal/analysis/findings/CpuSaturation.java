@@ -9,7 +9,7 @@ import org.spanwake.engine.internal.path.Delay;
 final class CpuSaturation implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
-        Impact impact = Impact.of(summary, Delay.CPU_QUEUE);
+        Impact impact = Impact.of(summary, "cpu-saturation", Delay.CPU_QUEUE);
         // The slowest requests of any busy host are those that happened to queue.
         boolean warns = impact.share(summary.all()) >= FindingThresholds.NOTABLE_CPU_QUEUE
                 || summary.slow().meanPerRequest(impact.in(summary.slow())) >= FindingThresholds.ORDINARY;

@@ -15,7 +15,9 @@ import org.spanwake.engine.internal.text.Words;
 final class CpuThrottling implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
-        return Impact.byCulprit(summary, Delay.THROTTLING).flatMap(CpuThrottling::report);
+        return Impact.of(summary, "cpu-throttling", Delay.THROTTLING)
+                .byCulprit()
+                .flatMap(CpuThrottling::report);
     }
 
     private static Stream<Finding> report(Impact impact) {

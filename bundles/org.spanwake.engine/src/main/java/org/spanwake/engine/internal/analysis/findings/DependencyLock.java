@@ -9,7 +9,8 @@ import org.spanwake.engine.internal.path.Delay;
 final class DependencyLock implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
-        return Impact.byCulprit(summary, Delay.DEPENDENCY_LOCK)
+        return Impact.of(summary, "dependency-lock", Delay.DEPENDENCY_LOCK)
+                .byCulprit()
                 .flatMap(lock -> lock.report(
                         FindingThresholds.NOTABLE,
                         lock.waited("inside " + lock.main(Blame::culprit) + lock.heldBy("behind")),

@@ -9,7 +9,7 @@ import org.spanwake.engine.internal.path.Delay;
 final class DiskWait implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
-        Impact impact = Impact.of(summary, Delay.DISK);
+        Impact impact = Impact.of(summary, "disk-wait", Delay.DISK);
         String ahead = impact.list(Blame::detail);
         String device = impact.main(Blame::culprit);
         return impact.report(

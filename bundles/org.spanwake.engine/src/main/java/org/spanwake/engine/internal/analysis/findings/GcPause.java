@@ -9,7 +9,7 @@ import org.spanwake.engine.internal.path.Delay;
 final class GcPause implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
-        Impact impact = Impact.of(summary, Delay.PAUSE);
+        Impact impact = Impact.of(summary, "gc-pause", Delay.PAUSE);
         return impact.report(
                 FindingThresholds.NOTABLE_STALL,
                 "Stop-the-world pauses held requests for " + impact.amount() + ".",

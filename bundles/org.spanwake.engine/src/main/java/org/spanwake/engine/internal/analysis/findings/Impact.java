@@ -4,6 +4,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -18,8 +19,12 @@ import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.path.Reason;
 import org.spanwake.engine.internal.text.Words;
 
-/** The time that requests lost to some blames. Rules use it to decide on a finding, and to word it. */
-record Impact(Summary summary, Delay delay, Predicate<Blame> blames) {
+/**
+ * The time that requests lost to some blames. Rules use it to decide on a finding, and to word it.
+ *
+ * @param id the id of the finding
+ */
+record Impact(Summary summary, String id, Predicate<Blame> blames) {
     /** How many culprits, holders or examples a finding names. */
     static final int NAMED = 3;
 
@@ -28,21 +33,21 @@ record Impact(Summary summary, Delay delay, Predicate<Blame> blames) {
 
     private static final double NEARLY_ALL = 0.999;
 
-    /** The impact of all delays that count towards the same finding as this one. */
-    static Impact of(Summary summary, Delay delay) {
-        return new Impact(summary, delay, blame -> blame.delay().finding().equals(delay.finding()));
+    /** The impact of some delays on all requests, for the finding with an id. */
+    static Impact of(Summary summary, String id, Delay... delays) {
+        Set<Delay> wanted = Set.of(delays);
+        return new Impact(summary, id, blame -> wanted.contains(blame.delay()));
     }
 
-    /** An impact for each of the worst culprits of a delay. */
-    static Stream<Impact> byCulprit(Summary summary, Delay delay) {
-        Impact all = of(summary, delay);
-        return summary.all().by(all.blames, Blame::culprit).keySet().stream()
+    /** Splits this impact into one for each of its worst culprits. */
+    Stream<Impact> byCulprit() {
+        return summary.all().by(blames, Blame::culprit).keySet().stream()
                 .limit(NAMED)
-                .map(culprit -> all.where(blame -> blame.culprit().equals(culprit)));
+                .map(culprit -> where(blame -> blame.culprit().equals(culprit)));
     }
 
     Impact where(Predicate<Blame> also) {
-        return new Impact(summary, delay, blames.and(also));
+        return new Impact(summary, id, blames.and(also));
     }
 
     long nanos() {
@@ -127,7 +132,7 @@ record Impact(Summary summary, Delay delay, Predicate<Blame> blames) {
                 .toList();
         return named.stream()
                 .filter(entry -> entry == named.get(0) || entry.getValue() >= MINOR_SHARE * whole)
-                .map(entry -> entry.getKey() + " (" + Words.percent(Words.share(entry.getValue(), whole)) + ")")
+                .map(entry -> entry.getKey() + " (" + Words.percent(entry.getValue(), whole) + ")")
                 .collect(Collectors.joining(", "));
     }
 
@@ -139,8 +144,8 @@ record Impact(Summary summary, Delay delay, Predicate<Blame> blames) {
 
     /** What the holder or the dependency was doing; empty if that cannot be told. */
     static String meanwhile(Blame blame) {
-        Reason beneath = blame.beneath();
-        return beneath == null || beneath.delay().cause() == Cause.UNKNOWN ? "" : beneath.phrase();
+        Reason underlying = blame.underlying();
+        return underlying == null || underlying.delay().cause() == Cause.UNKNOWN ? "" : underlying.phrase();
     }
 
     /** A clause such as ", held by GET /report while it waited for postgres". Each part needs most of the time. */
@@ -175,7 +180,7 @@ record Impact(Summary summary, Delay delay, Predicate<Blame> blames) {
         Finding.Severity severity = Finding.Severity.of(share(summary.all()), tail);
         String details = (explanation + tailSentence(tail)).strip();
         List<Integer> examples = summary.worstRequests(blames);
-        return new Finding(delay.finding(), severity, sentence, details, advice, nanos(), tail, examples);
+        return new Finding(id, severity, sentence, details, advice, nanos(), tail, examples);
     }
 
     private String tailSentence(double tail) {

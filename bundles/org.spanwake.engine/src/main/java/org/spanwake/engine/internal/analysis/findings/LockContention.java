@@ -9,7 +9,7 @@ import org.spanwake.engine.internal.path.Delay;
 final class LockContention implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
-        Impact impact = Impact.of(summary, Delay.LOCK);
+        Impact impact = Impact.of(summary, "lock-contention", Delay.LOCK);
         String lock = impact.main(Blame::culprit);
         boolean mostly = !lock.isEmpty() && impact.isMostly(Blame::culprit, lock);
         return impact.report(

@@ -26,7 +26,7 @@ final class LostEvents implements Rule {
                         streams == 0 ? "" : Words.count(streams, "stream"))
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining(" and "));
-        Impact impact = Impact.of(summary, Delay.LOST_EVENTS);
+        Impact impact = Impact.of(summary, "lost-events", Delay.LOST_EVENTS);
         Finding finding = impact.finding(
                 "The recording lost " + lost
                         + (impact.nanos() == 0 ? "." : ", which leaves " + impact.amount() + " unknown."),

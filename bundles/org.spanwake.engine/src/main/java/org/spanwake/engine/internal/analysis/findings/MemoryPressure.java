@@ -12,7 +12,7 @@ import org.spanwake.engine.internal.text.Words;
 final class MemoryPressure implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
-        return Impact.byCulprit(summary, Delay.MEMORY).flatMap(MemoryPressure::report);
+        return Impact.of(summary, "memory-pressure", Delay.MEMORY).byCulprit().flatMap(MemoryPressure::report);
     }
 
     private static Stream<Finding> report(Impact impact) {

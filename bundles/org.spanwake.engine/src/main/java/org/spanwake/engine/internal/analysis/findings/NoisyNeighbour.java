@@ -9,7 +9,8 @@ import org.spanwake.engine.internal.path.Delay;
 final class NoisyNeighbour implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
-        return Impact.byCulprit(summary, Delay.NEIGHBOUR)
+        return Impact.of(summary, "noisy-neighbour", Delay.NEIGHBOUR)
+                .byCulprit()
                 .flatMap(neighbour -> neighbour.report(
                         FindingThresholds.NOTABLE,
                         neighbour.main(Blame::culprit) + " took the CPU from requests for " + neighbour.amount() + ".",

@@ -9,7 +9,8 @@ import org.spanwake.engine.internal.path.Delay;
 final class PacketLoss implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
-        return Impact.byCulprit(summary, Delay.PACKET_LOSS)
+        return Impact.of(summary, "packet-loss", Delay.PACKET_LOSS)
+                .byCulprit()
                 .flatMap(peer -> peer.report(
                         FindingThresholds.NOTABLE,
                         peer.waited("for lost packets to or from " + peer.main(Blame::culprit)),

@@ -9,7 +9,7 @@ import org.spanwake.engine.internal.path.Delay;
 final class PoolQueueing implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
-        Impact impact = Impact.of(summary, Delay.QUEUE);
+        Impact impact = Impact.of(summary, "pool-queueing", Delay.QUEUE);
         return impact.report(
                 FindingThresholds.NOTABLE,
                 impact.waited("for a worker thread" + impact.heldBy("held by")),

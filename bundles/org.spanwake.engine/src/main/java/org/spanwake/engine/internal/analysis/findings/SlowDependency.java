@@ -13,7 +13,9 @@ final class SlowDependency implements Rule {
 
     @Override
     public Stream<Finding> apply(Summary summary) {
-        return Impact.byCulprit(summary, Delay.DEPENDENCY).flatMap(SlowDependency::report);
+        return Impact.of(summary, "slow-dependency", Delay.DEPENDENCY, Delay.IN_FLIGHT)
+                .byCulprit()
+                .flatMap(SlowDependency::report);
     }
 
     private static Stream<Finding> report(Impact callee) {
@@ -26,12 +28,8 @@ final class SlowDependency implements Rule {
                 : " Packets were on their way for " + Words.duration(inFlight) + " of that time.";
         return callee.report(
                         FindingThresholds.NOTABLE_WORK,
-                        callee.victims() + " waited " + callee.amount() + " for replies from " + name + ".",
-                        callee.sentence(
-                                        "The calls were",
-                                        blame -> blame.direct().detail())
-                                + doing
-                                + flight,
+                        callee.waited("for replies from " + name),
+                        callee.sentence("The calls were", Blame::detail) + doing + flight,
                         (doing.isEmpty()
                                         ? "Record the host of " + name + " too, to see what it was doing."
                                         : "The path of an example shows what " + name + " was doing.")

@@ -9,7 +9,8 @@ import org.spanwake.engine.internal.path.Delay;
 final class SlowSpan implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
-        return Impact.byCulprit(summary, Delay.OWN_TIME)
+        return Impact.of(summary, "slow-span", Delay.OWN_TIME)
+                .byCulprit()
                 .flatMap(span -> span.report(
                         FindingThresholds.NOTABLE_WORK,
                         "Requests spent " + span.amount() + " in " + span.main(Blame::culprit) + ".",

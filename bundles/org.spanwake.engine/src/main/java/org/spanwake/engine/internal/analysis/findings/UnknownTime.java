@@ -10,7 +10,7 @@ import org.spanwake.engine.internal.path.Delay;
 final class UnknownTime implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
-        Impact impact = Impact.of(summary, Delay.UNKNOWN);
+        Impact impact = Impact.of(summary, "unknown-time", Delay.UNKNOWN);
         boolean virtual = summary.analysis().counters().get(Counter.SPANS_ON_VIRTUAL_THREADS) > 0;
         String virtualAdvice = "Spans on virtual threads cannot be followed: run the service on platform threads for a"
                 + " recording. ";

@@ -32,7 +32,7 @@ public record DelayLine(long nanos, String text) {
 
     private static String describe(MergedGraph graph, int request, Segment segment) {
         Blame blame = segment.blame();
-        if (blame.beneath() == null) {
+        if (blame.underlying() == null) {
             return describeDirect(segment);
         } else if (segment.behind() == Spans.NONE) {
             return blame.direct().phrase() + (blame.holder().isEmpty() ? "" : ", behind " + blame.holder());

@@ -11,7 +11,7 @@ import org.spanwake.engine.internal.store.Row;
  *
  * @param quality see {@link PathSegments#quality}
  */
-public record RequestExplanation(String quality, List<DelayLine> holdUps) {
+public record RequestExplanation(String quality, List<DelayLine> lines) {
     static RequestExplanation of(MergedGraph graph, int request) {
         PathSegments segments = new PathSegments(graph);
         List<Segment> path = segments.of(request);
@@ -20,7 +20,7 @@ public record RequestExplanation(String quality, List<DelayLine> holdUps) {
 
     void save(Row row) {
         row.put("quality", quality);
-        row.putRows("line", holdUps, (line, to) -> to.put("nanos", line.nanos()).put("text", line.text()));
+        row.putRows("line", lines, (line, to) -> to.put("nanos", line.nanos()).put("text", line.text()));
     }
 
     static RequestExplanation load(Row row) {

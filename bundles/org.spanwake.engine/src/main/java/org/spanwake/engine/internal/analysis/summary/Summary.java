@@ -19,7 +19,7 @@ import org.spanwake.engine.internal.store.Row;
  * @param examples for each {@link Blame#plain} blame, the requests that it cost most
  * @param slowest the roots of the slowest whole requests, slowest first
  * @param cutRequests how many requests lack a start or an end, and so are in no other figure
- * @param explanations a cache for {@link #account}; an index keeps those of the slowest requests
+ * @param explanations a cache for {@link #explanation}; an index keeps those of the slowest requests
  * @param covers which requests it was asked to sum
  */
 public record Summary(
@@ -41,7 +41,7 @@ public record Summary(
             example.getKey().save(to);
             example.getValue().save(to);
         });
-        row.putRows("slowest", slowest, (request, to) -> account(request).save(to.put("root", request)));
+        row.putRows("slowest", slowest, (request, to) -> explanation(request).save(to.put("root", request)));
     }
 
     public static Summary load(Row row, Analysis analysis) {
@@ -71,7 +71,7 @@ public record Summary(
     }
 
     /** Explains what a request's time went on. Thread-safe. */
-    public RequestExplanation account(int request) {
+    public RequestExplanation explanation(int request) {
         synchronized (explanations) {
             if (!explanations.containsKey(request) && slowest.contains(request)) {
                 // A caller that asks for one of the slowest will ask for the others, so explain them all in parallel.

@@ -95,7 +95,7 @@ public final class HtmlReport {
         new HtmlFlame(html).write(PathStacks.of(analysis.graph(), requests, progress));
         html.add("<h2 id=\"slowest\">Slowest requests</h2>\n");
         for (int request : drawn) {
-            new HtmlTimelines(analysis, html).write(request, summary.account(request));
+            new HtmlTimelines(analysis, html).write(request, summary.explanation(request));
         }
     }
 

@@ -52,7 +52,7 @@ record HtmlTimelines(Analysis analysis, Html html) {
         html.add("<section class=\"request\" id=\"r%s\">", request);
         html.add("<h3>%s, %s", Html.name(spans.label(request)), Words.duration(spans.duration(request)));
         html.add(" <code>%s</code>%s</h3><ul>", spans.traceId(request), SpanOutput.flags(explanation.quality()));
-        for (DelayLine delay : explanation.holdUps()) {
+        for (DelayLine delay : explanation.lines()) {
             html.add("<li><b>%s</b> %s</li>", Words.duration(delay.nanos()), delay.text());
         }
         html.add("</ul><table>");

@@ -80,8 +80,8 @@ public final class PathOutput {
                 .text("culprit", row -> row.segment.blame().culprit())
                 .text("behind_trace_id", row -> spans.traceId(row.segment.behind()))
                 .text("behind_span_id", row -> spans.spanId(row.segment.behind()))
-                .include(underlying, row -> row.segment.blame().beneath())
-                .text("cause_detail", row -> row.segment.blame().direct().detail())
+                .include(underlying, row -> row.segment.blame().underlying())
+                .text("cause_detail", row -> row.segment.blame().detail())
                 .text("finding", row -> row.segment.blame().delay().finding());
     }
 

@@ -138,7 +138,7 @@ public final class SummaryOutput {
 
     private static Object request(Summary summary, int request) {
         Spans spans = summary.analysis().spans();
-        RequestExplanation explanation = summary.account(request);
+        RequestExplanation explanation = summary.explanation(request);
         Function<DelayLine, Object> delay = line -> Json.object("duration_ns", line.nanos(), "text", line.text());
         return Json.object(
                 "trace_id", spans.traceId(request),
@@ -147,7 +147,7 @@ public final class SummaryOutput {
                 "start_ns", spans.start(request),
                 "duration_ns", spans.duration(request),
                 "quality", explanation.quality(),
-                "held_up_by", array(explanation.holdUps(), delay));
+                "held_up_by", array(explanation.lines(), delay));
     }
 
     static Object finding(Spans spans, Finding finding) {

@@ -162,11 +162,11 @@ public record SummaryText(Summary summary, TextPage page) {
         Spans spans = summary.analysis().spans();
         page.heading("Slowest requests");
         for (int request : summary.slowest()) {
-            RequestExplanation explanation = summary.account(request);
+            RequestExplanation explanation = summary.explanation(request);
             String name =
                     spans.label(request) + "  " + spans.traceId(request) + SpanOutput.flags(explanation.quality());
             page.line(String.format("  %7s  %s", Words.duration(spans.duration(request)), name));
-            for (DelayLine delay : explanation.holdUps()) {
+            for (DelayLine delay : explanation.lines()) {
                 page.paragraph(String.format("           %7s  ", Words.duration(delay.nanos())), delay.text());
             }
         }

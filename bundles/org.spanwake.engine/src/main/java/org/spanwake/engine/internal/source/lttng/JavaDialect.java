@@ -10,7 +10,6 @@ import org.spanwake.engine.internal.model.spans.SpanEvent;
 
 /** Reads the span contexts that the patched Jaeger client for Java logs. */
 final class JavaDialect {
-    static final String LOGGER = "io.jaegertracing.internal.JaegerTracer";
 
     /** {@code trace:span:parent:flags} in hex, padded or not, and perhaps a log's text or the operation. */
     private static final Pattern CONTEXT = Pattern.compile(

@@ -5,6 +5,7 @@ import org.spanwake.ctf.Field;
 import org.spanwake.ctf.model.CtfException;
 import org.spanwake.ctf.model.EventClass;
 import org.spanwake.engine.internal.model.Counter;
+import org.spanwake.engine.internal.model.LttngCommands;
 import org.spanwake.engine.internal.model.spans.SpanEvent;
 
 /** Reads the events of LTTng's java.util.logging agent. The logger's name tells the format of the message. */
@@ -31,10 +32,10 @@ final class LogDialect implements Dialect {
 
     private static void read(Event event, SpanEvent span, SpanEvents events) {
         String logger = event.text(LOGGER);
-        if (logger.equals(SpanwakeDialect.LOGGER)) {
+        if (logger.equals(LttngCommands.SYNC_LOGGER)) {
             String service = event.has(CLASS) ? event.text(CLASS) : "";
             SpanwakeDialect.read(event.text(METHOD), service, event.text(MESSAGE), span, events);
-        } else if (logger.equals(JavaDialect.LOGGER)) {
+        } else if (logger.equals(LttngCommands.JAEGER_LOGGER)) {
             JavaDialect.read(event.text(METHOD), event.text(MESSAGE), span, events);
         } else if (logger.startsWith(OUR_LOGGERS)) {
             events.counters.raise(Counter.NEWER_SYNC_EVENTS);

@@ -6,7 +6,6 @@ import org.spanwake.engine.internal.model.spans.SpanEvent;
 
 /** Reads the messages of Spanwake's emitters, attach events included. See docs/reference/sync-format.md. */
 final class SpanwakeDialect {
-    static final String LOGGER = "org.spanwake.sync.v1";
 
     private static final int FLAG_VIRTUAL = 2;
     private static final int STATUS_ERROR = 2;

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Starts the traced command, with the emitter agent added to it and to any JVM that it starts. */
-final class Child {
+final class TracedCommand {
     static final String VARIABLE = "JAVA_TOOL_OPTIONS";
 
     /**
@@ -17,12 +17,12 @@ final class Child {
      */
     private static final String WAIT = " -Dspanwake.wait=30";
 
-    private Child() {}
+    private TracedCommand() {}
 
     /** The path of the agent's jar, which is installed beside the command line. */
     static Path agent() {
         try {
-            Path jar = Path.of(Child.class
+            Path jar = Path.of(TracedCommand.class
                     .getProtectionDomain()
                     .getCodeSource()
                     .getLocation()

@@ -13,7 +13,7 @@ import org.spanwake.engine.internal.model.LttngCommands;
  * Builds the arguments of each {@code lttng} command of a recording. Every command names its session, so none depends
  * on the user's current session.
  */
-final class Plan {
+final class SessionCommands {
     private static final int SUB_BUFFERS = 16;
     private static final long USUAL_BUFFER = 64L << 20;
     private static final long USUAL_RING = 16L << 20;
@@ -31,7 +31,7 @@ final class Plan {
     private final Options options;
     private final long kernelBuffer;
 
-    Plan(Options options, String session, int cpus, long memory) {
+    SessionCommands(Options options, String session, int cpus, long memory) {
         this.options = options;
         this.session = session;
         Long chosen = options.bufferBytes();
