@@ -1,5 +1,7 @@
 package org.spanwake.cli.record;
 
+import java.util.function.Consumer;
+import static java.util.Objects.requireNonNullElse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +29,8 @@ final class CgroupSampler {
     static final String FILE = "cgroups.csv";
 
     private static final String HEADER = "time_ns,cgroup,pids,quota_us,period_us,nr_periods,nr_throttled,throttled_us,"
-            + "memory_high_bytes,memory_max_bytes,memory_high_events,memory_max_events,major_faults,memory_stall_us";
+            + "memory_high_bytes,memory_max_bytes,memory_high_events,memory_max_events,major_faults,memory_stall_us,"
+ + "tids,container";
 
     /** The next search for limited groups comes after this many times the last one's duration, or ten seconds. */
     private static final int SEARCH_EVERY = 100;
@@ -43,8 +46,12 @@ final class CgroupSampler {
             return new Reading(cgroups.cpu(group).orElse(null), cgroups.memory(group));
         }
 
+        boolean hasQuota() {
+            return cpu != null && cpu.quotaMicros() != null;
+        }
+
         boolean isLimited() {
-            return (cpu != null && cpu.quotaMicros() != null) || memory.isLimited();
+            return hasQuota() || memory.isLimited();
         }
 
         long throttled() {
@@ -59,7 +66,22 @@ final class CgroupSampler {
         }
     }
 
-    private record Row(long time, String group, String pids, Reading reading) {}
+    /** The ids of a group's processes and threads. Rows share the strings while those do not change. */
+    private record Members(String pids, String tids) {
+        static final Members NONE = new Members("", "");
+
+        /** Keeps the old ids of a group that has emptied. Threads are listed only where they can be throttled. */
+        Members updated(Cgroups cgroups, Path group, Reading reading) {
+            boolean listsThreads = !tids.isEmpty() || reading.hasQuota();
+            return new Members(newer(pids, Cgroups.pids(group)), listsThreads ? newer(tids, cgroups.tids(group)) : "");
+        }
+
+        private static String newer(String old, String now) {
+            return now.isEmpty() || now.equals(old) ? old : now;
+        }
+    }
+
+    private record Row(long time, String group, Members members, Reading reading) {}
 
     /** The readings of all groups, from one walk of the whole hierarchy. */
     private record Search(long time, Map<Path, Reading> groups) {
@@ -71,8 +93,13 @@ final class CgroupSampler {
     private final @Nullable Cgroups cgroups;
     private final Supplier<long[]> tracedPids;
 
-    /** The groups being sampled, each with its process ids as last seen, so that rows can share one string. */
-    private final Map<Path, String> sampledGroups = new TreeMap<>();
+    private final Map<Path, Members> sampledGroups = new TreeMap<>();
+    /** The path of each group that was ever sampled, by the kernel's id for it. */
+    private final Map<Long, String> paths = new HashMap<>();
+
+    private final Map<String, String> containers = new HashMap<>();
+    private final ThrottleTracker throttles = new ThrottleTracker();
+    private @Nullable ThrottleProbes probes;
 
     private final Deque<Row> rows = new ArrayDeque<>();
     private long nextSearch = System.nanoTime();
@@ -84,7 +111,36 @@ final class CgroupSampler {
 
     CgroupSampler(Path proc, Supplier<long[]> tracedPids) {
         this.tracedPids = tracedPids;
-        cgroups = Cgroups.find(proc).orElse(null);
+        // From a container, the log would lack limits and have the wrong ids, yet be trusted.
+        cgroups = Cgroups.find(proc).filter(Cgroups::isOfWholeHost).orElse(null);
+    }
+
+    /** Measures throttling from now on, or says why not. */
+    void measure(ThrottleProbes toStart, Consumer<String> say) {
+        try {
+            if (cgroups == null) {
+                throw new IOException("the host's cgroups cannot be seen from here");
+            }
+            toStart.start();
+            probes = toStart;
+        } catch (IOException e) {
+            say.accept("CPU throttling will be inferred, not measured. Measuring needs root, and a kernel with kprobes"
+                    + " and BTF: " + e.getMessage());
+        }
+    }
+
+    /** Reads the probes' events, and returns whether a group had its first. */
+    private boolean pollProbes() {
+        int known = throttles.groups();
+        try {
+            if (probes != null) {
+                probes.poll(throttles);
+            }
+        } catch (IOException turnedOff) {
+            // The file says which times were measured, and the analysis infers the rest.
+            probes = null;
+        }
+        return throttles.groups() > known;
     }
 
     /**
@@ -97,28 +153,27 @@ final class CgroupSampler {
         }
         Search before = lastSearch;
         long began = System.nanoTime();
-        if (forceSearch || began - nextSearch >= 0) {
+        if (pollProbes() || forceSearch || began - nextSearch >= 0) {
             search(cgroups);
             nextSearch = began + Math.min(10_000_000_000L, SEARCH_EVERY * (System.nanoTime() - began));
         }
         sampledGroups.keySet().removeIf(group -> !Files.isDirectory(group));
-        for (Map.Entry<Path, String> group : sampledGroups.entrySet()) {
-            boolean first = group.getValue().isEmpty();
-            String pids = Cgroups.pids(group.getKey());
-            if (!pids.isEmpty() && !pids.equals(group.getValue())) {
-                group.setValue(pids);
-            }
+        for (Map.Entry<Path, Members> group : sampledGroups.entrySet()) {
+            boolean first = group.getValue().equals(Members.NONE);
             Reading reading = Reading.of(cgroups, group.getKey());
-            if (reading.equals(Reading.NONE) || group.getValue().isEmpty()) {
+            Members members = group.getValue().updated(cgroups, group.getKey(), reading);
+            group.setValue(members);
+            if (reading.equals(Reading.NONE) || members.equals(Members.NONE)) {
                 continue;
             }
             String name = cgroups.name(group.getKey());
+            paths.put(Cgroups.id(group.getKey()), name);
+            containers.merge(name, "", (known, none) -> known.isEmpty() ? ContainerNames.of(name, ContainerNames.LOGS) : known);
             if (first && before != null) {
                 // Without this row, throttling before the group was noticed would seem not to have happened.
-                rows.add(new Row(
-                        before.time(), name, pids, before.of(group.getKey()).completedBy(reading)));
+                rows.add(new Row(before.time(), name, members, before.of(group.getKey()).completedBy(reading)));
             }
-            rows.add(new Row(now(), name, group.getValue(), reading));
+            rows.add(new Row(now(), name, members, reading));
         }
     }
 
@@ -127,13 +182,13 @@ final class CgroupSampler {
         for (long pid : tracedPids.get()) {
             all.of(pid)
                     .filter(group -> !group.equals(all.mount()))
-                    .ifPresent(group -> sampledGroups.putIfAbsent(group, ""));
+                    .ifPresent(group -> sampledGroups.putIfAbsent(group, Members.NONE));
         }
         Cgroups.below(all.mount()).forEach(group -> search.groups().put(group, Reading.of(all, group)));
         Search before = lastSearch == null ? search : lastSearch;
         search.groups().forEach((group, reading) -> {
             if (reading.isLimited() || reading.throttled() != before.of(group).throttled()) {
-                sampledGroups.putIfAbsent(group, "");
+                sampledGroups.putIfAbsent(group, Members.NONE);
             }
         });
         lastSearch = search;
@@ -141,23 +196,25 @@ final class CgroupSampler {
 
     /** Drops the unwritten rows that are older than {@code age}, since a flight recorder may run for weeks. */
     void keepLast(Duration age) {
-        long since = now() - age.toNanos();
+        throttles.keepLast(age);
+long since = now() - age.toNanos();
         while (!rows.isEmpty() && rows.getFirst().time() < since) {
             rows.removeFirst();
         }
     }
 
-    /** Formats the CSV file. A row lists its group's processes only if they have changed. */
+    /** Formats the CSV file. A row lists its group's processes and threads only if they have changed. */
     private String toCsv() {
         StringBuilder text = new StringBuilder(HEADER).append('\n');
-        Map<String, String> lastPids = new HashMap<>();
+        Map<String, Members> lastMembers = new HashMap<>();
         for (Row row : writtenRows) {
-            Cgroups.Cpu cpu = row.reading().cpu();
+            Members last = requireNonNullElse(lastMembers.put(row.group(), row.members()), Members.NONE);
+Cgroups.Cpu cpu = row.reading().cpu();
             Cgroups.Memory memory = row.reading().memory();
             text.append(CSVFormat.RFC4180.format(
                             row.time(),
                             row.group(),
-                            row.pids().equals(lastPids.put(row.group(), row.pids())) ? "" : row.pids(),
+                            row.members().pids().equals(last.pids()) ? "" : row.members().pids(),
                             cpu == null ? null : cpu.quotaMicros(),
                             cpu == null ? null : cpu.periodMicros(),
                             cpu == null ? null : cpu.periods(),
@@ -168,7 +225,7 @@ final class CgroupSampler {
                             memory.highEvents(),
                             memory.maxEvents(),
                             memory.majorFaults(),
-                            memory.stallMicros()))
+                            memory.stallMicros(), row.members().tids().equals(last.tids()) ? "" : row.members().tids(), containers.get(row.group())))
                     .append('\n');
         }
         return text.toString();
@@ -179,6 +236,7 @@ final class CgroupSampler {
         rows.clear();
         if (cgroups != null) {
             OutputFile.write(folder.resolve(FILE), out -> out.write(toCsv()));
+ throttles.write(folder, paths);
         }
     }
 

@@ -141,8 +141,40 @@ record Cgroups(Path proc, Path mount, boolean unified) {
      * outside our pid namespace as 0, which is left out.
      */
     static String pids(Path group) {
+        return ids(group, "cgroup.procs");
+    }
+
+    /** Lists the threads as {@link #pids} does the processes. One process can have threads in several groups. */
+    String tids(Path group) {
+        return ids(group, unified ? "cgroup.threads" : "tasks");
+    }
+
+    /** The number by which the kernel knows a group, or -1 if it is gone. */
+    static long id(Path group) {
+        try {
+            return (Long) Files.getAttribute(group, "unix:ino") & 0xFFFF_FFFFL;
+        } catch (IOException gone) {
+            return -1;
+        }
+    }
+
+    /** Whether this process sees the host's own process ids and all its groups, as it does outside containers. */
+    boolean isOfWholeHost() {
+        return isInitial("pid:[4026531836]") && isInitial("cgroup:[4026531835]");
+    }
+
+    private boolean isInitial(String namespace) {
+        try {
+            Path link = proc.resolve("self/ns").resolve(namespace.substring(0, namespace.indexOf(':')));
+            return Files.readSymbolicLink(link).toString().equals(namespace);
+        } catch (IOException noSuchNamespaces) {
+            return true;
+        }
+    }
+
+    private static String ids(Path group, String file) {
         return below(group).stream()
-                .flatMap(each -> lines(each.resolve("cgroup.procs")).stream())
+                .flatMap(each -> lines(each.resolve(file)).stream())
                 .filter(pid -> pid.matches("[1-9]\\d*"))
                 .mapToLong(Long::parseLong)
                 .sorted()

@@ -86,7 +86,10 @@ final class Lttng {
 
     /** Starts a shell that runs the commands once its input is closed, which also happens if Spanwake is killed. */
     static Process atExit(List<List<String>> commands) throws IOException {
-        String script = commands.stream().map(Lttng::line).collect(Collectors.joining("; "));
+        return atExit(commands.stream().map(Lttng::line).collect(Collectors.joining("; ")));
+    }
+
+    static Process atExit(String script) throws IOException {
         return new ProcessBuilder("/bin/sh", "-c", UNINTERRUPTED + "read -r _; " + script)
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
@@ -105,7 +108,7 @@ final class Lttng {
                 .collect(Collectors.joining(" "));
     }
 
-    private static Result shell(String script) throws IOException {
+    static Result shell(String script) throws IOException {
         Process process = new ProcessBuilder("/bin/sh", "-c", script)
                 .redirectErrorStream(true)
                 .start();

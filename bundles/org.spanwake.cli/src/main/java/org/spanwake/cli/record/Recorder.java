@@ -120,7 +120,8 @@ public final class Recorder {
         Options.Flight settings = options.flight();
         try (FlightRecorder flight =
                         settings == null ? null : new FlightRecorder(options, settings, commands, cgroupSampler, say);
-                Session session = new Session(commands)) {
+                ThrottleProbes probes = options.kernel() ? new ThrottleProbes(commands.session) : null;
+ Session session = new Session(commands)) {
             List<List<String>> setUp = new ArrayList<>(List.of(commands.create()));
             setUp.addAll(commands.configure());
             setUp.addAll(flight == null ? List.of() : flight.setUp());
@@ -130,6 +131,9 @@ public final class Recorder {
                     say.accept("the kernel allows no probe on " + probe.function() + ", so " + probe.shows()
                             + " are not recorded");
                 }
+            }
+            if (probes != null) {
+                cgroupSampler.measure(probes, say);
             }
             cgroupSampler.sample(true);
             Lttng.run(commands.start());

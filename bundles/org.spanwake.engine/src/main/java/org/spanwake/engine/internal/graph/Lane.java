@@ -128,7 +128,7 @@ public final class Lane {
 
     /** For a preempted or throttled thread. */
     public CpuWait cpuWait(int node) {
-        return CpuWait.values()[nodes.second(node)];
+        return CpuWait.ALL.get(nodes.second(node));
     }
 
     /** For a wait for a disk: the block request that ended it, or -1. */

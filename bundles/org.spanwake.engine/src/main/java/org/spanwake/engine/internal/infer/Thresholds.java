@@ -29,14 +29,18 @@ public final class Thresholds {
     /** The shortest CPU wait whose timing is evidence of a limit. Shorter waits are common on any host. */
     public static final long MIN_EVIDENCE_WAIT = 1_000_000;
 
-    /** A timer that fires in this last fraction of a wait may have ended it. An unrelated one does so 1 time in 4. */
-    public static final double LATE_IN_WAIT = 0.25;
+    /** A measured period may differ by this fraction from the one that was set, since the first firing can be late. */
+    public static final double PERIOD_TOLERANCE = 0.05;
+    /** A wait ends promptly after a refill within this multiple of an ordinary wait, which allows for late ticks. */
+    public static final double PROMPT_RESUME_FACTOR = 1.25;
 
     /** The p-value below which such timing proves a limit. It is low because a false limit misleads badly. */
     public static final double SIGNIFICANCE = 1e-3;
 
-    /** An idle CPU resumes within period / this after a quota refill. Resuming later is no evidence for the timer. */
-    public static final int PROMPT_RESUME_DIVISOR = 10;
+    /** The p-value below which such timing leaves a wait in doubt. One long wait that ends at a firing is enough. */
+    public static final double PLAUSIBLE = 0.25;
+    /** The longest that a throttled thread runs before it is stopped. It is below the least time slice, 0.7 ms. */
+    public static final long MAX_THROTTLED_RUN = 500_000;
 
     /** A wait on an idle CPU suggests throttling from this multiple of the host's upper quartile of such waits. */
     public static final int SLOW_WAKE_UP_FACTOR = 4;

@@ -122,7 +122,7 @@ public final class PathSegments {
             }
             case THROTTLED ->
                 new StateDetail.Throttling(
-                        graph.limit(lane.limit(node)).period(), lane.cpuWait(node) == CpuWait.THROTTLED_BY_IDLE_CPU);
+                        graph.limit(lane.limit(node)).period(), lane.cpuWait(node));
             case DISK ->
                 disk(lane, lane.blockRequest(node), graph.link(lane.link(node)).resource(), time);
             case NETWORK -> new StateDetail.Network(graph.link(lane.link(node)).resource(), lane.isSenderTraced(node));

@@ -4,11 +4,14 @@ import org.spanwake.engine.internal.store.Row;
 
 /** One cause of delay: its kind, its culprit and a detail. {@link Delay} explains the two, which may be empty. */
 public record Reason(Delay delay, String culprit, String detail) {
+    /** The detail of throttling that probes on the kernel measured. */
+    public static final String MEASURED = "measured";
+
     /** This reason as a verb phrase, such as "waited for postgres". */
     public String phrase() {
         return switch (delay) {
             case CPU -> "computed";
-            case CPU_WAIT, CPU_QUEUE -> "waited for a CPU";
+            case CPU_WAIT, CPU_QUEUE, UNCLEAR_CPU_WAIT -> "waited for a CPU";
             case NEIGHBOUR -> "waited for a CPU that " + culprit + " had";
             case THROTTLING -> "was throttled by a CPU limit";
             case LOCK -> "waited for a lock";

@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.path;
 
+import org.spanwake.engine.internal.graph.CpuWait;
 import static java.util.Objects.requireNonNull;
 
 import com.carrotsearch.hppc.LongIntHashMap;
@@ -85,8 +86,8 @@ final class ReasonTable {
         return switch (delay) {
             case CPU -> cpuReason;
             case SLEEP -> sleepReason;
-            case CPU_WAIT -> ofOccupant(cursor.lane(), cursor.lane().cpu(cursor.node()), time);
-            case THROTTLING -> number(delay, cursor.lane().limit(cursor.node()), 0);
+            case CPU_WAIT -> ofOccupant(cursor.lane(), cursor.node(), time);
+            case THROTTLING -> number(delay, cursor.lane().limit(cursor.node()), cursor.lane().cpuWait(cursor.node()) == CpuWait.THROTTLED_BY_PROBE ? 1 : 0);
             case DISK -> ofDisk(cursor.lane(), cursor.node());
             case MEMORY -> ofStall(cursor.lane(), requireNonNull(cursor.stall()));
             case OWN_TIME -> reasons.id(new Reason(delay, graph.spans().label(cursor.owner()), ""));
@@ -95,7 +96,8 @@ final class ReasonTable {
         };
     }
 
-    private int ofOccupant(Lane lane, int cpu, long time) {
+    private int ofOccupant(Lane lane, int node, long time) {
+ int cpu = lane.cpu(node);
         if (cpu < 0) {
             return cpuWaitReason;
         }
@@ -117,6 +119,9 @@ final class ReasonTable {
             return cpuWaitReason;
         }
         Lane other = graph.lane(lane.host(), occupant);
+        if (lane.cpuWait(node) == CpuWait.PREEMPTED_OR_THROTTLED) {
+            return number(Delay.UNCLEAR_CPU_WAIT, other.index(), 0);
+        }
         boolean sameProcess = other.thread().process() == lane.thread().process();
         return number(sameProcess ? Delay.CPU_QUEUE : Delay.NEIGHBOUR, other.index(), 0);
     }
@@ -150,6 +155,7 @@ final class ReasonTable {
                     case CPU_QUEUE, MEMORY -> graph.lane(id).thread().processName();
                     case QUEUE -> graph.lane(id).thread().name();
                     case THROTTLING -> graph.limit(id).label();
+ case UNCLEAR_CPU_WAIT -> "";
                     case DISK -> graph.link(id).resource();
                     default -> UnknownReason.of(id).description();
                 };
@@ -157,7 +163,9 @@ final class ReasonTable {
                 switch (delay) {
                     case DISK ->
                         detailId == 0 ? "" : graph.lane(detailId - 1).thread().name();
-                    case MEMORY -> MemoryStall.ALL.get(detailId).description();
+                    case THROTTLING -> detailId == 1 ? Reason.MEASURED : "";
+ case UNCLEAR_CPU_WAIT -> graph.lane(id).thread().processName();
+ case MEMORY -> MemoryStall.ALL.get(detailId).description();
                     default -> "";
                 };
         return new Reason(delay, culprit, detail);

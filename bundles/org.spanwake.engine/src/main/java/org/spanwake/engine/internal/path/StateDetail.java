@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.path;
 
+import org.spanwake.engine.internal.graph.CpuWait;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.text.Words;
@@ -41,11 +42,15 @@ public sealed interface StateDetail {
     }
 
     /** Stopped by a CPU limit. The period is 0 where its timer was not found. */
-    record Throttling(long period, boolean cpuIdled) implements StateDetail {
+    record Throttling(long period, CpuWait evidence) implements StateDetail {
         @Override
         public String text() {
-            return "CPU limit" + (period == 0 ? "" : ", period " + Words.duration(period)) + " (inferred: "
-                    + (cpuIdled ? "runnable while its CPU idled)" : "released by the period timer)");
+            return "CPU limit" + (period == 0 ? "" : ", period " + Words.duration(period))
+                    + switch (evidence) {
+                        case THROTTLED_BY_PROBE -> " (measured)";
+                        case THROTTLED_BY_IDLE_CPU -> " (inferred: runnable while its CPU idled)";
+                        default -> " (inferred: released by the period timer)";
+                    };
         }
     }
 

@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.pipeline;
 
+import org.spanwake.engine.internal.model.ThrottleLog;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.HashMap;
@@ -80,7 +81,8 @@ final class AnalysisColumns {
         row.putRows("thread", kernel.threads(), (thread, to) -> saveThread(thread, host.owners(), to));
         row.putRows("cpu", kernel.cpus(), (occupants, to) -> to.put("occupants", occupants));
         row.putTexts("names", kernel.names());
-        row.putRows("cgroup", host.cgroups().groups(), CgroupLog.Group::save);
+        row.put("cgroups_recorded", host.cgroups().isRecorded());
+row.putRows("cgroup", host.cgroups().groups(), CgroupLog.Group::save);
         kernel.losses().save(row.nested("loss"));
         kernel.blockRequests().save(row.nested("block_request"));
     }
@@ -100,7 +102,7 @@ final class AnalysisColumns {
                 new BlockRequests(row.nested("block_request")),
                 new KernelHistory.Evidence());
         Ownership owners = new Ownership(row.rows("thread", from -> from.timeline("owners")));
-        CgroupLog cgroups = new CgroupLog(row.rows("cgroup", CgroupLog.Group::load));
+        CgroupLog cgroups = new CgroupLog(row.flag("cgroups_recorded"), row.rows("cgroup", CgroupLog.Group::load), new ThrottleLog());
         return new Host(row.integer("index"), row.text("name"), kernel, owners, cgroups);
     }
 

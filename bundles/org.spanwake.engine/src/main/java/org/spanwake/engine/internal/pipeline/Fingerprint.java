@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.pipeline;
 
+import org.spanwake.engine.internal.source.folders.ThrottleFile;
 import java.io.File;
 import java.io.IOException;
 import java.net.URLDecoder;
@@ -42,6 +43,7 @@ final class Fingerprint {
             }
             for (Path log : CgroupFile.above(path)) {
                 lines.add(describe(log));
+ lines.add(describe(log.resolveSibling(ThrottleFile.FILE)));
             }
         }
         Collections.sort(lines);

@@ -23,6 +23,10 @@ public final class IntervalSet extends NamedColumns {
         }
     }
 
+    public boolean isEmpty() {
+        return starts.isEmpty();
+    }
+
     public boolean overlaps(long from, long to) {
         return lastEndBefore(to) > from;
     }

@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.infer.throttling;
 
+import java.util.function.IntPredicate;
+import org.spanwake.engine.internal.infer.Thresholds;
 import java.util.function.Predicate;
 import org.spanwake.engine.internal.model.kernel.Activity;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
@@ -23,12 +25,15 @@ final class RunnableInterval {
     long lastIdleFrom;
     long lastIdleTo;
 
+    /** How much of the interval the group's threads spent on their way to being throttled. */
+    private long briefRuns;
+
     /** By CPU, where the last search ended. The timelines' own hints would be overwritten by other threads. */
     private final int[] searchHints = new int[64];
 
     /** Runs the visitor for each interval within one runnable entry of a thread's states. */
     void forEach(
-            KernelHistory kernel, KernelThread thread, int entry, Predicate<KernelThread> inGroup, Runnable visitor) {
+            KernelHistory kernel, KernelThread thread, int entry, IntPredicate inGroup, Runnable visitor) {
         Timeline states = thread.states();
         Timeline occupants = kernel.occupants(states.first(entry));
         long start = states.start(entry);
@@ -41,8 +46,10 @@ final class RunnableInterval {
         for (int i = searchHints[slot]; i < occupants.size() && occupants.start(i) < end; i++) {
             int occupant = occupants.first(i);
             long until = Math.min(end, occupants.end(i));
-            if (occupant == KernelHistory.NOT_KNOWN
-                    || (occupant >= 0 && inGroup.test(kernel.threads().get(occupant)))) {
+            boolean sibling = occupant >= 0 && inGroup.test(occupant);
+            if (sibling && mayBeThrottledRun(occupants, i)) {
+                briefRuns += until - to;
+            } else if (sibling || occupant == KernelHistory.NOT_KNOWN) {
                 flush(visitor);
                 begin(until);
                 continue;
@@ -58,7 +65,20 @@ final class RunnableInterval {
         flush(visitor);
     }
 
+    /**
+     * Whether a sibling may have run although its group was throttled. From Linux 6.18 the scheduler still picks such a
+     * thread, and stops it only on its way back to user space. Those runs are a small part of a throttled interval.
+     */
+    private boolean mayBeThrottledRun(Timeline occupants, int entry) {
+        long run = occupants.end(entry) - occupants.start(entry);
+        return entry < occupants.last()
+                && run < Thresholds.MAX_THROTTLED_RUN
+                && 2 * briefRuns + run <= length()
+                && occupants.second(entry + 1) == 1;
+    }
+
     private void begin(long time) {
+ briefRuns = 0;
         from = time;
         to = time;
         idleUntil = time;

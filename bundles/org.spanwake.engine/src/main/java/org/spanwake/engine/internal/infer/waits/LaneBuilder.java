@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.infer.waits;
 
+import java.util.function.IntSupplier;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -71,8 +72,9 @@ final class LaneBuilder {
 
     private void build(Lane lane) {
         KernelThread thread = lane.thread();
-        IntConsumer runnable =
-                throttling.splitter(thread, (time, cpu, verdict) -> addRunnable(lane, time, cpu, verdict));
+        IntSupplier limit = () -> graph.number(throttling.limitOf(thread));
+ IntConsumer runnable =
+                throttling.splitter(thread, (time, cpu, verdict) -> addRunnable(lane, time, cpu, verdict, limit));
         Timeline states = thread.states();
         for (int entry = 0; entry < states.size(); entry++) {
             long start = states.start(entry);
@@ -96,12 +98,11 @@ final class LaneBuilder {
         }
     }
 
-    private void addRunnable(Lane lane, long time, int cpu, CpuWait verdict) {
+    private static void addRunnable(Lane lane, long time, int cpu, CpuWait verdict, IntSupplier limit) {
         if (verdict == CpuWait.PREEMPTED || verdict == CpuWait.PREEMPTED_OR_THROTTLED) {
             lane.add(time, State.PREEMPTED, cpu, verdict.ordinal());
         } else {
-            int limit = graph.number(requireNonNull(throttling.limitOf(lane.thread())));
-            lane.add(time, State.THROTTLED, limit, verdict.ordinal());
+            lane.add(time, State.THROTTLED, limit.getAsInt(), verdict.ordinal());
         }
     }
 }

@@ -64,7 +64,10 @@ public record KernelHistory(
         return capabilities.contains(capability);
     }
 
-    /** Who had a CPU. The first value is a thread's index, {@link #IDLE} or {@link #NOT_KNOWN}. */
+    /**
+     * Who had a CPU. The first value is a thread's index, {@link #IDLE} or {@link #NOT_KNOWN}. The second is 1 if the
+     * previous occupant was still runnable.
+     */
     public Timeline occupants(int cpu) {
         return cpu >= 0 && cpu < cpus.size() ? cpus.get(cpu) : NO_CPU;
     }

@@ -53,6 +53,11 @@ public record KernelThread(
         return Activity.of(states.tag(entry));
     }
 
+    /** The index of the thread that created it, or -1 if it is older than the recording. */
+    public int creator() {
+        return activity(0) == Activity.UNBORN ? states.first(0) : -1;
+    }
+
     public String label() {
         return name + " (tid " + tid + ")";
     }

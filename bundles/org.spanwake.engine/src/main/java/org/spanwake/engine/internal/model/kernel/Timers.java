@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.model.kernel;
 
+import java.util.BitSet;
 import com.carrotsearch.hppc.LongIntHashMap;
 import com.carrotsearch.hppc.LongObjectHashMap;
 import java.util.ArrayList;
@@ -10,8 +11,8 @@ import org.spanwake.engine.internal.store.LongColumn;
 
 /** Records when each high-resolution timer fired without waking a thread, as the period timer of a CPU limit does. */
 public final class Timers {
-    /** One timer: the address of its callback, and the times at which it fired. */
-    public record Timer(long function, LongColumn firings) {}
+    /** One timer: the address of its callback, the times at which it fired, and the CPUs on which it did. */
+    public record Timer(long function, LongColumn firings, BitSet cpus) {}
 
     private final LongObjectHashMap<Timer> byAddress = new LongObjectHashMap<>();
     private final LongIntHashMap numbers = new LongIntHashMap();
@@ -25,18 +26,19 @@ public final class Timers {
         return numbers.get(function);
     }
 
-    public void fired(long time, long address, long function, boolean woke) {
+    public void fired(long time, int cpu, long address, long function, boolean woke) {
         wakingBalance.addTo(function, woke ? 1 : -1);
         if (woke) {
             return;
         }
         Timer timer = byAddress.get(address);
         if (timer == null || timer.function() != function) {
-            timer = new Timer(function, new LongColumn());
+            timer = new Timer(function, new LongColumn(), new BitSet());
             byAddress.put(address, timer);
             all.add(timer);
         }
         timer.firings().add(time);
+ timer.cpus().set(cpu);
     }
 
     /** The number of the callback that woke most threads, which is that of sleeps and timeouts; or -1. */

@@ -1,5 +1,14 @@
 package org.spanwake.engine.internal.source.folders;
 
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.util.BitSet;
+import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.model.ThrottleLog;
+import org.spanwake.engine.internal.model.TraceFolder;
+import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -18,7 +27,9 @@ import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.io.input.BOMInputStream;
 import org.spanwake.engine.internal.model.CgroupLog;
+import org.spanwake.engine.internal.model.CgroupLog.Cpu;
 import org.spanwake.engine.internal.model.CgroupLog.Group;
 import org.spanwake.engine.internal.model.CgroupLog.Memory;
 import org.spanwake.engine.internal.model.Counter;
@@ -27,22 +38,30 @@ import org.spanwake.engine.internal.model.Counters;
 /** Reads {@code cgroups.csv}, which {@code spanwake record} saves beside a trace. */
 public final class CgroupFile {
     private static final String FILE = "cgroups.csv";
-    private static final Pattern MEMORY_COLUMNS = Pattern.compile("memory_.*|major_faults");
+    private static final Pattern OPTIONAL_COLUMNS = Pattern.compile("memory_.*|major_faults|tids|container");
 
     /** How many folders above a trace are searched. A snapshot's kernel trace lies a few below the session's. */
     private static final int LEVELS_UP = 4;
 
     private CgroupFile() {}
 
-    /** Reads the log that is nearest above a trace's folder. One that cannot be read is counted and left out. */
-    public static CgroupLog near(Path trace, Counters counters) throws IOException {
-        List<Path> logs = above(trace);
-        try {
-            return logs.isEmpty() ? CgroupLog.NONE : read(logs.get(0));
-        } catch (IllegalArgumentException | UncheckedIOException | IOException e) {
-            counters.raise(Counter.UNREADABLE_CGROUP_LOGS, logs.get(0) + ": " + e.getMessage());
+    /**
+     * Reads the log that is nearest above a kernel trace, and the throttles beside it. A file that cannot be read is
+     * counted and left out.
+     *
+     * @param clock turns the host's Unix time into that of the analysis
+     */
+    public static CgroupLog near(TraceFolder trace, KernelHistory kernel, LongUnaryOperator clock, Counters counters) {
+        Path file = above(trace.path()).stream().findFirst().orElse(null);
+        List<Group> groups = file == null ? null : read(file, rows -> groups(rows, kernel, clock), counters);
+        if (file == null || groups == null) {
             return CgroupLog.NONE;
         }
+        Path probed = file.resolveSibling(ThrottleFile.FILE);
+        LongUnaryOperator sinceBoot = time -> clock.applyAsLong(time + trace.clockOffset());
+        ThrottleLog throttles =
+                Files.exists(probed) ? read(probed, rows -> ThrottleFile.read(rows, sinceBoot), counters) : null;
+        return new CgroupLog(true, groups, throttles == null ? new ThrottleLog() : throttles);
     }
 
     /** The logs in the few folders above a path, the nearest first. */
@@ -54,33 +73,46 @@ public final class CgroupFile {
                 .toList();
     }
 
-    private static CgroupLog read(Path file) throws IOException {
+    private static <T> @Nullable T read(Path file, Function<List<CSVRecord>, T> interpret, Counters counters) {
         CSVFormat format = CSVFormat.DEFAULT.builder().setHeader().get();
-        try (CSVParser parser = CSVParser.parse(file, StandardCharsets.UTF_8, format)) {
-            // If the recorder was killed, the last row is cut off.
-            Map<String, List<CSVRecord>> byCgroup = parser.stream()
-                    .filter(CSVRecord::isConsistent)
-                    .collect(Collectors.groupingBy(row -> row.get("cgroup"), LinkedHashMap::new, Collectors.toList()));
-            return new CgroupLog(byCgroup.values().stream()
-                    .filter(rows -> rows.size() > 1)
-                    .map(CgroupFile::summarize)
-                    .toList());
+        try (Reader text = new InputStreamReader(BOMInputStream.builder().setPath(file).get(), StandardCharsets.UTF_8);
+                CSVParser parser = CSVParser.parse(text, format)) {
+            // In a file that was cut off, so is the last row.
+            return interpret.apply(
+                    parser.stream().filter(CSVRecord::isConsistent).toList());
+        } catch (IllegalArgumentException | UncheckedIOException | IOException e) {
+            counters.raise(Counter.UNREADABLE_CGROUP_LOGS, file + ": " + e.getMessage());
+            return null;
         }
     }
 
+    private static List<Group> groups(List<CSVRecord> all, KernelHistory kernel, LongUnaryOperator clock) {
+        return all.stream()
+                .collect(Collectors.groupingBy(row -> row.get("cgroup"), LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .filter(rows -> rows.size() > 1)
+                .map(rows -> summarize(rows, members(rows, clock).among(kernel.threads())))
+                .toList();
+    }
+
+    private static CgroupMembers members(List<CSVRecord> rows, LongUnaryOperator clock) {
+        CgroupMembers members = new CgroupMembers();
+        rows.forEach(row -> members.add(clock.applyAsLong(number(row, "time_ns")), cell(row, "pids"), cell(row, "tids")));
+        return members;
+    }
+
     /** Sums up the samples of one cgroup: its lowest limits, and how much each of its counters grew. */
-    private static Group summarize(List<CSVRecord> rows) {
-        Set<Integer> pids = new HashSet<>();
+    private static Group summarize(List<CSVRecord> rows, BitSet threads) {
+ long period = 0;
         double quota = 0;
         long quotaLiftedAt = 0;
         for (CSVRecord row : rows) {
-            Stream.of(row.get("pids").split(" "))
-                    .filter(pid -> !pid.isEmpty())
-                    .map(Integer::valueOf)
-                    .forEach(pids::add);
+            
             if (!row.get("quota_us").isEmpty()) {
                 double cpus = (double) number(row, "quota_us") / Math.max(1, number(row, "period_us"));
-                quota = quota == 0 ? cpus : Math.min(quota, cpus);
+                period = quota == 0 || cpus < quota ? 1000 * number(row, "period_us") : period;
+quota = quota == 0 ? cpus : Math.min(quota, cpus);
                 quotaLiftedAt = 0;
             } else if (quota > 0 && quotaLiftedAt == 0) {
                 quotaLiftedAt = number(row, "time_ns");
@@ -97,16 +129,20 @@ public final class CgroupFile {
                 .orElse(0);
         long limitEvents = growth(rows, "memory_high_events") + growth(rows, "memory_max_events");
         Memory memory = new Memory(memoryLimit, limitEvents, growth(rows, "major_faults"));
-        return new Group(name, pids, quota, periods, throttledPeriods, throttledNanos, quotaLiftedAt, memory);
+        Cpu cpu = new Cpu(quota, period, periods, throttledPeriods, throttledNanos, quotaLiftedAt);
+        return new Group(name, cell(rows.get(rows.size() - 1), "container"), threads, cpu, memory);
     }
 
     private static long growth(List<CSVRecord> rows, String column) {
         return number(rows.get(rows.size() - 1), column) - number(rows.get(0), column);
     }
 
-    /** Reads a cell. An empty one is 0, and so are the memory columns, which a log need not have. */
+    /** Reads a number. An empty cell is 0. */
     private static long number(CSVRecord row, String column) {
-        boolean absent = !row.isMapped(column) && MEMORY_COLUMNS.matcher(column).matches();
-        return absent || row.get(column).isEmpty() ? 0 : Long.parseLong(row.get(column));
+        return cell(row, column).isEmpty() ? 0 : Long.parseLong(row.get(column));
+    }
+
+    private static String cell(CSVRecord row, String column) {
+        return !row.isMapped(column) && OPTIONAL_COLUMNS.matcher(column).matches() ? "" : row.get(column);
     }
 }

@@ -192,7 +192,7 @@ public final class KernelTracker implements KernelSink {
     public void timerLeft(long timerAddress) {
         TrackedCpu.Frame left = cpu.leaveInterrupt(time, Interrupt.HRTIMER);
         if (left != null) {
-            host.evidence.timers().fired(left.entered, timerAddress, cpu.timerCallbackAddress, left.woke);
+            host.evidence.timers().fired(left.entered, cpu.index, timerAddress, cpu.timerCallbackAddress, left.woke);
         }
     }
 

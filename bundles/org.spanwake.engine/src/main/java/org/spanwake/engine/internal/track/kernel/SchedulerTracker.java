@@ -61,7 +61,7 @@ final class SchedulerTracker {
         if (next != null) {
             switchIn(time, cpu, next);
         }
-        cpu.setOccupant(time, next, true);
+        cpu.setOccupant(time, next, true, state == SwitchState.RUNNABLE);
     }
 
     /** Fills in who has had a CPU since a gap: the thread that the first switch after the gap takes off it. */
@@ -232,7 +232,7 @@ final class SchedulerTracker {
             thread.calls.put(time, KernelThread.NO_CALL, -1);
         }
         cpu.completeFrom = Math.max(cpu.completeFrom, time);
-        cpu.setOccupant(time, null, false);
+        cpu.setOccupant(time, null, false, false);
     }
 
     /** If a thread was off its CPU during a gap, marks its last state as unknown up to the end of the gap. */

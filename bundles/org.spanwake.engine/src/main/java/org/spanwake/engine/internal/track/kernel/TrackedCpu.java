@@ -92,12 +92,16 @@ final class TrackedCpu {
         return null;
     }
 
-    /** Notes the thread that has the CPU from now on. It is null if the CPU idles, or if that is not {@code known}. */
-    void setOccupant(long time, @Nullable TrackedThread thread, boolean known) {
+    /**
+     * Notes the thread that has the CPU from now on. It is null if the CPU idles, or if that is not {@code known}.
+     *
+     * @param preempts whether the thread that had the CPU is still runnable
+     */
+    void setOccupant(long time, @Nullable TrackedThread thread, boolean known, boolean preempts) {
         current = thread;
         isOccupantKnown = known;
         int nobody = known ? KernelHistory.IDLE : KernelHistory.NOT_KNOWN;
-        occupants.put(time, thread == null ? nobody : thread.index);
+        occupants.put(time, thread == null ? nobody : thread.index, preempts ? 1 : 0);
         depth = 0;
         top().reset(time, null, 0, Activity.UNKNOWN);
     }
