@@ -123,4 +123,14 @@ class ArrivalTest {
         assertEquals(0, run.status(), run.err());
         assertFalse(Files.exists(scratch.resolve("escaped")));
     }
+
+    /** No device interrupt occurs in this recording, so babeltrace2 declares none in its copy. */
+    @Test
+    void aCopyByBabeltraceStillHasItsInterrupts() {
+        String convert = "babeltrace2 . -c sink.ctf.fs -p 'path=\"../copy\"' 2> /dev/null; ! grep -r irq_handler ../copy";
+        after("lossy", convert, "s", "spans");
+        String report = Recordings.spanwake("check", scratch.resolve("copy")).out();
+        assertTrue(report.contains("discarded"), report);
+        assertFalse(report.contains("interrupts") || report.contains("waker"), report);
+    }
 }

@@ -206,7 +206,7 @@ final class StreamDecoder {
             reachedTime = Math.max(reachedTime, Math.min(previous.end(), next.begin()));
         }
         if (previous == null) {
-            queueGap(Gap.Kind.OUTSIDE, next.begin(), 0, "");
+            queueGap(Gap.Kind.OUTSIDE, next.begin(), next.sequenceNumber(), "");
         } else if (!damage.isEmpty()) {
             queueGap(Gap.Kind.DAMAGED, next.begin(), 1, damage);
         } else if (skipped > 0) {

@@ -242,4 +242,23 @@ class CallRecordTest extends CallScenario {
         close(3);
         assertWrites("/mine file_uncertain");
     }
+
+    /** The numbers are those of the kernel's asm/unistd_64.h and asm-generic/unistd.h. */
+    @ParameterizedTest
+    @CsvSource({
+        "open, 326, copy_file_range",
+        "open, 285, unknown_285",
+        "reboot, 285, copy_file_range",
+        "reboot, 326, unknown_326",
+        "socketcall, 285, unknown_285",
+        "socketcall, 437, openat2"
+    })
+    void aCallThatTheTracerDoesNotKnowIsNamedByItsArchitecture(String declared, int number, String name)
+            throws IOException {
+        lab.kernel.declare("syscall_entry_newfstatat", "dfd", 0);
+        lab.kernel.declare("syscall_entry_" + declared, "dfd", 0);
+        lab.event(10, 0, "syscall_entry_unknown", "id", number, "args", new int[6]);
+        lab.event(11, 0, "syscall_exit_unknown", "id", number, "ret", 0);
+        assertEquals(List.of(name), using(lines(".*", Syscall::name)));
+    }
 }

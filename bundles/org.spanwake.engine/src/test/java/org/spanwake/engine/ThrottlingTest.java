@@ -1,5 +1,6 @@
 package org.spanwake.engine;
 
+import org.spanwake.engine.internal.analysis.findings.Finding;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -122,6 +123,16 @@ class ThrottlingTest extends Scenario {
     }
 
     @Test
+    void andThenNeitherIsBlamed() throws IOException {
+        refills();
+        alternate(2, 100);
+        analyze(lab);
+        assertEquals(
+                List.of("unclear-cpu-wait"),
+                Findings.of(Summarizer.summarize(analysis, Progress.NONE)).stream().map(Finding::id).toList());
+    }
+
+    @Test
     void withoutAPeriodTimerAHogIsPlainlyAHog() throws IOException {
         alternate(12, 100);
         analyze(lab);
@@ -134,9 +145,9 @@ class ThrottlingTest extends Scenario {
         Files.writeString(Files.createDirectories(folder.resolve("lab")).resolve("cgroups.csv"), """
         time_ns,cgroup,pids,quota_us,period_us,nr_periods,nr_throttled,throttled_us
         1700000000000000000,/svc,1 7,20000,100000,5,3,1000
-        1700000002000000000,/svc,,,100000,25,%d,81000
+        1700000002000000000,/svc,,,100000,25,%d,%d
         1700000003000000000,/svc""".formatted(
-                        3 + throttledPeriods));
+                        3 + throttledPeriods, 1000 + 80_000 * throttledPeriods));
         analyze(lab);
     }
 

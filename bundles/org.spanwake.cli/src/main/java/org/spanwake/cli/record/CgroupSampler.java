@@ -168,7 +168,9 @@ final class CgroupSampler {
             }
             String name = cgroups.name(group.getKey());
             paths.put(Cgroups.id(group.getKey()), name);
-            containers.merge(name, "", (known, none) -> known.isEmpty() ? ContainerNames.of(name, ContainerNames.LOGS) : known);
+            if (containers.getOrDefault(name, "").isEmpty()) {
+                containers.put(name, ContainerNames.of(name, ContainerNames.LOGS));
+            }
             if (first && before != null) {
                 // Without this row, throttling before the group was noticed would seem not to have happened.
                 rows.add(new Row(before.time(), name, members, before.of(group.getKey()).completedBy(reading)));

@@ -57,6 +57,9 @@ public final class Recorder {
         add.accept(commands.create());
         commands.configure().forEach(add);
         commands.probes().forEach(probe -> lines.add(Lttng.line(probe.command()) + " || true"));
+        if (options.kernel()) {
+            lines.add("# as root, spanwake record also measures CPU throttling, with probes in tracefs");
+        }
         add.accept(commands.start());
         if (flight != null) {
             commands.makeBell(Path.of(System.getProperty("java.io.tmpdir"), commands.bell()))

@@ -56,9 +56,9 @@ class CgroupSamplerTest {
         String text = Files.readString(root.resolve("cgroups.csv"));
         assertEquals(
                 "time_ns,cgroup,pids,quota_us,period_us,nr_periods,nr_throttled,throttled_us,memory_high_bytes,"
-                        + "memory_max_bytes,memory_high_events,memory_max_events,major_faults,memory_stall_us",
+                        + "memory_max_bytes,memory_high_events,memory_max_events,major_faults,memory_stall_us,tids,container",
                 text.lines().findFirst().orElseThrow());
-        return text.substring(text.indexOf('\n') + 1).replaceAll("(?m)^\\d{19},", "");
+        return text.substring(text.indexOf('\n') + 1).replaceAll("(?m)^\\d{19},|,,$", "");
     }
 
     @Test
@@ -171,6 +171,36 @@ class CgroupSamplerTest {
         CgroupSampler log = new CgroupSampler(root.resolve("proc"), () -> new long[] {7});
         log.sample(true);
         assertEquals("/free,7,,50000,9,4,7000\n/svc,8,25000,50000,9,4,7000\n", rows(log));
+    }
+
+    @Test
+    void theThreadsOfALimitedGroupAreListedEvenIfItHasNoProcessOfItsOwn() throws IOException {
+        group("svc/threaded", "10000", 0, "");
+        put("cg/svc/threaded/cgroup.threads", "12\n11");
+        CgroupSampler log = unified();
+        log.sample(true);
+        log.sample(true);
+        assertEquals("/svc/threaded,,10000,100000,0,0,0,,,,,,,11 12,\n/svc/threaded,,10000,100000,0,0,0\n", rows(log));
+    }
+
+    @Test
+    void aKubernetesContainerIsNamedByTheLinkToItsLog() throws IOException {
+        String id = "0123456789abcdef".repeat(4);
+        put("logs/checkout-6f7d_shop_my-server-" + id + ".log", "");
+        Path logs = root.resolve("logs");
+        assertEquals("my-server of pod shop/checkout-6f7d", ContainerNames.of("/kubepods/crio-" + id + ".scope", logs));
+        assertEquals("", ContainerNames.of("/docker/" + "f".repeat(64), logs));
+        assertEquals("", ContainerNames.of("/docker/" + id, root.resolve("none")));
+    }
+
+    @Test
+    void fromInsideAContainerThereIsNoFile() throws IOException {
+        group("svc", "10000", 1, "7");
+        Files.createSymbolicLink(Files.createDirectories(root.resolve("proc/self/ns")).resolve("pid"), Path.of("pid:[4026532001]"));
+        CgroupSampler log = unified();
+        log.sample(true);
+        log.write(root);
+        assertFalse(Files.exists(root.resolve("cgroups.csv")));
     }
 
     @Test

@@ -20,6 +20,8 @@ public final class Thresholds {
     /** The longest interval of a timer that may be the scheduler's tick, which is at most 10 ms long. */
     public static final long MAX_TICK = 10_500_000;
 
+    /** A CPU that has run threads for this long has had several ticks, even in short turns. */
+    public static final long BUSY_CPU = 100_000_000;
     /** The fraction of a period by which a periodic timer may fire off schedule, since interrupts can be late. */
     public static final double MAX_JITTER = 0.15;
 
@@ -39,6 +41,12 @@ public final class Thresholds {
 
     /** The p-value below which such timing leaves a wait in doubt. One long wait that ends at a firing is enough. */
     public static final double PLAUSIBLE = 0.25;
+    /** A short period leaves waits in doubt if this share of them follow its timer. Others may have other causes. */
+    public static final double NEARLY_ALL_WAITS = 0.8;
+    /** That counts only if chance explains less than this share, as it does for a period of 10 ms and ticks of 4. */
+    public static final double MOST_BY_CHANCE = 0.6;
+    /** It also takes this many waits, since a few can follow any timer. */
+    public static final int MIN_FOLLOWING_WAITS = 20;
     /** The longest that a throttled thread runs before it is stopped. It is below the least time slice, 0.7 ms. */
     public static final long MAX_THROTTLED_RUN = 500_000;
 
@@ -93,6 +101,8 @@ public final class Thresholds {
     /** A thread's sleeps that are searched for the one in which it got a task. */
     public static final int MAX_SLEEPS = 32;
 
+    /** A kernel worker's states that are searched for the start of its job. */
+    public static final int MAX_WORKER_STATES = 256;
     /** Threads without spans that a request is followed through in a row. */
     public static final int MAX_RELAYS = 16;
 

@@ -17,7 +17,7 @@ public enum Capability {
     SYSTEM_CALLS(
             Level.USEFUL,
             "other system calls",
-            "segments name no call or file, and time queued before a request's first span is not known"),
+            "segments name no call or file, and I/O cannot be analysed"),
     MIGRATIONS(Level.USEFUL, "migrations", "it is not always known who had the CPU that a thread waited for"),
     PROCESSES(
             Level.USEFUL,

@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.infer.throttling;
 
+import java.util.BitSet;
+import org.spanwake.engine.internal.store.Timeline;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -27,14 +29,19 @@ record HostTimers(long tick, List<PeriodTimer> candidates) {
                 .mapToInt(timers -> busiest(timers).firings().size())
                 .max()
                 .orElse(0);
+        int[] busyCpus = IntStream.range(0, kernel.cpus().size())
+                .filter(cpu -> isBusyForLong(kernel.occupants(cpu)))
+                .toArray();
         long tick = 0;
         List<PeriodTimer> candidates = new ArrayList<>();
         for (List<Timers.Timer> timers : byCallback.values()) {
-            boolean perCpu = isPerCpu(timers, kernel.cpus().size());
+            BitSet ownCpus = ownCpus(timers);
+            boolean perCpu = ownCpus.cardinality() == kernel.cpus().size();
+            boolean onBusyCpus = ownCpus.cardinality() > 1 && IntStream.of(busyCpus).allMatch(ownCpus::get);
             LongColumn busiest = busiest(timers).firings();
             long interval = Sorted.percentile(intervals(busiest), 25);
             // Besides the tick, this is the timer that ends time slices from Linux 7.1, and a fast profiler's.
-            if (interval <= Thresholds.MAX_TICK && (perCpu || busiest.size() == mostFirings)) {
+            if (interval <= Thresholds.MAX_TICK && (perCpu || onBusyCpus || busiest.size() == mostFirings)) {
                 tick = Math.max(tick, interval);
                 continue;
             }
@@ -52,10 +59,21 @@ record HostTimers(long tick, List<PeriodTimer> candidates) {
         return Collections.max(timers, Comparator.comparingInt(timer -> timer.firings().size()));
     }
 
-    private static boolean isPerCpu(List<Timers.Timer> timers, int cpus) {
-        return timers.size() == cpus
-                && timers.stream().allMatch(timer -> timer.cpus().cardinality() == 1)
-                && timers.stream().map(Timers.Timer::cpus).distinct().count() == cpus;
+    /** The CPUs of some timers, if each stays on a CPU of its own. Otherwise it is empty. */
+    private static BitSet ownCpus(List<Timers.Timer> timers) {
+        BitSet cpus = new BitSet();
+        timers.forEach(timer -> cpus.or(timer.cpus()));
+        boolean pinned = timers.stream().allMatch(timer -> timer.cpus().cardinality() == 1);
+        return pinned && cpus.cardinality() == timers.size() ? cpus : new BitSet();
+    }
+
+    /** Whether a CPU ran threads for so long that it must have had ticks. */
+    private static boolean isBusyForLong(Timeline occupants) {
+        long busy = 0;
+        for (int entry = 1; entry < occupants.last() && busy < Thresholds.BUSY_CPU; entry++) {
+            busy += occupants.first(entry) >= 0 ? occupants.end(entry) - occupants.start(entry) : 0;
+        }
+        return busy >= Thresholds.BUSY_CPU;
     }
 
     private static long[] intervals(LongColumn firings) {

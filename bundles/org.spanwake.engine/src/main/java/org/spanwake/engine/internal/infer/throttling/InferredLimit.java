@@ -53,11 +53,20 @@ record InferredLimit(
         return longer || (beginsProven && proven.overlaps(refill - 1, refill)) ? refill : interval.from;
     }
 
-    /** Whether the part of an interval from a time on, though not shown to be throttled, may have been. */
-    boolean isInDoubt(RunnableInterval interval, long from) {
-        if (isLimited) {
-            return timers.isEmpty() || PeriodTimer.lastBy(timers, interval.to) > from + Thresholds.LONG_PREEMPTION;
+    /** Whether short waits too must be looked at. */
+    boolean isPossible() {
+        return isLimited || !suspects.isEmpty();
+    }
+
+    /** The end of the part of an interval, from a time on, that may have been throttled but is not shown to be. */
+    long inDoubtUntil(RunnableInterval interval, long from) {
+        if (isLimited && timers.isEmpty()) {
+            return interval.to - from >= Thresholds.LONG_PREEMPTION ? interval.to : from;
         }
-        return suspects.stream().anyMatch(suspect -> suspect.isHit(from, interval.to));
+        long refill = PeriodTimer.lastBy(timers, interval.to);
+        for (TimerMatch suspect : suspects) {
+            refill = suspect.isHit(from, interval.to) ? Math.max(refill, suspect.timer.lastBy(interval.to)) : refill;
+        }
+        return Math.max(from, refill);
     }
 }

@@ -55,7 +55,7 @@ final class LimitEvidence {
         return longWaits.isEmpty()
                 ? List.of()
                 : timers.map(timer -> TimerMatch.of(timer, tick, longWaits))
-                        .sorted(Comparator.comparingDouble(match -> match.expectedHits() - match.hits()))
+                        .sorted(Comparator.comparingDouble(match -> -match.excessHits()))
                         .toList();
     }
 
@@ -68,9 +68,9 @@ final class LimitEvidence {
     List<PeriodTimer> refillTimers(List<TimerMatch> matches, boolean knownThrottled) {
         List<PeriodTimer> accepted = matches.stream()
                 .filter(match -> match.pValue() < Thresholds.SIGNIFICANCE / matches.size()
-                        || (match.provenHits() > 0 && 2L * match.provenHits() >= provenFirings(match.timer()))
+                        || (match.provenHits > 0 && 2L * match.provenHits >= provenFirings(match.timer))
                         || (knownThrottled && match.isPlausible()))
-                .map(TimerMatch::timer)
+                .map(match -> match.timer)
                 .toList();
         // A profiler's timer can keep step with the limit's, but has another callback.
         return accepted.stream()

@@ -96,7 +96,7 @@ public final class ThrottlingClassifier {
                         parts.from(to, cpu, CpuWait.PREEMPTED);
                     }
                 });
-            } else if (group.inferred.isLimited() || end - start >= Thresholds.LONG_PREEMPTION) {
+            } else if (group.inferred.isPossible() || end - start >= Thresholds.LONG_PREEMPTION) {
                 IntPredicate inGroup = other -> group.sharesQuotaWith(groupOfThread.get(other));
                 interval.forEach(kernel, thread, entry, inGroup, () -> infer(group, interval, cpu, end, parts));
             }
@@ -109,15 +109,15 @@ public final class ThrottlingClassifier {
             boolean idle = interval.passedOver || interval.idleUntil >= until;
             parts.from(interval.from, cpu, idle ? CpuWait.THROTTLED_BY_IDLE_CPU : CpuWait.THROTTLED_BY_TIMER);
         }
-        if (until < interval.to) {
-            boolean hasNoEvidence = !kernel.has(Capability.TIMERS) && !cgroups.isRecorded();
-            boolean inDoubt = interval.to - until >= Thresholds.LONG_PREEMPTION
-                    && !interval.isAllIdle()
-                    && (hasNoEvidence || group.inferred.isInDoubt(interval, until));
-            parts.from(until, cpu, inDoubt ? CpuWait.PREEMPTED_OR_THROTTLED : CpuWait.PREEMPTED);
+        boolean mayHideLimit =
+                !kernel.has(Capability.TIMERS) && !cgroups.isRecorded() && interval.to - until >= Thresholds.LONG_PREEMPTION;
+        long doubtEnd = mayHideLimit ? interval.to : group.inferred.inDoubtUntil(interval, until);
+        if (doubtEnd > until && !interval.isAllIdle()) {
+            parts.from(until, cpu, CpuWait.PREEMPTED_OR_THROTTLED);
+            until = doubtEnd;
         }
-        if (interval.to < waitEnd) {
-            parts.from(interval.to, cpu, CpuWait.PREEMPTED);
+        if (until < waitEnd) {
+            parts.from(until, cpu, CpuWait.PREEMPTED);
         }
     }
 }

@@ -6,23 +6,43 @@ import java.util.List;
 import java.util.Map;
 import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.store.Sorted;
-/**
- * How well one timer explains the long CPU waits of some threads. A trial is a wait in which the timer fired, and a hit
- * is a trial that ended promptly after the last firing.
- *
- * @param prompt the longest time from a firing to the end of a wait that makes a hit
- * @param expectedHits the most hits to expect if the timer has nothing to do with the threads
- * @param provenHits the hits among the waits that an idle CPU proves to be throttling
- * @param controls how many waits had no firing in them, and so show what an ordinary wait is like
- */
-record TimerMatch(
-        PeriodTimer timer, long prompt, int trials, int hits, double expectedHits, int provenHits, int controls) {
+import org.spanwake.engine.internal.infer.throttling.LimitEvidence.LongWait;
 
-    static TimerMatch of(PeriodTimer timer, long tick, List<LimitEvidence.LongWait> waits) {
+/**
+ * How well one timer explains the long CPU waits of some threads. A trial is a longer wait than usual in which the timer
+ * fired, and a hit is a trial that ended promptly after the last firing.
+ */
+final class TimerMatch {
+    final PeriodTimer timer;
+    /** The hits among the waits that an idle CPU proves to be throttling. These need not be trials. */
+    int provenHits;
+
+    /** The longest time from a firing to the end of a wait that makes a hit. */
+    private final long prompt;
+    /** How many waits had no firing in them, and so show what an ordinary wait is like. */
+    private final int controls;
+    /** How many of all the waits ended promptly after a firing. */
+    private final long following;
+
+    private final int waits;
+    private int trials;
+    private int hits;
+    /** The most hits to expect if the timer has nothing to do with the threads. */
+    private double expectedHits;
+
+    private TimerMatch(PeriodTimer timer, long prompt, int controls, List<LongWait> all) {
+        this.timer = timer;
+        this.prompt = prompt;
+        this.controls = controls;
+        waits = all.size();
+        following = all.stream().filter(wait -> isHit(wait.from(), wait.to())).count();
+    }
+
+    static TimerMatch of(PeriodTimer timer, long tick, List<LongWait> waits) {
         // The waits of several threads through one firing are one trial, for which the earliest stands.
-        Map<Long, LimitEvidence.LongWait> byFiring = new HashMap<>();
+        Map<Long, LongWait> byFiring = new HashMap<>();
         LongArrayList controls = new LongArrayList();
-        for (LimitEvidence.LongWait wait : waits) {
+        for (LongWait wait : waits) {
             long firing = timer.lastBy(wait.to());
             if (firing > wait.from()) {
                 byFiring.merge(firing, wait, (one, other) -> one.from() <= other.from() ? one : other);
@@ -30,26 +50,39 @@ record TimerMatch(
                 controls.add(wait.to() - wait.from());
             }
         }
-        // A refill takes the CPU from nobody, so an ordinary wait follows it.
-        long ordinary = Math.max(Math.max(tick, Thresholds.MIN_EVIDENCE_WAIT), Sorted.percentile(Sorted.copy(controls), 75));
-        long prompt = Math.round(Thresholds.PROMPT_RESUME_FACTOR * ordinary);
-        int trials = 0;
-        int hits = 0;
-        int provenHits = 0;
-        double expectedHits = 0;
-        for (Map.Entry<Long, LimitEvidence.LongWait> trial : byFiring.entrySet()) {
-            LimitEvidence.LongWait wait = trial.getValue();
-            boolean hit = wait.to() - trial.getKey() <= prompt;
-            // Waits end at ticks, and an unrelated timer may keep step with those. That is worth one more tick.
-            double chance = (double) (prompt + tick) / Math.min(wait.to() - wait.from(), timer.period());
-            provenHits += hit && wait.isProven() ? 1 : 0;
-            if (chance < 1) {
-                trials++;
-                hits += hit ? 1 : 0;
-                expectedHits += chance;
-            }
+        // A refill takes the CPU from nobody. The threads get it at the next tick, or after an ordinary wait.
+        long nextTick = Math.round(Thresholds.PROMPT_RESUME_FACTOR * Math.max(tick, Thresholds.MIN_EVIDENCE_WAIT));
+        long ordinary = Math.round(Thresholds.PROMPT_RESUME_FACTOR * Sorted.percentile(Sorted.copy(controls), 75));
+        TimerMatch early = new TimerMatch(timer, nextTick, controls.size(), waits);
+        byFiring.values().forEach(wait -> early.add(wait, tick, ordinary));
+        if (ordinary <= nextTick || early.isPlausible()) {
+            return early;
         }
-        return new TimerMatch(timer, prompt, trials, hits, expectedHits, provenHits, controls.size());
+        TimerMatch late = new TimerMatch(timer, ordinary, controls.size(), waits);
+        byFiring.values().forEach(wait -> late.add(wait, tick, ordinary));
+        return late;
+    }
+
+    private void add(LongWait wait, long tick, long ordinary) {
+        long length = wait.to() - wait.from();
+        boolean hit = isHit(wait.from(), wait.to());
+        provenHits += hit && wait.isProven() ? 1 : 0;
+        // Waits end at ticks, and an unrelated timer may keep step with those. That is worth one more tick.
+        double chance = (double) (prompt + tick) / Math.min(length, timer.period());
+        if (chance < 1 && length > ordinary) {
+            trials++;
+            hits += hit ? 1 : 0;
+            expectedHits += chance;
+        }
+    }
+
+    boolean isHit(long from, long to) {
+        long firing = timer.lastBy(to);
+        return firing > from && to - firing <= prompt;
+    }
+
+    double excessHits() {
+        return hits - expectedHits;
     }
 
     /** Bounds the chance of so many hits for an unrelated timer, by Chernoff's bound. */
@@ -65,11 +98,13 @@ record TimerMatch(
 
     /** Whether the timer may be the threads' own, although that need not be proven. */
     boolean isPlausible() {
-        return 2 * hits >= trials && pValue() < Thresholds.PLAUSIBLE;
+        return (2 * hits >= trials && pValue() < Thresholds.PLAUSIBLE) || isFollowed();
     }
 
-    boolean isHit(long from, long to) {
-        long firing = timer.lastBy(to);
-        return firing > from && to - firing <= prompt;
+    /** The only sign of a limit whose period is a few ticks, since its waits are too short to be trials. */
+    private boolean isFollowed() {
+        return !timer.perCpu()
+                && prompt < Thresholds.MOST_BY_CHANCE * timer.period()
+                && following >= Math.max(Thresholds.MIN_FOLLOWING_WAITS, Thresholds.NEARLY_ALL_WAITS * waits);
     }
 }

@@ -51,7 +51,7 @@ final class LaneBuilder {
                 SystemResolvers::pause,
                 pools,
                 new JvmLockResolver(context, pools, handoffs),
-                SystemResolvers::storage,
+                new StorageResolver(context),
                 new WakeupResolver(handoffs),
                 SystemResolvers::timer);
         creatorLink = graph.number(new Link(Wait.OTHER, ""));

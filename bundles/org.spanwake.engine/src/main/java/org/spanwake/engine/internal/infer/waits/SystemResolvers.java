@@ -5,7 +5,6 @@ import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.Resource;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.graph.Wait;
-import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.model.kernel.Activity;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
@@ -46,11 +45,15 @@ final class SystemResolvers {
         if (sleep.activity() != Activity.WOKEN_BY_DISK) {
             return false;
         }
-        HostThreads threads = sleep.threads();
-        int request = sleep.lane().thread().states().first(sleep.entry());
-        String device = request < 0 ? "" : threads.kernel.blockRequests().device(request);
-        sleep.lane().add(sleep.start(), State.DISK, request, threads.graph.number(new Link(Wait.IO, device)));
+        addDiskWait(sleep, sleep.start(), sleep.lane().thread().states().first(sleep.entry()));
         return true;
+    }
+
+    /** Marks a sleep, from a time on, as a wait for a block request. That is -1 if it is not known. */
+    static void addDiskWait(Sleep sleep, long from, int request) {
+        HostThreads threads = sleep.threads();
+        String device = request < 0 ? "" : threads.kernel.blockRequests().device(request);
+        sleep.lane().add(from, State.DISK, request, threads.graph.number(new Link(Wait.IO, device)));
     }
 
     /** A stop-the-world pause of a JVM. */
@@ -61,21 +64,6 @@ final class SystemResolvers {
         }
         Resource pause = new Resource(Resource.Kind.PAUSE, waker.thread().processName());
         sleep.linkTo(waker, new Link(Wait.PAUSE, sleep.resource(), pause));
-        return true;
-    }
-
-    /** An uninterruptible wait for a file system's own work or locks. */
-    static boolean storage(Sleep sleep) {
-        Lane waker = sleep.waker();
-        if (waker == null || !HostThreads.isUninterruptible(sleep.lane().thread(), sleep.entry())) {
-            return false;
-        }
-        String wakerName = waker.thread().name();
-        if (sleep.file().isEmpty()
-                && !Thresholds.STORAGE_THREADS.matcher(wakerName).matches()) {
-            return false;
-        }
-        sleep.linkTo(waker, new Link(Wait.IO, sleep.file(), new Resource(Resource.Kind.STORAGE, "")));
         return true;
     }
 

@@ -17,11 +17,11 @@ public enum Activity {
     WOKEN_BY_THREAD,
     /** Woken by the thread that was on a CPU before its first recorded switch. Argument: the CPU. Extra: as above. */
     WOKEN_FROM_CPU,
-    /** Argument: a number for the callback of a high-resolution timer, or -1. */
+    /** Argument: a number for the callback of a high-resolution timer, or -1. Extra: as above. */
     WOKEN_BY_TIMER,
-    /** Argument: the block request, or -1. */
+    /** Argument: the block request, or -1. Extra: as above. */
     WOKEN_BY_DISK,
-    /** Argument: the last packet that had arrived, or -1. */
+    /** Argument: the last packet that had arrived, or -1. Extra: as above. */
     WOKEN_BY_PACKET,
     /** The thread does not exist yet. Argument: the thread that creates it. */
     UNBORN,
@@ -37,6 +37,11 @@ public enum Activity {
 
     public boolean isOnCpu() {
         return this == RUNNING || this == INTERRUPTED;
+    }
+
+    /** Whether the thread slept, and it is known what woke it. */
+    public boolean isSleep() {
+        return !isAwake() && this != UNBORN && this != UNKNOWN;
     }
 
     public boolean isAwake() {

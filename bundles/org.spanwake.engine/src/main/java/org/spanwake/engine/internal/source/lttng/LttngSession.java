@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.source.lttng;
 
+import java.util.HashSet;
+import org.spanwake.ctf.model.FieldClass;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -80,11 +82,27 @@ record LttngSession(String hostName, @Nullable CtfTrace kernel, List<CtfTrace> u
     /** Goes by the metadata, where LTTng declares every enabled kernel event, whether or not it ever fires. */
     @Override
     public Set<Capability> capabilities() {
-        Set<String> declared = kernelEvents().map(EventClass::name).collect(Collectors.toSet());
+        Set<String> declared = kernelEvents().map(EventClass::name).collect(Collectors.toCollection(HashSet::new));
+        if (isConverted()) {
+            // Softirqs are recorded together with device interrupts, of which a short trace may have none.
+            declared.addAll(List.of("irq_handler_entry", "irq_handler_exit"));
+        }
         Set<Capability> available = EnumSet.allOf(Capability.class);
         available.removeIf(capability -> !Stream.of(eventsFor(capability).split(" "))
                 .allMatch(names -> Stream.of(names.split("\\|")).anyMatch(declared::contains)));
         return available;
+    }
+
+    /**
+     * Whether another tool has rewritten the kernel trace. babeltrace2 declares only the events that occur, and leaves
+     * out the variant that LTTng's event headers have.
+     */
+    private boolean isConverted() {
+        return kernel != null
+                && !kernel.metadata().env("tracer_major").isEmpty()
+                && kernel.metadata().streams().stream()
+                        .flatMap(stream -> stream.eventHeader().members().stream())
+                        .noneMatch(member -> member.type() instanceof FieldClass.Variant);
     }
 
     /** The events that a capability needs. Bars separate the names that tracer versions give to the same event. */
@@ -176,7 +194,9 @@ record LttngSession(String hostName, @Nullable CtfTrace kernel, List<CtfTrace> u
             case OUTSIDE ->
                 reason = gap.from() == Long.MIN_VALUE ? UnknownReason.BEFORE_TRACE : UnknownReason.AFTER_TRACE;
         }
-        if (gap.kind() != Gap.Kind.CLOCK_STEPPED_BACK) {
+        if (reason == UnknownReason.BEFORE_TRACE && gap.count() == 0) {
+            sink.began(Math.max(0, gap.cpu()), gap.to());
+        } else if (gap.kind() != Gap.Kind.CLOCK_STEPPED_BACK) {
             sink.gap(Math.max(0, gap.cpu()), gap.from(), gap.to(), reason);
         }
     }

@@ -34,12 +34,12 @@ final class SyscallEvents {
     private final SyscallEvent call = new SyscallEvent();
     private final boolean withContexts;
     private final NumberedSyscalls numbered;
-    private final NumberedSyscalls numberedCompat = new NumberedSyscalls(false);
+    private final NumberedSyscalls numberedCompat = new NumberedSyscalls(NumberedSyscalls.Architecture.OTHER);
 
     /** The contexts, which name each event's thread, are decoded only if {@code withContexts} is set. */
     SyscallEvents(Set<String> declared, boolean withContexts) {
         this.withContexts = withContexts;
-        numbered = new NumberedSyscalls(NumberedSyscalls.isAmd64(declared));
+        numbered = new NumberedSyscalls(NumberedSyscalls.architecture(declared));
     }
 
     static boolean areIn(Collection<String> declared) {

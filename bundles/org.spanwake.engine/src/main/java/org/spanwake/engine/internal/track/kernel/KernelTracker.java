@@ -58,6 +58,10 @@ public final class KernelTracker implements KernelSink {
         int[] missing = busyCpus.filter(busy -> !source.hasCpu(busy)).toArray();
         tracker = missing.length == 0 ? tracker : track(source, pass, missing);
         pass.counters().addAll(tracker.host.counters);
+        if (tracker.calls.sawOnlyFutexes()) {
+            // Up to lttng-modules 2.12, enabling one call declares them all.
+            tracker.host.capabilities.remove(Capability.SYSTEM_CALLS);
+        }
         return tracker.host.finish();
     }
 
@@ -78,6 +82,11 @@ public final class KernelTracker implements KernelSink {
     @Override
     public void gap(int gapCpu, long from, long to, UnknownReason reason) {
         scheduler.gap(host.cpu(gapCpu), from, to, reason);
+    }
+
+    @Override
+    public void began(int lateCpu, long since) {
+        scheduler.cameOnline(host.cpu(lateCpu), since);
     }
 
     @Override

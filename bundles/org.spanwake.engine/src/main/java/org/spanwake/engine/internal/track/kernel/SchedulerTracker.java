@@ -56,12 +56,17 @@ final class SchedulerTracker {
         }
         if (previous != null) {
             switchOut(time, cpu, previous, state);
+ previous.preemptedSoftirq = cpu.takeSoftirq();
         }
         TrackedThread next = nextTid == 0 ? null : threads.get(nextTid);
         if (next != null) {
             switchIn(time, cpu, next);
         }
         cpu.setOccupant(time, next, true, state == SwitchState.RUNNABLE);
+        if (next != null && next.preemptedSoftirq != null) {
+            cpu.resumeSoftirq(time, next.preemptedSoftirq);
+            next.preemptedSoftirq = null;
+        }
     }
 
     /** Fills in who has had a CPU since a gap: the thread that the first switch after the gap takes off it. */
@@ -146,7 +151,7 @@ final class SchedulerTracker {
         }
         thread.wokenEarly = false;
         if (thread.states.lastStart() >= gapEnd) {
-            wakers.resolve(thread, cpu, inWakersContext);
+            wakers.resolve(time, thread, cpu, inWakersContext);
             if (thread.stalls != null) {
                 thread.stalls.woken(time);
             }
@@ -173,6 +178,7 @@ final class SchedulerTracker {
     /** The end of a wake-up: the thread is on its target's queue. */
     void queued(long time, int tid, int targetCpu) {
         wakeUpsByCpu.addTo(targetCpu, 1);
+ expectOnline(time, targetCpu);
         TrackedThread thread = threads.get(tid);
         markUnknownAcrossGap(time, thread);
         applyEarlyWakeUp(thread, targetCpu);
@@ -190,6 +196,7 @@ final class SchedulerTracker {
     }
 
     void migrated(long time, int tid, int destination) {
+ expectOnline(time, destination);
         TrackedThread thread = threads.get(tid);
         markUnknownAcrossGap(time, thread);
         if (thread.phase == Phase.RUNNABLE) {
@@ -205,6 +212,21 @@ final class SchedulerTracker {
         thread.cpu = cpu;
         thread.waking = queuedAfter == Activity.NOT_QUEUED;
         thread.enter(time, Activity.RUNNABLE, cpu, queuedAfter);
+    }
+
+    /** A CPU's events begin at a time, and none before it was overwritten. So the CPU was offline until then. */
+    void cameOnline(TrackedCpu cpu, long time) {
+        cpu.completeFrom = Math.max(cpu.completeFrom, time);
+        cpu.offlineUntil = time;
+    }
+
+    /** A thread is sent to a CPU. If that seemed to be offline, it was only untraced, as in a converted snapshot. */
+    private void expectOnline(long time, int index) {
+        TrackedCpu cpu = index >= 0 && index < host.cpus.length ? host.cpus[index] : null;
+        if (cpu != null && time < cpu.offlineUntil) {
+            gap(cpu, time, cpu.offlineUntil, UnknownReason.BEFORE_TRACE);
+            cpu.offlineUntil = Long.MIN_VALUE;
+        }
     }
 
     /** Events of a CPU are missing between two times. */
@@ -245,6 +267,7 @@ final class SchedulerTracker {
         }
         thread.phase = Phase.UNKNOWN;
         thread.wokenEarly = false;
+ thread.preemptedSoftirq = null;
         boolean lost = host.losses.overlaps(thread.states.lastStart(), Long.MAX_VALUE);
         thread.resolveUnknown(lost ? UnknownReason.LOST_EVENTS : gapReason);
         thread.calls.put(thread.states.lastStart(), KernelThread.NO_CALL, -1);

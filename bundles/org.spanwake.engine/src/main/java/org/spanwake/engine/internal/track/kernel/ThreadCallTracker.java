@@ -27,8 +27,14 @@ final class ThreadCallTracker {
     private final TrackedHost host;
     private final DescriptorTracker descriptors = new DescriptorTracker((call, seen) -> false);
 
+    private boolean sawOtherCall;
+
     ThreadCallTracker(TrackedHost host) {
         this.host = host;
+    }
+
+    boolean sawOnlyFutexes() {
+        return !sawOtherCall && host.evidence.futexCalls().size() > 0;
     }
 
     void entered(TrackedThread thread, SyscallEvent event) {
@@ -42,7 +48,8 @@ final class ThreadCallTracker {
             thread.calls.put(event.time, KernelHistory.FUTEX, futexCall);
             return;
         }
-        Syscall call = requireNonNullElseGet(thread.call, Syscall::new);
+        sawOtherCall = true;
+Syscall call = requireNonNullElseGet(thread.call, Syscall::new);
         thread.call = call;
         call.begin(signature, event.time, event.numbers, event.texts);
         call.peer = event.peer;

@@ -57,7 +57,8 @@ final class TrackedCpu {
     /** Its events are complete from this time on. */
     long completeFrom = Long.MIN_VALUE;
 
-    long timerCallbackAddress;
+    long offlineUntil = Long.MIN_VALUE;
+long timerCallbackAddress;
 
     TrackedCpu(int index) {
         this.index = index;
@@ -90,6 +91,22 @@ final class TrackedCpu {
             }
         }
         return null;
+    }
+
+    /** Removes and returns the softirq that a switch interrupts, if any. With PREEMPT_RT, it stays with its thread. */
+    @Nullable
+    Frame takeSoftirq() {
+        if (top().interrupt != Interrupt.SOFTIRQ) {
+            return null;
+        }
+        Frame softirq = top();
+        frames[depth--] = new Frame();
+        return softirq;
+    }
+
+    void resumeSoftirq(long time, Frame softirq) {
+        enterInterrupt(time, Interrupt.SOFTIRQ, softirq.name, softirq.meaning);
+        frames[depth] = softirq;
     }
 
     /**

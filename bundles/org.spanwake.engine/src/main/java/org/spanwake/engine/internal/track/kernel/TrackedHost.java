@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.track.kernel;
 
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -28,7 +29,8 @@ final class TrackedHost {
     long end = Long.MAX_VALUE;
 
     TrackedHost(Set<Capability> capabilities) {
-        this.capabilities = capabilities;
+        this.capabilities = EnumSet.noneOf(Capability.class);
+ this.capabilities.addAll(capabilities);
         // Interned first, so that its number is KernelHistory.FUTEX.
         names.id("futex");
     }

@@ -50,6 +50,9 @@ final class TrackedThread {
     @Nullable
     MemoryStallTracker stalls;
 
+    /** The softirq that it was running when it left its CPU. */
+    TrackedCpu.@Nullable Frame preemptedSoftirq;
+
     TrackedThread(int index, int tid) {
         this.index = index;
         this.tid = tid;

@@ -16,6 +16,9 @@ final class WakerClassifier {
                     + "connect|exit(_group)?|execve|t?g?kill|flock|fcntl");
     private static final Set<String> SLEEPS = Set.of("nanosleep", "clock_nanosleep");
 
+    /** A completion wakes its waiters within microseconds. This allows for an emulator. */
+    private static final long MAX_COMPLETION_NANOS = 200_000;
+
     private final TrackedHost host;
     private final boolean interruptsRecorded;
     private final Map<String, Boolean> wakingCalls = new HashMap<>();
@@ -32,11 +35,11 @@ final class WakerClassifier {
      * @param inWakersContext false for a {@code sched_wakeup} on the target's CPU, which may be running on behalf of a
      *     waker elsewhere
      */
-    void resolve(TrackedThread sleeper, TrackedCpu cpu, boolean inWakersContext) {
+    void resolve(long time, TrackedThread sleeper, TrackedCpu cpu, boolean inWakersContext) {
         TrackedCpu.Frame frame = cpu.top();
         TrackedThread current = cpu.current;
         int extra = sleeper.uninterruptible ? 1 : 0;
-        if (!frame.isThread()) {
+        if (!frame.isThread() || followsCompletion(time, sleeper, cpu)) {
             resolveInterrupt(sleeper, frame, frame.name);
         } else if (current == null) {
             if (cpu.isOccupantKnown) {
@@ -57,20 +60,32 @@ final class WakerClassifier {
     }
 
     /**
+     * Whether a wake-up outside any recorded interrupt is that of a block request's completion. Before Linux 5.12 a
+     * request can complete in an inter-processor interrupt, which has no event by default.
+     */
+    private boolean followsCompletion(long time, TrackedThread sleeper, TrackedCpu cpu) {
+        int request = cpu.top().blockRequest;
+        return request >= 0
+                && time - host.blockRequests.completed(request) <= MAX_COMPLETION_NANOS
+                && (sleeper.uninterruptible || cpu.current == null || sleeper.name.startsWith("kworker/"));
+    }
+
+    /**
      * Whether a thread is a threaded interrupt handler or a NAPI poller. ksoftirqd needs no such test, because softirq
      * events surround its work.
      */
     static boolean isInterruptThread(TrackedThread thread) {
-        return thread.name.startsWith("irq/") || thread.name.startsWith("napi/");
+        return thread.name.startsWith("irq/") || thread.name.startsWith("napi/") || thread.name.startsWith("backlog_napi/");
     }
 
     private static void resolveInterrupt(TrackedThread sleeper, TrackedCpu.Frame frame, int name) {
-        if (frame.blockRequest >= 0) {
-            sleeper.resolve(Activity.WOKEN_BY_DISK, frame.blockRequest, 0);
+        int extra = sleeper.uninterruptible ? 1 : 0;
+if (frame.blockRequest >= 0) {
+            sleeper.resolve(Activity.WOKEN_BY_DISK, frame.blockRequest, extra);
         } else if (frame.packet >= 0) {
-            sleeper.resolve(Activity.WOKEN_BY_PACKET, frame.packet, 0);
+            sleeper.resolve(Activity.WOKEN_BY_PACKET, frame.packet, extra);
         } else if (frame.meaning != Activity.UNKNOWN) {
-            sleeper.resolve(frame.meaning, frame.timerCallback, 0);
+            sleeper.resolve(frame.meaning, frame.timerCallback, extra);
         } else {
             sleeper.resolve(Activity.UNKNOWN, UnknownReason.OTHER_INTERRUPT.ordinal(), name);
         }
