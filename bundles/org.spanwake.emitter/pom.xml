@@ -36,6 +36,31 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-sdk-extension-declarative-config</artifactId>
+      <version>${opentelemetry.version}-alpha</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-api-incubator</artifactId>
+      <version>${opentelemetry.version}-alpha</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <!-- An old version on purpose: it has the configuration file's hook in the package that older SDKs load. -->
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-sdk-extension-incubator</artifactId>
+      <version>1.55.0-alpha</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <scope>provided</scope>

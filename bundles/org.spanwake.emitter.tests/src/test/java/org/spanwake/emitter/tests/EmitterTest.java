@@ -46,8 +46,20 @@ class EmitterTest {
             """;
     private static final String OTEL = JAEGER.replace("a log TRACE ORDER in stock\n", "");
 
+    /** A configuration file with a sampler and an exporter of its own, which prints the spans. */
+    private static final String OTEL_FILE = """
+            file_format: "1.0"
+            resource: {attributes: [{name: service.name, value: shop}]}
+            tracer_provider:
+              sampler: {parent_based: {root: {always_on: {}}}}
+              processors: [{simple: {exporter: {console: {}}}}]
+            """;
+
     @TempDir
     Path folder;
+
+    @TempDir
+    Path scratch;
 
     private Running last;
 
@@ -138,8 +150,8 @@ class EmitterTest {
     }
 
     @Test
-    void otelAgentGetsTheExtensionBesideItsOwn(@TempDir Path other) throws Exception {
-        Path settings = Files.writeString(other.resolve("otel.properties"), "otel.javaagent.extensions=" + other);
+    void otelAgentGetsTheExtensionBesideItsOwn() throws Exception {
+        Path settings = Files.writeString(scratch.resolve("otel.properties"), "otel.javaagent.extensions=" + scratch);
         String story = story(
                 "--unsampled",
                 "--",
@@ -151,7 +163,57 @@ class EmitterTest {
                         "sample.OtelApp",
                         "global"));
         assertEquals(withUnsampled(OTEL), story);
-        assertTrue(last.out().contains("extensions: " + other + "," + emitter("otel")), last.out());
+        assertTrue(last.out().contains("extensions: " + scratch + "," + emitter("otel")), last.out());
+    }
+
+    private String configFile(String text) throws Exception {
+        return "-Dotel.config.file=" + Files.writeString(scratch.resolve("otel.yaml"), text);
+    }
+
+    private static String olderAgent(String version) {
+        return "-javaagent:" + Programs.TARGET.resolve("older-agents/opentelemetry-javaagent-" + version + ".jar");
+    }
+
+    private void assertOnlySampledSpansWereExported() throws Exception {
+        assertTrue(last.err().contains("'pay by card'") && !last.err().contains("'hidden'"), last.err());
+    }
+
+    @Test
+    void otelAgentWithAConfigurationFile() throws Exception {
+        List<String> options = List.of("-javaagent:" + Programs.OTEL_AGENT, configFile(OTEL_FILE));
+        assertEquals(
+                withUnsampled(OTEL),
+                story("--unsampled", "--", java(options, "-cp", classPath(), "sample.OtelApp", "global")));
+        assertOnlySampledSpansWereExported();
+    }
+
+    @Test
+    void anOlderOtelAgentWithAConfigurationFileSaysWhatItLacks() throws Exception {
+        List<String> options = List.of(olderAgent("2.26.1"), configFile(OTEL_FILE));
+        assertEquals(
+                withUnsampled(OTEL).replaceAll("a (start@shop|end) TRACE HIDDEN.*\n", ""),
+                story("--unsampled", "--", java(options, "-cp", classPath(), "sample.OtelApp", "global")));
+        assertOnlySampledSpansWereExported();
+        assertTrue(last.err().contains("unsampled spans are not recorded"), last.err());
+    }
+
+    @Test
+    void anOtelAgentWithNoHookForConfigurationFilesStillTakesTheExtension() throws Exception {
+        assertEquals(OTEL, story("--", java(olderAgent("1.32.0"), "-cp", classPath(), "sample.OtelApp", "global")));
+    }
+
+    @Test
+    void otelWithTheJarAndAConfigurationFile() throws Exception {
+        List<String> options = List.of(configFile(OTEL_FILE), "-cp", classPath(emitter("otel")));
+        assertEquals(OTEL, story("--no-agent", "--", java(options, "sample.OtelApp", "autoconfigure")));
+        assertOnlySampledSpansWereExported();
+    }
+
+    @Test
+    void aConfigurationFileNeedsNoTracerProvider() throws Exception {
+        String file = configFile(OTEL_FILE.substring(0, OTEL_FILE.indexOf("tracer_provider")));
+        List<String> options = List.of(file, "-cp", classPath(emitter("otel")));
+        assertEquals(withUnsampled(OTEL), story("--unsampled", "--", java(options, "sample.OtelApp", "autoconfigure")));
     }
 
     @Test
