@@ -84,6 +84,6 @@ public final class Event {
         FieldClass.Int type =
                 (FieldClass.Int) ((FieldClass.Array) entries[entry].types()[slot]).element();
         long position = Slots.position(integer(slot)) + (long) Objects.checkIndex(index, length(slot)) * type.bits();
-        return Bits.read(data, position, type.bits(), type.signed(), type.bigEndian());
+        return Bits.read(data, position, type.bits(), type.signed(), type.bigEndian(), type.reversed());
     }
 }

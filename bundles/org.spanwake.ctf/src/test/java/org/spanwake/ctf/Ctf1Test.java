@@ -92,6 +92,16 @@ class Ctf1Test {
         assertEquals(1_000_000_005, CtfTrace.open(folder).metadata().clock().offsetNanos());
     }
 
+    @Test
+    void ofSeveralClocksTheOneThatAFieldMapsIsUsed() throws IOException {
+        metadata("le", """
+                clock { name = wall; offset_s = 7; };
+                clock { name = unused; offset_s = 9; };
+                typealias integer { size = 64; map = clock.wall.value; } := wall_t;
+                """ + TICK);
+        assertEquals(7_000_000_000L, CtfTrace.open(folder).metadata().clock().offsetNanos());
+    }
+
     /** Most events take the quick way; those at the edges of its window, and the very long ones, do not. */
     @Test
     void packedEventsOfAnyLengthReadAsTheyWereWritten() throws IOException {

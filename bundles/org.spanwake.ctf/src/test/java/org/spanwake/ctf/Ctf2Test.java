@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -32,10 +33,14 @@ class Ctf2Test {
     Path folder;
 
     private void write(String members, String hex) throws IOException {
+        write(PREAMBLE, members, hex);
+    }
+
+    private void write(String preamble, String members, String hex) throws IOException {
         String event = """
                 #{"type": "event-record-class", "name": "e",
                   "payload-field-class": {"type": "structure", "member-classes": [%s]}}""";
-        Files.writeString(folder.resolve("metadata"), (PREAMBLE + event.formatted(members)).replace('#', '\u001e'));
+        Files.writeString(folder.resolve("metadata"), (preamble + event.formatted(members)).replace('#', '\u001e'));
         Traces.write(folder.resolve("s"), HexFormat.of().parseHex(hex.replace(" ", "")));
     }
 
@@ -66,6 +71,64 @@ class Ctf2Test {
                         Field.text("inner.maybe.value"),
                         Field.integer("real")));
         assertEquals("boot", CtfTrace.open(folder).metadata().clock().identity());
+    }
+
+    /** The values of {@code nine} and {@code five} are those of babeltrace's own test of reversing. */
+    @Test
+    void aReversedBitOrderIsRead() throws IOException {
+        String integer = """
+                {"type": "fixed-length-%s-integer", "length": %d, "byte-order": "%s-endian", "bit-order": "%s"}""";
+        String reversedByte = integer.formatted("unsigned", 8, "little", "last-to-first");
+        write(
+                """
+                {"name": "byte", "field-class": %s},
+                {"name": "big", "field-class": %s},
+                {"name": "list", "field-class": {"type": "static-length-array", "length": 2,
+                  "element-field-class": %s}},
+                {"name": "nine", "field-class": %s},
+                {"name": "five", "field-class": %s},
+                {"name": "padding", "field-class": %s}
+                """.formatted(
+                                reversedByte,
+                                integer.formatted("unsigned", 16, "big", "first-to-last"),
+                                reversedByte,
+                                integer.formatted("unsigned", 9, "little", "last-to-first"),
+                                integer.formatted("signed", 5, "little", "last-to-first"),
+                                integer.formatted("unsigned", 2, "little", "first-to-last")),
+                "01 00 01 C000 8040 DA17".repeat(3));
+        assertEquals(
+                Collections.nCopies(3, "1000000 e 128 3 [1, 2] " + 0b010110111 + " -6"),
+                Traces.read(
+                        folder,
+                        Field.integer("byte"),
+                        Field.integer("big"),
+                        Field.integers("list"),
+                        Field.integer("nine"),
+                        Field.integer("five")));
+    }
+
+    private static String withSecondClock(String clockOfStream) {
+        return PREAMBLE.replace("#{\"type\": \"data-stream-class\",", """
+                #{"type": "clock-class", "id": "seconds", "frequency": 1}
+                #{"type": "data-stream-class", "default-clock-class-id": "%s",
+                """.formatted(clockOfStream));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"c, 7000000 e", "seconds, 7000000000 e"})
+    void ofSeveralClocksTheStreamsOwnTimesItsEvents(String clock, String event) throws IOException {
+        write(withSecondClock(clock), "", "07 00");
+        assertEquals(List.of(event), Traces.read(folder));
+    }
+
+    @Test
+    void streamsOnDifferentClocksAreRefusedButNotCalledDamaged() throws IOException {
+        write(withSecondClock("c") + """
+                #{"type": "data-stream-class", "id": 1, "default-clock-class-id": "seconds"}
+                """, "", "");
+        String message =
+                assertThrows(CtfException.class, () -> CtfTrace.open(folder)).getMessage();
+        assertTrue(message.contains("several clocks [c, seconds]") && !message.contains("Copy"), message);
     }
 
     @ParameterizedTest

@@ -6,7 +6,8 @@ import java.nio.ByteBuffer;
 public final class Bits {
     private Bits() {}
 
-    public static long read(ByteBuffer data, long position, int bits, boolean signed, boolean bigEndian) {
+    public static long read(
+            ByteBuffer data, long position, int bits, boolean signed, boolean bigEndian, boolean reversed) {
         int index = (int) (position >>> 3);
         int skipped = (int) position & 7;
         long top;
@@ -15,6 +16,9 @@ public final class Bits {
             top = bigEndian ? Long.reverseBytes(word) << skipped : word << (Long.SIZE - skipped - bits);
         } else {
             top = bitByBit(data, position, bits, bigEndian) << (Long.SIZE - bits);
+        }
+        if (reversed) {
+            top = Long.reverse(top) << (Long.SIZE - bits);
         }
         return signed ? top >> (Long.SIZE - bits) : top >>> (Long.SIZE - bits);
     }

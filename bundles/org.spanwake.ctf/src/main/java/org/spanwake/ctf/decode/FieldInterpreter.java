@@ -114,8 +114,9 @@ public final class FieldInterpreter {
                 case Op.S32 -> at += set(operand, data.getInt(index(at)), 32);
                 case Op.I64 -> at += set(operand, data.getLong(index(at)), 64);
                 case Op.BITS -> {
-                    at += set(operand, Bits.read(data, at, code[pc], code[pc + 1] != 0, code[pc + 2] != 0), code[pc]);
-                    pc += 3;
+                    long value = Bits.read(data, at, code[pc], code[pc + 1] != 0, code[pc + 2] != 0, code[pc + 3] != 0);
+                    at += set(operand, value, code[pc]);
+                    pc += 4;
                 }
                 case Op.VARINT -> at = varInt(operand, at, code[pc++] != 0);
                 case Op.STRING -> at = string(operand, at, code[pc++]);

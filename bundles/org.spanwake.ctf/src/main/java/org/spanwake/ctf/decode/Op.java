@@ -16,7 +16,7 @@ final class Op {
     static final int U32 = 4;
     static final int S32 = 5;
     static final int I64 = 6;
-    /** Reads any other fixed-length integer. Operands: register, bits, signed, big-endian. */
+    /** Reads any other fixed-length integer. Operands: register, bits, signed, big-endian, reversed. */
     static final int BITS = 7;
     /** Reads a variable-length integer. Operands: register, signed. */
     static final int VARINT = 8;

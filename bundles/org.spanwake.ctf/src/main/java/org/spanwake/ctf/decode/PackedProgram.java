@@ -108,7 +108,7 @@ public final class PackedProgram {
                 return false;
             } else if (node.type instanceof FieldClass.Int integer) {
                 return node.role() == Role.NONE
-                        && (node.registers.isEmpty() || !integer.bigEndian())
+                        && (node.registers.isEmpty() || integer.isPlainLittleEndian())
                         && integer.bits() % Byte.SIZE == 0
                         && fixed(node, Long.SIZE - integer.bits() | (integer.signed() ? SIGNED : 0), integer.bits());
             } else if (node.type instanceof FieldClass.Array array) {

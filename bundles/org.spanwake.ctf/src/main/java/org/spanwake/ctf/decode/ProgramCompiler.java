@@ -77,7 +77,7 @@ final class ProgramCompiler {
             skip(type.bits());
             return;
         }
-        boolean plain = knownAlignment >= 8 && offset % 8 == 0 && !type.bigEndian();
+        boolean plain = knownAlignment >= 8 && offset % 8 == 0 && type.isPlainLittleEndian();
         int fast =
                 switch (plain ? type.bits() : 0) {
                     case 8 -> type.signed() ? Op.BITS : Op.U8;
@@ -87,7 +87,13 @@ final class ProgramCompiler {
                     default -> Op.BITS;
                 };
         if (fast == Op.BITS) {
-            op(Op.BITS, target(node), type.bits(), type.signed() ? 1 : 0, type.bigEndian() ? 1 : 0);
+            op(
+                    Op.BITS,
+                    target(node),
+                    type.bits(),
+                    type.signed() ? 1 : 0,
+                    type.bigEndian() ? 1 : 0,
+                    type.reversed() ? 1 : 0);
         } else {
             op(fast, target(node));
         }

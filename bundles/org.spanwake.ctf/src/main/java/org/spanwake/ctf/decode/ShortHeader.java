@@ -38,7 +38,7 @@ record ShortHeader(int alignment, int idBits, long highestId, int clockOffset, i
 
     private static boolean isPlain(FieldClass.Int integer, Role role) {
         return integer.role() == role
-                && !integer.bigEndian()
+                && integer.isPlainLittleEndian()
                 && !integer.signed()
                 && integer.bits() < (role == Role.CLOCK ? Long.SIZE : Integer.SIZE - 1);
     }

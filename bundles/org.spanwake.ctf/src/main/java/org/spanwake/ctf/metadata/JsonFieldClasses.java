@@ -79,11 +79,18 @@ final class JsonFieldClasses {
     private static FieldClass integer(JsonObject field, boolean signed) {
         boolean bigEndian = field.get("byte-order").equals("big-endian");
         String natural = bigEndian ? "last-to-first" : "first-to-last";
-        if (!field.text("bit-order", natural).equals(natural)) {
-            throw new MetadataException("a field has a reversed bit order, which LTTng never writes");
+        String order = field.text("bit-order", natural);
+        if (!order.matches("first-to-last|last-to-first")) {
+            throw new MetadataException("the bit order '" + order + "' is not known");
         }
         return new FieldClass.Int(
-                field.size("length", 0), field.size("alignment", 1), signed, bigEndian, role(field), List.of());
+                field.size("length", 0),
+                field.size("alignment", 1),
+                signed,
+                bigEndian,
+                !order.equals(natural),
+                role(field),
+                List.of());
     }
 
     private static Role role(JsonObject field) {

@@ -1,13 +1,10 @@
 package org.spanwake.ctf.metadata;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.model.Clock;
 import org.spanwake.ctf.model.EventClass;
 import org.spanwake.ctf.model.FieldClass;
@@ -24,8 +21,9 @@ final class JsonMetadataParser {
     private final Map<String, String> environment = new LinkedHashMap<>();
     private final Map<Long, StreamClass> streams = new LinkedHashMap<>();
     private final Map<Long, FieldClass.Struct> commonContexts = new HashMap<>();
+    private final DeclaredClocks clocks = new DeclaredClocks();
+    private final List<String> clocksOfStreams = new ArrayList<>();
     private String uuid = "";
-    private @Nullable Clock clock;
     private FieldClass.Struct packetHeader = FieldClass.Struct.EMPTY;
 
     private JsonMetadataParser() {}
@@ -37,14 +35,14 @@ final class JsonMetadataParser {
             try {
                 parser.fragment(JsonObject.parse(fragments[i]));
             } catch (MetadataException e) {
-                throw new MetadataException("fragment " + i + ": " + e.getMessage());
+                throw new MetadataException("fragment " + i + ": " + e.getMessage(), e.remedy());
             }
         }
         return new Metadata(
                 2,
                 parser.uuid,
                 parser.environment,
-                requireNonNullElse(parser.clock, Clock.DEFAULT),
+                parser.clocks.inUse(parser.clocksOfStreams),
                 parser.packetHeader,
                 List.copyOf(parser.streams.values()));
     }
@@ -70,26 +68,30 @@ final class JsonMetadataParser {
             throw new MetadataException("the version is not 2");
         }
         if (!fragment.object("extensions").properties().isEmpty()) {
-            throw new MetadataException("it needs the extensions "
-                    + fragment.object("extensions").properties().keySet());
+            throw new MetadataException(
+                    "it needs the extensions "
+                            + fragment.object("extensions").properties().keySet(),
+                    MetadataException.UNSUPPORTED);
         }
         uuid = fragment.text("uuid", "");
     }
 
     private void clock(JsonObject fragment) {
-        if (clock != null) {
-            throw new MetadataException("it declares several clocks, which LTTng never does");
-        }
         JsonObject offset = fragment.object("offset-from-origin");
-        clock = Clock.of(
-                fragment.text("uid", ""),
-                fragment.number("frequency", 0),
-                offset.number("seconds", 0),
-                offset.number("cycles", 0));
+        clocks.declare(
+                fragment.text("id", ""),
+                Clock.of(
+                        fragment.text("uid", ""),
+                        fragment.number("frequency", 0),
+                        offset.number("seconds", 0),
+                        offset.number("cycles", 0)));
     }
 
     private void stream(JsonObject fragment) {
         long id = fragment.number("id", 0);
+        if (fragment.has("default-clock-class-id")) {
+            clocksOfStreams.add(fragment.text("default-clock-class-id", ""));
+        }
         commonContexts.put(id, fields.scope(fragment, "event-record-common-context-field-class"));
         streams.put(
                 id,

@@ -65,10 +65,7 @@ public final class MetadataFile {
     }
 
     public static CtfException unreadable(Path file, MetadataException cause) {
-        return new CtfException(
-                file,
-                "the metadata cannot be read: " + cause.getMessage()
-                        + ". Copy the trace again, after its session has been stopped.");
+        return new CtfException(file, "the metadata cannot be read: " + cause.getMessage() + ". " + cause.remedy());
     }
 
     /** Strips the packet headers from metadata that is split into packets. Plain metadata is returned as it is. */

@@ -126,21 +126,23 @@ final class TsdlParser {
 
     private Metadata metadata() {
         Block trace = all("trace").get(0);
-        if (all("clock").size() > 1) {
-            throw new MetadataException("it declares several clocks, which LTTng never does");
+        DeclaredClocks clocks = new DeclaredClocks();
+        for (Block clock : all("clock")) {
+            clocks.declare(
+                    clock.text("name"),
+                    Clock.of(
+                            clock.text("uuid"),
+                            clock.number("freq", Clock.DEFAULT.frequency()),
+                            clock.number("offset_s", 0),
+                            clock.number("offset", 0)));
         }
-        Block clock = all("clock").get(0);
         Map<String, String> environment = new LinkedHashMap<>();
         all("env").forEach(block -> environment.putAll(block.values()));
         return new Metadata(
                 1,
                 trace.text("uuid"),
                 environment,
-                Clock.of(
-                        clock.text("uuid"),
-                        clock.number("freq", Clock.DEFAULT.frequency()),
-                        clock.number("offset_s", 0),
-                        clock.number("offset", 0)),
+                clocks.inUse(types.mappedClocks()),
                 withRoles(trace.struct("packet.header"), PACKET_HEADER_ROLES),
                 all("stream").stream().map(this::streamClass).toList());
     }

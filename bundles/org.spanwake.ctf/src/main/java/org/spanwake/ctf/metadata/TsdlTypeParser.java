@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,7 @@ final class TsdlTypeParser {
             "event.fields.", Scope.PAYLOAD);
     private static final FieldClass.Location NO_SELECTOR = new FieldClass.Location(null, 0, List.of());
 
+    private final Set<String> mappedClocks = new HashSet<>();
     private final TsdlLexer in;
     private final boolean nativeBigEndian;
     private final Deque<Map<String, FieldClass>> scopes = new ArrayDeque<>();
@@ -103,6 +105,11 @@ final class TsdlTypeParser {
         return lookUp(String.join(" ", words));
     }
 
+    /** The names of the clocks whose values the integers so far hold. */
+    Set<String> mappedClocks() {
+        return mappedClocks;
+    }
+
     private Map<String, String> attributes() {
         Map<String, String> attributes = new HashMap<>();
         in.expect("{");
@@ -133,8 +140,13 @@ final class TsdlTypeParser {
                 alignment,
                 signed.equals("1") || signed.equalsIgnoreCase("true"),
                 order.equals("native") ? nativeBigEndian : !order.equals("le"),
+                false,
                 Role.NONE,
                 List.of());
+        String mapped = attributes.getOrDefault("map", "");
+        if (mapped.matches("clock\\..+\\.value")) {
+            mappedClocks.add(mapped.substring("clock.".length(), mapped.lastIndexOf('.')));
+        }
         if (bits == 8 && !attributes.getOrDefault("encoding", "none").equalsIgnoreCase("none")) {
             characters.add(type);
         }

@@ -11,10 +11,15 @@ public sealed interface FieldClass {
 
     int alignment();
 
-    /** A fixed-length integer, enumeration, boolean or bit array. A floating-point number is read as its raw bits. */
-    record Int(int bits, int alignment, boolean signed, boolean bigEndian, Role role, List<Label> labels)
+    /**
+     * A fixed-length integer, enumeration, boolean or bit array. A floating-point number is read as its raw bits.
+     *
+     * @param reversed whether its bits are in the opposite of its byte order's usual order, which CTF 2 allows
+     */
+    record Int(
+            int bits, int alignment, boolean signed, boolean bigEndian, boolean reversed, Role role, List<Label> labels)
             implements FieldClass {
-        public static final Int BYTE = new Int(8, 8, false, false, Role.NONE, List.of());
+        public static final Int BYTE = new Int(8, 8, false, false, false, Role.NONE, List.of());
 
         public Int {
             if (bits < 1) {
@@ -23,12 +28,17 @@ public sealed interface FieldClass {
             checkAlignment(alignment);
         }
 
+        /** Whether it is little-endian with the usual order of bits, which the fast ways of reading need. */
+        public boolean isPlainLittleEndian() {
+            return !bigEndian && !reversed;
+        }
+
         public Int withRole(Role newRole) {
-            return new Int(bits, alignment, signed, bigEndian, newRole, labels);
+            return new Int(bits, alignment, signed, bigEndian, reversed, newRole, labels);
         }
 
         public Int withLabels(List<Label> newLabels) {
-            return new Int(bits, alignment, signed, bigEndian, role, newLabels);
+            return new Int(bits, alignment, signed, bigEndian, reversed, role, newLabels);
         }
     }
 
