@@ -198,20 +198,24 @@ class ExportFormatsTest {
 
     @ParameterizedTest
     @CsvSource({"mutex, blocks", "rpc, child"})
-    void perfettoSlicesNestAndFlowsJoinThem(String name, String flow) throws IOException {
+    void perfettoFlowsJoinSpansAndPathsLieOnTheNextTrack(String name, String flow) throws IOException {
         List<JsonNode> events =
                 items(tree("export", folder(name), "-f", "perfetto").get("traceEvents"));
         Map<String, List<JsonNode>> byKind = events.stream()
                 .collect(Collectors.groupingBy(event -> event.path("cat").asText()));
-        BiFunction<JsonNode, String, Long> enclosing = (event, kind) -> byKind.get(kind).stream()
-                .filter(slice -> slice.get("tid").equals(event.get("tid"))
+        BiFunction<JsonNode, Integer, List<String>> enclosing = (event, tracksAbove) -> events.stream()
+                .filter(slice -> slice.get("tid").asInt() == event.get("tid").asInt() - tracksAbove
+                        && slice.has("dur")
                         && nanosOf(slice, "ts") <= nanosOf(event, "ts")
                         && nanosOf(event, "ts") + Math.max(1, nanosOf(event, "dur"))
                                 <= nanosOf(slice, "ts") + nanosOf(slice, "dur"))
-                .count();
-        Stream.of("span", "path", "flow")
-                .flatMap(kind -> byKind.get(kind).stream())
-                .forEach(event -> assertEquals(1, enclosing.apply(event, "span"), event.toString()));
+                .map(slice -> slice.get("cat").asText())
+                .toList();
+        // Perfetto binds a flow to the innermost slice, so the span must be the only one.
+        Map.of("span", 0, "flow", 0, "path", 1)
+                .forEach((kind, tracksAbove) -> byKind.get(kind)
+                        .forEach(event ->
+                                assertEquals(List.of("span"), enclosing.apply(event, tracksAbove), event.toString())));
         assertEquals(
                 nanos(Recordings.rows("spans", name), row -> true),
                 byKind.get("path").stream().mapToLong(e -> nanosOf(e, "dur")).sum());
@@ -225,6 +229,28 @@ class ExportFormatsTest {
         }
         assertTrue(byKind.get("flow").stream()
                 .anyMatch(event -> event.get("name").asText().equals(flow)));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            'remoteEndpoint':{'serviceName':'db','ipv4':'10.0.0.7'} | {'serviceName':'db','ipv4':'10.0.0.7'}
+            'remoteEndpoint':{'ipv6':'2001:db8::1','port':5432} | {'ipv6':'2001:db8::1','port':5432}
+            'kind':'CLIENT','tags':{'server.address':'db','server.port':'80'} | {'serviceName':'db','port':80}
+            'kind':'CLIENT','tags':{'server.address':'10.0.0.7'} | {'ipv4':'10.0.0.7'}
+            'kind':'SERVER','tags':{'server.address':'me','network.peer.address':'::1'} | {'ipv6':'::1'}
+            'tags':{'peer.ipv4':'10.0.0.256','peer.ipv6':'1:::2','peer.port':'65536'} | ``
+            """)
+    void zipkinGetsThePeerAsARemoteEndpoint(String fields, String expected) throws IOException {
+        String span = "[{'traceId':'a1','id':'1','name':'get','timestamp':5,'duration':5," + fields + "}]";
+        Path file = Files.writeString(scratch.resolve("zipkin.json"), span.replace('\'', '"'));
+        JsonNode exported = tree("export", file, "-f", "zipkin").get(0);
+        assertEquals(
+                expected.replace('\'', '"'), exported.path("remoteEndpoint").toString());
+
+        Files.writeString(file, "[" + exported + "]");
+        List<String> keys =
+                tree("export", file, "-f", "jaeger").at("/data/0/spans/0/tags").findValuesAsText("key");
+        assertEquals(keys.stream().distinct().toList(), keys);
     }
 
     private static JsonNode layOut(String graph) throws IOException {

@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.output.traces;
 
+import com.carrotsearch.hppc.IntHashSet;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import com.carrotsearch.hppc.LongArrayList;
 import java.io.IOException;
@@ -21,12 +22,17 @@ import org.spanwake.engine.internal.text.Words;
 
 /**
  * Writes Trace Event JSON for Perfetto and Chrome's viewer. A service is a process, and each span is a slice on the
- * first of its tracks that is free, with its path's segments below it. Flows lead from a parent to its child, and from
- * a blocking span to the wait that it caused. Times count from the first span, as a double cannot hold Unix
- * nanoseconds.
+ * first of its tracks that is free. Flows lead from a parent to its child, and from a blocking span to the span that it
+ * delayed. Perfetto binds a flow to the innermost slice, so a path's segments are not nested in their span, but lie on
+ * the next track. Times count from the first span, as a double cannot hold Unix nanoseconds.
  */
 final class PerfettoFormat {
-    private record Track(int pid, int tid) {}
+    private record Track(int pid, int tid) {
+        /** The track for the paths of this track's spans. */
+        Track paths() {
+            return new Track(pid, tid + 1);
+        }
+    }
 
     private final ExportJob job;
     private final Spans spans;
@@ -70,12 +76,13 @@ final class PerfettoFormat {
                     .findFirst()
                     .orElse(null);
             if (track == null) {
-                busyUntil.add(0);
+                busyUntil.add(0, 0);
                 // As in Linux, a process has the number of its first thread.
-                int tid = busyUntil.size();
+                int tid = busyUntil.size() - 1;
                 track = new Track(ofService.isEmpty() ? tid : ofService.get(0).pid(), tid);
                 ofService.add(track);
                 name(track, "thread_name", "spans " + ofService.size());
+                name(track.paths(), "thread_name", "paths " + ofService.size());
                 if (ofService.size() == 1) {
                     name(track, "process_name", spans.service(span));
                 }
@@ -91,16 +98,16 @@ final class PerfettoFormat {
     }
 
     private void writeSpan(int span) throws IOException {
+        Track track = tracks.get(span);
         Object ids = Json.present(
                 "trace_id", spans.traceId(span), "span_id", spans.spanId(span), "parent_id", spans.parentId(span));
-        slice(span, "span", spans.operation(span), spans.start(span), spans.end(span), ids);
+        slice(track, "span", spans.operation(span), spans.start(span), spans.end(span), ids);
         int parent = job.analysis().tree().parent(span);
         if (parent != Spans.NONE && spans.start(parent) <= spans.start(span) && spans.duration(parent) > 0) {
             flow("child", parent, Math.min(spans.start(span), spans.end(parent) - 1), span, spans.start(span));
         }
-        List<Segment> path = segments.of(span);
-        for (int i = 0; i < path.size(); i++) {
-            Segment segment = path.get(i);
+        IntHashSet blockers = new IntHashSet();
+        for (Segment segment : segments.of(span)) {
             Lane lane = segment.lane();
             boolean blocked = segment.blockedByRequest();
             Object arguments = Json.present(
@@ -110,17 +117,16 @@ final class PerfettoFormat {
                     "blocker_trace_id", blocked ? spans.traceId(segment.owner()) : null,
                     "detail", segment.detail());
             String name = (blocked ? "blocked: " : "") + Words.id(segment.state());
-            slice(span, "path", name, segment.start(), segment.end(), arguments);
-            boolean last = i + 1 == path.size() || path.get(i + 1).owner() != segment.owner();
-            if (blocked && last && tracks.containsKey(segment.owner())) {
+            slice(track.paths(), "path", name, segment.start(), segment.end(), arguments);
+            if (blocked && tracks.containsKey(segment.owner()) && blockers.add(segment.owner())) {
                 flow("blocks", segment.owner(), segment.start(), span, segment.end() - 1);
             }
         }
     }
 
-    private void slice(int span, String category, String name, long start, long end, Object arguments)
+    private void slice(Track track, String category, String name, long start, long end, Object arguments)
             throws IOException {
-        Map<String, @Nullable Object> slice = event("X", category, name, span, start);
+        Map<String, @Nullable Object> slice = event("X", category, name, track, start);
         slice.put("dur", BigDecimal.valueOf(end - start, 3));
         slice.put("args", arguments);
         events.accept(slice);
@@ -128,16 +134,16 @@ final class PerfettoFormat {
 
     private void flow(String name, int from, long leaves, int to, long arrives) throws IOException {
         flows++;
-        for (Map<String, @Nullable Object> end :
-                List.of(event("s", "flow", name, from, leaves), event("f", "flow", name, to, arrives))) {
+        for (Map<String, @Nullable Object> end : List.of(
+                event("s", "flow", name, tracks.get(from), leaves),
+                event("f", "flow", name, tracks.get(to), arrives))) {
             end.put("id", flows);
             end.put("bp", "e");
             events.accept(end);
         }
     }
 
-    private Map<String, @Nullable Object> event(String phase, String category, String name, int span, long time) {
-        Track track = tracks.get(span);
+    private Map<String, @Nullable Object> event(String phase, String category, String name, Track track, long time) {
         BigDecimal micros = BigDecimal.valueOf(time - origin, 3);
         return Json.object(
                 "ph", phase, "cat", category, "name", name, "pid", track.pid, "tid", track.tid, "ts", micros);

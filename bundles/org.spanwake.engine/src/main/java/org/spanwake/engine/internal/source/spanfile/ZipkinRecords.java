@@ -162,8 +162,9 @@ final class ZipkinRecords {
 
     private static void addPeer(List<Tag> tags, JsonRecord endpoint) {
         for (String key : List.of("serviceName", "ipv4", "ipv6", "port")) {
-            if (endpoint.has(key)) {
-                tags.add(new Tag("peer." + key.replace("Name", ""), endpoint.value(key)));
+            String name = "peer." + key.replace("Name", "");
+            if (endpoint.has(key) && tags.stream().noneMatch(tag -> tag.key().equals(name))) {
+                tags.add(new Tag(name, endpoint.value(key)));
             }
         }
     }
