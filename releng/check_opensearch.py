@@ -111,6 +111,16 @@ def check(spanwake: str, url: str, folder: Path) -> None:
     pools = [node["thread_pool"]["write"] for node in ask("GET", "/_nodes/stats/thread_pool")["nodes"].values()]
     expect("it did answer 429", True, pools[0]["rejected"] > 0)
 
+    template = json.loads((folder / "calls.mapping.json").read_text())
+    ask("PUT", "/_index_template/calls", {"index_patterns": ["stream"], "data_stream": {}, "template": template})
+    expect("a data stream", (0, documents), (send("stream", "--operation", "put").returncode, count("stream")))
+    again = send("stream", "--operation", "put")
+    expect(
+        "sent to it again", (0, True, documents), (again.returncode, "not replaced" in again.stderr, count("stream"))
+    )
+    ask("PUT", "/behind", {"aliases": {"alias": {}}})
+    expect("an alias", (0, documents), (send("alias", "--operation", "put").returncode, count("behind")))
+
     ask("PUT", "/locked", {"settings": {"blocks.write": True}})
     refused = send("locked", "--operation", "put")
     expect(

@@ -54,10 +54,9 @@ final class ExportCommand extends InputCommand {
     @CommandLine.Option(
             names = "--to-header",
             paramLabel = "HEADER",
-            description = "'Name: value' to send to it. The variable " + HEADER_VARIABLE
-                    + " keeps it out of the list of processes.")
-    @Nullable
-    String toHeader;
+            description = "'Name: value' to send to it. May be given several times. The lines of the variable "
+                    + HEADER_VARIABLE + " are sent too, and stay out of the list of processes.")
+    List<String> toHeaders = new ArrayList<>();
 
     @CommandLine.Option(
             names = "--added-only",
@@ -80,7 +79,7 @@ final class ExportCommand extends InputCommand {
         } else if (to != null && output != null) {
             throw new ParameterException(traces.spec.commandLine(), "Give --to or --output, not both.");
         }
-        HttpEndpoint endpoint = to == null ? null : traces.server("--to", to, toHeader, HEADER_VARIABLE);
+        HttpEndpoint endpoint = to == null ? null : traces.server("--to", to, toHeaders, HEADER_VARIABLE, main);
         if (bulk) {
             return calls.bulk(this, pipeline, endpoint, progress);
         }

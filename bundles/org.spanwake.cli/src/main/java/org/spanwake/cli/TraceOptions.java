@@ -75,10 +75,9 @@ abstract class TraceOptions {
     @CommandLine.Option(
             names = "--jaeger-header",
             paramLabel = "HEADER",
-            description = "'Name: value' to send to it. The variable " + HEADER_VARIABLE
-                    + " keeps it out of the list of processes.")
-    @Nullable
-    String jaegerHeader;
+            description = "'Name: value' to send to it. May be given several times. The lines of the variable "
+                    + HEADER_VARIABLE + " are sent too, and stay out of the list of processes.")
+    List<String> jaegerHeaders = new ArrayList<>();
 
     @CommandLine.Option(
             names = "--timeout",
@@ -90,17 +89,26 @@ abstract class TraceOptions {
     abstract @Nullable TimeOption end();
 
     /**
-     * Builds the endpoint for a URL option, with the header from the environment variable if none is given. A malformed
-     * address or header is a usage error.
+     * Builds the endpoint for a URL option, with the headers of its header option and of an environment variable. A
+     * malformed address or header is a usage error.
      */
-    HttpEndpoint server(String option, String url, @Nullable String header, String variable) {
+    HttpEndpoint server(String option, String url, List<String> given, String variable, Main main) {
+        List<String> headers = new ArrayList<>(given);
+        for (String line : System.getenv().getOrDefault(variable, "").lines().toList()) {
+            String name = HttpEndpoint.headerName(line);
+            if (!name.isEmpty() && given.stream().map(HttpEndpoint::headerName).anyMatch(name::equalsIgnoreCase)) {
+                Output.warn(main, List.of(option + "-header replaces the header " + name + " of " + variable + "."));
+            } else {
+                headers.add(line);
+            }
+        }
         try {
             if (timeout != null && !(timeout >= 0.001 && timeout <= TimeUnit.DAYS.toSeconds(1))) {
                 throw new IllegalArgumentException("--timeout must be a number of seconds, from 0.001 to a day");
             }
             return new HttpEndpoint(
                     url,
-                    header != null ? header : System.getenv().getOrDefault(variable, ""),
+                    headers,
                     timeout == null ? HttpEndpoint.DEFAULT_TIMEOUT : Duration.ofMillis(Math.round(timeout * 1000)));
         } catch (IllegalArgumentException e) {
             throw new ParameterException(spec.commandLine(), option + ": " + e.getMessage() + ".");
@@ -118,7 +126,7 @@ abstract class TraceOptions {
      */
     Analysis analyze(Pipeline pipeline, boolean forSyscalls, Progress progress, Main main) throws IOException {
         if (jaeger != null) {
-            pipeline.withJaeger(server("--jaeger", jaeger, jaegerHeader, HEADER_VARIABLE));
+            pipeline.withJaeger(server("--jaeger", jaeger, jaegerHeaders, HEADER_VARIABLE, main));
         }
         Analysis analysis = forSyscalls ? pipeline.analysisForSyscalls() : pipeline.analysis();
         if (!analysis.join().sources().isEmpty()) {

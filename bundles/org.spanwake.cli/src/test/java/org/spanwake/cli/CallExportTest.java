@@ -26,6 +26,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** System calls as spans, as bulk documents for a mock server, and in the summary. */
@@ -35,6 +36,7 @@ class CallExportTest {
     private final List<String> requests = new CopyOnWriteArrayList<>();
     private final Set<String> stored = ConcurrentHashMap.newKeySet();
     private HttpServer server;
+    private Answer toSetUp = new Answer(200, "{\"acknowledged\":true}");
 
     private record Answer(int status, String body) {}
 
@@ -137,11 +139,10 @@ class CallExportTest {
         server.createContext("/", exchange -> {
             List<String> ids = new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8)
                     .lines()
-                    .filter(line -> line.startsWith("{\"index\""))
+                    .filter(line -> line.contains("\"_id\""))
                     .toList();
             requests.add(exchange.getRequestMethod() + " " + exchange.getRequestURI() + " " + ids.size());
-            Answer answer =
-                    ids.isEmpty() ? new Answer(200, "{\"acknowledged\":true}") : bulk.apply(requests.size() - 1, ids);
+            Answer answer = ids.isEmpty() ? toSetUp : bulk.apply(requests.size() - 1, ids);
             exchange.sendResponseHeaders(answer.status(), 0);
             exchange.getResponseBody().write(answer.body().getBytes(StandardCharsets.UTF_8));
             exchange.close();
@@ -160,11 +161,16 @@ class CallExportTest {
     }
 
     private Answer items(List<String> ids, IntUnaryOperator statusByPlace) {
+        return items(ids, statusByPlace, "odd", "no");
+    }
+
+    private Answer items(List<String> ids, IntUnaryOperator statusByPlace, String error, String reason) {
         StringJoiner items = new StringJoiner(",", "{\"items\":[", "]}");
         for (int i = 0; i < ids.size(); i++) {
             int status = statusByPlace.applyAsInt(i);
             assertTrue(status != 201 || stored.add(ids.get(i)));
-            items.add("{\"index\":{\"status\":" + status + ",\"error\":{\"type\":\"odd\",\"reason\":\"no\"}}}");
+            items.add("{\"%s\":{\"status\":%d,\"error\":{\"type\":\"%s\",\"reason\":\"%s\"}}}"
+                    .formatted(ids.get(i).split("\"")[1], status, error, reason));
         }
         return new Answer(200, items.toString());
     }
@@ -197,6 +203,31 @@ class CallExportTest {
         Recordings.Run run = send((n, ids) -> items(ids, i -> i < 2 ? 400 : 201));
         assertEquals(1, run.status());
         assertTrue(run.err().contains("accepted 7 documents and rejected 2, in 1 batch. It said: odd: no"), run.err());
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "400, that creates data streams only, illegal_argument_exception,"
+                + " only write ops with an op_type of create are allowed in data streams, i is a data stream",
+        "403, unauthorized, security_exception, unauthorized, that was forbidden"
+    })
+    void aServerThatOnlyLetsDocumentsBeCreatedGetsThemSo(
+            int status, String toCreation, String error, String reason, String note) throws IOException {
+        toSetUp = new Answer(status, "{\"error\":{\"reason\":\"" + toCreation + "\"}}");
+        Recordings.Run run = send((n, ids) -> ids.get(0).startsWith("{\"create\"")
+                ? items(ids, i -> i < 2 ? 409 : 201)
+                : items(ids, i -> status, error, reason));
+        assertEquals(0, run.status(), run.err());
+        assertEquals(7, stored.size());
+        SpanSamples.assertHas(run.err(), "accepted 9 documents, in 1 batch.", note, "were not replaced");
+    }
+
+    @Test
+    void withNoRightToWriteTheExportFails() throws IOException {
+        toSetUp = new Answer(403, "");
+        Recordings.Run run = send((n, ids) -> items(ids, i -> 403, "security_exception", "unauthorized"));
+        assertEquals(List.of(1, 3), List.of(run.status(), requests.size()));
+        SpanSamples.assertHas(run.err(), "accepted 0 documents and rejected 9", "security_exception");
     }
 
     @ParameterizedTest

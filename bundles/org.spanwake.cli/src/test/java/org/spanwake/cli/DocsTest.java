@@ -163,8 +163,7 @@ class DocsTest {
                 List<String> items = Collections.nCopies(documents, "{\"index\":{\"status\":201}}");
                 reply(exchange, 200, "{\"errors\":false,\"items\":[" + String.join(",", items) + "]}");
             } else {
-                // Not 404, which a fetch from Jaeger would accept as a missing trace.
-                reply(exchange, replies.containsKey(request) ? 200 : 400, replies.getOrDefault(request, request));
+                reply(exchange, replies.containsKey(request) ? 200 : 404, replies.getOrDefault(request, request));
             }
         });
     }

@@ -13,8 +13,11 @@ import static org.spanwake.cli.SpanSamples.table;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -98,7 +101,7 @@ class JaegerTest {
     }
 
     private static HttpEndpoint.Reply get(String path) throws IOException {
-        return new HttpEndpoint(query, "", HttpEndpoint.DEFAULT_TIMEOUT).get(path);
+        return new HttpEndpoint(query, List.of(), HttpEndpoint.DEFAULT_TIMEOUT).get(path);
     }
 
     /** Only the span file knows the services, so they can come back only through the server. */
@@ -151,12 +154,48 @@ class JaegerTest {
         byte[] spans = succeed("export", folder("disk"), "-f", "zipkin").out().getBytes(StandardCharsets.UTF_8);
         assertEquals(
                 202,
-                new HttpEndpoint(zipkin, "", HttpEndpoint.DEFAULT_TIMEOUT)
-                        .upload("POST", "/api/v2/spans", "application/json", new String(spans, StandardCharsets.UTF_8))
+                new HttpEndpoint(zipkin, List.of(), HttpEndpoint.DEFAULT_TIMEOUT)
+                        .upload("POST", "/api/v2/spans", "application/json", spans)
                         .status());
         assertHas(
                 succeed("spans", folder("disk"), "--jaeger", query).err(),
                 Recordings.truth("disk").size() + " joined");
+    }
+
+    /** Stands before Jaeger as a proxy that takes only protobuf, and has only the stable route to a trace. */
+    private static void forwardStrictly(HttpExchange exchange) throws IOException {
+        String target = exchange.getRequestURI().toString();
+        String type = exchange.getRequestHeaders().getFirst("Content-Type");
+        byte[] body = exchange.getRequestBody().readAllBytes();
+        HttpEndpoint.Reply reply = new HttpEndpoint.Reply(type == null ? 404 : 415, "text/plain", new byte[0], null);
+        if (target.startsWith("/api/v3/")) {
+            reply = get(target);
+        } else if ("application/x-protobuf".equals(type)) {
+            reply = new HttpEndpoint(otlp, List.of(), HttpEndpoint.DEFAULT_TIMEOUT).upload("POST", target, type, body);
+        }
+        exchange.getResponseHeaders().add("Content-Type", reply.contentType());
+        exchange.sendResponseHeaders(reply.status(), 0);
+        exchange.getResponseBody().write(reply.body());
+        exchange.close();
+    }
+
+    @Test
+    void protobufGoesInAndTheStableRouteGivesItBack() throws IOException {
+        HttpServer proxy = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        proxy.createContext("/", JaegerTest::forwardStrictly);
+        proxy.start();
+        try {
+            String url = "http://127.0.0.1:" + proxy.getAddress().getPort();
+            assertHas(succeed("summary", folder("shop"), "--jaeger", url).err(), "traces_not_on_server");
+            Path names =
+                    Files.writeString(scratch.resolve("shop.json"), SpanSamples.jaeger(SpanSamples.ofTruth("shop")));
+            succeed("export", folder("shop"), names, "--to", url);
+            Recordings.Run fetched = succeed("spans", folder("shop"), "--jaeger", url, "-f", "csv");
+            assertHas(fetched.err(), Recordings.truth("shop").size() + " joined");
+            assertEquals(succeed("spans", folder("shop"), names, "-f", "csv").out(), fetched.out());
+        } finally {
+            proxy.stop(0);
+        }
     }
 
     @Test

@@ -8,8 +8,11 @@ import static org.spanwake.cli.Recordings.spanwake;
 import static org.spanwake.cli.SpanSamples.assertHas;
 import static org.spanwake.cli.SpanSamples.succeed;
 
+import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.opentelemetry.proto.collector.trace.v1.ExportTracePartialSuccess;
+import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceResponse;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -29,18 +32,32 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.spanwake.cli.Recordings.Run;
 import org.spanwake.cli.SpanSamples.Sample;
 
 /** Sending and fetching, against a server on loopback that misbehaves on cue. */
 class ServerTest {
+    private static final String PROTOBUF = "application/x-protobuf";
     private static final String SECRET = "open-sesame";
     private static final String HEADER = "Authorization: Bearer " + SECRET;
 
-    private record Request(String target, String authorization, String body, long nanos) {}
+    private record Request(String target, Headers headers, byte[] body, long nanos) {
+        String authorization() {
+            return String.valueOf(headers.getFirst("Authorization"));
+        }
+
+        boolean isProtobuf() {
+            return PROTOBUF.equals(headers.getFirst("Content-Type"));
+        }
+    }
 
     /** A status of 0 is no answer at all. */
-    private record Answer(int status, String body) {}
+    private record Answer(int status, String type, byte[] body) {
+        Answer(int status, String json) {
+            this(status, "application/json", json.getBytes(StandardCharsets.UTF_8));
+        }
+    }
 
     @TempDir
     Path scratch;
@@ -69,16 +86,17 @@ class ServerTest {
     private void answer(HttpExchange exchange) throws IOException {
         Request request = new Request(
                 exchange.getRequestURI().toString(),
-                String.valueOf(exchange.getRequestHeaders().getFirst("Authorization")),
-                new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8),
+                exchange.getRequestHeaders(),
+                exchange.getRequestBody().readAllBytes(),
                 System.nanoTime());
         requests.add(request);
         Answer answer = script.apply(request);
         if (answer.status() != 0) {
             exchange.getResponseHeaders().add("Retry-After", answer.status() == 429 ? "1" : "0");
             exchange.getResponseHeaders().add("Location", url + "/elsewhere");
+            exchange.getResponseHeaders().add("Content-Type", answer.type());
             exchange.sendResponseHeaders(answer.status(), 0);
-            exchange.getResponseBody().write(answer.body().getBytes(StandardCharsets.UTF_8));
+            exchange.getResponseBody().write(answer.body());
             exchange.close();
         }
     }
@@ -97,7 +115,7 @@ class ServerTest {
     }
 
     private static int spansIn(Request request) {
-        return request.body().split("\"spanId\"").length - 1;
+        return new String(request.body(), StandardCharsets.UTF_8).split("\"spanId\"").length - 1;
     }
 
     @Test
@@ -110,6 +128,94 @@ class ServerTest {
         requests.forEach(request ->
                 assertEquals("/v1/traces Bearer " + SECRET, request.target() + " " + request.authorization()));
         assertHas(run.err(), "accepted 1,100 spans, in 3 batches");
+    }
+
+    /** Runs the command line in a JVM of its own, whose only host name is otel_collector, for loopback. */
+    private Run exportInNewJvm(String headerVariable, String... options) throws IOException {
+        Path hosts = Files.writeString(scratch.resolve("hosts"), "127.0.0.1 otel_collector\n");
+        Path file = Files.writeString(
+                scratch.resolve("spans"), SpanSamples.jaeger(List.of(Sample.of("1", "", "web", "GET", 0, 5))));
+        Stream<String> command = Stream.of(
+                "env",
+                "SPANWAKE_TO_HEADER=" + headerVariable,
+                Path.of(System.getProperty("java.home"), "bin/java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-Djdk.net.hosts.file=" + hosts,
+                "-cp",
+                System.getProperty("java.class.path"),
+                Main.class.getName(),
+                "export",
+                "--no-cache",
+                file.toString());
+        return Recordings.process("", Stream.concat(command, Stream.of(options)).toArray(String[]::new));
+    }
+
+    @Test
+    void headersOfOptionsAndOfTheVariableAreAllSentAndAReplacedOneIsNamed() throws IOException {
+        Run run = exportInNewJvm(
+                HEADER + "\nx-tenant: old", "--to", url, "--to-header", "X-Tenant: new", "--to-header", "X-Set: 7");
+        assertEquals(0, run.status(), run.out());
+        assertEquals(
+                List.of(List.of("Bearer " + SECRET), List.of("new"), List.of("7")),
+                Stream.of("Authorization", "X-Tenant", "X-Set")
+                        .map(requests.get(0).headers()::get)
+                        .toList());
+        assertHas(run.out(), "--to-header replaces the header x-tenant of SPANWAKE_TO_HEADER");
+    }
+
+    @Test
+    void aHeaderThatIsPartOfAnotherLeavesNoneOfItUnmasked() throws IOException {
+        script = request -> new Answer(500, "<" + SECRET + "-again>");
+        assertHas(send(1, "--to-header", "X-Key: " + SECRET + "-again").err(), "(<***>)");
+    }
+
+    @Test
+    void aHostsNameMayHaveAnUnderscore() throws IOException {
+        String named = url.replace("127.0.0.1", "otel_collector");
+        assertHas(exportInNewJvm("", "--to", named).out(), named + " accepted 1 span");
+        assertHas(exportInNewJvm("", "--to", named.replace("otel", "no")).out(), "no connection could be made");
+        assertHas(exportInNewJvm("", "--to", named.replace("http", "https")).out(), "underscore");
+        assertEquals(
+                List.of("/v1/traces"), requests.stream().map(Request::target).toList());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {400, 415})
+    void aServerThatCannotDecodeJsonGetsProtobufFromThenOn(int status) throws IOException {
+        byte[] partial = ExportTraceServiceResponse.newBuilder()
+                .setPartialSuccess(ExportTracePartialSuccess.newBuilder()
+                        .setRejectedSpans(2)
+                        .setErrorMessage("too old"))
+                .build()
+                .toByteArray();
+        script = request -> request.isProtobuf() ? new Answer(200, PROTOBUF, partial) : new Answer(status, "");
+        assertHas(send(600).err(), "accepted 596 spans and rejected 4, in 2 batches", "too old");
+        assertEquals(
+                List.of(false, true, true),
+                requests.stream().map(Request::isProtobuf).toList());
+    }
+
+    @Test
+    void theProtobufHoldsWhatTheJsonDoes() throws IOException {
+        Path file = Files.writeString(scratch.resolve("spans.json"), """
+                {"resourceSpans": [{"scopeSpans": [{"spans": [{"traceId": "a1", "spanId": "2", "parentSpanId": "1",
+                  "name": "caf\u00e9", "kind": 3, "startTimeUnixNano": "5", "endTimeUnixNano": "9",
+                  "status": {"code": 2, "message": "failed"}, "links": [{"traceId": "b2", "spanId": "7"}],
+                  "events": [{"timeUnixNano": "6", "name": "retry"}],
+                  "attributes": [{"key": "list", "value": {"arrayValue": {"values": [
+                    {"intValue": "-3"}, {"doubleValue": 0.5}, {"boolValue": false},
+                    {"kvlistValue": {"values": [{"key": "k", "value": {"stringValue": "v"}}]}}]}}}]}]}]}]}
+                """);
+        script = request -> new Answer(request.isProtobuf() ? 200 : 415, "");
+        succeed("export", file, "--to", url);
+        Path sent = Files.write(scratch.resolve("sent.pb"), requests.get(1).body());
+        assertEquals(succeed("export", file).out(), succeed("export", sent).out());
+    }
+
+    @Test
+    void aComplaintAboutTheJsonIsNotHiddenByTheRefusalOfProtobuf() throws IOException {
+        script = request -> request.isProtobuf() ? new Answer(415, "only JSON") : new Answer(400, "spans too old");
+        assertHas(send(1).err(), "answered 400 (spans too old)", "Nothing was delivered");
     }
 
     @Test
@@ -194,10 +300,20 @@ class ServerTest {
         assertFalse((run.out() + run.err()).contains(SECRET));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"", "{\"message\":\"no Route matched\"}", "404 page not found", "<html>"})
+    void a404ThatIsNotJaegersIsAWrongAddressAndNoMissingTrace(String body) {
+        script = request -> new Answer(404, body);
+        Run run = spanwake("summary", folder("mutex"), "--jaeger", url);
+        assertEquals(List.of(1, 2), List.of(run.status(), requests.size()));
+        assertHas(run.err(), "answered 404", "Check the address's port and path");
+    }
+
     @Test
     void malformedAddressesAndHeadersAreRefusedUnquoted() {
         for (List<String> options : List.of(
                 List.of("--jaeger", url.replace("//", "//me:" + SECRET + "@")),
+                List.of("--jaeger", url.replace("//", "//my_name:" + SECRET + "@@")),
                 List.of("--jaeger", url + "?token=" + SECRET),
                 List.of("--jaeger", url.replace("http://", "")),
                 List.of("--jaeger", url, "--jaeger-header", SECRET),

@@ -76,7 +76,8 @@ final class JaegerPage extends WizardPage {
     }
 
     HttpEndpoint server() {
-        return new HttpEndpoint(address.getText(), header.getText(), Duration.ofSeconds(seconds.getSelection()));
+        return new HttpEndpoint(
+                address.getText(), List.of(header.getText()), Duration.ofSeconds(seconds.getSelection()));
     }
 
     void rememberAddress() {

@@ -6,11 +6,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;
 import dev.failsafe.RetryPolicy;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.ConnectException;
-import java.net.URI;
-import java.net.URISyntaxException;
+import java.net.UnknownHostException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -21,6 +21,8 @@ import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -29,6 +31,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.text.Words;
@@ -36,8 +39,8 @@ import org.spanwake.engine.internal.text.Words;
 /**
  * Sends requests to one HTTP server, with a time-out on each attempt and a few retries. Any thread may use it.
  *
- * <p>The optional header usually holds a credential. No message shows its value, and redirects are not followed, so
- * that it reaches no other server.
+ * <p>The user's headers usually hold a credential. No message shows their values, and redirects are not followed, so
+ * that they reach no other server.
  */
 public final class HttpEndpoint {
     public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
@@ -50,7 +53,11 @@ public final class HttpEndpoint {
     private static final int MAX_QUOTED_CHARS = 200;
 
     /** What the server answered. */
-    public record Reply(int status, byte[] body, @Nullable Duration retryAfter) {
+    public record Reply(
+            int status,
+            String contentType,
+            byte[] body,
+            @Nullable Duration retryAfter) {
         private boolean isWorthRetrying() {
             return TRANSIENT_STATUSES.contains(status)
                     && (retryAfter == null || retryAfter.compareTo(LONGEST_PAUSE) <= 0);
@@ -60,88 +67,86 @@ public final class HttpEndpoint {
             return status / 100 == 2;
         }
 
+        /** The body as a JSON object, which is empty if the body is. */
+        public JsonRecord json() throws IOException {
+            return JsonRecord.read(new ByteArrayInputStream(body));
+        }
+
         public String text() {
             return new String(body, StandardCharsets.UTF_8);
         }
     }
 
-    private final URI address;
+    private final ServerAddress address;
     private final Duration timeout;
-    private final String headerName;
-    private final String secret;
     private final HttpClient client;
+
+    /** A request with only the user's headers, of which each request is a copy. */
+    private final HttpRequest.Builder template = HttpRequest.newBuilder();
+
+    /** The words of the headers' values. The longest is first, so that masking a short one cannot break it up. */
+    private final List<String> secrets;
 
     /**
      * Opens no connection yet.
      *
-     * @param header {@code Name: value}, or empty for none
-     * @throws IllegalArgumentException with a message for the user, if the URL or the header is malformed
+     * @param headers each {@code Name: value}; blank ones are ignored
+     * @throws IllegalArgumentException with a message for the user, if the URL or a header is malformed
      */
-    public HttpEndpoint(String url, String header, Duration timeout) {
-        this.address = parse(url.strip());
+    public HttpEndpoint(String url, List<String> headers, Duration timeout) {
+        this.address = new ServerAddress(url);
         this.timeout = timeout;
-        int colon = header.indexOf(':');
-        headerName = header.substring(0, Math.max(0, colon)).strip();
-        secret = header.substring(colon + 1).strip();
         try {
-            request("");
+            headers.stream()
+                    .filter(header -> !header.isBlank())
+                    .forEach(header -> template.header(headerName(header), headerValue(header)));
         } catch (IllegalArgumentException e) {
             // The JDK's message would quote the header's value.
             throw new IllegalArgumentException(
-                    "the header must be one line of the form 'Name: value', such as 'Authorization: Bearer TOKEN'");
+                    "a header must be one line of the form 'Name: value', such as 'Authorization: Bearer TOKEN'");
         }
+        secrets = headers.stream()
+                .flatMap(header -> Stream.of(headerValue(header).split("\\s+")))
+                .filter(word -> !word.isEmpty())
+                .sorted(Comparator.comparingInt(String::length).reversed())
+                .toList();
         client = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
                 .connectTimeout(timeout)
                 .build();
     }
 
-    private static URI parse(String url) {
-        String form = "the address must have the form http://HOST:PORT or https://HOST/PATH";
-        try {
-            URI uri = new URI(url);
-            if (uri.getRawUserInfo() != null) {
-                throw new IllegalArgumentException("the address must not hold a password: give it as a header");
-            } else if (uri.getHost() == null
-                    || uri.getPort() > 0xFFFF
-                    || uri.getRawQuery() != null
-                    || uri.getRawFragment() != null
-                    || !String.valueOf(uri.getScheme()).matches("(?i)https?")) {
-                throw new IllegalArgumentException(form);
-            }
-            return new URI(url.replaceFirst("/+$", ""));
-        } catch (URISyntaxException e) {
-            throw new IllegalArgumentException(form);
-        }
+    /** The name in {@code Name: value}; empty if there is no colon. */
+    public static String headerName(String header) {
+        return header.substring(0, Math.max(0, header.indexOf(':'))).strip();
+    }
+
+    private static String headerValue(String header) {
+        return header.substring(header.indexOf(':') + 1).strip();
     }
 
     /** Whether the address goes on after its host and port. */
     public boolean hasPath() {
-        return !address.getRawPath().isEmpty();
+        return address.hasPath();
     }
 
     /**
      * Gets a path relative to the address. When the retries run out, the last reply is returned, whatever its status.
      */
     public Reply get(String path) throws IOException {
-        return sendWithRetries(
-                request(path).header("Accept", "application/json").build());
+        return sendWithRetries(path, template.copy().header("Accept", "application/json"));
     }
 
     /** As {@link #get}, for POST or PUT. A retry may deliver a body twice. */
-    public Reply upload(String method, String path, String contentType, String body) throws IOException {
-        return sendWithRetries(request(path)
-                .header("Content-Type", contentType)
-                .method(method, HttpRequest.BodyPublishers.ofString(body))
-                .build());
+    public Reply upload(String method, String path, String contentType, byte[] body) throws IOException {
+        return sendWithRetries(
+                path,
+                template.copy()
+                        .header("Content-Type", contentType)
+                        .method(method, HttpRequest.BodyPublishers.ofByteArray(body)));
     }
 
-    private HttpRequest.Builder request(String path) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(address + path));
-        return headerName.isEmpty() && secret.isEmpty() ? request : request.header(headerName, secret);
-    }
-
-    private Reply sendWithRetries(HttpRequest request) throws IOException {
+    private Reply sendWithRetries(String path, HttpRequest.Builder request) throws IOException {
         RetryPolicy<Reply> retries = RetryPolicy.<Reply>builder()
                 .handleIf((reply, failure) -> failure == null
                         ? reply.isWorthRetrying()
@@ -157,7 +162,7 @@ public final class HttpEndpoint {
         try {
             return Failsafe.with(retries)
                     .onComplete(end -> attempts.set(end.getAttemptCount()))
-                    .get(() -> attempt(request));
+                    .get(() -> attempt(request.uri(address.resolve(path)).build()));
         } catch (FailsafeException e) {
             Throwable cause = requireNonNull(e.getCause());
             if (cause instanceof InterruptedException) {
@@ -191,15 +196,16 @@ public final class HttpEndpoint {
                     + " MiB, which is the limit. Check the address.");
         }
         Optional<String> retryAfter = response.get().headers().firstValue("Retry-After");
+        String type = response.get().headers().firstValue("Content-Type").orElse("");
         Duration pause = retryAfter.map(HttpEndpoint::parseRetryAfter).orElse(null);
-        return new Reply(response.get().statusCode(), body.toByteArray(), pause);
+        return new Reply(response.get().statusCode(), type, body.toByteArray(), pause);
     }
 
     private String explain(Throwable failure) {
         if (failure instanceof TimeoutException || failure instanceof HttpTimeoutException) {
             return "no whole reply came within " + Words.duration(timeout.toNanos());
         }
-        return failure instanceof ConnectException
+        return failure instanceof ConnectException || failure instanceof UnknownHostException
                 ? "no connection could be made"
                 : "the exchange failed (" + quote(requireNonNullElse(failure.getMessage(), failure.toString())) + ")";
     }
@@ -219,9 +225,9 @@ public final class HttpEndpoint {
     public String refusal(Reply reply) {
         String remedy =
                 switch (reply.status()) {
-                    case 401, 403 -> secret.isEmpty() ? "Give a header for authentication." : "Check the header.";
+                    case 401, 403 -> secrets.isEmpty() ? "Give a header for authentication." : "Check the header.";
                     case 301, 302, 303, 307, 308 -> "Redirects are not followed: give the final address.";
-                    case 404, 405 -> "Check the address's port and path.";
+                    case 404, 405, 415 -> "Check the address's port and path.";
                     case 429, 502, 503, 504 -> "Try again later.";
                     default -> "See the server's log.";
                 };
@@ -231,11 +237,11 @@ public final class HttpEndpoint {
                 + (serverText.isEmpty() ? "" : " (" + serverText + ")") + ". " + remedy;
     }
 
-    /** Shortens a text from the server for use in a message, and masks the header's value in it. */
+    /** Shortens a text from the server for use in a message, and masks the headers' values in it. */
     public String quote(String serverText) {
         String safe = serverText;
-        for (String word : secret.split("\\s+")) {
-            safe = word.isEmpty() ? safe : safe.replace(word, "***");
+        for (String word : secrets) {
+            safe = safe.replace(word, "***");
         }
         safe = safe.strip();
         return (safe.length() > MAX_QUOTED_CHARS ? safe.substring(0, MAX_QUOTED_CHARS) + "..." : safe)

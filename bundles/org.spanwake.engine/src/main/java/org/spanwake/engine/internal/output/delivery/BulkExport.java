@@ -65,26 +65,23 @@ public record BulkExport(SyscallReader reader, IntPredicate wanted, String index
     }
 
     public void write(Writer out, Progress progress) throws IOException {
-        forEachItem(out::write, progress);
+        forEachDocument(document -> out.write(document.lines(BulkDocument.INDEX)), progress);
     }
 
-    /** Creates the index or adds the mapping to it, and sends the documents. */
+    /** Creates the index or adds the mapping to it, if the server allows that, and sends the documents. */
     public Delivery send(HttpEndpoint server, Progress progress) throws IOException {
         BulkSender sender = new BulkSender(server, index, Json.text(mapping()));
-        forEachItem(sender::add, progress);
+        forEachDocument(sender::add, progress);
         return sender.flush();
     }
 
-    private void forEachItem(IOConsumer<String> sink, Progress progress) throws IOException {
+    private void forEachDocument(IOConsumer<BulkDocument> sink, Progress progress) throws IOException {
         Table<Syscall> table = SyscallOutput.table(reader.analysis().spans());
-        reader.read(call -> wanted.test(call.span), call -> sink.accept(item(table, call)), progress);
+        reader.read(call -> wanted.test(call.span), call -> sink.accept(document(table, call)), progress);
     }
 
-    /**
-     * A call's two lines in a bulk request: the action and the document. The id is the same in every export, so a
-     * document that is sent twice is stored once.
-     */
-    private String item(Table<Syscall> table, Syscall call) {
+    /** A call's document. The id is the same in every export, so a document that is sent twice is stored once. */
+    private BulkDocument document(Table<Syscall> table, Syscall call) {
         CallingThread caller = call.caller;
         String id = String.join(
                 "-",
@@ -99,6 +96,6 @@ public record BulkExport(SyscallReader reader, IntPredicate wanted, String index
         document.values().removeIf(value -> value == null || value.equals(""));
         document.computeIfPresent(
                 "quality", (name, flags) -> List.of(call.quality().split(" ")));
-        return "{\"index\":{\"_index\":\"" + index + "\",\"_id\":\"" + id + "\"}}\n" + Json.text(document) + "\n";
+        return new BulkDocument(index, id, Json.text(document));
     }
 }

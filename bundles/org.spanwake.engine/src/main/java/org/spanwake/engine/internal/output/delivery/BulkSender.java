@@ -1,58 +1,79 @@
 package org.spanwake.engine.internal.output.delivery;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.spanwake.engine.internal.io.BadRecordException;
 import org.spanwake.engine.internal.io.HttpEndpoint;
+import org.spanwake.engine.internal.io.HttpEndpoint.Reply;
 import org.spanwake.engine.internal.io.JsonRecord;
+import org.spanwake.engine.internal.output.delivery.Delivery.Encoding;
 import org.spanwake.engine.internal.output.delivery.Delivery.Protocol;
 
-/** Sends documents to the bulk API of Elasticsearch or OpenSearch. */
+/**
+ * Sends documents to the bulk API of Elasticsearch or OpenSearch. They replace those of an earlier export, unless the
+ * server only lets them be created: a data stream does so, and so does the right {@code create_doc}.
+ */
 final class BulkSender {
-    private static final String JSON = "application/json";
     private static final int BATCH_CHARS = 2 << 20;
+    private static final int BAD_REQUEST = 400;
+    private static final int FORBIDDEN = 403;
+    private static final int ALREADY_STORED = 409;
     private static final int BUSY = 429;
     private static final String WRONG_SERVER =
             "its reply is not that of Elasticsearch or OpenSearch. Give the address of one, without an index;"
                     + " its port is usually 9200.";
 
+    private final HttpEndpoint server;
     private final Delivery delivery;
-    private final Protocol<String> protocol;
-    private final List<String> batch = new ArrayList<>();
+    private final Protocol<BulkDocument> protocol;
+    private final List<BulkDocument> batch = new ArrayList<>();
     private long batchChars;
+    private String action = BulkDocument.INDEX;
 
-    /** Creates the index. If it exists, the mapping is added to it, which fails if the two conflict. */
     BulkSender(HttpEndpoint server, String index, String mapping) throws IOException {
+        this.server = server;
         delivery = new Delivery(server, "document");
-        String path = "/" + index;
-        Function<List<String>, String> body = items -> String.join("", items);
-        protocol = new Protocol<>(path + "/_bulk", "application/x-ndjson", body, BulkSender::outcome, WRONG_SERVER);
-        HttpEndpoint.Reply reply = server.upload("PUT", path, JSON, "{\"mappings\":" + mapping + "}");
-        boolean exists = !reply.isSuccess() && reply.text().contains("already_exists");
-        reply = exists ? server.upload("PUT", path + "/_mapping", JSON, mapping) : reply;
-        if (!reply.isSuccess() && !(exists && reply.status() == 400)) {
-            throw delivery.failure(server.refusal(reply));
-        }
+        Encoding<BulkDocument> lines = new Encoding<>("application/x-ndjson", this::body);
+        protocol = new Protocol<>("/" + index + "/_bulk", List.of(lines), this::outcome, WRONG_SERVER);
         try {
-            JsonRecord answer = JsonRecord.read(new ByteArrayInputStream(reply.body()));
-            if (!reply.isSuccess()) {
-                throw delivery.failure(server + ": the index " + index + " has a mapping that conflicts ("
-                        + server.quote(problem(answer)) + "). Name another with --index.");
-            } else if (!answer.has("acknowledged")) {
-                throw new BadRecordException("it has no acknowledgement");
-            }
+            setMapping(index, mapping);
         } catch (JsonProcessingException | BadRecordException e) {
             throw delivery.failure(server + ": " + WRONG_SERVER);
         }
     }
 
-    void add(String item) throws IOException {
-        batch.add(item);
-        batchChars += item.length();
+    /** Creates the index. If it exists, the mapping is added to it, which fails if the two conflict. */
+    private void setMapping(String index, String mapping) throws IOException {
+        Reply reply = put("/" + index, "{\"mappings\":" + mapping + "}");
+        // The servers have no code of error for a data stream or an alias, only these words.
+        boolean dataStream = reply.status() == BAD_REQUEST && reply.text().contains("data stream");
+        boolean exists = !reply.isSuccess() && !dataStream && reply.text().matches("(?s).*already[ _]exists.*");
+        reply = exists ? put("/" + index + "/_mapping", mapping) : reply;
+        if (dataStream || reply.status() == FORBIDDEN) {
+            delivery.note(
+                    "The mapping was not set, as " + (dataStream ? index + " is a data stream" : "that was forbidden")
+                            + "; --mapping FILE writes it, for an index template.");
+        } else if (exists && reply.status() == BAD_REQUEST) {
+            throw delivery.failure(server + ": the index " + index + " has a mapping that conflicts ("
+                    + server.quote(problem(reply.json())) + "). Name another with --index.");
+        } else if (!reply.isSuccess()) {
+            throw delivery.failure(server.refusal(reply));
+        } else if (!reply.json().has("acknowledged")) {
+            throw new BadRecordException("it has no acknowledgement");
+        }
+    }
+
+    private Reply put(String path, String json) throws IOException {
+        return server.upload("PUT", path, "application/json", json.getBytes(StandardCharsets.UTF_8));
+    }
+
+    void add(BulkDocument document) throws IOException {
+        batch.add(document);
+        batchChars += document.json().length();
         if (batchChars >= BATCH_CHARS) {
             flush();
         }
@@ -66,24 +87,41 @@ final class BulkSender {
         return delivery;
     }
 
-    private static Delivery.Outcome<String> outcome(List<String> items, JsonRecord reply) {
-        List<JsonRecord> results = reply.objects("items").stream()
-                .map(item -> item.object("index"))
-                .toList();
-        if (results.size() != items.size()) {
+    private byte[] body(List<BulkDocument> documents) {
+        return documents.stream()
+                .map(document -> document.lines(action))
+                .collect(Collectors.joining())
+                .getBytes(StandardCharsets.UTF_8);
+    }
+
+    private Delivery.Outcome<BulkDocument> outcome(List<BulkDocument> documents, Reply reply) throws IOException {
+        List<JsonRecord> results = reply.json().objects("items", item -> item.object(action));
+        if (results.size() != documents.size()) {
             throw new BadRecordException("it has another number of items");
         }
-        List<String> busy = new ArrayList<>();
+        boolean replacing = action.equals(BulkDocument.INDEX);
+        List<BulkDocument> again = new ArrayList<>();
         List<JsonRecord> rejected = new ArrayList<>();
-        for (int i = 0; i < items.size(); i++) {
-            long status = results.get(i).integer("status");
+        for (int i = 0; i < documents.size(); i++) {
+            JsonRecord result = results.get(i);
+            long status = result.integer("status");
             if (status == BUSY) {
-                busy.add(items.get(i));
+                again.add(documents.get(i));
+            } else if (status == ALREADY_STORED && !replacing) {
+                delivery.note("Those that it already had were not replaced.");
+            } else if (status / 100 != 2 && replacing && mayOnlyCreate(result)) {
+                action = BulkDocument.CREATE;
+                again.add(documents.get(i));
             } else if (status / 100 != 2) {
-                rejected.add(results.get(i));
+                rejected.add(result);
             }
         }
-        return new Delivery.Outcome<>(busy, rejected.size(), rejected.isEmpty() ? "" : problem(rejected.get(0)));
+        return new Delivery.Outcome<>(again, rejected.size(), rejected.isEmpty() ? "" : problem(rejected.get(0)));
+    }
+
+    private static boolean mayOnlyCreate(JsonRecord failed) {
+        String problem = problem(failed);
+        return problem.startsWith("security_exception") || problem.contains("op_type of create");
     }
 
     private static String problem(JsonRecord failed) {

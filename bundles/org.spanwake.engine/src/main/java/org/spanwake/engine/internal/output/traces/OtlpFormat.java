@@ -1,7 +1,10 @@
 package org.spanwake.engine.internal.output.traces;
 
+import io.opentelemetry.proto.collector.trace.v1.ExportTracePartialSuccess;
+import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceResponse;
 import java.io.IOException;
 import java.io.Writer;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,7 +18,10 @@ import org.spanwake.engine.internal.model.spans.SpanDetails.Reference;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Tag;
 import org.spanwake.engine.internal.output.delivery.Delivery;
 
-/** Exports traces as OTLP/JSON: as one document in a file, or in batches over OTLP/HTTP. */
+/**
+ * Exports traces as OTLP: as one JSON document in a file, or in batches over OTLP/HTTP. A server that cannot decode
+ * JSON gets protobuf.
+ */
 final class OtlpFormat {
     private static final int BATCH_SPANS = 512;
     private static final int STATUS_ERROR = 2;
@@ -34,15 +40,29 @@ final class OtlpFormat {
         Delivery delivery = new Delivery(server, "span");
         Delivery.Protocol<ExportedSpan> protocol = new Delivery.Protocol<>(
                 server.hasPath() ? "" : "/v1/traces",
-                "application/json",
-                batch -> Json.text(Map.of("resourceSpans", resources(batch))),
-                (batch, reply) -> outcome(reply.object("partialSuccess")),
+                List.of(
+                        new Delivery.Encoding<>(
+                                "application/json",
+                                batch -> Json.text(request(batch)).getBytes(StandardCharsets.UTF_8)),
+                        new Delivery.Encoding<>(
+                                OtlpProtobuf.CONTENT_TYPE, batch -> OtlpProtobuf.encode(request(batch)))),
+                (batch, reply) -> outcome(reply),
                 "its reply is not OTLP's. Give the address of an OTLP/HTTP receiver, whose port is usually 4318.");
         inBatches(job, batch -> delivery.send(batch, protocol));
         return delivery;
     }
 
-    private static Delivery.Outcome<ExportedSpan> outcome(JsonRecord partial) {
+    private static Map<String, Object> request(List<ExportedSpan> batch) {
+        return Map.of("resourceSpans", resources(batch));
+    }
+
+    private static Delivery.Outcome<ExportedSpan> outcome(HttpEndpoint.Reply reply) throws IOException {
+        if (reply.contentType().startsWith(OtlpProtobuf.CONTENT_TYPE)) {
+            ExportTracePartialSuccess partial =
+                    ExportTraceServiceResponse.parseFrom(reply.body()).getPartialSuccess();
+            return new Delivery.Outcome<>(List.of(), partial.getRejectedSpans(), partial.getErrorMessage());
+        }
+        JsonRecord partial = reply.json().object("partialSuccess");
         long rejected = partial.has("rejectedSpans") ? partial.integer("rejectedSpans") : 0;
         return new Delivery.Outcome<>(List.of(), rejected, partial.text("errorMessage"));
     }
