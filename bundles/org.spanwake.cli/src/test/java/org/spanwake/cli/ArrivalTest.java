@@ -127,7 +127,8 @@ class ArrivalTest {
     /** No device interrupt occurs in this recording, so babeltrace2 declares none in its copy. */
     @Test
     void aCopyByBabeltraceStillHasItsInterrupts() {
-        String convert = "babeltrace2 . -c sink.ctf.fs -p 'path=\"../copy\"' 2> /dev/null; ! grep -r irq_handler ../copy";
+        String convert =
+                "babeltrace2 . -c sink.ctf.fs -p 'path=\"../copy\"' 2> /dev/null; ! grep -r irq_handler ../copy";
         after("lossy", convert, "s", "spans");
         String report = Recordings.spanwake("check", scratch.resolve("copy")).out();
         assertTrue(report.contains("discarded"), report);

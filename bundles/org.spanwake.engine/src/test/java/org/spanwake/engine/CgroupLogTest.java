@@ -1,5 +1,8 @@
 package org.spanwake.engine;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,8 +16,7 @@ import org.spanwake.engine.internal.analysis.findings.Findings;
 import org.spanwake.engine.internal.analysis.summary.Summarizer;
 import org.spanwake.engine.internal.io.Progress;
 import org.spanwake.engine.internal.model.Counter;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
+
 /**
  * What the recorder's files add to a trace. In the story, threads a and b of one process each wait for 80 ms, on their
  * own CPU and behind a hog, and no timer says why.
@@ -61,7 +63,10 @@ class CgroupLogTest extends Scenario {
         throttle(POD, 0, 40, 70);
         throttle("/other", 1, 20, 90);
         throttle("", "", 0, 200);
-        Finding finding = findings().stream().filter(one -> one.id().equals("cpu-throttling")).findFirst().orElseThrow();
+        Finding finding = findings().stream()
+                .filter(one -> one.id().equals("cpu-throttling"))
+                .findFirst()
+                .orElseThrow();
         assertCauses("A", "2-20 cpu", "20-70 throttling", "70-100 neighbour", "100-110 cpu");
         assertCauses("B", "2-20 cpu", "20-100 neighbour", "100-110 cpu");
         assertEquals("CPU limit, period 100 ms (measured)", detailAt("A", 30));
@@ -88,7 +93,12 @@ class CgroupLogTest extends Scenario {
     @Test
     void aProcessThatLivesBetweenTwoSamplesIsInItsParentsGroup() throws IOException {
         lab.event(120, 0, "sched_process_fork", "parent_tid", 1, "parent_pid", 1, "child_tid", 30, "child_pid", 30);
-        lab.run(121, 2, 30).start(122, 2, 3, "C").run(130, 2, 40).run(150, 2, 30).end(151, 2, 3).run(152, 2, Lab.DEAD, 0);
+        lab.run(121, 2, 30)
+                .start(122, 2, 3, "C")
+                .run(130, 2, 40)
+                .run(150, 2, 30)
+                .end(151, 2, 3)
+                .run(152, 2, Lab.DEAD, 0);
         group("/svc", "1", "1 2", 1);
         throttle("/svc", 2, 130, 150);
         throttle("", "", 0, 200);
@@ -112,7 +122,8 @@ class CgroupLogTest extends Scenario {
     void aProcessInNoListedGroupHasNoLimitAndOthersCountersAreNotReported() throws IOException {
         lab.tick(99, 3, 8, 80).tick(199, 3, 8, 80);
         group("/other", "9", "", 1);
-        assertEquals(List.of("noisy-neighbour"), findings().stream().map(Finding::id).toList());
+        assertEquals(
+                List.of("noisy-neighbour"), findings().stream().map(Finding::id).toList());
     }
 
     @Test
@@ -142,6 +153,8 @@ class CgroupLogTest extends Scenario {
     })
     void containersAndPodsAreKnownByTheirPaths(String path, String title) throws IOException {
         group(path.replace("ID", ID), "1", "", 1);
-        assertEquals("The kernel throttled " + title + ", which serves requests.", findings().get(1).summary());
+        assertEquals(
+                "The kernel throttled " + title + ", which serves requests.",
+                findings().get(1).summary());
     }
 }

@@ -1,5 +1,8 @@
 package org.spanwake.engine;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -10,8 +13,7 @@ import org.spanwake.engine.internal.analysis.findings.Finding;
 import org.spanwake.engine.internal.analysis.findings.Findings;
 import org.spanwake.engine.internal.analysis.summary.Summarizer;
 import org.spanwake.engine.internal.io.Progress;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
+
 /** Throttling is told from a neighbour on hosts with other timers and other limits. */
 class CrowdedHostTest extends Scenario {
     private List<Finding> findings(Lab lab) throws IOException {
@@ -20,14 +22,19 @@ class CrowdedHostTest extends Scenario {
     }
 
     private void assertOnlyANeighbour(Lab lab) throws IOException {
-        assertEquals(List.of("noisy-neighbour"), findings(lab).stream().map(Finding::id).toList());
+        assertEquals(
+                List.of("noisy-neighbour"),
+                findings(lab).stream().map(Finding::id).toList());
     }
 
     private void assertOnlyThrottled(double ms, Lab lab) throws IOException {
         List<Finding> findings = findings(lab);
-        assertEquals(List.of("cpu-throttling"), findings.stream().map(Finding::id).toList());
+        assertEquals(
+                List.of("cpu-throttling"), findings.stream().map(Finding::id).toList());
         assertEquals(ms, findings.get(0).timeLost() / 1e6, ms / 200);
-        assertTrue(findings.get(0).summary().contains("period 100 ms"), findings.get(0).summary());
+        assertTrue(
+                findings.get(0).summary().contains("period 100 ms"),
+                findings.get(0).summary());
     }
 
     /** Some of these keep step with the tick of 250 Hz, and fire just before it. */
@@ -72,7 +79,11 @@ class CrowdedHostTest extends Scenario {
     @ParameterizedTest
     @CsvSource({"10, unclear-cpu-wait", "12, noisy-neighbour"})
     void aPeriodOfAFewTicksLeavesTheWaitsInDoubt(int turn, String finding) throws IOException {
-        Lab lab = new Lab().thread(1, 1, "service").thread(50, 50, "batch-job").run(1, 0, 1).start(2, 0, 1, "get");
+        Lab lab = new Lab()
+                .thread(1, 1, "service")
+                .thread(50, 50, "batch-job")
+                .run(1, 0, 1)
+                .start(2, 0, 1, "get");
         double time = 4;
         for (int i = 1; i <= 100; i++) {
             double tick = 4 * Math.ceil((turn * i + 1) / 4.0);
@@ -80,7 +91,11 @@ class CrowdedHostTest extends Scenario {
             time = tick;
         }
         CrowdedHosts.timer(lab.end(time + 1, 0, 1), 0, CrowdedHosts.TICK, 4, 4, 1300);
-        assertEquals(finding, findings(CrowdedHosts.timer(lab, 1, CrowdedHosts.PERIOD, 11, 10, 1300)).get(0).id());
+        assertEquals(
+                finding,
+                findings(CrowdedHosts.timer(lab, 1, CrowdedHosts.PERIOD, 11, 10, 1300))
+                        .get(0)
+                        .id());
     }
 
     @Test
@@ -102,7 +117,11 @@ class CrowdedHostTest extends Scenario {
     @ParameterizedTest
     @CsvSource({"service, 104-140 neighbour;140-200 throttling", "other-container, 104-200 throttling"})
     void processesOfOneNameAndTimerShareAGroup(String other, String causes) throws IOException {
-        Lab lab = new Lab().thread(1, 1, "service").thread(50, 50, other).run(100, 0, 1).start(101, 0, 1, "get");
+        Lab lab = new Lab()
+                .thread(1, 1, "service")
+                .thread(50, 50, other)
+                .run(100, 0, 1)
+                .start(101, 0, 1, "get");
         for (int refill = 100; refill < 1000; refill += 100) {
             lab.run(refill + 4, 0, 50).run(refill + 40, 0, 0).run(refill + 100.05, 0, 1);
         }

@@ -1,6 +1,7 @@
 package org.spanwake.engine;
 
 import java.util.Random;
+
 /** Stories of busy hosts, with and without CPU limits. Every request is called "get". */
 final class CrowdedHosts {
     static final long TICK = 0xA1;
@@ -85,7 +86,8 @@ final class CrowdedHosts {
                 lab.run(refill + 0.05 * sibling, 0, sibling == 2 ? Lab.RUNNABLE : Lab.SLEEPING, sibling);
             }
             nextRequest(lab.run(refill + 0.3, 0, Lab.SLEEPING, SERVICE), i).run(refill + 20, 0, other);
-            double[] times = random.doubles(siblings, refill + 21, refill + 99).sorted().toArray();
+            double[] times =
+                    random.doubles(siblings, refill + 21, refill + 99).sorted().toArray();
             for (int sibling = 2; sibling <= 1 + siblings; sibling++) {
                 double woken = times[sibling - 2] + 0.1 * sibling;
                 lab.timerWakes(woken, 0, sibling);
@@ -109,7 +111,7 @@ final class CrowdedHosts {
      * requests. The other runs from {@code otherRuns} to 90 ms, and a second timer fires {@code phase} after the first.
      */
     static Lab twoLimits(double phase, double otherRuns) {
- Lab lab = serviceAnd("other-container").wake(99, 0, SERVICE, 0);
+        Lab lab = serviceAnd("other-container").wake(99, 0, SERVICE, 0);
         for (int i = 1; i <= 30; i++) {
             double refill = 100 * i;
             nextRequest(lab.run(refill + 0.05, 0, SERVICE), i);
@@ -130,7 +132,9 @@ final class CrowdedHosts {
         Lab lab = serviceAnd("batch-job").run(1, 0, OTHER);
         for (int i = 1; i <= 40; i++) {
             double start = 400 * i + (pod && i % 2 == 0 ? 60 : 10);
-            lab.timerWakes(start - 0.1, 0, SERVICE).run(start - 0.05, 0, SERVICE).start(start, 0, i, "get");
+            lab.timerWakes(start - 0.1, 0, SERVICE)
+                    .run(start - 0.05, 0, SERVICE)
+                    .start(start, 0, i, "get");
             lab.run(start + 20, 0, OTHER).run(start + 90.05, 0, SERVICE);
             lab.end(start + 100, 0, i).run(start + 100.1, 0, Lab.SLEEPING, OTHER);
         }

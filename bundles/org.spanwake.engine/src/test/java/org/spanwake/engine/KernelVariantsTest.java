@@ -1,5 +1,7 @@
 package org.spanwake.engine;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -8,7 +10,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.UnknownReason;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+
 /** Waits on kernels, file systems and hosts that differ from the guests of the recordings. */
 class KernelVariantsTest extends Scenario {
     private static final int IDLE_WORKER = 128;
@@ -21,8 +23,16 @@ class KernelVariantsTest extends Scenario {
 
     /** Request A sleeps from 11 ms. Meanwhile a worker does a job for request B. */
     private void waitBesideAnotherJob() {
-        lab.run(1, 0, 1).run(1, 1, 2).run(1, 2, 9).run(2, 2, IDLE_WORKER, 0).run(1, 3, 8).run(2, 3, IDLE_WORKER, 0);
-        lab.start(10, 0, 1, "A").start(10, 1, 2, "B").block(10.9, 0, "issue", 64).run(11, 0, Lab.UNINTERRUPTIBLE, 0);
+        lab.run(1, 0, 1)
+                .run(1, 1, 2)
+                .run(1, 2, 9)
+                .run(2, 2, IDLE_WORKER, 0)
+                .run(1, 3, 8)
+                .run(2, 3, IDLE_WORKER, 0);
+        lab.start(10, 0, 1, "A")
+                .start(10, 1, 2, "B")
+                .block(10.9, 0, "issue", 64)
+                .run(11, 0, Lab.UNINTERRUPTIBLE, 0);
         lab.wake(38, 1, 9, 2).run(38, 2, 9).run(38.1, 2, IDLE_WORKER, 0);
     }
 
@@ -36,7 +46,12 @@ class KernelVariantsTest extends Scenario {
         waitBesideAnotherJob();
         lab.irq(40, 2, () -> lab.block(40, 2, "complete", 64).wake(40, 2, 9, 2));
         workerWakesA();
-        assertPath("A", "10-11 running a for A", "11-40 disk a for A", "40-41 running kworker/2:1 (io)", "41-42 running a for A");
+        assertPath(
+                "A",
+                "10-11 running a for A",
+                "11-40 disk a for A",
+                "40-41 running kworker/2:1 (io)",
+                "41-42 running a for A");
     }
 
     @Test
@@ -53,7 +68,12 @@ class KernelVariantsTest extends Scenario {
         waitBesideAnotherJob();
         lab.wake(40, 1, 9, 2);
         workerWakesA();
-        assertPath("A", "10-11 running a for A", "11-40 unknown kworker/2:1 (io)", "40-41 running kworker/2:1 (io)", "41-42 running a for A");
+        assertPath(
+                "A",
+                "10-11 running a for A",
+                "11-40 unknown kworker/2:1 (io)",
+                "40-41 running kworker/2:1 (io)",
+                "41-42 running a for A");
     }
 
     @ParameterizedTest
@@ -94,7 +114,11 @@ class KernelVariantsTest extends Scenario {
 
     @Test
     void aSoftirqThatIsPreemptedGoesOnWithItsThread() throws IOException {
-        lab.thread(7, 7, "irq/24-nvme0q1").run(1, 0, 1).run(1, 1, 50).start(10, 0, 1, "A").sleep(11, 0);
+        lab.thread(7, 7, "irq/24-nvme0q1")
+                .run(1, 0, 1)
+                .run(1, 1, 50)
+                .start(10, 0, 1, "A")
+                .sleep(11, 0);
         lab.event(40, 1, "irq_softirq_entry", "vec", 3).run(40.01, 1, 7).run(40.02, 1, Lab.SLEEPING, 50);
         lab.arrive(40.03, 1, 2, 1, 1000, 100).wake(40.04, 1, 1, 0).event(40.05, 1, "irq_softirq_exit");
         analyze(lab.run(40.06, 0, 1).end(41, 0, 1));

@@ -1,6 +1,5 @@
 package org.spanwake.engine;
 
-import org.spanwake.engine.internal.analysis.findings.Finding;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -12,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.spanwake.engine.internal.analysis.findings.Finding;
 import org.spanwake.engine.internal.analysis.findings.Findings;
 import org.spanwake.engine.internal.analysis.summary.Summarizer;
 import org.spanwake.engine.internal.graph.State;
@@ -129,7 +129,9 @@ class ThrottlingTest extends Scenario {
         analyze(lab);
         assertEquals(
                 List.of("unclear-cpu-wait"),
-                Findings.of(Summarizer.summarize(analysis, Progress.NONE)).stream().map(Finding::id).toList());
+                Findings.of(Summarizer.summarize(analysis, Progress.NONE)).stream()
+                        .map(Finding::id)
+                        .toList());
     }
 
     @Test

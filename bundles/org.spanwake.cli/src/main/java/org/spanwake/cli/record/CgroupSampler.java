@@ -1,7 +1,7 @@
 package org.spanwake.cli.record;
 
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.csv.CSVFormat;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,7 @@ final class CgroupSampler {
 
     private static final String HEADER = "time_ns,cgroup,pids,quota_us,period_us,nr_periods,nr_throttled,throttled_us,"
             + "memory_high_bytes,memory_max_bytes,memory_high_events,memory_max_events,major_faults,memory_stall_us,"
- + "tids,container";
+            + "tids,container";
 
     /** The next search for limited groups comes after this many times the last one's duration, or ten seconds. */
     private static final int SEARCH_EVERY = 100;
@@ -173,7 +174,8 @@ final class CgroupSampler {
             }
             if (first && before != null) {
                 // Without this row, throttling before the group was noticed would seem not to have happened.
-                rows.add(new Row(before.time(), name, members, before.of(group.getKey()).completedBy(reading)));
+                rows.add(new Row(
+                        before.time(), name, members, before.of(group.getKey()).completedBy(reading)));
             }
             rows.add(new Row(now(), name, members, reading));
         }
@@ -199,7 +201,7 @@ final class CgroupSampler {
     /** Drops the unwritten rows that are older than {@code age}, since a flight recorder may run for weeks. */
     void keepLast(Duration age) {
         throttles.keepLast(age);
-long since = now() - age.toNanos();
+        long since = now() - age.toNanos();
         while (!rows.isEmpty() && rows.getFirst().time() < since) {
             rows.removeFirst();
         }
@@ -211,12 +213,14 @@ long since = now() - age.toNanos();
         Map<String, Members> lastMembers = new HashMap<>();
         for (Row row : writtenRows) {
             Members last = requireNonNullElse(lastMembers.put(row.group(), row.members()), Members.NONE);
-Cgroups.Cpu cpu = row.reading().cpu();
+            Cgroups.Cpu cpu = row.reading().cpu();
             Cgroups.Memory memory = row.reading().memory();
             text.append(CSVFormat.RFC4180.format(
                             row.time(),
                             row.group(),
-                            row.members().pids().equals(last.pids()) ? "" : row.members().pids(),
+                            row.members().pids().equals(last.pids())
+                                    ? ""
+                                    : row.members().pids(),
                             cpu == null ? null : cpu.quotaMicros(),
                             cpu == null ? null : cpu.periodMicros(),
                             cpu == null ? null : cpu.periods(),
@@ -227,7 +231,11 @@ Cgroups.Cpu cpu = row.reading().cpu();
                             memory.highEvents(),
                             memory.maxEvents(),
                             memory.majorFaults(),
-                            memory.stallMicros(), row.members().tids().equals(last.tids()) ? "" : row.members().tids(), containers.get(row.group())))
+                            memory.stallMicros(),
+                            row.members().tids().equals(last.tids())
+                                    ? ""
+                                    : row.members().tids(),
+                            containers.get(row.group())))
                     .append('\n');
         }
         return text.toString();
@@ -238,7 +246,7 @@ Cgroups.Cpu cpu = row.reading().cpu();
         rows.clear();
         if (cgroups != null) {
             OutputFile.write(folder.resolve(FILE), out -> out.write(toCsv()));
- throttles.write(folder, paths);
+            throttles.write(folder, paths);
         }
     }
 

@@ -5,6 +5,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.model.CgroupNames;
+
 /** Finds the names of Kubernetes containers, from the links to their logs that the kubelet keeps. */
 final class ContainerNames {
     static final Path LOGS = Path.of("/var/log/containers");

@@ -3,12 +3,12 @@ package org.spanwake.cli.record;
 import com.carrotsearch.hppc.IntArrayList;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.stream.IntStream;
-import java.nio.ByteOrder;
 
 /** Finds where the fields of the kernel's structures are, from the type information (BTF) that it publishes. */
 final class KernelTypes {

@@ -124,7 +124,7 @@ public final class Recorder {
         try (FlightRecorder flight =
                         settings == null ? null : new FlightRecorder(options, settings, commands, cgroupSampler, say);
                 ThrottleProbes probes = options.kernel() ? new ThrottleProbes(commands.session) : null;
- Session session = new Session(commands)) {
+                Session session = new Session(commands)) {
             List<List<String>> setUp = new ArrayList<>(List.of(commands.create()));
             setUp.addAll(commands.configure());
             setUp.addAll(flight == null ? List.of() : flight.setUp());

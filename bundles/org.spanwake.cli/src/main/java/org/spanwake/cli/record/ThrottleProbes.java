@@ -1,6 +1,10 @@
 package org.spanwake.cli.record;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.BufferedReader;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
@@ -10,9 +14,6 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-import java.io.FileInputStream;
 
 /**
  * Probes the kernel's throttling of cgroups through tracefs. LTTng's probes cannot record arguments, and so cannot tell
@@ -36,7 +37,8 @@ final class ThrottleProbes implements AutoCloseable {
         name = session.replace('-', '_');
         instance = TRACEFS.resolve("instances").resolve(name);
         // An instance cannot be removed until the killed process has closed its files.
-        remover = Lttng.atExit("cd " + TRACEFS + " || exit; for try in 1 2 3; do [ -d " + instance + " ] || break; rmdir "
+        remover = Lttng.atExit("cd " + TRACEFS + " || exit; for try in 1 2 3; do [ -d " + instance
+                + " ] || break; rmdir "
                 + instance + " || sleep 1; done; for event in throttle unthrottle; do echo -:" + name + "/" + name
                 + "_$event >> kprobe_events; done");
     }
@@ -64,7 +66,8 @@ final class ThrottleProbes implements AutoCloseable {
                 "cd " + instance,
                 "echo 512 > buffer_size_kb",
                 "echo mono > trace_clock",
-                "for option in noraw nohex nobin nolatency-format context-info overwrite; do echo $option > trace_options; done",
+                "for option in noraw nohex nobin nolatency-format context-info overwrite; do echo $option >"
+                        + " trace_options; done",
                 "echo 1 > events/" + name + "/enable"));
         if (!result.ok()) {
             throw new IOException(result.output().strip());

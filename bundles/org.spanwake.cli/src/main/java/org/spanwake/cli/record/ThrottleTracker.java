@@ -17,6 +17,7 @@ import org.apache.commons.csv.CSVFormat;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.output.OutputFile;
 import org.spanwake.engine.internal.source.folders.ThrottleFile;
+
 /** Pairs the events of {@link ThrottleProbes} into intervals, and formats them as throttles.csv. */
 final class ThrottleTracker {
     private static final String HEADER = "version,cgroup,cpu,start_ns,end_ns";

@@ -196,7 +196,8 @@ class CgroupSamplerTest {
     @Test
     void fromInsideAContainerThereIsNoFile() throws IOException {
         group("svc", "10000", 1, "7");
-        Files.createSymbolicLink(Files.createDirectories(root.resolve("proc/self/ns")).resolve("pid"), Path.of("pid:[4026532001]"));
+        Files.createSymbolicLink(
+                Files.createDirectories(root.resolve("proc/self/ns")).resolve("pid"), Path.of("pid:[4026532001]"));
         CgroupSampler log = unified();
         log.sample(true);
         log.write(root);

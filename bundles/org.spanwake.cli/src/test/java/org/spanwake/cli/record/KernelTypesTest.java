@@ -1,7 +1,11 @@
 package org.spanwake.cli.record;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,9 +13,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
-import java.nio.ByteOrder;
 
 /** On BTF that is laid out by hand, as the kernel's Documentation/bpf/btf.rst describes it. */
 class KernelTypesTest {
@@ -29,7 +30,8 @@ class KernelTypesTest {
                         new int[] {5, 4 << 24 | 2, 24, 1, 1, 0, 0, 3, 128})
                 .flatMapToInt(IntStream::of)
                 .toArray();
-        ByteBuffer file = ByteBuffer.allocate(24 + 4 * types.length + NAMES.length()).order(ByteOrder.nativeOrder());
+        ByteBuffer file =
+                ByteBuffer.allocate(24 + 4 * types.length + NAMES.length()).order(ByteOrder.nativeOrder());
         file.putShort((short) 0xEB9F).put((byte) 1).put((byte) 0);
         IntStream.concat(IntStream.of(24, 0, 4 * types.length, 4 * types.length, NAMES.length()), IntStream.of(types))
                 .forEach(file::putInt);
@@ -45,6 +47,7 @@ class KernelTypesTest {
     @Test
     void aMissingFieldAndAnotherFileAreErrors() {
         assertThrows(IOException.class, () -> types().offset("rq", "cp"));
-        assertThrows(IOException.class, () -> new KernelTypes(Files.writeString(folder.resolve("text"), "x".repeat(99))));
+        assertThrows(
+                IOException.class, () -> new KernelTypes(Files.writeString(folder.resolve("text"), "x".repeat(99))));
     }
 }

@@ -1,5 +1,8 @@
 package org.spanwake.cli.record;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,8 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
+
 /** On lines as tracefs prints them. Group 7 is /svc, and times are in milliseconds. */
 class ThrottleTrackerTest {
     private final ThrottleTracker tracker = new ThrottleTracker();
@@ -35,8 +37,11 @@ class ThrottleTrackerTest {
     private String rows() throws IOException {
         tracker.write(folder, Map.of(7L, "/svc"));
         String text = Files.readString(folder.resolve("throttles.csv"));
-        assertEquals("version,cgroup,cpu,start_ns,end_ns", text.lines().findFirst().orElseThrow());
-        return text.substring(text.indexOf('\n') + 1).replaceAll("000000\\b", "").replace("\"\"", "");
+        assertEquals(
+                "version,cgroup,cpu,start_ns,end_ns", text.lines().findFirst().orElseThrow());
+        return text.substring(text.indexOf('\n') + 1)
+                .replaceAll("000000\\b", "")
+                .replace("\"\"", "");
     }
 
     @Test

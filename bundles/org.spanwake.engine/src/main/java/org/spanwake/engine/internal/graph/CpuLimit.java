@@ -5,6 +5,7 @@ import org.spanwake.engine.internal.model.CgroupLog;
 import org.spanwake.engine.internal.model.CgroupNames;
 import org.spanwake.engine.internal.store.Row;
 import org.spanwake.engine.internal.text.Words;
+
 /**
  * The CPU limit that throttled a process.
  *

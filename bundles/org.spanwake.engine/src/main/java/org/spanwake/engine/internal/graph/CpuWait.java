@@ -1,6 +1,7 @@
 package org.spanwake.engine.internal.graph;
 
 import java.util.List;
+
 /** Says why a runnable thread was not on a CPU and, if it was throttled, what the evidence is. */
 public enum CpuWait {
     PREEMPTED,
@@ -10,5 +11,5 @@ public enum CpuWait {
     THROTTLED_BY_TIMER,
     THROTTLED_BY_PROBE;
 
- static final List<CpuWait> ALL = List.of(values());
+    static final List<CpuWait> ALL = List.of(values());
 }

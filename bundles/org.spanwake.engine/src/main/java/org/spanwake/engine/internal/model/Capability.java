@@ -14,10 +14,7 @@ public enum Capability {
             Level.USEFUL,
             "futex calls",
             "a lock wait is blamed on its last waker alone, and a timed one looks like a sleep"),
-    SYSTEM_CALLS(
-            Level.USEFUL,
-            "other system calls",
-            "segments name no call or file, and I/O cannot be analysed"),
+    SYSTEM_CALLS(Level.USEFUL, "other system calls", "segments name no call or file, and I/O cannot be analysed"),
     MIGRATIONS(Level.USEFUL, "migrations", "it is not always known who had the CPU that a thread waited for"),
     PROCESSES(
             Level.USEFUL,

@@ -4,6 +4,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.store.Row;
+
 /**
  * What {@code spanwake record} saves about CPU and memory limits beside a trace.
  *

@@ -3,6 +3,7 @@ package org.spanwake.engine.internal.model;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** Recognises containers and pods in the paths of cgroups, as Docker, Podman, containerd and the kubelet make them. */
 public final class CgroupNames {
     private static final Pattern CONTAINER = Pattern.compile(".*[/:-](\\p{XDigit}{64})(\\.scope)?(/.*)?");

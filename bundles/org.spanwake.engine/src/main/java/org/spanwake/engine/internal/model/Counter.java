@@ -8,7 +8,8 @@ public enum Counter {
     MISSING_STREAMS("streams whose file is gone, and with it all events of one CPU"),
     UNREADABLE_FILES(
             "files in a trace's folder that are not its streams, or that are damaged at their start or cut off"),
-    UNREADABLE_CGROUP_LOGS("cgroups.csv and throttles.csv files that cannot be read; throttling is inferred without them"),
+    UNREADABLE_CGROUP_LOGS(
+            "cgroups.csv and throttles.csv files that cannot be read; throttling is inferred without them"),
     CLOCK_STEPPED_BACK("events stamped earlier than the one before them, and given its time"),
     IGNORED_TRACES("traces that are neither LTTng kernel traces nor hold sync events"),
     UNKNOWN_THREAD_STATES("context switches whose prev_state this kernel is not known to write"),

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.spanwake.engine.internal.store.IntervalSet;
+
 /** When each cgroup was throttled on each CPU, as the recorder's probes on the kernel measured it. */
 public final class ThrottleLog {
     /** Receives the start and the end of an interval. */

@@ -9,9 +9,13 @@ public enum Delay {
     NEIGHBOUR(Cause.CPU_WAIT, "noisy-neighbour"),
     /** The culprit is the process that had the CPU: the service itself, a caller or a dependency. */
     CPU_QUEUE(Cause.CPU_WAIT, "cpu-saturation"),
-    /** Other processes had the CPU, but a CPU limit may have kept the thread off it anyway. The detail is the process. */
+    /**
+     * Other processes had the CPU, but a CPU limit may have kept the thread off it anyway. The detail is the process.
+     */
     UNCLEAR_CPU_WAIT(Cause.CPU_WAIT, "unclear-cpu-wait"),
-    /** The culprit is the limited process, with its cgroup and period. The detail is {@link Reason#MEASURED} or empty. */
+    /**
+     * The culprit is the limited process, with its cgroup and period. The detail is {@link Reason#MEASURED} or empty.
+     */
     THROTTLING(Cause.THROTTLED, "cpu-throttling"),
     /** The culprit is the lock's address, where all its waiters share one. */
     LOCK(Cause.LOCK, "lock-contention"),

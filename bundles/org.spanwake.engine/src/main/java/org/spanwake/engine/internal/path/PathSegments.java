@@ -121,8 +121,7 @@ public final class PathSegments {
                 yield new StateDetail.Preemption(cpu, party(lane.host(), occupant, time), idle, mayBeThrottling);
             }
             case THROTTLED ->
-                new StateDetail.Throttling(
-                        graph.limit(lane.limit(node)).period(), lane.cpuWait(node));
+                new StateDetail.Throttling(graph.limit(lane.limit(node)).period(), lane.cpuWait(node));
             case DISK ->
                 disk(lane, lane.blockRequest(node), graph.link(lane.link(node)).resource(), time);
             case NETWORK -> new StateDetail.Network(graph.link(lane.link(node)).resource(), lane.isSenderTraced(node));

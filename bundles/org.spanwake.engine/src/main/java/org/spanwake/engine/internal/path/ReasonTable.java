@@ -1,12 +1,12 @@
 package org.spanwake.engine.internal.path;
 
-import org.spanwake.engine.internal.graph.CpuWait;
 import static java.util.Objects.requireNonNull;
 
 import com.carrotsearch.hppc.LongIntHashMap;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.graph.CpuWait;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.MergedGraph;
@@ -87,7 +87,11 @@ final class ReasonTable {
             case CPU -> cpuReason;
             case SLEEP -> sleepReason;
             case CPU_WAIT -> ofOccupant(cursor.lane(), cursor.node(), time);
-            case THROTTLING -> number(delay, cursor.lane().limit(cursor.node()), cursor.lane().cpuWait(cursor.node()) == CpuWait.THROTTLED_BY_PROBE ? 1 : 0);
+            case THROTTLING ->
+                number(
+                        delay,
+                        cursor.lane().limit(cursor.node()),
+                        cursor.lane().cpuWait(cursor.node()) == CpuWait.THROTTLED_BY_PROBE ? 1 : 0);
             case DISK -> ofDisk(cursor.lane(), cursor.node());
             case MEMORY -> ofStall(cursor.lane(), requireNonNull(cursor.stall()));
             case OWN_TIME -> reasons.id(new Reason(delay, graph.spans().label(cursor.owner()), ""));
@@ -97,7 +101,7 @@ final class ReasonTable {
     }
 
     private int ofOccupant(Lane lane, int node, long time) {
- int cpu = lane.cpu(node);
+        int cpu = lane.cpu(node);
         if (cpu < 0) {
             return cpuWaitReason;
         }
@@ -155,7 +159,7 @@ final class ReasonTable {
                     case CPU_QUEUE, MEMORY -> graph.lane(id).thread().processName();
                     case QUEUE -> graph.lane(id).thread().name();
                     case THROTTLING -> graph.limit(id).label();
- case UNCLEAR_CPU_WAIT -> "";
+                    case UNCLEAR_CPU_WAIT -> "";
                     case DISK -> graph.link(id).resource();
                     default -> UnknownReason.of(id).description();
                 };
@@ -164,8 +168,8 @@ final class ReasonTable {
                     case DISK ->
                         detailId == 0 ? "" : graph.lane(detailId - 1).thread().name();
                     case THROTTLING -> detailId == 1 ? Reason.MEASURED : "";
- case UNCLEAR_CPU_WAIT -> graph.lane(id).thread().processName();
- case MEMORY -> MemoryStall.ALL.get(detailId).description();
+                    case UNCLEAR_CPU_WAIT -> graph.lane(id).thread().processName();
+                    case MEMORY -> MemoryStall.ALL.get(detailId).description();
                     default -> "";
                 };
         return new Reason(delay, culprit, detail);

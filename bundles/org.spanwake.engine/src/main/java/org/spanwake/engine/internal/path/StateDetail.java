@@ -1,7 +1,7 @@
 package org.spanwake.engine.internal.path;
 
-import org.spanwake.engine.internal.graph.CpuWait;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.graph.CpuWait;
 import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.text.Words;
 

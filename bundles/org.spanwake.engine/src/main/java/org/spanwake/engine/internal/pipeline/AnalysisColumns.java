@@ -1,6 +1,5 @@
 package org.spanwake.engine.internal.pipeline;
 
-import org.spanwake.engine.internal.model.ThrottleLog;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.HashMap;
@@ -14,6 +13,7 @@ import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.CgroupLog;
 import org.spanwake.engine.internal.model.ClockCorrection;
 import org.spanwake.engine.internal.model.Counters;
+import org.spanwake.engine.internal.model.ThrottleLog;
 import org.spanwake.engine.internal.model.kernel.BlockRequests;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
@@ -82,7 +82,7 @@ final class AnalysisColumns {
         row.putRows("cpu", kernel.cpus(), (occupants, to) -> to.put("occupants", occupants));
         row.putTexts("names", kernel.names());
         row.put("cgroups_recorded", host.cgroups().isRecorded());
-row.putRows("cgroup", host.cgroups().groups(), CgroupLog.Group::save);
+        row.putRows("cgroup", host.cgroups().groups(), CgroupLog.Group::save);
         kernel.losses().save(row.nested("loss"));
         kernel.blockRequests().save(row.nested("block_request"));
     }
@@ -102,7 +102,8 @@ row.putRows("cgroup", host.cgroups().groups(), CgroupLog.Group::save);
                 new BlockRequests(row.nested("block_request")),
                 new KernelHistory.Evidence());
         Ownership owners = new Ownership(row.rows("thread", from -> from.timeline("owners")));
-        CgroupLog cgroups = new CgroupLog(row.flag("cgroups_recorded"), row.rows("cgroup", CgroupLog.Group::load), new ThrottleLog());
+        CgroupLog cgroups = new CgroupLog(
+                row.flag("cgroups_recorded"), row.rows("cgroup", CgroupLog.Group::load), new ThrottleLog());
         return new Host(row.integer("index"), row.text("name"), kernel, owners, cgroups);
     }
 

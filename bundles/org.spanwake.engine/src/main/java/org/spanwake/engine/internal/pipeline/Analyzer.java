@@ -143,7 +143,9 @@ final class Analyzer {
                 kernels.put(index, kernel);
             }
             counters.addAll(kernel.counters);
-            CgroupLog cgroups = traced ? CgroupFile.near(source.folders().get(0), kernel.history, clocks.get(index), counters) : CgroupLog.NONE;
+            CgroupLog cgroups = traced
+                    ? CgroupFile.near(source.folders().get(0), kernel.history, clocks.get(index), counters)
+                    : CgroupLog.NONE;
             inferences.add(new BackgroundInference(kernel.history, cgroups));
             SpanTracker tracker = new SpanTracker(spans, index, kernel.history, counters);
             source.readSpans(tracker, new TraceSource.Pass(clocks.get(index), bytes, counters));

@@ -1,6 +1,5 @@
 package org.spanwake.engine.internal.pipeline;
 
-import org.spanwake.engine.internal.source.folders.ThrottleFile;
 import java.io.File;
 import java.io.IOException;
 import java.net.URLDecoder;
@@ -17,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.source.folders.CgroupFile;
 import org.spanwake.engine.internal.source.folders.Folders;
+import org.spanwake.engine.internal.source.folders.ThrottleFile;
 import org.spanwake.engine.internal.source.lttng.LttngFormat;
 
 /**
@@ -43,7 +43,7 @@ final class Fingerprint {
             }
             for (Path log : CgroupFile.above(path)) {
                 lines.add(describe(log));
- lines.add(describe(log.resolveSibling(ThrottleFile.FILE)));
+                lines.add(describe(log.resolveSibling(ThrottleFile.FILE)));
             }
         }
         Collections.sort(lines);

@@ -18,6 +18,7 @@ import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.path.Reason;
 import org.spanwake.engine.internal.text.Words;
+
 /** Reports a process that ran out of its cgroup's CPU quota. */
 final class CpuThrottling implements Rule {
     private static final String ID = "cpu-throttling";
@@ -28,7 +29,8 @@ final class CpuThrottling implements Rule {
     public Stream<Finding> apply(Summary summary) {
         List<Finding> findings = new ArrayList<>();
         Set<CgroupLog.Group> reported = new HashSet<>();
-        for (Impact impact : Impact.of(summary, ID, Delay.THROTTLING).byCulprit().toList()) {
+        for (Impact impact :
+                Impact.of(summary, ID, Delay.THROTTLING).byCulprit().toList()) {
             List<CgroupLog.Group> cgroups = cgroups(impact);
             report(impact, cgroups).forEach(finding -> {
                 findings.add(finding);
@@ -50,7 +52,8 @@ final class CpuThrottling implements Rule {
                 .filter(limit -> limit.label().equals(label))
                 .flatMap(limit -> limit.cgroups().stream())
                 .distinct()
-                .sorted(Comparator.comparingLong((CgroupLog.Group cgroup) -> -cgroup.cpu().throttledNanos())
+                .sorted(Comparator.comparingLong(
+                                (CgroupLog.Group cgroup) -> -cgroup.cpu().throttledNanos())
                         .thenComparing(CgroupLog.Group::name))
                 .toList();
     }
@@ -68,7 +71,8 @@ final class CpuThrottling implements Rule {
     }
 
     private static boolean hasSpans(Host host, CgroupLog.Group cgroup) {
-        return cgroup.threads().stream().anyMatch(thread -> host.owners().of(thread).size() > 1);
+        return cgroup.threads().stream()
+                .anyMatch(thread -> host.owners().of(thread).size() > 1);
     }
 
     /** The finding for a cgroup whose throttling is hardly on the requests' paths, or could not be found there. */
@@ -79,11 +83,14 @@ final class CpuThrottling implements Rule {
                 .collect(Collectors.toSet());
         Impact found = Impact.of(summary, ID, Delay.THROTTLING).where(blame -> labels.contains(blame.culprit()));
         long unclear = Impact.of(summary, ID, Delay.UNCLEAR_CPU_WAIT).nanos();
-        boolean often = cgroup.cpu().throttledPeriods() >= FindingThresholds.NOTABLE * cgroup.cpu().periods();
+        boolean often = cgroup.cpu().throttledPeriods()
+                >= FindingThresholds.NOTABLE * cgroup.cpu().periods();
         Finding finding = found.finding(
                 "The kernel throttled " + CgroupNames.title(cgroup) + ", which serves requests.",
                 counters(cgroup) + " Throttling is known to have held requests for " + found.amount() + "."
-                        + (unclear == 0 ? "" : " It may also explain " + Words.duration(unclear) + " of their waits for a CPU."),
+                        + (unclear == 0
+                                ? ""
+                                : " It may also explain " + Words.duration(unclear) + " of their waits for a CPU."),
                 ADVICE);
         return often && unclear > 0 ? finding.with(Finding.Severity.WARNING) : finding;
     }

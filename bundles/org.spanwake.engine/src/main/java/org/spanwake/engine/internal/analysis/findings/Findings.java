@@ -10,7 +10,7 @@ public final class Findings {
     private static final List<Rule> RULES = List.of(
             new CpuThrottling(),
             new NoisyNeighbour(),
- new UnclearCpuWait(),
+            new UnclearCpuWait(),
             new CpuSaturation(),
             new LockContention(),
             new ConnectionPool(),

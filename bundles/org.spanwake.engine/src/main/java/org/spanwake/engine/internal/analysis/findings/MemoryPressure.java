@@ -30,8 +30,7 @@ final class MemoryPressure implements Rule {
                 .flatMap(host -> host.kernel().threads().stream()
                         .filter(thread -> thread.memoryStalls() != null
                                 && thread.processName().equals(process))
-                        .flatMap(thread ->
-                                host.cgroups().holding(thread.index())))
+                        .flatMap(thread -> host.cgroups().holding(thread.index())))
                 .filter(group -> limitEvents(group) > 0 || group.memory().majorFaults() > 0)
                 .max(Comparator.comparingLong(MemoryPressure::limitEvents).thenComparing(CgroupLog.Group::name))
                 .map(MemoryPressure::confirmation)

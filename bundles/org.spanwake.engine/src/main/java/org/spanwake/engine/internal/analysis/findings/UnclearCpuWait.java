@@ -4,6 +4,7 @@ import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Delay;
+
 /** Reports waits for a CPU that may be throttling or may be the fault of other processes. */
 final class UnclearCpuWait implements Rule {
     @Override

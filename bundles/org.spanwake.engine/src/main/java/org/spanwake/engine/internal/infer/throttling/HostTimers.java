@@ -1,8 +1,7 @@
 package org.spanwake.engine.internal.infer.throttling;
 
-import java.util.BitSet;
-import org.spanwake.engine.internal.store.Timeline;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -15,6 +14,8 @@ import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.Timers;
 import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Sorted;
+import org.spanwake.engine.internal.store.Timeline;
+
 /**
  * Sorts the timers of a host that wake no thread into the scheduler's ticks and the candidates for period timers.
  *
@@ -37,7 +38,8 @@ record HostTimers(long tick, List<PeriodTimer> candidates) {
         for (List<Timers.Timer> timers : byCallback.values()) {
             BitSet ownCpus = ownCpus(timers);
             boolean perCpu = ownCpus.cardinality() == kernel.cpus().size();
-            boolean onBusyCpus = ownCpus.cardinality() > 1 && IntStream.of(busyCpus).allMatch(ownCpus::get);
+            boolean onBusyCpus =
+                    ownCpus.cardinality() > 1 && IntStream.of(busyCpus).allMatch(ownCpus::get);
             LongColumn busiest = busiest(timers).firings();
             long interval = Sorted.percentile(intervals(busiest), 25);
             // Besides the tick, this is the timer that ends time slices from Linux 7.1, and a fast profiler's.
@@ -56,7 +58,8 @@ record HostTimers(long tick, List<PeriodTimer> candidates) {
     }
 
     private static Timers.Timer busiest(List<Timers.Timer> timers) {
-        return Collections.max(timers, Comparator.comparingInt(timer -> timer.firings().size()));
+        return Collections.max(
+                timers, Comparator.comparingInt(timer -> timer.firings().size()));
     }
 
     /** The CPUs of some timers, if each stays on a CPU of its own. Otherwise it is empty. */

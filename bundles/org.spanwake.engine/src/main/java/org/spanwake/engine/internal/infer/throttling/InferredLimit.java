@@ -3,6 +3,7 @@ package org.spanwake.engine.internal.infer.throttling;
 import java.util.List;
 import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.store.IntervalSet;
+
 /**
  * What the kernel trace shows of the CPU limit of some threads, if they have one.
  *

@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.store.IntervalSet;
 import org.spanwake.engine.internal.store.Sorted;
+
 /** Collects the {@link RunnableInterval}s of threads that share a limit, if they have one, and finds its timers. */
 final class LimitEvidence {
     /** An interval that is long enough to be evidence. An idle CPU proves it throttled up to {@code provenTo}. */
@@ -92,7 +93,8 @@ final class LimitEvidence {
                 .filter(wait -> !wait.isProven() && PeriodTimer.lastBy(timers, wait.to) <= wait.from)
                 .mapToLong(wait -> wait.to - wait.from);
         LongStream shorter = LongStream.generate(() -> 0).limit(shortWaits);
-        long p95 = Sorted.percentile(LongStream.concat(shorter, unaffected).sorted().toArray(), 95);
+        long p95 = Sorted.percentile(
+                LongStream.concat(shorter, unaffected).sorted().toArray(), 95);
         return Math.max(Thresholds.MIN_EVIDENCE_WAIT, p95);
     }
 }

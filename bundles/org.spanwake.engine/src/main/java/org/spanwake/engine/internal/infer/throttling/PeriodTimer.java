@@ -4,6 +4,7 @@ import java.util.List;
 import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Sorted;
+
 /**
  * A candidate for the timer that refills a cgroup's CPU quota: one that fires periodically and wakes no thread.
  *

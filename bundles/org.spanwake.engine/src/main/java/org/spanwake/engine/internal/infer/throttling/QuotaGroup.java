@@ -9,6 +9,7 @@ import org.spanwake.engine.internal.graph.CpuLimit;
 import org.spanwake.engine.internal.model.CgroupLog;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
+
 /**
  * Threads that share their CPU limits, if they have any. They are those of one limited cgroup where the recording names
  * it, and otherwise those of one process.
@@ -48,7 +49,10 @@ final class QuotaGroup {
     /** The limit as it applies to one of the threads. */
     CpuLimit limitOf(KernelThread thread) {
         long period = inferred.timers().isEmpty() ? 0 : inferred.timers().get(0).period();
-        return new CpuLimit(thread.processName(), cgroups.isEmpty() ? period : cgroups.get(0).period(), cgroups);
+        return new CpuLimit(
+                thread.processName(),
+                cgroups.isEmpty() ? period : cgroups.get(0).period(),
+                cgroups);
     }
 
     /**

@@ -2,7 +2,6 @@ package org.spanwake.engine.internal.infer.throttling;
 
 import java.util.function.IntPredicate;
 import org.spanwake.engine.internal.infer.Thresholds;
-import java.util.function.Predicate;
 import org.spanwake.engine.internal.model.kernel.Activity;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
@@ -32,8 +31,7 @@ final class RunnableInterval {
     private final int[] searchHints = new int[64];
 
     /** Runs the visitor for each interval within one runnable entry of a thread's states. */
-    void forEach(
-            KernelHistory kernel, KernelThread thread, int entry, IntPredicate inGroup, Runnable visitor) {
+    void forEach(KernelHistory kernel, KernelThread thread, int entry, IntPredicate inGroup, Runnable visitor) {
         Timeline states = thread.states();
         Timeline occupants = kernel.occupants(states.first(entry));
         long start = states.start(entry);
@@ -78,7 +76,7 @@ final class RunnableInterval {
     }
 
     private void begin(long time) {
- briefRuns = 0;
+        briefRuns = 0;
         from = time;
         to = time;
         idleUntil = time;

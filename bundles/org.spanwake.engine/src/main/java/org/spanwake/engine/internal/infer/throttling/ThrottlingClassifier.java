@@ -16,9 +16,10 @@ import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.store.Timeline;
+
 /**
- * Splits each wait for a CPU into its throttled and preempted parts. It uses the kernel's probes where the recording has
- * them, and infers the parts elsewhere.
+ * Splits each wait for a CPU into its throttled and preempted parts. It uses the kernel's probes where the recording
+ * has them, and infers the parts elsewhere.
  */
 public final class ThrottlingClassifier {
     /** Receives the start of each part of a wait, in order of time. A part lasts until the next starts. */
@@ -109,8 +110,9 @@ public final class ThrottlingClassifier {
             boolean idle = interval.passedOver || interval.idleUntil >= until;
             parts.from(interval.from, cpu, idle ? CpuWait.THROTTLED_BY_IDLE_CPU : CpuWait.THROTTLED_BY_TIMER);
         }
-        boolean mayHideLimit =
-                !kernel.has(Capability.TIMERS) && !cgroups.isRecorded() && interval.to - until >= Thresholds.LONG_PREEMPTION;
+        boolean mayHideLimit = !kernel.has(Capability.TIMERS)
+                && !cgroups.isRecorded()
+                && interval.to - until >= Thresholds.LONG_PREEMPTION;
         long doubtEnd = mayHideLimit ? interval.to : group.inferred.inDoubtUntil(interval, until);
         if (doubtEnd > until && !interval.isAllIdle()) {
             parts.from(until, cpu, CpuWait.PREEMPTED_OR_THROTTLED);

@@ -5,12 +5,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.spanwake.engine.internal.infer.Thresholds;
-import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.infer.throttling.LimitEvidence.LongWait;
+import org.spanwake.engine.internal.store.Sorted;
 
 /**
- * How well one timer explains the long CPU waits of some threads. A trial is a longer wait than usual in which the timer
- * fired, and a hit is a trial that ended promptly after the last firing.
+ * How well one timer explains the long CPU waits of some threads. A trial is a longer wait than usual in which the
+ * timer fired, and a hit is a trial that ended promptly after the last firing.
  */
 final class TimerMatch {
     final PeriodTimer timer;

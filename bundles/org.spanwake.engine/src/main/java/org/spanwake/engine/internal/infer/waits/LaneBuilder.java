@@ -1,11 +1,9 @@
 package org.spanwake.engine.internal.infer.waits;
 
-import java.util.function.IntSupplier;
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
+import java.util.function.IntSupplier;
 import java.util.function.LongConsumer;
 import org.spanwake.engine.internal.graph.CpuWait;
 import org.spanwake.engine.internal.graph.Lane;
@@ -73,7 +71,7 @@ final class LaneBuilder {
     private void build(Lane lane) {
         KernelThread thread = lane.thread();
         IntSupplier limit = () -> graph.number(throttling.limitOf(thread));
- IntConsumer runnable =
+        IntConsumer runnable =
                 throttling.splitter(thread, (time, cpu, verdict) -> addRunnable(lane, time, cpu, verdict, limit));
         Timeline states = thread.states();
         for (int entry = 0; entry < states.size(); entry++) {

@@ -8,6 +8,7 @@ import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.model.kernel.Activity;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.store.Timeline;
+
 /** Resolves the uninterruptible waits for a file system's own work or locks. */
 final class StorageResolver implements WaitResolver {
     private final HostThreads threads;
@@ -49,7 +50,8 @@ final class StorageResolver implements WaitResolver {
             follow(sleep, previous, states.end(idle), relaysLeft - 1);
         } else if (waker.thread().activity(idle) == Activity.WOKEN_BY_DISK) {
             int request = states.first(idle);
-            long issued = request < 0 ? sleep.start() : threads.kernel.blockRequests().issued(request);
+            long issued =
+                    request < 0 ? sleep.start() : threads.kernel.blockRequests().issued(request);
             sleep.linkTo(sharedThread, link);
             SystemResolvers.addDiskWait(sleep, Math.max(sleep.start(), issued), request);
         } else {
@@ -66,7 +68,9 @@ final class StorageResolver implements WaitResolver {
     private static int lastIdle(KernelThread worker, long from, long to) {
         Timeline states = worker.states();
         int last = states.entryAt(to - 1, 0);
-        for (int entry = last; entry >= Math.max(0, last - Thresholds.MAX_WORKER_STATES) && states.end(entry) > from; entry--) {
+        for (int entry = last;
+                entry >= Math.max(0, last - Thresholds.MAX_WORKER_STATES) && states.end(entry) > from;
+                entry--) {
             if (states.end(entry) <= to && worker.activity(entry).isSleep() && states.second(entry) == 0) {
                 return entry;
             }

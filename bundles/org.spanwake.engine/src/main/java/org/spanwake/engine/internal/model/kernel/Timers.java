@@ -1,9 +1,9 @@
 package org.spanwake.engine.internal.model.kernel;
 
-import java.util.BitSet;
 import com.carrotsearch.hppc.LongIntHashMap;
 import com.carrotsearch.hppc.LongObjectHashMap;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.StreamSupport;
@@ -38,7 +38,7 @@ public final class Timers {
             all.add(timer);
         }
         timer.firings().add(time);
- timer.cpus().set(cpu);
+        timer.cpus().set(cpu);
     }
 
     /** The number of the callback that woke most threads, which is that of sleeps and timeouts; or -1. */

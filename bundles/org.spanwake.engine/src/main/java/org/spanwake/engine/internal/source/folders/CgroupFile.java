@@ -1,25 +1,18 @@
 package org.spanwake.engine.internal.source.folders;
 
+import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Reader;
-import java.util.BitSet;
-import java.util.function.Function;
-import java.util.function.LongUnaryOperator;
-import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.model.ThrottleLog;
-import org.spanwake.engine.internal.model.TraceFolder;
-import org.spanwake.engine.internal.model.kernel.KernelHistory;
-import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashSet;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -28,12 +21,16 @@ import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 import org.apache.commons.io.input.BOMInputStream;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.model.CgroupLog;
 import org.spanwake.engine.internal.model.CgroupLog.Cpu;
 import org.spanwake.engine.internal.model.CgroupLog.Group;
 import org.spanwake.engine.internal.model.CgroupLog.Memory;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.Counters;
+import org.spanwake.engine.internal.model.ThrottleLog;
+import org.spanwake.engine.internal.model.TraceFolder;
+import org.spanwake.engine.internal.model.kernel.KernelHistory;
 
 /** Reads {@code cgroups.csv}, which {@code spanwake record} saves beside a trace. */
 public final class CgroupFile {
@@ -75,7 +72,8 @@ public final class CgroupFile {
 
     private static <T> @Nullable T read(Path file, Function<List<CSVRecord>, T> interpret, Counters counters) {
         CSVFormat format = CSVFormat.DEFAULT.builder().setHeader().get();
-        try (Reader text = new InputStreamReader(BOMInputStream.builder().setPath(file).get(), StandardCharsets.UTF_8);
+        try (Reader text = new InputStreamReader(
+                        BOMInputStream.builder().setPath(file).get(), StandardCharsets.UTF_8);
                 CSVParser parser = CSVParser.parse(text, format)) {
             // In a file that was cut off, so is the last row.
             return interpret.apply(
@@ -98,21 +96,22 @@ public final class CgroupFile {
 
     private static CgroupMembers members(List<CSVRecord> rows, LongUnaryOperator clock) {
         CgroupMembers members = new CgroupMembers();
-        rows.forEach(row -> members.add(clock.applyAsLong(number(row, "time_ns")), cell(row, "pids"), cell(row, "tids")));
+        rows.forEach(
+                row -> members.add(clock.applyAsLong(number(row, "time_ns")), cell(row, "pids"), cell(row, "tids")));
         return members;
     }
 
     /** Sums up the samples of one cgroup: its lowest limits, and how much each of its counters grew. */
     private static Group summarize(List<CSVRecord> rows, BitSet threads) {
- long period = 0;
+        long period = 0;
         double quota = 0;
         long quotaLiftedAt = 0;
         for (CSVRecord row : rows) {
-            
+
             if (!row.get("quota_us").isEmpty()) {
                 double cpus = (double) number(row, "quota_us") / Math.max(1, number(row, "period_us"));
                 period = quota == 0 || cpus < quota ? 1000 * number(row, "period_us") : period;
-quota = quota == 0 ? cpus : Math.min(quota, cpus);
+                quota = quota == 0 ? cpus : Math.min(quota, cpus);
                 quotaLiftedAt = 0;
             } else if (quota > 0 && quotaLiftedAt == 0) {
                 quotaLiftedAt = number(row, "time_ns");

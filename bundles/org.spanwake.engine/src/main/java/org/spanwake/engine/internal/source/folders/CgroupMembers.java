@@ -5,10 +5,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
-import java.util.NavigableSet;
+
 /** Finds the threads of one cgroup, from the ids that its rows in {@code cgroups.csv} list. */
 final class CgroupMembers {
     private final NavigableSet<Long> sampleTimes = new TreeSet<>();

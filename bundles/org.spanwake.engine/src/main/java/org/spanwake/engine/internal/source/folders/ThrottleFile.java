@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.function.LongUnaryOperator;
 import org.apache.commons.csv.CSVRecord;
 import org.spanwake.engine.internal.model.ThrottleLog;
+
 /** Reads {@code throttles.csv}, in which {@code spanwake record} saves what its probes on the kernel measured. */
 public final class ThrottleFile {
     public static final String FILE = "throttles.csv";

@@ -1,13 +1,12 @@
 package org.spanwake.engine.internal.source.lttng;
 
-import java.util.HashSet;
-import org.spanwake.ctf.model.FieldClass;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -22,6 +21,7 @@ import org.spanwake.ctf.Gap;
 import org.spanwake.ctf.Selection;
 import org.spanwake.ctf.model.Clock;
 import org.spanwake.ctf.model.EventClass;
+import org.spanwake.ctf.model.FieldClass;
 import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.Counters;

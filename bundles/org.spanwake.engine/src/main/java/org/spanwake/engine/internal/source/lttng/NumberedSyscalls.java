@@ -50,6 +50,7 @@ final class NumberedSyscalls {
             439 439 faccessat2 dfd filename mode flags
             441 441 epoll_pwait2 epfd events maxevents timeout sigmask sigsetsize
             449 449 futex_waitv waiters nr_futexes flags timeout clockid""";
+
     private static final List<String> REGISTERS = List.of("arg1", "arg2", "arg3", "arg4", "arg5", "arg6");
 
     private final LongObjectHashMap<SyscallSignature> signatures = new LongObjectHashMap<>();
@@ -58,7 +59,9 @@ final class NumberedSyscalls {
         TABLE.lines().map(line -> List.of(line.split(" "))).forEach(words -> {
             String number = words.get(architecture == Architecture.GENERIC ? 1 : 0);
             if (architecture == Architecture.OTHER ? number.equals(words.get(1)) : !number.equals("-")) {
-                signatures.put(Long.parseLong(number), new SyscallSignature(words.get(2), words.subList(3, words.size()), true));
+                signatures.put(
+                        Long.parseLong(number),
+                        new SyscallSignature(words.get(2), words.subList(3, words.size()), true));
             }
         });
     }

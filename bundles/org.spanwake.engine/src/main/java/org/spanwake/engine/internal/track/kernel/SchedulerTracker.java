@@ -56,7 +56,7 @@ final class SchedulerTracker {
         }
         if (previous != null) {
             switchOut(time, cpu, previous, state);
- previous.preemptedSoftirq = cpu.takeSoftirq();
+            previous.preemptedSoftirq = cpu.takeSoftirq();
         }
         TrackedThread next = nextTid == 0 ? null : threads.get(nextTid);
         if (next != null) {
@@ -178,7 +178,7 @@ final class SchedulerTracker {
     /** The end of a wake-up: the thread is on its target's queue. */
     void queued(long time, int tid, int targetCpu) {
         wakeUpsByCpu.addTo(targetCpu, 1);
- expectOnline(time, targetCpu);
+        expectOnline(time, targetCpu);
         TrackedThread thread = threads.get(tid);
         markUnknownAcrossGap(time, thread);
         applyEarlyWakeUp(thread, targetCpu);
@@ -196,7 +196,7 @@ final class SchedulerTracker {
     }
 
     void migrated(long time, int tid, int destination) {
- expectOnline(time, destination);
+        expectOnline(time, destination);
         TrackedThread thread = threads.get(tid);
         markUnknownAcrossGap(time, thread);
         if (thread.phase == Phase.RUNNABLE) {
@@ -267,7 +267,7 @@ final class SchedulerTracker {
         }
         thread.phase = Phase.UNKNOWN;
         thread.wokenEarly = false;
- thread.preemptedSoftirq = null;
+        thread.preemptedSoftirq = null;
         boolean lost = host.losses.overlaps(thread.states.lastStart(), Long.MAX_VALUE);
         thread.resolveUnknown(lost ? UnknownReason.LOST_EVENTS : gapReason);
         thread.calls.put(thread.states.lastStart(), KernelThread.NO_CALL, -1);

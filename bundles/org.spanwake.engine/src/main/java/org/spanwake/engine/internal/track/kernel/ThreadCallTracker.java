@@ -49,7 +49,7 @@ final class ThreadCallTracker {
             return;
         }
         sawOtherCall = true;
-Syscall call = requireNonNullElseGet(thread.call, Syscall::new);
+        Syscall call = requireNonNullElseGet(thread.call, Syscall::new);
         thread.call = call;
         call.begin(signature, event.time, event.numbers, event.texts);
         call.peer = event.peer;

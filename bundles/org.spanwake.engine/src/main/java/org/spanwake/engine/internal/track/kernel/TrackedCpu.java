@@ -58,7 +58,7 @@ final class TrackedCpu {
     long completeFrom = Long.MIN_VALUE;
 
     long offlineUntil = Long.MIN_VALUE;
-long timerCallbackAddress;
+    long timerCallbackAddress;
 
     TrackedCpu(int index) {
         this.index = index;

@@ -30,7 +30,7 @@ final class TrackedHost {
 
     TrackedHost(Set<Capability> capabilities) {
         this.capabilities = EnumSet.noneOf(Capability.class);
- this.capabilities.addAll(capabilities);
+        this.capabilities.addAll(capabilities);
         // Interned first, so that its number is KernelHistory.FUTEX.
         names.id("futex");
     }

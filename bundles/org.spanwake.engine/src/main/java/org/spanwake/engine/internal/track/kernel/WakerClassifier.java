@@ -75,12 +75,14 @@ final class WakerClassifier {
      * events surround its work.
      */
     static boolean isInterruptThread(TrackedThread thread) {
-        return thread.name.startsWith("irq/") || thread.name.startsWith("napi/") || thread.name.startsWith("backlog_napi/");
+        return thread.name.startsWith("irq/")
+                || thread.name.startsWith("napi/")
+                || thread.name.startsWith("backlog_napi/");
     }
 
     private static void resolveInterrupt(TrackedThread sleeper, TrackedCpu.Frame frame, int name) {
         int extra = sleeper.uninterruptible ? 1 : 0;
-if (frame.blockRequest >= 0) {
+        if (frame.blockRequest >= 0) {
             sleeper.resolve(Activity.WOKEN_BY_DISK, frame.blockRequest, extra);
         } else if (frame.packet >= 0) {
             sleeper.resolve(Activity.WOKEN_BY_PACKET, frame.packet, extra);
