@@ -8,7 +8,7 @@ import org.spanwake.engine.internal.store.Row;
  * @param resource as outputs show it: a futex's address, a peer's address or a file; empty if there is none
  * @param uncertain for a lock, that the target is only the likeliest holder; for a queue, that the task may not have
  *     been ready for all of the wait
- * @param detail for a dependency, the name of the span that called it; for memory, the kind of stall; else empty
+ * @param detail for a dependency, the name of the span that called it; for memory or a pause, its kind; else empty
  */
 public record Link(Wait kind, String resource, boolean uncertain, Resource waitsFor, String detail) {
     public Link(Wait kind, String resource, boolean uncertain, Resource waitsFor) {

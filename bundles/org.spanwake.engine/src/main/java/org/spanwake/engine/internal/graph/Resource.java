@@ -45,7 +45,7 @@ public record Resource(Kind kind, String name) {
         LOST_PACKET,
         /** A file system's own work or locks. */
         STORAGE,
-        /** A stop-the-world pause. The name is the process's. */
+        /** A JVM's pause or its collector's stall. The name is the process's. */
         PAUSE,
         /** Free memory, or a page that another thread is reading in. The name is the process's. */
         MEMORY,

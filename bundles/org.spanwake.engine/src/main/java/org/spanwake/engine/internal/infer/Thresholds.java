@@ -76,6 +76,15 @@ public final class Thresholds {
     /** From this many holders in a row, a JVM lock gets a lane that its waiters share. With fewer it saves nothing. */
     public static final int MIN_SHARED_HOLDERS = 8;
 
+    /** Waits for one thread are all for a lock if this fraction were passed on. A few may be so by chance. */
+    public static final double MIN_PASSED_ON = 0.1;
+
+    /** A lock has at most this many waiters woken together for each that passes it on, as when two are released. */
+    public static final double MAX_WOKEN_TOGETHER = 0.25;
+
+    /** A thread that woke a pool for over this fraction of its tasks hands them out. A lock's holder seldom does. */
+    public static final double DISPATCHED_TASKS = 0.25;
+
     // Calls over the network
 
     /** An address with this many peers is a server's. Linux seldom reuses a client's port for so many servers. */
@@ -95,8 +104,8 @@ public final class Thresholds {
     /** Releases that are searched for a holder which was preempted between unlocking and waking. */
     public static final int MAX_LATER_RELEASES = 64;
 
-    /** A holder's system calls that are searched for the wait in which it got the lock. */
-    public static final int MAX_EARLIER_CALLS = 16;
+    /** A pool's tasks that are looked at to find the thread that hands them out. */
+    public static final int MAX_COUNTED_TASKS = 1024;
 
     /** A thread's sleeps that are searched for the one in which it got a task. */
     public static final int MAX_SLEEPS = 32;
@@ -128,6 +137,16 @@ public final class Thresholds {
 
     /** HotSpot's thread that stops the world, and afterwards wakes the others. */
     public static final String VM_THREAD = "VM Thread";
+
+    /** Shenandoah's control thread. Like all names here, it is cut at the kernel's 15 characters. */
+    public static final String SHENANDOAH_THREAD = "Shenandoah Cont";
+
+    /** The threads that end a pause or a stall. In Java 21 and 22, ZGC without generations names its own with X. */
+    public static final Pattern PAUSING_THREADS = Pattern.compile(
+            VM_THREAD + "|[XZ]Worker(Young|Old)?#\\d*|[XZ]Driver(Minor|Major)?|Shenandoah GC T|" + SHENANDOAH_THREAD);
+
+    /** HotSpot's thread for periodic tasks. One of them wakes the threads that Shenandoah paces. */
+    public static final String PERIODIC_THREAD = "VM Periodic Tas";
 
     /** The kernel's own threads, most of which have a slash in their names. They never count as dependencies. */
     public static final Pattern KERNEL_THREADS =

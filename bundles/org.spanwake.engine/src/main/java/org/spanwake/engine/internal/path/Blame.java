@@ -12,6 +12,13 @@ import org.spanwake.engine.internal.store.Row;
  * @param underlying what the holder or the dependency was doing meanwhile; null if the request waited for neither
  */
 public record Blame(Reason direct, String holder, @Nullable Reason underlying) {
+    /** How the name of a holder begins if it is a thread with no span. */
+    static final String THREAD_PREFIX = "the thread ";
+
+    public boolean isHeldWithoutSpan() {
+        return holder.startsWith(THREAD_PREFIX);
+    }
+
     public Delay delay() {
         return direct.delay();
     }

@@ -86,7 +86,7 @@ public final class BlameClassifier {
             number = holders.id(
                     key >= 0
                             ? graph.spans().name(key)
-                            : "the thread " + graph.lane(~key).thread().name());
+                            : Blame.THREAD_PREFIX + graph.lane(~key).thread().name());
             holderNumbers.put(key, number);
         }
         return number;

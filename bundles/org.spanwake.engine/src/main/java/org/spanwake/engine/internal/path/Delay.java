@@ -35,10 +35,12 @@ public enum Delay {
     NETWORK(Cause.NETWORK, ""),
     /** The culprit is the peer, and the detail the span that called it. */
     PACKET_LOSS(Cause.NETWORK, "packet-loss"),
-    /** The culprit is the paused process. */
+    /** The culprit is the paused process, and the detail the kind of pause. */
     PAUSE(Cause.PAUSE, "gc-pause"),
     /** The culprit is the stalled process, and the detail the kind of stall. */
     MEMORY(Cause.MEMORY, "memory-pressure"),
+    /** A thread with no span may have held a lock or made a result. The culprit is that thread. */
+    THREAD(Cause.UNKNOWN, "thread-wait"),
     SLEEP(Cause.SLEEP, ""),
     /** A span's own time on a path that is inferred from timing. The culprit is its service and operation. */
     OWN_TIME(Cause.UNKNOWN, "slow-span"),

@@ -58,7 +58,7 @@ final class DelayRules {
             case STORAGE -> Delay.DISK;
             case PAUSE -> Delay.PAUSE;
             case MEMORY -> Delay.MEMORY;
-            case THREAD -> Delay.UNKNOWN;
+            case THREAD -> Delay.THREAD;
         };
     }
 

@@ -29,8 +29,8 @@ final class LinkChain {
     /** Whether the path has gone into another server since the direct cause. */
     boolean remote;
 
-    /** Whether the path has passed through a thread that a stop-the-world pause held. */
-    boolean paused;
+    /** The kind of the last pause that the path has passed through, or the empty string. */
+    String pause = "";
 
     /** Whether some link is {@link Link#uncertain}. */
     boolean uncertain;
@@ -54,7 +54,7 @@ final class LinkChain {
         holderLevel = NO_HOLDER;
         atHolder = false;
         remote = false;
-        paused = false;
+        pause = "";
         uncertain = false;
         lastNonLockHop = 0;
         shareable = true;
@@ -67,7 +67,7 @@ final class LinkChain {
         updateCauses(from, time, to.link, link.waitsFor(), level);
         LinkChain outer = from.chain;
         boolean forLock = link.kind() == Wait.LOCK;
-        paused = outer.paused || link.kind() == Wait.PAUSE;
+        pause = link.kind() == Wait.PAUSE ? link.detail() : outer.pause;
         uncertain = outer.uncertain || link.uncertain();
         lastNonLockHop = forLock ? outer.lastNonLockHop : hop;
         shareable = outer.shareable && (forLock ? holderLevel == level : link.kind() == Wait.CHILD);

@@ -94,7 +94,7 @@ public final class PathSegments {
                 cursor.isBlockedByRequest(),
                 cursor.firstWait(),
                 cursor.chain().uncertain,
-                cursor.chain().paused,
+                cursor.chain().pause,
                 detail(start),
                 classifier.get(classifier.of(cursor, start)),
                 cursor.behind());

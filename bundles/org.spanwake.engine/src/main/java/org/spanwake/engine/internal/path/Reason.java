@@ -22,8 +22,9 @@ public record Reason(Delay delay, String culprit, String detail) {
             case DISK -> "waited for " + (culprit.isEmpty() ? "a disk" : "disk " + culprit);
             case IN_FLIGHT, NETWORK -> "waited for the network";
             case PACKET_LOSS -> "waited for lost packets to be sent again";
-            case PAUSE -> "was in a stop-the-world pause";
+            case PAUSE -> "was in a " + detail;
             case MEMORY -> "waited for memory";
+            case THREAD -> "waited for the thread " + culprit;
             case SLEEP -> "slept";
             case OWN_TIME, LOST_EVENTS, UNKNOWN -> "did something that cannot be told";
         };

@@ -67,13 +67,7 @@ final class ReasonTable {
 
     private static Reason reason(Link link) {
         Resource resource = link.waitsFor();
-        String culprit =
-                switch (resource.kind()) {
-                    case NONE -> link.resource();
-                    case THREAD ->
-                        "the thread " + resource.name() + " may have held a lock or run a task of the request";
-                    default -> resource.name();
-                };
+        String culprit = resource.kind() == Resource.Kind.NONE ? link.resource() : resource.name();
         return new Reason(DelayRules.of(resource), culprit, link.detail());
     }
 

@@ -16,7 +16,7 @@ import org.spanwake.engine.internal.text.Words;
  * @param owner the span that this thread works for, or {@link Spans#NONE}
  * @param link the wait that took the path off the span's own thread; null while it is on it
  * @param uncertain whether the path has passed through a wait for a lock or a queue that is not proven
- * @param paused whether it has passed through a thread that a stop-the-world pause held
+ * @param pause the kind of a JVM's pause that it has passed through, or the empty string
  * @param behind the span of the other request that has what it waits for, or {@link Spans#NONE}
  */
 public record Segment(
@@ -28,7 +28,7 @@ public record Segment(
         boolean blockedByRequest,
         @Nullable Link link,
         boolean uncertain,
-        boolean paused,
+        String pause,
         StateDetail stateDetail,
         Blame blame,
         int behind) {
@@ -49,10 +49,7 @@ public record Segment(
     }
 
     public String detail() {
-        return Stream.of(
-                        stateDetail.text(),
-                        paused ? "stop-the-world pause" : "",
-                        uncertain && state != State.UNKNOWN ? uncertaintyText() : "")
+        return Stream.of(stateDetail.text(), pause, uncertain && state != State.UNKNOWN ? uncertaintyText() : "")
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("; "));
     }
@@ -69,7 +66,7 @@ public record Segment(
                 && lane == next.lane
                 && owner == next.owner
                 && uncertain == next.uncertain
-                && paused == next.paused
+                && pause.equals(next.pause)
                 && waitKind().equals(next.waitKind())
                 && resource().equals(next.resource())
                 && stateDetail.equals(next.stateDetail)
@@ -87,7 +84,7 @@ public record Segment(
                 blockedByRequest,
                 link,
                 uncertain,
-                paused,
+                pause,
                 stateDetail,
                 blame,
                 behind);

@@ -11,7 +11,7 @@ import org.spanwake.engine.internal.path.PathSum;
 
 /** Totals what kept a thread from starting a span once its request had arrived: other requests, or a pause. */
 public final class QueuedBehind implements PathSum<QueuedBehind> {
-    /** The time outside stop-the-world pauses, by the span that the thread worked for. */
+    /** The time outside a JVM's pauses, by the span that the thread worked for. */
     private final IntLongHashMap byOwner = new IntLongHashMap();
 
     private long paused;

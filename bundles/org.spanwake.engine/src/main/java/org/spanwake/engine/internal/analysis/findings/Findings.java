@@ -13,6 +13,7 @@ public final class Findings {
             new UnclearCpuWait(),
             new CpuSaturation(),
             new LockContention(),
+            new ThreadWait(),
             new ConnectionPool(),
             new DependencyLock(),
             new PoolQueueing(),

@@ -2,14 +2,31 @@ package org.spanwake.engine.internal.analysis.findings;
 
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.summary.Summary;
+import org.spanwake.engine.internal.graph.PauseKind;
 import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Delay;
 
-/** Reports stop-the-world pauses, in which a runtime stopped all of a process's threads. */
+/** Reports time in which a JVM held requests: in stop-the-world pauses, or in stalls for a concurrent collector. */
 final class GcPause implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
         Impact impact = Impact.of(summary, "gc-pause", Delay.PAUSE);
+        boolean stalled = impact.isMostly(Blame::detail, PauseKind.STALL.description());
+        return stalled ? stalls(impact) : safepoints(impact);
+    }
+
+    private static Stream<Finding> stalls(Impact impact) {
+        return impact.report(
+                FindingThresholds.NOTABLE_STALL,
+                "The garbage collector stalled requests for " + impact.amount() + ".",
+                "Their threads waited for the concurrent collector of " + impact.list(Blame::culprit)
+                        + ". That usually means that they allocate memory faster than it frees it."
+                        + impact.sentence("Meanwhile the collector", Impact::meanwhile),
+                "Confirm it with -Xlog:gc,gc+stats: ZGC logs allocation stalls, and Shenandoah pacing and failures to"
+                        + " allocate. Allocate less, enlarge the heap, or give the collector more CPU time.");
+    }
+
+    private static Stream<Finding> safepoints(Impact impact) {
         return impact.report(
                 FindingThresholds.NOTABLE_STALL,
                 "Stop-the-world pauses held requests for " + impact.amount() + ".",

@@ -12,10 +12,15 @@ final class LockContention implements Rule {
         Impact impact = Impact.of(summary, "lock-contention", Delay.LOCK);
         String lock = impact.main(Blame::culprit);
         boolean mostly = !lock.isEmpty() && impact.isMostly(Blame::culprit, lock);
+        boolean withoutSpan = 2 * impact.where(Blame::isHeldWithoutSpan).nanos() > impact.nanos();
+        String spanless = " A holder with no span is background work or an unsampled request."
+                + (mostly ? "" : " A latch that such a thread opens looks the same as a lock.");
         return impact.report(
                 FindingThresholds.NOTABLE,
                 impact.waited("for a lock" + impact.heldBy("held by")),
-                impact.holders() + (mostly ? " Most of the waiting is on " + lock + "." : ""),
+                impact.holders()
+                        + (mostly ? " Most of the waiting is on " + lock + "." : "")
+                        + (withoutSpan ? spanless : ""),
                 "Do less while the lock is held, or split it. The path of an example shows what each"
                         + " holder was doing.");
     }

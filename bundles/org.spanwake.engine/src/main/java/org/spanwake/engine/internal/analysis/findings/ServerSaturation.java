@@ -24,7 +24,7 @@ final class ServerSaturation implements Rule {
     /** Only this many of the slowest requests are walked to find out what held their threads. */
     private static final int MOST_WALKED = 1000;
 
-    private static final String PAUSE = "a stop-the-world pause";
+    private static final String PAUSE = "a pause of the JVM";
 
     @Override
     public Stream<Finding> apply(Summary summary) {

@@ -104,6 +104,17 @@ final class ConnectionPoolResolver implements WaitResolver {
         }
     }
 
+    /** Whether a request's next call after a wait is on a connection that the wait's releaser had used last. */
+    boolean takesReleasersConnection(int wait) {
+        Lane waiter = wakeMatcher.waiterLane(wait);
+        long released = wakeMatcher.releaseTime(wait);
+        int span = waiter.ownerAt(released);
+        int exchange = span == Spans.NONE ? -1 : exchangeIndex.firstSent(span, waiter, released);
+        return exchange >= 0
+                && exchange > exchanges.first(exchanges.connection(exchange))
+                && exchangeIndex.caller(exchange - 1) == wakeMatcher.releaserLane(wait);
+    }
+
     boolean isPoolWait(int wait) {
         return exchangeByWait.containsKey(wait);
     }

@@ -176,6 +176,20 @@ final class FutexWakeMatcher {
         return releasers.get(wait);
     }
 
+    /** The lane of the {@link #releaser}, which must be known. */
+    Lane releaserLane(int wait) {
+        return threads.lane(releaser(wait));
+    }
+
+    Lane waiterLane(int wait) {
+        return threads.lane(calls.thread(wait));
+    }
+
+    /** Whether a wait lasted until its release, and so is not one of the earlier tries that share that release. */
+    boolean isLastTry(int wait) {
+        return futexes.returned(wait) >= releaseTime(wait);
+    }
+
     long releaseTime(int wait) {
         return releaseTimes.get(wait);
     }

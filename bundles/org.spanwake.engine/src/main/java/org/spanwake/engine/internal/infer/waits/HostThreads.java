@@ -34,6 +34,7 @@ final class HostThreads {
     final KernelHistory kernel;
     final FutexClassifier futexes;
     private final BitSet eventLoops;
+    private final BitSet pausingThreads = new BitSet();
     final Set<KernelProcess> processesWithSpans;
     private final AtomicReferenceArray<@Nullable IntColumn> idleSleeps;
     private final Map<String, Boolean> idleCalls = new ConcurrentHashMap<>();
@@ -44,6 +45,10 @@ final class HostThreads {
         this.kernel = host.kernel();
         this.futexes = futexes;
         this.eventLoops = eventLoops;
+        kernel.threads().stream()
+                .filter(thread ->
+                        Thresholds.PAUSING_THREADS.matcher(thread.name()).matches())
+                .forEach(thread -> pausingThreads.set(thread.index()));
         idleSleeps = new AtomicReferenceArray<>(kernel.threads().size());
         processesWithSpans = kernel.threads().stream()
                 .filter(thread -> host.owners().of(thread.index()).size() > 1)
@@ -60,8 +65,9 @@ final class HostThreads {
         return graph.lane(host, thread);
     }
 
-    static boolean pausesOthers(Lane thread) {
-        return thread.thread().name().equals(Thresholds.VM_THREAD);
+    /** Whether a thread is a JVM's own, and wakes the others after a safepoint or a stall. */
+    boolean pausesOthers(Lane thread) {
+        return pausingThreads.get(thread.thread().index());
     }
 
     boolean isEventLoop(Lane thread) {

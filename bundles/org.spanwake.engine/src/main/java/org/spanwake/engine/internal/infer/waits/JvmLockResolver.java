@@ -39,6 +39,9 @@ final class JvmLockResolver implements WaitResolver {
     private final ThreadHandoffs handoffs;
     private final BitSet lockWaits = new BitSet();
 
+    /** For a wait that a fellow waiter ended, as a future's waiters help to do: the thread that all had waited for. */
+    private final IntObjectHashMap<Lane> producers = new IntObjectHashMap<>();
+
     /** For a lock wait whose releaser works for a span: the wait in which that thread had got the lock, or -1. */
     private final IntIntHashMap earlierWaits = new IntIntHashMap();
 
@@ -51,15 +54,17 @@ final class JvmLockResolver implements WaitResolver {
         this.placeholders = context.placeholders();
         this.pools = pools;
         this.handoffs = handoffs;
-        threads.futexes.all().stream()
+        int[] waits = threads.futexes.all().stream()
                 .filter(futex -> !futex.isLock())
                 .flatMapToInt(futex -> IntStream.of(futex.waits()))
-                .filter(wait -> wakeMatcher.releaser(wait) >= 0 && waitsForLock(wait))
-                .forEach(lockWaits::set);
-        ((BitSet) lockWaits.clone()).stream().forEach(this::addPrecedingWait);
+                .filter(wait -> wakeMatcher.releaser(wait) >= 0 && !hasOtherCause(wait))
+                .toArray();
+        WakeOrder order = new WakeOrder(context, waits);
+        IntStream.of(waits).forEach(wait -> classify(wait, order));
+        ((BitSet) lockWaits.clone()).stream().forEach(wait -> addUnsampledPredecessors(wait, order));
         BitSet followed = new BitSet();
         lockWaits.stream().forEach(wait -> {
-            int span = releaser(wait).ownerAt(wakeMatcher.releaseTime(wait));
+            int span = releaserSpan(wait);
             if (span != Spans.NONE) {
                 int earlier = longestLockWait(wait, threads.graph.spans().start(span));
                 earlierWaits.put(wait, earlier);
@@ -74,59 +79,60 @@ final class JvmLockResolver implements WaitResolver {
     }
 
     private Lane releaser(int wait) {
-        return threads.lane(wakeMatcher.releaser(wait));
+        return wakeMatcher.releaserLane(wait);
     }
 
-    private Lane waiter(int wait) {
-        return threads.lane(threads.futexes.thread(wait).index());
+    private int waiterSpan(int wait) {
+        return wakeMatcher.waiterLane(wait).ownerAt(wakeMatcher.firstTry(wait));
     }
 
-    private boolean waitsForLock(int wait) {
-        int waiterSpan = waiter(wait).ownerAt(wakeMatcher.firstTry(wait));
-        int releaserSpan = releaser(wait).ownerAt(wakeMatcher.releaseTime(wait));
-        return (wakeMatcher.isMonitor(wait)
-                        || (waiterSpan != Spans.NONE && threads.isOtherRequest(releaserSpan, waiterSpan)))
-                && !hasOtherCause(wait);
+    private int releaserSpan(int wait) {
+        return releaser(wait).ownerAt(wakeMatcher.releaseTime(wait));
+    }
+
+    private void classify(int wait, WakeOrder order) {
+        WakeOrder.Verdict verdict = order.verdict(wait);
+        if (wakeMatcher.isMonitor(wait) || verdict == WakeOrder.Verdict.LOCK) {
+            lockWaits.set(wait);
+        } else if (verdict == WakeOrder.Verdict.HAND_OFF && order.origin(wait) != wait) {
+            producers.put(wait, releaser(order.origin(wait)));
+        } else if (waiterSpan(wait) != Spans.NONE && threads.isOtherRequest(releaserSpan(wait), waiterSpan(wait))) {
+            lockWaits.set(wait);
+        }
+    }
+
+    /** Marks the waits in which threads with no span had got the lock, so that the path reaches the first holder. */
+    private void addUnsampledPredecessors(int wait, WakeOrder order) {
+        int earlier = order.predecessor(wait);
+        while (earlier >= 0 && !lockWaits.get(earlier) && waiterSpan(earlier) == Spans.NONE) {
+            lockWaits.set(earlier);
+            earlier = order.predecessor(earlier);
+        }
     }
 
     private boolean hasOtherCause(int wait) {
-        Lane waiter = waiter(wait);
+        Lane waiter = wakeMatcher.waiterLane(wait);
         long start = wakeMatcher.firstTry(wait);
         long released = wakeMatcher.releaseTime(wait);
-        return HostThreads.pausesOthers(releaser(wait))
+        if (threads.pausesOthers(releaser(wait))
                 || pools.isPoolWait(wait)
-                || threads.childWorkStart(waiter, start, releaser(wait), released) != HostThreads.NO_CHILD_WORK
-                || (!wakeMatcher.isMonitor(wait)
-                        && handoffs.hasOwnCall(waiter, waiter.ownerAt(start), start, released));
+                || threads.childWorkStart(waiter, start, releaser(wait), released) != HostThreads.NO_CHILD_WORK) {
+            return true;
+        }
+        return !wakeMatcher.isMonitor(wait)
+                && (handoffs.hasOwnCall(waiter, waiterSpan(wait), start, released) || isServedWithoutSpan(wait));
     }
 
-    /**
-     * Marks the preceding wait of a lock wait's releaser as a lock wait too, if a thread with no span ended it. The
-     * sign that this thread held the lock is that the releaser had given it no task, and passed the lock on to a
-     * request that was already waiting.
-     */
-    private void addPrecedingWait(int later) {
-        Lane holder = releaser(later);
-        Timeline calls = holder.thread().calls();
-        long released = wakeMatcher.releaseTime(later);
-        int entry = calls.entryAt(released);
-        int wait = -1;
-        for (int least = Math.max(0, entry - Thresholds.MAX_EARLIER_CALLS); entry >= least && wait < 0; entry--) {
-            int call = threads.kernel.futexCall(holder.thread(), entry);
-            wait = call >= 0 && wakeMatcher.releaser(call) >= 0 ? call : -1;
+    /** Whether a thread with no span ended a request's wait by giving it a result or a connection. */
+    private boolean isServedWithoutSpan(int wait) {
+        if (waiterSpan(wait) == Spans.NONE || releaserSpan(wait) != Spans.NONE) {
+            return false;
         }
-        if (wait < 0 || lockWaits.get(wait) || wakeMatcher.releaseTime(wait) < wakeMatcher.firstTry(later)) {
-            return;
-        }
-        long since = arrival(holder, released);
-        if (since != Long.MIN_VALUE
-                && since <= wakeMatcher.firstTry(wait)
-                && releaser(wait).ownerAt(wakeMatcher.releaseTime(wait)) == Spans.NONE
-                && !threads.isEventLoop(releaser(wait))
-                && !threads.handedOver(holder, releaser(wait), since, wakeMatcher.releaseTime(wait))
-                && !hasOtherCause(wait)) {
-            lockWaits.set(wait);
-        }
+        Lane waiter = wakeMatcher.waiterLane(wait);
+        long since = arrival(waiter, wakeMatcher.firstTry(wait));
+        return threads.isEventLoop(releaser(wait))
+                || threads.handedOver(waiter, releaser(wait), since, wakeMatcher.releaseTime(wait))
+                || pools.takesReleasersConnection(wait);
     }
 
     /**
@@ -165,6 +171,10 @@ final class JvmLockResolver implements WaitResolver {
         int wait = sleep.futexWait();
         if (wait >= 0 && wakeMatcher.releaser(wait) < 0 && wakeMatcher.backedOff(wait) && wakeMatcher.isMonitor(wait)) {
             addLink(sleep, new Hold(sleep.start(), null, false));
+            return true;
+        } else if (producers.containsKey(wait)) {
+            Lane producer = producers.get(wait);
+            sleep.linkTo(producer, new Link(Wait.OTHER, sleep.resource(), Resource.ofThread(producer)));
             return true;
         } else if (wait < 0 || !lockWaits.get(wait)) {
             return false;

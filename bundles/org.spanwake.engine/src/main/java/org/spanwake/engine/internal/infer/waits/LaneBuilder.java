@@ -46,7 +46,7 @@ final class LaneBuilder {
                 new MutexResolver(threads, fillTasks),
                 SystemResolvers::idleLoop,
                 new PacketResolver(context),
-                SystemResolvers::pause,
+                new JvmPauseResolver(threads),
                 pools,
                 new JvmLockResolver(context, pools, handoffs),
                 new StorageResolver(context),

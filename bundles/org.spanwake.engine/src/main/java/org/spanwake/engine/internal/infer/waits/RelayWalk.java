@@ -112,6 +112,11 @@ final class RelayWalk {
                 || writer.output.isRoute()
                 || threads.handedOver(
                         writer.output, lane, threads.requestStart(owners, owners.entryAt(writer.floor)), gap.end());
+        linkRelay(from, lane);
+    }
+
+    /** Links to a thread with no span. Without evidence that it worked for the request, it is what was waited for. */
+    private void linkRelay(long from, Lane lane) {
         writer.link(from, lane, () -> {
             Resource waitsFor = ownWork ? Resource.NONE : Resource.ofThread(lane);
             return threads.graph.number(new Link(Wait.OTHER, resource, waitsFor));
@@ -171,7 +176,7 @@ final class RelayWalk {
             writer.link(slept, lane, new Link(Wait.OTHER, resource));
         } else {
             if (!threads.isEventLoop(lane)) {
-                writer.link(threads.attaches(lane) ? slept : bound, lane, new Link(Wait.OTHER, resource));
+                linkRelay(threads.attaches(lane) ? slept : bound, lane);
             }
             writer.timer(bound);
         }

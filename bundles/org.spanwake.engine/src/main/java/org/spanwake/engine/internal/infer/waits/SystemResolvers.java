@@ -56,17 +56,6 @@ final class SystemResolvers {
         sleep.lane().add(from, State.DISK, request, threads.graph.number(new Link(Wait.IO, device)));
     }
 
-    /** A stop-the-world pause of a JVM. */
-    static boolean pause(Sleep sleep) {
-        Lane waker = sleep.waker();
-        if (waker == null || !HostThreads.pausesOthers(waker)) {
-            return false;
-        }
-        Resource pause = new Resource(Resource.Kind.PAUSE, waker.thread().processName());
-        sleep.linkTo(waker, new Link(Wait.PAUSE, sleep.resource(), pause));
-        return true;
-    }
-
     /** The last resolver, which accepts every sleep: no thread ended it, so it is a timer's or unknown. */
     static boolean timer(Sleep sleep) {
         if (sleep.activity() == Activity.WOKEN_BY_TIMER) {
