@@ -47,8 +47,8 @@ final class Lab {
             run(0, cpu, RUNNABLE, 0);
         }
         wake(0, 0, 0, 0).wake(END, 0, 0, 0).tick(0, 0, 0, 0).irq(0, 0, () -> {}).softirq(0, 0, 7, () -> {});
-        kernel.declare("net_dev_queue", packet(0, 0, 0, 0));
-        kernel.declare("net_if_receive_skb", packet(0, 0, 0, 0));
+        kernel.declare("net_dev_queue", fields("", 0, packet(0, 0, 0, 0)));
+        kernel.declare("net_if_receive_skb", fields("", 0, packet(0, 0, 0, 0)));
     }
 
     static long nanos(double ms) {
@@ -187,16 +187,28 @@ final class Lab {
     }
 
     /** A TCP segment from port {@code from} of 10.0.0.{@code from}, and likewise to. */
-    private Object[] packet(int from, int to, long sequence, int bytes) {
+    record Packet(int from, int to, long sequence, long acknowledged, int bytes) {
+        /** The same segment after address translation. */
+        Packet as(int newFrom, int newTo) {
+            return new Packet(newFrom, newTo, sequence, acknowledged, bytes);
+        }
+    }
+
+    private Packet packet(int from, int to, long sequence, int bytes) {
+        return new Packet(from, to, sequence, received.getOrDefault(List.of(to, from), 0L), bytes);
+    }
+
+    private static Object[] fields(String device, int linkBytes, Packet packet) {
+        int length = 40 + packet.bytes;
         Object[] tcp = {
             "source_port",
-            from,
+            packet.from,
             "dest_port",
-            to,
+            packet.to,
             "seq",
-            sequence,
+            packet.sequence,
             "ack_seq",
-            received.getOrDefault(List.of(to, from), 0L),
+            packet.acknowledged,
             "data_offset",
             5,
             "flags",
@@ -206,24 +218,32 @@ final class Lab {
             "ihl",
             5,
             "tot_len",
-            40 + bytes,
+            length > 0xFFFF ? 0 : length,
             "saddr",
-            new int[] {10, 0, 0, from},
+            new int[] {10, 0, 0, packet.from},
             "daddr",
-            new int[] {10, 0, 0, to},
+            new int[] {10, 0, 0, packet.to},
             "transport_header",
             new Object[] {"tcp", tcp}
         };
-        return new Object[] {"network_header", new Object[] {"ipv4", ip}};
+        return new Object[] {"len", linkBytes + length, "name", device, "network_header", new Object[] {"ipv4", ip}};
+    }
+
+    Lab send(double time, int cpu, String device, Packet packet) {
+        return event(time, cpu, "net_dev_queue", fields(device, 14, packet));
+    }
+
+    Lab arrive(double time, int cpu, String device, Packet packet) {
+        return event(time, cpu, "net_if_receive_skb", fields(device, 0, packet));
     }
 
     Lab send(double time, int cpu, int from, int to, long sequence, int bytes) {
-        return event(time, cpu, "net_dev_queue", packet(from, to, sequence, bytes));
+        return send(time, cpu, "eth0", packet(from, to, sequence, bytes));
     }
 
     Lab arrive(double time, int cpu, int from, int to, long sequence, int bytes) {
         received.put(List.of(from, to), sequence + bytes);
-        return event(time, cpu, "net_if_receive_skb", packet(from, to, sequence, bytes));
+        return arrive(time, cpu, "eth0", packet(from, to, sequence, bytes));
     }
 
     /** A segment arrives in a softirq and wakes a thread, which runs at once. */

@@ -40,6 +40,7 @@ public record RecordingCheck(int spans, List<String> hosts, List<Problem> proble
             problems.add(new Problem("", Level.REQUIRED, "no spans", cost, LttngCommands.SYNC));
         }
         addLosses(analysis, problems);
+        addPacketsWithoutHeaders(analysis.counters(), problems);
         addSampling(analysis, problems);
         problems.sort(Comparator.comparing(Problem::level));
         List<String> hosts =
@@ -71,6 +72,15 @@ public record RecordingCheck(int spans, List<String> hosts, List<Problem> proble
             String cost = "a span's thread is taken from its CPU, which fails where kernel events are lost or the"
                     + " thread moves at that instant";
             problems.add(new Problem(name, Level.USEFUL, lack, cost, List.of(LttngCommands.CONTEXTS)));
+        }
+    }
+
+    private static void addPacketsWithoutHeaders(Counters counters, List<Problem> problems) {
+        long wakeUps = counters.get(Counter.PACKETS_WITHOUT_HEADERS);
+        if (wakeUps > 0) {
+            String lack = "packets without headers, as when a device has GRO off or lttng-modules is older than 2.9";
+            String cost = "the peer and the sender are unknown for " + Words.count(wakeUps, "network wait");
+            problems.add(new Problem("", Level.USEFUL, lack, cost, List.of(LttngCommands.GRO)));
         }
     }
 

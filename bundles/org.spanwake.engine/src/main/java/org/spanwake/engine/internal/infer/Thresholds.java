@@ -96,6 +96,14 @@ public final class Thresholds {
     /** A call is matched to a span by its length only if it is this many times as long as any other that fits. */
     public static final int MIN_LENGTH_RATIO = 2;
 
+    /**
+     * The segments at the start of a flow by which it is recognised under other addresses. Some may be split or lost.
+     */
+    public static final int IDENTIFYING_SEGMENTS = 8;
+
+    /** A connection with both numbers below this may count from zero, as others do. Random ones seldom are so low. */
+    public static final long MIN_RANDOM_SEQUENCE = 1 << 24;
+
     /** The most drift that is searched for between two clocks. NTP gives up on a clock that drifts more. */
     public static final double MAX_CLOCK_DRIFT = 500e-6;
 

@@ -42,6 +42,7 @@ public enum Counter {
     SPANS_OF_EARLIER_EXPORT("kernel spans that an earlier export added to a recorded trace, left out"),
     SPANS_NOT_IN_FILES("recorded spans that are in no span file, as when they were not sampled or not yet exported"),
     TRACES_NOT_ON_SERVER("recorded traces that the Jaeger server does not have"),
+    PACKETS_WITHOUT_HEADERS("wake-ups by packets that were recorded without headers; their senders are unknown"),
     PACKETS_BEFORE_SENDING("packets that seem to arrive before they were sent; they are given no time in flight");
 
     private final String description;

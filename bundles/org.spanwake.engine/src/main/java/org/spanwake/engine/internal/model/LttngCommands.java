@@ -13,6 +13,8 @@ public final class LttngCommands {
     public static final String CONTEXTS = "lttng add-context -u -t vpid -t vtid -t procname -t pid_ns";
     public static final String KERNEL_CONTEXTS = "lttng add-context -k -t tid -t pid -t procname";
     public static final String STATE_DUMP = "lttng regenerate statedump   # before each snapshot";
+    public static final String GRO = "ethtool -K DEVICE gro on";
+
     public static final List<String> KERNEL = Stream.concat(
                     Stream.of(KERNEL_CHANNEL),
                     Stream.of(Capability.values())

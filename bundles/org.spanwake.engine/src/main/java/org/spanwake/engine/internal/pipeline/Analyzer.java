@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.infer.clocks.ClockAligner;
+import org.spanwake.engine.internal.infer.network.AddressTranslation;
 import org.spanwake.engine.internal.infer.waits.BackgroundInference;
 import org.spanwake.engine.internal.infer.waits.GraphBuilder;
 import org.spanwake.engine.internal.io.InputException;
@@ -152,6 +153,7 @@ final class Analyzer {
             Ownership owners = tracker.finish(() -> bytes.accept(0));
             hosts.add(new Host(index, source.hostName(), kernel.history, owners, cgroups));
         }
+        AddressTranslation.undo(hosts);
         return new SpanTree(spans, counters);
     }
 

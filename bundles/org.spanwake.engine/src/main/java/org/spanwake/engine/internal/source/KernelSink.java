@@ -1,6 +1,5 @@
 package org.spanwake.engine.internal.source;
 
-import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.model.kernel.MemoryStall;
 import org.spanwake.engine.internal.model.kernel.PacketHeader;
 
@@ -71,10 +70,11 @@ public interface KernelSink extends GapSink {
 
     void blockCompleted(int device, long sector, int sectors);
 
+    /** A TCP or UDP packet was given to a device to send. */
     void packetSent(PacketHeader header);
 
-    /** A packet arrived. The header is null if the packet is neither TCP nor UDP. */
-    void packetReceived(@Nullable PacketHeader header);
+    /** A packet reached a device. One packet may pass several. */
+    void packetReceived(PacketHeader header);
 
     void stallBegan(MemoryStall kind);
 

@@ -27,6 +27,7 @@ public final class Findings {
             new SlowSpan(),
             new LostEvents(),
             new UnknownTime(),
+            new MissingHeaders(),
             new ClockSkew());
 
     private Findings() {}

@@ -30,13 +30,19 @@ final class SlowDependency implements Rule {
                         FindingThresholds.NOTABLE_WORK,
                         callee.waited("for replies from " + name),
                         callee.sentence("The calls were", Blame::detail) + doing + flight,
-                        (doing.isEmpty()
-                                        ? "Record the host of " + name + " too, to see what it was doing."
-                                        : "The path of an example shows what " + name + " was doing.")
-                                + " Make those calls cheaper, fewer, or parallel.")
+                        advice(known, doing) + "Make those calls cheaper, fewer, or parallel.")
                 .map(finding -> callee.operations().anyMatch(operation -> dominates(callee, operation))
                         ? finding
                         : finding.with(Finding.Severity.INFO));
+    }
+
+    private static String advice(String peer, String doing) {
+        if (peer.isEmpty()) {
+            return "'spanwake check' says whether the recording lacks packets or their headers. ";
+        }
+        return doing.isEmpty()
+                ? "Record the host of " + peer + " too, to see what it was doing. "
+                : "The path of an example shows what " + peer + " was doing. ";
     }
 
     /**

@@ -18,7 +18,7 @@ import org.spanwake.engine.internal.store.IntColumn;
 
 /** Pairs the directions of {@link Transfers} into connections, and decides which end of each is the server. */
 public final class Connections {
-    /** An endpoint, with the host of its {@link Transfers.Key} to tell apart equal loopback addresses. */
+    /** An endpoint, with a host or -1, to tell apart equal addresses on several hosts. */
     private record HostEndpoint(Flow.Endpoint endpoint, int host) {}
 
     private final Transfers transfers;
@@ -40,8 +40,14 @@ public final class Connections {
         Map<HostEndpoint, Listener> listeners = new HashMap<>();
         for (Transfers.Key first : firstDirections) {
             Transfers.Key toServer = leadsToServer(first) ? first : first.reversed();
-            Listener server = listeners.computeIfAbsent(destination(toServer), end -> new Listener(end.endpoint()));
-            add(new Connection(all.size(), server, direction(toServer), direction(toServer.reversed())), severalHosts);
+            Transfers.Direction requests = direction(toServer);
+            Transfers.Direction responses = direction(toServer.reversed());
+            // Containers on different hosts can have the same address.
+            Host host = responses.sender() != null ? responses.sender() : requests.receiver();
+            HostEndpoint address =
+                    new HostEndpoint(toServer.flow().destination(), host == null ? toServer.host() : host.index());
+            Listener server = listeners.computeIfAbsent(address, end -> new Listener(end.endpoint()));
+            add(new Connection(all.size(), server, requests, responses), severalHosts);
         }
     }
 

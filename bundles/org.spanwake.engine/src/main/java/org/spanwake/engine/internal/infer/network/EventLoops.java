@@ -38,7 +38,7 @@ public final class EventLoops {
             if (thread.activity(entry) != Activity.WOKEN_BY_PACKET) {
                 continue;
             }
-            int transfer = transfers.of(host, states.first(entry));
+            int transfer = transfers.of(host, WakingPacket.of(host.kernel(), thread, entry));
             Connection connection = connections.of(transfer);
             if (connection == null
                     || transfers.onlyCloses(transfer)

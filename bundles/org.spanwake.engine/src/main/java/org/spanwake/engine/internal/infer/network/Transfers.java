@@ -66,11 +66,9 @@ public final class Transfers {
             Packets packets = host.kernel().packets();
             byPacket.add(IntColumn.filled(packets.received(), -1));
             byTransmission.add(IntColumn.filled(packets.transmissions().size(), -1));
-            for (Flow flow : packets.flows()) {
-                // A host that forwards a flow sends it too, but from interrupts.
-                if (!packets.sent(flow).isEmpty()) {
-                    writers.merge(Key.of(flow, host), host, (first, later) -> isWriter(later, flow) ? later : first);
-                }
+            for (Flow flow : packets.sentFlows()) {
+                // A host that forwards a flow may seem to send it too, but from interrupts.
+                writers.merge(Key.of(flow, host), host, (first, later) -> isWriter(later, flow) ? later : first);
             }
         }
         writers.forEach(this::addSent);
@@ -102,7 +100,7 @@ public final class Transfers {
         Packets packets = host.kernel().packets();
         Map<Flow, IntArrayList> byFlow = new LinkedHashMap<>();
         for (int packet = 0; packet < packets.received(); packet++) {
-            if (packets.length(packet) > 0) {
+            if (packets.length(packet) > 0 && !packets.isPassedOn(packet)) {
                 byFlow.computeIfAbsent(packets.flow(packet), flow -> new IntArrayList(2))
                         .add(packet);
             }

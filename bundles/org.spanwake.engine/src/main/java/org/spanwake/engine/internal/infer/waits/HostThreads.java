@@ -1,7 +1,6 @@
 package org.spanwake.engine.internal.infer.waits;
 
 import java.util.BitSet;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -11,14 +10,12 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.infer.Thresholds;
+import org.spanwake.engine.internal.infer.network.WakingPacket;
 import org.spanwake.engine.internal.model.kernel.Activity;
-import org.spanwake.engine.internal.model.kernel.Flow;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.KernelProcess;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
-import org.spanwake.engine.internal.model.kernel.Packets;
-import org.spanwake.engine.internal.model.kernel.SocketReads;
 import org.spanwake.engine.internal.model.spans.SpanTree;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.store.IntColumn;
@@ -259,30 +256,6 @@ final class HostThreads {
 
     /** The packet that ended an entry of a thread's states, or -1. */
     int wakingPacket(Lane lane, int entry) {
-        Packets packets = kernel.packets();
-        Timeline states = lane.thread().states();
-        int last = states.first(entry);
-        boolean mixed = false;
-        for (int packet = last; packet >= 0 && !mixed; packet = packets.predecessor(packet)) {
-            mixed = !packets.flow(packet).equals(packets.flow(last));
-        }
-        if (!mixed || packets.flow(last).isLoopback()) {
-            return last;
-        }
-        // A driver may trace a batch of packets before it delivers any. Then the socket that is read next decides.
-        int nextSleep = entry + 1;
-        while (nextSleep < states.last() && lane.thread().activity(nextSleep).isAwake()) {
-            nextSleep++;
-        }
-        SocketReads reads = kernel.evidence().socketReads();
-        long awakeUntil = states.start(Math.min(nextSleep, states.last()));
-        Set<Flow> read = reads.between(lane.thread().index(), states.end(entry), awakeUntil)
-                .mapToObj(r -> reads.socket(r).incoming)
-                .collect(Collectors.toCollection(HashSet::new));
-        int packet = last;
-        while (packet >= 0 && !read.contains(packets.flow(packet))) {
-            packet = packets.predecessor(packet);
-        }
-        return packet;
+        return WakingPacket.of(kernel, lane.thread(), entry);
     }
 }

@@ -92,7 +92,7 @@ final class SocketQueueTimes {
         Packets packets = kernel.packets();
         Map<Flow, Backlog> backlogs = new HashMap<>();
         IntStream.range(0, reads.size())
-                .mapToObj(read -> reads.socket(read).incoming)
+                .mapToObj(read -> reads.socket(read).incoming())
                 .filter(Objects::nonNull)
                 .forEach(flow -> backlogs.computeIfAbsent(flow, f -> new Backlog()));
         LongColumn arrivals = new LongColumn();
@@ -100,11 +100,11 @@ final class SocketQueueTimes {
         for (int read = 0; read < reads.size(); read++) {
             for (; packet < packets.received() && packets.time(packet) <= reads.time(read); packet++) {
                 Backlog backlog = backlogs.get(packets.flow(packet));
-                if (backlog != null) {
+                if (backlog != null && !packets.isPassedOn(packet)) {
                     backlog.arrive(packets, packet);
                 }
             }
-            Flow flow = reads.socket(read).incoming;
+            Flow flow = reads.socket(read).incoming();
             Backlog backlog = backlogs.get(flow);
             arrivals.add(NOT_KNOWN);
             if (flow != null && backlog != null) {
@@ -184,7 +184,7 @@ final class SocketQueueTimes {
             return NOT_KNOWN;
         }
         int read = reads.between(lane.thread().index(), lane.owners().start(before), start)
-                .filter(candidate -> reads.socket(candidate).incoming != null)
+                .filter(candidate -> reads.socket(candidate).outgoing != null)
                 .max()
                 .orElse(-1);
         long arrival =

@@ -10,7 +10,7 @@ public record Flow(boolean tcp, Endpoint source, Endpoint destination) {
     /** An address and a port. */
     public record Endpoint(long high, long low, int port) {
         private boolean isIpv4() {
-            return high == 0 && low >>> 32 == IPV4 >>> 32;
+            return Flow.isIpv4(high, low);
         }
 
         /** Whether the port is one that Linux gives to clients by default (net.ipv4.ip_local_port_range). */
@@ -34,6 +34,10 @@ public record Flow(boolean tcp, Endpoint source, Endpoint destination) {
             }
             return groups.toString();
         }
+    }
+
+    static boolean isIpv4(long high, long low) {
+        return high == 0 && low >>> 32 == IPV4 >>> 32;
     }
 
     /** Whether the flow stays within its host. If so, another host may have one with the same addresses and ports. */

@@ -6,14 +6,12 @@ import org.spanwake.engine.internal.store.Sorted;
 
 /** Tracks what a host sent in one direction of one TCP connection, or on one UDP flow, as {@link Transmissions}. */
 public final class SentStream {
-    /** A jump of the sequence number this large exceeds any TCP window: it is a new connection with an unseen SYN. */
-    private static final int MAX_JUMP = 1 << 30;
 
     private final Transmissions ofHost;
     private final IntArrayList ofStream = new IntArrayList(2);
 
-    /** The hash of the name of the first device that its packets pass. */
-    private final int device;
+    /** The first device that its packets pass. */
+    private final String device;
 
     /** The sequence number after the last byte that was sent, unwrapped to 64 bits. */
     private long nextSequence;
@@ -27,15 +25,18 @@ public final class SentStream {
         nextSequence = Integer.toUnsignedLong(first.sequence);
     }
 
-    boolean continuesWith(int sequence, boolean opens) {
-        long distance = sequence - (int) nextSequence;
-        return opens ? distance == -1 : Math.abs(distance) < MAX_JUMP;
+    void add(long time, PacketHeader header, int sender) {
+        if (header.tcp) {
+            addSegment(time, header, header.length(), sender);
+        } else {
+            ofStream.add(ofHost.add(time, nextSequence, ++nextSequence, header, sender));
+        }
     }
 
-    void addSegment(long time, PacketHeader header, int length, int sender) {
+    private void addSegment(long time, PacketHeader header, int length, int sender) {
         long start = unwrap(header.sequence);
         // Each device of a stack, such as a bond and its member, reports a packet. Only the first device counts.
-        if (start < nextSequence && header.device == device) {
+        if (start < nextSequence && header.device.equals(device)) {
             markResent(time, Math.max(start, acknowledged), Math.min(nextSequence, start + length));
         }
         if (start + length > nextSequence) {
@@ -48,10 +49,6 @@ public final class SentStream {
         for (int i = indexOf(to - 1); from < to && i >= 0 && ofHost.ends.get(ofStream.get(i)) > from; i--) {
             ofHost.resendTimes.set(ofStream.get(i), time);
         }
-    }
-
-    void addDatagram(long time, PacketHeader header, int sender) {
-        ofStream.add(ofHost.add(time, nextSequence, ++nextSequence, header, sender));
     }
 
     void acknowledge(int sequence) {
@@ -80,6 +77,20 @@ public final class SentStream {
         long position = around + (sequence - (int) around);
         int index = indexOf(position);
         return index >= 0 && position < ofHost.ends.get(ofStream.get(index)) ? ofStream.get(index) : -1;
+    }
+
+    /**
+     * The last transmission by a time that a thread sent or that is a SYN, or -1. It looks at no more than {@code
+     * most}.
+     */
+    public int lastWrite(long time, int most) {
+        int last = Sorted.floor(ofStream.size(), i -> ofHost.time(ofStream.get(i)), time);
+        for (int i = last; i >= 0 && i > last - most; i--) {
+            if (ofHost.sender(ofStream.get(i)) >= 0 || ofHost.opens(ofStream.get(i))) {
+                return ofStream.get(i);
+            }
+        }
+        return -1;
     }
 
     /** The last transmission at or before a time, or -1. */

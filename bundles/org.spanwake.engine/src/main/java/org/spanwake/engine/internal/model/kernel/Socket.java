@@ -7,6 +7,11 @@ import org.jspecify.annotations.Nullable;
  * write to it sends a packet.
  */
 public final class Socket {
+    /** The flow that it writes, or null while that is not known. */
+    public @Nullable ObservedFlow outgoing;
+
     /** The flow that it reads, or null while that is not known. */
-    public @Nullable Flow incoming;
+    public @Nullable Flow incoming() {
+        return outgoing == null ? null : outgoing.endToEnd().reversed();
+    }
 }

@@ -11,6 +11,7 @@ public final class Transmissions {
     final LongColumn resendTimes = new LongColumn();
     private final LongColumn times = new LongColumn();
     private final IntColumn senders = new IntColumn();
+    private final IntColumn acknowledgements = new IntColumn();
     private final BitSet synFlags = new BitSet();
     private final BitSet emptyFinFlags = new BitSet();
 
@@ -21,9 +22,15 @@ public final class Transmissions {
         times.add(time);
         resendTimes.add(time);
         senders.add(sender);
+        acknowledgements.add(header.acknowledged);
         synFlags.set(transmission, header.opens);
         emptyFinFlags.set(transmission, header.closes && header.payload == 0);
         return transmission;
+    }
+
+    void visit(int transmission, ObservedFlow flow, Packets.SegmentVisitor visitor) {
+        long start = starts.get(transmission);
+        visitor.visit(flow, (int) start, (int) (ends.get(transmission) - start), acknowledgements.get(transmission));
     }
 
     public int size() {

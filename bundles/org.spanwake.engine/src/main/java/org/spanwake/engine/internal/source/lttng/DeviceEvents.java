@@ -16,6 +16,8 @@ record DeviceEvents(EventBinder events, KernelSink sink) {
     private static final int ACK = 16;
     private static final int SYN = 2;
     private static final int FIN = 1;
+    private static final int ETHERNET_HEADER_BYTES = 14;
+    private static final int IPV6_HEADER_BYTES = 40;
     private static final String TRANSPORT_FIELDS =
             "tcp.source_port tcp.dest_port tcp.seq tcp.data_offset tcp.flags udp.source_port udp.dest_port tcp.ack_seq";
 
@@ -32,6 +34,8 @@ record DeviceEvents(EventBinder events, KernelSink sink) {
     private static final int IPV6 = 11;
     private static final int IHL = 22;
     private static final int DEVICE = 23;
+    private static final int BUFFER = 24;
+    private static final int BUFFER_BYTES = 25;
 
     void bind() throws CtfException {
         Field[] request = {Field.integer("dev"), Field.integer("sector"), Field.integer("nr_sector")};
@@ -43,13 +47,18 @@ record DeviceEvents(EventBinder events, KernelSink sink) {
         events.always("lttng_statedump_block_device", listed, Field.integer("dev"), Field.text("diskname"));
         PacketHeader header = new PacketHeader();
         Consumer<Event> sent = event -> {
-            if (readHeader(event, header)) {
+            readHeader(event, header, ETHERNET_HEADER_BYTES);
+            if (header.content == PacketHeader.Content.TCP_OR_UDP) {
                 sink.packetSent(header);
             }
         };
+        Consumer<Event> received = event -> {
+            readHeader(event, header, 0);
+            sink.packetReceived(header);
+        };
         events.on("net_dev_queue", sent, packetFields());
         for (String name : List.of("net_if_receive_skb", "netif_receive_skb")) {
-            events.on(name, e -> sink.packetReceived(readHeader(e, header) ? header : null), packetFields());
+            events.on(name, received, packetFields());
         }
     }
 
@@ -65,16 +74,23 @@ record DeviceEvents(EventBinder events, KernelSink sink) {
         }
         fields.add(Field.integer("network_header.ipv4.ihl"));
         fields.add(Field.text("name"));
+        fields.add(Field.integer("skbaddr"));
+        fields.add(Field.integer("len"));
         return fields.stream().map(Field::optional).toArray(Field[]::new);
     }
 
-    /** Fills in a header from a packet event. Returns false if the packet is neither TCP nor UDP. */
-    private static boolean readHeader(Event event, PacketHeader header) {
+    /** Fills in a header from a packet event, whose buffer has {@code linkBytes} before the IP header. */
+    private static void readHeader(Event event, PacketHeader header, int linkBytes) {
+        header.device = event.has(DEVICE) ? event.text(DEVICE) : "";
+        header.buffer = event.integer(BUFFER, 0);
+        header.ipBytes = (int) event.integer(BUFFER_BYTES, 0) - linkBytes;
         int ip = event.has(SOURCE) ? 0 : IPV6;
         header.tcp = event.has(ip + TCP_PORTS);
         if (!event.has(ip + SOURCE) || !(header.tcp || event.has(ip + UDP_PORTS))) {
-            return false;
+            header.content = event.has(ip + SOURCE) ? PacketHeader.Content.OTHER_IP : PacketHeader.Content.NO_HEADERS;
+            return;
         }
+        header.content = PacketHeader.Content.TCP_OR_UDP;
         int ports = ip + (header.tcp ? TCP_PORTS : UDP_PORTS);
         header.sourceHigh = addressHalf(event, ip + SOURCE, 0);
         header.sourceLow = addressHalf(event, ip + SOURCE, 4);
@@ -85,13 +101,16 @@ record DeviceEvents(EventBinder events, KernelSink sink) {
         long headerBytes = 4 * (event.integer(IHL, 0) + event.integer(ip + DATA_OFFSET, 0));
         long flags = event.integer(ip + FLAGS, 0);
         header.sequence = (int) event.integer(ip + SEQUENCE, 0);
-        header.payload = header.tcp ? (int) Math.max(0, event.integer(ip + LENGTH) - headerBytes) : 1;
+        long length = event.integer(ip + LENGTH);
+        if (length == 0) {
+            // With BIG TCP, the length of a packet of over 64 KiB does not fit in its header.
+            length = header.ipBytes - (ip == IPV6 ? IPV6_HEADER_BYTES : 0);
+        }
+        header.payload = header.tcp ? (int) Math.max(0, length - headerBytes) : 1;
         header.opens = (flags & SYN) != 0;
         header.closes = (flags & FIN) != 0;
         header.acknowledges = (flags & ACK) != 0 && event.has(ip + ACKNOWLEDGED);
-        header.acknowledged = (int) event.integer(ip + ACKNOWLEDGED, 0);
-        header.device = event.has(DEVICE) ? event.text(DEVICE).hashCode() : 0;
-        return true;
+        header.acknowledged = header.acknowledges ? (int) event.integer(ip + ACKNOWLEDGED) : 0;
     }
 
     /** Reads one half of a 128-bit address. LTTng writes IPv4 as four bytes, and IPv6 as eight 16-bit groups. */

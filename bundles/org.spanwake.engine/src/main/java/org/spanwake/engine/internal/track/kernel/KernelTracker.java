@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.Counters;
@@ -15,7 +14,6 @@ import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.model.kernel.MemoryStall;
 import org.spanwake.engine.internal.model.kernel.PacketHeader;
-import org.spanwake.engine.internal.model.kernel.Packets;
 import org.spanwake.engine.internal.source.KernelSink;
 import org.spanwake.engine.internal.source.ListedDescriptor;
 import org.spanwake.engine.internal.source.SwitchState;
@@ -32,6 +30,7 @@ public final class KernelTracker implements KernelSink {
     private final ThreadLifetimes threads;
     private final SchedulerTracker scheduler;
     private final ThreadCallTracker calls;
+    private final PacketTracker packets;
     private final int timerName;
     private final int[] softirqNames;
     private final LongIntHashMap irqNames = new LongIntHashMap();
@@ -45,6 +44,7 @@ public final class KernelTracker implements KernelSink {
         threads = host.threads;
         scheduler = new SchedulerTracker(host);
         calls = new ThreadCallTracker(host);
+        packets = new PacketTracker(host, calls);
         timerName = host.names.id("timer");
         softirqNames = SOFTIRQS.stream()
                 .mapToInt(name -> host.names.id("softirq " + name))
@@ -76,6 +76,7 @@ public final class KernelTracker implements KernelSink {
         }
         source.readKernel(tracker, new TraceSource.Pass(pass.clock(), pass.progress(), counters));
         tracker.scheduler.finish();
+        tracker.packets.finish();
         return tracker;
     }
 
@@ -111,6 +112,7 @@ public final class KernelTracker implements KernelSink {
     @Override
     public void waking(int tid, int targetCpu, boolean inWakersContext) {
         scheduler.waking(time, cpu, tid, targetCpu, inWakersContext);
+        packets.woke(cpu);
     }
 
     @Override
@@ -224,21 +226,12 @@ public final class KernelTracker implements KernelSink {
 
     @Override
     public void packetSent(PacketHeader header) {
-        TrackedThread sender = cpu.actingThread();
-        Packets packets = host.evidence.packets();
-        if (sender != null) {
-            packets.send(time, header, sender.index);
-            calls.packetSent(sender, header);
-        } else if (!packets.forwards(cpu.top().packet, header)) {
-            packets.send(time, header, -1);
-        }
+        packets.sent(time, cpu, header);
     }
 
     @Override
-    public void packetReceived(@Nullable PacketHeader header) {
-        TrackedCpu.Frame frame = cpu.top();
-        frame.blockRequest = -1;
-        frame.packet = header == null ? -1 : host.evidence.packets().receive(time, header, frame.packet);
+    public void packetReceived(PacketHeader header) {
+        packets.received(time, cpu, header);
     }
 
     @Override

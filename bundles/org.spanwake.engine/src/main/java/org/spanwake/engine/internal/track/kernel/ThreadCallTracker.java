@@ -6,7 +6,7 @@ import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.kernel.FutexCalls;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
-import org.spanwake.engine.internal.model.kernel.PacketHeader;
+import org.spanwake.engine.internal.model.kernel.ObservedFlow;
 import org.spanwake.engine.internal.model.kernel.Socket;
 import org.spanwake.engine.internal.model.syscalls.OpenFile;
 import org.spanwake.engine.internal.model.syscalls.Syscall;
@@ -86,11 +86,11 @@ final class ThreadCallTracker {
     }
 
     /** Ties a descriptor to a connection. Data that is sent during a call shows which socket the call is using. */
-    void packetSent(TrackedThread thread, PacketHeader header) {
-        if (thread.descriptor >= 0 && header.payload > 0) {
+    void dataSent(TrackedThread thread, ObservedFlow flow) {
+        if (thread.descriptor >= 0) {
             Socket socket = thread.process().descriptors.socket(thread.descriptor);
-            if (socket.incoming == null) {
-                socket.incoming = host.evidence.packets().answersTo(header);
+            if (socket.outgoing == null) {
+                socket.outgoing = flow;
             }
         }
     }
