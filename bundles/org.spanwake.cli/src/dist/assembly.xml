@@ -19,6 +19,11 @@
       <destName>sample.tar.xz</destName>
     </file>
     <file>
+      <!-- The sample has no system calls and no CTF 2, whose classes the launcher must archive too. -->
+      <source>${spanwake.root}/test-traces/ctf2.tar.xz</source>
+      <destName>lib/warm-up.tar.xz</destName>
+    </file>
+    <file>
       <source>${spanwake.root}/THIRD-PARTY.md</source>
     </file>
     <file>

@@ -2,6 +2,7 @@ package org.spanwake.cli;
 
 import java.io.Writer;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.pipeline.IndexFolder;
@@ -13,16 +14,14 @@ import org.spanwake.engine.internal.pipeline.IndexFolder;
 final class WarmUp {
     private WarmUp() {}
 
-    /** The arguments are a recording and an empty folder. */
+    /** The arguments are an empty folder and some recordings. */
     public static void main(String[] arguments) {
-        IndexFolder cache = new IndexFolder(Path.of(arguments[1]));
-        for (String command : List.of("summary -f json", "summary", "spans -f csv --from 0", "path")) {
-            Main.run(
-                    cache,
-                    Writer.nullWriter(),
-                    Writer.nullWriter(),
-                    Stream.concat(Stream.of(command.split(" ")), Stream.of(arguments[0]))
-                            .toArray(String[]::new));
+        IndexFolder cache = new IndexFolder(Path.of(arguments[0]));
+        for (String recording : Arrays.copyOfRange(arguments, 1, arguments.length)) {
+            for (String command : List.of("summary -f json", "summary", "spans -f csv --from 0", "path")) {
+                Stream<String> words = Stream.concat(Stream.of(command.split(" ")), Stream.of(recording));
+                Main.run(cache, Writer.nullWriter(), Writer.nullWriter(), words.toArray(String[]::new));
+            }
         }
     }
 }

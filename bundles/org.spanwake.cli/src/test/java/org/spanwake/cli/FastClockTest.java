@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,7 +41,26 @@ class FastClockTest {
                         metadata, text.replace(FREQUENCY, "freq = 20000000000;/*"), StandardCharsets.ISO_8859_1);
             }
         }
+        speedUpColumns(scratch.resolve(recording.getFileName()).resolve("cgroups.csv"));
+        speedUpColumns(scratch.resolve(recording.getFileName()).resolve("throttles.csv"));
         return scratch;
+    }
+
+    private static void speedUpColumns(Path file) throws IOException {
+        if (!Files.exists(file)) {
+            return;
+        }
+        List<String> lines = new ArrayList<>(Files.readAllLines(file));
+        String[] names = lines.get(0).split(",");
+        for (int line = 1; line < lines.size(); line++) {
+            String[] cells = lines.get(line).split(",", -1);
+            for (int i = 0; i < cells.length; i++) {
+                boolean isTime = names[i].matches(".*_[nu]s") && !cells[i].isEmpty();
+                cells[i] = isTime ? Long.toString(Long.parseLong(cells[i]) / 20) : cells[i];
+            }
+            lines.set(line, String.join(",", cells));
+        }
+        Files.write(file, lines);
     }
 
     private static JsonNode summary(Path recording) throws IOException {

@@ -94,7 +94,7 @@ class KernelVariantsTest extends Scenario {
 
     private void sleepBeforeCpuThreeBegins() {
         lab.run(1, 0, 1).start(10, 0, 1, "A").sleep(20, 0).run(501, 3, 77);
-        lab.kernel.startAt(3, Lab.nanos(500));
+        lab.kernel.onlineAt(3, Lab.nanos(500));
     }
 
     @Test

@@ -9,9 +9,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -28,6 +30,7 @@ final class TraceWriter {
     private final Map<Integer, List<Written>> streams = new TreeMap<>();
     private final Map<Integer, Loss> losses = new HashMap<>();
     private final Map<Integer, Long> starts = new HashMap<>();
+    private final Set<Integer> overwritten = new HashSet<>();
     private List<String> contexts = List.of();
 
     /** The first fields of every event are these contexts. */
@@ -56,6 +59,12 @@ final class TraceWriter {
 
     /** Overwrites a CPU's events before a time, as in a snapshot. */
     void startAt(int cpu, long time) {
+        onlineAt(cpu, time);
+        overwritten.add(cpu);
+    }
+
+    /** Begins a CPU's first packet at a time, as when the CPU comes online. */
+    void onlineAt(int cpu, long time) {
         starts.put(cpu, time);
     }
 
@@ -112,10 +121,11 @@ final class TraceWriter {
                     .toList();
             ByteBuffer out = ByteBuffer.allocate(1024 + 512 * events.size());
             Loss loss = losses.get(cpu);
-            packet(out, cpu, events, starts.getOrDefault(cpu, 0L), loss == null ? end : loss.from(), 0, 0);
+            int first = overwritten.contains(cpu) ? 1 : 0;
+            packet(out, cpu, events, starts.getOrDefault(cpu, 0L), loss == null ? end : loss.from(), first, 0);
             if (loss != null) {
-                packet(out, cpu, List.of(), loss.from(), loss.to(), 1, 1);
-                packet(out, cpu, events, loss.to(), end, 2, 1);
+                packet(out, cpu, List.of(), loss.from(), loss.to(), first + 1, 1);
+                packet(out, cpu, events, loss.to(), end, first + 2, 1);
             }
             Files.write(folder.resolve("channel_" + cpu), Arrays.copyOf(out.array(), out.position()));
         }

@@ -56,7 +56,8 @@ class CgroupSamplerTest {
         String text = Files.readString(root.resolve("cgroups.csv"));
         assertEquals(
                 "time_ns,cgroup,pids,quota_us,period_us,nr_periods,nr_throttled,throttled_us,memory_high_bytes,"
-                        + "memory_max_bytes,memory_high_events,memory_max_events,major_faults,memory_stall_us,tids,container",
+                        + "memory_max_bytes,memory_high_events,memory_max_events,major_faults,memory_stall_us,"
+                        + "tids,container",
                 text.lines().findFirst().orElseThrow());
         return text.substring(text.indexOf('\n') + 1).replaceAll("(?m)^\\d{19},|,,$", "");
     }

@@ -36,6 +36,11 @@ public enum SyscallEffect {
         calls = List.of(names.split(" "));
     }
 
+    /** Whether such a call leaves its process's descriptors as they are. */
+    boolean changesNothing() {
+        return this == NONE || this == FUTEX || this == READS || this == READS_AT || this == WRITES || this == SYNCS;
+    }
+
     public static SyscallEffect of(String call) {
         for (SyscallEffect effect : values()) {
             if (effect.calls.contains(call)) {

@@ -2,7 +2,6 @@ package org.spanwake.engine.internal.model.syscalls;
 
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** A system call's name and parameters, and which of those name its file. */
 public final class SyscallSignature {
@@ -31,6 +30,9 @@ public final class SyscallSignature {
     public final int path;
     public final int size;
 
+    /** Whether it names no path and changes no descriptor, as reads, writes and sleeps do. */
+    public final boolean onlyUsesDescriptors;
+
     public SyscallSignature(String name, List<String> parameters, boolean byNumber) {
         this.byNumber = byNumber;
         this.name = name;
@@ -46,13 +48,15 @@ public final class SyscallSignature {
         folder = indexOfFirst("dfd", "olddfd");
         path = indexOfFirst("filename", "pathname", "path", "oldname");
         size = indexOfFirst("count", "size", "len");
+        onlyUsesDescriptors = path == ABSENT && category != SyscallCategory.MEMORY && effect.changesNothing();
     }
 
     private int indexOfFirst(String... names) {
-        return Stream.of(names)
-                .mapToInt(parameters::indexOf)
-                .filter(index -> index >= 0)
-                .findFirst()
-                .orElse(ABSENT);
+        for (String wanted : names) {
+            if (parameters.contains(wanted)) {
+                return parameters.indexOf(wanted);
+            }
+        }
+        return ABSENT;
     }
 }

@@ -55,11 +55,15 @@ final class EventBinder {
     }
 
     void bind(EventClass type, boolean always, Consumer<Event> handler, Field... fields) throws CtfException {
-        Consumer<Event> advancing = event -> {
-            if (sink == null || sink.advance(event.time(), Math.max(0, event.cpu())) || always) {
+        selection.add(trace, type, sink == null ? handler : new Advancing(sink, always, handler), fields);
+    }
+
+    private record Advancing(KernelSink sink, boolean always, Consumer<Event> handler) implements Consumer<Event> {
+        @Override
+        public void accept(Event event) {
+            if (sink.advance(event.time(), Math.max(0, event.cpu())) || always) {
                 handler.accept(event);
             }
-        };
-        selection.add(trace, type, advancing, fields);
+        }
     }
 }

@@ -2,6 +2,7 @@ package org.spanwake.engine.internal.source.lttng;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
@@ -53,10 +54,10 @@ final class EventFields {
         return all.indexOf(new Field(name, shape, false));
     }
 
-    /** The slots of the payload's numbers and texts. */
-    int[] scalars(Predicate<String> wanted) {
+    /** The slots of the payload's numbers and texts, apart from those with some names. */
+    int[] scalars(Set<String> unwanted) {
         return IntStream.range(firstOfPayload, all.size())
-                .filter(slot -> all.get(slot).shape() != Field.Shape.INTEGERS && wanted.test(name(slot)))
+                .filter(slot -> all.get(slot).shape() != Field.Shape.INTEGERS && !unwanted.contains(name(slot)))
                 .toArray();
     }
 

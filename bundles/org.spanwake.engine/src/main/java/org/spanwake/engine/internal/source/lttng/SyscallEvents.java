@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.source.lttng;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -7,7 +8,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.Event;
 import org.spanwake.ctf.Field;
@@ -29,14 +29,18 @@ final class SyscallEvents {
     /** The address that LTTng adds to the entry of {@code connect} and to the exit of {@code accept}. */
     private static final Set<String> PEER_FIELDS = Set.of("family", "sport", "dport", "v4addr", "v6addr");
 
-    private static final Function<Event, String> NO_PEER = event -> "";
+    /** Common arguments that name no file, and so are needed only where calls are listed. */
+    private static final Set<String> DETAIL_FIELDS =
+            Set.of("buf", "count", "vec", "vlen", "uaddr2", "val3", "rqtp", "which_clock");
 
     private final SyscallEvent call = new SyscallEvent();
     private final boolean withContexts;
     private final NumberedSyscalls numbered;
     private final NumberedSyscalls numberedCompat = new NumberedSyscalls(NumberedSyscalls.Architecture.OTHER);
 
-    /** The contexts, which name each event's thread, are decoded only if {@code withContexts} is set. */
+    /**
+     * The contexts, which name each event's thread, and all arguments are decoded only if {@code withContexts} is set.
+     */
     SyscallEvents(Set<String> declared, boolean withContexts) {
         this.withContexts = withContexts;
         numbered = new NumberedSyscalls(NumberedSyscalls.architecture(declared));
@@ -73,10 +77,11 @@ final class SyscallEvents {
             String left = callOf(type.name(), EXIT_PREFIXES);
             NumberedSyscalls byNumber = type.name().startsWith("compat") ? numberedCompat : numbered;
             if (entered != null && hasExits) {
-                EventFields fields = new EventFields(type, withContexts, field -> true);
+                EventFields fields =
+                        new EventFields(type, withContexts, field -> withContexts || !DETAIL_FIELDS.contains(field));
                 Consumer<Event> handler = entered.equals("unknown")
                         ? numberedEntry(fields, byNumber, onEntry)
-                        : entry(entered, fields, onEntry);
+                        : new Entry(entered, fields, onEntry);
                 events.bind(type, false, handler, fields.selection());
             } else if (left != null) {
                 Predicate<String> wanted = field -> RESULT_FIELDS.contains(field) || PEER_FIELDS.contains(field);
@@ -98,40 +103,65 @@ final class SyscallEvents {
         return call;
     }
 
-    private void begin(Event event, SyscallSignature signature) {
+    /** Makes a signature the current one, with room for its arguments. */
+    private void begin(Event event, SyscallSignature signature, int arguments) {
         origin(event).signature = signature;
-        if (call.numbers.length < signature.parameters.size()) {
-            call.numbers = new long[signature.parameters.size()];
-            call.texts = new String[call.numbers.length];
+        if (call.numbers.length < arguments) {
+            call.numbers = new long[arguments];
+            call.texts = new String[arguments];
         }
     }
 
-    private Consumer<Event> entry(String name, EventFields fields, Consumer<SyscallEvent> sink) {
-        boolean connects = name.equals("connect");
-        Function<Event, String> peer = connects ? peerReader(fields, "dport") : NO_PEER;
-        int[] slots = fields.scalars(field -> !connects || !PEER_FIELDS.contains(field));
-        // Most of the hundreds of declared calls are never made, so each signature is made on first use.
-        SyscallSignature[] signature = new SyscallSignature[1];
-        return event -> {
-            if (signature[0] == null) {
-                signature[0] = new SyscallSignature(
-                        name, IntStream.of(slots).mapToObj(fields::name).toList(), false);
-            }
-            begin(event, signature[0]);
+    /** Handles the entries of one call. Most of the hundreds of declared calls are never made, so it is set up late. */
+    private final class Entry implements Consumer<Event> {
+        private final String name;
+        private final EventFields fields;
+        private final Consumer<SyscallEvent> sink;
+        private SyscallSignature signature = SyscallSignature.NONE;
+        private int[] slots = {};
+        private boolean[] isText = {};
+        private @Nullable Function<Event, String> peer;
+
+        Entry(String name, EventFields fields, Consumer<SyscallEvent> sink) {
+            this.name = name;
+            this.fields = fields;
+            this.sink = sink;
+        }
+
+        private void setUp() {
+            boolean connects = name.equals("connect");
+            peer = connects ? peerReader(fields, "dport") : null;
+            slots = fields.scalars(connects ? PEER_FIELDS : Set.of());
+            isText = new boolean[slots.length];
+            List<String> parameters = new ArrayList<>();
             for (int i = 0; i < slots.length; i++) {
-                call.texts[i] = fields.isText(slots[i]) ? event.text(slots[i]) : null;
+                isText[i] = fields.isText(slots[i]);
+                parameters.add(fields.name(slots[i]));
+            }
+            signature = new SyscallSignature(name, parameters, false);
+        }
+
+        @Override
+        public void accept(Event event) {
+            if (signature == SyscallSignature.NONE) {
+                setUp();
+            }
+            begin(event, signature, slots.length);
+            for (int i = 0; i < slots.length; i++) {
+                call.texts[i] = isText[i] ? event.text(slots[i]) : null;
                 call.numbers[i] = event.integer(slots[i]);
             }
-            call.peer = peer.apply(event);
+            call.peer = peer == null ? "" : peer.apply(event);
             sink.accept(call);
-        };
+        }
     }
 
     private Consumer<Event> numberedEntry(EventFields fields, NumberedSyscalls byNumber, Consumer<SyscallEvent> sink) {
         int registers = fields.slot("args", Field.Shape.INTEGERS);
         ToLongFunction<Event> id = fields.integer("id", -1);
         return event -> {
-            begin(event, byNumber.get(id.applyAsLong(event)));
+            SyscallSignature signature = byNumber.get(id.applyAsLong(event));
+            begin(event, signature, signature.parameters.size());
             for (int i = 0; i < call.signature.parameters.size(); i++) {
                 call.texts[i] = null;
                 call.numbers[i] = registers >= 0 && i < event.length(registers) ? event.element(registers, i) : 0;
@@ -147,17 +177,18 @@ final class SyscallEvents {
         ToLongFunction<Event> id = name.equals("unknown") ? fields.integer("id", -1) : null;
         int pair = Math.max(fields.slot("fildes", Field.Shape.INTEGERS), fields.slot("socket", Field.Shape.INTEGERS));
         boolean accepts = name.startsWith("accept");
-        Function<Event, String> peer = accepts ? peerReader(fields, "sport") : NO_PEER;
+        Function<Event, String> peer = accepts ? peerReader(fields, "sport") : null;
         int family = accepts ? fields.slot("family", Field.Shape.INTEGER) : -1;
         SyscallSignature[] signature = new SyscallSignature[1];
         return event -> {
-            String called = id == null ? name : byNumber.get(id.applyAsLong(event)).name;
-            if (signature[0] == null || !signature[0].name.equals(called)) {
-                signature[0] = new SyscallSignature(called, List.of(), id != null);
+            if (signature[0] == null || id != null) {
+                String called = id == null ? name : byNumber.get(id.applyAsLong(event)).name;
+                boolean same = signature[0] != null && signature[0].name.equals(called);
+                signature[0] = same ? signature[0] : new SyscallSignature(called, List.of(), id != null);
             }
             origin(event).signature = signature[0];
             call.result = result < 0 ? 0 : event.integer(result, 0);
-            call.peer = peer.apply(event);
+            call.peer = peer == null ? "" : peer.apply(event);
             call.family = family < 0 ? 0 : event.integer(family, 0);
             boolean hasPair = pair >= 0 && event.length(pair) == 2;
             call.pair[0] = hasPair ? (int) event.element(pair, 0) : -1;

@@ -1,7 +1,6 @@
 package org.spanwake.engine.internal.track.kernel;
 
-import static java.util.Objects.requireNonNullElseGet;
-
+import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.kernel.FutexCalls;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
@@ -13,7 +12,6 @@ import org.spanwake.engine.internal.model.syscalls.Syscall;
 import org.spanwake.engine.internal.model.syscalls.SyscallEffect;
 import org.spanwake.engine.internal.model.syscalls.SyscallSignature;
 import org.spanwake.engine.internal.source.SyscallEvent;
-import org.spanwake.engine.internal.track.syscalls.DescriptorTable;
 import org.spanwake.engine.internal.track.syscalls.DescriptorTracker;
 
 /** Records which system call each thread is in and on which file, and collects futex calls and socket reads. */
@@ -49,34 +47,45 @@ final class ThreadCallTracker {
             return;
         }
         sawOtherCall = true;
-        Syscall call = requireNonNullElseGet(thread.call, Syscall::new);
-        thread.call = call;
-        call.begin(signature, event.time, event.numbers, event.texts);
-        call.peer = event.peer;
-        descriptors.entered(call, thread.process().descriptors);
-        thread.descriptor = call.descriptor;
-        String file = call.text(signature.path);
-        if (file == null && call.open != null && call.open.kind == OpenFile.Kind.FILE) {
-            file = call.open.openedAs;
+        thread.signature = signature;
+        String file;
+        if (signature.onlyUsesDescriptors) {
+            // Nearly all calls are of this kind, so they skip the full record.
+            thread.descriptor = signature.descriptor < 0 ? -1 : Math.max(-1, (int) event.number(signature.descriptor));
+            file = openedAs(DescriptorTracker.peek(thread.process().descriptors, thread.descriptor));
+        } else {
+            Syscall call = thread.call == null ? new Syscall() : thread.call;
+            thread.call = call;
+            call.begin(signature, event.time, event.numbers, event.texts);
+            call.peer = event.peer;
+            descriptors.entered(call, thread.process().descriptors);
+            thread.descriptor = call.descriptor;
+            String path = call.text(signature.path);
+            file = path != null ? path : openedAs(call.open);
         }
         int name = host.names.id(signature.byNumber ? "unknown" : signature.name);
         thread.calls.put(event.time, name, file == null ? -1 : host.names.id(file));
     }
 
+    private static @Nullable String openedAs(@Nullable OpenFile file) {
+        return file != null && file.kind == OpenFile.Kind.FILE ? file.openedAs : null;
+    }
+
     void left(TrackedThread thread, SyscallEvent event) {
         Syscall call = thread.call;
-        if (thread.futexCall() >= 0) {
-            host.evidence.futexCalls().returned(thread.futexCall(), (int) event.result);
-        } else if (call != null && thread.callName() != KernelThread.NO_CALL) {
+        int open = thread.calls.last();
+        int name = thread.calls.first(open);
+        if (name == KernelHistory.FUTEX) {
+            host.evidence.futexCalls().returned(thread.calls.second(open), (int) event.result);
+        } else if (name != KernelThread.NO_CALL && call != null && !thread.signature.onlyUsesDescriptors) {
             call.end = event.time;
             call.result = event.result;
-            DescriptorTable table = thread.process().descriptors;
-            descriptors.left(call, event, table);
-            boolean mayBeSocket = thread.descriptor >= 0 && thread.calls.second(thread.calls.last()) < 0;
-            boolean readData = call.signature.effect == SyscallEffect.READS && call.result > 0;
-            if (readData && mayBeSocket && host.capabilities.contains(Capability.PACKETS)) {
-                Socket socket = table.socket(thread.descriptor);
-                host.evidence.socketReads().add(event.time, thread.index, socket, (int) call.result);
+            descriptors.left(call, event, thread.process().descriptors);
+        } else if (name != KernelThread.NO_CALL && thread.signature.effect == SyscallEffect.READS && event.result > 0) {
+            boolean mayBeSocket = thread.descriptor >= 0 && thread.calls.second(open) < 0;
+            if (mayBeSocket && host.capabilities.contains(Capability.PACKETS)) {
+                Socket socket = thread.process().descriptors.socket(thread.descriptor);
+                host.evidence.socketReads().add(event.time, thread.index, socket, (int) event.result);
             }
         }
         thread.descriptor = -1;

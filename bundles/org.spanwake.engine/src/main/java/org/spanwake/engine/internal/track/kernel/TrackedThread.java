@@ -7,6 +7,7 @@ import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.KernelProcess;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.model.syscalls.Syscall;
+import org.spanwake.engine.internal.model.syscalls.SyscallSignature;
 import org.spanwake.engine.internal.store.Timeline;
 
 /** The state of one thread while a trace is read. It becomes a {@link KernelThread}. */
@@ -41,6 +42,9 @@ final class TrackedThread {
     boolean waking;
 
     /** Its latest system call other than a futex call. */
+    SyscallSignature signature = SyscallSignature.NONE;
+
+    /** Its latest system call that names a path or changes descriptors. */
     @Nullable
     Syscall call;
 

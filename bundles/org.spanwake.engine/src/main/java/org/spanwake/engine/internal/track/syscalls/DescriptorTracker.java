@@ -56,6 +56,11 @@ public final class DescriptorTracker {
         return new DescriptorTable.Slot(file, (flags & O_CLOEXEC) != 0, time);
     }
 
+    /** What a descriptor refers to, for a call that {@link SyscallSignature#onlyUsesDescriptors}; null if unknown. */
+    public static @Nullable OpenFile peek(DescriptorTable processTable, int descriptor) {
+        return descriptor < 0 ? null : processTable.get(descriptor).file();
+    }
+
     /** Gives a call that has just begun its file, from its process's table. */
     public void entered(Syscall call, DescriptorTable processTable) {
         table = processTable;
