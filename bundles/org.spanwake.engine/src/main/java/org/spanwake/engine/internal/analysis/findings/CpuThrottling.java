@@ -99,6 +99,9 @@ final class CpuThrottling implements Rule {
         CgroupLog.Cpu cpu = cgroup.cpu();
         String quota = cpu.quota() == 0 ? "" : ", limited to " + Words.percent(cpu.quota()) + " of a CPU,";
         Instant lifted = Instant.ofEpochSecond(0, cpu.lifted()).truncatedTo(ChronoUnit.SECONDS);
+        if (!cgroup.wasThrottled()) {
+            return "The cgroup " + cgroup.name() + quota + " did not reach its limit.";
+        }
         return "By the kernel's counters, the cgroup " + cgroup.name() + quota + " was throttled in "
                 + Words.number(cpu.throttledPeriods()) + " of " + Words.count(cpu.periods(), "period")
                 + ", for " + Words.duration(cpu.throttledNanos()) + " summed over CPUs."

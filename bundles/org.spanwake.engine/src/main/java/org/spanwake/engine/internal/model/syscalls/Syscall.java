@@ -97,7 +97,7 @@ public final class Syscall {
     }
 
     public SyscallCategory category() {
-        return signature.category;
+        return signature.category();
     }
 
     public long duration() {

@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.model.syscalls;
 
+import org.jspecify.annotations.Nullable;
 import java.util.List;
 import java.util.Set;
 
@@ -14,7 +15,7 @@ public final class SyscallSignature {
 
     public final String name;
     public final List<String> parameters;
-    public final SyscallCategory category;
+    
     public final SyscallEffect effect;
     public final boolean returns;
 
@@ -33,11 +34,13 @@ public final class SyscallSignature {
     /** Whether it names no path and changes no descriptor, as reads, writes and sleeps do. */
     public final boolean onlyUsesDescriptors;
 
-    public SyscallSignature(String name, List<String> parameters, boolean byNumber) {
+    private @Nullable SyscallCategory category;
+
+public SyscallSignature(String name, List<String> parameters, boolean byNumber) {
         this.byNumber = byNumber;
         this.name = name;
         this.parameters = parameters;
-        category = SyscallCategory.of(name);
+        
         effect = SyscallEffect.of(name);
         returns = !NEVER_RETURN.contains(name);
         forks = FORK.contains(name);
@@ -48,7 +51,19 @@ public final class SyscallSignature {
         folder = indexOfFirst("dfd", "olddfd");
         path = indexOfFirst("filename", "pathname", "path", "oldname");
         size = indexOfFirst("count", "size", "len");
-        onlyUsesDescriptors = path == ABSENT && category != SyscallCategory.MEMORY && effect.changesNothing();
+        onlyUsesDescriptors = path == ABSENT && !mapsMemory() && effect.changesNothing();
+    }
+
+    /** Found on first use, because paths do not need it and finding it slows every start. */
+    public SyscallCategory category() {
+        SyscallCategory known = category == null ? SyscallCategory.of(name) : category;
+        category = known;
+        return known;
+    }
+
+    /** Whether it is mmap, whose descriptor counts only with some flags. */
+    public boolean mapsMemory() {
+        return name.startsWith("mmap");
     }
 
     private int indexOfFirst(String... names) {

@@ -51,7 +51,12 @@ final class EventFields {
 
     /** The slot of a field, or -1. */
     int slot(String name, Field.Shape shape) {
-        return all.indexOf(new Field(name, shape, false));
+        for (int slot = firstOfPayload; slot < all.size(); slot++) {
+            if (all.get(slot).shape() == shape && name(slot).equals(name)) {
+                return slot;
+            }
+        }
+        return -1;
     }
 
     /** The slots of the payload's numbers and texts, apart from those with some names. */

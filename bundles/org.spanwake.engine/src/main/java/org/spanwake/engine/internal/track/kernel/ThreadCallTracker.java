@@ -47,7 +47,10 @@ final class ThreadCallTracker {
             return;
         }
         sawOtherCall = true;
-        thread.signature = signature;
+        if (signature != thread.signature) {
+            thread.signature = signature;
+            thread.signatureName = host.names.id(signature.byNumber ? "unknown" : signature.name);
+        }
         String file;
         if (signature.onlyUsesDescriptors) {
             // Nearly all calls are of this kind, so they skip the full record.
@@ -63,8 +66,7 @@ final class ThreadCallTracker {
             String path = call.text(signature.path);
             file = path != null ? path : openedAs(call.open);
         }
-        int name = host.names.id(signature.byNumber ? "unknown" : signature.name);
-        thread.calls.put(event.time, name, file == null ? -1 : host.names.id(file));
+        thread.calls.put(event.time, thread.signatureName, file == null ? -1 : host.names.id(file));
     }
 
     private static @Nullable String openedAs(@Nullable OpenFile file) {

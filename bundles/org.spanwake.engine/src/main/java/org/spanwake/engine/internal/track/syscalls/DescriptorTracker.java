@@ -8,7 +8,6 @@ import org.spanwake.engine.internal.model.syscalls.ArgumentText;
 import org.spanwake.engine.internal.model.syscalls.Errno;
 import org.spanwake.engine.internal.model.syscalls.OpenFile;
 import org.spanwake.engine.internal.model.syscalls.Syscall;
-import org.spanwake.engine.internal.model.syscalls.SyscallCategory;
 import org.spanwake.engine.internal.model.syscalls.SyscallEffect;
 import org.spanwake.engine.internal.model.syscalls.SyscallFlag;
 import org.spanwake.engine.internal.model.syscalls.SyscallSignature;
@@ -83,7 +82,7 @@ public final class DescriptorTracker {
     }
 
     private static boolean isAnonymousMapping(Syscall call) {
-        return call.category() == SyscallCategory.MEMORY && (call.number("flags", 0) & MAP_ANONYMOUS) != 0;
+        return call.signature.mapsMemory() && (call.number("flags", 0) & MAP_ANONYMOUS) != 0;
     }
 
     private void useDescriptor(Syscall call, int descriptor) {
