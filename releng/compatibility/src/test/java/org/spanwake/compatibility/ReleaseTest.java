@@ -56,6 +56,15 @@ class ReleaseTest {
     }
 
     @Test
+    void theLooseAgentFindsTheLooseExtensionForOpenTelemetrysAgent() throws Exception {
+        sh("""
+                echo 'class Show { public static void main(String[] names) {
+                    System.out.print(System.getProperty(names[0])); } }' > Show.java
+                ls "$(java -javaagent:"$(echo release/spanwake-agent*.jar)" Show.java otel.javaagent.extensions)"
+                """).expect(0, "release/spanwake-otel");
+    }
+
+    @Test
     void theNoticesNameEveryLibrary() throws Exception {
         String notices = Files.readString(folder.resolve("spanwake/THIRD-PARTY.md"));
         try (Stream<Path> jars = Files.list(folder.resolve("spanwake/lib"))) {
