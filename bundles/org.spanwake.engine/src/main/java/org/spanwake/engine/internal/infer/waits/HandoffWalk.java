@@ -123,6 +123,10 @@ final class HandoffWalk {
         } else if (intervals.areIncomplete(span)) {
             writer.unknown(left, UnknownReason.VIRTUAL_THREAD);
             return left;
+        } else if (threads.host.owners().losses.overlaps(left, arrived)) {
+            // The request may have been current on any thread meanwhile, so what woke this one explains nothing.
+            writer.unknown(left, UnknownReason.LOST_EVENTS);
+            return left;
         }
         Exchanges exchanges = handoffs.exchangeIndex.exchanges;
         long ready = call < 0 ? left : exchanges.answered(call);

@@ -5,6 +5,7 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.spanwake.engine.internal.store.IntervalSet;
 import org.spanwake.engine.internal.store.Timeline;
 
 /**
@@ -19,6 +20,9 @@ public final class Ownership {
     public final IntIntHashMap endThreads = new IntIntHashMap();
     public final BitSet attachedSpans = new BitSet();
     public final BitSet onVirtualThreads = new BitSet();
+
+    /** When sync events were lost. A thread may then have taken up or left any span. */
+    public final IntervalSet losses = new IntervalSet();
 
     public Ownership(int threadCount) {
         this(Collections.nCopies(threadCount, NOBODY));

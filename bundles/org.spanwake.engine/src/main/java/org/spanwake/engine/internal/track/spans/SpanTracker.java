@@ -28,7 +28,7 @@ public final class SpanTracker implements SpanSink {
     private final Counters counters;
     private final int firstSpan;
     private final Ownership ownership;
-    private final IntervalSet losses = new IntervalSet();
+    private final IntervalSet losses;
     /** Spans without a start whose end event gave their duration. */
     private final BitSet withStatedDuration = new BitSet();
 
@@ -53,6 +53,7 @@ public final class SpanTracker implements SpanSink {
         this.counters = counters;
         this.firstSpan = spans.size();
         this.ownership = new Ownership(kernel.threads().size());
+        this.losses = ownership.losses;
     }
 
     @Override
