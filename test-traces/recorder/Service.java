@@ -186,6 +186,33 @@ public class Service {
         });
     }
 
+    /** Keeps two requests under way whenever the flight recorder saves a snapshot: a long one and a short one. */
+    static void paused() throws Exception {
+        Tracer tracer = tracer("paused");
+        var batches = pool("batch", 1).submit(() -> {
+            for (int i = 0; i < 5; i++) {
+                byTurns(tracer, "batch", 60);
+            }
+        });
+        while (!batches.isDone()) {
+            byTurns(tracer, "item", 1);
+        }
+    }
+
+    /** A request that computes for 10 ms and sleeps for 40 ms, by turns. */
+    static void byTurns(Tracer tracer, String operation, int turns) {
+        Span span = tracer.spanBuilder(operation).startSpan();
+        try (var scope = span.makeCurrent()) {
+            leg(span.getSpanContext().getTraceId(), operation, System.nanoTime(), () -> {
+                for (int turn = 0; turn < turns; turn++) {
+                    spin(10);
+                    sleep(40);
+                }
+            });
+        }
+        span.end();
+    }
+
     /** Prints the median request time with the session stopped and running, by turns. A request makes two hops. */
     static void overhead() throws Exception {
         Tracer tracer = tracer("overhead");

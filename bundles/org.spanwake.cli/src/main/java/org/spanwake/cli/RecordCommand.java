@@ -88,8 +88,10 @@ final class RecordCommand implements Callable<Integer> {
             names = "--max-disk",
             paramLabel = "SIZE",
             converter = Size.class,
-            description = "End the recording before the snapshots exceed this (default: 2G).")
-    long maxBytes = 2L << 30;
+            description =
+                    "End the recording before the snapshots exceed this (default: 2G, or more on a large host).")
+    @Nullable
+    Long maxBytes;
 
     @Option(names = "--unsampled", description = "Have the command emit for unsampled spans too.")
     boolean unsampled;
@@ -141,7 +143,12 @@ final class RecordCommand implements Callable<Integer> {
         }
         int status;
         try {
-            status = recorder.record() ? summarize(folder) : 0;
+            status = switch (recorder.record()) {
+                case SPANS -> summarize(folder);
+                // A summary would fail, and the recorder has said why.
+                case NO_SYNC_EVENT -> noKernel || noSummary ? 0 : Main.FAILED;
+                case NO_SNAPSHOT -> 0;
+            };
         } catch (IOException e) {
             say(InputException.describe(e));
             recorder.awaitCommand();

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.spanwake.ctf.decode.DecodeException;
 import org.spanwake.ctf.decode.FieldInterpreter;
@@ -178,6 +179,11 @@ public final class CtfTrace {
     /** Whether some stream may hold this CPU's events: it is that CPU's stream, or it names no CPU. */
     public boolean hasCpu(int cpu) {
         return streams.stream().anyMatch(stream -> stream.cpu() == cpu || stream.cpu() < 0);
+    }
+
+    /** The CPU of each stream, or -1 for a stream that names none. */
+    public IntStream cpus() {
+        return streams.stream().mapToInt(DataStream::cpu);
     }
 
     List<DataStream> streams() {

@@ -79,6 +79,13 @@ public final class EventReader {
         }
     }
 
+    /** Passes on the events and gaps that are earlier than a time. */
+    public void readUntil(long time) throws IOException {
+        while (size > 0 && heap[0].time() < time) {
+            deliver(Math.min(time, secondEarliestTime()));
+        }
+    }
+
     /** The time of the second-earliest feed. The earliest can deliver until then with no change to the heap. */
     private long secondEarliestTime() {
         return size == 1 ? Long.MAX_VALUE : Math.min(heap[1].time(), heap[Math.min(2, size - 1)].time());

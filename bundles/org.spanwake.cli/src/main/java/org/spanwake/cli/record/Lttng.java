@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -16,6 +17,8 @@ final class Lttng {
      * command that is ending a session.
      */
     private static final String UNINTERRUPTED = "trap '' INT HUP TERM; ";
+
+    private static final String WARNING = "Warning: ";
 
     record Result(boolean ok, String output) {}
 
@@ -32,6 +35,14 @@ final class Lttng {
                     + result.output().strip() + remedy(arguments, result.output()));
         }
         return result.output();
+    }
+
+    /** Runs a command, and passes on its warnings, such as that of {@code start} about too little shared memory. */
+    static void run(List<String> arguments, Consumer<String> say) throws IOException {
+        run(arguments)
+                .lines()
+                .filter(line -> line.startsWith(WARNING))
+                .forEach(line -> say.accept("LTTng warns: " + line.substring(WARNING.length())));
     }
 
     private static String remedy(List<String> arguments, String output) {

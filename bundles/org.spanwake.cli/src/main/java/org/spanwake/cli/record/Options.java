@@ -23,6 +23,7 @@ public record Options(
         boolean unsampled,
         @Nullable Flight flight) {
 
-    /** The settings of the flight recorder. */
-    public record Flight(Duration slow, Duration holdOff, long maxBytes) {}
+    /** The settings of the flight recorder. {@code maxBytes} is null to choose by the size of the buffers. */
+    public record Flight(
+            Duration slow, Duration holdOff, @Nullable Long maxBytes) {}
 }

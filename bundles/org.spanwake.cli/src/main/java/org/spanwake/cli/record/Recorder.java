@@ -1,8 +1,6 @@
 package org.spanwake.cli.record;
 
-import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,26 +25,26 @@ public final class Recorder {
     /** How long a command has to act on the terminal's Ctrl-C, before it is told to end. */
     private static final long GRACE_MILLIS = 2000;
 
+    /** What a recording left to analyse. */
+    public enum Outcome {
+        SPANS,
+        NO_SYNC_EVENT,
+        NO_SNAPSHOT
+    }
+
     private final Options options;
     private final Consumer<String> say;
+    private final Buffers buffers;
     private final SessionCommands commands;
     private final CgroupSampler cgroupSampler = new CgroupSampler(Path.of("/proc"), Recorder::descendants);
     private @Nullable Process child;
 
-    public Recorder(Options options, Consumer<String> say) {
+    public Recorder(Options options, Consumer<String> say) throws IOException {
         this.options = options;
         this.say = say;
+        buffers = new Buffers(options, Machine.read(options.output()));
         commands = new SessionCommands(
-                options,
-                "spanwake-" + UUID.randomUUID().toString().substring(0, 8),
-                possibleCpus(),
-                ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize());
-    }
-
-    /** Counts all of the machine's CPUs. LTTng makes buffers for each, however few this process may use. */
-    private static int possibleCpus() {
-        String[] cpus = Path.of("/sys/devices/system/cpu").toFile().list((folder, name) -> name.matches("cpu\\d+"));
-        return Math.max(Runtime.getRuntime().availableProcessors(), cpus == null ? 1 : cpus.length);
+                options, "spanwake-" + UUID.randomUUID().toString().substring(0, 8), buffers);
     }
 
     /** What {@link #record} would run, as lines of a shell script. */
@@ -69,7 +67,8 @@ public final class Recorder {
             if (options.kernel()) {
                 lines.add("#   " + Lttng.line(commands.stateDump()));
             }
-            lines.add("#   " + Lttng.line(commands.snapshot(flight.maxBytes())));
+            // The recorder also stops the session for the copy. A script should not, as it notes no pauses.
+            lines.add("#   " + Lttng.line(commands.snapshot(buffers.maxDisk(flight))));
         }
         Duration duration = options.duration();
         if (!options.command().isEmpty()) {
@@ -83,8 +82,8 @@ public final class Recorder {
         return lines;
     }
 
-    /** Records until the command ends, the time is up or a signal comes. Returns whether there is a trace. */
-    public boolean record() throws IOException {
+    /** Records until the command ends, the time is up or a signal comes. */
+    public Outcome record() throws IOException {
         Path output = options.output();
         boolean existed = Files.exists(output);
         if (existed && !(Files.isDirectory(output) && PathUtils.isEmptyDirectory(output))) {
@@ -93,6 +92,8 @@ public final class Recorder {
         if (!options.command().isEmpty()) {
             TracedCommand.check(options);
         }
+        buffers.requireRoom();
+        buffers.shortage().ifPresent(say);
         if (Lttng.findDaemon(options.kernel())) {
             say.accept("started lttng-sessiond, which stays running");
             pause(options.command().isEmpty() ? RECONNECT_MILLIS : 0);
@@ -119,16 +120,17 @@ public final class Recorder {
         }
     }
 
-    private boolean trace(Interrupts interrupts) throws IOException {
+    private Outcome trace(Interrupts interrupts) throws IOException {
         Options.Flight settings = options.flight();
-        try (FlightRecorder flight =
-                        settings == null ? null : new FlightRecorder(options, settings, commands, cgroupSampler, say);
+        try (FlightRecorder flight = settings == null
+                        ? null
+                        : new FlightRecorder(options, settings, buffers, commands, cgroupSampler, say);
                 ThrottleProbes probes = options.kernel() ? new ThrottleProbes(commands.session) : null;
                 Session session = new Session(commands)) {
             List<List<String>> setUp = new ArrayList<>(List.of(commands.create()));
             setUp.addAll(commands.configure());
             setUp.addAll(flight == null ? List.of() : flight.setUp());
-            session.setUp(setUp);
+            session.setUp(setUp, say);
             for (SessionCommands.Probe probe : commands.probes()) {
                 if (!Lttng.attempt(probe.command()).ok()) {
                     say.accept("the kernel allows no probe on " + probe.function() + ", so " + probe.shows()
@@ -139,9 +141,9 @@ public final class Recorder {
                 cgroupSampler.measure(probes, say);
             }
             cgroupSampler.sample(true);
-            Lttng.run(commands.start());
+            Lttng.run(commands.start(), say);
             if (flight != null) {
-                flight.step();
+                flight.begin();
             }
             say.accept((flight == null ? "recording to " : "waiting for slow requests; snapshots go to ")
                     + options.output() + " (Ctrl-C ends it)");
@@ -150,17 +152,14 @@ public final class Recorder {
             }
             await(interrupts, flight);
             if (flight != null) {
-                flight.finish();
-                say.accept(flight.snapshots() == 0 ? "no snapshot was saved" : "snapshots: " + flight.snapshots());
-                return flight.snapshots() > 0;
+                return flight.finish();
             }
             try {
-                report(session.stop());
+                return report(session.stop());
             } finally {
                 cgroupSampler.sample(true);
                 cgroupSampler.write(options.output());
             }
-            return true;
         }
     }
 
@@ -196,14 +195,19 @@ public final class Recorder {
         }
     }
 
-    private void report(long discarded) throws IOException {
+    private Outcome report(long discarded) throws IOException {
+        UserSpaceCheck check = new UserSpaceCheck(options, buffers, say);
+        check.requireBuffers(options.output());
         String size = "recorded " + Words.size(PathUtils.sizeOfDirectory(options.output()));
-        say.accept(
-                discarded == 0
-                        ? size + "; no event was lost"
-                        : size + ", but LTTng discarded " + Words.number(discarded)
-                                + " events. Record again with --buffer-size "
-                                + Units.lttngSize(4 * commands.kernelBuffer()) + ", or to a faster disk.");
+        if (discarded > 0) {
+            say.accept(size + ", but LTTng discarded " + Words.number(discarded) + " events. "
+                    + buffers.remedyForLosses());
+        }
+        boolean hasSpans = check.hasSyncEvents(options.output());
+        if (discarded == 0 && hasSpans) {
+            say.accept(size + "; no event was lost");
+        }
+        return hasSpans ? Outcome.SPANS : Outcome.NO_SYNC_EVENT;
     }
 
     private void forwardSignal(Interrupts interrupts) {

@@ -3,6 +3,7 @@ package org.spanwake.cli.record;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /** The LTTng session of a recording. It is destroyed even if this process is killed. */
@@ -16,11 +17,11 @@ final class Session implements AutoCloseable {
     }
 
     /** Runs commands that create sessions, and leaves the user's current session as it was. */
-    void setUp(List<List<String>> commands) throws IOException {
+    void setUp(List<List<String>> commands, Consumer<String> say) throws IOException {
         Optional<String> current = Lttng.currentSession();
         try {
             for (List<String> command : commands) {
-                Lttng.run(command);
+                Lttng.run(command, say);
             }
         } finally {
             if (current.isPresent()) {

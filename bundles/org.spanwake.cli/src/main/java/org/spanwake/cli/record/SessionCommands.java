@@ -14,11 +14,9 @@ import org.spanwake.engine.internal.model.LttngCommands;
  * on the user's current session.
  */
 final class SessionCommands {
-    private static final int SUB_BUFFERS = 16;
-    private static final long USUAL_BUFFER = 64L << 20;
-    private static final long USUAL_RING = 16L << 20;
-    private static final long LEAST_BUFFER = SUB_BUFFERS * 4096;
     private static final String JAVA_CHANNEL = "lttng_jul_channel";
+    private static final String NATIVE_CHANNEL = "ust";
+    static final List<String> USER_CHANNELS = List.of(JAVA_CHANNEL, NATIVE_CHANNEL);
     private static final String STATE_DUMP = "lttng_statedump_start,lttng_statedump_end,lttng_statedump_process_state,"
             + "lttng_statedump_process_pid_ns,lttng_statedump_block_device,lttng_statedump_interrupt";
     private static final String RECLAIM = "mm_vmscan_direct_reclaim_begin,mm_vmscan_direct_reclaim_end,"
@@ -29,19 +27,12 @@ final class SessionCommands {
 
     final String session;
     private final Options options;
-    private final long kernelBuffer;
+    private final Buffers buffers;
 
-    SessionCommands(Options options, String session, int cpus, long memory) {
+    SessionCommands(Options options, String session, Buffers buffers) {
         this.options = options;
         this.session = session;
-        Long chosen = options.bufferBytes();
-        long usual = options.flight() == null ? USUAL_BUFFER : USUAL_RING;
-        kernelBuffer = Math.max(
-                LEAST_BUFFER, Long.highestOneBit(chosen != null ? chosen : Math.min(usual, memory / 8 / cpus)));
-    }
-
-    long kernelBuffer() {
-        return kernelBuffer;
+        this.buffers = buffers;
     }
 
     List<String> create() {
@@ -55,17 +46,15 @@ final class SessionCommands {
     List<List<String>> configure() {
         List<List<String>> commands = new ArrayList<>();
         if (options.kernel()) {
-            commands.add(channel("-k", "kernel", kernelBuffer));
+            commands.add(channel("-k", "kernel", buffers.kernel()));
             commands.add(inSession("enable-event", "-k", "-c", "kernel", kernelEvents()));
             commands.add(inSession("enable-event", "-k", "-c", "kernel", "--syscall", systemCalls()));
         }
-        // There are fewer sync events than kernel events, so this smaller ring buffer reaches back at least as far.
-        long userBuffer = Math.max(LEAST_BUFFER, kernelBuffer / 4);
-        commands.add(channel("-u", JAVA_CHANNEL, userBuffer));
+        commands.add(channel("-u", JAVA_CHANNEL, buffers.user()));
         commands.add(inSession("enable-event", "-j", LttngCommands.SYNC_LOGGER));
         commands.add(inSession("enable-event", "-j", LttngCommands.JAEGER_LOGGER));
-        commands.add(channel("-u", "ust", userBuffer));
-        commands.add(inSession("enable-event", "-u", "-c", "ust", "jaeger_ust:*"));
+        commands.add(channel("-u", NATIVE_CHANNEL, buffers.user()));
+        commands.add(inSession("enable-event", "-u", "-c", NATIVE_CHANNEL, "jaeger_ust:*"));
         commands.add(inSession("add-context", "-u", "-t", "vpid", "-t", "vtid", "-t", "procname", "-t", "pid_ns"));
         return commands;
     }
@@ -108,8 +97,8 @@ final class SessionCommands {
                 "enable-channel",
                 domain,
                 name,
-                "--subbuf-size=" + Units.lttngSize(bytes / SUB_BUFFERS),
-                "--num-subbuf=" + SUB_BUFFERS);
+                "--subbuf-size=" + Units.lttngSize(bytes / Buffers.SUB_BUFFERS),
+                "--num-subbuf=" + Buffers.SUB_BUFFERS);
     }
 
     private List<String> inSession(String command, String... arguments) {
@@ -131,6 +120,11 @@ final class SessionCommands {
 
     List<String> snapshot(long maxBytes) {
         return List.of("snapshot", "record", "-s", session, "--name=slow", "--max-size=" + maxBytes);
+    }
+
+    /** Takes a snapshot that is only looked at, into a folder of its own. */
+    List<String> trialSnapshot(long maxBytes, Path folder) {
+        return List.of("snapshot", "record", "-s", session, "--max-size=" + maxBytes, "file://" + folder);
     }
 
     /**

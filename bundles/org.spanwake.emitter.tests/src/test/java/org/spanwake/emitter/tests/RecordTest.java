@@ -24,6 +24,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.spanwake.emitter.tests.Programs.Running;
 
 /** {@code spanwake record} as a process, against a real session daemon. */
@@ -107,8 +109,47 @@ class RecordTest {
             recorder.awaitNotice("up\n");
             recorder.signal("TERM");
             assertEquals(128 + 15, recorder.status());
-            assertTrue(recorder.err().contains("no event was lost"), recorder.err());
+            assertTrue(recorder.err().contains("no sync event was recorded"), recorder.err());
         }
+    }
+
+    private void assertNoSyncEvent(Running recorder, String reason) throws Exception {
+        assertEquals(0, recorder.status(), recorder.err());
+        assertTrue(recorder.err().contains("no sync event was recorded"), recorder.err());
+        assertTrue(recorder.err().contains(reason), recorder.err());
+        assertFalse(recorder.err().contains("no event was lost"), recorder.err());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--no-summary", "--snapshot-on-slow=1h"})
+    void aRecordingWithNoSyncEventSaysWhy(String mode) throws Exception {
+        Path other = folder.getParent();
+        assertNoSyncEvent(run(record(other.resolve("a"), mode, "--", "true")), "started no JVM");
+        assertNoSyncEvent(run(record(other.resolve("b"), mode, "--duration=100ms")), "must be started with -javaagent");
+        assertNoSyncEvent(run(record(other.resolve("c"), mode, "--", server())), "saw no sampled span");
+        try (Running recorder = start(record(folder, mode, "--", server()))) {
+            recorder.serve("one", 0, 1);
+            recorder.process().getOutputStream().close();
+            assertEquals(0, recorder.status());
+            assertFalse(recorder.err().contains("no sync event"), recorder.err());
+        }
+    }
+
+    /** The installed lttng may be too old to warn at the start, so a script in front of it does. */
+    @Test
+    void lttngsWarningsArePassedOn(@TempDir Path bin) throws Exception {
+        Files.writeString(bin.resolve("lttng"), """
+                #!/bin/sh
+                [ "$2" != start ] || echo 'Warning: The estimated minimum shared memory size is too large' >&2
+                PATH=${PATH#*:} exec lttng "$@"
+                """);
+        assertTrue(bin.resolve("lttng").toFile().setExecutable(true));
+        Running recorder = run("PATH=" + bin + ":" + System.getenv("PATH"), record(folder, "--", "true"));
+        assertEquals(
+                List.of("spanwake: LTTng warns: The estimated minimum shared memory size is too large"),
+                recorder.notices().stream()
+                        .filter(line -> line.contains("warns"))
+                        .toList());
     }
 
     @Test
@@ -170,6 +211,13 @@ class RecordTest {
             assertTrue(recorder.err().contains("would exceed --max-disk"), recorder.err());
         }
         assertTrue(snapshots().size() >= 2);
+        // Each snapshot lists the pauses for those before it, below a header.
+        try (Stream<Path> files = Files.walk(snapshots().get(1))) {
+            Path pauses = files.filter(file -> file.endsWith("pauses.csv"))
+                    .findFirst()
+                    .orElseThrow();
+            assertEquals(2, Files.readAllLines(pauses).size());
+        }
         assertTrue(PathUtils.sizeOfDirectory(folder) <= 4 << 20);
         // The snapshots overlap, and still each span is read once.
         List<String> slow = SyncEvents.ended(folder).stream()

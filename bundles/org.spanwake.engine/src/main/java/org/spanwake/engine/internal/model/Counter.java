@@ -11,6 +11,7 @@ public enum Counter {
     UNREADABLE_CGROUP_LOGS(
             "cgroups.csv and throttles.csv files that cannot be read; throttling is inferred without them"),
     CLOCK_STEPPED_BACK("events stamped earlier than the one before them, and given its time"),
+    RECORDER_PAUSES("times that the flight recorder stopped tracing to save a snapshot; what happened then is unknown"),
     IGNORED_TRACES("traces that are neither LTTng kernel traces nor hold sync events"),
     UNKNOWN_THREAD_STATES("context switches whose prev_state this kernel is not known to write"),
     SWITCH_MISMATCHES("context switches away from a thread that was not known to be on that CPU"),

@@ -143,6 +143,21 @@ public final class Pipeline implements AutoCloseable {
         return Prerequisites.missing(recording());
     }
 
+    /** Whether the traces declare events about spans, as they do once an emitter has joined their session. */
+    public boolean declaresSpanEvents() throws IOException {
+        return recording().hosts().stream().anyMatch(host -> host.has(TraceSource.Content.SPANS));
+    }
+
+    /** Whether the traces hold any event about a span. This reads only as far as the first. */
+    public boolean hasSpanEvents() throws IOException {
+        for (TraceSource host : recording().hosts()) {
+            if (host.hasSpanEvent()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     public RecordingCheck check() throws IOException {
         if (recording().hosts().isEmpty()) {
             throw new InputException(missing().orElseThrow());

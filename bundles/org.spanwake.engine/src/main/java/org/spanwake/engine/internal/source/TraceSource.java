@@ -51,6 +51,9 @@ public interface TraceSource {
     /** Whether the kernel trace has the events of a CPU. */
     boolean hasCpu(int cpu);
 
+    /** Whether there is any event about a span. This reads only as far as the first. */
+    boolean hasSpanEvent() throws IOException;
+
     void readKernel(KernelSink sink, Pass pass) throws IOException;
 
     void readSpans(SpanSink sink, Pass pass) throws IOException;

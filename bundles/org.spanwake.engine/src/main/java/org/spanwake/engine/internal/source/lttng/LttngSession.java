@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
@@ -25,6 +28,7 @@ import org.spanwake.ctf.model.FieldClass;
 import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.Counters;
+import org.spanwake.engine.internal.model.Pause;
 import org.spanwake.engine.internal.model.TraceFolder;
 import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.source.GapSink;
@@ -137,13 +141,36 @@ record LttngSession(String hostName, @Nullable CtfTrace kernel, List<CtfTrace> u
     }
 
     @Override
+    public boolean hasSpanEvent() throws IOException {
+        AtomicBoolean found = new AtomicBoolean();
+        Selection selection = new Selection();
+        for (CtfTrace trace : user) {
+            for (EventClass type : SpanEvents.in(trace).toList()) {
+                selection.add(trace, type, event -> found.set(true));
+            }
+        }
+        EventReader reader = new EventReader(user, time -> time, selection, gap -> {}, bytes -> {});
+        for (boolean more = true; more && !found.get(); ) {
+            more = reader.step();
+        }
+        return found.get();
+    }
+
+    @Override
     public void readKernel(KernelSink sink, Pass pass) throws IOException {
         EventBinder events = new EventBinder(requireNonNull(kernel), sink);
         new SchedulerEvents(events, sink).bind(kernel.metadata());
         new InterruptEvents(events, sink).bind();
         new DeviceEvents(events, sink).bind();
         new SyscallEvents(events.names(), false).bind(events, sink::syscallEntered, sink::syscallLeft);
-        reader(List.of(kernel), events.selection, sink, pass).readAll();
+        EventReader reader = reader(List.of(kernel), events.selection, sink, pass);
+        for (Pause pause : pauses(List.of(kernel), pass)) {
+            pass.counters().raise(Counter.RECORDER_PAUSES);
+            reader.readUntil(pause.from());
+            kernel.cpus()
+                    .forEach(cpu -> sink.gap(Math.max(0, cpu), pause.from(), pause.to(), UnknownReason.LOST_EVENTS));
+        }
+        reader.readAll();
     }
 
     @Override
@@ -160,7 +187,13 @@ record LttngSession(String hostName, @Nullable CtfTrace kernel, List<CtfTrace> u
                     .forEach(file -> pass.counters().raise(Counter.MISSING_STREAMS, file + ": this file is gone"));
             new SpanEvents(trace, selection, sink, pass.counters()).bind();
         }
-        reader(relevant, selection, sink, pass).readAll();
+        EventReader reader = reader(relevant, selection, sink, pass);
+        for (Pause pause : pauses(relevant, pass)) {
+            // Tracing stops some time into a pause, and a span that was attached until then must not outlast it.
+            reader.readUntil(pause.to());
+            sink.gap(0, pause.from(), pause.to(), UnknownReason.LOST_EVENTS);
+        }
+        reader.readAll();
     }
 
     @Override
@@ -177,11 +210,33 @@ record LttngSession(String hostName, @Nullable CtfTrace kernel, List<CtfTrace> u
     }
 
     private EventReader reader(List<CtfTrace> traces, Selection selection, GapSink sink, Pass pass) throws IOException {
+        Consumer<Gap> onGap = gap -> reportGap(gap, sink, pass.counters());
+        return new EventReader(traces, toAnalysisTime(pass), selection, onGap, pass.progress());
+    }
+
+    private LongUnaryOperator toAnalysisTime(Pass pass) {
         long offset = first().metadata().clock().offsetNanos();
         LongUnaryOperator clock = pass.clock();
-        LongUnaryOperator toAnalysisTime = sinceZero -> clock.applyAsLong(sinceZero + offset);
-        Consumer<Gap> onGap = gap -> reportGap(gap, sink, pass.counters());
-        return new EventReader(traces, toAnalysisTime, selection, onGap, pass.progress());
+        return sinceZero -> clock.applyAsLong(sinceZero + offset);
+    }
+
+    /** The pauses that some traces reach back over, in order, and on the clock of the analysis. */
+    private List<Pause> pauses(List<CtfTrace> traces, Pass pass) throws IOException {
+        Set<Pause> pauses = new TreeSet<>(Comparator.comparingLong(Pause::from));
+        for (CtfTrace trace : traces) {
+            List<Pause> listed = new ArrayList<>();
+            for (Path folder : trace.folders()) {
+                listed.addAll(Pause.read(folder));
+            }
+            if (!listed.isEmpty()) {
+                long start = trace.extent().getMin() - trace.metadata().clock().offsetNanos();
+                listed.stream().filter(pause -> pause.to() > start).forEach(pauses::add);
+            }
+        }
+        LongUnaryOperator clock = toAnalysisTime(pass);
+        return pauses.stream()
+                .map(pause -> new Pause(clock.applyAsLong(pause.from()), clock.applyAsLong(pause.to())))
+                .toList();
     }
 
     private static void reportGap(Gap gap, GapSink sink, Counters counters) {
