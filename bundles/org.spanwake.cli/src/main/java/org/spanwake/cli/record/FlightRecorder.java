@@ -123,13 +123,21 @@ final class FlightRecorder implements AutoCloseable {
     private void trySnapshot(IOConsumer<Path> action) throws IOException {
         Path trial = Files.createTempDirectory(options.output(), "trial");
         try {
-            if (Lttng.attempt(commands.trialSnapshot(Math.min(maxBytes, buffers.snapshot() / 4), trial))
-                    .ok()) {
+            if (takeSnapshot(commands.trialSnapshot(Math.min(maxBytes, buffers.snapshot() / 4), trial))) {
                 action.accept(folders(trial).stream().findFirst().orElse(trial));
             }
         } finally {
             PathUtils.deleteDirectory(trial);
         }
+    }
+
+    /** Runs a snapshot's command. Returns false if its maximum size is too small for any. */
+    private static boolean takeSnapshot(List<String> command) throws IOException {
+        Lttng.Result result = Lttng.attempt(command);
+        if (!result.ok() && !result.output().contains("size")) {
+            throw Lttng.failure(command, result);
+        }
+        return result.ok();
     }
 
     private void save() throws IOException {
@@ -142,13 +150,10 @@ final class FlightRecorder implements AutoCloseable {
         cgroupSampler.write(options.output());
         long usedBefore = diskUsage();
         long room = Math.max(1, maxBytes - usedBefore - RESERVE);
-        Lttng.Result result = Lttng.attempt(commands.snapshot(room));
-        if (!result.ok() && !result.output().contains("size")) {
-            throw new IOException("the snapshot failed: " + result.output().strip());
-        }
+        boolean saved = takeSnapshot(commands.snapshot(room));
         long size = diskUsage() - usedBefore;
         for (Path folder : folders(options.output())) {
-            if (result.ok() && !snapshots.contains(folder)) {
+            if (saved && !snapshots.contains(folder)) {
                 snapshots.add(folder);
                 notePauses(folder);
                 say.accept("a request was slow: saved " + folder + " (" + Words.size(size)
@@ -157,7 +162,7 @@ final class FlightRecorder implements AutoCloseable {
             }
         }
         largestSnapshotBytes = Math.max(largestSnapshotBytes, size);
-        full = !result.ok() || diskUsage() + largestSnapshotBytes > maxBytes;
+        full = !saved || diskUsage() + largestSnapshotBytes > maxBytes;
         if (full) {
             say.accept("another snapshot would exceed --max-disk (" + Words.size(maxBytes)
                     + "), so the recording ends. Give a larger one, or a smaller --buffer-size.");

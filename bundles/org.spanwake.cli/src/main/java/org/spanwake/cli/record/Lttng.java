@@ -31,10 +31,14 @@ final class Lttng {
     static String run(List<String> arguments) throws IOException {
         Result result = attempt(arguments);
         if (!result.ok()) {
-            throw new IOException("this failed: " + line(arguments) + "\n"
-                    + result.output().strip() + remedy(arguments, result.output()));
+            throw failure(arguments, result);
         }
         return result.output();
+    }
+
+    static IOException failure(List<String> arguments, Result result) {
+        return new IOException("this failed: " + line(arguments) + "\n"
+                + result.output().strip() + remedy(arguments, result.output()));
     }
 
     /** Runs a command, and passes on its warnings, such as that of {@code start} about too little shared memory. */
@@ -54,6 +58,9 @@ final class Lttng {
                     + " signed), and restart lttng-sessiond without --no-kernel. In a container, record on its host.";
         } else if (arguments.contains("enable-channel") || arguments.contains("start")) {
             return "\nIf memory is short, give a smaller --buffer-size.";
+        } else if (Stream.of("stop", "--mi", "snapshot").anyMatch(arguments::contains)) {
+            return "\nIf the disk has room, /dev/shm may have had none for LTTng's buffers. In LTTng 2.16 that ends the"
+                    + " daemon that saves them. " + Buffers.ENLARGE_SHARED_MEMORY + ", and restart lttng-sessiond.";
         } else if (arguments.contains("add-trigger")) {
             return "\n--snapshot-on-slow needs LTTng 2.13 or later.";
         }

@@ -135,16 +135,28 @@ class RecordTest {
         }
     }
 
-    /** The installed lttng may be too old to warn at the start, so a script in front of it does. */
+    /** Records with a script in front of lttng, which imitates versions that are later than the installed one. */
+    private Running recordBehind(String script, String mode) throws Exception {
+        Path lttng = Files.writeString(
+                folder.resolveSibling("lttng"), "#!/bin/sh\n" + script + "\nPATH=${PATH#*:} exec lttng \"$@\"\n");
+        assertTrue(lttng.toFile().setExecutable(true));
+        return run("PATH=" + lttng.getParent() + ":" + System.getenv("PATH"), record(folder, mode, "--", "true"));
+    }
+
+    /** The consumer daemon of LTTng 2.16 dies when /dev/shm is full, and these commands then fail. */
+    @ParameterizedTest
+    @ValueSource(strings = {"--no-summary", "--snapshot-on-slow=1h"})
+    void aSessionThatHasLostItsConsumerHasFailed(String mode) throws Exception {
+        Running recorder = recordBehind("case $2 in --mi | snapshot) echo 'Error: Failed' >&2; exit 1; esac", mode);
+        assertEquals(1, recorder.status(), recorder.err());
+        assertTrue(recorder.err().contains("Enlarge /dev/shm"), recorder.err());
+    }
+
     @Test
-    void lttngsWarningsArePassedOn(@TempDir Path bin) throws Exception {
-        Files.writeString(bin.resolve("lttng"), """
-                #!/bin/sh
-                [ "$2" != start ] || echo 'Warning: The estimated minimum shared memory size is too large' >&2
-                PATH=${PATH#*:} exec lttng "$@"
-                """);
-        assertTrue(bin.resolve("lttng").toFile().setExecutable(true));
-        Running recorder = run("PATH=" + bin + ":" + System.getenv("PATH"), record(folder, "--", "true"));
+    void lttngsWarningsArePassedOn() throws Exception {
+        Running recorder = recordBehind(
+                "[ $2 != start ] || echo 'Warning: The estimated minimum shared memory size is too large' >&2",
+                "--no-summary");
         assertEquals(
                 List.of("spanwake: LTTng warns: The estimated minimum shared memory size is too large"),
                 recorder.notices().stream()
