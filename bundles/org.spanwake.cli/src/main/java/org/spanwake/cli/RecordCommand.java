@@ -88,8 +88,7 @@ final class RecordCommand implements Callable<Integer> {
             names = "--max-disk",
             paramLabel = "SIZE",
             converter = Size.class,
-            description =
-                    "End the recording before the snapshots exceed this (default: 2G, or more on a large host).")
+            description = "End the recording before the snapshots exceed this (default: 2G, or more on a large host).")
     @Nullable
     Long maxBytes;
 

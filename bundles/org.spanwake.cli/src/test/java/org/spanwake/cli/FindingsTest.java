@@ -32,6 +32,8 @@ class FindingsTest {
         "halfbusy, cpu-throttling, period 100 ms",
         "busy, cpu-throttling noisy-neighbour, period 100 ms",
         "neighbour, noisy-neighbour cpu-bound, batch-job",
+        "profiled, noisy-neighbour, batch-job",
+        "two-limits, cpu-throttling, period 100 ms",
         "mutex, lock-contention, held by C while it computed",
         "bare, lock-contention, held by C while it computed",
         "container, lock-contention, held by C while it computed",
@@ -92,6 +94,7 @@ class FindingsTest {
                 "ctf2",
                 "lossy",
                 "pauses",
+                "profiled",
                 "saturated",
                 "snapshot",
                 "load"

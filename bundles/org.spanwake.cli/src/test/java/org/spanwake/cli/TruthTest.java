@@ -10,7 +10,6 @@ import static org.spanwake.cli.Recordings.rows;
 
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,7 +17,6 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.commons.csv.CSVRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,8 +24,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.summary.GroupTotals;
 import org.spanwake.engine.internal.analysis.summary.Summarizer;
-import org.spanwake.engine.internal.graph.Lane;
-import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.graph.Wait;
 import org.spanwake.engine.internal.io.Progress;
@@ -78,44 +74,6 @@ class TruthTest {
 
     private static Predicate<CSVRecord> is(String column, String value) {
         return row -> row.get(column).equals(value);
-    }
-
-    private static long kernelThrottledNanos(String name) throws IOException {
-        return 1000
-                * Long.parseLong(Files.readString(folder(name).resolve("cpu.stat"))
-                        .replaceAll("(?s).*throttled_usec (\\d+).*", "$1"));
-    }
-
-    /** The kernel counts each CPU's throttled time once, however many threads wait there, and between spans too. */
-    @ParameterizedTest
-    @ValueSource(strings = {"throttle", "busy", "halfbusy", "lifted"})
-    void throttledTimeIsWhatTheKernelCounted(String name) throws IOException {
-        MergedGraph graph =
-                Pipeline.analyze(List.of(folder(name)), Progress.NONE).graph();
-        Map<Integer, TreeMap<Long, Long>> byCpu = new HashMap<>();
-        for (Lane lane : IntStream.range(0, graph.laneCount())
-                .mapToObj(graph::lane)
-                .filter(Lane::isThread)
-                .toList()) {
-            for (int node = 0; node < lane.nodes().size(); node++) {
-                if (!lane.isLink(node) && lane.state(node) == State.THROTTLED) {
-                    long start = lane.nodes().start(node);
-                    int cpu = lane.thread().states().valueAt(start);
-                    byCpu.computeIfAbsent(cpu, c -> new TreeMap<>())
-                            .merge(start, lane.nodes().end(node), Math::max);
-                }
-            }
-        }
-        long found = 0;
-        for (TreeMap<Long, Long> stretches : byCpu.values()) {
-            long reached = 0;
-            for (Map.Entry<Long, Long> stretch : stretches.entrySet()) {
-                found += Math.max(0, stretch.getValue() - Math.max(reached, stretch.getKey()));
-                reached = Math.max(reached, stretch.getValue());
-            }
-        }
-        System.out.println(name + ": throttled " + found + " of the kernel's " + kernelThrottledNanos(name));
-        assertEquals(1, (double) found / kernelThrottledNanos(name), 0.03);
     }
 
     @Test

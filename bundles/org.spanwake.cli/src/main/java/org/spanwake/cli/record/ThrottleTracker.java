@@ -15,8 +15,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.model.ThrottleLog;
 import org.spanwake.engine.internal.output.OutputFile;
-import org.spanwake.engine.internal.source.folders.ThrottleFile;
 
 /** Pairs the events of {@link ThrottleProbes} into intervals, and formats them as throttles.csv. */
 final class ThrottleTracker {
@@ -108,7 +108,7 @@ final class ThrottleTracker {
         if (written.isEmpty()) {
             return;
         }
-        OutputFile.write(folder.resolve(ThrottleFile.FILE), out -> {
+        OutputFile.write(folder.resolve(ThrottleLog.FILE), out -> {
             out.write(HEADER + '\n');
             for (Window window : written) {
                 for (Interval interval : window.throttled) {
@@ -124,6 +124,6 @@ final class ThrottleTracker {
     }
 
     private static String row(@Nullable String cgroup, @Nullable Integer cpu, long from, long to) {
-        return CSVFormat.RFC4180.format(ThrottleFile.VERSION, cgroup, cpu, from, to) + '\n';
+        return CSVFormat.RFC4180.format(ThrottleLog.VERSION, cgroup, cpu, from, to) + '\n';
     }
 }

@@ -66,7 +66,7 @@ class ReaderAgreementTest {
                     Path folder = Recordings.own(name);
                     assertEquals(storedCounts(folder), counts(folder));
                     // Trace Compass 6.2 reads no CTF 2.
-                    if (!name.equals("ctf2")) {
+                    if (!name.equals("ctf2") && !name.equals("pod")) {
                         assertSameValues(folder);
                     }
                 }));

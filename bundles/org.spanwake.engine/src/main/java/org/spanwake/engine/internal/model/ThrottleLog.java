@@ -7,6 +7,9 @@ import org.spanwake.engine.internal.store.IntervalSet;
 
 /** When each cgroup was throttled on each CPU, as the recorder's probes on the kernel measured it. */
 public final class ThrottleLog {
+    public static final String FILE = "throttles.csv";
+    public static final String VERSION = "1";
+
     /** Receives the start and the end of an interval. */
     @FunctionalInterface
     public interface IntervalSink {

@@ -14,9 +14,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.model.ThrottleLog;
 import org.spanwake.engine.internal.source.folders.CgroupFile;
 import org.spanwake.engine.internal.source.folders.Folders;
-import org.spanwake.engine.internal.source.folders.ThrottleFile;
 import org.spanwake.engine.internal.source.lttng.LttngFormat;
 
 /**
@@ -43,7 +43,7 @@ final class Fingerprint {
             }
             for (Path log : CgroupFile.above(path)) {
                 lines.add(describe(log));
-                lines.add(describe(log.resolveSibling(ThrottleFile.FILE)));
+                lines.add(describe(log.resolveSibling(ThrottleLog.FILE)));
             }
         }
         Collections.sort(lines);

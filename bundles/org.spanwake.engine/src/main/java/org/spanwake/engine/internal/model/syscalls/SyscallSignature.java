@@ -1,8 +1,8 @@
 package org.spanwake.engine.internal.model.syscalls;
 
-import org.jspecify.annotations.Nullable;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A system call's name and parameters, and which of those name its file. */
 public final class SyscallSignature {
@@ -15,7 +15,7 @@ public final class SyscallSignature {
 
     public final String name;
     public final List<String> parameters;
-    
+
     public final SyscallEffect effect;
     public final boolean returns;
 
@@ -36,11 +36,11 @@ public final class SyscallSignature {
 
     private @Nullable SyscallCategory category;
 
-public SyscallSignature(String name, List<String> parameters, boolean byNumber) {
+    public SyscallSignature(String name, List<String> parameters, boolean byNumber) {
         this.byNumber = byNumber;
         this.name = name;
         this.parameters = parameters;
-        
+
         effect = SyscallEffect.of(name);
         returns = !NEVER_RETURN.contains(name);
         forks = FORK.contains(name);

@@ -54,7 +54,7 @@ public final class CgroupFile {
         if (file == null || groups == null) {
             return CgroupLog.NONE;
         }
-        Path probed = file.resolveSibling(ThrottleFile.FILE);
+        Path probed = file.resolveSibling(ThrottleLog.FILE);
         LongUnaryOperator sinceBoot = time -> clock.applyAsLong(time + trace.clockOffset());
         ThrottleLog throttles =
                 Files.exists(probed) ? read(probed, rows -> ThrottleFile.read(rows, sinceBoot), counters) : null;

@@ -7,9 +7,7 @@ import org.apache.commons.csv.CSVRecord;
 import org.spanwake.engine.internal.model.ThrottleLog;
 
 /** Reads {@code throttles.csv}, in which {@code spanwake record} saves what its probes on the kernel measured. */
-public final class ThrottleFile {
-    public static final String FILE = "throttles.csv";
-    public static final String VERSION = "1";
+final class ThrottleFile {
 
     private ThrottleFile() {}
 
@@ -19,7 +17,7 @@ public final class ThrottleFile {
         for (CSVRecord row : rows.stream()
                 .sorted(Comparator.comparingLong(row -> Long.parseLong(row.get("start_ns"))))
                 .toList()) {
-            if (!row.get("version").equals(VERSION)) {
+            if (!row.get("version").equals(ThrottleLog.VERSION)) {
                 throw new IllegalArgumentException("version " + row.get("version") + " needs a newer Spanwake");
             }
             long from = clock.applyAsLong(Long.parseLong(row.get("start_ns")));

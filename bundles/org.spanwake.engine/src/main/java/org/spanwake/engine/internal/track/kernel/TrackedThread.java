@@ -43,8 +43,8 @@ final class TrackedThread {
 
     /** Its latest system call other than a futex call. */
     SyscallSignature signature = SyscallSignature.NONE;
- /** The number of that call's name. */
- int signatureName;
+    /** The number of that call's name. */
+    int signatureName;
 
     /** Its latest system call that names a path or changes descriptors. */
     @Nullable
