@@ -21,7 +21,7 @@
     <file>
       <!-- The sample has no system calls and no CTF 2, whose classes the launcher must archive too. -->
       <source>${spanwake.root}/test-traces/ctf2.tar.xz</source>
-      <destName>lib/warm-up.tar.xz</destName>
+      <destName>warm-up.tar.xz</destName>
     </file>
     <file>
       <source>${spanwake.root}/THIRD-PARTY.md</source>

@@ -91,7 +91,7 @@ class ThrottledTimeTest {
         assertTrue(firstFinding(folder(name)).get("summary").asText().contains(container));
     }
 
-    /** In the pod, another container also uses up the quota, which leaves waits too short to be told from turns. */
+    /** On Linux 7.2 the pod's threads go on running for about 5 ms of each throttled stretch, which hides that part. */
     @ParameterizedTest
     @CsvSource({"containers, 0.03", "pod, 0.12"})
     void withoutTheRecordersFilesItIsStillTheFirstFinding(String name, double tolerance) throws IOException {

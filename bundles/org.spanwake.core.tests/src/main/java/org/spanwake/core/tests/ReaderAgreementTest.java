@@ -65,8 +65,8 @@ class ReaderAgreementTest {
                 .map(name -> DynamicTest.dynamicTest(name, () -> {
                     Path folder = Recordings.own(name);
                     assertEquals(storedCounts(folder), counts(folder));
-                    // Trace Compass 6.2 reads no CTF 2.
-                    if (!name.equals("ctf2") && !name.equals("pod")) {
+                    // Trace Compass 6.2 reads no CTF 2, and stops reading a stream at the flight recorder's pause.
+                    if (!List.of("ctf2", "pod", "paused").contains(name)) {
                         assertSameValues(folder);
                     }
                 }));
