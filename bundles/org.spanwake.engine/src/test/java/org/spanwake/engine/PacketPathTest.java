@@ -54,6 +54,13 @@ class PacketPathTest extends Scenario {
         return segment.lane().thread().name() + " for " + segment.blame().culprit();
     }
 
+    @Test
+    void dataThatOnlyFlowsOneWayIsFollowedToItsSender() throws IOException {
+        lab.run(1, 1, 2).send(30, 1, "veth", REPLY);
+        wakeAfter(() -> arrive("veth", REPLY));
+        assertEquals("back for back (10.0.0.2:2)", server());
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"alone", "acknowledgement", "tunnel", "translation", "delivered"})
     void aReplyIsFollowedToItsSenderWhateverElseItsSoftirqServes(String company) throws IOException {

@@ -83,9 +83,9 @@ public final class Connections {
                 .thenComparing(end -> !end.endpoint().isEphemeral())
                 .thenComparing(end -> peerCounts.getOrDefault(end, 0));
         int order = likeServer.compare(destination(first), destination(first.reversed()));
-        // Data that only comes in from outside is a subscription, or answers a request from before the recording.
-        boolean onlyIncoming =
-                direction(first).sender() == null && direction(first.reversed()).isEmpty();
+        // Data that only comes in is a subscription, or answers a request from before the recording.
+        boolean onlyIncoming = direction(first).receiver() != null
+                && direction(first.reversed()).isEmpty();
         return order != 0 ? order > 0 : !onlyIncoming;
     }
 
