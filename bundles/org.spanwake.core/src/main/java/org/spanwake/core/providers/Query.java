@@ -40,6 +40,11 @@ public record Query(long from, long to, long step, Map<String, Object> parameter
         return requireNonNullElse(DataProviderParameterUtils.extractSelectedItems(parameters), List.of());
     }
 
+    /** The spans among the requested items. */
+    int[] spans(Requests requests) {
+        return spans(DataProviderParameterUtils.REQUESTED_ITEMS_KEY, requests);
+    }
+
     /** The spans that a parameter names. A span's entry id is its index. */
     int[] spans(String key, Requests requests) {
         return requireNonNullElse(DataProviderParameterUtils.extractLongList(parameters, key), List.<Long>of()).stream()

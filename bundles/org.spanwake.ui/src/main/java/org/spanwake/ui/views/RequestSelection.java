@@ -1,10 +1,10 @@
 package org.spanwake.ui.views;
 
-import java.util.BitSet;
 import java.util.Collections;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.eclipse.tracecompass.tmf.core.signal.TmfSelectionRangeUpdatedSignal;
 import org.eclipse.tracecompass.tmf.core.signal.TmfSignal;
@@ -19,14 +19,18 @@ import org.spanwake.core.Requests;
 import org.spanwake.engine.internal.model.spans.Spans;
 
 /**
- * The selection in one recording, which all of Spanwake's views share.
+ * The selection in one recording, which all of Spanwake's views share. Any thread may change it.
  *
  * @param span the selected span, or {@link Spans#NONE}
- * @param picked the root spans of the requests that the views are narrowed to, slowest first; or null for all
- * @param reason tells the user how they were picked
+ * @param time an instant in the selected segment of the span's path, or {@link #WHOLE_SPAN}. It is before the span's
+ *     start if the wait before the span is selected.
+ * @param narrowing the requests that the views are narrowed to
  */
-public record RequestSelection(int span, int @Nullable [] picked, String reason) {
-    private static final RequestSelection NOTHING = new RequestSelection(Spans.NONE, null, "");
+public record RequestSelection(int span, long time, Narrowing narrowing) {
+    /** The time of a selection that has no segment. */
+    public static final long WHOLE_SPAN = Long.MIN_VALUE;
+
+    private static final RequestSelection NOTHING = new RequestSelection(Spans.NONE, WHOLE_SPAN, Narrowing.NONE);
     private static final Map<Requests, RequestSelection> CURRENT = Collections.synchronizedMap(new WeakHashMap<>());
     /** Zooming to a span adds a margin on each side of its duration divided by this. */
     private static final int MARGIN = 6;
@@ -42,17 +46,27 @@ public record RequestSelection(int span, int @Nullable [] picked, String reason)
         return CURRENT.getOrDefault(requests, NOTHING);
     }
 
-    private static void set(Requests requests, RequestSelection selection) {
-        CURRENT.put(requests, selection);
-        TmfSignalManager.dispatchSignal(new Signal(selection));
+    private static void change(Requests requests, UnaryOperator<RequestSelection> change) {
+        RequestSelection before;
+        RequestSelection after;
+        synchronized (CURRENT) {
+            before = of(requests);
+            after = change.apply(before);
+            CURRENT.put(requests, after);
+        }
+        if (!after.equals(before)) {
+            TmfSignalManager.dispatchSignal(new Signal(after));
+        }
     }
 
-    /** Selects a span without moving the time graphs. */
+    /** Selects a whole span without moving the time graphs. */
     public static void select(Requests requests, int span) {
-        RequestSelection now = of(requests);
-        if (now.span != span) {
-            set(requests, new RequestSelection(span, now.picked, now.reason));
-        }
+        select(requests, span, WHOLE_SPAN);
+    }
+
+    /** Selects the segment of a span's path at a time, without moving the time graphs. */
+    public static void select(Requests requests, int span, long time) {
+        change(requests, now -> new RequestSelection(span, time, now.narrowing));
     }
 
     /** Selects a span, puts the cursor on its start, and zooms every time graph to it. */
@@ -65,9 +79,12 @@ public record RequestSelection(int span, int @Nullable [] picked, String reason)
         zoom(trace, start - (end - start) / MARGIN, end + (end - start) / MARGIN + 1);
     }
 
-    /** Narrows the views to some requests, and zooms to them. */
+    /** Narrows the views to some requests, selects the first, and zooms to them all. */
     public static void pick(ITmfTrace trace, Requests requests, int[] roots, String reason) {
-        set(requests, new RequestSelection(roots.length == 0 ? of(requests).span : roots[0], roots, reason));
+        change(
+                requests,
+                now -> new RequestSelection(
+                        roots.length == 0 ? now.span : roots[0], WHOLE_SPAN, now.narrowing.withPick(roots, reason)));
         if (roots.length > 0) {
             long start =
                     IntStream.of(roots).mapToLong(requests.spans()::start).min().orElseThrow();
@@ -77,8 +94,14 @@ public record RequestSelection(int span, int @Nullable [] picked, String reason)
         }
     }
 
+    /** Narrows the views to the root spans that a search found, slowest first. Null ends the search. */
+    public static void search(Requests requests, String query, int @Nullable [] found) {
+        change(requests, now -> new RequestSelection(now.span, now.time, now.narrowing.withSearch(query, found)));
+    }
+
+    /** Shows all requests again: ends both the pick and the search. */
     public static void unpick(Requests requests) {
-        set(requests, new RequestSelection(of(requests).span, null, ""));
+        change(requests, now -> new RequestSelection(now.span, now.time, Narrowing.NONE));
     }
 
     public static void zoom(ITmfTrace trace, long start, long end) {
@@ -86,10 +109,28 @@ public record RequestSelection(int span, int @Nullable [] picked, String reason)
         TmfSignalManager.dispatchSignal(new TmfWindowRangeUpdatedSignal(NOTHING, range, trace));
     }
 
-    /** A filter that accepts the picked requests, or all requests if none is picked. */
-    Predicate<RequestSegment> filter() {
-        BitSet roots = new BitSet();
-        IntStream.of(picked == null ? new int[0] : picked).forEach(roots::set);
-        return request -> picked == null || roots.get(request.root());
+    /** The root spans of the picked requests, the most important first; or null if none is picked. */
+    public int @Nullable [] picked() {
+        return narrowing.picked();
+    }
+
+    /** Tells the user how the requests were picked. */
+    public String reason() {
+        return narrowing.reason();
+    }
+
+    /** The text of the search, or the empty string. */
+    public String query() {
+        return narrowing.query();
+    }
+
+    /** The root spans that are both picked and found, or null for all. It is the same array until either changes. */
+    public int @Nullable [] shown() {
+        return narrowing.shown();
+    }
+
+    /** A filter that accepts the {@link #shown} requests. */
+    public Predicate<RequestSegment> filter() {
+        return request -> narrowing.shows(request.root());
     }
 }
