@@ -15,6 +15,8 @@
         class="org.spanwake.ui.views.PathSummaryView" icon="icons/summary.png"/>
     <view id="org.spanwake.ui.findings" name="Findings" category="org.spanwake.ui.views"
         class="org.spanwake.ui.views.FindingsView" icon="icons/findings.png"/>
+    <view id="org.spanwake.ui.details" name="Details" category="org.spanwake.ui.views"
+        class="org.spanwake.ui.views.DetailsView" icon="icons/details.png"/>
     <view id="org.spanwake.ui.io" name="I/O" category="org.spanwake.ui.views"
         class="org.spanwake.ui.views.IoView" icon="icons/latency.png"/>
   </extension>
@@ -35,6 +37,9 @@
       <analysisId id="org.spanwake.core.requests"/>
     </output>
     <output class="org.eclipse.tracecompass.tmf.ui.analysis.TmfAnalysisViewOutput" id="org.spanwake.ui.findings">
+      <analysisId id="org.spanwake.core.requests"/>
+    </output>
+    <output class="org.eclipse.tracecompass.tmf.ui.analysis.TmfAnalysisViewOutput" id="org.spanwake.ui.details">
       <analysisId id="org.spanwake.core.requests"/>
     </output>
     <output class="org.eclipse.tracecompass.tmf.ui.analysis.TmfAnalysisViewOutput" id="org.spanwake.ui.io">
