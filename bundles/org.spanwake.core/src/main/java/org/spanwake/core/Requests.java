@@ -38,6 +38,11 @@ public final class Requests {
     private final ReverseLinks reverseLinks;
     private final CallsJob callsJob;
     private final List<RequestSegment> slowestFirst;
+    /** The root, start and end of each of {@link #slowestFirst}. Every zoom scans them, which is slow on objects. */
+    private final int[] rootsByRank;
+
+    private final long[] startsByRank;
+    private final long[] endsByRank;
     private final IntObjectHashMap<RequestSegment> byRoot;
     private final Map<String, RequestTable.Sum> typical = new ConcurrentHashMap<>();
     private final ISegmentStore<ISegment> store;
@@ -68,6 +73,9 @@ public final class Requests {
                         .toArray()))
                 .mapToObj(row -> segments[row])
                 .toList();
+        rootsByRank = slowestFirst.stream().mapToInt(RequestSegment::root).toArray();
+        startsByRank = IntStream.of(rootsByRank).mapToLong(spans::start).toArray();
+        endsByRank = IntStream.of(rootsByRank).mapToLong(spans::end).toArray();
         store = SegmentStoreFactory.createSegmentStore(segments);
         start = tree().inOrder().limit(1).mapToLong(spans::start).sum();
         end = IntStream.range(0, spans.size()).mapToLong(spans::end).max().orElse(0);
@@ -79,6 +87,10 @@ public final class Requests {
 
     public Analysis analysis() {
         return summary.analysis();
+    }
+
+    public RequestTable table() {
+        return table;
     }
 
     public MergedGraph graph() {
@@ -105,9 +117,9 @@ public final class Requests {
 
     /** The root spans of the requests that overlap a time range, slowest first. */
     public int[] between(long from, long to) {
-        return slowestFirst.stream()
-                .filter(r -> r.overlaps(from, to))
-                .mapToInt(RequestSegment::root)
+        return IntStream.range(0, rootsByRank.length)
+                .filter(rank -> startsByRank[rank] <= to && endsByRank[rank] >= from)
+                .map(rank -> rootsByRank[rank])
                 .toArray();
     }
 

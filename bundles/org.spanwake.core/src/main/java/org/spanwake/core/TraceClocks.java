@@ -10,13 +10,34 @@ import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.ClockCorrection;
 import org.spanwake.engine.internal.model.TraceFolder;
+import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.pipeline.GivenClocks;
 import org.spanwake.engine.internal.pipeline.Pipeline;
 
-/** Passes Trace Compass's timestamp transforms to the engine, so that both show the same times. */
-final class TraceClocks {
+/** Relates the engine's hosts and times to Trace Compass's traces and their timestamp transforms. */
+public final class TraceClocks {
     private TraceClocks() {}
+
+    /** The traces of an experiment that were recorded on a host. This reads their metadata. */
+    public static List<ITmfTrace> tracesOf(ITmfTrace experiment, Host host) throws IOException {
+        Map<Path, ITmfTrace> members = RequestAnalysisModule.members(experiment);
+        try (Pipeline pipeline = new Pipeline(List.copyOf(members.keySet()), Progress.NONE)) {
+            return pipeline.traceFolders().get(host.index()).stream()
+                    .map(TraceFolder::path)
+                    .filter(members::containsKey)
+                    .map(members::get)
+                    .toList();
+        }
+    }
+
+    /** Undoes the correction of a host's clock, which gives the time that Trace Compass's own views show. */
+    public static long asRecorded(Requests requests, Host host, long time) {
+        ClockCorrection clock = requests.analysis().clocks().get(host.index());
+        long shifted = time - clock.offset();
+        return shifted - Math.round((shifted - clock.origin()) * clock.drift() / (1 + clock.drift()));
+    }
 
     /** A pipeline over an experiment's traces and some span files, on the clocks that Trace Compass shows. */
     static Pipeline pipeline(Map<Path, ITmfTrace> members, List<Path> spanFiles, Progress progress) throws IOException {

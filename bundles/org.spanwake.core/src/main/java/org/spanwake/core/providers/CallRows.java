@@ -9,10 +9,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.eclipse.tracecompass.tmf.core.model.OutputElementStyle;
 import org.eclipse.tracecompass.tmf.core.model.StyleProperties;
-import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphRowModel;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphState;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphEntryModel;
-import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphRowModel;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphState;
 import org.spanwake.core.CallDetails;
 import org.spanwake.core.Requests;
@@ -35,8 +33,13 @@ public final class CallRows {
         this.details = details;
     }
 
+    /** The id of the row of all of a span's calls. A tree has these rows if this is among its requested items. */
+    public static long entryOf(int span) {
+        return FIRST_ID + (long) span * ROWS_PER_SPAN;
+    }
+
     /** The span whose calls an entry shows, or {@link Spans#NONE}. */
-    public static int spanOf(Requests requests, long entry) {
+    static int spanOf(Requests requests, long entry) {
         long span = entry < FIRST_ID ? Spans.NONE : (entry - FIRST_ID) / ROWS_PER_SPAN;
         return span < requests.spans().size() ? (int) span : Spans.NONE;
     }
@@ -70,7 +73,7 @@ public final class CallRows {
     }
 
     List<TimeGraphEntryModel> entries(int span) {
-        long top = FIRST_ID + (long) span * ROWS_PER_SPAN;
+        long top = entryOf(span);
         List<TimeGraphEntryModel> entries = new ArrayList<>();
         for (List<SpanSyscalls.Stored> calls : groups(span)) {
             String name;
@@ -81,15 +84,16 @@ public final class CallRows {
                 name = Words.printable(calls.get(0).name())
                         + (calls.size() == 1 ? "" : " x " + Words.number(calls.size()));
             }
-            entries.add(new TimeGraphEntryModel(
+            entries.add(new SpanRow(
+                    "Calls",
+                    span,
                     top + entries.size(),
                     entries.isEmpty() ? span : top,
                     List.of(
                             name,
                             Words.duration(calls.stream()
                                     .mapToLong(call -> call.end() - call.start())
-                                    .sum()),
-                            ""),
+                                    .sum())),
                     Math.min(
                             requests.spans().start(span),
                             calls.isEmpty() ? Long.MAX_VALUE : calls.get(0).start()),
@@ -110,7 +114,7 @@ public final class CallRows {
      * Draws one row. Of the calls within one pixel, only the first is drawn. Calls can overlap, because a span can have
      * several threads.
      */
-    ITimeGraphRowModel row(long entry, Query query) {
+    List<ITimeGraphState> states(long entry, Query query) {
         boolean showsCallNames = (entry - FIRST_ID) % ROWS_PER_SPAN == 0;
         List<ITimeGraphState> states = new ArrayList<>();
         long drawnUntil = Long.MIN_VALUE;
@@ -128,7 +132,7 @@ public final class CallRows {
                 nextPixelTime = drawnUntil + query.step();
             }
         }
-        return new TimeGraphRowModel(entry, states);
+        return states;
     }
 
     /** Describes the call at a time, or else the nearest call, because a short one is too narrow to point at. */

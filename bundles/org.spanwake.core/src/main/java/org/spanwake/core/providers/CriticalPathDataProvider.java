@@ -1,38 +1,38 @@
 package org.spanwake.core.providers;
 
+import com.google.common.collect.Iterables;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.function.LongFunction;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.eclipse.tracecompass.tmf.core.dataprovider.IDataProviderDescriptor;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphArrow;
-import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphRowModel;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphState;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphArrow;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphEntryModel;
-import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphRowModel;
-import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphState;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Requests;
+import org.spanwake.core.WaitBefore;
 import org.spanwake.engine.internal.graph.Lane;
-import org.spanwake.engine.internal.model.spans.Spans;
-import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.text.Words;
 
 /**
- * Provides the time graph of the selected span's critical path. It has a row for each thread on the path, with an arrow
- * where the path changes thread. Below them is a row for each other request whose path shares part of this one (a
- * "sharer").
+ * Provides the time graph of one span's critical path: that of the first requested item, or else of the slowest request
+ * in the requested times. It has a row for each thread on the path, with an arrow where the path changes thread. Below
+ * them is a row for each other request whose path shares part of this one (a "sharer").
  */
 public final class CriticalPathDataProvider extends PathDataProvider {
     public static final String ID = "org.spanwake.core.criticalpath";
-    /** The first entry id of the sharers, whose id is this plus their root span. Lower ids are lane indexes. */
-    private static final long SHARERS = 1L << 36;
+    public static final List<String> COLUMNS = List.of("Thread", "Time");
 
+    /** A row's id holds its span and its number, threads before sharers, so that later calls need only the id. */
+    private static final long FIRST_ID = ROOT << 1;
+
+    private static final int ROWS_PER_SPAN = 1 << 20;
     private static final long SHARERS_GROUP = ROOT - 1;
     private static final int MAX_SHARERS = 20;
     private static final int NAMED_SHARERS = 5;
@@ -50,140 +50,130 @@ public final class CriticalPathDataProvider extends PathDataProvider {
         }
     }
 
-    /** An interval during which the path stays on one thread. */
-    private record Stay(Lane lane, long start, long end) {}
+    /** The path that was last asked for. A zoom asks for the same one again. */
+    private volatile @Nullable ThreadPath lastPath;
 
     public CriticalPathDataProvider(ITmfTrace trace) {
         super(trace, ID, "Hop to another thread");
     }
 
-    /** The root span of the sharer that an entry shows, or {@link Spans#NONE}. */
-    public static int sharerOf(long entry) {
-        return entry >= SHARERS && entry < SHARERS_GROUP ? (int) (entry - SHARERS) : Spans.NONE;
-    }
-
-    private static List<Stay> stays(Requests requests, int span) {
-        List<Stay> stays = new ArrayList<>();
-        for (PathCursor cursor = new PathCursor(requests.graph()).walk(span); cursor.next(); ) {
-            if (!cursor.hasLane()) {
-                continue;
-            }
-            Stay last = stays.isEmpty() ? null : stays.get(stays.size() - 1);
-            boolean continuesLast = last != null && last.lane() == cursor.lane() && last.end() == cursor.start();
-            long start = continuesLast ? stays.remove(stays.size() - 1).start() : cursor.start();
-            stays.add(new Stay(cursor.lane(), start, cursor.end()));
+    private ThreadPath path(Requests requests, int span) {
+        ThreadPath path = lastPath;
+        if (path == null || path.requests() != requests || path.span() != span) {
+            path = ThreadPath.of(requests, span);
+            lastPath = path;
         }
-        return stays;
+        return path;
     }
 
-    private static Map<Integer, Long> sharers(Requests requests, int span, List<Stay> stays) {
-        Map<Integer, Long> shared = new TreeMap<>();
-        stays.forEach(stay -> requests.reverseLinks()
-                .requestsThrough(stay.lane(), stay.start(), stay.end())
-                .forEach((r, nanos) -> shared.merge(r, nanos, Long::sum)));
-        shared.keySet().removeIf(request -> requests.spans().sameTrace(request, span));
-        return shared;
+    /** The path that a row belongs to, or null if the id is not that of a row with states. */
+    private @Nullable ThreadPath pathOfRow(Requests requests, long id) {
+        long span = (id - FIRST_ID) / ROWS_PER_SPAN;
+        return id < FIRST_ID || span >= requests.spans().size() ? null : path(requests, (int) span);
+    }
+
+    private static long rowId(ThreadPath path, int number) {
+        return FIRST_ID + (long) path.span() * ROWS_PER_SPAN + number;
+    }
+
+    private static int rowNumber(long id) {
+        return (int) ((id - FIRST_ID) % ROWS_PER_SPAN);
+    }
+
+    /** The span whose path a row draws: a sharer's root, or the path's own span. */
+    private static int spanOfRow(ThreadPath path, long id) {
+        int sharer = rowNumber(id) - path.threads().size();
+        return sharer >= 0 && sharer < path.sharers().size()
+                ? path.sharers().get(sharer).getKey()
+                : path.span();
+    }
+
+    @Override
+    List<String> headers(Requests requests) {
+        return COLUMNS;
     }
 
     @Override
     List<TimeGraphEntryModel> entries(Requests requests, Query query) {
-        int span = query.selected(requests);
-        if (span == Spans.NONE) {
+        int[] spans = query.hasItems() ? query.spans(requests) : requests.between(query.from(), query.to());
+        if (spans.length == 0) {
             return List.of(root(requests, "No request is selected"));
         }
-        long start = requests.spans().start(span);
+        int span = spans[0];
+        ThreadPath path = path(requests, span);
+        long start = WaitBefore.of(requests, span).start();
         long end = requests.spans().end(span);
-        List<Stay> stays = stays(requests, span);
-        String title = requests.label(span) + (stays.isEmpty() ? " (no known thread)" : "");
-        List<TimeGraphEntryModel> entries =
-                new ArrayList<>(List.of(root(requests, title, Words.duration(end - start))));
-        stays.stream()
-                .collect(Collectors.groupingBy(
-                        Stay::lane, LinkedHashMap::new, Collectors.summingLong(stay -> stay.end() - stay.start())))
-                .forEach((lane, nanos) -> entries.add(new TimeGraphEntryModel(
-                        lane.index(), ROOT, List.of(requests.label(lane), Words.duration(nanos)), start, end)));
-        Map<Integer, Long> sharers = sharers(requests, span, stays);
-        if (!sharers.isEmpty()) {
-            entries.add(new TimeGraphEntryModel(
-                    SHARERS_GROUP,
-                    ROOT,
-                    List.of("Shared with " + Words.count(sharers.size(), "request")),
-                    start,
-                    end,
-                    false));
+        String title = requests.label(span) + (path.threads().isEmpty() ? " (no known thread)" : "");
+        List<TimeGraphEntryModel> entries = new ArrayList<>(
+                List.of(root(requests, title, Words.duration(requests.spans().duration(span)))));
+        int number = 0;
+        for (Map.Entry<Lane, Long> thread : path.threads()) {
+            List<String> labels = List.of(requests.label(thread.getKey()), Words.duration(thread.getValue()));
+            entries.add(new SpanRow("Thread", span, rowId(path, number++), ROOT, labels, start, end));
         }
-        sharers.entrySet().stream()
-                .sorted(Map.Entry.<Integer, Long>comparingByValue().reversed())
-                .limit(MAX_SHARERS)
-                .forEach(sharer -> entries.add(new TimeGraphEntryModel(
-                        SHARERS + sharer.getKey(),
-                        SHARERS_GROUP,
-                        List.of(requests.labelWithId(sharer.getKey()), Words.duration(sharer.getValue())),
-                        start,
-                        end)));
+        if (!path.sharers().isEmpty()) {
+            String group = "Shared with " + Words.count(path.sharers().size(), "request");
+            entries.add(new TimeGraphEntryModel(SHARERS_GROUP, ROOT, List.of(group), start, end, false));
+        }
+        for (Map.Entry<Integer, Long> sharer : Iterables.limit(path.sharers(), MAX_SHARERS)) {
+            List<String> labels = List.of(requests.labelWithId(sharer.getKey()), Words.duration(sharer.getValue()));
+            entries.add(
+                    new SpanRow("Request", sharer.getKey(), rowId(path, number++), SHARERS_GROUP, labels, start, end));
+        }
         return entries;
     }
 
     @Override
-    List<ITimeGraphRowModel> rows(Requests requests, Query query) {
-        int span = query.selected(requests);
-        PathCursor cursor = new PathCursor(requests.graph());
-        List<Bars.Bar> bars = span == Spans.NONE ? List.of() : Bars.of(cursor, span, query, true);
-        List<ITimeGraphRowModel> rows = new ArrayList<>();
-        for (long entry : query.items()) {
-            int sharer = sharerOf(entry);
-            List<ITimeGraphState> states = new ArrayList<>();
-            long reached = Long.MIN_VALUE;
-            for (Bars.Bar bar : bars) {
-                boolean shared = sharer != Spans.NONE
-                        && sharer < requests.spans().size()
-                        && cursor.walk(sharer, bar.start(), bar.end()).next()
-                        && cursor.hasLane()
-                        && cursor.lane().index() == bar.lane();
-                if (shared || bar.lane() == entry) {
-                    long start = shared ? cursor.start() : bar.start();
-                    long end = shared ? Math.min(bar.end(), requests.spans().end(sharer)) : bar.end();
-                    if (reached != Long.MIN_VALUE && reached < start) {
-                        states.add(new TimeGraphState(reached, start - reached, Integer.MIN_VALUE));
-                    }
-                    String label = shared || bar.owner() == Spans.NONE
-                            ? null
-                            : "for " + Words.printable(requests.spans().operation(bar.owner()));
-                    states.add(new TimeGraphState(
-                            start, end - start, label, bar.palette().style()));
-                    reached = end;
-                }
+    LongFunction<List<ITimeGraphState>> states(Requests requests, Query query) {
+        Bars bars = new Bars(requests, query);
+        Map<Integer, List<Bars.Bar>> barsBySpan = new HashMap<>();
+        return id -> {
+            ThreadPath path = pathOfRow(requests, id);
+            if (path == null) {
+                return List.of();
+            } else if (rowNumber(id) < path.threads().size()) {
+                Lane thread = path.threads().get(rowNumber(id)).getKey();
+                return barsBySpan.computeIfAbsent(path.span(), bars::byThread).stream()
+                        .filter(bar -> bar.lane() == thread)
+                        .map(bars::toState)
+                        .toList();
             }
-            rows.add(new TimeGraphRowModel(entry, states));
-        }
-        return rows;
+            return bars.shared(spanOfRow(path, id), path.stays()).stream()
+                    .map(bars::toState)
+                    .toList();
+        };
     }
 
     @Override
-    List<ITimeGraphArrow> arrows(Requests requests, Query query) {
-        int span = query.selected(requests);
-        List<Bars.Bar> bars =
-                span == Spans.NONE ? List.of() : Bars.of(new PathCursor(requests.graph()), span, query, true);
-        return IntStream.range(1, bars.size())
-                .filter(i -> bars.get(i - 1).lane() != bars.get(i).lane())
-                .filter(i -> bars.get(i - 1).lane() >= 0 && bars.get(i).lane() >= 0)
-                .<ITimeGraphArrow>mapToObj(i -> new TimeGraphArrow(
-                        bars.get(i - 1).lane(), bars.get(i).lane(), bars.get(i).start(), 0, Palette.ARROW))
-                .toList();
+    List<ITimeGraphArrow> arrows(Requests requests, Query query, List<Long> rows) {
+        ThreadPath path = pathOfRow(
+                requests, rows.stream().filter(id -> id >= FIRST_ID).findFirst().orElse(ROOT));
+        if (path == null) {
+            return List.of();
+        }
+        Map<Lane, Long> ids = new HashMap<>();
+        path.threads().forEach(thread -> ids.put(thread.getKey(), rowId(path, ids.size())));
+        List<ITimeGraphArrow> arrows = new ArrayList<>();
+        Long previous = null;
+        for (Bars.Bar bar : new Bars(requests, query).byThread(path.span())) {
+            Long row = ids.get(bar.lane());
+            if (previous != null && row != null && !previous.equals(row)) {
+                arrows.add(new TimeGraphArrow(previous, row, bar.start(), 0, Palette.ARROW));
+            }
+            previous = row;
+        }
+        return arrows;
     }
 
     @Override
     Map<String, String> tooltip(Requests requests, Query query, long entry) {
-        int span = query.selected(requests);
-        PathCursor cursor = new PathCursor(requests.graph());
-        if (span == Spans.NONE
-                || !cursor.walk(span, query.from(), query.from() + 1).next()
-                || !cursor.hasLane()) {
+        ThreadPath path = pathOfRow(requests, entry);
+        if (path == null) {
             return Map.of();
         }
+        int span = spanOfRow(path, entry);
         Map<String, String> lines = Tooltips.of(requests, span, query.from());
-        Set<Integer> others = sharers(requests, span, List.of(new Stay(cursor.lane(), cursor.start(), cursor.end())))
-                .keySet();
+        Set<Integer> others = ThreadPath.sharersAt(requests, span, query.from());
         if (!others.isEmpty()) {
             String named = others.stream()
                     .limit(NAMED_SHARERS)

@@ -11,7 +11,7 @@ import org.spanwake.engine.internal.output.Colours;
 import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.text.Words;
 
-/** The styles in which causes and thread states are drawn. Bars differ in height as well as in colour. */
+/** The colours of causes in every view. In the time graphs, bars differ in height as well as in colour. */
 public enum Palette {
     CPU(Cause.CPU, 1f),
     CPU_WAIT(Cause.CPU_WAIT, 0.75f),
@@ -26,42 +26,38 @@ public enum Palette {
     MEMORY(Cause.MEMORY, 0.75f),
     SLEEP(Cause.SLEEP, 0.5f),
     UNKNOWN(Cause.UNKNOWN, 0.3f),
-    RUNNING("Running", Colours.of(State.RUNNING), 1f),
-    INTERRUPT("Interrupt", Colours.of(State.INTERRUPT), 1f),
-    PREEMPTED("Preempted", Colours.of(State.PREEMPTED), 0.75f),
-    TIMER("Timer", Colours.of(State.TIMER), 0.5f);
+    BEFORE_SPAN("before the span", "#C9B8E8", 0.75f),
+    TIMER("timer", Colours.of(State.TIMER), 0.5f);
 
     private static final List<Palette> ALL = List.of(values());
-    private static final List<Palette> OF_STATES =
-            State.ALL.stream().map(state -> valueOf(state.name())).toList();
 
     static final OutputElementStyle ARROW = new OutputElementStyle("ARROW");
 
-    private final String title;
+    private final String label;
     private final String colour;
     private final float height;
     private final OutputElementStyle style = new OutputElementStyle(name());
 
-    Palette(String title, String colour, float height) {
-        this.title = title;
+    Palette(String label, String colour, float height) {
+        this.label = label;
         this.colour = colour;
         this.height = height;
     }
 
     Palette(Cause cause, float height) {
-        this(Words.capitalized(cause.label()), Colours.of(cause), height);
+        this(cause.label(), Colours.of(cause), height);
     }
 
     public static Palette of(Cause cause) {
         return ALL.get(cause.ordinal());
     }
 
-    public static Palette of(State state) {
-        return OF_STATES.get(state.ordinal());
+    String label() {
+        return label;
     }
 
     public String title() {
-        return title;
+        return Words.capitalized(label);
     }
 
     /** The colour as {@code #RRGGBB}. */
@@ -69,23 +65,32 @@ public enum Palette {
         return colour;
     }
 
+    /** Whether its bars are tall enough to be the background of a text. */
+    boolean fitsText() {
+        return height >= 0.75f;
+    }
+
     OutputElementStyle style() {
         return style;
     }
 
-    /** The styles for a time graph: those of thread states if {@code byThread}, and otherwise those of causes. */
-    static OutputStyleModel model(String arrowTitle, boolean byThread) {
+    /** The styles for a time graph and its legend. */
+    static OutputStyleModel model(String arrowTitle) {
         Map<String, OutputElementStyle> styles = new LinkedHashMap<>();
-        for (Palette entry : byThread ? OF_STATES : ALL.subList(0, Cause.ALL.size())) {
+        for (Palette entry : ALL.subList(0, Cause.ALL.size() + 1)) {
             styles.put(
                     entry.name(),
                     new OutputElementStyle(
                             null,
                             Map.of(
-                                    StyleProperties.STYLE_NAME, entry.title,
-                                    StyleProperties.STYLE_GROUP, byThread ? "States" : "Causes",
-                                    StyleProperties.BACKGROUND_COLOR, entry.colour,
-                                    StyleProperties.HEIGHT, entry.height)));
+                                    StyleProperties.STYLE_NAME,
+                                    entry.title(),
+                                    StyleProperties.STYLE_GROUP,
+                                    "Causes",
+                                    StyleProperties.BACKGROUND_COLOR,
+                                    entry.colour,
+                                    StyleProperties.HEIGHT,
+                                    entry.height)));
         }
         styles.put(
                 "ARROW",

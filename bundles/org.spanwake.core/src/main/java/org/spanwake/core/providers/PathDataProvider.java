@@ -1,7 +1,9 @@
 package org.spanwake.core.providers;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongFunction;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.tracecompass.tmf.core.model.CommonStatusMessage;
 import org.eclipse.tracecompass.tmf.core.model.IOutputStyleProvider;
@@ -9,8 +11,11 @@ import org.eclipse.tracecompass.tmf.core.model.OutputStyleModel;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphArrow;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphDataProvider;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphRowModel;
+import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphState;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphEntryModel;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphModel;
+import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphRowModel;
+import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphState;
 import org.eclipse.tracecompass.tmf.core.model.tree.TmfTreeModel;
 import org.eclipse.tracecompass.tmf.core.response.ITmfResponse;
 import org.eclipse.tracecompass.tmf.core.response.TmfModelResponse;
@@ -19,16 +24,19 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Requests;
 
 /**
- * The base of the time graph providers that draw critical paths. While the analysis has no result, the status message
- * of each response says why.
+ * The base of the time graph providers that draw critical paths. They take only Trace Compass's standard parameters: the
+ * requested items of a tree are spans, and those of any other call are rows of a tree. While the analysis has no result,
+ * the status message of each response says why.
  */
 abstract class PathDataProvider implements ITimeGraphDataProvider<TimeGraphEntryModel>, IOutputStyleProvider {
     /** The id of the top entry. Subclasses assign all other ids. */
     static final long ROOT = 1L << 40;
 
-    private final ITmfTrace trace;
+    final ITmfTrace trace;
     private final String id;
     private final String arrowTitle;
+    /** The rows of the last tree, for clients that name no rows when they ask for arrows, as the stock ones do. */
+    private volatile List<Long> lastRows = List.of();
 
     PathDataProvider(ITmfTrace trace, String id, String arrowTitle) {
         this.trace = trace;
@@ -36,11 +44,14 @@ abstract class PathDataProvider implements ITimeGraphDataProvider<TimeGraphEntry
         this.arrowTitle = arrowTitle;
     }
 
+    abstract List<String> headers(Requests requests);
+
     abstract List<TimeGraphEntryModel> entries(Requests requests, Query query);
 
-    abstract List<ITimeGraphRowModel> rows(Requests requests, Query query);
+    /** Gives the states of a row in order of time. They may have gaps. */
+    abstract LongFunction<List<ITimeGraphState>> states(Requests requests, Query query);
 
-    abstract List<ITimeGraphArrow> arrows(Requests requests, Query query);
+    abstract List<ITimeGraphArrow> arrows(Requests requests, Query query, List<Long> rows);
 
     abstract Map<String, String> tooltip(Requests requests, Query query, long entry);
 
@@ -52,7 +63,7 @@ abstract class PathDataProvider implements ITimeGraphDataProvider<TimeGraphEntry
     }
 
     OutputStyleModel styles() {
-        return Palette.model(arrowTitle, this instanceof CriticalPathDataProvider);
+        return Palette.model(arrowTitle);
     }
 
     @Override
@@ -67,7 +78,11 @@ abstract class PathDataProvider implements ITimeGraphDataProvider<TimeGraphEntry
         long start = trace.getStartTime().toNanos();
         long end = Math.max(start, trace.getEndTime().toNanos());
         return availability.answer(
-                requests -> new TmfTreeModel<>(List.of(), entries(requests, Query.of(parameters))),
+                requests -> {
+                    List<TimeGraphEntryModel> entries = entries(requests, Query.of(parameters));
+                    lastRows = entries.stream().map(TimeGraphEntryModel::getId).toList();
+                    return new TmfTreeModel<>(headers(requests), entries);
+                },
                 () -> new TmfTreeModel<>(
                         List.of(), List.of(new TimeGraphEntryModel(ROOT, -1, trace.getName(), start, end, false))));
     }
@@ -81,10 +96,33 @@ abstract class PathDataProvider implements ITimeGraphDataProvider<TimeGraphEntry
                         () -> new TimeGraphModel(List.of()));
     }
 
+    private List<ITimeGraphRowModel> rows(Requests requests, Query query) {
+        LongFunction<List<ITimeGraphState>> states = states(requests, query);
+        return query.items().stream()
+                .<ITimeGraphRowModel>map(row -> new TimeGraphRowModel(row, withBlankGaps(states.apply(row))))
+                .toList();
+    }
+
+    /** Fills the gaps between states with blank ones. Trace Compass draws a gap that is left open as a box. */
+    private static List<ITimeGraphState> withBlankGaps(List<ITimeGraphState> states) {
+        List<ITimeGraphState> filled = new ArrayList<>();
+        long reached = Long.MAX_VALUE;
+        for (ITimeGraphState state : states) {
+            if (reached < state.getStartTime()) {
+                filled.add(new TimeGraphState(reached, state.getStartTime() - reached, Integer.MIN_VALUE));
+            }
+            filled.add(state);
+            reached = state.getStartTime() + state.getDuration();
+        }
+        return filled;
+    }
+
     @Override
     public TmfModelResponse<List<ITimeGraphArrow>> fetchArrows(
             Map<String, Object> parameters, @Nullable IProgressMonitor monitor) {
-        return Availability.of(trace).answer(requests -> arrows(requests, Query.of(parameters)), List::of);
+        Query query = Query.of(parameters);
+        List<Long> rows = query.hasItems() ? query.items() : lastRows;
+        return Availability.of(trace).answer(requests -> arrows(requests, query, rows), List::of);
     }
 
     @Override

@@ -17,14 +17,8 @@ import org.spanwake.engine.internal.model.spans.Spans;
 public record Query(long from, long to, long step, Map<String, Object> parameters) {
     /** The parameter that names the selected span, as a list of one entry id. */
     public static final String SELECTED = "spanwake_selected";
-    /** The parameter that limits an answer to some requests, as a list of entry ids. */
-    public static final String ONLY = "spanwake_only";
-
     /** The parameter that names an operation by its label, in place of a selection. */
     public static final String OPERATION = "spanwake_operation";
-
-    /** The parameter that names the spans whose system calls have rows, once those are read, as a list of entry ids. */
-    public static final String CALLS = "spanwake_calls";
 
     static Query of(Map<String, Object> parameters) {
         List<Long> times = requireNonNullElse(DataProviderParameterUtils.extractTimeRequested(parameters), List.of());
@@ -34,6 +28,11 @@ public record Query(long from, long to, long step, Map<String, Object> parameter
         long from = times.get(0);
         long to = times.get(times.size() - 1);
         return new Query(from, to, times.size() <= 2 ? 1 : Math.max(1, (to - from) / (times.size() - 1)), parameters);
+    }
+
+    /** Whether the client named any items. An empty list is a way to ask for none. */
+    boolean hasItems() {
+        return parameters.containsKey(DataProviderParameterUtils.REQUESTED_ITEMS_KEY);
     }
 
     List<Long> items() {

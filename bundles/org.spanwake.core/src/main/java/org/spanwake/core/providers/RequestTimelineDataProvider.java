@@ -8,30 +8,35 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.eclipse.tracecompass.tmf.core.dataprovider.DataProviderParameterUtils;
+import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.tracecompass.tmf.core.dataprovider.IDataProviderDescriptor;
 import org.eclipse.tracecompass.tmf.core.model.OutputElementStyle;
 import org.eclipse.tracecompass.tmf.core.model.OutputStyleModel;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphArrow;
-import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphRowModel;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphState;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphArrow;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphEntryModel;
-import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphRowModel;
-import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphState;
+import org.eclipse.tracecompass.tmf.core.model.tree.TmfTreeModel;
+import org.eclipse.tracecompass.tmf.core.response.ITmfResponse;
+import org.eclipse.tracecompass.tmf.core.response.TmfModelResponse;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.core.CallsJob;
 import org.spanwake.core.Requests;
+import org.spanwake.core.WaitBefore;
 import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.spans.Spans;
-import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.text.Words;
 
 /**
- * Provides the time graph of the Request Timeline: a tree of spans for each request in a time range, coloured by cause,
- * with arrows to the requests that block them.
+ * Provides the time graph of the Request Timeline: a tree of spans for each request, coloured by cause, with arrows to
+ * the requests that block them. The tree has the requests of the requested items in their order, or else those in the
+ * requested times.
  */
 public final class RequestTimelineDataProvider extends PathDataProvider {
     public static final String ID = "org.spanwake.core.timeline";
@@ -49,7 +54,7 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
                     new Descriptor(
                             ID,
                             "Request Timeline",
-                            "Each request's spans, by the state of their critical paths",
+                            "Each request's spans, coloured by the cause of each delay",
                             IDataProviderDescriptor.ProviderType.TIME_GRAPH),
                     RequestTimelineDataProvider::new);
         }
@@ -71,53 +76,67 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
         return Optional.ofNullable(requests.calls().result()).map(details -> new CallRows(requests, details));
     }
 
-    private static int[] candidates(Requests requests, Query query) {
-        return query.parameters().containsKey(Query.ONLY)
-                ? Sorted.by(
-                        query.spans(Query.ONLY, requests),
-                        request -> -requests.spans().duration(request))
-                : requests.between(query.from(), query.to());
+    /** The titles of the columns. There is one for the host if there are several hosts. */
+    public static List<String> columns(Requests requests) {
+        return requests.graph().hosts().size() > 1
+                ? List.of("Request", "Duration", "Host", "Trace")
+                : List.of("Request", "Duration", "Trace");
     }
 
-    /** The spans that have rows, each after its parent. */
-    private static List<Integer> shown(Requests requests, Query query, int[] candidates) {
-        int[] roots = IntStream.concat(
-                        IntStream.of(query.spans(Query.SELECTED, requests)).map(requests.tree()::root),
-                        IntStream.of(candidates).limit(MAX_REQUESTS))
-                .distinct()
-                .toArray();
-        List<Integer> shown = new ArrayList<>();
-        IntStream.of(Sorted.by(roots, requests.spans()::start)).forEach(shown::add);
-        for (int i = 0; i < shown.size() && shown.size() < MAX_SPANS; i++) {
-            requests.tree().children(shown.get(i)).limit(MAX_SPANS).forEach(shown::add);
+    @Override
+    List<String> headers(Requests requests) {
+        return columns(requests);
+    }
+
+    private static Set<Integer> spansWithCalls(Requests requests, Query query) {
+        return query.items().stream()
+                .map(item -> CallRows.spanOf(requests, item))
+                .filter(span -> span != Spans.NONE)
+                .collect(Collectors.toSet());
+    }
+
+    /** Starts reading the system calls if the client asks for their rows, and tells it to ask again meanwhile. */
+    @Override
+    public TmfModelResponse<TmfTreeModel<TimeGraphEntryModel>> fetchTree(
+            Map<String, Object> parameters, @Nullable IProgressMonitor monitor) {
+        Requests requests = Availability.of(trace).requests();
+        if (requests == null
+                || requests.calls().result() != null
+                || spansWithCalls(requests, Query.of(parameters)).isEmpty()) {
+            return super.fetchTree(parameters, monitor);
         }
-        return shown;
+        CallsJob calls = requests.calls();
+        if (calls.message().isEmpty()) {
+            calls.start(trace, () -> {});
+        }
+        boolean failed = !calls.isRunning() && calls.result() == null;
+        return new TmfModelResponse<>(
+                super.fetchTree(parameters, monitor).getModel(),
+                failed ? ITmfResponse.Status.FAILED : ITmfResponse.Status.RUNNING,
+                calls.message());
     }
 
     @Override
     List<TimeGraphEntryModel> entries(Requests requests, Query query) {
-        Spans spans = requests.spans();
-        int[] candidates = candidates(requests, query);
-        String title = (candidates.length > MAX_REQUESTS ? "Slowest " + MAX_REQUESTS + " of " : "")
-                + Words.count(candidates.length, "request")
-                + (query.parameters().containsKey(Query.ONLY) ? " picked" : " in view");
-        List<TimeGraphEntryModel> entries = new ArrayList<>(List.of(root(requests, title)));
-        Set<Integer> withCalls =
-                IntStream.of(query.spans(Query.CALLS, requests)).boxed().collect(Collectors.toSet());
-        for (int span : shown(requests, query, candidates)) {
-            int parent = requests.tree().parent(span);
-            String quality = parent == Spans.NONE ? requests.request(span).quality() : "";
-            boolean sameService = parent != Spans.NONE && spans.service(parent).equals(spans.service(span));
-            entries.add(new TimeGraphEntryModel(
-                    span,
-                    parent == Spans.NONE ? ROOT : parent,
-                    List.of(
-                            (sameService ? Words.printable(spans.operation(span)) : requests.label(span))
-                                    + (quality.isEmpty() ? "" : " [" + quality + "]"),
-                            Words.duration(spans.duration(span)),
-                            parent == Spans.NONE ? requests.shortId(span) : ""),
-                    spans.start(span),
-                    spans.end(span)));
+        int[] roots = query.hasItems()
+                ? IntStream.of(query.spans(requests))
+                        .map(requests.tree()::root)
+                        .distinct()
+                        .toArray()
+                : Sorted.by(
+                        IntStream.of(requests.between(query.from(), query.to()))
+                                .limit(MAX_REQUESTS)
+                                .toArray(),
+                        requests.spans()::start);
+        List<Integer> shown = new ArrayList<>(IntStream.of(roots).boxed().toList());
+        for (int i = 0; i < shown.size() && shown.size() < MAX_SPANS; i++) {
+            requests.tree().children(shown.get(i)).limit(MAX_SPANS).forEach(shown::add);
+        }
+        List<TimeGraphEntryModel> entries =
+                new ArrayList<>(List.of(root(requests, Words.count(roots.length, "request"))));
+        Set<Integer> withCalls = spansWithCalls(requests, query);
+        for (int span : shown) {
+            entries.add(entry(requests, span));
             if (withCalls.contains(span)) {
                 callRows(requests).ifPresent(calls -> entries.addAll(calls.entries(span)));
             }
@@ -125,51 +144,76 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
         return entries;
     }
 
-    @Override
-    List<ITimeGraphRowModel> rows(Requests requests, Query query) {
-        PathCursor cursor = new PathCursor(requests.graph());
-        List<ITimeGraphRowModel> rows = new ArrayList<>();
-        for (int span : query.spans(DataProviderParameterUtils.REQUESTED_ITEMS_KEY, requests)) {
-            List<ITimeGraphState> states = new ArrayList<>();
-            for (Bars.Bar bar : Bars.of(cursor, span, query, false)) {
-                String label = bar.owner() == Spans.NONE
-                        ? null
-                        : "behind " + requests.request(bar.owner()).operation();
-                states.add(new TimeGraphState(
-                        bar.start(),
-                        bar.end() - bar.start(),
-                        label,
-                        bar.palette().style()));
-            }
-            rows.add(new TimeGraphRowModel(span, states));
+    private static SpanRow entry(Requests requests, int span) {
+        Spans spans = requests.spans();
+        int parent = requests.tree().parent(span);
+        boolean isRoot = parent == Spans.NONE;
+        String quality = isRoot ? requests.request(span).quality() : "";
+        boolean sameService = !isRoot && spans.service(parent).equals(spans.service(span));
+        List<String> labels = new ArrayList<>();
+        labels.add((sameService ? Words.printable(spans.operation(span)) : requests.label(span))
+                + (quality.isEmpty() ? "" : " [" + quality + "]"));
+        labels.add(Words.duration(spans.duration(span)));
+        List<Host> hosts = requests.graph().hosts();
+        if (hosts.size() > 1) {
+            labels.add(Words.printable(hosts.get(spans.host(span)).name()));
         }
-        callRows(requests)
-                .ifPresent(calls -> query.items().stream()
-                        .filter(entry -> CallRows.spanOf(requests, entry) != Spans.NONE)
-                        .forEach(entry -> rows.add(calls.row(entry, query))));
-        return rows;
+        labels.add(isRoot ? requests.shortId(span) : "");
+        return new SpanRow(
+                isRoot ? "Request" : "Span",
+                span,
+                span,
+                isRoot ? ROOT : parent,
+                labels,
+                WaitBefore.of(requests, span).start(),
+                spans.end(span));
+    }
+
+    private static boolean isSpan(Requests requests, long entry) {
+        return entry >= 0 && entry < requests.spans().size();
+    }
+
+    @Override
+    LongFunction<List<ITimeGraphState>> states(Requests requests, Query query) {
+        Bars bars = new Bars(requests, query);
+        return entry -> {
+            if (isSpan(requests, entry)) {
+                return bars.byCause((int) entry).stream().map(bars::toState).toList();
+            }
+            return callRows(requests)
+                    .filter(calls -> CallRows.spanOf(requests, entry) != Spans.NONE)
+                    .map(calls -> calls.states(entry, query))
+                    .orElse(List.of());
+        };
     }
 
     /**
      * Draws an arrow to the blocking span where a wait behind it begins. The arrow starts only on the innermost span of
-     * the waiting thread.
+     * the waiting thread, or on the span that has yet to start.
      */
     @Override
-    List<ITimeGraphArrow> arrows(Requests requests, Query query) {
-        PathCursor cursor = new PathCursor(requests.graph());
-        Set<Integer> shown = new LinkedHashSet<>(shown(requests, query, candidates(requests, query)));
+    List<ITimeGraphArrow> arrows(Requests requests, Query query, List<Long> rows) {
+        Bars bars = new Bars(requests, query);
+        Set<Integer> shown = rows.stream()
+                .filter(row -> isSpan(requests, row))
+                .map(Long::intValue)
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+        long shortest = ARROW_PIXELS * query.step();
         List<ITimeGraphArrow> arrows = new ArrayList<>();
         for (int span : shown) {
             Lane lane = requests.graph().laneOf(span);
-            if (lane == null || requests.spans().duration(span) < ARROW_PIXELS * query.step()) {
+            if (lane == null
+                    || requests.spans().end(span)
+                                    - WaitBefore.of(requests, span).start()
+                            < shortest) {
                 continue;
             }
             int previous = Spans.NONE;
-            for (Bars.Bar bar : Bars.of(cursor, span, query, false)) {
-                if (bar.end() - bar.start() >= ARROW_PIXELS * query.step()) {
+            for (Bars.Bar bar : bars.byCause(span)) {
+                if (bar.end() - bar.start() >= shortest) {
                     if (bar.owner() != previous
                             && shown.contains(bar.owner())
-                            && lane.owners().valueAt(bar.start()) == span) {
+                            && (bar.palette() == Palette.BEFORE_SPAN || lane.ownerAt(bar.start()) == span)) {
                         arrows.add(new TimeGraphArrow(span, bar.owner(), bar.start(), 0, Palette.ARROW));
                     }
                     previous = bar.owner();
@@ -186,8 +230,6 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
                     .map(calls -> calls.tooltip(entry, query.from()))
                     .orElse(Map.of());
         }
-        return entry >= 0 && entry < requests.spans().size()
-                ? Tooltips.of(requests, (int) entry, query.from())
-                : Map.of();
+        return isSpan(requests, entry) ? Tooltips.of(requests, (int) entry, query.from()) : Map.of();
     }
 }

@@ -4,6 +4,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.spanwake.core.Requests;
+import org.spanwake.core.WaitBefore;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.model.spans.Spans;
@@ -21,6 +22,14 @@ final class Tooltips {
     static Map<String, String> of(Requests requests, int span, long time) {
         Spans spans = requests.spans();
         Map<String, String> lines = new LinkedHashMap<>();
+        WaitBefore wait = WaitBefore.of(requests, span);
+        if (wait.contains(time)) {
+            lines.put(
+                    "Cause",
+                    Palette.BEFORE_SPAN.title() + ": the request arrived " + Words.duration(wait.duration())
+                            + " before it started");
+            lines.put("Blocking request", request(requests, wait.behindAt(time)));
+        }
         for (Segment segment : new PathSegments(requests.graph()).of(span, time, time + 1)) {
             lines.put(
                     "Cause",
@@ -28,15 +37,10 @@ final class Tooltips {
                             + (segment.blame().culprit().isEmpty()
                                     ? ""
                                     : ": " + segment.blame().culprit()));
-            if (segment.behind() != Spans.NONE) {
-                lines.put(
-                        "Blocking request",
-                        requests.label(requests.graph().tree().root(segment.behind())) + ", trace "
-                                + spans.traceId(segment.behind()));
-            }
+            lines.put("Blocking request", request(requests, segment.behind()));
             Reason underlying = segment.blame().underlying();
             lines.put("Meanwhile it", underlying == null ? "" : underlying.phrase());
-            lines.put("State", Palette.of(segment.state()).title());
+            lines.put("State", Words.capitalized(Words.id(segment.state())));
             lines.put(
                     "Detail",
                     segment.state() == State.RUNNING
@@ -70,5 +74,12 @@ final class Tooltips {
         lines.values().removeIf(String::isEmpty);
         lines.replaceAll((name, text) -> Words.printable(text));
         return lines;
+    }
+
+    private static String request(Requests requests, int span) {
+        return span == Spans.NONE
+                ? ""
+                : requests.label(requests.tree().root(span)) + ", trace "
+                        + requests.spans().traceId(span);
     }
 }

@@ -17,12 +17,18 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.eclipse.core.runtime.ILogListener;
 import org.eclipse.core.runtime.IStatus;
 import org.eclipse.core.runtime.Platform;
 import org.eclipse.core.runtime.preferences.InstanceScope;
+import org.eclipse.jface.action.ActionContributionItem;
+import org.eclipse.jface.action.IAction;
+import org.eclipse.jface.action.IContributionManager;
+import org.eclipse.jface.action.MenuManager;
 import org.eclipse.swt.SWT;
+import org.eclipse.swt.graphics.Point;
 import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Control;
@@ -32,11 +38,14 @@ import org.eclipse.swt.widgets.Shell;
 import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimeRange;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
+import org.eclipse.tracecompass.tmf.ui.views.timegraph.AbstractTimeGraphView;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.ILinkEvent;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.ITimeEvent;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.ITimeGraphEntry;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.NullTimeEvent;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeEvent;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.widgets.TimeGraphControl;
 import org.eclipse.ui.IViewPart;
 import org.eclipse.ui.IWorkbenchPage;
 import org.eclipse.ui.IWorkbenchWindow;
@@ -52,6 +61,7 @@ import org.spanwake.ui.views.PathView;
 import org.spanwake.ui.views.RequestSelection;
 import org.spanwake.ui.views.RequestTimelineView;
 import org.spanwake.ui.views.RequestsView;
+import org.spanwake.ui.views.SpanMenu;
 
 /** Drives the real workbench from its own thread, and fails a test during which an error is logged. */
 abstract class Bench {
@@ -149,6 +159,47 @@ abstract class Bench {
         open(Recordings.own(name));
     }
 
+    /** Zooms out to all requests. */
+    void showAll() {
+        long margin = (requests.end() - requests.start()) / 50;
+        RequestSelection.zoom(trace, requests.start() - margin, requests.end() + margin);
+        settle();
+    }
+
+    /** The enabled action of a span's context menu at a time. */
+    IAction menuAction(int span, long time, String text) {
+        MenuManager menu = new MenuManager();
+        new SpanMenu(page, trace, requests, span, time).fill(menu);
+        return actionIn(menu, text).filter(IAction::isEnabled).orElseThrow();
+    }
+
+    static Optional<IAction> actionIn(IContributionManager manager, String text) {
+        return Stream.of(manager.getItems())
+                .filter(ActionContributionItem.class::isInstance)
+                .map(item -> ((ActionContributionItem) item).getAction())
+                .filter(action -> text.equals(action.getText()))
+                .findFirst();
+    }
+
+    /** The time some milliseconds after a span's start. */
+    long into(int span, long millis) {
+        return requests.spans().start(span) + millis * 1_000_000;
+    }
+
+    /** Opens the recording in which C holds a lock and A and B wait for it, and shows its first round with B selected. */
+    void openFirstRound() throws IOException {
+        open("mutex");
+        RequestSelection.select(requests, span(2));
+        RequestSelection.zoom(trace, requests.start(), requests.spans().end(span(2)));
+        expect(List.of("3 requests in view", "lab C", "lab A", "lab B"), () -> names(timeline()));
+        settle();
+    }
+
+    static String selectedRow(AbstractTimeGraphView view) {
+        ITimeGraphEntry row = view.getTimeGraphViewer().getSelection();
+        return row == null ? "" : row.getName();
+    }
+
     /** Waits until all our open views have drawn what they were last told. */
     void settle() {
         until(
@@ -180,12 +231,24 @@ abstract class Bench {
         return requests.tree().inOrder().toArray()[place];
     }
 
+    int firstSpan(String operation) {
+        return requests.tree()
+                .inOrder()
+                .filter(span -> requests.spans().operation(span).equals(operation))
+                .findFirst()
+                .orElseThrow();
+    }
+
     TmfTimeRange windowRange() {
         return TmfTraceManager.getInstance().getTraceContext(trace).getWindowRange();
     }
 
     static List<String> names(PathView view) {
-        return view.rows().stream().map(TimeGraphEntry::getName).toList();
+        return view.rows().stream().map(row -> view.label(row, 0)).toList();
+    }
+
+    static String title(PathView view) {
+        return names(view).stream().findFirst().orElse("");
     }
 
     static TimeGraphEntry row(PathView view, long id) {
@@ -203,14 +266,18 @@ abstract class Bench {
         return bars;
     }
 
-    /** The styles and labels of a row's bars that last over 3 ms, without repeats. */
+    /** The styles of a row's bars that last over 3 ms, with the labels that name a request, and without repeats. */
     static List<String> longBars(TimeGraphEntry row) {
         return bars(row).stream()
                 .filter(bar -> bar.getDuration() > 3_000_000)
-                .map(bar -> ((TimeEvent) bar).getModel().getStyle().getParentKey()
-                        + (bar.getLabel() == null ? "" : " " + bar.getLabel()))
+                .map(bar -> style(bar)
+                        + (String.valueOf(bar.getLabel()).matches("behind .*|.* for .*") ? " " + bar.getLabel() : ""))
                 .distinct()
                 .toList();
+    }
+
+    static String style(ITimeEvent bar) {
+        return ((TimeEvent) bar).getModel().getStyle().getParentKey();
     }
 
     static List<String> arrows(PathView view) {
@@ -227,6 +294,14 @@ abstract class Bench {
             Stream.of(parent.getChildren()).forEach(child -> found.addAll(widgets(child, type)));
         }
         return found;
+    }
+
+    /** The middle of a row on the screen, or -1 if it is out of sight. */
+    static int yOf(TimeGraphControl control, ITimeGraphEntry row) {
+        return (int) IntStream.range(0, control.getSize().y)
+                .filter(y -> control.getEntry(new Point(0, y)) == row)
+                .average()
+                .orElse(-1);
     }
 
     static void mouse(Control control, int type, int x, int y) {

@@ -4,37 +4,24 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
 
+import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.eclipse.jface.action.ActionContributionItem;
-import org.eclipse.jface.action.MenuManager;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.Event;
 import org.eclipse.tracecompass.tmf.core.dataprovider.DataProviderParameterUtils;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.ITimeEvent;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.NullTimeEvent;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
 import org.junit.jupiter.api.Test;
 import org.spanwake.core.providers.RequestTimelineDataProvider;
 import org.spanwake.ui.views.FindingsView;
 import org.spanwake.ui.views.IoView;
 import org.spanwake.ui.views.RequestSelection;
-import org.spanwake.ui.views.SpanMenu;
 
 class CallsTest extends Bench {
-    private void runAction(int span, String text) {
-        MenuManager menu = new MenuManager();
-        new SpanMenu(page, trace, requests, span, Long.MIN_VALUE).fill(menu);
-        Stream.of(menu.getItems())
-                .filter(ActionContributionItem.class::isInstance)
-                .map(item -> ((ActionContributionItem) item).getAction())
-                .filter(action -> action.getText().equals(text))
-                .findFirst()
-                .orElseThrow()
-                .run();
-    }
-
     @Test
     void aSpansCallsAreReadAndShownUnderItOnDemand() throws IOException {
         open("syscalls");
@@ -42,7 +29,7 @@ class CallsTest extends Bench {
         RequestSelection.reveal(trace, requests, span);
         settle();
         assertNull(requests.calls().result());
-        runAction(span, "Show System Calls");
+        menuAction(span, RequestSelection.WHOLE_SPAN, "Show System Calls").run();
         until("the calls have rows", () -> names(timeline()).contains("9 system calls"));
         TimeGraphEntry all = row(timeline(), span).getChildren().get(0);
         assertEquals(
@@ -52,6 +39,12 @@ class CallsTest extends Bench {
         expect(
                 List.of("/tmp/note.txt"),
                 () -> bars(write).stream().map(ITimeEvent::getLabel).toList());
+        // Nothing may be drawn between two calls.
+        settle();
+        List<ITimeEvent> drawn = Lists.newArrayList(all.getTimeEventsIterator());
+        drawn.removeIf(NullTimeEvent.class::isInstance);
+        assertEquals("getpid", drawn.get(0).getLabel());
+        assertEquals(bars(all), drawn);
         Map<String, String> tooltip = new RequestTimelineDataProvider(trace)
                 .fetchTooltip(
                         Map.of(
@@ -64,13 +57,14 @@ class CallsTest extends Bench {
         assertEquals(
                 List.of("write", "5", "/tmp/note.txt"),
                 Stream.of("Call", "Result", "File").map(tooltip::get).toList());
-        runAction(span, "Hide System Calls");
+        menuAction(span, RequestSelection.WHOLE_SPAN, "Hide System Calls").run();
         expect(false, () -> names(timeline()).contains("9 system calls"));
     }
 
     @Test
     void theChartShowsThreadGroupsAndReadingItAddsTheFindings() throws IOException {
         open("disk");
+        showAll();
         FindingsView findings = view(FindingsView.ID);
         IoView io = view(IoView.ID);
         settle();

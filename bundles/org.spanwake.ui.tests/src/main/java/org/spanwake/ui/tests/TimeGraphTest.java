@@ -1,30 +1,20 @@
 package org.spanwake.ui.tests;
 
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.eclipse.jface.action.ActionContributionItem;
-import org.eclipse.jface.action.IAction;
-import org.eclipse.jface.action.MenuManager;
-import org.eclipse.swt.SWT;
-import org.eclipse.swt.dnd.Clipboard;
-import org.eclipse.swt.dnd.TextTransfer;
-import org.eclipse.swt.widgets.Display;
-import org.eclipse.swt.widgets.Event;
 import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
 import org.eclipse.tracecompass.tmf.ui.views.timegraph.AbstractTimeGraphView;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.ITimeGraphPresentationProvider;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.StateItem;
-import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.TimeGraphViewer;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.ITimeEvent;
-import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.ITimeGraphEntry;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.widgets.Utils;
 import org.junit.jupiter.api.Test;
@@ -35,39 +25,17 @@ import org.spanwake.ui.views.RequestSelection;
 import org.spanwake.ui.views.SpanMenu;
 
 class TimeGraphTest extends Bench {
-    private void openFirstRound() throws IOException {
-        open("mutex");
-        RequestSelection.select(requests, span(2));
-        RequestSelection.zoom(trace, requests.start(), requests.spans().end(span(2)));
-        expect(List.of("3 requests in view", "lab C", "lab A", "lab B"), () -> names(timeline()));
-        settle();
-    }
-
-    private void runAction(int span, long time, String text) {
-        MenuManager menu = new MenuManager();
-        new SpanMenu(page, trace, requests, span, time).fill(menu);
-        Stream.of(menu.getItems())
-                .filter(item -> item instanceof ActionContributionItem action
-                        && action.getAction().getText().equals(text))
-                .map(item -> ((ActionContributionItem) item).getAction())
-                .filter(IAction::isEnabled)
-                .findFirst()
-                .orElseThrow()
-                .run();
-    }
-
-    private long into(int span, long millis) {
-        return requests.spans().start(span) + millis * 1_000_000;
-    }
-
     @Test
-    void opensInThePerspectiveZoomedToAllRequestsBesideTheStockViews() throws IOException {
+    void opensInThePerspectiveZoomedToTheSlowestRequestBesideTheStockViews() throws IOException {
         open("mutex");
         assertEquals(RequestsPerspective.ID, page.getPerspective().getId());
-        expect(16, () -> timeline().rows().size());
+        // By the workload's own clock, the first B is the slowest, with 71.7 ms.
+        assertEquals(span(2), RequestSelection.of(requests).span());
         long length = windowRange().getEndTime().toNanos()
                 - windowRange().getStartTime().toNanos();
-        assertEquals(1.04 * (requests.end() - requests.start()), length, 1e6);
+        assertEquals(71.7e6 * 4 / 3, length, 1e6);
+        showAll();
+        expect(16, () -> timeline().rows().size());
         AbstractTimeGraphView resources = view(SpanMenu.RESOURCES_VIEW);
         until("the stock view has rows", () -> resources.getTimeGraphViewer().getExpandedElementCount() > 3);
         expect(
@@ -87,6 +55,7 @@ class TimeGraphTest extends Bench {
                 .map(StateItem::getStateString)
                 .toList()
                 .containsAll(List.of("Own CPU", "Throttled", "Lock")));
+        assertEquals("Request", looks.getStateTypeName(row(timeline(), span(2))));
         ITimeEvent blocked = Utils.findEvent(row(timeline(), span(2)), into(span(2), 10), 0);
         Map<String, String> tooltip = looks.getEventHoverToolTipInfo(blocked, into(span(2), 10));
         assertEquals(
@@ -97,23 +66,6 @@ class TimeGraphTest extends Bench {
                 Stream.of("Thread", "Host", "Blocking request")
                         .map(tooltip::get)
                         .toList());
-    }
-
-    @Test
-    void theArrowKeysStepFromSegmentToSegment() throws IOException {
-        openFirstRound();
-        expect(3, () -> longBars(row(timeline(), span(2))).size());
-        TimeGraphViewer viewer = timeline().getTimeGraphViewer();
-        viewer.setSelectedTimeNotify(into(span(2), 10), false);
-        ITimeEvent behindC = Utils.findEvent(row(timeline(), span(2)), into(span(2), 10), 0);
-        for (int key : new int[] {SWT.ARROW_RIGHT, SWT.ARROW_LEFT}) {
-            Event event = new Event();
-            event.keyCode = key;
-            viewer.getTimeGraphControl().notifyListeners(SWT.KeyDown, event);
-            assertEquals(
-                    behindC.getTime() + (key == SWT.ARROW_RIGHT ? behindC.getDuration() : 0),
-                    viewer.getSelectionBegin());
-        }
     }
 
     @Test
@@ -136,7 +88,7 @@ class TimeGraphTest extends Bench {
                         "worker-C (226) > worker-A (227)",
                         "worker-A (227) > worker-B (228)"),
                 () -> arrows(view));
-        expect(List.of("RUNNING for C"), () -> longBars(view.rows().get(2)));
+        expect(List.of("LOCK running for C"), () -> longBars(view.rows().get(2)));
         Map<String, String> tooltip = view.getTimeGraphViewer()
                 .getTimeGraphProvider()
                 .getEventHoverToolTipInfo(bars(view.rows().get(2)).get(0), into(span(2), 10));
@@ -144,41 +96,77 @@ class TimeGraphTest extends Bench {
     }
 
     @Test
-    void theMenuGoesToBlockersAndToTheDelayed() throws IOException {
+    void theRowsOfThoseWhoShareAPathShowAllThatTheyShare() throws IOException {
         openFirstRound();
-        runAction(span(2), into(span(2), 40), "Go to Blocking Request");
-        assertEquals(span(1), RequestSelection.of(requests).span());
+        menuAction(span(2), into(span(2), 10), "Go to Blocking Request").run();
+        CriticalPathView view = view(CriticalPathView.ID);
         expect(
-                "lab A",
-                () -> Optional.ofNullable(timeline().getTimeGraphViewer().getSelection())
-                        .map(ITimeGraphEntry::getName)
-                        .orElse(""));
-        runAction(span(4), Long.MIN_VALUE, "Show Requests That This One Delayed");
-        expect(List.of("2 requests picked", "lab A", "lab B"), () -> names(timeline()));
-        assertArrayEquals(
-                new int[] {span(4), span(5)}, RequestSelection.of(requests).picked());
-        runAction(span(4), Long.MIN_VALUE, "Show All Requests");
-        expect(true, () -> names(timeline()).contains("lab C"));
+                List.of(
+                        "lab C",
+                        "worker-C (226)",
+                        "Shared with 2 requests",
+                        requests.labelWithId(span(1)),
+                        requests.labelWithId(span(2))),
+                () -> names(view));
+        // By the workload's own clock, A and B began 39.4 and 29.9 ms before C ended, and soon asked for the lock.
+        expect(
+                List.of(39L, 29L),
+                () -> view.rows().subList(3, 5).stream()
+                        .map(row -> Math.round(bars(row).stream()
+                                        .mapToLong(ITimeEvent::getDuration)
+                                        .sum()
+                                / 1e6))
+                        .toList());
     }
 
     @Test
-    void theMenuCopiesTheIdAndShowsTheThreadInControlFlow() throws IOException {
-        openFirstRound();
-        runAction(span(2), Long.MIN_VALUE, "Copy Trace Id");
-        Clipboard clipboard = new Clipboard(Display.getCurrent());
-        assertEquals(requests.spans().traceId(span(2)), clipboard.getContents(TextTransfer.getInstance()));
-        clipboard.dispose();
-        AbstractTimeGraphView controlFlow = view(SpanMenu.CONTROL_FLOW_VIEW);
-        until(
-                "Control Flow has the workers",
-                () -> Stream.of(controlFlow.getTimeGraphViewer().getExpandedElements())
-                        .anyMatch(row -> row.getName().equals("worker-C")));
-        runAction(span(2), into(span(2), 10), "Show in Control Flow");
+    void aDependencysWorkIsNotColouredAsOurOwnAndRowsNameTheirHosts() throws IOException {
+        open("two-hosts");
+        RequestSelection.reveal(trace, requests, firstSpan("redis"));
+        CriticalPathView view = view(CriticalPathView.ID);
+        settle();
+        TimeGraphEntry redis = view.rows().stream()
+                .filter(row -> row.getName().startsWith("redis-server"))
+                .findFirst()
+                .orElseThrow();
         expect(
-                "worker-C",
-                () -> Optional.ofNullable(controlFlow.getTimeGraphViewer().getSelection())
-                        .map(ITimeGraphEntry::getName)
-                        .orElse(""));
+                Set.of("DEPENDENCY"),
+                () -> bars(redis).stream().map(Bench::style).collect(Collectors.toSet()));
+
+        assertEquals(
+                "Host", timeline().getTimeGraphViewer().getTree().getColumn(2).getText());
+        assertEquals("web", timeline().label(row(timeline(), firstSpan("call backend")), 2));
+        assertEquals("db", timeline().label(row(timeline(), firstSpan("lookup")), 2));
+        open("mutex");
+        expect(3, () -> timeline().getTimeGraphViewer().getTree().getColumnCount());
+    }
+
+    @Test
+    void theWaitBeforeASpanIsDrawnWithTheRequestThatItWasBehind() throws IOException {
+        open("saturated");
+        int second = span(1);
+        RequestSelection.reveal(trace, requests, second);
+        settle();
+        expect(
+                List.of("BEFORE_SPAN behind GET /item", "CPU"),
+                () -> longBars(row(timeline(), second)).stream()
+                        .filter(bar -> !bar.equals("BEFORE_SPAN"))
+                        .toList());
+        // Its client sent it 20.0 ms before the span began, and the server has one thread.
+        long arrival = bars(row(timeline(), second)).get(0).getTime();
+        assertEquals(20.0e6, requests.spans().start(second) - arrival, 3e6);
+        assertTrue(timeline().getTimeGraphViewer().getTimeGraphControl().getArrows().stream()
+                .anyMatch(arrow -> arrow.getEntry() == row(timeline(), second)
+                        && arrow.getDestinationEntry() == row(timeline(), span(0))));
+        menuAction(second, into(second, -8), "Go to Blocking Request").run();
+        assertEquals(span(0), RequestSelection.of(requests).span());
+        menuAction(span(0), RequestSelection.WHOLE_SPAN, "Show Requests That This One Delayed")
+                .run();
+        expect(
+                true,
+                () -> Stream.ofNullable(RequestSelection.of(requests).picked())
+                        .flatMapToInt(IntStream::of)
+                        .anyMatch(root -> root == second));
     }
 
     @Test

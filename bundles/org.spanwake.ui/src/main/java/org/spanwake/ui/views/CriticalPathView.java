@@ -10,18 +10,21 @@ public final class CriticalPathView extends PathView {
     public static final String ID = "org.spanwake.ui.criticalPath";
 
     public CriticalPathView() {
-        super(ID, CriticalPathDataProvider.ID, "Thread", "Time");
+        super(ID, CriticalPathDataProvider.ID, CriticalPathDataProvider.COLUMNS);
     }
 
     @Override
-    List<?> rowsKey(Requests requests, RequestSelection selection, long from, long to) {
-        return List.of(selection.span());
+    Content contentFor(Requests requests, RequestSelection selection, long from, long to) {
+        List<Long> span = selection.span() == Spans.NONE ? List.of() : List.of((long) selection.span());
+        return new Content(span, CriticalPathDataProvider.COLUMNS, "");
     }
 
+    /** A click on another request's row leaves the span selected, or the rows would change under the pointer. */
     @Override
-    int spanOf(Requests requests, long entry) {
-        int sharer = CriticalPathDataProvider.sharerOf(entry);
-        return sharer != Spans.NONE ? sharer : RequestSelection.of(requests).span();
+    void select(Requests requests, int span, long time) {
+        if (span == RequestSelection.of(requests).span()) {
+            super.select(requests, span, time);
+        }
     }
 
     @Override

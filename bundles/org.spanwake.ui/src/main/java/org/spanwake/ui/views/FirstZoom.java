@@ -14,7 +14,7 @@ import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
 import org.spanwake.core.Requests;
 import org.spanwake.engine.internal.model.spans.Spans;
 
-/** Zooms a newly analysed recording to the time range of its requests, and selects the slowest request. */
+/** Zooms a newly analysed recording to its slowest request, and selects that. */
 final class FirstZoom extends Job {
     private static final Set<Requests> STARTED =
             Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
@@ -23,7 +23,7 @@ final class FirstZoom extends Job {
     private final Requests requests;
 
     private FirstZoom(ITmfTrace trace, Requests requests) {
-        super("Zooming to the requests");
+        super("Zooming to the slowest request");
         this.trace = trace;
         this.requests = requests;
         setSystem(true);
@@ -45,11 +45,12 @@ final class FirstZoom extends Job {
             }
         }
         if (isOpen() && RequestSelection.of(requests).span() == Spans.NONE) {
-            long margin = (requests.end() - requests.start()) / 50;
-            RequestSelection.zoom(trace, requests.start() - margin, requests.end() + margin);
-            requests.summary().slowest().stream()
-                    .findFirst()
-                    .ifPresent(slowest -> RequestSelection.select(requests, slowest));
+            requests.slowestFirst().stream().findFirst().ifPresent(slowest -> {
+                // The summary leaves out requests that the recording cuts short.
+                int root = requests.summary().slowest().stream().findFirst().orElse(slowest.root());
+                RequestSelection.zoomTo(trace, requests, root);
+                RequestSelection.select(requests, root);
+            });
         }
         return Status.OK_STATUS;
     }

@@ -33,8 +33,8 @@ public record Narrowing(
         return IntStream.of(roots).collect(BitSet::new, BitSet::set, BitSet::or);
     }
 
-    Narrowing withPick(int[] roots, String newReason) {
-        return of(roots, newReason, found, query);
+    Narrowing withPick(int @Nullable [] roots, String newReason) {
+        return roots == picked ? this : of(roots, newReason, found, query);
     }
 
     Narrowing withSearch(String newQuery, int @Nullable [] roots) {

@@ -3,27 +3,33 @@ package org.spanwake.ui.views;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.core.runtime.NullProgressMonitor;
+import org.eclipse.jface.action.IAction;
 import org.eclipse.jface.action.IMenuManager;
+import org.eclipse.jface.action.IToolBarManager;
+import org.eclipse.jface.action.Separator;
+import org.eclipse.swt.graphics.GC;
+import org.eclipse.swt.graphics.Rectangle;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.tracecompass.internal.provisional.tmf.ui.widgets.timegraph.BaseDataProviderTimeGraphPresentationProvider;
 import org.eclipse.tracecompass.tmf.core.dataprovider.DataProviderParameterUtils;
-import org.eclipse.tracecompass.tmf.core.model.IOutputElement;
+import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphState;
+import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphModel;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.eclipse.tracecompass.tmf.ui.TmfUiRefreshHandler;
 import org.eclipse.tracecompass.tmf.ui.views.timegraph.BaseDataProviderTimeGraphView;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.TimeGraphViewer;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.ITimeEvent;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.ITimeGraphEntry;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
+import org.eclipse.ui.IWorkbenchActionConstants;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Requests;
-import org.spanwake.core.providers.Query;
+import org.spanwake.core.providers.SpanRow;
 import org.spanwake.engine.internal.model.spans.Spans;
 
 /**
@@ -32,53 +38,80 @@ import org.spanwake.engine.internal.model.spans.Spans;
  */
 @SuppressWarnings("NullAway.Init") // createPartControl sets the controls
 public abstract class PathView extends BaseDataProviderTimeGraphView {
+    /**
+     * What a view shows.
+     *
+     * @param items the requested items of the data provider's tree
+     * @param title replaces the name of the top row, unless it is empty
+     */
+    record Content(List<Long> items, List<String> columns, String title) {}
+
     private final Object buildLock = new Object();
+    private final List<IAction> jumps = JumpHistory.actions();
     private NoticeLine notice;
     private ViewUpdater updater;
-    private volatile Map<String, Object> query = Map.of();
-    private volatile List<?> rowsKey = List.of();
+    private NameArea names;
+    private volatile @Nullable Content content;
+    private volatile @Nullable Requests contentOf;
     private volatile boolean building;
-    private long clickedTime = Long.MIN_VALUE;
+    private long clickedTime = RequestSelection.WHOLE_SPAN;
 
-    /** Labels the first line of a tooltip with the kind of row, such as "Thread". */
+    /** Marks the selected row, and labels the first line of a tooltip with the kind of row, such as "Thread". */
     private static final class Presentation extends BaseDataProviderTimeGraphPresentationProvider {
-        private final String rowKind;
+        private @Nullable NameArea names;
 
-        Presentation(String rowKind) {
-            this.rowKind = rowKind;
+        @Override
+        public void postDrawEntry(ITimeGraphEntry entry, Rectangle bounds, GC gc) {
+            if (names != null) {
+                names.paintIfSelected((TimeGraphEntry) entry, bounds, gc);
+            }
         }
 
         @Override
-        public String getStateTypeName() {
-            return rowKind;
+        public String getStateTypeName(@Nullable ITimeGraphEntry entry) {
+            return entry instanceof TimeGraphEntry row && row.getEntryModel() instanceof SpanRow model
+                    ? model.kind()
+                    : "Row";
         }
     }
 
-    PathView(String id, String providerId, String... columns) {
-        super(id, new Presentation(columns[0]), providerId);
-
-        setWeight(new int[] {6, 11});
-        setTreeColumns(columns);
+    PathView(String id, String providerId, List<String> columns) {
+        super(id, new Presentation(), providerId);
+        setTreeColumns(columns.toArray(String[]::new));
         setTreeLabelProvider(new TreeLabelProvider() {
             @Override
             public String getColumnText(Object element, int column) {
-                List<String> labels = ((TimeGraphEntry) element).getEntryModel().getLabels();
-                return column < labels.size() ? labels.get(column) : "";
+                return label((TimeGraphEntry) element, column);
             }
         });
     }
 
-    /** A key that is equal for two states of the view exactly if they have the same rows. */
-    abstract List<?> rowsKey(Requests requests, RequestSelection selection, long from, long to);
-
-    /** The span that a row's context menu acts on, or {@link Spans#NONE}. */
-    abstract int spanOf(Requests requests, long entry);
+    /** Chooses what to show for a selection and a visible range. It is called off the UI thread. */
+    abstract Content contentFor(Requests requests, RequestSelection selection, long from, long to);
 
     /** The notice to show above the rows, or the empty string. */
     abstract String noticeFor(Requests requests, RequestSelection selection);
 
     /** Called once the rows match the current selection. */
     void rowsReady(Requests requests) {}
+
+    /** Called when the user selects a row, or a time on it. */
+    void select(Requests requests, int span, long time) {
+        RequestSelection.select(requests, span, time);
+    }
+
+    /** The text of a cell in the name area. */
+    public String label(TimeGraphEntry row, int column) {
+        Content shown = content;
+        if (column == 0
+                && row.getParent() == null
+                && shown != null
+                && !shown.title().isEmpty()) {
+            return shown.title();
+        }
+        List<String> labels = row.getEntryModel().getLabels();
+        return column < labels.size() ? labels.get(column) : "";
+    }
 
     public ViewUpdater updater() {
         return updater;
@@ -93,17 +126,37 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
     public void createPartControl(Composite parent) {
         notice = new NoticeLine(parent);
         super.createPartControl(notice.content());
-
-        getTimeGraphViewer()
-                .addTimeEventMenuListener(
-                        event -> clickedTime = event.data instanceof ITimeEvent bar ? bar.getTime() : Long.MIN_VALUE);
+        TimeGraphViewer viewer = getTimeGraphViewer();
+        names = new NameArea(this);
+        ((Presentation) getPresentationProvider()).names = names;
+        TimeGraphKeys.releaseOnDeactivation(getSite().getPage());
+        new RowCursor(
+                        viewer,
+                        this::allBars,
+                        (row, time) -> updater.with((trace, requests) -> {
+                            if (spanOf(row) != Spans.NONE) {
+                                select(requests, spanOf(row), time);
+                            }
+                        }))
+                .replaceActions(getViewSite().getActionBars().getToolBarManager());
+        viewer.addTimeEventMenuListener(event -> clickedTime = event.data instanceof ITimeEvent bar
+                ? Math.max(bar.getTime(), Math.min(viewer.getSelectionEnd(), bar.getTime() + bar.getDuration() - 1))
+                : RequestSelection.WHOLE_SPAN);
         updater = new ViewUpdater(notice, () -> {
             if (updater.requests() == null) {
-                query = Map.of();
-                rowsKey = List.of();
+                content = null;
+                contentOf = null;
             }
+            JumpHistory.enable(jumps, updater.requests());
             updater.with(this::update);
         });
+    }
+
+    @Override
+    protected void fillLocalToolBar(IToolBarManager manager) {
+        jumps.forEach(action -> manager.appendToGroup(IWorkbenchActionConstants.MB_ADDITIONS, action));
+        manager.appendToGroup(IWorkbenchActionConstants.MB_ADDITIONS, new Separator());
+        super.fillLocalToolBar(manager);
     }
 
     private void update(ITmfTrace trace, Requests requests) {
@@ -113,12 +166,15 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
         notice.show(noticeFor(requests, selection));
         updater.inBackground(
                 () -> {
-                    List<?> key = List.of(System.identityHashCode(requests), rowsKey(requests, selection, from, to));
-                    query = parameters(requests, selection, from, to);
-                    boolean changed = !key.equals(rowsKey);
-                    rowsKey = key;
+                    Content before = contentOf == requests ? content : null;
+                    Content after = contentFor(requests, selection, from, to);
+                    content = after;
+                    contentOf = requests;
+                    boolean changed = before == null || !before.items().equals(after.items());
                     if (changed) {
                         buildEntryList(trace, trace, new NullProgressMonitor());
+                    } else if (!after.equals(before)) {
+                        redraw();
                     }
                     return changed;
                 },
@@ -127,21 +183,6 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
                         rowsReady(requests);
                     }
                 });
-    }
-
-    private static Map<String, Object> parameters(Requests requests, RequestSelection selection, long from, long to) {
-        Map<String, Object> parameters = new HashMap<>();
-        parameters.put(DataProviderParameterUtils.REQUESTED_TIME_KEY, List.of(from, to));
-        parameters.put(Query.SELECTED, List.of((long) selection.span()));
-        parameters.put(
-                Query.CALLS,
-                ShownCalls.spans(requests).stream().map(Integer::longValue).toList());
-        int[] picked = selection.picked();
-        if (picked != null) {
-            parameters.put(
-                    Query.ONLY, IntStream.of(picked).asLongStream().boxed().toList());
-        }
-        return parameters;
     }
 
     @Override
@@ -153,7 +194,7 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
     @Override
     protected void buildEntryList(ITmfTrace trace, ITmfTrace parentTrace, IProgressMonitor monitor) {
         synchronized (buildLock) {
-            if (!query.isEmpty() && updater.trace() == trace && updater.requests() != null && !monitor.isCanceled()) {
+            if (content != null && updater.trace() == trace && updater.requests() != null && !monitor.isCanceled()) {
                 forgetRows(trace);
                 super.buildEntryList(trace, parentTrace, monitor);
             }
@@ -182,6 +223,10 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
             TmfUiRefreshHandler.getInstance().queueUpdate(notice, () -> {
                 building = false;
                 if (!notice.content().isDisposed()) {
+                    Content shown = content;
+                    if (shown != null) {
+                        names.fit(shown.columns());
+                    }
                     updater.with((trace, requests) -> rowsReady(requests));
                     // The zoom that the refresh started may have missed rows that are now visible.
                     restartZoomThread();
@@ -199,30 +244,41 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
         putEntryList(trace, new ArrayList<>());
     }
 
-    private Map<String, Object> withSelection(Map<String, Object> parameters) {
-        query.forEach(parameters::putIfAbsent);
-        return parameters;
-    }
-
     @Override
     protected Map<String, Object> getFetchTreeParameters() {
-        return withSelection(super.getFetchTreeParameters());
-    }
-
-    @Override
-    protected Map<String, Object> getFetchRowModelParameters(
-            long start, long end, long resolution, boolean fullSearch, Collection<Long> items) {
-        return withSelection(super.getFetchRowModelParameters(start, end, resolution, fullSearch, items));
+        Content shown = content;
+        return Map.of(DataProviderParameterUtils.REQUESTED_ITEMS_KEY, shown == null ? List.of() : shown.items());
     }
 
     @Override
     protected Map<String, Object> getFetchArrowsParameters(List<Long> times) {
-        return withSelection(super.getFetchArrowsParameters(times));
+        Map<String, Object> parameters = super.getFetchArrowsParameters(times);
+        parameters.put(
+                DataProviderParameterUtils.REQUESTED_ITEMS_KEY,
+                rows().stream().map(PathView::idOf).toList());
+        return parameters;
     }
 
-    @Override
-    protected Map<String, Object> getFetchTooltipParameters(long time, long item, @Nullable IOutputElement element) {
-        return withSelection(super.getFetchTooltipParameters(time, item, element));
+    /** The bars of a whole row at a resolution. The row itself holds only those that are in sight. */
+    private List<ITimeGraphState> allBars(TimeGraphEntry row, long resolution) {
+        TimeGraphModel model = getProvider(row)
+                .fetchRowModel(
+                        getFetchRowModelParameters(
+                                row.getStartTime(), row.getEndTime(), resolution, false, List.of(idOf(row))),
+                        null)
+                .getModel();
+        return Stream.ofNullable(model)
+                .flatMap(rows -> rows.getRows().stream())
+                .flatMap(states -> states.getStates().stream())
+                .filter(state -> state.getStyle() != null)
+                .toList();
+    }
+
+    /** The span that a row is about, or {@link Spans#NONE}. */
+    static int spanOf(@Nullable ITimeGraphEntry entry) {
+        return entry instanceof TimeGraphEntry row && row.getEntryModel() instanceof SpanRow model
+                ? model.span()
+                : Spans.NONE;
     }
 
     static long idOf(@Nullable ITimeGraphEntry entry) {
@@ -231,7 +287,11 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
 
     /** All rows, parents first. */
     public List<TimeGraphEntry> rows() {
-        List<TimeGraphEntry> rows = new ArrayList<>(requireNonNullElse(getEntryList(getTrace()), List.of()));
+        return withDescendants(requireNonNullElse(getEntryList(getTrace()), List.of()));
+    }
+
+    static List<TimeGraphEntry> withDescendants(List<TimeGraphEntry> tops) {
+        List<TimeGraphEntry> rows = new ArrayList<>(tops);
         for (int i = 0; i < rows.size(); i++) {
             rows.addAll(rows.get(i).getChildren());
         }
@@ -240,7 +300,7 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
 
     @Override
     protected void fillTimeGraphEntryContextMenu(IMenuManager menu) {
-        fillMenu(menu, Long.MIN_VALUE);
+        fillMenu(menu, RequestSelection.WHOLE_SPAN);
     }
 
     @Override
@@ -250,7 +310,7 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
 
     private void fillMenu(IMenuManager menu, long time) {
         updater.with((trace, requests) -> {
-            int span = spanOf(requests, idOf(getTimeGraphViewer().getSelection()));
+            int span = spanOf(getTimeGraphViewer().getSelection());
             if (span != Spans.NONE) {
                 new SpanMenu(getSite().getPage(), trace, requests, span, time).fill(menu);
             }

@@ -13,9 +13,12 @@ import org.eclipse.tracecompass.tmf.core.signal.TmfWindowRangeUpdatedSignal;
 import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimeRange;
 import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimestamp;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.core.RequestAnalysisModule;
 import org.spanwake.core.RequestSegment;
 import org.spanwake.core.Requests;
+import org.spanwake.core.WaitBefore;
 import org.spanwake.engine.internal.model.spans.Spans;
 
 /**
@@ -69,34 +72,48 @@ public record RequestSelection(int span, long time, Narrowing narrowing) {
         change(requests, now -> new RequestSelection(span, time, now.narrowing));
     }
 
-    /** Selects a span, puts the cursor on its start, and zooms every time graph to it. */
+    /** Jumps to a span: selects it, puts the cursor on its start, and zooms every time graph to it. */
     public static void reveal(ITmfTrace trace, Requests requests, int span) {
-        long start = requests.spans().start(span);
-        long end = requests.spans().end(span);
+        JumpHistory.of(requests).remember(trace, requests);
         select(requests, span);
-        TmfSignalManager.dispatchSignal(new TmfSelectionRangeUpdatedSignal(
-                of(requests), TmfTimestamp.fromNanos(start), TmfTimestamp.fromNanos(start), trace));
-        zoom(trace, start - (end - start) / MARGIN, end + (end - start) / MARGIN + 1);
+        zoomTo(trace, requests, span);
+        moveCursor(trace, requests.spans().start(span), requests.spans().start(span));
     }
 
-    /** Narrows the views to some requests, selects the first, and zooms to them all. */
+    /** Jumps to some requests: narrows the views to them, selects the first, and zooms to them all. */
     public static void pick(ITmfTrace trace, Requests requests, int[] roots, String reason) {
-        change(
-                requests,
-                now -> new RequestSelection(
-                        roots.length == 0 ? now.span : roots[0], WHOLE_SPAN, now.narrowing.withPick(roots, reason)));
-        if (roots.length > 0) {
-            long start =
-                    IntStream.of(roots).mapToLong(requests.spans()::start).min().orElseThrow();
-            long end =
-                    IntStream.of(roots).mapToLong(requests.spans()::end).max().orElseThrow();
-            zoom(trace, start - (end - start) / (4 * MARGIN), end + (end - start) / (4 * MARGIN) + 1);
+        JumpHistory.of(requests).remember(trace, requests);
+        restore(requests, roots.length == 0 ? of(requests).span : roots[0], WHOLE_SPAN, roots, reason);
+        zoomTo(trace, requests, roots);
+    }
+
+    /** Sets everything but the search. */
+    static void restore(Requests requests, int span, long time, int @Nullable [] picked, String reason) {
+        change(requests, now -> new RequestSelection(span, time, now.narrowing.withPick(picked, reason)));
+    }
+
+    /**
+     * Narrows the views to the root spans that a search found, slowest first. Null ends the search. If that hides the
+     * selected request, the views go to the first that is shown.
+     */
+    public static void search(Requests requests, String query, int @Nullable [] found) {
+        change(requests, now -> new RequestSelection(now.span, now.time, now.narrowing.withSearch(query, found)));
+        RequestSelection now = of(requests);
+        int[] shown = now.shown();
+        boolean isHidden =
+                now.span == Spans.NONE || !now.narrowing.shows(requests.tree().root(now.span));
+        if (found != null && shown != null && shown.length > 0 && isHidden) {
+            select(requests, shown[0]);
+            TmfTraceManager.getInstance().getOpenedTraces().stream()
+                    .filter(trace -> resultOf(trace) == requests)
+                    .forEach(trace -> zoomTo(trace, requests, shown[0]));
         }
     }
 
-    /** Narrows the views to the root spans that a search found, slowest first. Null ends the search. */
-    public static void search(Requests requests, String query, int @Nullable [] found) {
-        change(requests, now -> new RequestSelection(now.span, now.time, now.narrowing.withSearch(query, found)));
+    /** The result of a trace's analysis, or null if there is none yet. */
+    static @Nullable Requests resultOf(@Nullable ITmfTrace trace) {
+        RequestAnalysisModule module = RequestAnalysisModule.of(trace);
+        return module == null ? null : module.result();
     }
 
     /** Shows all requests again: ends both the pick and the search. */
@@ -104,9 +121,29 @@ public record RequestSelection(int span, long time, Narrowing narrowing) {
         change(requests, now -> new RequestSelection(now.span, now.time, Narrowing.NONE));
     }
 
+    /** Zooms every time graph to some spans and the waits before them. */
+    static void zoomTo(ITmfTrace trace, Requests requests, int... spans) {
+        if (spans.length > 0) {
+            long start = IntStream.of(spans)
+                    .mapToLong(span -> WaitBefore.of(requests, span).start())
+                    .min()
+                    .orElseThrow();
+            long end =
+                    IntStream.of(spans).mapToLong(requests.spans()::end).max().orElseThrow();
+            long margin = (end - start) / (spans.length == 1 ? MARGIN : 4 * MARGIN);
+            zoom(trace, start - margin, end + margin + 1);
+        }
+    }
+
     public static void zoom(ITmfTrace trace, long start, long end) {
         TmfTimeRange range = new TmfTimeRange(TmfTimestamp.fromNanos(start), TmfTimestamp.fromNanos(end));
         TmfSignalManager.dispatchSignal(new TmfWindowRangeUpdatedSignal(NOTHING, range, trace));
+    }
+
+    /** Sets Trace Compass's selected time range. Zoom first, or each time graph scrolls to the cursor by itself. */
+    static void moveCursor(ITmfTrace trace, long start, long end) {
+        TmfSignalManager.dispatchSignal(new TmfSelectionRangeUpdatedSignal(
+                NOTHING, TmfTimestamp.fromNanos(start), TmfTimestamp.fromNanos(end), trace));
     }
 
     /** The root spans of the picked requests, the most important first; or null if none is picked. */
@@ -117,6 +154,11 @@ public record RequestSelection(int span, long time, Narrowing narrowing) {
     /** Tells the user how the requests were picked. */
     public String reason() {
         return narrowing.reason();
+    }
+
+    /** The root spans that the search found, slowest first; or null if there is no search. */
+    public int @Nullable [] found() {
+        return narrowing.found();
     }
 
     /** The text of the search, or the empty string. */

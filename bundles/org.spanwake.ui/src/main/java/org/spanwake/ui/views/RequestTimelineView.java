@@ -1,16 +1,16 @@
 package org.spanwake.ui.views;
 
+import static org.spanwake.core.providers.RequestTimelineDataProvider.MAX_REQUESTS;
+
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.swt.graphics.RGBA;
 import org.eclipse.swt.widgets.Composite;
-import org.eclipse.tracecompass.tmf.core.signal.TmfSignalManager;
-import org.eclipse.tracecompass.tmf.ui.signal.TmfTimeViewAlignmentSignal;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.TimeGraphViewer;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.IMarkerEvent;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.MarkerEvent;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
@@ -18,8 +18,10 @@ import org.spanwake.core.Requests;
 import org.spanwake.core.providers.CallRows;
 import org.spanwake.core.providers.RequestTimelineDataProvider;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.store.Sorted;
+import org.spanwake.engine.internal.text.Words;
 
-/** The view that shows each request in the visible time range, or each picked request, as a tree of spans. */
+/** The view that shows each request in the visible time range, or each picked one, as a tree of spans. */
 public final class RequestTimelineView extends PathView {
     public static final String ID = "org.spanwake.ui.timeline";
     private static final String LOGS = "Span logs";
@@ -27,43 +29,52 @@ public final class RequestTimelineView extends PathView {
     private static final RGBA LOG_COLOUR = new RGBA(48, 105, 196, 255);
     private static final RGBA ERROR_COLOUR = new RGBA(213, 52, 26, 255);
 
-    private static final int NAME_WIDTH = 300;
+    /** The span whose row was last painted as selected, and how many rows were above it on the screen. */
+    private int paintedSpan = Spans.NONE;
 
-    private boolean widened;
+    private int paintedPosition;
 
     public RequestTimelineView() {
-        super(ID, RequestTimelineDataProvider.ID, "Request", "Duration", "Trace");
+        super(ID, RequestTimelineDataProvider.ID, List.of("Request", "Duration", "Trace"));
     }
 
     @Override
     public void createPartControl(Composite parent) {
         super.createPartControl(parent);
-        getTimeGraphViewer()
-                .addSelectionListener(event -> updater().with((trace, requests) -> {
-                    int span = spanOf(requests, idOf(event.getSelection()));
-                    if (span != Spans.NONE) {
-                        RequestSelection.select(requests, span);
-                    }
-                }));
+        TimeGraphViewer viewer = getTimeGraphViewer();
+        viewer.getTimeGraphControl().addPaintListener(event -> {
+            if (viewer.getSelection() != null) {
+                paintedSpan = spanOf(viewer.getSelection());
+                paintedPosition = viewer.getSelectionIndex() - viewer.getTopIndex();
+            }
+        });
     }
 
     @Override
-    List<?> rowsKey(Requests requests, RequestSelection selection, long from, long to) {
-        int[] picked = selection.picked();
-        int[] candidates = picked != null ? picked : requests.between(from, to);
-        Set<Integer> shown = IntStream.of(candidates)
-                .limit(RequestTimelineDataProvider.MAX_REQUESTS)
-                .boxed()
-                .collect(Collectors.toSet());
-        if (selection.span() != Spans.NONE) {
-            shown.add(requests.tree().root(selection.span()));
+    Content contentFor(Requests requests, RequestSelection selection, long from, long to) {
+        int[] shown = selection.shown();
+        boolean isPick = shown != null && selection.picked() != null;
+        int[] candidates = shown != null && isPick
+                ? shown
+                : IntStream.of(requests.between(from, to))
+                        .filter(selection.narrowing()::shows)
+                        .toArray();
+        int[] roots = IntStream.of(candidates).limit(MAX_REQUESTS).toArray();
+        if (selection.span() != Spans.NONE && (shown == null || shown.length > 0)) {
+            // A jump can lead to a request that the narrowing or the limit would hide.
+            roots = IntStream.concat(
+                            IntStream.of(roots), IntStream.of(requests.tree().root(selection.span())))
+                    .distinct()
+                    .toArray();
         }
-        return List.of(shown, candidates.length, selection.reason(), ShownCalls.spans(requests));
-    }
-
-    @Override
-    int spanOf(Requests requests, long entry) {
-        return entry >= 0 && entry < requests.spans().size() ? (int) entry : CallRows.spanOf(requests, entry);
+        List<Long> items = new ArrayList<>();
+        IntStream.of(isPick ? roots : Sorted.by(roots, requests.spans()::start))
+                .forEach(root -> items.add((long) root));
+        ShownCalls.spans(requests).stream().sorted().map(CallRows::entryOf).forEach(items::add);
+        String limit =
+                candidates.length <= MAX_REQUESTS ? "" : (isPick ? "First " : "Slowest ") + MAX_REQUESTS + " of ";
+        String title = limit + Words.count(candidates.length, "request") + (isPick ? " picked" : " in view");
+        return new Content(items, RequestTimelineDataProvider.columns(requests), title);
     }
 
     @Override
@@ -74,25 +85,51 @@ public final class RequestTimelineView extends PathView {
                                 ? ""
                                 : "Note: " + warnings.get(0) + (warnings.size() > 1 ? " (more in Findings)" : ""),
                         requests.calls().message().lines().findFirst().orElse(""),
-                        selection.picked() == null ? "" : selection.reason() + ". Right-click for Show All Requests.")
+                        narrowingNotice(selection))
                 .filter(line -> !line.isEmpty())
                 .collect(Collectors.joining("\n"));
     }
 
+    private static String narrowingNotice(RequestSelection selection) {
+        int[] found = selection.found();
+        return selection.shown() == null
+                ? ""
+                : (selection.picked() == null ? "" : selection.reason() + ". ")
+                        + (found == null
+                                ? ""
+                                : Words.count(found.length, "request") + (found.length == 1 ? " matches" : " match")
+                                        + " \"" + selection.query() + "\". ")
+                        + "Right-click for Show All Requests.";
+    }
+
     @Override
     void rowsReady(Requests requests) {
-        if (!widened && getTimeGraphViewer().getNameSpace() < NAME_WIDTH) {
-            // Widen the name column, and signal the other time graphs to align with it.
-            getTimeGraphViewer().setNameSpace(NAME_WIDTH);
-            TmfSignalManager.dispatchSignal(new TmfTimeViewAlignmentSignal(this, getTimeViewAlignmentInfo(), true));
-        }
-        widened = true;
         int span = RequestSelection.of(requests).span();
-        if (spanOf(requests, idOf(getTimeGraphViewer().getSelection())) != span) {
-            rows().stream()
-                    .filter(row -> idOf(row) == span)
-                    .findFirst()
-                    .ifPresent(getTimeGraphViewer()::selectAndReveal);
+        if (spanOf(getTimeGraphViewer().getSelection()) != span) {
+            rows().stream().filter(row -> idOf(row) == span).findFirst().ifPresent(this::scrollTo);
+        }
+    }
+
+    /**
+     * Selects a row. If it was selected before the rows were replaced, it keeps its place on the screen. Otherwise it
+     * comes into sight with its children.
+     */
+    private void scrollTo(TimeGraphEntry row) {
+        TimeGraphViewer viewer = getTimeGraphViewer();
+        for (TimeGraphEntry above = row.getParent(); above != null; above = above.getParent()) {
+            if (!viewer.getExpandedState(above)) {
+                viewer.setExpandedState(above, true);
+            }
+        }
+        int top = viewer.getTopIndex();
+        viewer.selectAndReveal(row);
+        int index = viewer.getSelectionIndex();
+        int page = viewer.getTimeGraphControl().countPerPage();
+        int height = withDescendants(List.of(row)).size();
+        if (spanOf(row) == paintedSpan) {
+            viewer.setTopIndex(index - paintedPosition);
+        } else if (index < top || index + height > top + page) {
+            viewer.setTopIndex(index - Math.max(0, page - height) / 2);
         }
     }
 
@@ -108,7 +145,7 @@ public final class RequestTimelineView extends PathView {
         List<IMarkerEvent> markers = new ArrayList<>();
         updater()
                 .with((trace, requests) -> rows().forEach(row -> {
-                    int span = spanOf(requests, idOf(row));
+                    int span = spanOf(row);
                     long previous = Long.MIN_VALUE;
                     for (Spans.Log log : span == Spans.NONE || span != idOf(row)
                             ? List.<Spans.Log>of()

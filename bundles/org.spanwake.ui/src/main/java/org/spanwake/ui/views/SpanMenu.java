@@ -2,7 +2,6 @@ package org.spanwake.ui.views;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableMultimap;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.eclipse.core.runtime.jobs.Job;
@@ -10,25 +9,20 @@ import org.eclipse.jface.action.Action;
 import org.eclipse.jface.action.IAction;
 import org.eclipse.jface.action.IMenuManager;
 import org.eclipse.jface.action.Separator;
-import org.eclipse.jface.dialogs.MessageDialog;
 import org.eclipse.swt.dnd.Clipboard;
 import org.eclipse.swt.dnd.TextTransfer;
 import org.eclipse.swt.dnd.Transfer;
 import org.eclipse.swt.widgets.Display;
-import org.eclipse.tracecompass.analysis.os.linux.core.model.OsStrings;
-import org.eclipse.tracecompass.tmf.core.signal.TmfDataModelSelectedSignal;
-import org.eclipse.tracecompass.tmf.core.signal.TmfSelectionRangeUpdatedSignal;
-import org.eclipse.tracecompass.tmf.core.signal.TmfSignalManager;
-import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimestamp;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.eclipse.ui.IWorkbenchPage;
-import org.eclipse.ui.PartInitException;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Requests;
+import org.spanwake.core.WaitBefore;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.path.PathSegments;
 import org.spanwake.engine.internal.path.Segment;
+import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.text.Words;
 
 /** The context menu of a span, which all views share. */
@@ -40,22 +34,22 @@ public final class SpanMenu {
     private final ITmfTrace trace;
     private final Requests requests;
     private final int span;
+    private final long time;
     private final @Nullable Segment segment;
 
-    /** Creates the menu. If {@code time} is within the span, the actions apply to the path's segment at that time. */
+    /** Creates the menu. If {@code time} is on one of the span's bars, the actions apply to that bar. */
     public SpanMenu(IWorkbenchPage page, ITmfTrace trace, Requests requests, int span, long time) {
         this.page = page;
         this.trace = trace;
         this.requests = requests;
         this.span = span;
+        this.time = time;
         this.segment = new PathSegments(requests.graph())
                 .of(span, time, time + 1).stream().findFirst().orElse(null);
     }
 
     public void fill(IMenuManager menu) {
-        int blocker = segment != null && segment.behind() != Spans.NONE
-                ? segment.behind()
-                : requests.totals(span).topBlocker();
+        int blocker = blocker();
         menu.add(action(
                 "Go to Blocking Request",
                 blocker != Spans.NONE,
@@ -63,7 +57,7 @@ public final class SpanMenu {
         menu.add(action("Show Requests That This One Delayed", true, this::showDelayed));
         menu.add(action(
                 "Show All Requests",
-                RequestSelection.of(requests).picked() != null,
+                RequestSelection.of(requests).shown() != null,
                 () -> RequestSelection.unpick(requests)));
         menu.add(new Separator());
         Lane lane = segment != null ? segment.lane() : requests.graph().laneOf(span);
@@ -77,6 +71,13 @@ public final class SpanMenu {
                 () -> ShownCalls.show(trace, requests, span, !shown)));
         menu.add(action("Zoom to Span", true, () -> RequestSelection.reveal(trace, requests, span)));
         menu.add(action("Copy Trace Id", true, this::copyTraceId));
+    }
+
+    /** The request that the span is behind at the menu's time, or else for longest. */
+    private int blocker() {
+        WaitBefore wait = WaitBefore.of(requests, span);
+        int atTime = segment != null ? segment.behind() : wait.behindAt(time);
+        return atTime != Spans.NONE ? atTime : requests.totals(span).topBlocker();
     }
 
     static IAction action(String text, boolean enabled, Runnable body) {
@@ -94,11 +95,17 @@ public final class SpanMenu {
         int root = requests.tree().root(span);
         Job.create("Finding the delayed requests", monitor -> {
                     Map<Integer, Long> delayed = requests.reverseLinks().delayedBy(root);
+                    WaitBefore.delayedBy(requests, root)
+                            .forEach((other, waited) -> delayed.merge(other, waited, Long::sum));
                     long nanos =
                             delayed.values().stream().mapToLong(Long::longValue).sum();
                     int[] roots = IntStream.concat(
                                     IntStream.of(root),
-                                    delayed.keySet().stream().mapToInt(Integer::intValue))
+                                    IntStream.of(Sorted.by(
+                                            delayed.keySet().stream()
+                                                    .mapToInt(Integer::intValue)
+                                                    .toArray(),
+                                            other -> -delayed.getOrDefault(other, 0L))))
                             .toArray();
                     RequestSelection.pick(
                             trace,
@@ -111,26 +118,14 @@ public final class SpanMenu {
     }
 
     private void showIn(String view, Lane lane) {
-        try {
-            page.showView(view);
-        } catch (PartInitException e) {
-            MessageDialog.openError(
-                    page.getWorkbenchWindow().getShell(), "Show In", "That view is not installed: " + e.getMessage());
-            return;
-        }
-        long time = segment != null ? segment.start() : requests.spans().start(span);
-        TmfSignalManager.dispatchSignal(new TmfSelectionRangeUpdatedSignal(
-                this, TmfTimestamp.fromNanos(time), TmfTimestamp.fromNanos(time), trace));
-        // A view that has just been created needs a moment to get its rows.
-        for (int delay : new int[] {100, 1000}) {
-            Display.getCurrent()
-                    .timerExec(
-                            delay,
-                            () -> TmfSignalManager.dispatchSignal(new TmfDataModelSelectedSignal(
-                                    this,
-                                    ImmutableMultimap.of(
-                                            OsStrings.tid(), lane.thread().tid()))));
-        }
+        boolean onBar = segment != null || WaitBefore.of(requests, span).contains(time);
+        StockRow.show(
+                page,
+                view,
+                trace,
+                requests,
+                lane,
+                onBar ? time : requests.spans().start(span));
     }
 
     private void copyTraceId() {

@@ -1,0 +1,198 @@
+package org.spanwake.ui.tests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.spanwake.ui.views.RequestSelection.WHOLE_SPAN;
+
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.eclipse.jface.action.IAction;
+import org.eclipse.swt.SWT;
+import org.eclipse.swt.dnd.Clipboard;
+import org.eclipse.swt.dnd.TextTransfer;
+import org.eclipse.swt.widgets.Control;
+import org.eclipse.swt.widgets.Display;
+import org.eclipse.swt.widgets.Event;
+import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimeRange;
+import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimestamp;
+import org.eclipse.tracecompass.tmf.ui.views.timegraph.AbstractTimeGraphView;
+import org.eclipse.tracecompass.tmf.ui.views.timegraph.BaseDataProviderTimeGraphView;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.TimeGraphViewer;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.widgets.TimeGraphControl;
+import org.eclipse.ui.IWorkbenchCommandConstants;
+import org.eclipse.ui.contexts.IContextService;
+import org.eclipse.ui.handlers.IHandlerService;
+import org.junit.jupiter.api.Test;
+import org.spanwake.core.WaitBefore;
+import org.spanwake.ui.views.CriticalPathView;
+import org.spanwake.ui.views.RequestSelection;
+import org.spanwake.ui.views.RequestsTableView;
+import org.spanwake.ui.views.SpanMenu;
+import org.spanwake.ui.views.ViewUpdater;
+
+/** Moves about in the time graphs by mouse, keys, menu and search. */
+class NavigationTest extends Bench {
+    private static final String TIME_GRAPH_KEYS = "org.eclipse.tracecompass.tmf.ui.view.timegraph.context";
+
+    /** When the first lookup of the recording with two hosts began, by its own host's clock and the workload's log. */
+    private static final long LOOKUP_START = 1798198930657198040L;
+
+    private void press(int key) {
+        Event event = new Event();
+        event.keyCode = key;
+        timeline().getTimeGraphViewer().getTimeGraphControl().notifyListeners(SWT.KeyDown, event);
+    }
+
+    private void click(int span, long time) {
+        TimeGraphControl control = timeline().getTimeGraphViewer().getTimeGraphControl();
+        int y = yOf(control, row(timeline(), span));
+        mouse(control, SWT.MouseDown, control.getXForTime(time), y);
+        mouse(control, SWT.MouseUp, control.getXForTime(time), y);
+    }
+
+    @Test
+    void aClickSelectsASegmentAtOnceAndTheArrowKeysStepNoFurtherThanTheSpan() throws IOException {
+        openFirstRound();
+        TimeGraphViewer viewer = timeline().getTimeGraphViewer();
+        int a = span(1);
+        click(a, into(a, 20));
+        assertEquals(a, RequestSelection.of(requests).span());
+        assertEquals(
+                20e6, RequestSelection.of(requests).time() - requests.spans().start(a), 0.5e6);
+
+        // By the workload's own clock, A had the lock after 39.5 ms.
+        press(SWT.ARROW_RIGHT);
+        assertEquals(39.5e6, viewer.getSelectionBegin() - requests.spans().start(a), 1e6);
+        assertEquals(viewer.getSelectionBegin(), RequestSelection.of(requests).time());
+
+        // The steps must also find the bars that are out of sight.
+        RequestSelection.zoom(trace, into(a, 35), into(a, 45));
+        settle();
+        IntStream.range(0, 100).forEach(step -> press(SWT.ARROW_LEFT));
+        assertEquals(requests.spans().start(a), viewer.getSelectionBegin());
+        IAction next = actionIn(
+                        timeline().getViewSite().getActionBars().getToolBarManager(),
+                        viewer.getNextEventAction().getText())
+                .orElseThrow();
+        IntStream.range(0, 100).forEach(step -> next.run());
+        assertEquals(requests.spans().end(a), viewer.getSelectionBegin());
+    }
+
+    @Test
+    void backAndForwardRetraceTheJumps() throws Exception {
+        openFirstRound();
+        TmfTimeRange firstWindow = windowRange();
+        menuAction(span(2), into(span(2), 40), "Go to Blocking Request").run();
+        expect("lab A", () -> selectedRow(timeline()));
+        menuAction(span(3), WHOLE_SPAN, "Show Requests That This One Delayed").run();
+        expect("3 requests picked", () -> title(timeline()));
+        settle();
+
+        page.activate(timeline());
+        IHandlerService commands = timeline().getSite().getService(IHandlerService.class);
+        commands.executeCommand(IWorkbenchCommandConstants.NAVIGATE_BACKWARD_HISTORY, null);
+        assertEquals(span(1), RequestSelection.of(requests).span());
+        assertNull(RequestSelection.of(requests).picked());
+        IAction back = actionIn(timeline().getViewSite().getActionBars().getToolBarManager(), "Back")
+                .orElseThrow();
+        back.run();
+        settle();
+        assertEquals(
+                List.of("lab B", firstWindow, false),
+                List.of(selectedRow(timeline()), windowRange(), back.isEnabled()));
+        commands.executeCommand(IWorkbenchCommandConstants.NAVIGATE_FORWARD_HISTORY, null);
+        expect("lab A", () -> selectedRow(timeline()));
+    }
+
+    @Test
+    void theDelayedRequestsAreListedWorstFirst() throws IOException {
+        open("saturated");
+        boolean differsFromOrderOfStarts = false;
+        for (int root : requests.tree().requests().limit(12).toArray()) {
+            menuAction(root, WHOLE_SPAN, "Show Requests That This One Delayed").run();
+            until(
+                    "they are picked",
+                    () -> RequestSelection.of(requests).reason().startsWith(requests.labelWithId(root)));
+            List<Integer> delayed = IntStream.of(RequestSelection.of(requests).picked())
+                    .skip(1)
+                    .boxed()
+                    .toList();
+            Map<Integer, Long> waited = WaitBefore.delayedBy(requests, root);
+            Comparator<Integer> worstFirst = Comparator.comparing(other -> -waited.get(other));
+            assertEquals(delayed.stream().sorted(worstFirst).toList(), delayed);
+            differsFromOrderOfStarts |=
+                    !delayed.equals(delayed.stream().sorted().toList());
+        }
+        assertTrue(differsFromOrderOfStarts);
+    }
+
+    @Test
+    void theDelayedRequestsAreShownUntilAllAreAskedFor() throws IOException {
+        open("mutex");
+        menuAction(span(3), WHOLE_SPAN, "Show Requests That This One Delayed").run();
+        expect(List.of("3 requests picked", "lab C", "lab A", "lab B"), () -> names(timeline()));
+        menuAction(span(3), WHOLE_SPAN, "Show All Requests").run();
+        expect("3 requests in view", () -> title(timeline()));
+    }
+
+    @Test
+    void theTimeGraphsShowOnlyWhatASearchFoundAndGoToItsSlowest() throws IOException {
+        open("mutex");
+        RequestSelection.search(requests, "C", new int[] {span(0), span(3)});
+        expect(List.of("1 request in view", "lab C"), () -> names(timeline()));
+        expect("lab C", () -> title(view(CriticalPathView.ID)));
+        showAll();
+        assertEquals(List.of("2 requests in view", "lab C", "lab C"), names(timeline()));
+        RequestSelection.pick(trace, requests, new int[] {span(3), span(4)}, "Two");
+        expect(List.of("1 request picked", "lab C"), () -> names(timeline()));
+        RequestSelection.search(requests, "none", new int[0]);
+        expect(List.of("0 requests picked"), () -> names(timeline()));
+    }
+
+    @Test
+    void controlFlowShowsTheThreadOnItsOwnHostsClockAndLeavesTheKeysToOtherViews() throws IOException {
+        // The view must be new, and so have no rows yet.
+        open("two-hosts");
+        page.hideView(page.findViewReference(SpanMenu.CONTROL_FLOW_VIEW));
+        int lookup = firstSpan("lookup");
+        RequestSelection.reveal(trace, requests, lookup);
+        settle();
+        menuAction(lookup, WHOLE_SPAN, "Show in Control Flow").run();
+        AbstractTimeGraphView controlFlow = (AbstractTimeGraphView) page.findView(SpanMenu.CONTROL_FLOW_VIEW);
+        until("the thread is selected", () -> selectedRow(controlFlow).equals("backend"));
+        TimeGraphEntry row = (TimeGraphEntry) controlFlow.getTimeGraphViewer().getSelection();
+        assertTrue(row.getMetadata().containsEntry("TID", 222));
+        assertTrue(BaseDataProviderTimeGraphView.getTrace(row).getPath().contains("/db/"));
+        assertEquals(0, ViewUpdater.selectedTimes(trace)[0] - LOOKUP_START, 1e6);
+        assertTrue(windowRange().contains(TmfTimestamp.fromNanos(LOOKUP_START)));
+
+        menuAction(lookup, WHOLE_SPAN, "Show in Resources").run();
+        AbstractTimeGraphView resources = (AbstractTimeGraphView) page.findView(SpanMenu.RESOURCES_VIEW);
+        until("the thread's CPU is selected", () -> selectedRow(resources).startsWith("CPU"));
+        assertTrue(windowRange().contains(TmfTimestamp.fromNanos(LOOKUP_START)));
+
+        // While a menu is open, the view is told to take the focus, but its control does not get it.
+        Control graph = resources.getTimeGraphViewer().getTimeGraphControl();
+        graph.setEnabled(false);
+        resources.setFocus();
+        graph.setEnabled(true);
+        IContextService contexts = window.getService(IContextService.class);
+        assertTrue(contexts.getActiveContextIds().contains(TIME_GRAPH_KEYS));
+        page.activate(view(RequestsTableView.ID));
+        expect(false, () -> contexts.getActiveContextIds().contains(TIME_GRAPH_KEYS));
+    }
+
+    @Test
+    void theMenuCopiesTheTraceId() throws IOException {
+        open("mutex");
+        menuAction(span(2), WHOLE_SPAN, "Copy Trace Id").run();
+        Clipboard clipboard = new Clipboard(Display.getCurrent());
+        assertEquals("dd904e245c39ffa20dac263c6cb024dd", clipboard.getContents(TextTransfer.getInstance()));
+        clipboard.dispose();
+    }
+}

@@ -1,0 +1,125 @@
+package org.spanwake.ui.views;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.eclipse.jface.dialogs.MessageDialog;
+import org.eclipse.swt.SWT;
+import org.eclipse.swt.widgets.Event;
+import org.eclipse.swt.widgets.Listener;
+import org.eclipse.tracecompass.analysis.os.linux.core.model.OsStrings;
+import org.eclipse.tracecompass.tmf.core.TmfStrings;
+import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimeRange;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
+import org.eclipse.tracecompass.tmf.ui.views.timegraph.AbstractTimeGraphView;
+import org.eclipse.tracecompass.tmf.ui.views.timegraph.BaseDataProviderTimeGraphView;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.TimeGraphViewer;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
+import org.eclipse.ui.IWorkbenchPage;
+import org.eclipse.ui.PartInitException;
+import org.spanwake.core.Requests;
+import org.spanwake.core.TraceClocks;
+import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.io.InputException;
+import org.spanwake.engine.internal.model.kernel.KernelHistory;
+
+/**
+ * Shows a thread at one instant in Trace Compass's own time graphs: its row in Control Flow, and its CPU's in Resources.
+ *
+ * <p>Those views build their rows in the background and tell nobody when they have. So this looks for the row each time
+ * that the view is painted, until it is there or the user has moved on.
+ */
+final class StockRow implements Listener {
+    private final ITmfTrace trace;
+    private final TimeGraphViewer viewer;
+    private final long time;
+    private final Predicate<TimeGraphEntry> wanted;
+
+    private StockRow(ITmfTrace trace, TimeGraphViewer viewer, long time, Predicate<TimeGraphEntry> wanted) {
+        this.trace = trace;
+        this.viewer = viewer;
+        this.time = time;
+        this.wanted = wanted;
+    }
+
+    /** Opens a stock view, and jumps to where it shows a time of our views: it has each host's clock as recorded. */
+    static void show(IWorkbenchPage page, String viewId, ITmfTrace trace, Requests requests, Lane lane, long time) {
+        TimeGraphKeys.releaseOnDeactivation(page);
+        List<ITmfTrace> hostTraces;
+        TimeGraphViewer viewer;
+        try {
+            hostTraces = TraceClocks.tracesOf(trace, lane.host());
+            viewer = ((AbstractTimeGraphView) page.showView(viewId)).getTimeGraphViewer();
+        } catch (PartInitException e) {
+            showError(page, "That view is not installed: " + e.getMessage());
+            return;
+        } catch (IOException e) {
+            showError(page, InputException.describe(e));
+            return;
+        }
+        JumpHistory.of(requests).remember(trace, requests);
+        long recorded = TraceClocks.asRecorded(requests, lane.host(), time);
+        TmfTimeRange window = ViewUpdater.window(trace);
+        long from = window.getStartTime().toNanos();
+        long to = window.getEndTime().toNanos();
+        long shift = time >= from && time <= to ? recorded - time : recorded - from - (to - from) / 2;
+        RequestSelection.zoom(trace, from + shift, to + shift);
+        // On the very time of a context switch, Control Flow would select one of its two threads by itself.
+        long cursor = recorded + 1;
+        RequestSelection.moveCursor(trace, cursor, cursor);
+
+        int tid = lane.thread().tid();
+        int cpu = cpuOf(lane, time);
+        Predicate<TimeGraphEntry> wanted = row -> hostTraces.contains(BaseDataProviderTimeGraphView.getTrace(row))
+                && row.getStartTime() <= cursor
+                && row.getEndTime() >= cursor
+                && (row.getMetadata().containsEntry(OsStrings.tid(), tid)
+                        || row.getMetadata().containsEntry(TmfStrings.cpu(), cpu));
+        viewer.getTimeGraphControl().addListener(SWT.Paint, new StockRow(trace, viewer, cursor, wanted));
+        viewer.getTimeGraphControl().redraw();
+    }
+
+    private static void showError(IWorkbenchPage page, String message) {
+        MessageDialog.openError(page.getWorkbenchWindow().getShell(), "Show In", NoticeLine.forLabel(message));
+    }
+
+    /** The CPU that a thread runs on or waits for at a time, or -1. */
+    private static int cpuOf(Lane lane, long time) {
+        int node = lane.nodes().entryAt(time);
+        if (!lane.isLink(node) && lane.state(node) == State.PREEMPTED) {
+            return lane.cpu(node);
+        }
+        KernelHistory kernel = lane.host().kernel();
+        return IntStream.range(0, kernel.cpus().size())
+                .filter(cpu ->
+                        kernel.occupants(cpu).valueAt(time) == lane.thread().index())
+                .findFirst()
+                .orElse(-1);
+    }
+
+    @Override
+    public void handleEvent(Event paint) {
+        boolean movedOn =
+                TmfTraceManager.getInstance().getActiveTrace() != trace || ViewUpdater.selectedTimes(trace)[0] != time;
+        List<TimeGraphEntry> tops = Stream.of(
+                        viewer.getTimeGraphContentProvider().getElements(viewer.getInput()))
+                .map(TimeGraphEntry.class::cast)
+                .toList();
+        Optional<TimeGraphEntry> found = movedOn
+                ? Optional.empty()
+                : PathView.withDescendants(tops).stream().filter(wanted).findFirst();
+        if (movedOn || found.isPresent()) {
+            viewer.getTimeGraphControl().removeListener(SWT.Paint, this);
+        }
+        found.ifPresent(row -> paint.display.asyncExec(() -> {
+            if (!viewer.getControl().isDisposed()) {
+                viewer.selectAndReveal(row);
+            }
+        }));
+    }
+}
