@@ -2,8 +2,10 @@ package org.spanwake.core;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.eclipse.tracecompass.segmentstore.core.ISegment;
@@ -15,27 +17,27 @@ import org.spanwake.engine.internal.text.Words;
 
 /** A column of the table of requests. The value of a time column is in nanoseconds. */
 public final class RequestAspect implements ISegmentAspect {
-    /** The columns beyond those that Trace Compass gives every segment. */
-    public static final List<RequestAspect> ALL = Stream.of(
-                    Stream.of(
-                            text("Service", "The service of the request's root span", RequestSegment::service),
-                            text("Operation", "The operation of the request's root span", RequestSegment::operation),
-                            time("Blocked", "Time behind other requests, whatever its cause", RequestSegment::behind)),
-                    Cause.ALL.stream()
-                            .map(cause ->
-                                    time(Words.capitalized(cause.label()), "Time with this cause", r -> r.in(cause))),
-                    Stream.of(
-                            text(
-                                    "Top blocker",
-                                    "The request that it was behind for longest",
-                                    RequestSegment::topBlockerLabel),
-                            text("Quality", "What the recording lacks for this request", RequestSegment::quality),
-                            text("Trace id", "The id of its trace", RequestSegment::traceId)))
-            .flatMap(Function.identity())
-            .toList();
-
+    public static final RequestAspect MAIN_CAUSE =
+            text("Main cause", "The cause that has most of the request's time", request -> title(request.mainCause()));
     public static final RequestAspect DURATION =
             time("Duration", "The duration of its root span", RequestSegment::getLength);
+
+    private static final List<RequestAspect> NAMES = List.of(
+            text("Operation", "The operation of the request's root span", RequestSegment::operation),
+            text("Service", "The service of the request's root span", RequestSegment::service));
+    private static final List<RequestAspect> CAUSES = Cause.ALL.stream()
+            .map(cause -> time(title(cause), "Time with this cause", request -> request.in(cause)))
+            .toList();
+    private static final List<RequestAspect> OTHERS = List.of(
+            time("Blocked", "Time behind other requests, whatever its cause", RequestSegment::behind),
+            text("Top blocker", "The request that it was behind for longest", RequestSegment::topBlockerLabel),
+            text("Quality", "What the recording lacks for this request", RequestSegment::quality),
+            text("Trace id", "The id of its trace", RequestSegment::traceId));
+
+    /** The columns beyond those that Trace Compass gives every segment. */
+    public static final List<RequestAspect> ALL = Stream.of(List.of(MAIN_CAUSE), NAMES, CAUSES, OTHERS)
+            .flatMap(List::stream)
+            .toList();
 
     private final String name;
     private final String help;
@@ -54,6 +56,37 @@ public final class RequestAspect implements ISegmentAspect {
         this.value = value;
         this.order = order;
         this.time = time;
+    }
+
+    /**
+     * The columns that have a value for some request. The causes are in the order of their time in the slowest few,
+     * so that those which matter are in sight without scrolling.
+     */
+    public static List<RequestAspect> worthShowing(Requests requests) {
+        List<RequestSegment> slowestFirst = requests.slowestFirst();
+        RequestAspect waitBefore = time(
+                "Wait before",
+                "Time from its arrival to its first span, which is not part of its duration",
+                request -> Math.max(0, requests.analysis().queued().get(request.root())));
+        List<RequestSegment> slow = slowestFirst.subList(0, Math.min(slowestFirst.size(), 100));
+        long[] losses = Cause.ALL.stream()
+                .mapToLong(cause ->
+                        -slow.stream().mapToLong(request -> request.in(cause)).sum())
+                .toArray();
+        Stream<RequestAspect> optional = Stream.of(
+                        IntStream.of(Sorted.places(losses)).mapToObj(CAUSES::get),
+                        Stream.of(waitBefore),
+                        OTHERS.stream())
+                .flatMap(Function.identity())
+                .filter(column -> slowestFirst.stream()
+                        .anyMatch(request -> !column.show(request).isEmpty()));
+        return Stream.of(Stream.of(MAIN_CAUSE, DURATION), NAMES.stream(), optional)
+                .flatMap(Function.identity())
+                .toList();
+    }
+
+    private static String title(Cause cause) {
+        return Words.capitalized(cause.label());
     }
 
     private static RequestAspect text(String name, String help, Function<RequestSegment, String> text) {
@@ -85,14 +118,15 @@ public final class RequestAspect implements ISegmentAspect {
     }
 
     /**
-     * Sorts requests by this column; equal ones keep their order. Times are looked up once for each request, which is
+     * Sorts requests by this column; equal ones keep their order. Values are looked up once for each request, which is
      * far quicker than once for each comparison.
      */
     public List<RequestSegment> sort(List<RequestSegment> requests, boolean descending) {
         if (!time) {
-            return requests.stream()
-                    .sorted(descending ? order.reversed() : order)
-                    .toList();
+            TreeMap<String, List<RequestSegment>> byText =
+                    requests.stream().collect(Collectors.groupingBy(this::show, TreeMap::new, Collectors.toList()));
+            return (descending ? byText.descendingMap() : byText)
+                    .values().stream().flatMap(List::stream).toList();
         }
         long[] keys = requests.stream()
                 .mapToLong(request -> (descending ? -1 : 1) * (Long) value.apply(request))

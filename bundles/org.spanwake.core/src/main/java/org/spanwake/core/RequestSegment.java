@@ -75,6 +75,11 @@ public final class RequestSegment implements INamedSegment {
         return table.in(row, cause);
     }
 
+    /** The cause that has most of its time. */
+    public Cause mainCause() {
+        return table.mainCause(row);
+    }
+
     /** The nanoseconds that it spent waiting behind other requests. */
     public long behind() {
         return table.behind(row);

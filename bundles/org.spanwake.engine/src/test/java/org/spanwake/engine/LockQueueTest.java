@@ -13,6 +13,8 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.spanwake.engine.internal.analysis.findings.Findings;
@@ -28,6 +30,7 @@ import org.spanwake.engine.internal.path.PathAggregator;
 import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.path.PathSegments;
 import org.spanwake.engine.internal.totals.PathTotals;
+import org.spanwake.engine.internal.totals.RequestTable;
 
 /** Threads take one lock in turn, each for 2 ms, and then queue again at once. */
 class LockQueueTest extends Scenario {
@@ -131,6 +134,15 @@ class LockQueueTest extends Scenario {
             assertEquals(paths.stream().mapToLong(path -> path.in(state)).sum(), summed.in(state), state.name());
         }
         assertEquals(paths.stream().mapToLong(PathTotals::blocked).sum(), summed.blocked());
+        RequestTable.Sum stored = new RequestTable(analysis.graph(), Progress.NONE)
+                .sum(IntStream.range(0, paths.size()).toArray());
+        assertEquals(
+                List.of(
+                        summed.nanos(),
+                        paths.stream().mapToLong(PathTotals::behind).sum()),
+                Stream.of(stored.bySpanName(), stored.byBlocker())
+                        .map(times -> LongStream.of(times.values().toArray()).sum())
+                        .toList());
         Map<String, Long> byBlame = new HashMap<>();
         PathSegments segments = new PathSegments(analysis.graph());
         analysis.tree()

@@ -4,6 +4,7 @@ import org.eclipse.ui.IFolderLayout;
 import org.eclipse.ui.IPageLayout;
 import org.eclipse.ui.IPerspectiveFactory;
 import org.spanwake.ui.views.CriticalPathView;
+import org.spanwake.ui.views.DetailsView;
 import org.spanwake.ui.views.FindingsView;
 import org.spanwake.ui.views.IoView;
 import org.spanwake.ui.views.LatencyView;
@@ -37,12 +38,20 @@ public final class RequestsPerspective implements IPerspectiveFactory {
                 layout,
                 "overview",
                 IPageLayout.TOP,
-                0.46f,
+                0.48f,
                 editors,
                 FindingsView.ID,
                 RequestsTableView.ID,
                 LatencyView.ID);
-        folder(layout, "summary", IPageLayout.TOP, 0.84f, editors, PathSummaryView.ID, IPageLayout.ID_PROJECT_EXPLORER);
+        folder(
+                layout,
+                "summary",
+                IPageLayout.TOP,
+                0.84f,
+                editors,
+                DetailsView.ID,
+                PathSummaryView.ID,
+                IPageLayout.ID_PROJECT_EXPLORER);
     }
 
     private static void folder(IPageLayout layout, String id, int side, float ratio, String beside, String... views) {

@@ -1,16 +1,17 @@
 package org.spanwake.core.providers;
 
-import com.carrotsearch.hppc.IntLongHashMap;
+import com.carrotsearch.hppc.LongLongHashMap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.IntFunction;
-import java.util.function.IntUnaryOperator;
+import java.util.function.LongFunction;
+import java.util.function.LongToIntFunction;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.RequestSegment;
 import org.spanwake.core.Requests;
@@ -22,13 +23,14 @@ import org.spanwake.engine.internal.text.Words;
 import org.spanwake.engine.internal.totals.RequestTable;
 
 /**
- * The content of the Path Summary view: the time of some requests by cause, by thread and by blocking request. It
+ * The content of the Path Summary view: the time of some requests by cause, by span and by blocking request. It
  * compares a focus group with the typical requests.
  *
  * @param focusTitle the name of the focus group: the slow requests, or the selected one
  */
 public record PathSummary(String title, String focusTitle, List<Group> groups) {
     private static final int MOST_ROWS = 12;
+    private static final String ONE_REQUEST = "This request";
 
     /**
      * One line of the summary. {@code focus} and {@code typical} are mean times per request in those groups.
@@ -44,11 +46,49 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
             @Nullable Palette palette,
             int request) {}
 
-    private interface RowMaker {
-        Row of(String name, ToLongFunction<RequestTable.Sum> amount, @Nullable Palette palette, int request);
+    /** The sums that the columns are made of. */
+    private record Sums(RequestTable.Sum all, RequestTable.Sum focus, RequestTable.Sum typical) {
+        Row row(String name, ToLongFunction<RequestTable.Sum> amount, @Nullable Palette palette, int request) {
+            return new Row(
+                    name,
+                    amount.applyAsLong(all),
+                    focus.meanPerRequest(amount.applyAsLong(focus)),
+                    typical.meanPerRequest(amount.applyAsLong(typical)),
+                    palette,
+                    request);
+        }
+
+        /** A row for each of the largest keys, and one for the rest. */
+        List<Row> rows(
+                Function<RequestTable.Sum, LongLongHashMap> amounts,
+                LongFunction<String> name,
+                LongToIntFunction request) {
+            LongLongHashMap totals = amounts.apply(all);
+            long[] keys = LongStream.concat(
+                            LongStream.of(totals.keys().toArray()),
+                            LongStream.of(amounts.apply(typical).keys().toArray())
+                                    .filter(key -> !totals.containsKey(key)))
+                    .sorted()
+                    .toArray();
+            int[] largest = Sorted.places(
+                    LongStream.of(keys).map(key -> -totals.get(key)).toArray());
+            List<Row> rows = new ArrayList<>();
+            for (int i = 0; i < Math.min(largest.length, MOST_ROWS + 1); i++) {
+                int[] places = Arrays.copyOfRange(largest, i, i < MOST_ROWS ? i + 1 : largest.length);
+                ToLongFunction<RequestTable.Sum> amount = sum -> IntStream.of(places)
+                        .mapToLong(place -> amounts.apply(sum).get(keys[place]))
+                        .sum();
+                long key = keys[places[0]];
+                rows.add(
+                        places.length == 1
+                                ? row(name.apply(key), amount, null, request.applyAsInt(key))
+                                : row(Words.number(places.length) + " more", amount, null, Spans.NONE));
+            }
+            return rows;
+        }
     }
 
-    /** One breakdown of the time, such as by cause or by thread. */
+    /** One breakdown of the time, such as by cause or by span. */
     public record Group(String name, List<Row> rows) {}
 
     /** Compares one request with the typical requests of its operation. */
@@ -58,7 +98,7 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
         return of(
                 requests,
                 requests.labelWithId(request.root()),
-                "This request",
+                ONE_REQUEST,
                 own,
                 own,
                 requests.typical(request.getName()));
@@ -87,55 +127,26 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
             RequestTable.Sum all,
             RequestTable.Sum focus,
             RequestTable.Sum typical) {
-        RowMaker row = (name, amount, palette, request) -> new Row(
-                name,
-                amount.applyAsLong(all),
-                focus.meanPerRequest(amount.applyAsLong(focus)),
-                typical.meanPerRequest(amount.applyAsLong(typical)),
-                palette,
-                request);
+        Sums sums = new Sums(all, focus, typical);
         List<Row> causes = Cause.ALL.stream()
-                .map(cause -> row.of(Palette.of(cause).title(), sums -> sums.in(cause), Palette.of(cause), Spans.NONE))
+                .map(cause -> sums.row(Palette.of(cause).title(), sum -> sum.in(cause), Palette.of(cause), Spans.NONE))
                 .filter(cause -> cause.total() > 0 || cause.typical() > 0)
                 .sorted(Comparator.comparingLong(Row::total).reversed())
                 .toList();
+        List<Row> spans = sums.rows(
+                RequestTable.Sum::bySpanName,
+                id -> Words.printable(requests.spans().labelOfNames(id)),
+                id -> Spans.NONE);
+        // A typical request is behind others, but not behind any particular one, so those rows have no typical time.
+        List<Row> blockers = new Sums(all, focus, requests.sum(List.of(), rank -> true))
+                .rows(RequestTable.Sum::byBlocker, root -> requests.labelWithId((int) root), root -> (int) root);
         return new PathSummary(
                 title,
                 focusTitle,
                 List.of(
                         new Group("By cause", causes),
-                        new Group(
-                                "By thread",
-                                rows(
-                                        row,
-                                        all,
-                                        RequestTable.Sum::byLane,
-                                        lane -> requests.label(requests.graph().lane(lane)),
-                                        lane -> Spans.NONE)),
-                        new Group(
-                                "By blocking request",
-                                rows(row, all, RequestTable.Sum::byBlocker, requests::labelWithId, root -> root))));
-    }
-
-    private static List<Row> rows(
-            RowMaker row,
-            RequestTable.Sum all,
-            Function<RequestTable.Sum, IntLongHashMap> amounts,
-            IntFunction<String> name,
-            IntUnaryOperator request) {
-        IntLongHashMap totals = amounts.apply(all);
-        int[] largest = Sorted.by(IntStream.of(totals.keys().toArray()).sorted().toArray(), key -> -totals.get(key));
-        List<Row> rows = new ArrayList<>();
-        for (int i = 0; i < Math.min(largest.length, MOST_ROWS + 1); i++) {
-            int[] keys = Arrays.copyOfRange(largest, i, i < MOST_ROWS ? i + 1 : largest.length);
-            ToLongFunction<RequestTable.Sum> sum = sums ->
-                    IntStream.of(keys).mapToLong(amounts.apply(sums)::get).sum();
-            rows.add(
-                    keys.length == 1
-                            ? row.of(name.apply(keys[0]), sum, null, request.applyAsInt(keys[0]))
-                            : row.of(Words.number(keys.length) + " more", sum, null, Spans.NONE));
-        }
-        return rows;
+                        new Group("By span", spans),
+                        new Group("By blocking request", blockers)));
     }
 
     public List<Row> causes() {
@@ -143,17 +154,24 @@ public record PathSummary(String title, String focusTitle, List<Group> groups) {
     }
 
     public List<String> headers() {
-        return List.of("Where", focusTitle, "Typical", "Total", "Share");
+        return columns("Where", focusTitle, "Typical", "Total", "Share");
     }
 
     public List<String> cells(Row row) {
         long whole = causes().stream().mapToLong(Row::total).sum();
-        return List.of(
+        return columns(
                 row.name(),
                 durationText(row.focus()),
                 durationText(row.typical()),
                 durationText(row.total()),
-                Words.percent(Words.share(row.total(), whole)));
+                Words.percent(row.total(), whole));
+    }
+
+    /** Leaves out the total of one request, which would repeat its time. */
+    private List<String> columns(String name, String focus, String typical, String total, String share) {
+        return focusTitle.equals(ONE_REQUEST)
+                ? List.of(name, focus, typical, share)
+                : List.of(name, focus, typical, total, share);
     }
 
     private static String durationText(long nanos) {

@@ -1,10 +1,12 @@
 package org.spanwake.core.providers;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.tracecompass.tmf.core.dataprovider.IDataProviderDescriptor;
 import org.eclipse.tracecompass.tmf.core.model.tree.ITmfTreeDataProvider;
@@ -15,7 +17,6 @@ import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Requests;
 import org.spanwake.engine.internal.analysis.findings.Finding;
-import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.text.Words;
 
 /** Provides the path summary or the findings as a tree of text, for front ends other than Spanwake's views. */
@@ -24,8 +25,8 @@ public final class TreeDataProvider implements ITmfTreeDataProvider<TmfTreeDataM
     public static final String FINDINGS_ID = "org.spanwake.core.findings";
 
     /**
-     * Creates the provider of the path summary: of the selected span, of an operation, or else of the requests in the
-     * requested time range.
+     * Creates the provider of the path summary: of the requests whose spans are the requested items, or else of those
+     * in the requested time range. A span's id is that of its row in the Request Timeline.
      */
     public static final class SummaryFactory extends ProviderFactory {
         public SummaryFactory() {
@@ -33,7 +34,7 @@ public final class TreeDataProvider implements ITmfTreeDataProvider<TmfTreeDataM
                     new Descriptor(
                             SUMMARY_ID,
                             "Request Path Summary",
-                            "Time by state, thread and blocking request",
+                            "Time by cause, span and blocking request",
                             IDataProviderDescriptor.ProviderType.DATA_TREE),
                     trace -> new TreeDataProvider(trace, SUMMARY_ID, TreeDataProvider::summary));
         }
@@ -78,14 +79,14 @@ public final class TreeDataProvider implements ITmfTreeDataProvider<TmfTreeDataM
     }
 
     private static TmfTreeModel<TmfTreeDataModel> summary(Requests requests, Query query) {
-        Object operation = query.parameters().get(Query.OPERATION);
-        PathSummary summary = query.selected(requests) != Spans.NONE
-                ? PathSummary.ofRequest(requests, query.selected(requests))
+        BitSet roots = new BitSet();
+        IntStream.of(query.spans(requests)).map(requests.tree()::root).forEach(roots::set);
+        PathSummary summary = roots.cardinality() == 1
+                ? PathSummary.ofRequest(requests, roots.nextSetBit(0))
                 : PathSummary.of(
                         requests,
                         "Requests",
-                        r -> (operation == null || r.getName().equals(operation))
-                                && r.overlaps(query.from(), query.to()));
+                        query.items().isEmpty() ? r -> r.overlaps(query.from(), query.to()) : r -> roots.get(r.root()));
         List<TmfTreeDataModel> entries = new ArrayList<>();
         for (PathSummary.Group group : summary.groups()) {
             int parent = entries.size();

@@ -16,15 +16,20 @@ final class BackgroundValue<T> {
         return value;
     }
 
-    /** Computes the value in the background and then shows it, unless the inputs equal those of the last call. */
-    void update(ViewUpdater updater, List<?> newInputs, Supplier<T> compute, Consumer<T> show) {
-        if (!newInputs.equals(inputs)) {
+    /**
+     * Computes the value in the background and then shows it, unless the inputs equal those of the last call. Returns
+     * whether they differ.
+     */
+    boolean update(ViewUpdater updater, List<?> newInputs, Supplier<T> compute, Consumer<T> show) {
+        boolean changed = !newInputs.equals(inputs);
+        if (changed) {
             inputs = newInputs;
             updater.inBackground(compute, newValue -> {
                 value = newValue;
                 show.accept(newValue);
             });
         }
+        return changed;
     }
 
     void clear() {

@@ -2,11 +2,13 @@ package org.spanwake.ui.views;
 
 import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.Stream;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.graphics.Color;
 import org.eclipse.swt.graphics.GC;
 import org.eclipse.swt.graphics.Point;
 import org.eclipse.swt.graphics.Rectangle;
+import org.eclipse.swt.widgets.Button;
 import org.eclipse.swt.widgets.Canvas;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Event;
@@ -14,7 +16,10 @@ import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimeRange;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.providers.Palette;
 
-/** The base of the charts: a plot with margins for its axes, on which the user can drag to select a rectangle. */
+/**
+ * The base of the charts: a plot with margins for its axes. The user can drag on it to select a rectangle, and zoom its
+ * horizontal axis with the wheel or the keys.
+ */
 abstract class ChartCanvas {
     private static final int LEFT = 62;
     private static final int BOTTOM = 20;
@@ -22,15 +27,23 @@ abstract class ChartCanvas {
     /** A click selects a square that reaches this many pixels to each side. */
     private static final int REACH = 4;
 
+    private static final String HIGHLIGHT = "#3D9BE0";
+
     final Canvas canvas;
     private @Nullable Point anchor;
     private @Nullable Rectangle dragged;
 
-    ChartCanvas(Composite parent) {
+    ChartCanvas(Composite parent, ZoomAxis axis, String description) {
         canvas = new Canvas(parent, SWT.DOUBLE_BUFFERED);
         canvas.setCursor(parent.getDisplay().getSystemCursor(SWT.CURSOR_CROSS));
         canvas.addPaintListener(event -> paintAll(event.gc));
-        canvas.addListener(SWT.MouseDown, event -> anchor = event.button == 1 ? new Point(event.x, event.y) : null);
+        canvas.setToolTipText(
+                description + "\nDrag to pick requests. The wheel, + and - zoom; Shift+wheel, Left and Right scroll.");
+        listenForZoom(axis);
+        canvas.addListener(SWT.MouseDown, event -> {
+            canvas.setFocus();
+            anchor = event.button == 1 ? new Point(event.x, event.y) : null;
+        });
         canvas.addListener(SWT.MouseMove, event -> {
             if (anchor != null) {
                 dragged = between(anchor, event);
@@ -45,12 +58,47 @@ abstract class ChartCanvas {
                 dragged = null;
                 canvas.redraw();
                 selected(
-                        (double) (region.x - plot.x) / plot.width,
-                        (double) (region.x + region.width - plot.x) / plot.width,
-                        (double) (plot.y + plot.height - region.y - region.height) / plot.height,
-                        (double) (plot.y + plot.height - region.y) / plot.height);
+                        fraction(region.x - plot.x, plot.width),
+                        fraction(region.x + region.width - plot.x, plot.width),
+                        fraction(plot.y + plot.height - region.y - region.height, plot.height),
+                        fraction(plot.y + plot.height - region.y, plot.height));
             }
         });
+    }
+
+    private void listenForZoom(ZoomAxis axis) {
+        canvas.addListener(SWT.MouseVerticalWheel, event -> {
+            if ((event.stateMask & SWT.SHIFT) != 0) {
+                axis.pan(-Integer.signum(event.count));
+            } else {
+                axis.zoom(Integer.signum(event.count), fraction(event.x - plot().x, plot().width));
+            }
+        });
+        canvas.addListener(SWT.MouseHorizontalWheel, event -> axis.pan(-Integer.signum(event.count)));
+        canvas.addListener(SWT.KeyDown, event -> {
+            switch (event.character == 0 ? event.keyCode : event.character) {
+                case '+', '=' -> axis.zoom(1, 0.5);
+                case '-' -> axis.zoom(-1, 0.5);
+                case SWT.ARROW_LEFT -> axis.pan(-1);
+                case SWT.ARROW_RIGHT -> axis.pan(1);
+                case SWT.HOME -> axis.reset();
+                default -> {}
+            }
+        });
+        // A canvas that listens for keys would otherwise keep Tab for itself.
+        canvas.addListener(SWT.Traverse, event -> event.doit = event.keyCode == SWT.TAB);
+    }
+
+    /** A button that shows the whole of some axes again. */
+    static Button resetButton(Composite parent, ZoomAxis... axes) {
+        Button button = new Button(parent, SWT.PUSH);
+        button.setText("Reset Zoom");
+        button.addListener(SWT.Selection, event -> Stream.of(axes).forEach(ZoomAxis::reset));
+        return button;
+    }
+
+    static Color highlight() {
+        return RequestsView.colour(HIGHLIGHT);
     }
 
     abstract void paint(GC gc, Rectangle plot);
@@ -59,6 +107,11 @@ abstract class ChartCanvas {
      * Called when the user has selected a rectangle. Its sides are fractions of the plot, from the left and the bottom.
      */
     abstract void selected(double left, double right, double bottom, double top);
+
+    /** A place on the plot, from 0 to 1. A drag into the margin must not reach what a zoom has put out of sight. */
+    private static double fraction(int pixels, int length) {
+        return Math.max(0, Math.min(1, (double) pixels / length));
+    }
 
     private static Rectangle between(Point from, Event to) {
         int reach = Math.abs(from.x - to.x) + Math.abs(from.y - to.y) < REACH ? REACH : 0;
@@ -82,7 +135,7 @@ abstract class ChartCanvas {
         paint(gc, plot);
         if (dragged != null) {
             gc.setAlpha(70);
-            gc.setBackground(RequestsView.colour(Palette.TIMER));
+            gc.setBackground(highlight());
             gc.fillRectangle(dragged);
         }
     }
@@ -103,9 +156,12 @@ abstract class ChartCanvas {
     static void shade(GC gc, Rectangle plot, long from, long length, TmfTimeRange window) {
         LongUnaryOperator x = time ->
                 Math.max(0, Math.min(plot.width, (long) ((double) (time - from) / Math.max(1, length) * plot.width)));
+        if (window.getEndTime().toNanos() < from || window.getStartTime().toNanos() > from + length) {
+            return;
+        }
         int left = (int) x.applyAsLong(window.getStartTime().toNanos());
         gc.setAlpha(35);
-        gc.setBackground(RequestsView.colour(Palette.TIMER));
+        gc.setBackground(highlight());
         gc.fillRectangle(
                 plot.x + left,
                 plot.y,

@@ -1,10 +1,12 @@
 package org.spanwake.ui.views;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.CancellationException;
 import org.eclipse.swt.SWT;
-import org.eclipse.swt.custom.StyleRange;
 import org.eclipse.swt.custom.StyledText;
 import org.eclipse.swt.layout.GridData;
 import org.eclipse.swt.widgets.Button;
@@ -13,26 +15,27 @@ import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.CallsJob;
 import org.spanwake.core.Requests;
+import org.spanwake.core.providers.LinkedText;
 import org.spanwake.engine.internal.analysis.findings.Finding;
 import org.spanwake.engine.internal.analysis.findings.Findings;
+import org.spanwake.engine.internal.analysis.summary.Summarizer;
+import org.spanwake.engine.internal.io.Progress;
 import org.spanwake.engine.internal.text.Words;
 
 /**
- * The view that lists the findings, worst first. A double click on one shows an example request, and each further
- * double click the next example.
+ * The view that lists the findings, worst first: those of the recording, or of the requests that the views are narrowed
+ * to. A double click on one shows an example request, and each further double click the next example.
  */
 @SuppressWarnings("NullAway.Init") // createContent sets the controls
 public final class FindingsView extends RequestsView {
     public static final String ID = "org.spanwake.ui.findings";
 
-    private StyledText text;
-    /** The findings by the offset at which their text starts. */
-    private final TreeMap<Integer, Finding> findings = new TreeMap<>();
+    private TextPane pane;
+    /** The example requests by the offset at which their finding's text starts. */
+    private final TreeMap<Integer, List<Integer>> examplesAt = new TreeMap<>();
 
     private Button findIo;
-    private @Nullable List<Finding> shown;
-    private @Nullable Requests shownFor;
-    private int findingsEnd;
+    private final BackgroundValue<Optional<List<Finding>>> findings = new BackgroundValue<>();
 
     public FindingsView() {
         super(ID);
@@ -40,9 +43,9 @@ public final class FindingsView extends RequestsView {
 
     @Override
     void createContent(Composite parent) {
-        text = stretched(new StyledText(parent, SWT.READ_ONLY | SWT.WRAP | SWT.V_SCROLL), true);
-        text.setMargins(8, 6, 8, 6);
-        text.setAlwaysShowScrollBars(false);
+        addSearch();
+        pane = new TextPane(this, parent);
+        StyledText text = pane.text();
         text.setDoubleClickEnabled(false);
         text.addListener(SWT.MouseDoubleClick, event -> showExample(text.getCaretOffset()));
         text.addListener(SWT.KeyDown, event -> {
@@ -57,12 +60,12 @@ public final class FindingsView extends RequestsView {
     }
 
     public StyledText text() {
-        return text;
+        return pane.text();
     }
 
     private void showExample(int offset) {
-        Map.Entry<Integer, Finding> entry = offset < findingsEnd ? findings.floorEntry(offset) : null;
-        List<Integer> examples = entry == null ? List.of() : entry.getValue().examples();
+        Map.Entry<Integer, List<Integer>> entry = examplesAt.floorEntry(offset);
+        List<Integer> examples = entry == null ? List.of() : entry.getValue();
         if (!examples.isEmpty()) {
             updater().with((trace, requests) -> {
                 int current = examples.indexOf(RequestSelection.of(requests).span());
@@ -77,50 +80,78 @@ public final class FindingsView extends RequestsView {
     @Override
     void update(ITmfTrace trace, Requests requests) {
         CallsJob calls = requests.calls();
+        Narrowing narrowing = RequestSelection.of(requests).narrowing();
+        int[] shown = narrowing.shown();
         findIo.setEnabled(!calls.isRunning());
-        findIo.setVisible(calls.result() == null);
-        ((GridData) findIo.getLayoutData()).exclude = calls.result() != null;
-        findIo.getParent().layout();
+        include(findIo, calls.result() == null && shown == null);
         say(calls.message().lines().findFirst().orElse(""));
-        List<Finding> current = requests.findings();
-        if (shownFor == requests && shown == current) {
-            return;
-        }
-        clear();
-        shownFor = requests;
-        shown = current;
-        if (Findings.nothingStandsOut(current)) {
-            append("Nothing stands out.", SWT.BOLD);
-            append("Latency and Path Summary show where the time went.", SWT.NORMAL);
-            append("", SWT.NORMAL);
-        }
-        for (Finding finding : current) {
-            findings.put(text.getCharCount(), finding);
-            append(findings.size() + ". " + finding.summary(), SWT.BOLD);
-            append(finding.explanation(), SWT.NORMAL);
-            append("What to do: " + finding.advice(), SWT.NORMAL);
-            append(Words.id(finding.severity()) + ", " + finding.id() + ". Double-click for an example.", SWT.ITALIC);
-            append("", SWT.NORMAL);
-        }
-        findingsEnd = text.getCharCount();
-
-        if (!requests.warnings().isEmpty()) {
-            append("About this recording", SWT.BOLD);
-            requests.warnings().forEach(warning -> append(warning, SWT.NORMAL));
+        List<Finding> ofAll = requests.findings();
+        boolean started = findings.update(
+                updater(),
+                Arrays.asList(requests, shown, ofAll),
+                () -> shown == null ? Optional.of(ofAll) : findingsOf(requests, narrowing),
+                result -> result.ifPresentOrElse(list -> show(requests, shown, list), this::restart));
+        if (started && shown != null) {
+            examplesAt.clear();
+            pane.show(new LinkedText().italic("Looking at " + Words.count(shown.length, "request") + "..."));
         }
     }
 
-    private void append(String line, int style) {
-        int start = text.getCharCount();
-        text.append(Words.printable(line) + "\n");
-        text.setStyleRange(new StyleRange(start, text.getCharCount() - start, null, null, style));
+    private void restart() {
+        findings.clear();
+        refresh();
+    }
+
+    /** Sums the paths of the shown requests. That can take seconds, so it gives up as soon as others are shown. */
+    private static Optional<List<Finding>> findingsOf(Requests requests, Narrowing narrowing) {
+        Progress whileShown = (stage, fraction) -> {
+            if (RequestSelection.of(requests).shown() != narrowing.shown()) {
+                throw new CancellationException();
+            }
+        };
+        try {
+            return Optional.of(Findings.of(Summarizer.summarize(requests.analysis(), narrowing::shows, whileShown)));
+        } catch (CancellationException e) {
+            return Optional.empty();
+        }
+    }
+
+    private void show(Requests requests, int @Nullable [] shown, List<Finding> list) {
+        examplesAt.clear();
+        LinkedText text = new LinkedText();
+        if (shown != null && shown.length == 0) {
+            pane.show(text.bold("No request matches."));
+            return;
+        } else if (shown != null) {
+            text.italic("Of the " + Words.count(shown.length, "shown request") + " only:")
+                    .endLine();
+        }
+        if (Findings.nothingStandsOut(list)) {
+            text.bold("Nothing stands out.").endLine();
+            text.plain("Latency and Path Summary show where the time went.")
+                    .endLine()
+                    .endLine();
+        }
+        for (Finding finding : list) {
+            examplesAt.put(text.length(), finding.examples());
+            text.bold(examplesAt.size() + ". " + finding.summary()).endLine();
+            text.plain(finding.explanation()).endLine();
+            text.plain("What to do: " + finding.advice()).endLine();
+            text.italic(Words.id(finding.severity()) + ", " + finding.id() + ". Double-click for an example.");
+            text.endLine().endLine();
+        }
+        examplesAt.put(text.length(), List.of());
+        if (!requests.warnings().isEmpty()) {
+            text.bold("About this recording").endLine();
+            requests.warnings().forEach(warning -> text.plain(warning).endLine());
+        }
+        pane.show(text);
     }
 
     @Override
     void clear() {
-        shown = null;
-        shownFor = null;
         findings.clear();
-        text.setText("");
+        examplesAt.clear();
+        pane.show(new LinkedText());
     }
 }

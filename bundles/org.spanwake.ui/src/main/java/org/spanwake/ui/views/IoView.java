@@ -1,5 +1,6 @@
 package org.spanwake.ui.views;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -20,6 +21,7 @@ import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimestamp;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.CallDetails;
+import org.spanwake.core.RequestSegment;
 import org.spanwake.core.Requests;
 import org.spanwake.core.providers.LatencyChart;
 import org.spanwake.core.providers.Palette;
@@ -66,6 +68,8 @@ public final class IoView extends RequestsView {
         }
     }
 
+    private final ZoomAxis times = new ZoomAxis(1e-3, this::refresh);
+    private Button resetZoom;
     private Combo amount;
     private Button readButton;
     private Label status;
@@ -80,24 +84,23 @@ public final class IoView extends RequestsView {
     @Override
     void createContent(Composite parent) {
         Composite bar = stretched(new Composite(parent, SWT.NONE), false);
-        GridLayoutFactory.fillDefaults().numColumns(3).applyTo(bar);
+        GridLayoutFactory.fillDefaults().numColumns(4).applyTo(bar);
         amount = new Combo(bar, SWT.READ_ONLY);
         amount.setItems(AMOUNTS);
         amount.select(0);
-        amount.addListener(SWT.Selection, event -> updater().with(this::update));
+        amount.addListener(SWT.Selection, event -> refresh());
         status = stretched(new Label(bar, SWT.NONE), false);
         ((GridData) status.getLayoutData()).verticalAlignment = SWT.CENTER;
         readButton = new Button(bar, SWT.PUSH);
         readButton.setText("Read System Calls");
         readButton.addListener(SWT.Selection, event -> updater().with(ShownCalls::read));
+        readButton.setLayoutData(new GridData());
+        resetZoom = ChartCanvas.resetButton(bar, times);
         SashForm charts = stretched(new SashForm(parent, SWT.VERTICAL), true);
         latency = new Latency(charts);
         io = new Stacks(charts);
         charts.setWeights(new int[] {2, 3});
-        latency.canvas.setToolTipText("Each request by its start and duration. Drag to pick some.");
-        io.canvas.setToolTipText(
-                "Reads, writes and syncs of files by thread group. Drag to pick the requests of a time.");
-        latency.canvas.addListener(SWT.Resize, event -> updater().with(this::update));
+        latency.canvas.addListener(SWT.Resize, event -> refresh());
     }
 
     public Button readButton() {
@@ -108,7 +111,7 @@ public final class IoView extends RequestsView {
         return io.canvas;
     }
 
-    /** Each series that is drawn, with its total. */
+    /** Each series that is drawn, with its total in the visible time. */
     public List<String> legend() {
         Picture shown = picture.get();
         return shown == null
@@ -129,28 +132,32 @@ public final class IoView extends RequestsView {
     @Override
     void update(ITmfTrace trace, Requests requests) {
         CallDetails details = requests.calls().result();
-        readButton.setVisible(details == null);
+        include(readButton, details == null);
+        resetZoom.setEnabled(times.isZoomed());
         readButton.setEnabled(!requests.calls().isRunning());
         amount.setEnabled(details != null);
         if (details == null) {
-            clear();
             String message = requests.calls().message();
             showStatus(message.isEmpty() ? "This chart takes a further pass over the kernel trace." : message);
             redraw();
             return;
         }
         IoOverTime.Amount chosen = IoOverTime.Amount.values()[amount.getSelectionIndex()];
+        int[] found = RequestSelection.of(requests).found();
+        ZoomAxis.Range range = times.range();
         Rectangle plot = latency.plot();
         picture.update(
                 updater(),
-                List.of(details, chosen, plot),
-                () -> computePicture(requests, details.io(), chosen, plot),
+                Arrays.asList(details, chosen, found, range, plot),
+                () -> computePicture(LatencyChart.of(requests, found, null), details.io(), chosen, range, plot),
                 drawn -> {
                     showStatus(
                             drawn.series().isEmpty()
                                     ? "No such I/O on files was recorded."
                                     : "in each " + Words.duration(drawn.columnLength())
-                                            + ", below the requests' latency");
+                                            + (found == null
+                                                    ? ", below the requests' latency"
+                                                    : " by all threads, below the matching requests"));
                     redraw();
                 });
         redraw();
@@ -162,18 +169,22 @@ public final class IoView extends RequestsView {
         status.setToolTipText(shown);
     }
 
-    private static Picture computePicture(Requests requests, IoOverTime io, IoOverTime.Amount amount, Rectangle plot) {
-        long length = io.columnLength(1 + plot.width / COLUMN);
-        int columns = io.columns(length);
-        LatencyChart chart = new LatencyChart(requests, null);
+    private static Picture computePicture(
+            LatencyChart chart, IoOverTime io, IoOverTime.Amount amount, ZoomAxis.Range range, Rectangle plot) {
+        long length = io.columnLength((int) ((1 + plot.width / COLUMN) / range.width()));
+        int first = (int) (range.from() * io.columns(length));
+        int end = Math.min(io.columns(length), (int) Math.ceil(range.to() * io.columns(length)));
+        long from = io.start() + first * length;
         return new Picture(
                 chart,
-                chart.dots(io.start(), io.start() + length * columns, 1 + plot.width / DOT, 1 + plot.height / DOT),
+                chart.dots(from, io.start() + end * length, 1 + plot.width / DOT, 1 + plot.height / DOT),
                 amount,
-                io.series(amount, length, COLOURS.size()),
-                io.start(),
+                io.series(amount, length, COLOURS.size()).stream()
+                        .map(series -> series.slice(first, end))
+                        .toList(),
+                from,
                 length,
-                columns);
+                end - first);
     }
 
     private void redraw() {
@@ -183,6 +194,7 @@ public final class IoView extends RequestsView {
 
     @Override
     void clear() {
+        times.reset();
         picture.clear();
     }
 
@@ -201,8 +213,10 @@ public final class IoView extends RequestsView {
         long from = shown.from() + (long) (left * shown.length());
         long to = shown.from() + (long) (right * shown.length());
         updater().with((trace, requests) -> {
-            int[] roots = IntStream.of(shown.chart().pick(Long.MIN_VALUE, to, bottom, top))
-                    .filter(root -> requests.spans().end(root) >= from)
+            int[] roots = shown.chart()
+                    .between(bottom, top)
+                    .filter(request -> request.overlaps(from, to))
+                    .mapToInt(RequestSegment::root)
                     .toArray();
             if (roots.length > 0) {
                 RequestSelection.pick(
@@ -216,7 +230,7 @@ public final class IoView extends RequestsView {
 
     private final class Latency extends ChartCanvas {
         Latency(Composite parent) {
-            super(parent);
+            super(parent, times, "Each request by its start and duration.");
         }
 
         @Override
@@ -224,6 +238,7 @@ public final class IoView extends RequestsView {
             Picture shown = picture.get();
             if (shown != null) {
                 DoubleStream.of(0.1, 0.9)
+                        .filter(place -> !shown.chart().slowestFirst().isEmpty())
                         .forEach(place -> labelLeft(
                                 gc, plot, place, Words.duration(shown.chart().durationAt(place))));
                 shadeWindow(gc, plot, shown);
@@ -242,7 +257,7 @@ public final class IoView extends RequestsView {
 
     private final class Stacks extends ChartCanvas {
         Stacks(Composite parent) {
-            super(parent);
+            super(parent, times, "Reads, writes and syncs of files by thread group.");
         }
 
         @Override
@@ -265,7 +280,8 @@ public final class IoView extends RequestsView {
                 int width = Math.max(1, plot.x + (column + 1) * plot.width / shown.columns() - left - 1);
                 int floor = plot.y + plot.height;
                 for (int i = 0; i < shown.series().size(); i++) {
-                    int height = (int) Math.ceil((double) shown.series().get(i).columns()[column] / most * plot.height);
+                    int height = (int) Math.ceil(
+                            (double) shown.series().get(i).columns()[column] / Math.max(1, most) * plot.height);
                     floor -= height;
                     gc.setBackground(shown.colour(i));
                     gc.fillRectangle(left, floor, width, height);

@@ -15,6 +15,7 @@ import org.eclipse.swt.widgets.Composite;
 import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimestamp;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.core.RequestSegment;
 import org.spanwake.core.Requests;
 import org.spanwake.core.providers.LatencyChart;
 import org.spanwake.core.providers.Palette;
@@ -22,7 +23,7 @@ import org.spanwake.engine.internal.text.Words;
 
 /**
  * The view that charts latency against time and as a histogram, for one operation or all. Dragging over either chart
- * picks those requests.
+ * picks those requests. The upper chart zooms in time, and the lower in duration.
  */
 @SuppressWarnings("NullAway.Init") // createContent sets the controls
 public final class LatencyView extends RequestsView {
@@ -38,8 +39,10 @@ public final class LatencyView extends RequestsView {
             @Nullable Palette[][] dots,
             int[] bins) {}
 
+    private final ZoomAxis times = new ZoomAxis(1e-6, this::refresh);
+    private final ZoomAxis durations = new ZoomAxis(1e-3, this::refresh);
     private Combo operation;
-    private Button showAll;
+    private Button resetZoom;
     private ChartCanvas scatter;
     private ChartCanvas histogram;
     private final BackgroundValue<Picture> picture = new BackgroundValue<>();
@@ -50,22 +53,17 @@ public final class LatencyView extends RequestsView {
 
     @Override
     void createContent(Composite parent) {
+        addSearch();
         Composite bar = stretched(new Composite(parent, SWT.NONE), false);
         GridLayoutFactory.fillDefaults().numColumns(2).applyTo(bar);
         operation = stretched(new Combo(bar, SWT.READ_ONLY), false);
-        operation.addListener(SWT.Selection, event -> updater().with(this::update));
-        showAll = new Button(bar, SWT.PUSH);
-        showAll.setText("Show All Requests");
-        showAll.addListener(
-                SWT.Selection, event -> updater().with((trace, requests) -> RequestSelection.unpick(requests)));
+        operation.addListener(SWT.Selection, event -> refresh());
+        resetZoom = ChartCanvas.resetButton(bar, times, durations);
         SashForm charts = stretched(new SashForm(parent, SWT.VERTICAL), true);
         scatter = new Scatter(charts);
         histogram = new Histogram(charts);
         charts.setWeights(new int[] {3, 2});
-        scatter.canvas.setToolTipText(
-                "Each request by its start and duration, in the colour of its largest part. Drag to pick some.");
-        histogram.canvas.setToolTipText("Requests by duration. Drag to pick some.");
-        scatter.canvas.addListener(SWT.Resize, event -> updater().with(this::update));
+        scatter.canvas.addListener(SWT.Resize, event -> refresh());
     }
 
     public Canvas scatter() {
@@ -80,37 +78,56 @@ public final class LatencyView extends RequestsView {
         return operation;
     }
 
-    /** Updates both charts. The scatter plot always covers the whole recording, with the visible range shaded. */
+    /**
+     * Updates both charts. They show all that the search found, whatever is picked, so that the user can pick again.
+     * Their zoom is their own, and the range of the time graphs is shaded.
+     */
     @Override
     void update(ITmfTrace trace, Requests requests) {
         offerOperations(operation, requests, "All operations");
-        showAll.setEnabled(RequestSelection.of(requests).picked() != null);
+        resetZoom.setEnabled(times.isZoomed() || durations.isZoomed());
         String chosen = operation.getSelectionIndex() == 0 ? null : operation.getText();
+        int[] found = RequestSelection.of(requests).found();
+        ZoomAxis.Range time = times.range();
+        ZoomAxis.Range scale = durations.range();
         Rectangle plot = scatter.plot();
         scatter.canvas.redraw();
         picture.update(
                 updater(),
-                Arrays.asList(requests, chosen, plot),
-                () -> computePicture(requests, chosen, plot),
+                Arrays.asList(requests, chosen, found, time, scale, plot),
+                () -> {
+                    LatencyChart chart =
+                            LatencyChart.of(requests, found, chosen).zoomed(scale.from(), scale.to());
+                    long length = requests.end() - requests.start();
+                    return computePicture(
+                            chart,
+                            requests.start() + (long) (time.from() * length),
+                            requests.start() + (long) (time.to() * length),
+                            plot);
+                },
                 drawn -> {
                     scatter.canvas.redraw();
                     histogram.canvas.redraw();
                 });
     }
 
-    private static Picture computePicture(Requests requests, @Nullable String operation, Rectangle plot) {
-        LatencyChart chart = new LatencyChart(requests, operation);
+    private static Picture computePicture(LatencyChart whole, long from, long to, Rectangle plot) {
+        LatencyChart chart = whole.during(from, to);
         return new Picture(
                 chart,
-                requests.start(),
-                requests.end(),
-                chart.dots(requests.start(), requests.end(), 1 + plot.width / DOT, 1 + plot.height / DOT),
+                from,
+                to,
+                chart.dots(from, to, 1 + plot.width / DOT, 1 + plot.height / DOT),
                 chart.histogram(1 + plot.width / BIN));
     }
 
     private void pick(Picture shown, long from, long to, double low, double high) {
         updater().with((trace, requests) -> {
-            int[] roots = shown.chart().pick(from, to, low, high);
+            int[] roots = shown.chart()
+                    .between(low, high)
+                    .filter(request -> request.getStart() >= from && request.getStart() <= to)
+                    .mapToInt(RequestSegment::root)
+                    .toArray();
             if (roots.length > 0) {
                 RequestSelection.pick(
                         trace,
@@ -125,12 +142,14 @@ public final class LatencyView extends RequestsView {
 
     @Override
     void clear() {
+        times.reset();
+        durations.reset();
         picture.clear();
     }
 
     private final class Scatter extends ChartCanvas {
         Scatter(Composite parent) {
-            super(parent);
+            super(parent, times, "Each request by its start and duration, in the colour of its main cause.");
         }
 
         @Override
@@ -140,6 +159,7 @@ public final class LatencyView extends RequestsView {
                 return;
             }
             DoubleStream.of(0.05, 0.5, 0.95)
+                    .filter(place -> !shown.chart().slowestFirst().isEmpty())
                     .forEach(place -> labelLeft(
                             gc, plot, place, Words.duration(shown.chart().durationAt(place))));
             labelBelow(gc, plot, 0, TmfTimestamp.fromNanos(shown.from()).toString());
@@ -162,18 +182,18 @@ public final class LatencyView extends RequestsView {
 
     private final class Histogram extends ChartCanvas {
         Histogram(Composite parent) {
-            super(parent);
+            super(parent, durations, "The requests of the chart above, by duration.");
         }
 
         @Override
         void paint(GC gc, Rectangle plot) {
             Picture shown = picture.get();
-            if (shown == null || shown.chart().size() == 0) {
+            if (shown == null || shown.chart().slowestFirst().isEmpty()) {
                 return;
             }
             int[] bins = shown.bins();
             int most = IntStream.of(bins).max().orElse(1);
-            gc.setBackground(colour(Palette.TIMER));
+            gc.setBackground(highlight());
             for (int i = 0; i < bins.length; i++) {
                 int height = bins[i] == 0 ? 0 : Math.max(2, (int) ((long) plot.height * bins[i] / most));
                 gc.fillRectangle(plot.x + i * plot.width / bins.length, plot.y + plot.height - height, BIN - 1, height);
@@ -184,7 +204,11 @@ public final class LatencyView extends RequestsView {
                             gc, plot, place, Words.duration(shown.chart().durationAt(place))));
             gc.setLineStyle(SWT.LINE_DOT);
             for (int percent : new int[] {50, 99}) {
-                int x = plot.x + (int) (shown.chart().place(shown.chart().percentile(percent)) * plot.width);
+                double place = shown.chart().place(shown.chart().percentile(percent));
+                if (place < 0 || place > 1) {
+                    continue;
+                }
+                int x = plot.x + (int) (place * plot.width);
                 gc.drawLine(x, plot.y, x, plot.y + plot.height);
                 gc.drawString(
                         "p" + percent,

@@ -3,17 +3,13 @@ package org.spanwake.ui.views;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Arrays;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.graphics.GC;
-import org.eclipse.swt.graphics.Image;
-import org.eclipse.swt.graphics.ImageData;
-import org.eclipse.swt.graphics.PaletteData;
 import org.eclipse.swt.widgets.Canvas;
 import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Composite;
@@ -21,8 +17,8 @@ import org.eclipse.swt.widgets.Tree;
 import org.eclipse.swt.widgets.TreeColumn;
 import org.eclipse.swt.widgets.TreeItem;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
+import org.spanwake.core.RequestSegment;
 import org.spanwake.core.Requests;
-import org.spanwake.core.providers.Palette;
 import org.spanwake.core.providers.PathSummary;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.text.Words;
@@ -34,13 +30,12 @@ import org.spanwake.engine.internal.text.Words;
 @SuppressWarnings("NullAway.Init") // createContent sets the controls
 public final class PathSummaryView extends RequestsView {
     public static final String ID = "org.spanwake.ui.summary";
-    private static final String[] SCOPES = {"Selected request", "Selected time range", "Picked requests, or all"};
+    private static final String[] SCOPES = {"Selected request", "Selected time range", "All shown requests"};
     private static final int BAR = 18;
 
     private Combo scope;
     private Canvas chart;
     private Tree tree;
-    private final Map<Palette, Image> swatches = new EnumMap<>(Palette.class);
     private final BackgroundValue<PathSummary> summary = new BackgroundValue<>();
 
     public PathSummaryView() {
@@ -50,17 +45,14 @@ public final class PathSummaryView extends RequestsView {
     @Override
     void createContent(Composite parent) {
         scope = stretched(new Combo(parent, SWT.READ_ONLY), false);
-        scope.addListener(SWT.Selection, event -> updater().with(this::update));
+        scope.addListener(SWT.Selection, event -> refresh());
         chart = new Canvas(parent, SWT.DOUBLE_BUFFERED);
         GridDataFactory.fillDefaults().hint(50, 3 * BAR + 8).applyTo(chart);
         chart.addPaintListener(event -> paint(event.gc));
         tree = stretched(new Tree(parent, SWT.FULL_SELECTION), true);
         tree.setHeaderVisible(true);
-        IntStream.range(0, 5)
-                .forEach(i ->
-                        new TreeColumn(tree, i == 0 ? SWT.LEFT : SWT.RIGHT).setWidth(i == 1 ? 104 : i == 4 ? 58 : 72));
-        tree.addListener(
-                SWT.Resize, event -> tree.getColumn(0).setWidth(Math.max(170, tree.getClientArea().width - 312)));
+        new TreeColumn(tree, SWT.LEFT);
+        tree.addListener(SWT.Resize, event -> fitNames());
         tree.addListener(SWT.DefaultSelection, event -> {
             if (event.item != null
                     && event.item.getData() instanceof PathSummary.Row row
@@ -68,7 +60,6 @@ public final class PathSummaryView extends RequestsView {
                 updater().with((trace, requests) -> RequestSelection.reveal(trace, requests, row.request()));
             }
         });
-        tree.addListener(SWT.Dispose, event -> swatches.values().forEach(Image::dispose));
     }
 
     public Tree tree() {
@@ -87,42 +78,54 @@ public final class PathSummaryView extends RequestsView {
         String operation = scope.getText();
         long[] times = chosen == 1 ? ViewUpdater.selectedTimes(trace) : new long[2];
         boolean singleRequest = chosen == 0 && selection.span() != Spans.NONE;
-        List<?> key = Arrays.<Object>asList(
-                requests,
-                chosen,
-                times[0],
-                times[1],
-                singleRequest ? selection.span() : null,
-                chosen == 2 ? selection.picked() : null);
+        List<?> key = singleRequest
+                ? List.of(requests, requests.request(selection.span()))
+                : Arrays.<Object>asList(requests, chosen, times[0], times[1], selection.shown());
+        Predicate<RequestSegment> shown = selection.filter();
+        String note = selection.shown() == null ? "" : " (shown only)";
         summary.update(
                 updater(),
                 key,
                 () -> switch (chosen) {
-                    case 0 ->
+                    case 0, 2 ->
                         singleRequest
                                 ? PathSummary.ofRequest(requests, selection.span())
-                                : PathSummary.of(requests, "All", request -> true);
+                                : PathSummary.of(requests, note.isEmpty() ? "All" : "Shown", shown);
                     case 1 ->
                         PathSummary.of(
                                 requests,
-                                "In the selected " + Words.duration(times[1] - times[0]),
-                                request -> request.overlaps(times[0], times[1]));
-                    case 2 ->
-                        PathSummary.of(requests, selection.picked() == null ? "All" : "Picked", selection.filter());
+                                "In the selected " + Words.duration(times[1] - times[0]) + note,
+                                shown.and(request -> request.overlaps(times[0], times[1])));
                     default ->
                         PathSummary.of(
                                 requests,
-                                operation,
-                                request -> request.getName().equals(operation));
+                                operation + note,
+                                shown.and(request -> request.getName().equals(operation)));
                 },
                 this::show);
     }
 
-    private void show(PathSummary pathSummary) {
+    private void showHeaders(List<String> headers) {
+        if (!headers.equals(
+                Stream.of(tree.getColumns()).map(TreeColumn::getText).toList())) {
+            Stream.of(tree.getColumns()).skip(1).forEach(TreeColumn::dispose);
+            tree.getColumn(0).setText(headers.get(0));
+            GC gc = new GC(tree);
+            for (String header : headers.subList(1, headers.size())) {
+                TreeColumn column = new TreeColumn(tree, SWT.RIGHT);
+                column.setText(header);
+                column.setWidth(Math.max(gc.textExtent(header).x + 30, gc.textExtent("88.8 ms").x + 16));
+            }
+            gc.dispose();
+            setAgain(tree.getHeaderBackground(), tree::setHeaderBackground);
+            setAgain(tree.getHeaderForeground(), tree::setHeaderForeground);
+            fitNames();
+        }
+    }
 
+    private void show(PathSummary pathSummary) {
         tree.removeAll();
-        IntStream.range(0, tree.getColumnCount())
-                .forEach(i -> tree.getColumn(i).setText(pathSummary.headers().get(i)));
+        showHeaders(pathSummary.headers());
         for (PathSummary.Group group : pathSummary.groups()) {
             if (group.rows().isEmpty()) {
                 continue;
@@ -133,22 +136,20 @@ public final class PathSummaryView extends RequestsView {
                 TreeItem item = new TreeItem(parent, SWT.NONE);
                 item.setText(pathSummary.cells(row).toArray(String[]::new));
                 item.setData(row);
-                item.setImage(row.palette() == null ? null : swatches.computeIfAbsent(row.palette(), this::swatch));
+                item.setImage(row.palette() == null ? null : swatch(row.palette()));
             }
             parent.setExpanded(true);
         }
         chart.redraw();
     }
 
-    private Image swatch(Palette palette) {
-        return new Image(
-                tree.getDisplay(),
-                new ImageData(
-                        10,
-                        10,
-                        1,
-                        new PaletteData(
-                                colour(palette).getRGB(), colour(palette).getRGB())));
+    /** Gives the names all the room that the figures leave. */
+    private void fitNames() {
+        int figures = Stream.of(tree.getColumns())
+                .skip(1)
+                .mapToInt(TreeColumn::getWidth)
+                .sum();
+        tree.getColumn(0).setWidth(Math.max(170, tree.getClientArea().width - figures - 6));
     }
 
     private void paint(GC gc) {

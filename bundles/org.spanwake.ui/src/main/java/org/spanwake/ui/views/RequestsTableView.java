@@ -1,29 +1,24 @@
 package org.spanwake.ui.views;
 
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.BiConsumer;
-import org.eclipse.core.runtime.jobs.Job;
+import java.util.stream.Stream;
 import org.eclipse.jface.action.MenuManager;
-import org.eclipse.jface.layout.GridLayoutFactory;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.graphics.GC;
 import org.eclipse.swt.widgets.Composite;
-import org.eclipse.swt.widgets.Label;
 import org.eclipse.swt.widgets.Table;
 import org.eclipse.swt.widgets.TableColumn;
 import org.eclipse.swt.widgets.TableItem;
-import org.eclipse.swt.widgets.Text;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.spanwake.core.RequestAspect;
 import org.spanwake.core.RequestSegment;
 import org.spanwake.core.Requests;
+import org.spanwake.core.providers.Palette;
 import org.spanwake.engine.internal.model.spans.Spans;
-import org.spanwake.engine.internal.text.Words;
 
-/** The view that lists the requests in a table. Sorting and filtering run in the background. */
+/** The view that lists the requests in a table. Sorting runs in the background. */
 @SuppressWarnings("NullAway.Init") // createContent sets the controls
 public final class RequestsTableView extends RequestsView {
     public static final String ID = "org.spanwake.ui.table";
@@ -31,40 +26,31 @@ public final class RequestsTableView extends RequestsView {
     /** How many rows are added at a time as the user scrolls down. GTK creates even virtual rows on the UI thread. */
     private static final int PAGE = 500;
 
-    private Text filter;
-    private Label count;
+    private static final int WIDEST_COLUMN = 190;
+
+    /** The requests to list, in order, and the columns that the recording has values for. */
+    private record Content(List<RequestSegment> rows, List<RequestAspect> columns) {}
+
     private Table table;
-    private final List<RequestAspect> columns = new ArrayList<>(RequestAspect.ALL);
+    private List<RequestAspect> columns = List.of();
     private RequestAspect sortedBy = RequestAspect.DURATION;
+    private boolean descending = true;
     private List<RequestSegment> rows = List.of();
-    private List<?> rowsKey = List.of();
+    private final BackgroundValue<Content> content = new BackgroundValue<>();
 
     public RequestsTableView() {
         super(ID);
-        columns.add(2, RequestAspect.DURATION);
     }
 
     @Override
     void createContent(Composite parent) {
-        Composite bar = stretched(new Composite(parent, SWT.NONE), false);
-        GridLayoutFactory.fillDefaults().numColumns(2).margins(2, 0).applyTo(bar);
-        filter = stretched(new Text(bar, SWT.SEARCH | SWT.ICON_CANCEL), false);
-        filter.setMessage("Filter, or a trace id and Enter");
-        filter.addListener(SWT.Modify, event -> updater().with(this::update));
-        filter.addListener(SWT.DefaultSelection, event -> updater().with(this::goToTrace));
-        count = new Label(bar, SWT.NONE);
+        addSearch();
         table = stretched(new Table(parent, SWT.VIRTUAL | SWT.FULL_SELECTION | SWT.SINGLE), true);
         table.setHeaderVisible(true);
-        columns.forEach(this::addColumn);
-        table.setSortColumn(table.getColumn(columns.indexOf(sortedBy)));
-        table.setSortDirection(SWT.DOWN);
         table.addListener(SWT.SetData, event -> {
             // GTK also asks for rows that are being removed.
             if (event.index >= 0 && event.index < rows.size()) {
-                ((TableItem) event.item)
-                        .setText(columns.stream()
-                                .map(column -> column.show(rows.get(event.index)))
-                                .toArray(String[]::new));
+                fill((TableItem) event.item, rows.get(event.index));
             }
             if (event.index == table.getItemCount() - 1 && table.getItemCount() < rows.size()) {
                 updater().onUiThread(() -> table.setItemCount(Math.min(table.getItemCount() + PAGE, rows.size())));
@@ -81,26 +67,36 @@ public final class RequestsTableView extends RequestsView {
         table.setMenu(menu.createContextMenu(table));
     }
 
-    private void addColumn(RequestAspect aspect) {
+    private void fill(TableItem item, RequestSegment request) {
+        item.setText(columns.stream().map(column -> column.show(request)).toArray(String[]::new));
+        item.setImage(columns.indexOf(RequestAspect.MAIN_CAUSE), swatch(Palette.of(request.mainCause())));
+    }
+
+    /** Adds a column that fits the slowest requests, which have the most to show. */
+    private void addColumn(RequestAspect aspect, Requests requests) {
         TableColumn column = new TableColumn(table, aspect.isTime() ? SWT.RIGHT : SWT.LEFT);
         column.setText(aspect.getName());
         column.setToolTipText(aspect.getHelpText());
         column.setMoveable(true);
         column.addListener(SWT.Selection, event -> {
-            boolean descending = sortedBy == aspect ? table.getSortDirection() == SWT.UP : aspect.isTime();
+            descending = sortedBy == aspect ? !descending : aspect.isTime();
             sortedBy = aspect;
-            table.setSortColumn(column);
-            table.setSortDirection(descending ? SWT.DOWN : SWT.UP);
-            updater().with(this::update);
+            refresh();
         });
+        GC gc = new GC(table);
+        int widest = requests.slowestFirst().stream()
+                .limit(50)
+                .mapToInt(row -> gc.textExtent(aspect.show(row)).x)
+                .max()
+                .orElse(0);
+        int cell = widest + (aspect == RequestAspect.MAIN_CAUSE ? 32 : 12);
+        int header = gc.textExtent(aspect.getName()).x + (aspect == RequestAspect.DURATION ? 44 : 26);
+        gc.dispose();
+        column.setWidth(Math.max(header, Math.min(WIDEST_COLUMN, cell)));
     }
 
     public Table table() {
         return table;
-    }
-
-    public Text filter() {
-        return filter;
     }
 
     private int selectedRoot() {
@@ -113,82 +109,40 @@ public final class RequestsTableView extends RequestsView {
         }
     }
 
-    private void goToTrace(ITmfTrace trace, Requests requests) {
-        String id = filter.getText();
-        Job.createSystem("Finding a trace", monitor -> {
-                    int found = requests.find(id);
-                    if (found != Spans.NONE) {
-                        RequestSelection.reveal(trace, requests, found);
-                    }
-                })
-                .schedule();
-    }
-
     @Override
     void update(ITmfTrace trace, Requests requests) {
         RequestSelection selection = RequestSelection.of(requests);
-        List<String> words =
-                List.of(filter.getText().strip().toLowerCase(Locale.ROOT).split("\\s+"));
         RequestAspect column = sortedBy;
-        boolean descending = table.getSortDirection() == SWT.DOWN;
-        List<?> key = Arrays.asList(requests, selection.picked(), words, sortedBy, table.getSortDirection());
-        if (key.equals(rowsKey)) {
-            showSelection(requests);
-            return;
-        }
-        updater()
-                .inBackground(
-                        () -> column.sort(
+        boolean down = descending;
+        List<RequestAspect> known = columns;
+        content.update(
+                updater(),
+                Arrays.asList(requests, selection.shown(), column, down),
+                () -> new Content(
+                        column.sort(
                                 requests.slowestFirst().stream()
                                         .filter(selection.filter())
-                                        .filter(row -> matches(row, words))
                                         .toList(),
-                                descending),
-                        found -> show(requests, key, found));
-        rowsKey = List.of();
-    }
-
-    private boolean matches(RequestSegment row, List<String> words) {
-        return words.stream()
-                .allMatch(word -> word.isEmpty()
-                        || columns.stream()
-                                .anyMatch(column -> !column.isTime()
-                                        && column.show(row)
-                                                .toLowerCase(Locale.ROOT)
-                                                .contains(word)));
-    }
-
-    private void show(Requests requests, List<?> key, List<RequestSegment> found) {
-        rows = found;
-        rowsKey = key;
-        table.removeAll();
-        table.setItemCount(Math.min(PAGE, found.size()));
-        table.setTopIndex(0);
-        int all = requests.slowestFirst().size();
-        count.setText((found.size() == all ? "" : Words.number(found.size()) + " of ") + Words.count(all, "request"));
-        count.getParent().layout();
-        fitColumns(requests);
+                                down),
+                        known.isEmpty() ? RequestAspect.worthShowing(requests) : known),
+                found -> show(requests, found));
         showSelection(requests);
     }
 
-    /** Sizes the columns to fit the slowest requests, which have the most to show. */
-    private void fitColumns(Requests requests) {
-        GC gc = new GC(table);
-        for (int i = 0; i < columns.size(); i++) {
-            RequestAspect aspect = columns.get(i);
-            int widest = requests.slowestFirst().stream()
-                    .limit(20)
-                    .mapToInt(row -> gc.textExtent(aspect.show(row)).x)
-                    .max()
-                    .orElse(0);
-            table.getColumn(i)
-                    .setWidth(Math.min(
-                            200,
-                            Math.max(
-                                    widest + 12,
-                                    gc.textExtent(aspect.getName()).x + (aspect == RequestAspect.DURATION ? 44 : 26))));
+    private void show(Requests requests, Content found) {
+        table.removeAll();
+        if (columns.isEmpty()) {
+            columns = found.columns();
+            columns.forEach(aspect -> addColumn(aspect, requests));
+            setAgain(table.getHeaderBackground(), table::setHeaderBackground);
+            setAgain(table.getHeaderForeground(), table::setHeaderForeground);
         }
-        gc.dispose();
+        rows = found.rows();
+        table.setSortColumn(table.getColumn(columns.indexOf(sortedBy)));
+        table.setSortDirection(descending ? SWT.DOWN : SWT.UP);
+        table.setItemCount(Math.min(PAGE, rows.size()));
+        table.setTopIndex(0);
+        showSelection(requests);
     }
 
     private void showSelection(Requests requests) {
@@ -205,7 +159,11 @@ public final class RequestsTableView extends RequestsView {
     @Override
     void clear() {
         rows = List.of();
-        rowsKey = List.of();
+        content.clear();
         table.removeAll();
+        columns = List.of();
+        sortedBy = RequestAspect.DURATION;
+        descending = true;
+        Stream.of(table.getColumns()).forEach(TableColumn::dispose);
     }
 }

@@ -1,19 +1,32 @@
 package org.spanwake.ui.views;
 
+import java.util.function.Consumer;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.eclipse.jface.action.IAction;
 import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.jface.layout.GridLayoutFactory;
 import org.eclipse.jface.resource.ColorRegistry;
+import org.eclipse.jface.resource.ImageRegistry;
 import org.eclipse.jface.resource.JFaceResources;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.graphics.Color;
+import org.eclipse.swt.graphics.Image;
+import org.eclipse.swt.graphics.ImageData;
+import org.eclipse.swt.graphics.PaletteData;
 import org.eclipse.swt.graphics.RGB;
+import org.eclipse.swt.layout.GridData;
 import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Control;
+import org.eclipse.swt.widgets.Display;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.eclipse.tracecompass.tmf.ui.views.TmfView;
+import org.eclipse.ui.IPartListener2;
+import org.eclipse.ui.IWorkbenchPartReference;
+import org.eclipse.ui.actions.ActionFactory;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Requests;
 import org.spanwake.core.providers.Palette;
 import org.spanwake.engine.internal.text.Words;
@@ -23,6 +36,17 @@ import org.spanwake.engine.internal.text.Words;
 public abstract class RequestsView extends TmfView {
     private NoticeLine notice;
     private ViewUpdater updater;
+    private Composite content;
+    private @Nullable SearchBox search;
+    private @Nullable Requests recording;
+    private final IPartListener2 onShown = new IPartListener2() {
+        @Override
+        public void partVisible(IWorkbenchPartReference part) {
+            if (part.getPart(false) == RequestsView.this) {
+                updater.onUiThread(RequestsView.this::refresh);
+            }
+        }
+    };
 
     RequestsView(String id) {
         super(id);
@@ -30,7 +54,7 @@ public abstract class RequestsView extends TmfView {
 
     abstract void createContent(Composite parent);
 
-    /** Called on every change of the recording, the selection or the time range. */
+    /** Called on every change of the recording, the selection or the time range, while the view is in sight. */
     abstract void update(ITmfTrace trace, Requests requests);
 
     /** Drops all references to a recording that is closed or no longer active. */
@@ -40,19 +64,54 @@ public abstract class RequestsView extends TmfView {
     public final void createPartControl(Composite parent) {
         super.createPartControl(parent);
         notice = new NoticeLine(parent);
-        Composite content = new Composite(notice.content(), SWT.NONE);
+        content = new Composite(notice.content(), SWT.NONE);
         GridLayoutFactory.fillDefaults().spacing(4, 2).applyTo(content);
         createContent(content);
-        updater = new ViewUpdater(notice, () -> {
-            content.setVisible(updater.requests() != null);
-            if (updater.requests() == null) {
-                clear();
-            }
-            updater.with((trace, requests) -> {
+        updater = new ViewUpdater(notice, this::refresh);
+        getSite().getPage().addPartListener(onShown);
+        updater.onUiThread(() -> PerspectiveUpgrade.apply(getSite().getWorkbenchWindow()));
+    }
+
+    /** Updates the view. One that is behind another tab does no work until it is shown. */
+    void refresh() {
+        content.setVisible(updater.requests() != null);
+        if (updater.requests() != recording) {
+            recording = updater.requests();
+            Optional.ofNullable(search).ifPresent(SearchBox::clear);
+            clear();
+        }
+        updater.with((trace, requests) -> {
+            if (getSite().getPage().isPartVisible(this)) {
                 notice.show("");
+                Optional.ofNullable(search).ifPresent(box -> box.update(requests));
                 update(trace, requests);
-            });
+            }
         });
+    }
+
+    @Override
+    public void dispose() {
+        getSite().getPage().removePartListener(onShown);
+        super.dispose();
+    }
+
+    /** Puts the search at the top of the content. */
+    void addSearch() {
+        search = new SearchBox(this, content);
+    }
+
+    /** Null if this view has no field for the search. */
+    public @Nullable SearchBox search() {
+        return search;
+    }
+
+    /** Runs something for one of the workbench's standard commands, while this view is active. */
+    void handle(ActionFactory command, Runnable body) {
+        getViewSite().getActionBars().setGlobalActionHandler(command.getId(), action(command.getId(), body));
+    }
+
+    static IAction action(String text, Runnable body) {
+        return SpanMenu.action(text, true, body);
     }
 
     /** Shows a notice above the content until the next update. */
@@ -66,7 +125,11 @@ public abstract class RequestsView extends TmfView {
 
     @Override
     public void setFocus() {
-        notice.content().setFocus();
+        // The search comes first, but takes the keyboard only when the user asks for it.
+        Control[] controls = content.getChildren();
+        if (Stream.of(controls).skip(search == null ? 0 : 1).noneMatch(Control::setFocus)) {
+            notice.content().forceFocus();
+        }
     }
 
     static <C extends Control> C stretched(C control, boolean vertically) {
@@ -75,6 +138,22 @@ public abstract class RequestsView extends TmfView {
                 .hint(50, vertically ? 50 : SWT.DEFAULT)
                 .applyTo(control);
         return control;
+    }
+
+    /** Shows a control of a grid, or hides it and gives its room to the others. */
+    static void include(Control control, boolean shown) {
+        GridData cell = (GridData) control.getLayoutData();
+        if (cell.exclude == shown) {
+            cell.exclude = !shown;
+            control.setVisible(shown);
+            control.requestLayout();
+        }
+    }
+
+    /** Sets a colour of a header again. On GTK, a column that is added later does not get the theme's. */
+    static void setAgain(Color colour, Consumer<@Nullable Color> setter) {
+        setter.accept(null);
+        setter.accept(colour);
     }
 
     /** Fills a combo box with {@code first} and then the operations. The choice is kept if the list is unchanged. */
@@ -87,6 +166,17 @@ public abstract class RequestsView extends TmfView {
             combo.setItems(items);
             combo.select(0);
         }
+    }
+
+    /** A small square of a cause's colour, for a row of a table. JFace's registry disposes of it. */
+    static Image swatch(Palette palette) {
+        ImageRegistry registry = JFaceResources.getImageRegistry();
+        String key = "org.spanwake.swatch" + palette.colour();
+        if (registry.get(key) == null) {
+            RGB rgb = colour(palette).getRGB();
+            registry.put(key, new Image(Display.getCurrent(), new ImageData(12, 12, 1, new PaletteData(rgb, rgb))));
+        }
+        return registry.get(key);
     }
 
     static Color colour(Palette palette) {

@@ -1,13 +1,15 @@
 package org.spanwake.engine.internal.totals;
 
-import com.carrotsearch.hppc.IntLongHashMap;
+import com.carrotsearch.hppc.LongLongHashMap;
 import com.carrotsearch.hppc.cursors.IntLongCursor;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongConsumer;
+import java.util.stream.LongStream;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.io.Progress;
 import org.spanwake.engine.internal.model.spans.SpanFlag;
+import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.LongColumn;
@@ -15,25 +17,30 @@ import org.spanwake.engine.internal.store.Parallel;
 import org.spanwake.engine.internal.store.Row;
 
 /**
- * Stores the {@link PathTotals} of every request, so that any set of requests can be added up without walking their
+ * Stores the {@link RequestTotals} of every request, so that any set of requests can be added up without walking their
  * paths. The rows are in the order of the requests' starts.
  */
 public final class RequestTable {
     private static final int BATCH = 1 << 12;
 
     // A row is a run of longs: its time for each cause, the four values below, and from PAIRS on a key and a time for
-    // each lane and then for each blocker.
+    // each span and then for each blocker.
     private static final int BEHIND = Cause.ALL.size();
     private static final int TOP_BLOCKER = BEHIND + 1;
     private static final int FLAGS = BEHIND + 2;
-    private static final int LANE_COUNT = BEHIND + 3;
+    private static final int SPAN_COUNT = BEHIND + 3;
     private static final int PAIRS = BEHIND + 4;
 
     /** Consecutive rows that one thread made. Row {@code i} has the words from {@code starts[i]} to the next start. */
     private record Batch(IntColumn starts, LongColumn words) {}
 
-    /** The totals of some rows. */
-    public record Sum(int count, long[] byCause, IntLongHashMap byLane, IntLongHashMap byBlocker) {
+    /**
+     * The totals of some rows.
+     *
+     * @param bySpanName the time of spans outside the children that they waited for, by {@link Spans#namesId}
+     * @param byBlocker the time behind each other request, by that request's root
+     */
+    public record Sum(int count, long[] byCause, LongLongHashMap bySpanName, LongLongHashMap byBlocker) {
         public long in(Cause cause) {
             return byCause[cause.ordinal()];
         }
@@ -49,11 +56,11 @@ public final class RequestTable {
         IntColumn roots = graph.tree().requestColumn();
         LongConsumer done = progress.counting("Listing requests", roots.size());
         batches = new Batch[(roots.size() + BATCH - 1) / BATCH];
-        Parallel.share(roots.size(), BATCH, () -> PathTotals.aggregator(graph), (aggregator, from, to) -> {
+        Parallel.share(roots.size(), BATCH, () -> RequestTotals.aggregator(graph), (aggregator, from, to) -> {
             Batch batch = new Batch(IntColumn.filled(1, 0), new LongColumn());
             for (int row = from; row < to; row++) {
-                PathTotals totals = aggregator.sum(roots.get(row));
-                add(totals, totals.flags(graph.spans(), roots.get(row)), batch);
+                RequestTotals totals = aggregator.sum(roots.get(row));
+                add(totals, totals.flags(graph.spans(), roots.get(row)), graph.spans(), batch);
                 done.accept(1);
             }
             batches[from / BATCH] = batch;
@@ -72,18 +79,20 @@ public final class RequestTable {
                 (batch, to) -> to.put("start", batch.starts()).put("word", batch.words()));
     }
 
-    private static void add(PathTotals totals, int flags, Batch batch) {
+    private static void add(RequestTotals totals, int flags, Spans spans, Batch batch) {
         LongColumn words = batch.words();
-        Cause.ALL.forEach(cause -> words.add(totals.in(cause)));
-        words.add(totals.behind());
-        words.add(totals.topBlocker());
+        LongStream.of(totals.byCause).forEach(words::add);
+        words.add(LongStream.of(totals.byBlocker.values().toArray()).sum());
+        words.add(Amounts.largest(totals.byBlocker));
         words.add(flags);
-        words.add(totals.byLane().size());
-        for (IntLongHashMap amounts : List.of(totals.byLane(), totals.byBlocker())) {
-            for (IntLongCursor amount : amounts) {
-                words.add(amount.key);
-                words.add(amount.value);
-            }
+        words.add(totals.bySpan.size());
+        for (IntLongCursor amount : totals.bySpan) {
+            words.add(spans.namesId(amount.key));
+            words.add(amount.value);
+        }
+        for (IntLongCursor amount : totals.byBlocker) {
+            words.add(amount.key);
+            words.add(amount.value);
         }
         batch.starts().add(words.size());
     }
@@ -95,6 +104,20 @@ public final class RequestTable {
 
     public long in(int row, Cause cause) {
         return word(row, cause.ordinal());
+    }
+
+    /** The cause that has most of a request's time. It is unknown for a request that took no time. */
+    public Cause mainCause(int row) {
+        Cause main = Cause.UNKNOWN;
+        long most = 0;
+        for (Cause cause : Cause.ALL) {
+            long nanos = in(row, cause);
+            if (nanos > most) {
+                main = cause;
+                most = nanos;
+            }
+        }
+        return main;
     }
 
     public long behind(int row) {
@@ -110,15 +133,15 @@ public final class RequestTable {
     }
 
     public Sum sum(int[] rows) {
-        Sum sum = new Sum(rows.length, new long[Cause.ALL.size()], new IntLongHashMap(), new IntLongHashMap());
+        Sum sum = new Sum(rows.length, new long[Cause.ALL.size()], new LongLongHashMap(), new LongLongHashMap());
         for (int row : rows) {
             Arrays.setAll(sum.byCause, cause -> sum.byCause[cause] + word(row, cause));
             Batch batch = batches[row / BATCH];
             int first = batch.starts().get(row % BATCH) + PAIRS;
-            long firstBlocker = first + 2 * word(row, LANE_COUNT);
+            long firstBlocker = first + 2 * word(row, SPAN_COUNT);
             for (int at = first, end = batch.starts().get(row % BATCH + 1); at < end; at += 2) {
-                (at < firstBlocker ? sum.byLane : sum.byBlocker)
-                        .addTo((int) batch.words().get(at), batch.words().get(at + 1));
+                (at < firstBlocker ? sum.bySpanName : sum.byBlocker)
+                        .addTo(batch.words().get(at), batch.words().get(at + 1));
             }
         }
         return sum;

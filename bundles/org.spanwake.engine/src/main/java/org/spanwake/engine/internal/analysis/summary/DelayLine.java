@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.analysis.summary;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -12,8 +13,16 @@ import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.path.StateDetail;
 import org.spanwake.engine.internal.totals.Amounts;
 
-/** One line of a {@link RequestExplanation}: something that the request's time went on, in words. */
-public record DelayLine(long nanos, String text) {
+/**
+ * One line of a {@link RequestExplanation}: something that the request's time went on, in words.
+ *
+ * @param text a verb phrase such as "slept", or {@link #UNKNOWN} and a reason
+ * @param blocker the root of the request whose trace id is in the text, or {@link Spans#NONE}
+ */
+public record DelayLine(long nanos, String text, int blocker) {
+    /** How the text begins if the cause is not known. */
+    public static final String UNKNOWN = "unknown: ";
+
     private static final int MOST_LINES = 3;
     /** A line needs the request's duration divided by this, unless there are more lines than this. */
     private static final int SMALL_LINE_DIVISOR = 20;
@@ -21,12 +30,20 @@ public record DelayLine(long nanos, String text) {
     /** The few largest lines of a request, largest first. */
     static List<DelayLine> of(MergedGraph graph, int request, List<Segment> path) {
         Map<String, Long> amounts = new TreeMap<>();
-        path.forEach(segment -> amounts.merge(describe(graph, request, segment), segment.duration(), Long::sum));
+        Map<String, Integer> blockers = new HashMap<>();
+        for (Segment segment : path) {
+            String text = describe(graph, request, segment);
+            amounts.merge(text, segment.duration(), Long::sum);
+            if (segment.blame().underlying() != null && segment.behind() != Spans.NONE) {
+                blockers.putIfAbsent(text, graph.tree().root(segment.behind()));
+            }
+        }
         return Amounts.largestFirst(amounts).entrySet().stream()
                 .filter(entry -> entry.getValue() >= graph.spans().duration(request) / SMALL_LINE_DIVISOR
                         || amounts.size() > SMALL_LINE_DIVISOR)
                 .limit(MOST_LINES)
-                .map(entry -> new DelayLine(entry.getValue(), entry.getKey()))
+                .map(entry -> new DelayLine(
+                        entry.getValue(), entry.getKey(), blockers.getOrDefault(entry.getKey(), Spans.NONE)))
                 .toList();
     }
 
@@ -59,7 +76,7 @@ public record DelayLine(long nanos, String text) {
             case SLEEP -> reason.phrase() + (detail.text().isEmpty() ? "" : " in " + detail.text());
             case DISK -> "waited for disk: " + detail.text();
             case MEMORY -> reason.phrase() + ": " + reason.detail();
-            case OWN_TIME, LOST_EVENTS, UNKNOWN -> "unknown: " + detail.text();
+            case OWN_TIME, LOST_EVENTS, UNKNOWN -> DelayLine.UNKNOWN + detail.text();
             default -> reason.phrase();
         };
     }

@@ -20,11 +20,18 @@ public record RequestExplanation(String quality, List<DelayLine> lines) {
 
     void save(Row row) {
         row.put("quality", quality);
-        row.putRows("line", lines, (line, to) -> to.put("nanos", line.nanos()).put("text", line.text()));
+        row.putRows(
+                "line",
+                lines,
+                (line, to) ->
+                        to.put("nanos", line.nanos()).put("text", line.text()).put("blocker", line.blocker()));
     }
 
     static RequestExplanation load(Row row) {
         return new RequestExplanation(
-                row.text("quality"), row.rows("line", from -> new DelayLine(from.number("nanos"), from.text("text"))));
+                row.text("quality"),
+                row.rows(
+                        "line",
+                        from -> new DelayLine(from.number("nanos"), from.text("text"), from.integer("blocker"))));
     }
 }

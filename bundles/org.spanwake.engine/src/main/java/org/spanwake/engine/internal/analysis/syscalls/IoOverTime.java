@@ -2,6 +2,7 @@ package org.spanwake.engine.internal.analysis.syscalls;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
@@ -18,7 +19,8 @@ import org.spanwake.engine.internal.text.Words;
 
 /** Totals the I/O on files by thread group and by time, for a chart of the whole recording. */
 public final class IoOverTime implements Consumer<Syscall> {
-    private static final int MOST_BUCKETS = 2000;
+    /** About a hundred times as many as a chart has columns, so that it can zoom. */
+    private static final int MOST_BUCKETS = 20_000;
 
     /** A group with less than the total divided by this gets no series of its own. */
     private static final int SMALL_GROUP_DIVISOR = 100;
@@ -36,7 +38,13 @@ public final class IoOverTime implements Consumer<Syscall> {
     }
 
     /** One thread group, or all the remaining ones, with its amount in each column of the chart. */
-    public record Series(String name, boolean isRest, long total, long[] columns) {}
+    public record Series(String name, boolean isRest, long total, long[] columns) {
+        /** The series from one column up to another, which is left out. */
+        public Series slice(int from, int to) {
+            long[] kept = Arrays.copyOfRange(columns, from, to);
+            return new Series(name, isRest, LongStream.of(kept).sum(), kept);
+        }
+    }
 
     private final SyscallTotals totals;
     private final boolean severalHosts;

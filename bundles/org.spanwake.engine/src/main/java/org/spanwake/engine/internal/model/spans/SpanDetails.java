@@ -3,7 +3,9 @@ package org.spanwake.engine.internal.model.spans;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.text.Words;
 
 /**
  * What a span file says of a span besides its ids, names and times. A tag's value is a string, a boolean, a long, a
@@ -29,6 +31,17 @@ public record SpanDetails(
 
     /** The tag that marks a span which one of our exports made from kernel events. */
     public static final String ADDED = OWN_PREFIX + "added";
+
+    /** Its tags as Jaeger shows them: with its kind, its failure and the tags of its process. */
+    public Stream<Tag> allTags() {
+        return Stream.of(
+                        kind == Kind.UNSPECIFIED ? List.<Tag>of() : List.of(new Tag("span.kind", Words.id(kind))),
+                        error == null ? List.<Tag>of() : List.of(new Tag("error", true)),
+                        tags,
+                        resource)
+                .flatMap(List::stream)
+                .distinct();
+    }
 
     /** A span's role in a call. Each ordinal is OTLP's number for that kind. */
     public enum Kind {

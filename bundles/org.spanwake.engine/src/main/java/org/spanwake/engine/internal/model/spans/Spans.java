@@ -8,6 +8,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.Interner;
@@ -177,6 +178,11 @@ public final class Spans extends NamedColumns {
         return logs.getOrDefault(span, List.of());
     }
 
+    /** The spans that have logs, in no order. */
+    public IntStream logged() {
+        return logs.keySet().stream().mapToInt(Integer::intValue);
+    }
+
     public int size() {
         return ids.size();
     }
@@ -270,6 +276,11 @@ public final class Spans extends NamedColumns {
     /** A number that identifies a span's service and operation together. */
     public long namesId(int span) {
         return (long) services.get(span) << Integer.SIZE | operations.get(span);
+    }
+
+    /** The {@link #label} of the spans that have a {@link #namesId}. */
+    public String labelOfNames(long namesId) {
+        return names.get((int) (namesId >>> Integer.SIZE)) + " " + names.get((int) namesId);
     }
 
     public String name(int id) {
