@@ -3,8 +3,7 @@
 : "${root:?}"
 build=$root/.build
 site=$root/releng/site/target/repository
-# shellcheck disable=SC2034 # for the scripts
-bundle_list=configuration/org.eclipse.equinox.simpleconfigurator/bundles.info
+distribution=$root/bundles/org.spanwake.cli/target/spanwake/spanwake
 maven_version=3.9.11
 # shellcheck source=releng/packages.sh
 . "$root/releng/packages.sh"
@@ -90,20 +89,16 @@ build_once() {
     ) 9> "$build/lock" || exit 1
 }
 
+build_command_line() {
+    build_once command-line "$distribution/bin/spanwake"
+}
+
+# Builds the plugin with the command line, and links it to where the command line looks for it.
 build_plugin() {
     find_tracecompass
     build_once plugin "$site/plugins" "-P$plugin_profiles"
-}
-
-# list_bundles LIST LOCATION JAR...: prints a bundles.info with these jars in place of any earlier ones of ours.
-list_bundles() {
-    local location=$2 name
-    grep -v '^org\.spanwake\.' "$1"
-    shift 2
-    for name in "${@##*/}"; do
-        name=${name%.jar}
-        echo "${name%%_*},${name#*_},$location/$name.jar,4,false"
-    done
+    [ -x "$distribution/bin/spanwake" ] || build_command_line
+    ln -sfnr "$site/plugins" "$distribution/plugins"
 }
 
 # with_display COMMAND...: runs a command on a new virtual display with a window manager. $SCREEN is its size.
@@ -129,5 +124,5 @@ build_with_tests() {
     mkdir -p "$build"
     maven -DskipTests package > "$build/tools.log" 2>&1 || die "the build failed: see $build/tools.log"
     # shellcheck disable=SC2034 # for the scripts
-    test_classpath="$root/bundles/org.spanwake.engine/target/test-classes:$root/bundles/org.spanwake.cli/target/spanwake/spanwake/lib/*"
+    test_classpath="$root/bundles/org.spanwake.engine/target/test-classes:$distribution/lib/*"
 }

@@ -3,7 +3,6 @@
   <id>dist</id>
   <formats>
     <format>dir</format>
-    <format>tar.gz</format>
   </formats>
   <files>
     <file>

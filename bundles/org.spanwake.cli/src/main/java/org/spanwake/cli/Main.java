@@ -32,21 +32,21 @@ import picocli.CommandLine.Command;
         scope = CommandLine.ScopeType.INHERIT,
         mixinStandardHelpOptions = true,
         usageHelpAutoWidth = true,
-        versionProvider = Main.Version.class,
-        footer = "%nIn a checkout, ./spanwake open [PATH...] shows a recording in Trace Compass,%n"
-                + "and ./spanwake install DIR adds the plugin to a Trace Compass of your own.")
+        versionProvider = Main.Version.class)
 public final class Main {
     static final int FAILED = 1;
 
     private static final List<Class<?>> SUBCOMMANDS = List.of(
             RecordCommand.class,
             SummaryCommand.class,
+            OpenCommand.class,
             SpansCommand.class,
             PathCommand.class,
             SyscallsCommand.class,
             CheckCommand.class,
             ExportCommand.class,
             CompareCommand.class,
+            InstallCommand.class,
             CompletionCommand.class);
 
     /** The subcommands that use other subcommands, and so need all of them registered. */

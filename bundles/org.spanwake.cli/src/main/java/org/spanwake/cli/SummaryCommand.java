@@ -67,6 +67,9 @@ final class SummaryCommand extends InputCommand {
                 SummaryOutput.write(summary, findings, Format.valueOf(format.name()), out);
             }
         });
+        if (main.showsProgress && format == Choice.TEXT && output == null) {
+            main.err.println("\nTo explore this recording in Trace Compass, run 'spanwake open' on the same paths.");
+        }
         return 0;
     }
 }

@@ -76,7 +76,8 @@ class ArchitectureTest {
                         Stream.of("ctf.model", "ctf.metadata", "ctf.decode", "ctf")
                                 .map(name -> "org.spanwake." + name),
                         pictured().stream(),
-                        Stream.of("engine", "cli.record", "cli").map(name -> "org.spanwake." + name))
+                        Stream.of("engine", "cli.record", "cli.workbench", "cli")
+                                .map(name -> "org.spanwake." + name))
                 .flatMap(names -> names)
                 .filter(packages()::contains)
                 .toList();

@@ -43,6 +43,63 @@ class ReleaseTest {
                 """).expect(0, "dependency-lock");
     }
 
+    /** Lays out a Trace Compass with the real one's configuration, whose program notes how it was started. */
+    private static final String HOME_WITH_TRACE_COMPASS = """
+            export HOME=$(mktemp -d "$PWD/home, XXXX") DISPLAY=:none; real=$TRACECOMPASS_HOME
+            unset TRACECOMPASS_HOME SPANWAKE_WORKSPACE XDG_DATA_HOME WAYLAND_DISPLAY
+            tc=$HOME/Downloads/trace-compass; list=org.eclipse.equinox.simpleconfigurator/bundles.info
+            mkdir -p "$tc/plugins" "$tc/configuration/${list%/*}"
+            for file in config.ini $list; do cp "$real/configuration/$file" "$tc/configuration/$file"; done
+            touch "$tc/plugins/org.eclipse.tracecompass.tmf.core_9.jar"
+            printf '#!/bin/sh\\necho "$SPANWAKE_OPEN" > ~/opened; eval "$THEN"' > "$tc/tracecompass"
+            chmod +x "$tc/tracecompass"; cp -r "$tc" ~/before
+            """;
+
+    @Test
+    void installAddsThePluginOnceAndRemovesItWithoutATrace() throws Exception {
+        sh(HOME_WITH_TRACE_COMPASS + """
+                touch "$tc/plugins/org.spanwake.ui_0.0.1.jar"; ./sw install; ./sw install "$tc"
+                echo "jars: $(ls "$tc/plugins" | grep -c spanwake), lines: $(grep -c spanwake "$tc/configuration/$list")."
+                grep spanwake "$tc/configuration/$list" | cut -d , -f 3 | while read -r jar; do
+                    cmp "$tc/$jar" "spanwake/$jar"
+                done
+                ./sw install --remove; diff -r ~/before "$tc"
+                """).expect(0, "jars: 2, lines: 2.");
+    }
+
+    @Test
+    void openFindsTraceCompassOrSaysHowToNameIt() throws Exception {
+        sh(HOME_WITH_TRACE_COMPASS + """
+                ./sw open mutex shop; [ "$(cat ~/opened)" = "$(realpath mutex shop)" ]; diff -r ~/before "$tc"
+                mv "$tc" ~/elsewhere; mkdir ~/bin; ln -s ../elsewhere/tracecompass ~/bin
+                PATH=~/bin:$PATH ./sw open; grep sample.tar.xz ~/opened
+                TRACECOMPASS_HOME=~/elsewhere ./sw open mutex; ./sw open --tracecompass ~/elsewhere mutex
+                ./sw open --tracecompass shop mutex || echo "status $?"
+                ./sw open mutex
+                """)
+                .expect(1, "shop is no Trace Compass", "status 1", "'--tracecompass DIR' or in TRACECOMPASS_HOME");
+    }
+
+    @Test
+    void openSaysWhatStopsIt() throws Exception {
+        sh(HOME_WITH_TRACE_COMPASS + """
+                ! ./sw open nothing; ! DISPLAY= ./sw open mutex; ! THEN='exit 13' ./sw open mutex
+                THEN='echo $$ > ~/pid; exec sleep 50' ./sw open mutex & first=$!
+                until [ -s ~/pid ]; do sleep 0.1; done
+                ! ./sw open shop
+                kill $first; while grep -sq '(sleep) [^Z]' "/proc/$(cat ~/pid)/stat"; do sleep 0.1; done
+                """)
+                .expect(0, "nothing: no such file", "there is no display", "with status 13", "is already open");
+    }
+
+    @Test
+    void theReleasedOpenShowsARecordingInTheRealTraceCompass() throws Exception {
+        Shell.run(folder, 120, """
+                export SPANWAKE_WORKSPACE="$PWD/work, space"; ./sw open mutex & bench=$!; trap 'kill $bench' EXIT
+                until find "$SPANWAKE_WORKSPACE" -name '*.summary' 2> /dev/null | grep .; do kill -0 $bench; sleep 0.5; done
+                """).expect(0, ".summary");
+    }
+
     @Test
     void allPartsHaveOneVersion() throws Exception {
         sh("""

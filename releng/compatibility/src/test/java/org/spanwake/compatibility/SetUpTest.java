@@ -23,7 +23,7 @@ class SetUpTest {
      */
     private static final String MACHINE = """
             mkdir -p bin packages/{lttng,tc/plugins} repo/{releng,bundles,features} repo/releng/{site,tycho}
-            cp "$ROOT"/{spanwake,pom.xml} repo; cp "$ROOT"/releng/{*.sh,open,verify} repo/releng
+            cp "$ROOT"/{spanwake,pom.xml} repo; cp "$ROOT"/releng/{*.sh,verify} repo/releng
             touch calls packages/lttng/{lttng-ust-agent-jul.jar,liblttng-ust-jul-jni.so}
             touch packages/tc/plugins/org.eclipse.tracecompass.tmf.core_9.jar
             for tool in bash cat chmod cp dirname env find flock mkdir mktemp mv nice readlink rm script sed sleep \\
