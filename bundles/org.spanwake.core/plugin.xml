@@ -6,12 +6,18 @@
         analysis_module="org.spanwake.core.RequestAnalysisModule" automatic="true" applies_experiment="true">
       <tracetype class="org.eclipse.tracecompass.tmf.ctf.core.trace.CtfTmfTrace"/>
       <tracetype class="org.spanwake.core.Ctf2Trace"/>
+      <tracetype class="org.spanwake.core.SpanFileTrace"/>
     </module>
   </extension>
   <extension point="org.eclipse.linuxtools.tmf.core.tracetype">
     <category id="org.spanwake.core.category" name="Spanwake"/>
     <type id="org.spanwake.core.ctf2" name="CTF 2 Trace" category="org.spanwake.core.category" isDirectory="true"
         trace_type="org.spanwake.core.Ctf2Trace" event_type="org.eclipse.tracecompass.tmf.core.event.TmfEvent"/>
+    <type id="org.spanwake.core.spanFile" name="Span File" category="org.spanwake.core.category" isDirectory="false"
+        trace_type="org.spanwake.core.SpanFileTrace" event_type="org.eclipse.tracecompass.tmf.core.event.TmfEvent"/>
+    <!-- Not declared a directory, or the import wizard would take a session for one trace. -->
+    <type id="org.spanwake.core.folder" name="Recording Folder" category="org.spanwake.core.category" isDirectory="false"
+        trace_type="org.spanwake.core.RecordingFolderTrace" event_type="org.eclipse.tracecompass.tmf.core.event.TmfEvent"/>
     <experiment id="org.spanwake.core.recording" name="Recording" category="org.spanwake.core.category"
         experiment_type="org.eclipse.tracecompass.tmf.core.trace.experiment.TmfExperiment"/>
   </extension>

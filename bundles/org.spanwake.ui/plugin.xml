@@ -57,7 +57,7 @@
   </extension>
   <extension point="org.eclipse.ui.commands">
     <command id="org.spanwake.ui.openRecording" name="Open Recording..."
-        description="Open an LTTng session folder as an experiment, with its requests"
+        description="Show the requests of a session folder, an archive or span files"
         defaultHandler="org.spanwake.ui.OpenRecordingHandler"/>
   </extension>
   <extension point="org.eclipse.ui.menus">
@@ -83,13 +83,13 @@
   </extension>
   <extension point="org.eclipse.ui.exportWizards">
     <wizard id="org.spanwake.ui.latencySummary" name="Requests and Their Latency" class="org.spanwake.ui.SummaryWizard"
-        category="org.eclipse.linuxtools.tmf.ui.export" icon="icons/summary.png">
+        category="org.eclipse.linuxtools.tmf.export.category" icon="icons/summary.png">
       <description>Write the active recording's summary as CSV, JSON or HTML, or its traces for other tools.</description>
     </wizard>
   </extension>
   <extension point="org.eclipse.ui.importWizards">
-    <wizard id="org.spanwake.ui.jaeger" name="Spans from Jaeger" class="org.spanwake.ui.JaegerWizard"
-        category="org.eclipse.linuxtools.tmf.ui.import" icon="icons/timeline.png">
+    <wizard id="org.spanwake.ui.jaeger" name="Fetch Spans from Jaeger" class="org.spanwake.ui.JaegerWizard"
+        category="org.eclipse.linuxtools.tmf.import.category" icon="icons/timeline.png">
       <description>Fetch the active recording's traces from a Jaeger server, for their names, tags and logs.</description>
     </wizard>
   </extension>

@@ -58,11 +58,17 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
 
     private static Optional<String> examine(ITmfTrace trace) {
         List<Path> folders = List.copyOf(members(trace).keySet());
-        if (folders.isEmpty()) {
-            return Optional.of(trace.getName() + ": there is no LTTng trace in it. " + LttngCommands.SESSION);
-        }
-        try (Pipeline pipeline = new Pipeline(folders, Progress.NONE)) {
-            return pipeline.missing();
+        try (Pipeline pipeline = new Pipeline(folders, Progress.NONE).withSpanFiles(SpanFiles.of(trace))) {
+            if (!pipeline.spanFiles().isEmpty()) {
+                return Optional.empty();
+            } else if (folders.isEmpty()) {
+                return Optional.of(trace.getName() + " has no spans, and no LTTng trace. " + LttngCommands.SESSION);
+            }
+            return pipeline.missing()
+                    .map(lack -> SessionFolder.around(folders.get(0))
+                            .map(session -> "This is only a part of the recording " + session.folder()
+                                    + ". Open that with File > Open Recording... to see its requests.")
+                            .orElse(lack));
         } catch (IOException e) {
             return Optional.of(InputException.describe(e));
         }
@@ -91,7 +97,8 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
 
     @Override
     public boolean canExecute(ITmfTrace trace) {
-        return missingFrom(trace).isEmpty();
+        // An experiment's own analysis covers its members.
+        return trace.getParent() == null && missingFrom(trace).isEmpty();
     }
 
     @Override
@@ -104,6 +111,7 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
         problem = "";
         Map<Path, ITmfTrace> members = members(trace);
         Progress progress = new ProgressBar(monitor, () -> cancelled);
+        holdEventRequests(trace, true);
         try (Pipeline pipeline = TraceClocks.pipeline(members, SpanFiles.of(trace), progress)) {
             Analysis analysis = pipeline.withIndex(
                             new IndexFolder(Path.of(TmfTraceManager.getSupplementaryFileDir(trace))))
@@ -123,8 +131,18 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
         } catch (RuntimeException e) {
             problem = "Internal error: " + e + ". Please report it, with the workspace's log.";
             throw e;
+        } finally {
+            holdEventRequests(trace, false);
         }
         return true;
+    }
+
+    /**
+     * Makes Trace Compass's indexing and its own analyses wait, or lets them go on. They take many times as long as
+     * this analysis, and would leave it a small share of the CPUs.
+     */
+    private static void holdEventRequests(ITmfTrace trace, boolean hold) {
+        TmfTraceManager.getTraceSetWithExperiment(trace).forEach(each -> each.notifyPendingRequest(hold));
     }
 
     @Override
@@ -175,6 +193,6 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
 
     @Override
     protected String getTraceCannotExecuteHelpText(ITmfTrace trace) {
-        return missingFrom(trace).orElse("") + "\n\nFile > Open Recording... opens a session's traces together.";
+        return missingFrom(trace).orElse("The analysis runs on the experiment that holds this trace.");
     }
 }

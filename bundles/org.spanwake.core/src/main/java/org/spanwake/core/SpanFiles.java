@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.eclipse.core.resources.IResource;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.QualifiedName;
@@ -20,8 +20,8 @@ import org.spanwake.engine.internal.output.OutputFile;
 import org.spanwake.engine.internal.pipeline.Pipeline;
 
 /**
- * Keeps track of an experiment's span files, which Trace Compass cannot hold as members. They are the files that the
- * recording was opened with, and a supplementary file of the traces fetched from Jaeger.
+ * Keeps track of an experiment's span files. They are its members of that type, the files that its LTTng traces were
+ * opened with, and a supplementary file of the traces fetched from Jaeger.
  */
 public final class SpanFiles {
     private static final QualifiedName PATHS = new QualifiedName("org.spanwake.core", "spanFiles");
@@ -43,21 +43,25 @@ public final class SpanFiles {
 
     /** The paths of a trace's span files that still exist. */
     static List<Path> of(ITmfTrace trace) throws IOException {
+        List<Path> paths = new ArrayList<>();
+        for (ITmfTrace member : TmfTraceManager.getTraceSet(trace)) {
+            if (member instanceof SpanFileTrace) {
+                paths.add(Path.of(member.getPath()));
+            }
+        }
         IResource resource = trace.getResource();
-        if (resource == null || !resource.isAccessible()) {
-            return List.of();
+        if (resource != null && resource.isAccessible()) {
+            try {
+                requireNonNullElse(resource.getPersistentProperty(PATHS), "")
+                        .lines()
+                        .forEach(line -> paths.add(Path.of(line)));
+            } catch (CoreException e) {
+                throw new IOException(
+                        trace.getName() + ": its span files cannot be listed. Open the recording again.", e);
+            }
+            paths.add(fetched(trace));
         }
-        try {
-            return Stream.concat(
-                            requireNonNullElse(resource.getPersistentProperty(PATHS), "")
-                                    .lines()
-                                    .map(Path::of),
-                            Stream.of(fetched(trace)))
-                    .filter(Files::exists)
-                    .toList();
-        } catch (CoreException e) {
-            throw new IOException(trace.getName() + ": its span files cannot be listed. Open the recording again.", e);
-        }
+        return paths.stream().filter(Files::exists).toList();
     }
 
     private static Path fetched(ITmfTrace trace) {

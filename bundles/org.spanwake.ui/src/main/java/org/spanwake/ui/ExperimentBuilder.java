@@ -1,11 +1,13 @@
 package org.spanwake.ui;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,9 +22,9 @@ import org.eclipse.core.runtime.ICoreRunnable;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.core.runtime.Platform;
 import org.eclipse.swt.widgets.Display;
-import org.eclipse.tracecompass.tmf.core.TmfCommonConstants;
 import org.eclipse.tracecompass.tmf.core.project.model.TmfTraceType;
 import org.eclipse.tracecompass.tmf.core.project.model.TraceTypeHelper;
+import org.eclipse.tracecompass.tmf.core.synchronization.ITmfTimestampTransform;
 import org.eclipse.tracecompass.tmf.core.synchronization.TimestampTransformFactory;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfExperimentElement;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfExperimentFolder;
@@ -31,7 +33,10 @@ import org.eclipse.tracecompass.tmf.ui.project.model.TmfProjectRegistry;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfTraceElement;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfTraceFolder;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfTraceTypeUIUtils;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Ctf2Trace;
+import org.spanwake.core.SessionFolder;
+import org.spanwake.core.SpanFileTrace;
 import org.spanwake.core.SpanFiles;
 import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.io.Progress;
@@ -39,27 +44,47 @@ import org.spanwake.engine.internal.model.TraceFolder;
 import org.spanwake.engine.internal.pipeline.Pipeline;
 
 /**
- * Makes a Trace Compass experiment of a recording, by linking its traces into the default tracing project. Nothing is
- * copied, except that an archive is unpacked into the workspace.
+ * Makes a Trace Compass experiment of a recording. Traces that the project lacks are linked into it. Nothing is copied,
+ * except that an archive is unpacked into the workspace.
  */
 final class ExperimentBuilder {
-    private static final String EXPERIMENT_TYPE = "org.spanwake.core.recording";
+    static final String EXPERIMENT_TYPE = "org.spanwake.core.recording";
     private static final String KERNEL_TYPE = "org.eclipse.linuxtools.lttng2.kernel.tracetype";
     private static final String USER_TYPE = "org.eclipse.linuxtools.lttng2.ust.tracetype";
+    private static final ITmfTimestampTransform NO_SHIFT = TimestampTransformFactory.getDefaultTransform();
 
     /**
      * A trace's type, and the shift that puts it on its host's kernel clock. Without a shift, Trace Compass would move
      * both traces half way.
      */
-    private record Member(TraceTypeHelper type, long shift) {}
+    private record Member(TraceTypeHelper type, ITmfTimestampTransform shift) {
+        /** Whether a trace that the project has already can serve. One with a clock of the user's is left alone. */
+        boolean canBe(TmfTraceElement trace) {
+            return type.getTraceTypeId().equals(trace.getTraceType())
+                    && (shiftOf(trace).equals(NO_SHIFT) || shiftOf(trace).equals(shift));
+        }
+    }
 
-    private ExperimentBuilder() {}
+    private final TmfProjectElement project;
+    private final TmfExperimentFolder experiments;
+    private final TmfTraceFolder tracesFolder;
+
+    ExperimentBuilder(IProject resource) {
+        project = TmfProjectRegistry.getProject(resource, true);
+        experiments = requireNonNull(project.getExperimentsFolder());
+        tracesFolder = requireNonNull(project.getTracesFolder());
+    }
+
+    /** Where a trace of a project really is. */
+    static Path location(TmfTraceElement trace) {
+        return SessionFolder.realPath(Path.of(trace.getElementUnderTraceFolder().getLocation()));
+    }
 
     /**
      * Creates the experiment, or returns the existing one that has exactly these traces. An existing one is closed if
      * its span files have changed.
      */
-    static TmfExperimentElement build(List<Path> given, IProgressMonitor monitor) throws IOException, CoreException {
+    TmfExperimentElement build(List<Path> given, IProgressMonitor monitor) throws IOException, CoreException {
         Path state = Platform.getStateLocation(Platform.getBundle("org.spanwake.ui"))
                 .toFile()
                 .toPath();
@@ -68,85 +93,125 @@ final class ExperimentBuilder {
             paths.add(Pipeline.unpacked(path, state));
         }
         try (Pipeline pipeline = new Pipeline(paths, Progress.NONE)) {
-            TmfExperimentElement experiment = experiment(traces(pipeline), monitor);
             List<Path> spanFiles = pipeline.spanFiles();
+            Optional<String> missing = pipeline.missing();
+            if (missing.isPresent() && spanFiles.isEmpty()) {
+                throw new InputException(missing.get());
+            }
             List<Path> withSpans = paths.stream()
                     .filter(path -> spanFiles.stream().anyMatch(file -> file.startsWith(path)))
                     .toList();
-            if (SpanFiles.remember(experiment.getResource(), withSpans)) {
+            Map<Path, Member> members = traces(pipeline);
+            boolean spansAlone = members.isEmpty();
+            for (Path path : spansAlone ? withSpans : List.<Path>of()) {
+                members.put(path.toRealPath(), new Member(TmfTraceType.getTraceType(SpanFileTrace.TYPE_ID), NO_SHIFT));
+            }
+            TmfExperimentElement experiment = existing(members.keySet());
+            if (experiment == null) {
+                List<Path> named = given.stream()
+                        .filter(path -> spansAlone || !spanFiles.contains(path))
+                        .toList();
+                experiment = create(name(named), members, monitor);
+            }
+            if (SpanFiles.remember(experiment.getResource(), spansAlone ? List.of() : withSpans)) {
                 Display.getDefault().syncExec(experiment::closeEditors);
             }
-            return experiment;
+            return adopted(experiment);
         }
     }
 
-    private static TmfExperimentElement experiment(Map<Path, Member> traces, IProgressMonitor monitor)
+    /** Makes a user's generic experiment a recording, so that Trace Compass opens it in the Requests perspective. */
+    static TmfExperimentElement adopted(TmfExperimentElement experiment) throws CoreException {
+        String type = experiment.getTraceType();
+        if (type == null || type.equals(TmfTraceType.DEFAULT_EXPERIMENT_TYPE)) {
+            TmfTraceTypeUIUtils.setTraceType(experiment.getResource(), TmfTraceType.getTraceType(EXPERIMENT_TYPE));
+        }
+        return experiment;
+    }
+
+    private @Nullable TmfExperimentElement existing(Set<Path> traces) {
+        return experiments.getExperiments().stream()
+                .filter(experiment -> experiment.getTraces().stream()
+                        .map(ExperimentBuilder::location)
+                        .collect(Collectors.toSet())
+                        .equals(traces))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private TmfExperimentElement create(String name, Map<Path, Member> members, IProgressMonitor monitor)
             throws CoreException {
-        IProject resource =
-                TmfProjectRegistry.createProject(TmfCommonConstants.DEFAULT_TRACE_PROJECT_NAME, null, monitor);
-        TmfProjectElement project = TmfProjectRegistry.getProject(resource, true);
-        TmfExperimentFolder experiments = requireNonNull(project.getExperimentsFolder());
-        TmfTraceFolder tracesFolder = requireNonNull(project.getTracesFolder());
-        for (TmfExperimentElement existing : experiments.getExperiments()) {
-            if (existing.getTraces().stream()
-                    .map(trace -> Path.of(trace.getElementUnderTraceFolder().getLocation()))
-                    .collect(Collectors.toSet())
-                    .equals(traces.keySet())) {
-                return existing;
-            }
-        }
-        Path common = commonParent(traces.keySet());
-        String base = safeFileName(
-                requireNonNullElse(common.getFileName(), "recording").toString());
-        String name = base;
-        for (int n = 2;
-                experiments.getResource().findMember(name) != null
-                        || tracesFolder.getResource().findMember(name) != null;
-                n++) {
-            name = base + " (" + n + ")";
-        }
-        IFolder home = tracesFolder.getResource().getFolder(name);
-        IFolder experimentFolder = experiments.getResource().getFolder(name);
-        List<IResource> links = new ArrayList<>();
+        IFolder experimentFolder = unusedFolder(experiments.getResource(), name);
+        IFolder home = unusedFolder(tracesFolder.getResource(), name);
+        Path common = commonParent(members.keySet());
+        Map<IResource, Member> resources = new LinkedHashMap<>();
         ICoreRunnable create = progress -> {
-            home.create(true, true, null);
-            for (Map.Entry<Path, Member> trace : traces.entrySet()) {
-                IFolder link = home.getFolder(
-                        safeFileName(common.relativize(trace.getKey()).toString()));
-                link.createLink(trace.getKey().toUri(), IResource.NONE, null);
-                TmfTraceTypeUIUtils.setTraceType(link, trace.getValue().type(), false);
-                links.add(link);
+            for (Map.Entry<Path, Member> member : members.entrySet()) {
+                Path path = member.getKey();
+                Optional<TmfTraceElement> known = tracesFolder.getTraces().stream()
+                        .filter(trace -> location(trace).equals(path)
+                                && member.getValue().canBe(trace))
+                        .findFirst();
+                resources.put(
+                        known.isPresent()
+                                ? known.get().getResource()
+                                : link(
+                                        home,
+                                        common.relativize(path).toString(),
+                                        path,
+                                        member.getValue().type()),
+                        member.getValue());
             }
             experimentFolder.create(true, true, null);
             TmfTraceTypeUIUtils.setTraceType(experimentFolder, TmfTraceType.getTraceType(EXPERIMENT_TYPE), false);
         };
-        resource.getWorkspace().run(create, monitor);
+        home.getWorkspace().run(create, monitor);
         project.refresh();
         TmfExperimentElement experiment = experiments.addExperiment(experimentFolder);
-        for (TmfTraceElement trace : tracesFolder.getTraceElements(links)) {
+        for (TmfTraceElement trace : tracesFolder.getTraceElements(List.copyOf(resources.keySet()))) {
             trace.refreshTraceType();
             trace.refreshSupplementaryFolder();
-            long shift =
-                    requireNonNull(traces.get(Path.of(trace.getLocation()))).shift();
-            TimestampTransformFactory.setTimestampTransform(
-                    trace.getResource(), TimestampTransformFactory.createWithOffset(shift));
+            ITmfTimestampTransform shift =
+                    requireNonNull(resources.get(trace.getResource())).shift();
+            if (!shift.equals(shiftOf(trace))) {
+                // What was computed before holds the old times.
+                Display.getDefault().syncExec(trace::closeEditors);
+                trace.deleteSupplementaryResources();
+                TimestampTransformFactory.setTimestampTransform(trace.getResource(), shift);
+            }
             experiment.addTrace(trace);
         }
         experiment.refreshTraceType();
         return experiment;
     }
 
+    private static IResource link(IFolder home, String name, Path target, TraceTypeHelper type) throws CoreException {
+        if (!home.exists()) {
+            home.create(true, true, null);
+        }
+        String safe = safeFileName(name);
+        if (Files.isDirectory(target)) {
+            home.getFolder(safe).createLink(target.toUri(), IResource.NONE, null);
+        } else {
+            home.getFile(safe).createLink(target.toUri(), IResource.NONE, null);
+        }
+        IResource link = home.findMember(safe);
+        TmfTraceTypeUIUtils.setTraceType(link, type, false);
+        return link;
+    }
+
+    private static ITmfTimestampTransform shiftOf(TmfTraceElement trace) {
+        return TimestampTransformFactory.getTimestampTransform(trace.getResource());
+    }
+
     private static Map<Path, Member> traces(Pipeline pipeline) throws IOException {
         Map<Path, Member> traces = new TreeMap<>();
-        Optional<String> missing = pipeline.missing();
-        if (missing.isPresent()) {
-            throw new InputException(missing.get());
-        }
         for (List<TraceFolder> host : pipeline.traceFolders()) {
             for (TraceFolder folder : host) {
+                long shift = host.get(0).clockOffset() - folder.clockOffset();
                 traces.put(
                         folder.path().toRealPath(),
-                        new Member(type(folder), host.get(0).clockOffset() - folder.clockOffset()));
+                        new Member(type(folder), TimestampTransformFactory.createWithOffset(shift)));
             }
         }
         return traces;
@@ -160,11 +225,28 @@ final class ExperimentBuilder {
         return readable ? stock : TmfTraceType.getTraceType(Ctf2Trace.TYPE_ID);
     }
 
-    private static Path commonParent(Set<Path> paths) {
+    /** Names a recording after its folder or file, or after the folder that holds its several parts. */
+    private String name(List<Path> paths) {
+        Path path = paths.size() == 1 ? paths.get(0) : commonParent(paths);
+        boolean nameless =
+                path.getFileName() == null || path.equals(SessionFolder.realPath(Path.of(tracesFolder.getLocation())));
+        String name = nameless ? "recording" : path.getFileName().toString();
+        return safeFileName(Files.isDirectory(path) ? name : name.replaceFirst("(?<=.)(\\.[a-z]\\w*){1,2}$", ""));
+    }
+
+    private static IFolder unusedFolder(IFolder parent, String name) {
+        String unused = name;
+        for (int n = 2; parent.findMember(unused) != null; n++) {
+            unused = name + " (" + n + ")";
+        }
+        return parent.getFolder(unused);
+    }
+
+    private static Path commonParent(Collection<Path> paths) {
         Path common = paths.iterator().next();
         for (Path path : paths) {
-            while (!path.startsWith(common) || path.equals(common)) {
-                common = requireNonNull(common.getParent());
+            while (common.getParent() != null && (!path.startsWith(common) || path.equals(common))) {
+                common = common.getParent();
             }
         }
         return common;

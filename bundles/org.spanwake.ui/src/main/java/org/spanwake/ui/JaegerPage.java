@@ -34,7 +34,7 @@ final class JaegerPage extends WizardPage {
     private Spinner seconds;
 
     JaegerPage() {
-        super("jaeger", "Spans from Jaeger", null);
+        super("jaeger", "Fetch Spans from Jaeger", null);
         setDescription(
                 "Adds services, operations, tags and logs to the recording's spans, and the spans of untraced hosts.");
     }

@@ -3,51 +3,119 @@ package org.spanwake.ui;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import org.eclipse.core.resources.IProject;
 import org.eclipse.core.runtime.IStatus;
 import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.jface.dialogs.MessageDialog;
+import org.eclipse.jface.dialogs.MessageDialogWithToggle;
 import org.eclipse.swt.widgets.Display;
+import org.eclipse.swt.widgets.Shell;
+import org.eclipse.tracecompass.tmf.core.TmfCommonConstants;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfExperimentElement;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfOpenTraceHelper;
+import org.eclipse.tracecompass.tmf.ui.project.model.TmfProjectRegistry;
 import org.eclipse.ui.IWorkbench;
+import org.eclipse.ui.IWorkbenchPage;
 import org.eclipse.ui.IWorkbenchWindow;
+import org.eclipse.ui.PartInitException;
+import org.eclipse.ui.PlatformUI;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.core.SessionFolder;
 import org.spanwake.engine.internal.io.InputException;
+import org.spanwake.engine.internal.text.Words;
+import org.spanwake.ui.views.FindingsView;
 import org.spanwake.ui.views.PathSummaryView;
 
-/** Opens session folders as one experiment, in the Requests perspective. */
+/** Opens a recording as one experiment, in the Requests perspective and with its findings in front. */
 public final class RecordingOpener {
+    /** The preference that Trace Compass's question "switch to this trace's perspective?" stores its answer in. */
+    private static final String PERSPECTIVE_PREFERENCE = "SWITCH_TO_PERSPECTIVE";
+
     private RecordingOpener() {}
 
-    /** Starts opening in the background. If the recording cannot be analysed, a dialog says what to record. */
-    public static Job open(IWorkbenchWindow window, List<Path> folders) {
+    /**
+     * Starts opening folders, archives and span files in the background. If they cannot be analysed, a dialog says
+     * why.
+     */
+    public static Job open(IWorkbenchWindow window, List<Path> paths) {
+        return open(window, paths, null);
+    }
+
+    /** Makes the experiment in a project, or in the default one for null. */
+    static Job open(IWorkbenchWindow window, List<Path> paths, @Nullable IProject project) {
         Display display = window.getShell().getDisplay();
         Job job = Job.create("Opening the recording", monitor -> {
             try {
-                TmfExperimentElement experiment = ExperimentBuilder.build(folders, monitor);
+                IProject home = project != null
+                        ? project
+                        : TmfProjectRegistry.createProject(TmfCommonConstants.DEFAULT_TRACE_PROJECT_NAME, null, null);
+                TmfExperimentElement experiment = new ExperimentBuilder(home).build(completed(paths), monitor);
                 display.asyncExec(() -> show(window, experiment));
             } catch (IOException e) {
-                display.asyncExec(
-                        () -> MessageDialog.openError(window.getShell(), "Open Recording", InputException.describe(e)));
+                display.asyncExec(() -> showError(window, InputException.describe(e)));
             }
         });
         job.schedule();
         return job;
     }
 
-    private static void show(IWorkbenchWindow window, TmfExperimentElement experiment) {
+    /** Takes a single trace of a session, or a file in it, to mean the session. */
+    private static List<Path> completed(List<Path> given) {
+        List<Path> paths =
+                given.stream().map(path -> path.toAbsolutePath().normalize()).toList();
+        return paths.size() > 1
+                ? paths
+                : SessionFolder.around(paths.get(0))
+                        .map(session -> List.of(session.folder()))
+                        .orElse(paths);
+    }
+
+    static void show(IWorkbenchWindow window, TmfExperimentElement experiment) {
         IWorkbench workbench = window.getWorkbench();
+        IWorkbenchPage page = window.getActivePage();
         if (workbench.getIntroManager().getIntro() != null) {
             workbench.getIntroManager().closeIntro(workbench.getIntroManager().getIntro());
         }
-        window.getActivePage()
-                .setPerspective(workbench.getPerspectiveRegistry().findPerspectiveWithId(RequestsPerspective.ID));
-        // Activate the summary, or the project explorer would stay in front because it was the active part.
-        Optional.ofNullable(window.getActivePage().findView(PathSummaryView.ID))
-                .ifPresent(window.getActivePage()::activate);
         IStatus status = TmfOpenTraceHelper.openFromElement(experiment);
         if (!status.isOK()) {
-            MessageDialog.openError(window.getShell(), "Open Recording", status.getMessage());
+            showError(window, status.getMessage());
+            return;
         }
+        page.setPerspective(workbench.getPerspectiveRegistry().findPerspectiveWithId(RequestsPerspective.ID));
+        // Activate the summary, or the project explorer would stay in front because it was the active part.
+        Optional.ofNullable(page.findView(PathSummaryView.ID)).ifPresent(page::activate);
+        try {
+            page.showView(FindingsView.ID);
+        } catch (PartInitException e) {
+            showError(window, e.getMessage());
+        }
+    }
+
+    /** The window that the user works in. Call it on the UI thread. */
+    static IWorkbenchWindow window() {
+        IWorkbench workbench = PlatformUI.getWorkbench();
+        return Objects.requireNonNullElse(
+                workbench.getActiveWorkbenchWindow(), workbench.getWorkbenchWindows()[0]);
+    }
+
+    /** Whether a shell is Trace Compass's question whether to switch to the perspective of a trace that it opened. */
+    static boolean asksToSwitchPerspective(Shell shell) {
+        return shell.getData() instanceof MessageDialogWithToggle dialog
+                && PERSPECTIVE_PREFERENCE.equals(dialog.getPrefKey());
+    }
+
+    private static void showError(IWorkbenchWindow window, @Nullable String message) {
+        MessageDialog.openError(window.getShell(), "Open Recording", forDialog(String.valueOf(message)));
+    }
+
+    /** Prepares text for a dialog, which would take a single ampersand for the mark of a mnemonic. */
+    static String forDialog(String text) {
+        return text.lines()
+                .map(Words::printable)
+                .collect(Collectors.joining("\n"))
+                .replace("&", "&&");
     }
 }

@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.eclipse.core.runtime.jobs.IJobChangeEvent;
@@ -21,8 +23,11 @@ import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.core.runtime.jobs.JobChangeAdapter;
 import org.eclipse.tracecompass.tmf.core.analysis.TmfAnalysisManager;
 import org.eclipse.tracecompass.tmf.core.dataprovider.DataProviderParameterUtils;
+import org.eclipse.tracecompass.tmf.core.event.ITmfEvent;
 import org.eclipse.tracecompass.tmf.core.exceptions.TmfTraceException;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphState;
+import org.eclipse.tracecompass.tmf.core.request.ITmfEventRequest.ExecutionType;
+import org.eclipse.tracecompass.tmf.core.request.TmfEventRequest;
 import org.eclipse.tracecompass.tmf.core.signal.TmfTraceOpenedSignal;
 import org.eclipse.tracecompass.tmf.core.synchronization.TimestampTransformFactory;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
@@ -134,6 +139,10 @@ class AnalysisModuleTest {
     void theHelpTextSaysWhatIsMissing() throws Exception {
         Path mutex = Recordings.own("mutex");
         assertNull(open(List.of(mutex.resolve("kernel")), e -> {}));
+        assertTrue(Availability.of(experiment).message().contains("only a part of the recording " + mutex));
+        experiment.dispose();
+        Path alone = Recordings.copy(mutex.resolve("kernel"));
+        assertNull(open(List.of(alone), e -> {}));
         String help = TmfAnalysisManager.getAnalysisModules()
                 .get(RequestAnalysisModule.ID)
                 .iterator()
@@ -168,6 +177,28 @@ class AnalysisModuleTest {
                 times.get(20) - start,
                 states.stream().mapToLong(ITimeGraphState::getDuration).sum(),
                 1);
+    }
+
+    @Test
+    void traceCompassReadsNoEventUntilTheAnalysisHasEnded() throws Exception {
+        experiment = Recordings.experiment(
+                Folders.apartFromTraces(Recordings.own("mutex")).traces());
+        TmfEventRequest request = new TmfEventRequest(ITmfEvent.class, 0, 1, ExecutionType.FOREGROUND) {};
+        AtomicBoolean servedEarly = new AtomicBoolean(true);
+        RequestAnalysisModule module = new RequestAnalysisModule();
+        module.setId(RequestAnalysisModule.ID);
+        module.setName("held");
+        module.setTrace(experiment);
+        module.addListener((provider, store) -> {
+            experiment.sendRequest(request);
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(300));
+            servedEarly.set(request.getNbRead() > 0);
+        });
+        module.schedule();
+        assertTrue(module.waitForCompletion());
+        request.waitForCompletion();
+        module.dispose();
+        assertEquals(List.of(false, 1), List.of(servedEarly.get(), request.getNbRead()));
     }
 
     @Test

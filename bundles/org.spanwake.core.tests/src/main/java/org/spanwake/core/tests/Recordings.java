@@ -16,6 +16,7 @@ import org.eclipse.tracecompass.tmf.core.exceptions.TmfTraceException;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.eclipse.tracecompass.tmf.core.trace.experiment.TmfExperiment;
 import org.eclipse.tracecompass.tmf.ctf.core.event.CtfTmfEvent;
+import org.spanwake.engine.internal.source.folders.Folders;
 
 /** Unpacks recordings for the tests that run inside Trace Compass. */
 public final class Recordings {
@@ -32,6 +33,18 @@ public final class Recordings {
         Path archive = ROOT.resolveSibling("shared/" + name + ".tar.xz");
         assumeTrue(Files.exists(archive), "no " + archive);
         return unpack(archive);
+    }
+
+    /** Copies a folder to a new place, where no workspace knows it and nothing lies beside it. */
+    public static Path copy(Path folder) throws IOException {
+        Path copy = Files.createTempDirectory(Path.of("target").toRealPath(), "copy")
+                .resolve(folder.getFileName());
+        for (Path file : Folders.allFiles(folder)) {
+            Path target = copy.resolve(folder.relativize(file));
+            Files.createDirectories(target.getParent());
+            Files.copy(file, target);
+        }
+        return copy;
     }
 
     private static Path unpack(Path archive) throws IOException {

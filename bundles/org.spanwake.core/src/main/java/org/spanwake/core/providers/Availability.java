@@ -19,7 +19,7 @@ public record Availability(@Nullable Requests requests, String message, boolean 
         if (module == null) {
             String missing =
                     RequestAnalysisModule.missingFrom(trace).orElse("The analysis is not attached to this trace.");
-            return new Availability(null, "Use File > Open Recording... on a session folder.\n" + missing, false);
+            return new Availability(null, missing, false);
         }
         Requests result = module.result();
         if (result != null || !module.problem().isEmpty()) {

@@ -19,7 +19,9 @@ import org.eclipse.swt.widgets.Button;
 import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Control;
 import org.eclipse.swt.widgets.Text;
+import org.eclipse.ui.IWorkbench;
 import org.eclipse.ui.IWorkbenchWizard;
+import org.eclipse.ui.wizards.IWizardDescriptor;
 import org.junit.jupiter.api.Test;
 import org.spanwake.core.tests.Recordings;
 import org.spanwake.ui.views.RequestSelection;
@@ -53,6 +55,23 @@ class ExportTest extends Bench {
                 List.of(program.toString(), subcommand, Recordings.own(name).toString()));
         command.addAll(List.of(options));
         return new String(new ProcessBuilder(command).start().getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+    }
+
+    @Test
+    void theWizardsAreListedBesideThoseOfTraceCompass() {
+        IWorkbench workbench = window.getWorkbench();
+        assertEquals(
+                "org.eclipse.linuxtools.tmf.export.category",
+                workbench
+                        .getExportWizardRegistry()
+                        .findWizard("org.spanwake.ui.latencySummary")
+                        .getCategory()
+                        .getId());
+        IWizardDescriptor jaeger = workbench.getImportWizardRegistry().findWizard("org.spanwake.ui.jaeger");
+        assertEquals(
+                "org.eclipse.linuxtools.tmf.import.category",
+                jaeger.getCategory().getId());
+        assertEquals("Fetch Spans from Jaeger", jaeger.getLabel());
     }
 
     @Test

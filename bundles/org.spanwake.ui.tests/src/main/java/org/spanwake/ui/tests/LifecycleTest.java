@@ -6,10 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import org.eclipse.core.runtime.CoreException;
 import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfExperimentElement;
-import org.eclipse.tracecompass.tmf.ui.project.model.TmfOpenTraceHelper;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfProjectRegistry;
 import org.eclipse.ui.IEditorPart;
 import org.junit.jupiter.api.Test;
@@ -17,7 +15,6 @@ import org.spanwake.core.Requests;
 import org.spanwake.core.tests.Recordings;
 import org.spanwake.ui.views.CriticalPathView;
 import org.spanwake.ui.views.RequestSelection;
-import org.spanwake.ui.views.ViewUpdater;
 
 class LifecycleTest extends Bench {
     private TmfExperimentElement element() {
@@ -62,20 +59,5 @@ class LifecycleTest extends Bench {
                 experiments,
                 element().getProject().getExperimentsFolder().getExperiments().size());
         forgiveOthersErrors();
-    }
-
-    @Test
-    void aKernelTraceAloneSaysWhatToRecord() throws IOException, CoreException {
-        open("mutex");
-        TmfOpenTraceHelper.openFromElement(element().getTraces().stream()
-                .filter(member -> member.getName().endsWith("kernel"))
-                .findFirst()
-                .orElseThrow()
-                .getElementUnderTraceFolder());
-        ViewUpdater updater = timeline().updater();
-        expect(
-                true,
-                () -> updater.message().contains("there is no user-space trace")
-                        && updater.message().contains("lttng enable-event"));
     }
 }

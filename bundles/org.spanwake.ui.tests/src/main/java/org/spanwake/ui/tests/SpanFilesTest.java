@@ -36,7 +36,7 @@ class SpanFilesTest extends Bench {
     private static final String SECRET = "Bearer sesame";
 
     /** By trace id: the spans of the workload's own notes as Jaeger would serve them, under an untraced gateway. */
-    private static Map<String, String> traces(String name) throws IOException {
+    static Map<String, String> traces(String name) throws IOException {
         Map<String, String> traces = new LinkedHashMap<>();
         String form =
                 "{\"traceID\":\"%s\",\"spanID\":\"%s\",\"parentSpanID\":\"%s\",\"process\":{\"serviceName\":\"%s\"},"

@@ -59,6 +59,11 @@ public final class Pipeline implements AutoCloseable {
         }
     }
 
+    /** Whether a file's first bytes are those of a span file. This unpacks no archive. */
+    public static boolean isSpanFile(Path path) throws IOException {
+        return new SpanFile(path, path.toString(), false).seemsToHoldSpans();
+    }
+
     public static boolean isTrace(Path path) {
         return Recording.isTrace(path);
     }
