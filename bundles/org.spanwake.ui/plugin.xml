@@ -60,6 +60,24 @@
         description="Show the requests of a session folder, an archive or span files"
         defaultHandler="org.spanwake.ui.OpenRecordingHandler"/>
   </extension>
+  <extension point="org.eclipse.core.expressions.definitions">
+    <definition id="org.spanwake.ui.inOurView">
+      <with variable="activePart">
+        <or>
+          <instanceof value="org.spanwake.ui.views.PathView"/>
+          <instanceof value="org.spanwake.ui.views.RequestsView"/>
+        </or>
+      </with>
+    </definition>
+  </extension>
+  <extension point="org.eclipse.ui.handlers">
+    <handler commandId="org.eclipse.ui.navigate.backwardHistory" class="org.spanwake.ui.views.JumpHistory$Handler">
+      <activeWhen><reference definitionId="org.spanwake.ui.inOurView"/></activeWhen>
+    </handler>
+    <handler commandId="org.eclipse.ui.navigate.forwardHistory" class="org.spanwake.ui.views.JumpHistory$Handler">
+      <activeWhen><reference definitionId="org.spanwake.ui.inOurView"/></activeWhen>
+    </handler>
+  </extension>
   <extension point="org.eclipse.ui.menus">
     <!-- The File menus of the Trace Compass application and of the Eclipse IDE. -->
     <menuContribution

@@ -54,6 +54,7 @@ class LifecycleTest extends Bench {
                 .forEach(member -> member.getElementUnderTraceFolder().deleteSupplementaryResources());
         experiment.deleteSupplementaryResources();
         open("pauses");
+        showAll();
         expect(1 + 72, () -> timeline().rows().size());
         assertEquals(
                 experiments,
