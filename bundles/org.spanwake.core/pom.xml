@@ -99,6 +99,10 @@
                   <groupId>org.tukaani</groupId>
                   <artifactId>xz</artifactId>
                 </artifactItem>
+                <artifactItem>
+                  <groupId>com.github.luben</groupId>
+                  <artifactId>zstd-jni</artifactId>
+                </artifactItem>
               </artifactItems>
             </configuration>
           </execution>

@@ -15,15 +15,20 @@ abstract class CachedCommand implements Callable<Integer> {
     @CommandLine.ParentCommand
     Main main;
 
-    @CommandLine.Option(
-            names = {"-o", "--output"},
-            paramLabel = "FILE",
-            description = "Write here, not to standard output.")
+    /** Null for standard output. */
     @Nullable
     Path output;
 
     @CommandLine.Option(names = "--no-cache", description = "Neither use nor save an index of the recording.")
     boolean noCache;
+
+    @CommandLine.Option(
+            names = {"-o", "--output"},
+            paramLabel = "FILE",
+            description = "Write here. The default is -, which is standard output.")
+    void setOutput(@Nullable Path file) {
+        output = Output.fileOrNull(file);
+    }
 
     Pipeline input(List<Path> paths, Progress progress) throws IOException {
         return new Pipeline(paths, progress)

@@ -14,7 +14,6 @@ import org.spanwake.engine.internal.analysis.syscalls.SpanSyscalls;
 import org.spanwake.engine.internal.analysis.syscalls.SyscallReader;
 import org.spanwake.engine.internal.io.HttpEndpoint;
 import org.spanwake.engine.internal.io.Progress;
-import org.spanwake.engine.internal.output.OutputFile;
 import org.spanwake.engine.internal.output.delivery.BulkExport;
 import org.spanwake.engine.internal.output.delivery.Delivery;
 import org.spanwake.engine.internal.output.traces.ChildSpans;
@@ -103,7 +102,8 @@ final class CallExports {
             throws IOException {
         Main main = command.main;
         Path mappingFile = mappingFile(command.output);
-        Analysis analysis = command.traces.analyze(pipeline.withOutput(mappingFile), true, progress, main);
+        Analysis analysis =
+                command.traces.analyze(pipeline.withOutput(Output.fileOrNull(mappingFile)), true, progress, main);
         SyscallReader reader = pipeline.syscalls(analysis);
         BulkExport export = new BulkExport(
                 reader, command.traces.wanted(analysis, pipeline), requireNonNullElse(index, BulkExport.DEFAULT_INDEX));
@@ -117,8 +117,10 @@ final class CallExports {
         }
         progress.report("", 1);
         if (mappingFile != null) {
-            OutputFile.write(mappingFile, BulkExport::writeMapping);
-            main.err.println(Words.printable("The index's mapping is in " + mappingFile + "."));
+            Output.write(main, Output.fileOrNull(mappingFile), BulkExport::writeMapping);
+            if (Output.fileOrNull(mappingFile) != null) {
+                main.err.println(Words.printable("The index's mapping is in " + mappingFile + "."));
+            }
         }
         Output.warn(main, reader.allWarnings());
         if (delivery != null) {

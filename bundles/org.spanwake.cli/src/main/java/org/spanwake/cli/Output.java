@@ -5,6 +5,7 @@ import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.output.OutputFile;
@@ -14,7 +15,14 @@ import picocli.CommandLine;
 /** Writes the results, progress and warnings of subcommands. A null file means standard output. */
 final class Output {
 
+    private static final Set<String> STANDARD_OUTPUT = Set.of("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1");
+
     private Output() {}
+
+    /** The file that an option names, or null if that is standard output. */
+    static @Nullable Path fileOrNull(@Nullable Path file) {
+        return file == null || STANDARD_OUTPUT.contains(file.toString()) ? null : file;
+    }
 
     static ProgressLine progress(Main main) {
         return new ProgressLine(main.showsProgress ? main.err : new PrintWriter(Writer.nullWriter()));

@@ -57,6 +57,12 @@ abstract class TraceOptions {
     Set<String> operations = new LinkedHashSet<>();
 
     @CommandLine.Option(
+            names = "--inner",
+            description = "Let --service and --operation match any span, and take that span as a request. This is the"
+                    + " default if they match no root span.")
+    boolean inner;
+
+    @CommandLine.Option(
             names = "--from",
             paramLabel = "TIME",
             converter = TimeOption.Converter.class,
@@ -144,7 +150,8 @@ abstract class TraceOptions {
                 services,
                 operations,
                 from == null ? Long.MIN_VALUE : from.toUnixNanos(recordingStart),
-                to == null ? Long.MAX_VALUE : to.toUnixNanos(recordingStart));
+                to == null ? Long.MAX_VALUE : to.toUnixNanos(recordingStart),
+                inner);
     }
 
     /**
@@ -154,14 +161,37 @@ abstract class TraceOptions {
     BitSet chosen(Analysis analysis, Pipeline pipeline) throws InputException {
         RequestFilter filter = filter(analysis);
         BitSet chosen = filter.on(analysis);
+        if (filter.hasNames() && !inner) {
+            BitSet atAnyDepth = filter.onAnySpan().on(analysis);
+            BitSet roots = chosen;
+            long others = analysis.tree()
+                    .tops(atAnyDepth::get)
+                    .filter(span -> !roots.get(span))
+                    .count();
+            if (others > 0) {
+                main().err
+                        .println(
+                                roots.isEmpty()
+                                        ? "No request begins like that, so "
+                                                + Words.count(others, "matching inner span")
+                                                + " will count as requests."
+                                        : "The filters also match " + Words.count(others, "span")
+                                                + " inside other requests. --inner adds those.");
+            }
+            chosen = roots.isEmpty() ? atAnyDepth : roots;
+        }
         if (!filter.narrows()) {
             requireAll(traces, chosen.stream(), analysis.spans(), pipeline);
         } else if (chosen.isEmpty()) {
             throw new InputException(pipeline.label()
-                    + ": no request passes all of the filters. 'spanwake summary' lists the services and operations,"
-                    + " and 'spanwake spans' the times.");
+                    + ": no request passes all of the filters. 'spanwake spans' lists the services,"
+                    + " operations and times.");
         }
         return chosen;
+    }
+
+    private Main main() {
+        return ((CachedCommand) spec.userObject()).main;
     }
 
     /** Like {@link #chosen}, as a predicate. With no filter, it also accepts {@link Spans#NONE}. */

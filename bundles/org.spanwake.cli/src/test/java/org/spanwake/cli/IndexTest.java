@@ -62,6 +62,26 @@ class IndexTest {
         assertEquals(first, inode(files(".analysis").get(0)), "it was built again");
     }
 
+    @Test
+    void oneFolderHasOneIndexHoweverItIsSpelt() throws IOException {
+        Path folder = Recordings.folder("mutex");
+        indexed("summary", folder);
+        Object first = inode(files(".analysis").get(0));
+        indexed("summary", folder.resolve("kernel/.."));
+        indexed("summary", Files.createSymbolicLink(scratch.resolve("link"), folder));
+        assertEquals(List.of(first), List.of(inode(files(".analysis").get(0))));
+    }
+
+    @Test
+    void butAWarningNamesAFileAsItWasSpeltThisTime() throws IOException {
+        Path folder = Files.createDirectory(scratch.resolve("session"));
+        Files.createSymbolicLink(folder.resolve("traces"), Recordings.folder("mutex"));
+        Files.createFile(folder.resolve("spans.json"));
+        indexed("summary", folder);
+        Path link = Files.createSymbolicLink(scratch.resolve("link"), folder);
+        SpanSamples.assertHas(indexed("summary", link).err(), link + "/spans.json");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"empty", "cut", "page", "objects", "foreign"})
     void anUnsoundIndexIsBuiltAgain(String fault) throws IOException {

@@ -262,6 +262,58 @@ class ServerTest {
         assertHas(spanwake("summary", folder("mutex"), "--jaeger", url).err(), "not JSON");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{'status':'error','message':'storage down'}",
+                "{'data':null,'errors':[{'code':500,'msg':'storage down'}]}",
+                "{'result':{}}\n{'error':{'httpCode':500,'message':'storage down'}}",
+                "{'code':16,'message':'storage down'}",
+                "{'success':false,'error':'storage down'}"
+            })
+    void anErrorInAReplyWithTheStatus200IsAFailure(String body) throws IOException {
+        script = request -> new Answer(200, body.replace('\'', '"'));
+        for (Run run : List.of(
+                send(1),
+                spanwake("summary", folder("mutex"), "--jaeger", url),
+                spanwake("export", folder("mutex"), "-f", "bulk", "--to", url))) {
+            assertEquals(1, run.status());
+            assertHas(run.err(), "it reported an error", "storage down");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            value = {
+                "{'status':'ok','code':0,'errors':[],'error':null} | 0 | accepted 5 spans",
+                "{'partial_success':{'rejected_spans':3,'error_message':'too old'}} | 1 | rejected 3"
+            })
+    void otherRepliesToAnExportAreTakenAtTheirWord(String body, int status, String message) throws IOException {
+        script = request -> new Answer(200, body.replace('\'', '"'));
+        Run run = send(5);
+        assertEquals(status, run.status());
+        assertHas(run.err(), message);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            value = {
+                "{'data':[],'errors':null} | 0 | traces_not_on_server = 15",
+                "{'data':null,'errors':[{'code':404,'msg':'trace not found'}]} | 0 | traces_not_on_server = 15",
+                "{'data':[{'spans':[ | 1 | its reply is cut off",
+                "{'hello':'world'} | 1 | its reply is not Jaeger's"
+            })
+    void aReplyWithNoTraceIsNotTakenForOne(String body, int status, String message) {
+        script = request -> new Answer(200, body.replace('\'', '"'));
+        Run run = spanwake("summary", folder("mutex"), "--jaeger", url);
+        assertEquals(status, run.status());
+        assertHas(run.err(), message);
+    }
+
     @Test
     void aSilentServerTimesOut() throws IOException {
         script = request -> new Answer(0, "");

@@ -10,6 +10,7 @@ import static org.spanwake.cli.SpanSamples.table;
 import static org.spanwake.cli.SpanSamples.tree;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.github.luben.zstd.Zstd;
 import com.google.protobuf.ByteString;
 import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.KeyValue;
@@ -34,6 +35,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
+import org.apache.commons.compress.compressors.CompressorStreamFactory;
 import org.apache.commons.csv.CSVRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -239,10 +241,95 @@ class SpanFileTest {
                 "is cut off, after 1 whole span");
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theCollectorsZstdFramesAreRead(boolean binary) throws IOException {
+        ByteArrayOutputStream file = new ByteArrayOutputStream();
+        List<byte[]> batches = binary
+                ? List.of(protobuf(false))
+                : LINES.replace("TRACE", TRACE)
+                        .lines()
+                        .map(line -> line.getBytes(StandardCharsets.UTF_8))
+                        .toList();
+        for (byte[] batch : batches) {
+            byte[] frame = Zstd.compress(batch);
+            file.writeBytes(ByteBuffer.allocate(4).putInt(frame.length).array());
+            file.writeBytes(frame);
+        }
+        assertEquals(EXPECTED, spans(write(file.toByteArray())));
+        assertEquals(EXPECTED, spans(write(file.toByteArray()).getParent()));
+        assertHas(
+                spanwake("spans", write(Arrays.copyOf(file.toByteArray(), file.size() - 9)))
+                        .err(),
+                "cut off");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"zstd", "xz", "bzip2", "lz4-framed"})
+    void anyUsualCompressionIsRead(String format) throws IOException {
+        ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        try (OutputStream out = new CompressorStreamFactory().createCompressorOutputStream(format, packed)) {
+            out.write(OTLP.replace("TRACE", TRACE).getBytes(StandardCharsets.UTF_8));
+        }
+        assertIsTheTrace(packed.toByteArray());
+    }
+
+    @Test
+    void aLogWithSpansFarDownIsFound() throws IOException {
+        assertEquals(
+                EXPECTED,
+                spans(write("Server is starting\n".repeat(9000) + LINES).getParent()));
+    }
+
+    static Stream<String> badValues() {
+        String tag = "\"attributes\": [{\"key\": \"table\"";
+        return Stream.of(
+                OTLP.replace(tag, "\"attributes\": [7, {\"key\": {}}, {\"key\": \"table\""),
+                OTLP.replace(tag, "\"events\": [{\"timeUnixNano\": \"1e30\"}], \"links\": 5, " + tag),
+                OTLP.replace(tag, "\"kind\": [], " + tag),
+                OTLP.replace(
+                        "[{\"key\": \"service.name\"", "[{\"key\": \"a\", \"value\": 1}, {\"key\": \"service.name\""),
+                JAEGER.replace("\"logs\": null", "\"logs\": [{\"timestamp\": 1700000000000000000}]"),
+                JAEGER.replace("\"tags\": []", "\"tags\": {\"a\": 1}"),
+                ZIPKIN.replace("\"name\": \"GET\",", "\"name\": \"GET\", \"annotations\": [{\"timestamp\": -1}, 3],"),
+                ZIPKIN.replace("\"name\": \"GET\",", "\"name\": \"GET\", \"remoteEndpoint\": \"db\", \"tags\": [],"),
+                CONSOLE.replace("\"parent_id\": null,", "\"events\": [{\"timestamp\": \"noon\"}],"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("badValues")
+    void aBadValueThatThePathDoesNotNeedCostsOnlyItself(String text) throws IOException {
+        assertIsTheTrace(text.replace("TRACE", TRACE).getBytes(StandardCharsets.UTF_8));
+        assertHas(succeed("spans", write(text)).err(), "bad_span_values", "spans.dat: line ");
+    }
+
+    @Test
+    void anIntegerBeyond64BitsIsKeptAsText() throws IOException {
+        Path file = write(OTLP.replace("{\"stringValue\": \"cart\"}", "{\"intValue\": 18446744073709552000}"));
+        assertEquals(
+                "18446744073709552000",
+                tree("export", file, "-f", "zipkin").get(1).at("/tags/table").asText());
+    }
+
+    @Test
+    void aTextThatIsCutInsideACharacterCostsNoSpanOfItsBatch() throws IOException {
+        byte[] bytes = protobuf(false);
+        bytes[new String(bytes, StandardCharsets.ISO_8859_1).indexOf("cart") + 3] = (byte) 0xE2;
+        assertEquals(EXPECTED, spans(write(bytes)));
+        assertHas(succeed("spans", write(bytes)).err(), "bad_span_values = 1");
+    }
+
+    @Test
+    void timesThatAreAllInTheWrongUnitAreRefusedWithTheirPlace() throws IOException {
+        Run run = spanwake("summary", write(JAEGER.replace("\"startTime\": 17", "\"startTime\": 17000")));
+        assertEquals(1, run.status());
+        assertHas(run.err(), "line 2", "too large for microseconds");
+    }
+
     @Test
     void theOddIdOfASkippedRecordIsNotCountedAgainstTheNext() throws IOException {
         String records = """
-                [{"traceId": "a1", "id": "first", "timestamp": 1700000000000000, "duration": "soon"},
+                [{"traceId": "a1", "id": "first", "parentId": [], "timestamp": 1700000000000000, "duration": 5},
                  {"traceId": "a1", "id": "%s", "timestamp": 1700000000000000, "duration": 5}]""";
         assertHas(succeed("spans", write(records.formatted("second"))).err(), "spans_with_hashed_ids = 1");
         assertFalse(succeed("spans", write(records.formatted("b2"))).err().contains("spans_with_hashed_ids"));
@@ -250,10 +337,9 @@ class SpanFileTest {
 
     @Test
     void aBadRecordIsSkippedAndItsPlaceGiven() throws IOException {
-        Path file = write(JAEGER.replace("\"duration\": 60000", "\"duration\": \"soon\""));
+        Path file = write(JAEGER.replace("\"b7ad6b7169203331\"", "[7]"));
         assertEquals(EXPECTED.subList(0, 1), spans(file));
-        assertHas(
-                succeed("spans", file).err(), "bad_span_records = 1", file + ": line 4, column 3: duration is 'soon'");
+        assertHas(succeed("spans", file).err(), "bad_span_records = 1", file + ": line 4, column 3: spanID is '[7]'");
     }
 
     @ParameterizedTest

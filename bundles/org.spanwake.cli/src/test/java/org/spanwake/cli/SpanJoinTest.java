@@ -60,11 +60,11 @@ class SpanJoinTest {
     }
 
     @Test
-    void aChildIsCutToItsParentAndAConsumerIsNotWaitedFor() throws IOException {
+    void aChildIsCutToItsParentAndAConsumerOfItsMessageIsNotWaitedFor() throws IOException {
         assertEquals(
                 List.of("80 in 1", "20 in 3"),
                 path(
-                        Sample.of("1", "", "web", "GET", 0, 100),
+                        Sample.of("1", "", "web", "GET", 0, 100).tagged("span.kind", "producer"),
                         Sample.of("2", "1", "mail", "send", 10, 60).tagged("span.kind", "consumer"),
                         Sample.of("3", "1", "db", "late", 80, 150)));
     }

@@ -158,7 +158,7 @@ class UsageTest {
     @CsvSource({
         "mutex, ., 0, Fit: 15 spans",
         "bare, ., 0, lttng add-context -u -t vpid -t vtid",
-        "snapshot, ., 0, lttng regenerate statedump",
+        "snapshot, ., 1, lttng regenerate statedump",
         "lossy, ., 1, lttng enable-channel -k kernel --subbuf-size",
         "mutex, kernel, 1, jaeger_ust:*",
         "mutex, ust, 1, sched_switch"

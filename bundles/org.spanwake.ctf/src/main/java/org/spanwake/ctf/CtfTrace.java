@@ -3,6 +3,9 @@ package org.spanwake.ctf;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,6 +23,7 @@ import org.spanwake.ctf.decode.DecodeException;
 import org.spanwake.ctf.decode.FieldInterpreter;
 import org.spanwake.ctf.decode.StreamLayout;
 import org.spanwake.ctf.metadata.MetadataFile;
+import org.spanwake.ctf.model.CtfException;
 import org.spanwake.ctf.model.Metadata;
 import org.spanwake.ctf.model.MetadataException;
 import org.spanwake.ctf.model.StreamClass;
@@ -39,7 +43,7 @@ public final class CtfTrace {
     private final Metadata metadata;
     private final Map<StreamClass, StreamLayout> layouts = new IdentityHashMap<>();
     private final List<DataStream> streams = new ArrayList<>();
-    private final List<String> unreadable = new ArrayList<>();
+    private final Map<Path, String> unreadable = new LinkedHashMap<>();
     private long bytes;
 
     private CtfTrace(List<Path> folders, Path metadataFile, Metadata metadata) throws IOException {
@@ -62,17 +66,42 @@ public final class CtfTrace {
         return Files.isRegularFile(folder.resolve(METADATA));
     }
 
+    /** Whether a file with these first bytes is a stream of some trace. */
+    public static boolean isStream(byte[] head) {
+        int magic = head.length < Integer.BYTES ? 0 : ByteBuffer.wrap(head).getInt();
+        return magic == (int) PacketFile.MAGIC || Integer.reverseBytes(magic) == (int) PacketFile.MAGIC;
+    }
+
     public static CtfTrace open(Path folder) throws IOException {
         return openAll(List.of(folder)).get(0);
     }
 
     /** Opens trace folders. Folders with the same uuid, such as a session's chunks or snapshots, become one trace. */
     public static List<CtfTrace> openAll(List<Path> folders) throws IOException {
+        return openAll(folders, (folder, failure) -> {
+            throw failure;
+        });
+    }
+
+    /** Is told of a folder whose metadata cannot be read. It may throw the failure again. */
+    @FunctionalInterface
+    public interface Unreadable {
+        void accept(Path folder, CtfException failure) throws IOException;
+    }
+
+    /** Opens those of some trace folders whose metadata can be read. */
+    public static List<CtfTrace> openAll(List<Path> folders, Unreadable onUnreadable) throws IOException {
         Map<Path, Metadata> parsed = new HashMap<>();
         Map<Path, String> truncationNotes = new HashMap<>();
         Map<Object, List<Path>> groups = new LinkedHashMap<>();
         for (Path folder : folders) {
-            Metadata metadata = MetadataFile.read(folder.resolve(METADATA), note -> truncationNotes.put(folder, note));
+            Metadata metadata;
+            try {
+                metadata = MetadataFile.read(folder.resolve(METADATA), note -> truncationNotes.put(folder, note));
+            } catch (CtfException e) {
+                onUnreadable.accept(folder, e);
+                continue;
+            }
             parsed.put(folder, metadata);
             groups.computeIfAbsent(metadata.uuid().isEmpty() ? folder : metadata.uuid(), key -> new ArrayList<>())
                     .add(folder);
@@ -84,9 +113,14 @@ public final class CtfTrace {
                     group,
                     Comparator.comparingInt(folder ->
                             requireNonNull(parsed.get(folder)).events().size()));
-            CtfTrace trace = new CtfTrace(group, fullest.resolve(METADATA), requireNonNull(parsed.get(fullest)));
-            Stream.ofNullable(truncationNotes.get(fullest)).forEach(trace.unreadable::add);
-            traces.add(trace);
+            try {
+                CtfTrace trace = new CtfTrace(group, fullest.resolve(METADATA), requireNonNull(parsed.get(fullest)));
+                Stream.ofNullable(truncationNotes.get(fullest))
+                        .forEach(note -> trace.unreadable.put(trace.metadataFile, note));
+                traces.add(trace);
+            } catch (CtfException e) {
+                onUnreadable.accept(fullest, e);
+            }
         }
         return traces;
     }
@@ -106,17 +140,59 @@ public final class CtfTrace {
                     bytes += size;
                 }
             } catch (DecodeException e) {
-                unreadable.add(packets.describe(e.getMessage()));
+                unreadable.put(file, packets.describe(e.getMessage()));
             }
         }
         for (List<Head> heads : groups.values()) {
-            heads.sort(Comparator.comparingLong(head -> head.packet().begin()));
+            heads.sort(Comparator.comparingLong((Head head) -> head.packet().begin())
+                    .thenComparing(Head::file, CtfTrace::fullerFirst));
             Packet first = heads.get(0).packet();
             streams.add(new DataStream(
                     first.streamClass(),
                     first.cpu(),
                     heads.stream().map(Head::file).toList()));
         }
+    }
+
+    /** Orders two copies of a stream file. Where they first differ, an unfinished copy has ended or has zeros. */
+    private static int fullerFirst(Path a, Path b) {
+        try {
+            long offset = Files.mismatch(a, b);
+            return offset < 0 ? 0 : Integer.compare(byteAt(b, offset), byteAt(a, offset));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static int byteAt(Path file, long offset) throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            in.skipNBytes(offset);
+            return in.read();
+        }
+    }
+
+    /** Whether some file of a stream has the whole of a packet that another has only the start of. */
+    boolean hasWholeCopy(DataStream stream, Packet cut) throws IOException {
+        FieldInterpreter interpreter = new FieldInterpreter();
+        for (Path file : stream.files()) {
+            PacketFile packets = packets(file);
+            try {
+                while (packets.hasNext()) {
+                    Packet packet = packets.next(interpreter);
+                    if (packet.begin() > cut.begin()) {
+                        break;
+                    } else if (packet.timed()
+                            && !packet.cutOff()
+                            && packet.begin() == cut.begin()
+                            && packet.end() == cut.end()) {
+                        return true;
+                    }
+                }
+            } catch (DecodeException damaged) {
+                continue;
+            }
+        }
+        return false;
     }
 
     private List<Path> files() throws IOException {
@@ -154,26 +230,13 @@ public final class CtfTrace {
      * Describes what was left out of the trace, with the reason: files whose first packet cannot be read, and a last
      * declaration that is cut off in the metadata.
      */
-    public List<String> unreadableFiles() {
+    public Map<Path, String> unreadableFiles() {
         return unreadable;
     }
 
-    /** The stream files that are gone, although the tracer's index of them is still there. */
-    public List<Path> missingFiles() throws IOException {
-        List<Path> missing = new ArrayList<>();
-        for (Path folder : folders) {
-            if (Files.isDirectory(folder.resolve("index"))) {
-                try (Stream<Path> listed = Files.list(folder.resolve("index"))) {
-                    listed.map(index -> index.getFileName().toString())
-                            .filter(name -> name.endsWith(".idx") && !name.startsWith("."))
-                            .map(name -> folder.resolve(name.replaceFirst("\\.idx$", "")))
-                            .filter(file -> !Files.exists(file))
-                            .sorted()
-                            .forEach(missing::add);
-                }
-            }
-        }
-        return missing;
+    /** Describes the stream files that are gone or shorter than the tracer's index says, unless a copy is whole. */
+    public List<String> missingFiles() throws IOException {
+        return PacketIndexes.missingFiles(folders);
     }
 
     /** Whether some stream may hold this CPU's events: it is that CPU's stream, or it names no CPU. */

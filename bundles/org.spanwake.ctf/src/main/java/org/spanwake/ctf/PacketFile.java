@@ -18,7 +18,7 @@ import org.spanwake.ctf.model.StreamClass;
 
 /** Steps through the packets of one stream file, which it maps into memory a window at a time. */
 final class PacketFile {
-    private static final long MAGIC = 0xC1FC1FC1L;
+    static final long MAGIC = 0xC1FC1FC1L;
     private static final long WINDOW_BYTES = 1L << 30;
     private static final long HEADER_BYTES = 1L << 16;
     private static final int MAX_CPU = 1 << 16;

@@ -60,6 +60,9 @@ final class StreamDecoder {
     /** The time up to which the stream has been read, by the trace's own clock offset, before {@code timeBase}. */
     private long reachedTime = Long.MIN_VALUE;
 
+    /** Whether the current file is a copy of packets that another file has too, so that damage to it costs nothing. */
+    private boolean behind;
+
     private boolean ended;
 
     /** Creates a decoder that converts the times of all events and gaps with {@code timeBase}. */
@@ -151,6 +154,7 @@ final class StreamDecoder {
         if (file == null || !file.hasNext()) {
             if (files.hasNext()) {
                 file = trace.packets(files.next());
+                behind = false;
             } else {
                 endStream();
             }
@@ -165,11 +169,14 @@ final class StreamDecoder {
             if (packet != null && isFiller(packet, next)) {
                 next = next.withCountersOf(packet);
             }
-            if (packet == null || !isRepeat(packet, next)) {
+            behind = packet != null && isRepeat(packet, next) && next.end() < packet.end();
+            if (next.cutOff() && trace.hasWholeCopy(stream, next)) {
+                behind = true;
+            } else if (packet == null || !isRepeat(packet, next)) {
                 enterPacket(packet, next);
             }
         } catch (DecodeException e) {
-            damage = file.describe(e.getMessage());
+            damage = behind ? damage : file.describe(e.getMessage());
         }
         batch.bytes += remaining - file.remainingBytes();
     }
@@ -196,6 +203,10 @@ final class StreamDecoder {
     /** Makes a packet the current one, and queues a gap for whatever is missing since the previous packet. */
     private void enterPacket(@Nullable Packet previous, Packet next) {
         long skipped = previous == null ? 0 : next.sequenceNumber() - previous.sequenceNumber() - 1;
+        if (previous != null && !previous.cutOff() && previous.sequenceNumber() >= 0 && skipped == 0) {
+            // Another copy of the damaged file has had the packet.
+            damage = "";
+        }
         // The count of discarded events is a running total. If the stream's first packets are gone, the first count may
         // include losses from before this packet, so it only serves as the baseline.
         long discardedBefore =

@@ -125,6 +125,26 @@ class KernelVariantsTest extends Scenario {
         assertEquals("untraced peer 10.0.0.2:2", detailAt("A", 20));
     }
 
+    @ParameterizedTest
+    @CsvSource({"true, unknown a for A", "false, running bystander (other)"})
+    void withoutSchedWakingAWakeUpMayHaveComeFromAnotherCpu(boolean otherWrites, String wait) throws IOException {
+        lab.without("sched_waking")
+                .run(1, 0, 1)
+                .run(1, 1, 2)
+                .start(10, 0, 1, "A")
+                .run(11, 0, Lab.SLEEPING, 50);
+        lab.enter(12, 0, "write", 9).enter(30, 1, otherWrites ? "write" : "fsync", 4);
+        analyze(lab.wakeup(40, 0, 1, 0).run(40, 0, 1).end(42, 0, 1));
+        assertPath("A", "10-11 running a for A", "11-40 " + wait, "40-42 running a for A");
+    }
+
+    @Test
+    void theExecEventOfOldTracersIsRead() throws IOException {
+        lab.run(1, 0, 1).event(2, 0, "sched_process_exec", "pid", 1, "old_pid", 1);
+        analyze(lab.start(10, 0, 1, "A").end(20, 0, 1));
+        assertPath("A", "10-20 running a for A");
+    }
+
     @Test
     void aBacklogThreadDeliversPacketsAsAnInterruptDoes() throws IOException {
         lab.thread(7, 7, "backlog_napi/1").run(1, 0, 1).start(10, 0, 1, "A").sleep(11, 0);

@@ -39,7 +39,8 @@ class ReleaseTest {
     void itAnalysesItsSampleFromAFolderWithSpacesAndAccentsInAnyLocale() throws Exception {
         sh("""
                 name=$(printf 'r\\303\\251sum\\303\\251 1'); mkdir "$name"; cp spanwake/sample.tar.xz "$name"
-                LC_ALL=C ./sw summary "$name/sample.tar.xz"
+                LC_ALL=C ./sw summary "$name/sample.tar.xz" > /dev/null
+                env -u LC_ALL -u LC_CTYPE LANG=xx_XX.UTF-8 ./sw summary "$name/sample.tar.xz"
                 """).expect(0, "dependency-lock");
     }
 

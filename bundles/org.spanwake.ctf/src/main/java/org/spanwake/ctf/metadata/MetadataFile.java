@@ -34,7 +34,9 @@ public final class MetadataFile {
             String text = new String(unpack(Files.readAllBytes(file)), StandardCharsets.UTF_8);
             text = text.startsWith("\uFEFF") ? text.substring(1) : text;
             return parseCompleteDeclarations(
-                    text, () -> onTruncated.accept(file + ": it ends inside a declaration, which is left out"));
+                    text,
+                    () -> onTruncated.accept(
+                            file + ": it is cut off inside a declaration, so the events from there on cannot be read"));
         } catch (MetadataException e) {
             throw unreadable(file, e);
         }

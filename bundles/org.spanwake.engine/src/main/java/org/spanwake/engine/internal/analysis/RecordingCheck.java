@@ -3,7 +3,13 @@ package org.spanwake.engine.internal.analysis;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.spanwake.engine.internal.analysis.findings.Finding;
+import org.spanwake.engine.internal.analysis.findings.Findings;
+import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.Capability.Level;
 import org.spanwake.engine.internal.model.Counter;
@@ -29,23 +35,28 @@ public record RecordingCheck(int spans, List<String> hosts, List<Problem> proble
         return problems.stream().allMatch(problem -> problem.level() == Level.USEFUL);
     }
 
-    /** Checks some sources, given the analysis of whatever they hold. */
-    public static RecordingCheck of(Analysis analysis, List<TraceSource> sources) {
+    /** Checks some sources, given the summary of whatever they hold. */
+    public static RecordingCheck of(Summary summary, List<TraceSource> sources) {
+        Analysis analysis = summary.analysis();
+        int spans = analysis.spans().size() - (int) analysis.join().inferred;
         List<Problem> problems = new ArrayList<>();
-        for (Host host : analysis.graph().hosts()) {
+        for (Host host : analysis.tracedHosts()) {
             addKernelProblems(host, sources.get(host.index()), problems);
         }
-        if (analysis.spans().size() == 0) {
+        if (spans == 0) {
             String cost = "nothing says which thread served which request";
             problems.add(new Problem("", Level.REQUIRED, "no spans", cost, LttngCommands.SYNC));
         }
+
+        addOmissions(analysis.counters(), problems);
         addLosses(analysis, problems);
+        addUnexplained(summary, problems);
         addPacketsWithoutHeaders(analysis.counters(), problems);
         addSampling(analysis, problems);
         problems.sort(Comparator.comparing(Problem::level));
         List<String> hosts =
                 sources.stream().map(TraceSource::hostName).distinct().toList();
-        return new RecordingCheck(analysis.spans().size(), hosts, problems, analysis.counters());
+        return new RecordingCheck(spans, hosts, problems, analysis.counters());
     }
 
     private static void addKernelProblems(Host host, TraceSource source, List<Problem> problems) {
@@ -72,6 +83,45 @@ public record RecordingCheck(int spans, List<String> hosts, List<Problem> proble
             String cost = "a span's thread is taken from its CPU, which fails where kernel events are lost or the"
                     + " thread moves at that instant";
             problems.add(new Problem(name, Level.USEFUL, lack, cost, List.of(LttngCommands.CONTEXTS)));
+        }
+    }
+
+    private static void addOmissions(Counters counters, List<Problem> problems) {
+        // What cannot be read is the likely cause of any other lack, so it comes first.
+        Level level = problems.stream().anyMatch(problem -> problem.level() == Level.REQUIRED)
+                ? Level.REQUIRED
+                : Level.IMPORTANT;
+        problems.addAll(
+                0,
+                counters.notes(Counter.SKIPPED_INPUTS).stream()
+                        .map(note -> new Problem("", level, note, "spans or whole hosts may be missing", List.of()))
+                        .toList());
+        for (Counter counter : List.of(
+                Counter.IGNORED_FILES,
+                Counter.IGNORED_SPAN_FILES,
+                Counter.DAMAGED_SPAN_FILES,
+                Counter.UNREADABLE_FILES)) {
+            for (String note : counters.notes(counter)) {
+                problems.add(new Problem("", Level.USEFUL, note, "what it holds is left out", List.of()));
+            }
+        }
+    }
+
+    /** Adds what the summary's finding on unknown time says. If that warns, the recording is not fit. */
+    private static void addUnexplained(Summary summary, List<Problem> problems) {
+        Findings.unknownTime(summary).ifPresent(finding -> {
+            Level level = finding.severity() == Finding.Severity.INFO ? Level.USEFUL : Level.IMPORTANT;
+            String lack = StringUtils.uncapitalize(StringUtils.chop(finding.summary()));
+            String cost = StringUtils.chop(
+                    ("much of any answer is unknown. " + finding.explanation() + " " + finding.advice()).strip());
+            problems.add(new Problem("", level, lack, cost, List.of()));
+        });
+        if (summary.all().requests() < summary.cutRequests()) {
+            String lack = Words.count(summary.cutRequests(), "request") + " without a start or an end, and "
+                    + Words.number(summary.all().requests()) + " with both";
+            Level level = summary.all().requests() == 0 ? Level.IMPORTANT : Level.USEFUL;
+            problems.add(
+                    new Problem("", level, lack, "only whole requests are in a summary. Record for longer", List.of()));
         }
     }
 
@@ -106,9 +156,11 @@ public record RecordingCheck(int spans, List<String> hosts, List<Problem> proble
         long discarded = counters.get(Counter.DISCARDED_EVENTS);
         long missing = counters.get(Counter.MISSING_PACKETS);
         if (discarded + missing > 0) {
-            String lack = discarded > 0
-                    ? Words.count(discarded, "event") + " discarded"
-                    : Words.count(missing, "packet") + " overwritten";
+            String lack = Stream.of(
+                            discarded == 0 ? "" : Words.count(discarded, "event") + " discarded",
+                            missing == 0 ? "" : Words.count(missing, "packet") + " overwritten")
+                    .filter(part -> !part.isEmpty())
+                    .collect(Collectors.joining(" and "));
             List<String> commands = List.of(LttngCommands.KERNEL_CHANNEL, LttngCommands.USER_CHANNEL);
             problems.add(new Problem("", Level.IMPORTANT, lack, cost, commands));
         }
@@ -129,7 +181,7 @@ public record RecordingCheck(int spans, List<String> hosts, List<Problem> proble
         Spans spans = analysis.spans();
         long owned = 0;
         long all = 0;
-        for (Host host : analysis.graph().hosts()) {
+        for (Host host : analysis.tracedHosts()) {
             int[] hostSpans = IntStream.range(0, spans.size())
                     .filter(span -> spans.host(span) == host.index())
                     .toArray();

@@ -72,6 +72,15 @@ public final class HttpEndpoint {
             return JsonRecord.read(new ByteArrayInputStream(body));
         }
 
+        /**
+         * What a JSON body says went wrong, or nothing. Gateways and streaming APIs report errors with the status 200.
+         *
+         * @throws IOException if the body is not JSON
+         */
+        public Optional<String> error() throws IOException {
+            return ReplyErrors.in(body);
+        }
+
         public String text() {
             return new String(body, StandardCharsets.UTF_8);
         }
@@ -114,6 +123,11 @@ public final class HttpEndpoint {
                 .version(HttpClient.Version.HTTP_1_1)
                 .connectTimeout(timeout)
                 .build();
+    }
+
+    /** Words an error that the server reported in the body of a reply. */
+    public String failure(String error) {
+        return this + ": it reported an error (" + quote(error) + "). Check its address, the headers, and its own log.";
     }
 
     /** The name in {@code Name: value}; empty if there is no colon. */

@@ -48,15 +48,16 @@ public record JsonRecord(JsonNode node) {
         return new JsonRecord(node.path(key));
     }
 
-    public List<JsonRecord> objects(String key) {
+    /** The items of an array, without those that are null. */
+    public List<JsonNode> items(String key) {
         if (has(key) && !node.path(key).isArray()) {
             throw new BadRecordException(key, value(key), "is no array");
         }
-        return node.path(key)
-                .valueStream()
-                .filter(item -> !item.isNull())
-                .map(JsonRecord::new)
-                .toList();
+        return node.path(key).valueStream().filter(item -> !item.isNull()).toList();
+    }
+
+    public List<JsonRecord> objects(String key) {
+        return items(key).stream().map(JsonRecord::new).toList();
     }
 
     /** Converts each object of an array. */
@@ -67,6 +68,15 @@ public record JsonRecord(JsonNode node) {
     /** Reads a required integer, which may be written as a number or as a string. */
     public long integer(String key) {
         return scaled(key, 1);
+    }
+
+    /** Reads an integer, or returns its text if that is none or does not fit in 64 bits. */
+    public Object integerOrText(String key) {
+        try {
+            return integer(key);
+        } catch (BadRecordException e) {
+            return text(key);
+        }
     }
 
     /** Reads a required number and multiplies it by a unit, rounding towards zero. No double is involved. */

@@ -13,6 +13,8 @@ public enum Counter {
     CLOCK_STEPPED_BACK("events stamped earlier than the one before them, and given its time"),
     RECORDER_PAUSES("times that the flight recorder stopped tracing to save a snapshot; what happened then is unknown"),
     IGNORED_TRACES("traces that are neither LTTng kernel traces nor hold sync events"),
+    SKIPPED_INPUTS("traces, streams and archives that cannot be read, so that spans or whole hosts may be missing"),
+    IGNORED_FILES("links that lead nowhere, hidden files, and recordings and archives in other formats, left out"),
     UNKNOWN_THREAD_STATES("context switches whose prev_state this kernel is not known to write"),
     SWITCH_MISMATCHES("context switches away from a thread that was not known to be on that CPU"),
     MISSING_WAKE_UPS("sleeps that ended with no wake-up event; they are unknown"),
@@ -29,11 +31,13 @@ public enum Counter {
     SPANS_ON_VIRTUAL_THREADS("spans on virtual threads whose carriers are not known; they are unknown"),
     CYCLIC_PARENTS("spans that are their own ancestor; each is taken as a request"),
     BAD_SPAN_RECORDS("records in span files that cannot be read, skipped"),
+    BAD_SPAN_VALUES("values in span files that cannot be read or believed, left out; their spans are kept"),
     DAMAGED_SPAN_FILES("span files that are cut off or corrupt; the whole spans before the fault are read"),
-    IGNORED_SPAN_FILES("files in a folder that look like span files but hold no span"),
+    IGNORED_SPAN_FILES("files in a folder that look like span files but hold no span that can be read"),
     MERGED_SPAN_RECORDS("records that repeat or complete a span of a file, merged with it"),
     SPANS_WITH_HASHED_IDS("spans of files whose ids are not hexadecimal; a hash stands for each such id"),
-    SHARED_SPAN_IDS("spans of files that have another's id, as Zipkin's servers do, and are given a new one"),
+    SHARED_SPAN_IDS("spans of files that have another's id, as Zipkin's servers or a badly seeded client do, and are"
+            + " given a new one"),
     MISSING_PARENTS("spans of files whose parent is nowhere; each is taken as a request"),
     SKEWED_SPANS("spans of files whose clock disagrees with their parent's or the recording's; it is allowed for"),
     SPANS_WITHOUT_SYNC_EVENTS(
@@ -58,6 +62,16 @@ public enum Counter {
                 || this == MISSING_PACKETS
                 || this == DAMAGED_PACKETS
                 || this == MISSING_STREAMS;
+    }
+
+    /** Whether it means that a whole file or folder was left out. Each of those is named. */
+    public boolean isOmission() {
+        return this == SKIPPED_INPUTS
+                || this == IGNORED_FILES
+                || this == IGNORED_SPAN_FILES
+                || this == IGNORED_TRACES
+                || this == UNREADABLE_FILES
+                || this == DAMAGED_SPAN_FILES;
     }
 
     public String description() {

@@ -5,15 +5,21 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.spanwake.engine.internal.store.Row;
 import org.spanwake.engine.internal.text.Words;
 
 /** Counts what was missing, skipped or repaired in a recording, and notes where the first few cases were. */
 public final class Counters {
-    private static final int MAX_NOTES = 10;
+    /** How many cases of each counter are described. Files that were left out are named up to a far higher number. */
+    private static final int MAX_NOTES = 5;
+
+    private static final int MAX_OMISSIONS = 200;
+
+    private record Note(Counter counter, String text) {}
 
     private final Map<Counter, Long> counts = new EnumMap<>(Counter.class);
-    private final List<String> notes = new ArrayList<>();
+    private final List<Note> notes = new ArrayList<>();
 
     public void raise(Counter counter) {
         raise(counter, 1);
@@ -30,7 +36,7 @@ public final class Counters {
 
     public void raise(Counter counter, String place) {
         raise(counter);
-        note(place);
+        note(new Note(counter, place));
     }
 
     public void addAll(Counters other) {
@@ -38,10 +44,15 @@ public final class Counters {
         other.notes.forEach(this::note);
     }
 
-    private void note(String place) {
-        if (notes.size() < MAX_NOTES) {
-            notes.add(place);
+    private void note(Note note) {
+        if (notes(note.counter).size() < (note.counter.isOmission() ? MAX_OMISSIONS : MAX_NOTES)
+                && !notes.contains(note)) {
+            notes.add(note);
         }
+    }
+
+    public void rewriteNotes(UnaryOperator<String> change) {
+        notes.replaceAll(note -> new Note(note.counter, change.apply(note.text)));
     }
 
     public long get(Counter counter) {
@@ -57,14 +68,21 @@ public final class Counters {
     }
 
     public List<String> notes() {
-        return Collections.unmodifiableList(notes);
+        return notes.stream().map(Note::text).toList();
+    }
+
+    public List<String> notes(Counter counter) {
+        return notes.stream()
+                .filter(note -> note.counter == counter)
+                .map(Note::text)
+                .toList();
     }
 
     /** A line for each raised counter and each note. */
     public List<String> lines() {
         List<String> lines = new ArrayList<>();
         counts.forEach((c, n) -> lines.add(Words.id(c) + " = " + Words.number(n) + ": " + c.description()));
-        lines.addAll(notes);
+        lines.addAll(notes());
         return lines;
     }
 
@@ -73,13 +91,17 @@ public final class Counters {
                 "raised",
                 counts.keySet(),
                 (counter, to) -> to.put("name", counter.name()).put("count", get(counter)));
-        row.putTexts("note", notes);
+        row.putRows(
+                "note",
+                notes,
+                (note, to) -> to.put("counter", note.counter.name()).put("text", note.text));
     }
 
     public static Counters load(Row row) {
         Counters counters = new Counters();
         row.rows("raised", from -> counters.counts.put(Counter.valueOf(from.text("name")), from.number("count")));
-        counters.notes.addAll(row.texts("note"));
+        counters.notes.addAll(
+                row.rows("note", from -> new Note(Counter.valueOf(from.text("counter")), from.text("text"))));
         return counters;
     }
 }

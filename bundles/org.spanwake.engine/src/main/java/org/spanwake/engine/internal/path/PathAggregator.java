@@ -33,6 +33,7 @@ public final class PathAggregator<S extends PathSum<S>> {
                 queues.skip(lane, node, from, span, shared -> skippedSums.add(Map.entry(shared, hop)));
         sharingCursor = new PathCursor(graph, skipQueues);
         plainCursor = new PathCursor(graph);
+        sharingCursor.everyInferredSpan = emptySum.get().needsEveryInferredSpan();
     }
 
     /** The total of a span's path. It is quickest to ask for spans in the order of their starts. */

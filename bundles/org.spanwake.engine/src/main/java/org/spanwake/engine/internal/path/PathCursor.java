@@ -90,6 +90,9 @@ public final class PathCursor {
     private @Nullable Iterator<InferredPaths.Tile> tiles;
     private int tileSpan;
 
+    /** See {@link PathSum#needsEveryInferredSpan}. */
+    boolean everyInferredSpan = true;
+
     public PathCursor(MergedGraph graph) {
         this(graph, null);
     }
@@ -113,7 +116,7 @@ public final class PathCursor {
         walk(graph.routeOf(newSpan), Math.max(from, spans.start(newSpan)), Math.min(to, spans.end(newSpan)));
         span = newSpan;
         if (depth < 0 && spans.has(span, SpanFlag.INFERRED)) {
-            tiles = graph.inferred().of(span, from, to);
+            tiles = graph.inferred().of(span, from, to, everyInferredSpan);
             walkEnd = end;
         }
         return this;

@@ -17,6 +17,11 @@ public interface PathSum<S extends PathSum<S>> {
     /** Adds a shared sum to a span's own. The cursor is inside the wait for the lock, which is its hop {@code hop}. */
     void addShared(S shared, PathCursor cursor, int hop);
 
+    /** False if it does not matter which descendant of a child with no kernel data owns a piece of an inferred path. */
+    default boolean needsEveryInferredSpan() {
+        return true;
+    }
+
     /** False if this shared sum holds something that differs between waiters. The stretch is then walked for each. */
     default boolean canBeShared() {
         return true;

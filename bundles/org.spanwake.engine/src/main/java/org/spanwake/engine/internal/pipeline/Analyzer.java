@@ -33,6 +33,7 @@ import org.spanwake.engine.internal.source.TraceSource;
 import org.spanwake.engine.internal.source.folders.CgroupFile;
 import org.spanwake.engine.internal.source.folders.Recording;
 import org.spanwake.engine.internal.source.spanfile.JaegerServer;
+import org.spanwake.engine.internal.source.spanfile.SpanFile;
 import org.spanwake.engine.internal.source.spanfile.SpanSources;
 import org.spanwake.engine.internal.track.kernel.KernelTracker;
 import org.spanwake.engine.internal.track.spans.FileSpanJoiner;
@@ -71,16 +72,26 @@ final class Analyzer {
         SpanSources files = SpanSources.read(recording.spanFiles(), fileCounters, progress);
         Optional<String> missing = Prerequisites.missing(recording);
         if (missing.isPresent() && files.names().isEmpty()) {
-            boolean badFile = sources.isEmpty() && !fileCounters.notes().isEmpty();
+            boolean badFile = sources.isEmpty()
+                    && recording.counters().notes().isEmpty()
+                    && !fileCounters.notes().isEmpty();
             throw new InputException(
-                    badFile ? fileCounters.notes().get(0) + ". " + LttngCommands.SESSION : missing.get());
+                    badFile
+                            ? fileCounters.notes().get(0) + ". " + LttngCommands.SESSION
+                            : missing.get() + LttngCommands.block(fileCounters.notes()));
         }
         Analysis analysis = run(given, files, jaeger, fileCounters);
-        if (analysis.spans().size() == 0) {
-            throw new InputException(recording.label() + ": sync events are declared, but no span was recorded."
-                    + " Record while the service handles sampled requests, with:"
-                    + LttngCommands.block(LttngCommands.SYNC)
-                    + LttngCommands.block(analysis.counters().lines()));
+        if (analysis.spans().size() == 0 && sources.isEmpty()) {
+            throw new InputException(
+                    recording.label() + ": no span has a time that can be read. A span file is " + SpanFile.FORMATS
+                            + "." + LttngCommands.block(analysis.counters().notes()));
+        } else if (analysis.spans().size() == 0) {
+            throw new InputException(Prerequisites.describe(
+                    recording,
+                    "sync events are declared, but no span was recorded",
+                    "Record while the service handles sampled requests, with:"
+                            + LttngCommands.block(LttngCommands.SYNC)
+                            + LttngCommands.block(analysis.counters().lines())));
         }
         return analysis;
     }
@@ -90,7 +101,25 @@ final class Analyzer {
         return run(given, SpanSources.read(List.of(), new Counters(), progress), null, new Counters());
     }
 
+    /** Analyses whatever traces and span files a recording has. */
+    Analysis analyzeWithFiles(GivenClocks given) throws IOException {
+        Counters fileCounters = new Counters();
+        return run(given, SpanSources.read(recording.spanFiles(), fileCounters, progress), null, fileCounters);
+    }
+
     private Analysis run(GivenClocks given, SpanSources files, @Nullable JaegerServer jaeger, Counters fileCounters)
+            throws IOException {
+        try {
+            Analysis analysis = runStages(given, files, jaeger, fileCounters);
+            analysis.counters().rewriteNotes(recording::relabel);
+            return analysis;
+        } catch (IOException e) {
+            throw recording.relabel(e);
+        }
+    }
+
+    private Analysis runStages(
+            GivenClocks given, SpanSources files, @Nullable JaegerServer jaeger, Counters fileCounters)
             throws IOException {
         List<ClockCorrection> clocks =
                 new ArrayList<>(Collections.nCopies(sources.size(), ClockCorrection.none(ClockCorrection.Basis.GIVEN)));
@@ -145,7 +174,7 @@ final class Analyzer {
             }
             counters.addAll(kernel.counters);
             CgroupLog cgroups = traced
-                    ? CgroupFile.near(source.folders().get(0), kernel.history, clocks.get(index), counters)
+                    ? CgroupFile.near(source.folders(), kernel.history, clocks.get(index), counters)
                     : CgroupLog.NONE;
             inferences.add(new BackgroundInference(kernel.history, cgroups));
             SpanTracker tracker = new SpanTracker(spans, index, kernel.history, counters);

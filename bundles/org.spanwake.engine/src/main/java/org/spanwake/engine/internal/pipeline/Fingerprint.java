@@ -25,7 +25,7 @@ import org.spanwake.engine.internal.source.lttng.LttngFormat;
  */
 final class Fingerprint {
     /** The version of the index's format. Another build has another fingerprint even if this is the same. */
-    private static final String VERSION = "spanwake index 2";
+    private static final String VERSION = "spanwake index 3";
 
     private Fingerprint() {}
 
@@ -37,17 +37,20 @@ final class Fingerprint {
                     URLDecoder.decode(source.getLocation().getPath().replace("+", "%2B"), StandardCharsets.UTF_8));
             lines.add(code.getName() + " " + code.length() + " " + code.lastModified());
         }
+        List<Path> realPaths = new ArrayList<>();
         for (Path path : paths) {
-            for (Path file : Folders.allFiles(path)) {
+            realPaths.add(path.toRealPath());
+            for (Path file : Folders.allFiles(path.toRealPath())) {
                 lines.add(describe(file));
             }
-            for (Path log : CgroupFile.above(path)) {
+            for (Path near : CgroupFile.above(path)) {
+                Path log = near.toRealPath();
                 lines.add(describe(log));
                 lines.add(describe(log.resolveSibling(ThrottleLog.FILE)));
             }
         }
         Collections.sort(lines);
-        return String.join("\n", VERSION, settings, paths.toString(), String.join("\n", lines));
+        return String.join("\n", VERSION, settings, realPaths.toString(), String.join("\n", lines));
     }
 
     /** A line that changes whenever a file does. It uses the inode's ctime, which unlike mtime cannot be set back. */

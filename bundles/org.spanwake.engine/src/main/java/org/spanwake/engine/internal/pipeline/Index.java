@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.zip.CRC32C;
 import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
@@ -25,14 +26,19 @@ import org.spanwake.engine.internal.store.Row;
  */
 final class Index {
     /** An index that keeps nothing. */
-    static final Index NONE = new Index(null, "", "");
+    static final Index NONE = new Index(null, "", "", "");
 
     private final @Nullable IndexFolder folder;
     private final String name;
     private final String fingerprint;
+
+    /** The paths as they were typed, which is how warnings name them. */
+    private final String spelling;
+
     private final Map<String, Consumer<Row>> unsaved = new LinkedHashMap<>();
 
-    private Index(@Nullable IndexFolder folder, String name, String fingerprint) {
+    private Index(@Nullable IndexFolder folder, String name, String fingerprint, String spelling) {
+        this.spelling = spelling;
         this.folder = folder;
         this.name = name;
         this.fingerprint = fingerprint;
@@ -56,18 +62,33 @@ final class Index {
             }
             name.update(path.toRealPath().toString().getBytes(StandardCharsets.UTF_8));
         }
-        return new Index(folder, Long.toHexString(name.getValue()), Fingerprint.of(paths, settings));
+        return new Index(folder, Long.toHexString(name.getValue()), Fingerprint.of(paths, settings), paths.toString());
     }
 
     /** Loads one part of the results, or computes it and notes it for {@link #save}. */
     <T> T get(String part, Function<Row, T> load, IOSupplier<T> compute, BiConsumer<T, Row> save) throws IOException {
+        return get(part, load, compute, save, result -> false);
+    }
+
+    /**
+     * The same for a result that may name files. If it does, it is valid only for paths that are spelt as they were.
+     */
+    <T> T get(
+            String part, Function<Row, T> load, IOSupplier<T> compute, BiConsumer<T, Row> save, Predicate<T> namesFiles)
+            throws IOException {
         Row stored = folder == null ? null : folder.read(name + "." + part);
         if (stored != null && stored.text("fingerprint").equals(fingerprint)) {
-            return load.apply(stored);
+            T loaded = load.apply(stored);
+            if (stored.text("spelling").equals(spelling) || !namesFiles.test(loaded)) {
+                return loaded;
+            }
         }
         T result = compute.get();
         if (folder != null) {
-            unsaved.put(part, row -> save.accept(result, row.put("fingerprint", fingerprint)));
+            unsaved.put(
+                    part,
+                    row -> save.accept(
+                            result, row.put("fingerprint", fingerprint).put("spelling", spelling)));
         }
         return result;
     }

@@ -17,12 +17,12 @@ import org.spanwake.engine.internal.analysis.syscalls.SyscallReader;
 import org.spanwake.engine.internal.io.HttpEndpoint;
 import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.TraceFolder;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.model.spans.TraceId;
 import org.spanwake.engine.internal.output.OutputFile;
 import org.spanwake.engine.internal.source.TraceSource;
-import org.spanwake.engine.internal.source.folders.Archive;
 import org.spanwake.engine.internal.source.folders.Recording;
 import org.spanwake.engine.internal.source.spanfile.JaegerServer;
 import org.spanwake.engine.internal.source.spanfile.SpanFile;
@@ -43,6 +43,7 @@ public final class Pipeline implements AutoCloseable {
     private GivenClocks clocks = GivenClocks.NONE;
     private @Nullable IndexFolder cache;
     private @Nullable JaegerServer jaeger;
+    private @Nullable Path unpackFolder;
     private @Nullable Recording recording;
     private Index index = Index.NONE;
 
@@ -73,7 +74,7 @@ public final class Pipeline implements AutoCloseable {
      * unchanged.
      */
     public static Path unpacked(Path path, Path parent) throws IOException {
-        return Archive.isArchive(path) ? Archive.unpackedIn(parent, path) : path;
+        return Recording.unpacked(path, parent);
     }
 
     /** Writes a span file with Jaeger's copies of the traces of some spans. It fails if the server has none of them. */
@@ -96,6 +97,12 @@ public final class Pipeline implements AutoCloseable {
     /** Adds the span files among some further files and folders, which need not hold any. */
     public Pipeline withSpanFiles(List<Path> further) {
         furtherSpanFiles = further;
+        return this;
+    }
+
+    /** Unpacks archives once below a folder, and keeps them there, so that their traces outlast this pipeline. */
+    public Pipeline withUnpackFolder(Path folder) {
+        unpackFolder = folder;
         return this;
     }
 
@@ -125,7 +132,7 @@ public final class Pipeline implements AutoCloseable {
 
     private Recording recording() throws IOException {
         if (recording == null) {
-            recording = Recording.open(paths, furtherSpanFiles);
+            recording = Recording.open(paths, furtherSpanFiles, unpackFolder);
         }
         for (Path output : outputs) {
             OutputFile.check(
@@ -148,6 +155,11 @@ public final class Pipeline implements AutoCloseable {
         return Prerequisites.missing(recording());
     }
 
+    /** Describes the traces and archives that were found but cannot be read. */
+    public List<String> skipped() throws IOException {
+        return recording().counters().notes(Counter.SKIPPED_INPUTS);
+    }
+
     /** Whether the traces declare events about spans, as they do once an emitter has joined their session. */
     public boolean declaresSpanEvents() throws IOException {
         return recording().hosts().stream().anyMatch(host -> host.has(TraceSource.Content.SPANS));
@@ -167,7 +179,9 @@ public final class Pipeline implements AutoCloseable {
         if (recording().hosts().isEmpty()) {
             throw new InputException(missing().orElseThrow());
         }
-        return RecordingCheck.of(analysisOfTraces(), recording().hosts());
+        Analysis analysis = new Analyzer(recording(), progress).analyzeWithFiles(clocks);
+        return RecordingCheck.of(
+                Summarizer.summarize(analysis, progress), recording().hosts());
     }
 
     /** The analysis of a recording that must have spans. */
@@ -199,7 +213,12 @@ public final class Pipeline implements AutoCloseable {
     }
 
     private Analysis indexed(IOSupplier<Analysis> compute) throws IOException {
-        Analysis analysis = index.get("analysis", AnalysisColumns::load, compute, AnalysisColumns::save);
+        Analysis analysis = index.get(
+                "analysis",
+                AnalysisColumns::load,
+                compute,
+                AnalysisColumns::save,
+                stored -> !stored.counters().notes().isEmpty());
         // Results with span files are not cached: their tags and logs would load no faster than the files are read.
         if (analysis.spans().size() == 0 || !analysis.join().sources().isEmpty()) {
             index = Index.NONE;

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.model.Capability;
+import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.LttngCommands;
 import org.spanwake.engine.internal.source.TraceSource;
 import org.spanwake.engine.internal.source.TraceSource.Content;
@@ -16,33 +17,50 @@ final class Prerequisites {
     /** What is missing and how to record it, or nothing if the analysis can run. */
     static Optional<String> missing(Recording recording) {
         List<TraceSource> hosts = recording.hosts();
-        String place = recording.label() + ": ";
         if (hosts.isEmpty()) {
             String lack = recording.spanFiles().isEmpty()
-                    ? "none of its traces is from LTTng. "
-                    : "it has span files but no LTTng trace; 'spanwake summary' reads those alone. ";
-            return Optional.of(place + lack + LttngCommands.SESSION);
+                    ? "there is no trace from LTTng"
+                    : "there are span files but no LTTng trace; 'spanwake summary' reads those alone";
+            return Optional.of(describe(recording, lack, LttngCommands.SESSION));
         } else if (hosts.stream().anyMatch(host -> host.has(Content.STANDALONE_SPANS))) {
             return Optional.empty();
         } else if (hosts.stream().noneMatch(host -> host.has(Content.KERNEL_TRACE))) {
-            return Optional.of(place + "there is no kernel trace, so nothing says why a span waited."
-                    + " Give the whole session folder, or record the kernel in the same session, as root:"
-                    + LttngCommands.block(LttngCommands.KERNEL));
+            return Optional.of(describe(
+                    recording,
+                    "there is no kernel trace, so nothing says why a span waited",
+                    "Give the whole session folder, or record the kernel in the same session, as root:"
+                            + LttngCommands.block(LttngCommands.KERNEL)));
         } else if (hosts.stream().noneMatch(host -> host.has(Content.SPANS))) {
             boolean anyUserTrace = hosts.stream().anyMatch(host -> host.has(Content.USER_TRACE));
-            return Optional.of(
-                    place + (anyUserTrace ? "the user-space trace has no sync events" : "there is no user-space trace")
-                            + ", so nothing says which thread served which request."
-                            + " Give the whole session folder, or record the client's sync events in the same session:"
-                            + LttngCommands.block(LttngCommands.SYNC));
+            return Optional.of(describe(
+                    recording,
+                    (anyUserTrace ? "the user-space trace has no sync events" : "there is no user-space trace")
+                            + ", so nothing says which thread served which request",
+                    "Give the whole session folder, or record the client's sync events in the same session:"
+                            + LttngCommands.block(LttngCommands.SYNC)));
         } else if (hosts.stream().noneMatch(host -> host.has(Content.SPANS) && host.has(Content.KERNEL_TRACE))) {
-            return Optional.of(place + "the kernel trace and the sync events are from different hosts or boots"
-                    + " (their clocks differ). Record both in one session.");
+            return Optional.of(describe(
+                    recording,
+                    "the kernel trace and the sync events are from different hosts or boots (their clocks differ)",
+                    "Record both in one session."));
         } else if (hosts.stream().noneMatch(host -> host.has(Content.SPANS) && hasSwitches(host))) {
-            return Optional.of(place + "the kernel trace has no sched_switch events. Record it with:"
-                    + LttngCommands.block(LttngCommands.KERNEL));
+            return Optional.of(describe(
+                    recording,
+                    "the kernel trace has no sched_switch events",
+                    "Record it with:" + LttngCommands.block(LttngCommands.KERNEL)));
         }
         return Optional.empty();
+    }
+
+    /** Words a lack. If part of the input cannot be read, that is its likely cause, and replaces the usual remedy. */
+    static String describe(Recording recording, String lack, String remedy) {
+        List<String> skipped = recording.counters().notes(Counter.SKIPPED_INPUTS);
+        if (!skipped.isEmpty()) {
+            return String.join(".\n", skipped) + ".\nIn what can be read of " + recording.label() + ", " + lack + ".";
+        }
+        List<String> notes = recording.counters().notes();
+        return recording.label() + ": " + lack + ". " + remedy
+                + (notes.isEmpty() ? "" : "\nLeft out:" + LttngCommands.block(notes));
     }
 
     /** Refuses a recording that has no system calls, or cannot tell which thread made them. */
@@ -51,13 +69,17 @@ final class Prerequisites {
                 .filter(host -> host.has(Content.SYSCALLS))
                 .toList();
         if (hosts.isEmpty()) {
-            throw new InputException(recording.label() + ": there is no kernel trace with system calls in it."
-                    + " Give the whole session folder, or record them, as root:"
-                    + LttngCommands.block(LttngCommands.KERNEL));
+            throw new InputException(describe(
+                    recording,
+                    "there is no kernel trace with system calls in it",
+                    "Give the whole session folder, or record them, as root:"
+                            + LttngCommands.block(LttngCommands.KERNEL)));
         } else if (hosts.stream().noneMatch(host -> hasSwitches(host) || host.has(Content.KERNEL_THREAD_IDS))) {
             List<String> commands = List.of(LttngCommands.enable(Capability.SWITCHES), LttngCommands.KERNEL_CONTEXTS);
-            throw new InputException(recording.label() + ": nothing says which thread made a system call."
-                    + " Record with one of:" + LttngCommands.block(commands));
+            throw new InputException(describe(
+                    recording,
+                    "nothing says which thread made a system call",
+                    "Record with one of:" + LttngCommands.block(commands)));
         }
     }
 

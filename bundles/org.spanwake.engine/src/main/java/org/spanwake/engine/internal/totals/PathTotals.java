@@ -1,8 +1,11 @@
 package org.spanwake.engine.internal.totals;
 
+import static java.util.Objects.requireNonNull;
+
 import com.carrotsearch.hppc.IntLongHashMap;
 import java.util.Arrays;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.MergedGraph;
@@ -19,7 +22,7 @@ public final class PathTotals extends StateTotals implements PathSum<PathTotals>
     private final long[] byWait = new long[Wait.ALL.size()];
     private final IntLongHashMap byLane = new IntLongHashMap();
     private final IntLongHashMap byBlocker = new IntLongHashMap();
-    private final IntLongHashMap ownTimes = new IntLongHashMap();
+    private @Nullable IntLongHashMap ownTimes;
     private long unowned;
 
     /** In a shared sum, the time that is on each waiter's own thread. */
@@ -27,6 +30,20 @@ public final class PathTotals extends StateTotals implements PathSum<PathTotals>
 
     public static PathAggregator<PathTotals> aggregator(MergedGraph graph) {
         return new PathAggregator<>(graph, PathTotals::new);
+    }
+
+    /** An aggregator whose totals also have {@link #ownTimes}. It is slower in deep traces. */
+    public static PathAggregator<PathTotals> aggregatorWithOwnTimes(MergedGraph graph) {
+        return new PathAggregator<>(graph, () -> {
+            PathTotals totals = new PathTotals();
+            totals.ownTimes = new IntLongHashMap();
+            return totals;
+        });
+    }
+
+    @Override
+    public boolean needsEveryInferredSpan() {
+        return ownTimes != null;
     }
 
     @Override
@@ -45,7 +62,7 @@ public final class PathTotals extends StateTotals implements PathSum<PathTotals>
             addOnThread(cursor.lane(), cursor.owner(), nanos);
         } else if (cursor.owner() == Spans.NONE) {
             unowned += nanos;
-        } else {
+        } else if (ownTimes != null) {
             ownTimes.addTo(cursor.owner(), nanos);
         }
     }
@@ -123,6 +140,6 @@ public final class PathTotals extends StateTotals implements PathSum<PathTotals>
 
     /** On an inferred path, each span's time outside its children. */
     public IntLongHashMap ownTimes() {
-        return ownTimes;
+        return requireNonNull(ownTimes);
     }
 }

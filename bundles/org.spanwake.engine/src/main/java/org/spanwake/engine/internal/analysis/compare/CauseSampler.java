@@ -32,7 +32,7 @@ public final class CauseSampler {
 
     private CauseSampler(Analysis analysis) {
         this.analysis = analysis;
-        this.aggregator = PathTotals.aggregator(analysis.graph());
+        this.aggregator = PathTotals.aggregatorWithOwnTimes(analysis.graph());
     }
 
     /** The profile of each of the summary's operations, in their order. */

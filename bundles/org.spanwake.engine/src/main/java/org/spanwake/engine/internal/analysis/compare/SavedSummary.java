@@ -19,6 +19,7 @@ import org.spanwake.engine.internal.io.BadRecordException;
 import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.io.Json;
 import org.spanwake.engine.internal.io.JsonRecord;
+import org.spanwake.engine.internal.io.LimitException;
 import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.source.spanfile.SpanFile;
 
@@ -47,7 +48,7 @@ public final class SavedSummary {
                     : Optional.empty();
         } catch (StreamConstraintsException e) {
             throw new InputException(path + ": " + Json.limitOf(e) + REMEDY);
-        } catch (SpanFile.LimitException e) {
+        } catch (LimitException e) {
             throw new InputException(path + ": " + e.getMessage() + ".");
         } catch (JsonProcessingException | EOFException | ZipException e) {
             throw new InputException(path + ": the file is cut off or damaged" + REMEDY);

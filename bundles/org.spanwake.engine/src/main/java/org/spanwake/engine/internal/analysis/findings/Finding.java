@@ -47,6 +47,10 @@ public record Finding(
         }
     }
 
+    Finding withAdvice(String other) {
+        return new Finding(id, severity, summary, explanation, other, timeLost, tailShare, examples, effectOf);
+    }
+
     Finding with(Severity other) {
         return new Finding(id, other, summary, explanation, advice, timeLost, tailShare, examples, effectOf);
     }

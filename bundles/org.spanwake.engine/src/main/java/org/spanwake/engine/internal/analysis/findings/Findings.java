@@ -2,6 +2,7 @@ package org.spanwake.engine.internal.analysis.findings;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.summary.Summary;
 
@@ -31,6 +32,17 @@ public final class Findings {
             new ClockSkew());
 
     private Findings() {}
+
+    /**
+     * The finding on the time that the recording cannot explain, if there is much of that. Its advice is for {@code
+     * check}.
+     */
+    public static Optional<Finding> unknownTime(Summary summary) {
+        return new UnknownTime()
+                .apply(summary)
+                .findFirst()
+                .map(finding -> finding.withAdvice(UnknownTime.remedy(summary).strip()));
+    }
 
     /** The findings by the time lost. An effect follows its cause, and those only for information come last. */
     public static List<Finding> of(Summary summary) {

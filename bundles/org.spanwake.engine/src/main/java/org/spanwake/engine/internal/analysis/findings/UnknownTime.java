@@ -3,6 +3,7 @@ package org.spanwake.engine.internal.analysis.findings;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.model.Counter;
+import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Delay;
 
@@ -11,15 +12,26 @@ final class UnknownTime implements Rule {
     @Override
     public Stream<Finding> apply(Summary summary) {
         Impact impact = Impact.of(summary, "unknown-time", Delay.UNKNOWN);
-        boolean virtual = summary.analysis().counters().get(Counter.SPANS_ON_VIRTUAL_THREADS) > 0;
-        String virtualAdvice = "Spans on virtual threads cannot be followed: run the service on platform threads for a"
-                + " recording. ";
-        String advice = "'spanwake check' prints the lttng commands that would mend the next recording. A snapshot"
-                + " needs kernel buffers that reach as far back as its user-space ones.";
         return impact.report(
                 FindingThresholds.NOTABLE,
                 "The recording cannot explain " + impact.amount() + ".",
                 "The reasons: " + impact.list(Blame::culprit) + ". Other causes may be larger than they seem.",
-                virtual ? virtualAdvice + advice : advice);
+                remedy(summary) + "'spanwake check' says what the recording lacks, and how to record that.");
+    }
+
+    /** What to do about those reasons that have a remedy of their own, in sentences that each end in a space. */
+    static String remedy(Summary summary) {
+        Impact outside = Impact.of(summary, "", Delay.UNKNOWN)
+                .where(blame -> blame.culprit().equals(UnknownReason.BEFORE_TRACE.description())
+                        || blame.culprit().equals(UnknownReason.AFTER_TRACE.description()));
+        boolean virtual = summary.analysis().counters().get(Counter.SPANS_ON_VIRTUAL_THREADS) > 0;
+        return (virtual
+                        ? "Spans on virtual threads cannot be followed: run the service on platform threads"
+                                + " for a recording. "
+                        : "")
+                + (outside.nanos() > 0
+                        ? "The kernel trace covers less time than the spans: copy all its files, and give a snapshot"
+                                + " kernel buffers that reach as far back as its user-space ones. "
+                        : "");
     }
 }

@@ -1,7 +1,9 @@
 package org.spanwake.engine.internal.analysis.summary;
 
+import com.carrotsearch.hppc.IntStack;
 import java.util.BitSet;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.model.spans.TraceId;
@@ -11,15 +13,26 @@ import org.spanwake.engine.internal.model.spans.TraceId;
  *
  * @param from the least start of a request, in Unix nanoseconds
  * @param to a time before which it must start
+ * @param anySpan whether any span counts as a request if it passes, and no span above it does. Otherwise only roots do
  */
-public record RequestFilter(Set<TraceId> traces, Set<String> services, Set<String> operations, long from, long to) {
+public record RequestFilter(
+        Set<TraceId> traces, Set<String> services, Set<String> operations, long from, long to, boolean anySpan) {
     public boolean isAll() {
         return traces.isEmpty() && !narrows();
     }
 
     /** Whether it has a condition other than the trace ids. */
     public boolean narrows() {
-        return !services.isEmpty() || !operations.isEmpty() || from != Long.MIN_VALUE || to != Long.MAX_VALUE;
+        return hasNames() || from != Long.MIN_VALUE || to != Long.MAX_VALUE;
+    }
+
+    /** Whether it asks for a service or an operation. */
+    public boolean hasNames() {
+        return !services.isEmpty() || !operations.isEmpty();
+    }
+
+    public RequestFilter onAnySpan() {
+        return new RequestFilter(traces, services, operations, from, to, true);
     }
 
     /** The spans of the wanted requests. */
@@ -31,12 +44,31 @@ public record RequestFilter(Set<TraceId> traces, Set<String> services, Set<Strin
         } else {
             spans.addThoseOf(traces, wanted);
         }
-        if (narrows()) {
+        if (hasNames() && anySpan) {
+            wanted.and(belowAccepted(analysis));
+        } else if (narrows()) {
             for (int span = wanted.nextSetBit(0); span >= 0; span = wanted.nextSetBit(span + 1)) {
                 wanted.set(span, accepts(spans, analysis.tree().root(span)));
             }
         }
         return wanted;
+    }
+
+    /** The spans that pass, and all below them. */
+    private BitSet belowAccepted(Analysis analysis) {
+        BitSet below = new BitSet();
+        IntStack pending = new IntStack();
+        IntStream.range(0, analysis.spans().size())
+                .filter(span -> accepts(analysis.spans(), span))
+                .forEach(pending::push);
+        while (!pending.isEmpty()) {
+            int span = pending.pop();
+            if (!below.get(span)) {
+                below.set(span);
+                analysis.tree().children(span).forEach(pending::push);
+            }
+        }
+        return below;
     }
 
     private boolean accepts(Spans spans, int request) {

@@ -31,15 +31,17 @@ public final class Summarizer {
         return summarize(analysis, ALL, progress);
     }
 
+    /** Sums the wanted spans. Each one whose parent is not wanted counts as a request. */
     public static Summary summarize(Analysis analysis, IntPredicate wanted, Progress progress) {
-        IntColumn roots = analysis.tree().requestColumn();
+        IntColumn roots = wanted == ALL ? analysis.tree().requestColumn() : new IntColumn();
+        if (wanted != ALL) {
+            analysis.tree().tops(wanted).forEach(roots::add);
+        }
         IntArrayList whole = new IntArrayList(roots.size());
         int cut = 0;
         for (int i = 0; i < roots.size(); i++) {
             int request = roots.get(i);
-            if (!wanted.test(request)) {
-                continue;
-            } else if (analysis.spans().isWhole(request)) {
+            if (analysis.spans().isWhole(request)) {
                 whole.add(request);
             } else {
                 cut++;

@@ -8,7 +8,6 @@ import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.model.spans.SpanTree;
 import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.store.Row;
 
@@ -20,7 +19,7 @@ import org.spanwake.engine.internal.store.Row;
  * @param slowest the roots of the slowest whole requests, slowest first
  * @param cutRequests how many requests lack a start or an end, and so are in no other figure
  * @param explanations a cache for {@link #explanation}; an index keeps those of the slowest requests
- * @param covers which requests it was asked to sum
+ * @param covers the spans of the requests that it was asked to sum
  */
 public record Summary(
         Analysis analysis,
@@ -83,9 +82,9 @@ public record Summary(
     }
 
     public long spanCount() {
-        SpanTree tree = analysis.tree();
+
         return covers == Summarizer.ALL
                 ? analysis.spans().size()
-                : tree.inOrder().map(tree::root).filter(covers).count();
+                : analysis.tree().inOrder().filter(covers).count();
     }
 }

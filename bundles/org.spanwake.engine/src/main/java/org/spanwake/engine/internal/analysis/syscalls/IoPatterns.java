@@ -84,10 +84,7 @@ public final class IoPatterns {
                 ranks.set(ranked.get(rank), rank);
             }
         }
-        int[] requests = graph.tree()
-                .requests()
-                .filter(request -> ranks.get(request) >= 0)
-                .toArray();
+        int[] requests = graph.tree().tops(span -> ranks.get(span) >= 0).toArray();
         LongConsumer done = progress.counting("Weighing I/O", requests.length);
         List<BackgroundIo> background =
                 graph.hosts().stream().map(host -> new BackgroundIo(host, this)).toList();

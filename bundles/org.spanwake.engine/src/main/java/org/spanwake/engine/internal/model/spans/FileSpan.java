@@ -17,7 +17,24 @@ import org.spanwake.engine.internal.text.Words;
 public final class FileSpan {
     public static final long NO_TIME = Long.MIN_VALUE;
 
-    private static final Set<String> HOST_KEYS = Set.of("host.name", "hostname", "ip", "k8s.pod.name");
+    /** The tags that name a host, from the surest. Of those that two processes have, the first decides. */
+    private static final List<Set<String>> HOST_KEYS = List.of(
+            Set.of("k8s.node.name"),
+            Set.of("host.id"),
+            Set.of("host.name", "hostname"),
+            Set.of("k8s.pod.name"),
+            Set.of("ip"));
+
+    /** What any host may call itself. */
+    private static final Set<String> NO_HOST =
+            Set.of("", "localhost", "localhost.localdomain", "127.0.0.1", "::1", "0.0.0.0", "0", "2130706433");
+
+    /** The tags that tell the replicas of a service apart. */
+    private static final Set<String> REPLICA_KEYS =
+            Set.of("service.instance.id", "client-uuid", "container.id", "k8s.pod.uid");
+
+    /** The formats keep times to a microsecond or better. */
+    private static final long ROUNDING_NANOS = 1000;
 
     public TraceId trace;
     public final long id;
@@ -59,6 +76,13 @@ public final class FileSpan {
         return start + Math.max(0, duration);
     }
 
+    /** Notes that its start is not known. It is given no length, at its end if that is not {@link #NO_TIME}. */
+    public void setOnlyEnd(long end) {
+        start = end;
+        duration = end == NO_TIME ? NO_TIME : 0;
+        undated = end != NO_TIME;
+    }
+
     /** Sets the tags of its process. The tag {@code service.name} goes to {@link #service} instead. */
     public void setResource(List<Tag> all) {
         List<Tag> rest = new ArrayList<>();
@@ -76,18 +100,44 @@ public final class FileSpan {
         return tags.stream().anyMatch(tag -> tag.key().equals(SpanDetails.ADDED));
     }
 
-    /** Whether two spans can be taken to have one clock, because their services and host tags are equal. */
+    /** Whether it has tags from one of our exports. */
+    public boolean wasExported() {
+        return tags.stream().anyMatch(tag -> tag.key().startsWith(SpanDetails.OWN_PREFIX));
+    }
+
+    /** Whether two spans have one clock. They do on one host or, if no host is named, in one replica of a service. */
     public boolean sharesClockWith(FileSpan other) {
-        return service.equals(other.service) && hostTags().equals(other.hostTags());
+        if (resource.equals(other.resource) && service.equals(other.service)) {
+            return true;
+        }
+        for (Set<String> keys : HOST_KEYS) {
+            String host = host(keys);
+            if (!host.isEmpty() && !other.host(keys).isEmpty()) {
+                return host.equalsIgnoreCase(other.host(keys));
+            }
+        }
+        return service.equals(other.service) && replicaTags().equals(other.replicaTags());
     }
 
-    private List<Tag> hostTags() {
-        return resource.stream().filter(tag -> HOST_KEYS.contains(tag.key())).toList();
+    private String host(Set<String> keys) {
+        return resource.stream()
+                .filter(tag -> keys.contains(tag.key()))
+                .map(tag -> tag.value().toString())
+                .filter(name -> !NO_HOST.contains(name))
+                .findFirst()
+                .orElse("");
     }
 
-    /** Whether another record with the same ids is of this very span, and not of the other end of its call. */
+    private Set<Tag> replicaTags() {
+        return resource.stream().filter(tag -> REPLICA_KEYS.contains(tag.key())).collect(Collectors.toSet());
+    }
+
+    /**
+     * Whether another record with the same ids is of this very span, and not of the other end of its call or of a later
+     * use of the ids.
+     */
     public boolean isSameSpanAs(FileSpan other) {
-        if (kind != other.kind && kind != Kind.UNSPECIFIED && other.kind != Kind.UNSPECIFIED) {
+        if ((kind != other.kind && kind != Kind.UNSPECIFIED && other.kind != Kind.UNSPECIFIED) || reusesIdsOf(other)) {
             return false;
         } else if (!mayShare || !other.mayShare) {
             return true;
@@ -100,13 +150,32 @@ public final class FileSpan {
         return service.isEmpty() || other.service.isEmpty() ? shared == other.shared : service.equals(other.service);
     }
 
+    /** Records at separate times are two spans, unless they differ in nothing else, as after a correction of skew. */
+    private boolean reusesIdsOf(FileSpan other) {
+        return isWhole()
+                && other.isWhole()
+                && (end() <= other.start || other.end() <= start)
+                && Math.abs(start - other.start) >= ROUNDING_NANOS
+                && (!operation.equalsIgnoreCase(other.operation)
+                        || Math.abs(duration - other.duration) > ROUNDING_NANOS);
+    }
+
+    public boolean isWhole() {
+        return start != NO_TIME && !undated && duration != NO_TIME;
+    }
+
     /** Merges in another record of the same span, by taking from it whatever this one lacks. */
     public void absorb(FileSpan other) {
         parentId = parentId == 0 ? other.parentId : parentId;
         service = service.isEmpty() ? other.service : service;
         operation = operation.isEmpty() ? other.operation : operation;
-        start = start == NO_TIME ? other.start : start;
-        duration = duration == NO_TIME ? other.duration : duration;
+        if (undated && other.isWhole()) {
+            setOnlyEnd(NO_TIME);
+        }
+        if (!other.undated) {
+            start = start == NO_TIME ? other.start : start;
+            duration = duration == NO_TIME ? other.duration : duration;
+        }
         kind = kind == Kind.UNSPECIFIED ? other.kind : kind;
         error = error == null ? other.error : error;
         follows |= other.follows;

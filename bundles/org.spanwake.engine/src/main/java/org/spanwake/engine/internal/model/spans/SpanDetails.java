@@ -32,6 +32,11 @@ public record SpanDetails(
     /** The tag that marks a span which one of our exports made from kernel events. */
     public static final String ADDED = OWN_PREFIX + "added";
 
+    /** The attribute of an OTLP link that holds OpenTracing's type of reference. */
+    public static final String REFERENCE_TYPE = "opentracing.ref_type";
+
+    public static final String FOLLOWS_FROM = "follows_from";
+
     /** Its tags as Jaeger shows them: with its kind, its failure and the tags of its process. */
     public Stream<Tag> allTags() {
         return Stream.of(

@@ -2,6 +2,7 @@ package org.spanwake.engine.internal.model.spans;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,9 @@ public final class SpanJoin {
 
     /** For spans whose times are left as written, what to add to put them on their parent's clock. */
     public final Map<Integer, Long> skews = new HashMap<>();
+
+    /** The added spans whose starts may have been cut to a millisecond, as OpenTelemetry for JavaScript does. */
+    public final BitSet startsInWholeMillis = new BitSet();
 
     /** How many spans the files held, once the records of each were merged. */
     public long read;

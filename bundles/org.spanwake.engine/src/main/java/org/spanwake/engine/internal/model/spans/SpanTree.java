@@ -2,6 +2,7 @@ package org.spanwake.engine.internal.model.spans;
 
 import com.carrotsearch.hppc.sorting.IndirectSort;
 import java.util.BitSet;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.model.Counter;
@@ -132,6 +133,12 @@ public final class SpanTree extends NamedColumns {
     /** The roots of all requests, by their start. */
     public IntStream requests() {
         return requests.stream();
+    }
+
+    /** The wanted spans whose parents are not wanted, by their start. Of whole requests, these are the roots. */
+    public IntStream tops(IntPredicate wanted) {
+        return inOrder()
+                .filter(span -> wanted.test(span) && (parent(span) == Spans.NONE || !wanted.test(parent(span))));
     }
 
     /** The same roots as {@link #requests()}, for access by position. */

@@ -62,6 +62,8 @@ final class BulkSender {
                     + server.quote(problem(reply.json())) + "). Name another with --index.");
         } else if (!reply.isSuccess()) {
             throw delivery.failure(server.refusal(reply));
+        } else if (reply.error().isPresent()) {
+            throw delivery.failure(server.failure(reply.error().orElseThrow()));
         } else if (!reply.json().has("acknowledged")) {
             throw new BadRecordException("it has no acknowledgement");
         }

@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -125,9 +126,15 @@ public final class Delivery {
             throw new InputException(server.refusal(reply));
         }
         try {
+            Optional<String> error = reply.text().stripLeading().startsWith("{") ? reply.error() : Optional.empty();
+            if (error.isPresent()) {
+                throw new InputException(server.failure(error.get()));
+            }
             Outcome<T> outcome = protocol.outcome.apply(items, reply);
             count(items.size() - outcome.again.size(), outcome);
             return outcome.again;
+        } catch (InputException e) {
+            throw e;
         } catch (IOException | BadRecordException e) {
             throw new InputException(server + ": " + protocol.wrongServer);
         }

@@ -72,7 +72,7 @@ public final class HtmlReport {
     }
 
     private void body(List<Finding> findings, String title, Progress progress) throws IOException {
-        int[] requests = analysis.tree().requests().filter(summary.covers()).toArray();
+        int[] requests = analysis.tree().tops(summary.covers()).toArray();
         html.add("<h1>Why requests were slow</h1>\n<p>%s: %s.", title, SummaryText.headline(summary));
         if (requests.length > 0) {
             long firstStart = analysis.spans().start(requests[0]);

@@ -61,14 +61,18 @@ public final class CheckOutput {
             String host = problem.host().isEmpty() ? "" : problem.host() + ": ";
             page.heading(host + problem.lack() + " [" + Words.id(problem.level()) + "]");
             page.paragraph("  Cost: ", problem.cost() + ".");
-            page.line("  In the next recording:");
+            if (!problem.commands().isEmpty()) {
+                page.line("  In the next recording:");
+            }
             for (String command : problem.commands()) {
                 page.line("    " + command);
             }
         }
         if (!check.counters().raised().isEmpty()) {
             page.heading("Counters");
-            for (String line : check.counters().lines()) {
+            List<String> lines = check.counters().lines();
+            lines.removeAll(check.problems().stream().map(Problem::lack).toList());
+            for (String line : lines) {
                 page.paragraph("  ", line);
             }
         }

@@ -110,9 +110,12 @@ public record SummaryText(Summary summary, TextPage page) {
         GroupTotals slow = operation.slow();
         GroupTotals typical = operation.typical();
         long excess = operation.excess(GroupTotals::nanos);
-        String growth = slow.parts().keySet().stream()
+        Map<String, Long> usual = typical.parts();
+        String growth = slow.parts().entrySet().stream()
                 .map(part -> Map.entry(
-                        part, operation.excess(totals -> totals.parts().getOrDefault(part, 0L))))
+                        part.getKey(),
+                        slow.meanPerRequest(part.getValue())
+                                - typical.meanPerRequest(usual.getOrDefault(part.getKey(), 0L))))
                 .sorted(Map.Entry.<String, Long>comparingByValue().reversed().thenComparing(Map.Entry.comparingByKey()))
                 .filter(part -> part.getValue() > 0 && part.getValue() >= excess / 10)
                 .limit(3)

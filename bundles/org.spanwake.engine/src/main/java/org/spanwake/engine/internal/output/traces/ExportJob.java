@@ -8,7 +8,7 @@ import org.spanwake.engine.internal.io.Progress;
 /**
  * Says what an export is to contain.
  *
- * @param wanted selects the spans; it must accept all spans of a trace or none
+ * @param wanted selects the spans; with any span, it must accept all below it
  * @param additions the sources of extra spans below the recorded ones, in the formats that hold spans
  * @param addedOnly whether to leave out the recorded spans in those formats, for a server that already has them
  */
@@ -21,7 +21,7 @@ public record ExportJob(
 
     /** The roots of the wanted requests, by their start. */
     int[] requests() {
-        return analysis.tree().requests().filter(wanted).toArray();
+        return analysis.tree().tops(wanted).toArray();
     }
 
     /** The wanted spans, by their start. */

@@ -62,9 +62,13 @@ final class OtlpFormat {
                     ExportTraceServiceResponse.parseFrom(reply.body()).getPartialSuccess();
             return new Delivery.Outcome<>(List.of(), partial.getRejectedSpans(), partial.getErrorMessage());
         }
-        JsonRecord partial = reply.json().object("partialSuccess");
-        long rejected = partial.has("rejectedSpans") ? partial.integer("rejectedSpans") : 0;
-        return new Delivery.Outcome<>(List.of(), rejected, partial.text("errorMessage"));
+        // Protobuf's JSON may keep the names of the .proto file.
+        JsonRecord answer = reply.json();
+        boolean snake = answer.has("partial_success");
+        JsonRecord partial = answer.object(snake ? "partial_success" : "partialSuccess");
+        String count = snake ? "rejected_spans" : "rejectedSpans";
+        long rejected = partial.has(count) ? partial.integer(count) : 0;
+        return new Delivery.Outcome<>(List.of(), rejected, partial.text(snake ? "error_message" : "errorMessage"));
     }
 
     private static void inBatches(ExportJob job, IOConsumer<List<ExportedSpan>> sink) throws IOException {
@@ -102,22 +106,26 @@ final class OtlpFormat {
 
     private static Object span(ExportedSpan span) {
         SpanDetails details = span.details();
-        List<Reference> links = new ArrayList<>(details.links());
+        List<Object> links = new ArrayList<>();
+        details.links().forEach(link -> links.add(link(link, List.of())));
         if (details.follows()) {
-            links.add(new Reference(span.trace(), span.parent()));
+            Tag type = new Tag(SpanDetails.REFERENCE_TYPE, SpanDetails.FOLLOWS_FROM);
+            links.add(link(new Reference(span.trace(), span.parent()), List.of(type)));
         }
         String error = details.error();
+        // A start of zero would mean "not set".
+        long shift = span.start() == 0 ? 1 : 0;
         return Json.present(
                 "traceId", span.trace().toString(),
                 "spanId", ExportedSpan.hex(span.id()),
                 "parentSpanId", span.parent() == 0 ? null : ExportedSpan.hex(span.parent()),
                 "name", span.operation(),
                 "kind", details.kind().ordinal(),
-                "startTimeUnixNano", Long.toString(span.start()),
-                "endTimeUnixNano", Long.toString(span.end()),
+                "startTimeUnixNano", Long.toString(span.start() + shift),
+                "endTimeUnixNano", Long.toString(span.end() + shift),
                 "attributes", attributes(details.tags()),
                 "events", details.logs().stream().map(OtlpFormat::event).toList(),
-                "links", links.stream().map(OtlpFormat::link).toList(),
+                "links", links,
                 "status", error == null ? null : Json.object("code", STATUS_ERROR, "message", error));
     }
 
@@ -126,8 +134,14 @@ final class OtlpFormat {
         return Json.present("timeUnixNano", time, "name", log.name(), "attributes", attributes(log.fields()));
     }
 
-    private static Object link(Reference link) {
-        return Json.object("traceId", link.trace().toString(), "spanId", ExportedSpan.hex(link.span()));
+    private static Object link(Reference link, List<Tag> tags) {
+        return Json.present(
+                "traceId",
+                link.trace().toString(),
+                "spanId",
+                ExportedSpan.hex(link.span()),
+                "attributes",
+                attributes(tags));
     }
 
     private static List<Object> attributes(List<Tag> tags) {

@@ -35,19 +35,30 @@ final class ZipkinFormat {
         }
         boolean remote = details.kind() != Kind.UNSPECIFIED && details.kind() != Kind.INTERNAL;
         return Json.present(
-                "traceId", span.trace().toString(),
-                "id", ExportedSpan.hex(span.id()),
-                "parentId", span.parent() == 0 ? null : ExportedSpan.hex(span.parent()),
-                "name", span.operation(),
-                "kind", remote ? details.kind().name() : null,
-                "timestamp", span.start() / 1000,
+                "traceId",
+                span.trace().toString(),
+                "id",
+                ExportedSpan.hex(span.id()),
+                "parentId",
+                span.parent() == 0 ? null : ExportedSpan.hex(span.parent()),
+                "name",
+                span.operation(),
+                "kind",
+                remote ? details.kind().name() : null,
+                // Zero would mean "not set".
+                "timestamp",
+                Math.max(1, span.start() / 1000),
                 // Zipkin reads a duration of zero as a missing one.
-                "duration", Math.max(1, JaegerFormat.micros(span)),
-                "localEndpoint", Map.of("serviceName", span.service()),
-                "remoteEndpoint", remoteEndpoint(tags, details.kind()),
+                "duration",
+                Math.max(1, JaegerFormat.micros(span)),
+                "localEndpoint",
+                Map.of("serviceName", span.service()),
+                "remoteEndpoint",
+                remoteEndpoint(tags, details.kind()),
                 "annotations",
-                        details.logs().stream().map(ZipkinFormat::annotation).toList(),
-                "tags", tags);
+                details.logs().stream().map(ZipkinFormat::annotation).toList(),
+                "tags",
+                tags);
     }
 
     /**

@@ -8,6 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
@@ -43,13 +44,19 @@ public final class CgroupFile {
     private CgroupFile() {}
 
     /**
-     * Reads the log that is nearest above a kernel trace, and the throttles beside it. A file that cannot be read is
-     * counted and left out.
+     * Reads the log that is nearest above a kernel trace, and the throttles beside it. Of the logs of several copies,
+     * it takes the longest. A file that cannot be read is counted and left out.
      *
      * @param clock turns the host's Unix time into that of the analysis
      */
-    public static CgroupLog near(TraceFolder trace, KernelHistory kernel, LongUnaryOperator clock, Counters counters) {
-        Path file = above(trace.path()).stream().findFirst().orElse(null);
+    public static CgroupLog near(
+            List<TraceFolder> folders, KernelHistory kernel, LongUnaryOperator clock, Counters counters) {
+        TraceFolder trace = folders.get(0);
+        Path file = folders.stream()
+                .filter(TraceFolder::isKernel)
+                .flatMap(folder -> above(folder.path()).stream().limit(1))
+                .max(Comparator.comparingLong(log -> log.toFile().length()))
+                .orElse(null);
         List<Group> groups = file == null ? null : read(file, rows -> groups(rows, kernel, clock), counters);
         if (file == null || groups == null) {
             return CgroupLog.NONE;

@@ -19,11 +19,9 @@ import java.util.function.Predicate;
 
 /** The traces and files at or below a path, sorted by name. Links are followed, but each folder is visited once. */
 public record Folders(List<Path> traces, List<Path> files) {
-    /** Finds the trace folders, and the files outside them that are not hidden. */
+    /** Finds the trace folders, and the files that are not directly in one. */
     public static Folders apartFromTraces(Path root) throws IOException {
-        Folders found = walk(root, Recording::isTrace);
-        found.files.removeIf(file -> file.getFileName().toString().startsWith("."));
-        return found;
+        return walk(root, Recording::isTrace);
     }
 
     /** Finds every file, including those inside traces. */
@@ -34,22 +32,27 @@ public record Folders(List<Path> traces, List<Path> files) {
     private static Folders walk(Path root, Predicate<Path> isTrace) throws IOException {
         Folders found = new Folders(new ArrayList<>(), new ArrayList<>());
         Set<Object> seen = new HashSet<>();
+        Set<Path> traceFolders = new HashSet<>();
         Files.walkFileTree(root, Set.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, new SimpleFileVisitor<>() {
             @Override
             public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
                 // Links may lead to one folder in very many ways.
                 if (!seen.add(requireNonNullElse(attributes.fileKey(), folder))) {
                     return FileVisitResult.SKIP_SUBTREE;
-                } else if (!isTrace.test(folder)) {
-                    return FileVisitResult.CONTINUE;
+                } else if (isTrace.test(folder)) {
+                    found.traces.add(folder);
+                    traceFolders.add(folder);
                 }
-                found.traces.add(folder);
-                return FileVisitResult.SKIP_SUBTREE;
+                // LTTng's index of packets has a file for each stream, and is not needed.
+                boolean index = folder.endsWith("index") && traceFolders.contains(folder.getParent());
+                return index ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
             }
 
             @Override
             public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-                (isTrace.test(file) ? found.traces : found.files).add(file);
+                if (!traceFolders.contains(file.getParent())) {
+                    (isTrace.test(file) ? found.traces : found.files).add(file);
+                }
                 return FileVisitResult.CONTINUE;
             }
 

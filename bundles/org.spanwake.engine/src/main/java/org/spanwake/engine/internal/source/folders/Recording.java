@@ -4,13 +4,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.model.Counters;
-import org.spanwake.engine.internal.model.LttngCommands;
 import org.spanwake.engine.internal.source.TraceFormat;
 import org.spanwake.engine.internal.source.TraceSource;
 import org.spanwake.engine.internal.source.lttng.LttngFormat;
@@ -23,11 +22,13 @@ public final class Recording implements AutoCloseable {
     private final List<Path> paths;
     private final List<TraceSource> hosts = new ArrayList<>();
     private final Counters counters = new Counters();
-    private final List<TemporaryFolder> unpacked = new ArrayList<>();
-    private final Map<Path, SpanFile> spanFiles = new LinkedHashMap<>();
+    private final UnpackedArchives archives;
+    private final InputFinder found;
 
-    private Recording(List<Path> paths) {
+    private Recording(List<Path> paths, @Nullable Path unpackFolder) {
         this.paths = List.copyOf(paths);
+        archives = new UnpackedArchives(unpackFolder);
+        found = new InputFinder(archives, counters);
     }
 
     /** Whether a file or a folder is a trace of any known format. */
@@ -35,74 +36,69 @@ public final class Recording implements AutoCloseable {
         return FORMATS.stream().anyMatch(format -> format.isTrace(path));
     }
 
-    /** Opens the traces and span files below {@code paths}, and any span files below {@code spanPaths}. */
-    public static Recording open(List<Path> paths, List<Path> spanPaths) throws IOException {
-        Recording recording = new Recording(paths);
+    public static boolean isSpanFile(Path path) {
+        return InputFinder.isSpanFile(new SpanFile(path, path.toString(), false));
+    }
+
+    /** If a file with these first bytes is part of a trace, says why its folder is not one. */
+    static Optional<String> whyNoTrace(byte[] head) {
+        return FORMATS.stream()
+                .flatMap(format -> format.whyNoTrace(head).stream())
+                .findFirst();
+    }
+
+    /**
+     * Opens the traces and span files below {@code paths}, and any span files below {@code spanPaths}.
+     *
+     * @param unpackFolder where archives are unpacked and kept; null for temporary folders
+     */
+    public static Recording open(List<Path> paths, List<Path> spanPaths, @Nullable Path unpackFolder)
+            throws IOException {
+        Recording recording = new Recording(paths, unpackFolder);
         try {
             for (Path path : spanPaths) {
-                for (Path file : Folders.apartFromTraces(path).files()) {
-                    recording.addSpanFile(new SpanFile(file, file.toString(), file.equals(path)));
-                }
+                recording.found.addSpanFiles(path);
             }
-            Map<Path, Path> folders = new LinkedHashMap<>();
-            for (Path path : paths) {
-                for (Path folder : recording.traceFolders(path)) {
-                    folders.putIfAbsent(folder.toRealPath(), folder);
-                }
-            }
+            recording.found.addGiven(paths);
             for (TraceFormat format : FORMATS) {
-                recording.hosts.addAll(format.open(
-                        folders.values().stream().filter(format::isTrace).toList(), recording.counters));
+                List<Path> traces = recording.found.traces.values().stream()
+                        .filter(format::isTrace)
+                        .toList();
+                recording.hosts.addAll(format.open(traces, recording.counters));
             }
+            recording.counters.rewriteNotes(recording::relabel);
             return recording;
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException e) {
+            recording.close();
+            throw recording.relabel(e);
+        } catch (RuntimeException e) {
             recording.close();
             throw e;
         }
     }
 
-    private List<Path> traceFolders(Path path) throws IOException {
-        if (!Files.exists(path)) {
-            throw new InputException(path + ": no such folder or file. " + LttngCommands.SESSION);
-        }
-        Path root = path;
-        if (Archive.isArchive(path)) {
-            TemporaryFolder folder = new TemporaryFolder();
-            unpacked.add(folder);
-            root = folder.path();
-            Archive.unpack(path, root);
-        } else if (!Files.isDirectory(path) && !isTrace(path)) {
-            if (Files.isRegularFile(path) && Files.size(path) == 0) {
-                throw new InputException(path + ": the file is empty. Copy or export it again.");
-            } else if (!addSpanFile(new SpanFile(path, path.toString(), true))) {
-                throw new InputException(
-                        path + ": this is no folder, no .tar.gz, .tar.xz or .zip archive, and no span file ("
-                                + SpanFile.FORMATS + "). " + LttngCommands.SESSION);
-            }
-            return List.of();
-        }
-        Folders below = Folders.apartFromTraces(root);
-        boolean anySpans = false;
-        for (Path file : below.files()) {
-            anySpans |= addSpanFile(
-                    new SpanFile(file, path.resolve(root.relativize(file)).toString(), false));
-        }
-        if (below.traces().isEmpty() && !anySpans) {
-            throw new InputException(
-                    path + ": there is no trace in it (no folder with a 'metadata' file), and no span file. "
-                            + LttngCommands.SESSION);
-        }
-        return below.traces();
+    /**
+     * Unpacks an archive into a folder below {@code parent}, which is kept, and returns it. Any other path is returned.
+     */
+    public static Path unpacked(Path path, Path parent) throws IOException {
+        String format = Files.isRegularFile(path)
+                ? Archive.formatOf(InputFinder.head(new SpanFile(path, path.toString(), true)))
+                : "";
+        return Archive.FORMATS.contains(format)
+                ? new UnpackedArchives(parent)
+                        .unpack(path, format, new Archive.Allowance(path))
+                        .folder()
+                : path;
     }
 
-    /** Keeps a file if it seems to hold spans, and returns whether it does. */
-    private boolean addSpanFile(SpanFile file) throws IOException {
-        boolean holdsSpans = file.seemsToHoldSpans();
-        if (holdsSpans) {
-            Path key = Files.isRegularFile(file.path()) ? file.path().toRealPath() : file.path();
-            spanFiles.merge(key, file, (earlier, later) -> earlier.given() ? earlier : later);
-        }
-        return holdsSpans;
+    /** Rewrites a message, so that it names archives and their entries in place of the unpacked copies. */
+    public String relabel(String message) {
+        return archives.relabel(message);
+    }
+
+    public IOException relabel(IOException failure) {
+        String message = InputException.describe(failure);
+        return relabel(message).equals(message) ? failure : new InputException(relabel(message));
     }
 
     /** The paths as the user gave them, for messages. */
@@ -119,7 +115,7 @@ public final class Recording implements AutoCloseable {
     }
 
     public List<SpanFile> spanFiles() {
-        return List.copyOf(spanFiles.values());
+        return List.copyOf(found.spanFiles.values());
     }
 
     public Counters counters() {
@@ -128,9 +124,6 @@ public final class Recording implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        for (TemporaryFolder folder : unpacked) {
-            folder.close();
-        }
-        unpacked.clear();
+        archives.close();
     }
 }

@@ -7,7 +7,8 @@ import org.apache.commons.io.FileUtils;
 
 /** A folder that is deleted on closing, or when Ctrl-C ends the process before that. */
 final class TemporaryFolder implements AutoCloseable {
-    private final Path path = Files.createTempDirectory("spanwake-");
+    private final Path path =
+            Files.createTempDirectory("spanwake-").toAbsolutePath().normalize();
     private final Thread atExit = new Thread(() -> FileUtils.deleteQuietly(path.toFile()));
 
     TemporaryFolder() throws IOException {

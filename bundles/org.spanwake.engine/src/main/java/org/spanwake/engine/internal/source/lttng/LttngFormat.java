@@ -9,7 +9,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.spanwake.ctf.CtfTrace;
+import org.spanwake.ctf.model.CtfException;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.source.TraceFormat;
@@ -20,25 +23,27 @@ public final class LttngFormat implements TraceFormat {
     /** A class of the library that decodes the traces. An index is built again when that library changes. */
     public static final Class<?> READER = CtfTrace.class;
 
+    private static final Pattern STREAM_NAME = Pattern.compile("[^.].*_\\d+(\\.\\w+)?");
+
     @Override
     public boolean isTrace(Path path) {
         return CtfTrace.isTrace(path);
     }
 
     @Override
+    public Optional<String> whyNoTrace(byte[] head) {
+        return CtfTrace.isStream(head)
+                ? Optional.of("it has the streams of a trace, but no 'metadata' file. Copy it again, and unpack any"
+                        + " compressed files in it")
+                : Optional.empty();
+    }
+
+    @Override
     public List<TraceSource> open(List<Path> folders, Counters counters) throws IOException {
-        List<Path> written = new ArrayList<>();
-        for (Path folder : folders) {
-            if (Files.size(folder.resolve("metadata")) == 0) {
-                counters.raise(Counter.IGNORED_TRACES, folder + ": its metadata is still empty");
-            } else {
-                written.add(folder);
-            }
-        }
-        List<CtfTrace> traces = CtfTrace.openAll(written);
+        List<CtfTrace> traces = CtfTrace.openAll(folders, (folder, failure) -> skip(folder, failure, counters));
         List<LttngSession> sessions = new ArrayList<>();
         for (CtfTrace trace : traces) {
-            trace.unreadableFiles().forEach(file -> counters.raise(Counter.UNREADABLE_FILES, file));
+            countDamage(trace, counters);
             if (isKernel(trace)) {
                 sessions.add(new LttngSession(nameFor(trace, sessions), trace, new ArrayList<>()));
             }
@@ -51,6 +56,35 @@ public final class LttngFormat implements TraceFormat {
             }
         }
         return List.copyOf(sessions);
+    }
+
+    /** Counts a folder whose metadata cannot be read. Events are lost only if it has streams. */
+    private static void skip(Path folder, CtfException failure, Counters counters) throws IOException {
+        String reason = Files.size(folder.resolve("metadata")) == 0
+                ? folder + ": its metadata is empty. Copy the trace again, after 'lttng stop' or 'lttng destroy'"
+                : String.valueOf(failure.getMessage()).replaceFirst("\\.$", "");
+        try (Stream<Path> files = Files.list(folder)) {
+            boolean hasStreams = files.anyMatch(
+                    file -> isNamedAsStream(file) && file.toFile().length() > 0);
+            counters.raise(hasStreams ? Counter.SKIPPED_INPUTS : Counter.IGNORED_TRACES, reason);
+        }
+    }
+
+    private static void countDamage(CtfTrace trace, Counters counters) throws IOException {
+        trace.unreadableFiles().forEach((file, reason) -> {
+            if (file.equals(trace.metadataFile()) || isNamedAsStream(file)) {
+                counters.raise(Counter.UNREADABLE_FILES);
+                counters.raise(Counter.SKIPPED_INPUTS, reason + ". Copy the trace again");
+            } else {
+                counters.raise(Counter.UNREADABLE_FILES, reason);
+            }
+        });
+        trace.missingFiles().forEach(problem -> counters.raise(Counter.MISSING_STREAMS, problem));
+    }
+
+    /** LTTng names a stream's file after its channel and its CPU. */
+    private static boolean isNamedAsStream(Path file) {
+        return STREAM_NAME.matcher(String.valueOf(file.getFileName())).matches();
     }
 
     private static boolean isKernel(CtfTrace trace) {

@@ -183,8 +183,7 @@ record LttngSession(String hostName, @Nullable CtfTrace kernel, List<CtfTrace> u
                 continue;
             }
             relevant.add(trace);
-            trace.missingFiles()
-                    .forEach(file -> pass.counters().raise(Counter.MISSING_STREAMS, file + ": this file is gone"));
+
             new SpanEvents(trace, selection, sink, pass.counters()).bind();
         }
         EventReader reader = reader(relevant, selection, sink, pass);

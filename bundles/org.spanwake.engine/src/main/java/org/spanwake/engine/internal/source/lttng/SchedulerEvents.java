@@ -64,9 +64,17 @@ record SchedulerEvents(EventBinder events, KernelSink sink) {
                 Field.integer("child_pid").optional(),
                 Field.integers("vtids").optional(),
                 Field.integer("child_ns_inum").optional());
-        Consumer<Event> executed = e -> sink.executed((int) e.integer(0), (int) e.integer(1, e.integer(0)));
-        events.always(
-                "sched_process_exec", executed, TID, Field.integer("old_tid").optional());
+        // Up to lttng-modules 2.1, this event says "pid" for "tid".
+        for (EventClass type : events.classes("sched_process_exec")) {
+            String id = TID.isIn(type) ? "tid" : "pid";
+            Consumer<Event> executed = e -> sink.executed((int) e.integer(0), (int) e.integer(1, e.integer(0)));
+            events.bind(
+                    type,
+                    true,
+                    executed,
+                    Field.integer(id),
+                    Field.integer("old_" + id).optional());
+        }
         // Up to lttng-modules 2.11, a process's record also holds the fields of its pid namespace.
         Field[] listed = {
             TID,

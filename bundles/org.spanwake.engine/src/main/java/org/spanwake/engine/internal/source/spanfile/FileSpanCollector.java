@@ -12,8 +12,8 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.zip.ZipException;
 import org.apache.commons.io.function.IORunnable;
-import org.spanwake.engine.internal.io.BadRecordException;
 import org.spanwake.engine.internal.io.InputException;
+import org.spanwake.engine.internal.io.LimitException;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.spans.FileSpan;
@@ -22,7 +22,7 @@ import org.spanwake.engine.internal.text.Words;
 
 /** Collects the spans of files and server replies, and counts bad records. Equal names and tags are stored once. */
 final class FileSpanCollector {
-    /** How many bad records are described. The counters keep few notes, and other problems need some. */
+    /** How many bad records and values of one input are described. */
     private static final int MAX_NOTED_RECORDS = 5;
 
     /** When this many distinct values are interned, the table is cleared: they vary too much for sharing to pay. */
@@ -34,8 +34,8 @@ final class FileSpanCollector {
     private final Map<Object, Object> interned = new HashMap<>();
     private final Counters counters;
     private final List<Problem> problems = new ArrayList<>();
-    private long skippedRecords;
-    private long notedRecords;
+    /** How many records and values of the current input are bad and not among {@link #problems}. */
+    private Counters unnoted = new Counters();
 
     FileSpanCollector(Counters counters) {
         this.counters = counters;
@@ -68,10 +68,10 @@ final class FileSpanCollector {
     private boolean read(String label, IORunnable decoder) throws IOException {
         int before = spans.size();
         problems.clear();
-        skippedRecords = 0;
+        unnoted = new Counters();
         try {
             decoder.run();
-        } catch (SpanFile.LimitException e) {
+        } catch (LimitException e) {
             throw new InputException(label + ": " + e.getMessage() + ".");
         } catch (EOFException e) {
             String place = String.valueOf(e.getMessage()).startsWith("line") ? " at " + e.getMessage() : "";
@@ -80,18 +80,13 @@ final class FileSpanCollector {
         } catch (CharConversionException e) {
             noteDamage("", "it is not UTF-8 or UTF-16. Save it as UTF-8");
         } catch (ZipException e) {
-            noteDamage("", "its gzip data is damaged, so its spans may be wrong. Copy it again");
+            noteDamage("", "its compressed data is damaged, so its spans may be wrong. Copy it again");
         }
         if (spans.size() == before) {
             return false;
         }
-        for (Problem problem : problems) {
-            if (problem.counter() == Counter.DAMAGED_SPAN_FILES || notedRecords++ < MAX_NOTED_RECORDS) {
-                skippedRecords -= problem.counter() == Counter.BAD_SPAN_RECORDS ? 1 : 0;
-                counters.raise(problem.counter(), label + ": " + problem.text());
-            }
-        }
-        counters.raise(Counter.BAD_SPAN_RECORDS, skippedRecords);
+        problems.forEach(problem -> counters.raise(problem.counter(), label + ": " + problem.text()));
+        counters.addAll(unnoted);
         return true;
     }
 
@@ -100,14 +95,11 @@ final class FileSpanCollector {
             case TEXT -> JsonSpans.read(in, this);
             case PROTOBUF -> new ProtobufSpans(in, this).read(false);
             case FRAMED_PROTOBUF -> new ProtobufSpans(in, this).read(true);
-            case ZSTD -> noteDamage("", "it is compressed with zstd: unpack it, or export it without compression");
         }
     }
 
     void add(FileSpan span, boolean hashedIds) {
-        if (span.start != FileSpan.NO_TIME && span.end() < span.start) {
-            throw new BadRecordException("its duration is too large");
-        }
+
         counters.raise(Counter.SPANS_WITH_HASHED_IDS, hashedIds ? 1 : 0);
         span.trace = intern(span.trace);
         span.operation = intern(span.operation);
@@ -137,8 +129,18 @@ final class FileSpanCollector {
     }
 
     void skipRecord(String place, String reason) {
-        if (skippedRecords++ < MAX_NOTED_RECORDS) {
-            problems.add(new Problem(Counter.BAD_SPAN_RECORDS, place + ": " + reason));
+        skip(Counter.BAD_SPAN_RECORDS, place, reason);
+    }
+
+    void skipValue(String place, String reason) {
+        skip(Counter.BAD_SPAN_VALUES, place, reason);
+    }
+
+    private void skip(Counter counter, String place, String reason) {
+        if (problems.size() < MAX_NOTED_RECORDS) {
+            problems.add(new Problem(counter, place + ": " + reason));
+        } else {
+            unnoted.raise(counter);
         }
     }
 

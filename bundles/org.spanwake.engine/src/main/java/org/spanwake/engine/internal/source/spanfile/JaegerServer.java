@@ -5,6 +5,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -37,6 +38,9 @@ public final class JaegerServer {
 
     /** Jaeger's own words, on either route, for a trace that it lacks. Any other 404 is about the path. */
     private static final Pattern NO_SUCH_TRACE = Pattern.compile("(?i)trace not found|no traces found");
+
+    private static final Pattern ANSWER = Pattern.compile("\"(data|result|resourceSpans)\"\\s*:");
+    private static final Pattern ANY_SPAN = Pattern.compile("(?i)\"span_?id\"");
 
     /** Takes the JSON of one trace. */
     @FunctionalInterface
@@ -140,7 +144,20 @@ public final class JaegerServer {
             throw new InputException(server + ": its reply is not JSON. Give the address of Jaeger's UI, without"
                     + " /search or /api, and a header if a login page is in the way.");
         }
-        return true;
+        Optional<String> error;
+        try {
+            error = reply.error();
+        } catch (IOException e) {
+            throw new InputException(
+                    server + ": its reply is cut off or damaged. Try again, and check any proxy on the way.");
+        }
+        if (error.isPresent() && !NO_SUCH_TRACE.matcher(error.get()).find()) {
+            throw new InputException(server.failure(error.get()));
+        } else if (error.isEmpty() && !ANSWER.matcher(reply.text()).find()) {
+            throw new InputException(server + ": its reply is not Jaeger's (" + server.quote(reply.text())
+                    + "). Give the address of Jaeger's UI.");
+        }
+        return error.isEmpty() && ANY_SPAN.matcher(reply.text()).find();
     }
 
     @Override

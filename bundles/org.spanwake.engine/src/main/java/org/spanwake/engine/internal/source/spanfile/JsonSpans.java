@@ -11,11 +11,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.spanwake.engine.internal.io.BadRecordException;
 import org.spanwake.engine.internal.io.Json;
 import org.spanwake.engine.internal.io.JsonRecord;
+import org.spanwake.engine.internal.io.LimitException;
 import org.spanwake.engine.internal.model.spans.FileSpan;
 import org.spanwake.engine.internal.model.spans.SpanDetails;
 import org.spanwake.engine.internal.text.Words;
@@ -26,7 +29,7 @@ import org.spanwake.engine.internal.text.Words;
  * <p>A wrapper is a property that contains spans, such as {@code data} or {@code resourceSpans}. Tools mix the wrappers
  * of different formats, so each is entered wherever it appears, and a record's own keys tell its format.
  */
-record JsonSpans(JsonSplitter splitter, JsonParser parser, FileSpanCollector collector, IdParser ids) {
+record JsonSpans(JsonSplitter splitter, JsonParser parser, FileSpanCollector collector, IdParser ids, BadValues bad) {
     private static final Set<String> WRAPPERS = Set.of(
             "data",
             "result",
@@ -45,7 +48,7 @@ record JsonSpans(JsonSplitter splitter, JsonParser parser, FileSpanCollector col
         JsonSplitter splitter = new JsonSplitter(SpanFile.text(bytes));
         while (splitter.next()) {
             try (JsonParser parser = Json.MAPPER.createParser(splitter)) {
-                new JsonSpans(splitter, parser, collector, new IdParser()).readDocument();
+                new JsonSpans(splitter, parser, collector, new IdParser(), new BadValues()).readDocument();
             }
         }
         if (splitter.hasUndecodableBytes()) {
@@ -59,7 +62,7 @@ record JsonSpans(JsonSplitter splitter, JsonParser parser, FileSpanCollector col
                 visit("");
             }
         } catch (StreamConstraintsException e) {
-            throw new SpanFile.LimitException(
+            throw new LimitException(
                     "at " + place(parser.currentLocation()) + ", " + Json.limitOf(e) + ". Remove that record");
         } catch (JsonProcessingException e) {
             JsonLocation at = requireNonNullElse(e.getLocation(), parser.currentLocation());
@@ -112,29 +115,37 @@ record JsonSpans(JsonSplitter splitter, JsonParser parser, FileSpanCollector col
             }
         } finally {
             // The spans before a syntax error need their resource too.
-            applyResource(new JsonRecord(fields), collector.since(first), at);
+            applyResource(new JsonRecord(fields), collector.since(first));
         }
         try {
             for (FileSpan span : hasWrapper ? List.<FileSpan>of() : toSpans(new JsonRecord(fields), wrapper)) {
                 collector.add(span, ids.takeHashed());
             }
         } catch (BadRecordException e) {
+            bad.take();
             collector.skipRecord(place(at), String.valueOf(e.getMessage()));
         }
+        bad.take().forEach(reason -> collector.skipValue(place(at), reason));
     }
 
     /** Gives spans the process or resource that the object around them states, before or after them. */
-    private void applyResource(JsonRecord wrapper, List<FileSpan> spans, JsonLocation at) {
-        try {
-            if (wrapper.has("processes")) {
-                spans.forEach(span -> JaegerRecords.setProcess(
-                        span, wrapper.object("processes").object(span.processId)));
-            } else if (wrapper.has("resource") && !spans.isEmpty()) {
-                List<SpanDetails.Tag> resource = OtlpRecords.resource(wrapper.object("resource"));
-                spans.forEach(span -> span.setResource(resource));
+    private void applyResource(JsonRecord wrapper, List<FileSpan> spans) {
+        if (wrapper.has("processes")) {
+            JsonRecord processes = bad.object(wrapper, "processes");
+            Map<String, FileSpan> firstOfProcess = new HashMap<>();
+            for (FileSpan span : spans) {
+                FileSpan earlier = firstOfProcess.get(span.processId);
+                if (earlier != null) {
+                    span.service = earlier.service;
+                    span.resource = earlier.resource;
+                } else if (processes.has(span.processId)) {
+                    new JaegerRecords(ids, bad).setProcess(span, bad.object(processes, span.processId));
+                    firstOfProcess.put(span.processId, span);
+                }
             }
-        } catch (BadRecordException e) {
-            collector.skipRecord(place(at), "in its process or resource, " + e.getMessage());
+        } else if (wrapper.has("resource") && !spans.isEmpty()) {
+            List<SpanDetails.Tag> resource = new OtlpRecords(ids, bad).resource(bad.object(wrapper, "resource"));
+            spans.forEach(span -> span.setResource(resource));
         }
         spans.forEach(collector::internResource);
     }
@@ -142,13 +153,13 @@ record JsonSpans(JsonSplitter splitter, JsonParser parser, FileSpanCollector col
     private List<FileSpan> toSpans(JsonRecord record, String wrapper) {
         boolean inSpanList = wrapper.equals("spans");
         if (record.has("spanID") || record.has("operationName")) {
-            return List.of(JaegerRecords.span(record, ids));
+            return List.of(new JaegerRecords(ids, bad).span(record));
         } else if (record.has("startTimeUnixNano") || (inSpanList && (record.has("spanId") || record.has("span_id")))) {
-            return List.of(OtlpRecords.span(record, ids));
+            return List.of(new OtlpRecords(ids, bad).span(record));
         } else if (record.has("context") && record.has("start_time")) {
-            return List.of(OtlpRecords.consoleSpan(record, ids));
+            return List.of(new OtlpRecords(ids, bad).consoleSpan(record));
         } else if (record.has("traceId") && record.has("id")) {
-            return ZipkinRecords.spans(record, ids);
+            return new ZipkinRecords(ids, bad).spans(record);
         } else if (inSpanList || wrapper.equals("array") || record.has("traceId") || record.has("id")) {
             throw new BadRecordException("it lacks a trace id or a span id");
         }

@@ -11,60 +11,56 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
-import org.spanwake.engine.internal.io.BadRecordException;
 import org.spanwake.engine.internal.io.Json;
 import org.spanwake.engine.internal.io.JsonRecord;
 import org.spanwake.engine.internal.model.spans.FileSpan;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Kind;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Note;
-import org.spanwake.engine.internal.model.spans.SpanDetails.Reference;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Tag;
 
 /** Converts spans in OTLP/JSON, including Tempo's variant, and those that OpenTelemetry for Python prints. */
-final class OtlpRecords {
+record OtlpRecords(IdParser ids, BadValues bad) {
     private static final Pattern UNDERSCORE = Pattern.compile("_(\\w)");
 
-    private OtlpRecords() {}
-
-    static FileSpan span(JsonRecord written, IdParser ids) {
+    FileSpan span(JsonRecord written) {
         JsonRecord record = written.has("span_id") ? new JsonRecord(camelCase(written.node())) : written;
         FileSpan span = ids.span(record, "traceId", "spanId");
         span.parentId = ids.span(record.text("parentSpanId"));
-        span.operation = record.text("name");
-        span.kind = Kind.parse(record.text("kind"));
-        setTimes(span, record.time("startTimeUnixNano", 1), record.time("endTimeUnixNano", 1));
+        span.operation = bad.text(record, "name");
+        span.kind = Kind.parse(bad.text(record, "kind"));
+        setTimes(span, bad.time(record, "startTimeUnixNano", 1), bad.time(record, "endTimeUnixNano", 1));
         span.tags = attributes(record, "attributes");
-        span.logs = record.objects("events", event -> {
-            long time = event.has("timeUnixNano") ? event.integer("timeUnixNano") : span.start;
-            return new Note(time, event.text("name"), attributes(event, "attributes"));
-        });
-        setLinks(span, record.objects("links", link -> ids.reference(link.text("traceId"), link.text("spanId"))));
-        JsonRecord status = record.object("status");
-        span.error = status.text("code").matches("2|(?i).*error") ? status.text("message") : null;
+        span.logs = bad.each(
+                record,
+                "events",
+                event -> new Note(
+                        bad.time(event, "timeUnixNano", 1), event.text("name"), attributes(event, "attributes")));
+        SpanLink.setAll(
+                span,
+                bad.each(
+                        record,
+                        "links",
+                        link -> SpanLink.of(
+                                ids.reference(link.text("traceId"), link.text("spanId")),
+                                attributes(link, "attributes"))));
+        JsonRecord status = bad.object(record, "status");
+        span.error = bad.text(status, "code").matches("2|(?i).*error") ? bad.text(status, "message") : null;
         return span;
     }
 
-    /** Checks and sets a span's times. In protobuf, a time of zero means "not set". */
-    static void setTimes(FileSpan span, long start, long end) {
-        if (start == FileSpan.NO_TIME || start < 0 || (start == 0 && end <= 0)) {
-            throw new BadRecordException("it has no start time");
-        } else if (end != FileSpan.NO_TIME && end != 0 && end < start) {
-            throw new BadRecordException("it ends before it starts");
+    /** Sets a span's times. In OTLP, a time of zero means "not set". */
+    void setTimes(FileSpan span, long start, long end) {
+        if (start <= 0) {
+            span.setOnlyEnd(end <= 0 ? FileSpan.NO_TIME : end);
+            return;
+        } else if (end > 0 && end < start) {
+            bad.note("it ends before it starts");
         }
         span.start = start;
         span.duration = end < start ? FileSpan.NO_TIME : end - start;
     }
 
-    /** Sets a span's links. In OTLP, a link to the parent says that the span only follows from it. */
-    static void setLinks(FileSpan span, List<Reference> links) {
-        Reference parent = new Reference(span.trace, span.parentId);
-        span.follows = links.contains(parent);
-        span.links = links.stream()
-                .filter(link -> !link.equals(parent) && link.span() != 0)
-                .toList();
-    }
-
-    static List<Tag> resource(JsonRecord resource) {
+    List<Tag> resource(JsonRecord resource) {
         return attributes(new JsonRecord(camelCase(resource.node())), "attributes");
     }
 
@@ -83,15 +79,15 @@ final class OtlpRecords {
         return value;
     }
 
-    private static List<Tag> attributes(JsonRecord owner, String key) {
-        return owner.objects(key, attribute -> new Tag(attribute.text("key"), value(attribute.object("value"))));
+    private List<Tag> attributes(JsonRecord owner, String key) {
+        return bad.each(owner, key, attribute -> new Tag(attribute.text("key"), value(attribute.object("value"))));
     }
 
-    private static Object value(JsonRecord any) {
+    private Object value(JsonRecord any) {
         if (any.has("intValue")) {
-            return any.integer("intValue");
+            return any.integerOrText("intValue");
         } else if (any.has("arrayValue")) {
-            return any.object("arrayValue").objects("values", OtlpRecords::value);
+            return any.object("arrayValue").objects("values", this::value);
         } else if (any.has("kvlistValue")) {
             return asMap(attributes(any.object("kvlistValue"), "values"));
         } else if (any.value("doubleValue") instanceof Number number) {
@@ -114,32 +110,41 @@ final class OtlpRecords {
     }
 
     /** Converts a span that OpenTelemetry for Python printed to its console. */
-    static FileSpan consoleSpan(JsonRecord record, IdParser ids) {
+    FileSpan consoleSpan(JsonRecord record) {
         FileSpan span = ids.span(record.object("context"), "trace_id", "span_id");
         span.parentId = ids.span(record.text("parent_id"));
-        span.operation = record.text("name");
-        span.kind = Kind.parse(record.text("kind"));
+        span.operation = bad.text(record, "name");
+        span.kind = Kind.parse(bad.text(record, "kind"));
         setTimes(span, isoTime(record, "start_time"), isoTime(record, "end_time"));
-        span.tags = properties(record.object("attributes"));
-        JsonRecord resource = record.object("resource");
-        span.setResource(properties(resource.has("attributes") ? resource.object("attributes") : resource));
-        span.logs = record.objects("events", event -> {
-            long time = Math.max(span.start, isoTime(event, "timestamp"));
-            return new Note(time, event.text("name"), properties(event.object("attributes")));
-        });
-        JsonRecord status = record.object("status");
-        span.error = status.text("status_code").equalsIgnoreCase("error") ? status.text("description") : null;
+        span.tags = properties(bad.object(record, "attributes"));
+        JsonRecord resource = bad.object(record, "resource");
+        span.setResource(properties(resource.has("attributes") ? bad.object(resource, "attributes") : resource));
+        span.logs = bad.each(
+                record,
+                "events",
+                event -> new Note(
+                        isoTime(event, "timestamp"), event.text("name"), properties(event.object("attributes"))));
+        SpanLink.setAll(span, bad.each(record, "links", link -> {
+            JsonRecord target = link.object("context");
+            return SpanLink.of(
+                    ids.reference(target.text("trace_id"), target.text("span_id")),
+                    properties(link.object("attributes")));
+        }));
+        JsonRecord status = bad.object(record, "status");
+        span.error = bad.text(status, "status_code").equalsIgnoreCase("error") ? bad.text(status, "description") : null;
         return span;
     }
 
-    private static long isoTime(JsonRecord record, String key) {
+    private long isoTime(JsonRecord record, String key) {
+        String text = bad.text(record, key);
         try {
-            return record.has(key)
-                    ? Duration.between(Instant.EPOCH, OffsetDateTime.parse(record.text(key)))
-                            .toNanos()
-                    : FileSpan.NO_TIME;
+            return text.isEmpty()
+                    ? FileSpan.NO_TIME
+                    : Duration.between(Instant.EPOCH, OffsetDateTime.parse(text))
+                            .toNanos();
         } catch (DateTimeException | ArithmeticException e) {
-            throw new BadRecordException(key, record.text(key), "is no ISO 8601 time");
+            bad.note(key + " is no ISO 8601 time");
+            return FileSpan.NO_TIME;
         }
     }
 }

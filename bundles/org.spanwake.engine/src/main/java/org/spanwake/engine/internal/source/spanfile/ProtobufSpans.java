@@ -2,6 +2,10 @@ package org.spanwake.engine.internal.source.spanfile;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.Descriptors.Descriptor;
+import com.google.protobuf.Descriptors.DescriptorValidationException;
+import com.google.protobuf.Descriptors.FileDescriptor;
+import com.google.protobuf.DynamicMessage;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.KeyValue;
@@ -17,10 +21,10 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import org.spanwake.engine.internal.io.BadRecordException;
+import org.spanwake.engine.internal.io.LimitException;
 import org.spanwake.engine.internal.model.spans.FileSpan;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Kind;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Note;
-import org.spanwake.engine.internal.model.spans.SpanDetails.Reference;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Tag;
 import org.spanwake.engine.internal.text.Words;
 
@@ -35,6 +39,7 @@ final class ProtobufSpans {
     private final CodedInputStream in;
     private final FileSpanCollector collector;
     private final IdParser ids = new IdParser();
+    private final BadValues bad = new BadValues();
     private long fieldStart;
 
     ProtobufSpans(InputStream in, FileSpanCollector collector) {
@@ -79,15 +84,39 @@ final class ProtobufSpans {
         }
         long length = in.readRawVarint64();
         if (length < 0 || length > MAX_MESSAGE_MIB << 20) {
-            throw new SpanFile.LimitException("a protobuf message is larger than " + MAX_MESSAGE_MIB
+            throw new LimitException("a protobuf message is larger than " + MAX_MESSAGE_MIB
                     + " MiB, which is the limit. Export in smaller batches");
         }
         byte[] message = in.readRawBytes((int) length);
         String place = "the message at byte " + Words.number(fieldStart);
         try {
-            add(ResourceSpans.parseFrom(message), place);
+            add(parse(message, place), place);
         } catch (InvalidProtocolBufferException e) {
             collector.skipRecord(place, "it is no valid ResourceSpans");
+        }
+    }
+
+    private ResourceSpans parse(byte[] message, String place) throws InvalidProtocolBufferException {
+        try {
+            return ResourceSpans.parseFrom(message);
+        } catch (InvalidProtocolBufferException e) {
+            // Some clients cut a long value in the middle of a character. Version 2 of protobuf lets that pass.
+            Descriptor strict = ResourceSpans.getDescriptor();
+            Descriptor lenient = asProto2(strict.getFile()).findMessageTypeByName(strict.getName());
+            ResourceSpans batch = ResourceSpans.parseFrom(
+                    DynamicMessage.parseFrom(lenient, message).toByteString());
+            collector.skipValue(place, "a text is not all UTF-8");
+            return batch;
+        }
+    }
+
+    private static FileDescriptor asProto2(FileDescriptor file) {
+        try {
+            return FileDescriptor.buildFrom(
+                    file.toProto().toBuilder().setSyntax("proto2").build(),
+                    file.getDependencies().stream().map(ProtobufSpans::asProto2).toArray(FileDescriptor[]::new));
+        } catch (DescriptorValidationException e) {
+            throw new IllegalStateException(e);
         }
     }
 
@@ -108,6 +137,9 @@ final class ProtobufSpans {
                     FileSpan span = span(message);
                     span.setResource(resource);
                     collector.add(span, ids.takeHashed());
+                    for (String reason : bad.take()) {
+                        collector.skipValue("span " + number + " of " + place, reason);
+                    }
                 } catch (BadRecordException e) {
                     collector.skipRecord("span " + number + " of " + place, String.valueOf(e.getMessage()));
                 }
@@ -120,15 +152,16 @@ final class ProtobufSpans {
         span.parentId = ids.span(hex(message.getParentSpanId()));
         span.operation = message.getName();
         span.kind = Kind.parse(Integer.toString(message.getKindValue()));
-        OtlpRecords.setTimes(span, message.getStartTimeUnixNano(), message.getEndTimeUnixNano());
+        new OtlpRecords(ids, bad).setTimes(span, message.getStartTimeUnixNano(), message.getEndTimeUnixNano());
         span.tags = tags(message.getAttributesList());
         span.logs = message.getEventsList().stream()
                 .map(event -> new Note(event.getTimeUnixNano(), event.getName(), tags(event.getAttributesList())))
                 .toList();
-        List<Reference> links = message.getLinksList().stream()
-                .map(link -> ids.reference(hex(link.getTraceId()), hex(link.getSpanId())))
+        List<SpanLink> links = message.getLinksList().stream()
+                .map(link -> SpanLink.of(
+                        ids.reference(hex(link.getTraceId()), hex(link.getSpanId())), tags(link.getAttributesList())))
                 .toList();
-        OtlpRecords.setLinks(span, links);
+        SpanLink.setAll(span, links);
         Status status = message.getStatus();
         span.error = status.getCode() == Status.StatusCode.STATUS_CODE_ERROR ? status.getMessage() : null;
         return span;

@@ -1,18 +1,14 @@
 package org.spanwake.engine.internal.source.spanfile;
 
 import com.fasterxml.jackson.core.JsonFactory;
-import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.PushbackInputStream;
 import java.io.Reader;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.IOUtils;
+import org.spanwake.engine.internal.io.Compression;
 
 /**
  * A file that may hold spans, whatever its name. It is recognised by its first bytes, without a parser, so looking for
@@ -24,59 +20,28 @@ import org.apache.commons.io.IOUtils;
 public record SpanFile(Path path, String label, boolean given) {
     public static final String FORMATS = "Jaeger JSON, OTLP (JSON, JSON lines or protobuf) or Zipkin JSON";
 
-    private static final int HEAD_BYTES = 1 << 16;
+    /** How much of a file is searched for signs of spans. A log may have much else before its first. */
+    private static final int HEAD_BYTES = 1 << 20;
+
+    /** Random ids keep real span files from compressing by more than about 30 times. */
+    private static final Compression.Limit EXPANSION = new Compression.Limit(500, 32 << 20);
 
     /** How the bytes are to be read. */
     enum Encoding {
         TEXT,
         PROTOBUF,
         /** As the OpenTelemetry Collector writes: each message after its length, in four bytes. */
-        FRAMED_PROTOBUF,
-        ZSTD
+        FRAMED_PROTOBUF
     }
 
-    /** Input that exceeds a stated limit. */
-    public static final class LimitException extends IOException {
-        private static final long serialVersionUID = 1L;
-
-        public LimitException(String message) {
-            super(message);
-        }
-    }
-
-    /** Opens the file, and unpacks it if it is gzipped. The stream supports {@code mark}. */
+    /** Opens the file, and unpacks it if it is compressed. The stream supports {@code mark}. */
     public InputStream open() throws IOException {
-        InputStream file = Files.newInputStream(path);
-        try {
-            ExpansionLimit packed = new ExpansionLimit(file, null);
-            PushbackInputStream in = new PushbackInputStream(packed, 2);
-            byte[] magic = in.readNBytes(2);
-            in.unread(magic);
-            boolean gzipped = startsWith(magic, 0, 0x1F, 0x8B);
-            InputStream unpacked = gzipped ? new ExpansionLimit(new GZIPInputStream(in, HEAD_BYTES), packed) : in;
-            return new BufferedInputStream(unpacked, HEAD_BYTES);
-        } catch (IOException e) {
-            file.close();
-            throw e;
-        }
+        return Compression.open(path, EXPANSION);
     }
 
-    /** Peeks at the next bytes of a stream. If it fails after some bytes, the failure is left for the next read. */
+    /** Peeks at the first bytes of a stream. */
     public static byte[] head(InputStream in) throws IOException {
-        byte[] head = new byte[HEAD_BYTES];
-        int length = 0;
-        in.mark(HEAD_BYTES + 1);
-        try {
-            for (int read = in.read(head); read > 0; read = in.read(head, length, HEAD_BYTES - length)) {
-                length += read;
-            }
-        } catch (IOException e) {
-            if (length == 0) {
-                throw e;
-            }
-        }
-        in.reset();
-        return Arrays.copyOf(head, length);
+        return Compression.peek(in, HEAD_BYTES);
     }
 
     /** Decodes JSON's bytes. Jackson tells UTF-8 from UTF-16, with a byte-order mark or without. */
@@ -98,9 +63,7 @@ public record SpanFile(Path path, String label, boolean given) {
     }
 
     static Encoding encoding(byte[] head) {
-        if (startsWith(head, 0, 0x28, 0xB5, 0x2F, 0xFD) || startsWith(head, 4, 0x28, 0xB5, 0x2F, 0xFD)) {
-            return Encoding.ZSTD;
-        } else if (isProtobuf(head, 0)) {
+        if (isProtobuf(head, 0)) {
             return Encoding.PROTOBUF;
         }
         return isProtobuf(head, 4) && head[0] < 9 ? Encoding.FRAMED_PROTOBUF : Encoding.TEXT;
@@ -129,21 +92,10 @@ public record SpanFile(Path path, String label, boolean given) {
         return true;
     }
 
-    /** Whether the file is worth parsing. A pipe can be read only once, so it is accepted if the user named it. */
-    public boolean seemsToHoldSpans() throws IOException {
-        if (!Files.isRegularFile(path)) {
-            return given;
-        }
-        byte[] head;
-        try (InputStream in = open()) {
-            head = head(in);
-        } catch (IOException e) {
-            // If the user named the file, reading it later reports what is wrong.
-            return given;
-        }
-        Encoding encoding = encoding(head);
-        if (encoding != Encoding.TEXT) {
-            return given || encoding != Encoding.ZSTD;
+    /** Whether a file with these first bytes is worth parsing. */
+    public boolean seemsToHoldSpans(byte[] head) {
+        if (encoding(head) != Encoding.TEXT) {
+            return true;
         }
         String text = headText(head).strip();
         boolean json = text.startsWith("{") || text.startsWith("[");
@@ -152,9 +104,9 @@ public record SpanFile(Path path, String label, boolean given) {
                 || (hasKey(text, "batches") && hasKey(text, "resource"))
                 || (hasKey(text, "spanID") && hasKey(text, "operationName"))
                 || (hasKey(text, "processes") && hasKey(text, "serviceName"))
-                || (hasKey(text, "traceId") && hasKey(text, "id"))
+                || (hasKey(text, "traceId") && (hasKey(text, "id") || hasKey(text, "startTimeUnixNano")))
                 || (hasKey(text, "context") && hasKey(text, "span_id") && hasKey(text, "start_time"));
-        return given ? json || hasSpanKeys : json && hasSpanKeys;
+        return hasSpanKeys || (given && json);
     }
 
     private static boolean hasKey(String text, String key) {

@@ -12,7 +12,7 @@ import org.spanwake.engine.internal.model.spans.SpanDetails.Note;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Tag;
 
 /** Converts spans in versions 1 and 2 of Zipkin's JSON. Times are microseconds. */
-final class ZipkinRecords {
+record ZipkinRecords(IdParser ids, BadValues bad) {
     /** One end of a call in version 1: the annotations that open and close it, and the key of its peer's address. */
     private record CallEnd(Kind kind, String opens, String closes, String peer) {}
 
@@ -22,53 +22,64 @@ final class ZipkinRecords {
             new CallEnd(Kind.PRODUCER, "ms", "", "ma"),
             new CallEnd(Kind.CONSUMER, "mr", "", "ma"));
 
-    private ZipkinRecords() {}
-
-    static List<FileSpan> spans(JsonRecord record, IdParser ids) {
-        List<JsonRecord> annotations = record.objects("annotations");
+    List<FileSpan> spans(JsonRecord record) {
+        List<JsonRecord> annotations = bad.each(record, "annotations", ZipkinRecords::checked);
         if (record.has("binaryAnnotations") || annotations.stream().anyMatch(note -> note.has("endpoint"))) {
-            return version1(record, annotations, ids);
+            return version1(record, annotations);
         }
-        FileSpan span = commonFields(record, ids);
-        span.kind = Kind.parse(record.text("kind"));
-        span.shared = record.text("shared").equals("true");
-        setEndpoint(span, record.object("localEndpoint"));
-        span.logs = annotations.stream().map(ZipkinRecords::note).toList();
-        List<Tag> tags = new ArrayList<>(OtlpRecords.properties(record.object("tags")));
-        addPeer(tags, record.object("remoteEndpoint"));
+        FileSpan span = commonFields(record);
+        span.kind = Kind.parse(bad.text(record, "kind"));
+        span.shared = bad.text(record, "shared").equals("true");
+        setEndpoint(span, bad.object(record, "localEndpoint"));
+        span.logs = annotations.stream().map(this::note).toList();
+        List<Tag> tags = new ArrayList<>(OtlpRecords.properties(bad.object(record, "tags")));
+        addPeer(tags, bad.object(record, "remoteEndpoint"));
         JaegerRecords.setTags(span, tags);
         return List.of(span);
     }
 
-    private static FileSpan commonFields(JsonRecord record, IdParser ids) {
+    /** Returns an annotation, or throws if one of the fields that say what it is has the wrong type. */
+    private static JsonRecord checked(JsonRecord annotation) {
+        annotation.text(annotation.has("key") ? "key" : "value");
+        annotation.object("endpoint").text("serviceName");
+        return annotation;
+    }
+
+    /** Reads a time or a duration. In Zipkin, zero means "not set". */
+    private long time(JsonRecord owner, String key) {
+        long nanos = bad.time(owner, key, MICROS);
+        return nanos == 0 ? FileSpan.NO_TIME : nanos;
+    }
+
+    private FileSpan commonFields(JsonRecord record) {
         FileSpan span = ids.span(record, "traceId", "id");
         span.mayShare = true;
         span.parentId = ids.span(record.text("parentId"));
-        span.operation = record.text("name");
-        span.start = record.time("timestamp", MICROS);
-        span.duration = record.time("duration", MICROS);
+        span.operation = bad.text(record, "name");
+        span.start = time(record, "timestamp");
+        span.duration = time(record, "duration");
         return span;
     }
 
     /** Converts a record of version 1, which holds one end of a call, both ends, or a local span. */
-    private static List<FileSpan> version1(JsonRecord record, List<JsonRecord> annotations, IdParser ids) {
+    private List<FileSpan> version1(JsonRecord record, List<JsonRecord> annotations) {
         List<JsonRecord> rest = new ArrayList<>(annotations);
         List<FileSpan> spans = new ArrayList<>();
         for (CallEnd end : CALL_ENDS) {
             JsonRecord opens = removeAnnotation(rest, end.opens());
             JsonRecord closes = removeAnnotation(rest, end.closes());
             if (opens.has("value") || closes.has("value")) {
-                FileSpan span = commonFields(record, ids);
+                FileSpan span = commonFields(record);
                 span.kind = end.kind();
-                span.shared = end.kind() == Kind.SERVER && (!spans.isEmpty() || !record.has("timestamp"));
+                span.shared = end.kind() == Kind.SERVER && (!spans.isEmpty() || span.start == FileSpan.NO_TIME);
                 setEndpoint(span, (opens.has("endpoint") ? opens : closes).object("endpoint"));
                 setTimes(span, opens, closes, spans.isEmpty());
                 spans.add(span);
             }
         }
-        List<JsonRecord> binary = record.objects("binaryAnnotations");
+        List<JsonRecord> binary = bad.each(record, "binaryAnnotations", ZipkinRecords::checked);
         if (spans.isEmpty()) {
-            spans.add(commonFields(record, ids));
+            spans.add(commonFields(record));
             Stream.concat(binary.stream().filter(tag -> !isAddress(tag)), rest.stream())
                     .filter(item -> item.has("endpoint"))
                     .findFirst()
@@ -76,7 +87,7 @@ final class ZipkinRecords {
         }
         for (FileSpan span : spans) {
             Stream<Note> own =
-                    rest.stream().filter(note -> ownerOf(note, spans) == span).map(ZipkinRecords::note);
+                    rest.stream().filter(note -> ownerOf(note, spans) == span).map(this::note);
             span.logs = Stream.concat(span.logs.stream(), own).toList();
             setBinaryAnnotations(span, binary, spans);
         }
@@ -87,13 +98,13 @@ final class ZipkinRecords {
      * Sets the times of one end of a call. The record's own times belong to its first end. A closing annotation that
      * has no start to go with it is kept as a log, because another record of the span may have the start.
      */
-    private static void setTimes(FileSpan span, JsonRecord opens, JsonRecord closes, boolean first) {
+    private void setTimes(FileSpan span, JsonRecord opens, JsonRecord closes, boolean first) {
         if (!first) {
             span.start = FileSpan.NO_TIME;
             span.duration = FileSpan.NO_TIME;
         }
-        span.start = span.start == FileSpan.NO_TIME ? opens.time("timestamp", MICROS) : span.start;
-        long end = closes.time("timestamp", MICROS);
+        span.start = span.start == FileSpan.NO_TIME ? time(opens, "timestamp") : span.start;
+        long end = time(closes, "timestamp");
         if (span.duration == FileSpan.NO_TIME && end != FileSpan.NO_TIME) {
             if (span.start != FileSpan.NO_TIME && end >= span.start) {
                 span.duration = end - span.start;
@@ -110,13 +121,13 @@ final class ZipkinRecords {
                         .anyMatch(end -> end.kind() == kind && end.closes().equals(note.name()));
     }
 
-    private static void setBinaryAnnotations(FileSpan span, List<JsonRecord> binary, List<FileSpan> ends) {
+    private void setBinaryAnnotations(FileSpan span, List<JsonRecord> binary, List<FileSpan> ends) {
         List<Tag> tags = new ArrayList<>();
         for (JsonRecord tag : binary) {
             String key = tag.text("key");
             if (!isAddress(tag)) {
                 if (ownerOf(tag, ends) == span
-                        && !(key.equals("lc") && tag.text("value").isEmpty())) {
+                        && !(key.equals("lc") && tag.value("value").equals(""))) {
                     tags.add(new Tag(key, tag.value("value")));
                 }
             } else if (CALL_ENDS.stream()
@@ -129,7 +140,8 @@ final class ZipkinRecords {
     }
 
     private static boolean isAddress(JsonRecord tag) {
-        return tag.text("key").matches("[csm]a") && tag.text("value").matches("true|1");
+        return tag.text("key").matches("[csm]a")
+                && tag.value("value").toString().matches("true|1");
     }
 
     /** The end of a call that an annotation belongs to: the one in the same service, or else the first. */
@@ -150,13 +162,13 @@ final class ZipkinRecords {
         return JsonRecord.EMPTY;
     }
 
-    private static Note note(JsonRecord annotation) {
-        return new Note(annotation.scaled("timestamp", MICROS), annotation.text("value"), List.of());
+    private Note note(JsonRecord annotation) {
+        return new Note(time(annotation, "timestamp"), annotation.text("value"), List.of());
     }
 
-    private static void setEndpoint(FileSpan span, JsonRecord endpoint) {
-        span.service = endpoint.text("serviceName");
-        String address = endpoint.text(endpoint.has("ipv4") ? "ipv4" : "ipv6");
+    private void setEndpoint(FileSpan span, JsonRecord endpoint) {
+        span.service = bad.text(endpoint, "serviceName");
+        String address = bad.text(endpoint, endpoint.has("ipv4") ? "ipv4" : "ipv6");
         span.resource = address.isEmpty() ? List.of() : List.of(new Tag("ip", address));
     }
 

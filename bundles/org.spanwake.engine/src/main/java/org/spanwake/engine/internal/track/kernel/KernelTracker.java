@@ -95,6 +95,7 @@ public final class KernelTracker implements KernelSink {
         scheduler.noteEvent(newTime);
         time = newTime;
         cpu = host.cpu(newCpu);
+        cpu.lastEvent = newTime;
         return time >= cpu.completeFrom;
     }
 

@@ -58,6 +58,7 @@ final class TrackedCpu {
     long completeFrom = Long.MIN_VALUE;
 
     long offlineUntil = Long.MIN_VALUE;
+    long lastEvent = Long.MIN_VALUE;
     long timerCallbackAddress;
 
     TrackedCpu(int index) {

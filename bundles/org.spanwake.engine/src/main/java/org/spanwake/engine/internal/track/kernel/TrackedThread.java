@@ -70,6 +70,12 @@ final class TrackedThread {
         while (found.mergedInto != null) {
             found = found.mergedInto;
         }
+        // Without a state dump, merges form long chains. Shorten this one.
+        while (process.mergedInto != null) {
+            TrackedProcess next = process.mergedInto;
+            process.mergedInto = found;
+            process = next;
+        }
         return found;
     }
 

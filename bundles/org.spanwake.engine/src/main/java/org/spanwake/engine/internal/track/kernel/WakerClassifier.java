@@ -4,10 +4,13 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.model.kernel.Activity;
+import org.spanwake.engine.internal.model.kernel.FutexCalls;
 
 /** Works out what woke a thread. A wake-up event does not say, so this goes by what its CPU was executing. */
 final class WakerClassifier {
@@ -18,6 +21,9 @@ final class WakerClassifier {
 
     /** A completion wakes its waiters within microseconds. This allows for an emulator. */
     private static final long MAX_COMPLETION_NANOS = 200_000;
+
+    /** A wake-up that another CPU has queued is carried out within this time. */
+    private static final long MAX_QUEUED_WAKE_NANOS = 1_000_000;
 
     private final TrackedHost host;
     private final boolean interruptsRecorded;
@@ -51,7 +57,9 @@ final class WakerClassifier {
             }
         } else if (isInterruptThread(current)) {
             resolveInterrupt(sleeper, frame, host.names.id(current.name));
-        } else if ((interruptsRecorded && inWakersContext) || isPlausibleWaker(current, sleeper)) {
+        } else if ((interruptsRecorded && inWakersContext)
+                || (isPlausibleWaker(current, sleeper)
+                        && (inWakersContext || isLocalWakeUp(time, cpu, current, sleeper)))) {
             sleeper.resolve(Activity.WOKEN_BY_THREAD, current.index, extra);
         } else {
             host.counters.raise(Counter.DOUBTFUL_WAKE_UPS);
@@ -98,9 +106,27 @@ final class WakerClassifier {
      * others, and the sleeper must not be in a plain sleep.
      */
     private boolean isPlausibleWaker(TrackedThread waker, TrackedThread sleeper) {
-        String call = host.callName(waker);
-        return wakingCalls.computeIfAbsent(
-                        call, name -> WAKING_CALLS.matcher(name).matches())
-                && !SLEEPS.contains(host.callName(sleeper));
+        return isInWakingCall(waker) && !SLEEPS.contains(host.callName(sleeper));
+    }
+
+    private boolean isInWakingCall(@Nullable TrackedThread thread) {
+        return thread != null
+                && wakingCalls.computeIfAbsent(
+                        host.callName(thread),
+                        name -> WAKING_CALLS.matcher(name).matches());
+    }
+
+    /**
+     * Whether a wake-up that was logged on its target's CPU also began there. It did if both threads use one futex, or
+     * if no other CPU was doing anything that could have sent it.
+     */
+    private boolean isLocalWakeUp(long time, TrackedCpu cpu, TrackedThread waker, TrackedThread sleeper) {
+        FutexCalls calls = host.evidence.futexCalls();
+        if (waker.futexCall() >= 0 && sleeper.futexCall() >= 0) {
+            return calls.address(waker.futexCall()) == calls.address(sleeper.futexCall());
+        }
+        return Stream.of(host.cpus)
+                .filter(other -> other != cpu)
+                .noneMatch(other -> other.lastEvent > time - MAX_QUEUED_WAKE_NANOS || isInWakingCall(other.current));
     }
 }

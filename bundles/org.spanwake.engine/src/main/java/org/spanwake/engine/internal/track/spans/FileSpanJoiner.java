@@ -32,6 +32,8 @@ public record FileSpanJoiner(Spans spans, int fileHost, SpanJoin result, Counter
     /** Some clients round their times to milliseconds. */
     private static final long COARSE_CLOCK_NANOS = 2_000_000;
 
+    private static final long MILLISECOND = 1_000_000;
+
     public void join(List<List<FileSpan>> traces) {
         int recordedCount = spans.size();
         result.alone = recordedCount == 0;
@@ -79,12 +81,13 @@ public record FileSpanJoiner(Spans spans, int fileHost, SpanJoin result, Counter
         indexes.forEach((span, index) -> anchors.put(span, clockShift(span, index)));
         Map<FileSpan, Long> shifts = FileClockSkew.shifts(trace, anchors);
         Set<Long> usedIds = recorded.stream().map(spans::id).collect(Collectors.toCollection(HashSet::new));
+        Map<Long, Long> lastGiven = new HashMap<>();
         for (FileSpan span : trace) {
             Integer known = indexes.get(span);
             long shift = shifts.getOrDefault(span, 0L);
             // With no recorded span to agree with, times stay as written, and only the inferred path allows for skew.
             long applied = recorded.isEmpty() ? 0 : shift;
-            int index = known != null ? known : add(span, traceId, uniqueId(span.id, usedIds), applied);
+            int index = known != null ? known : add(span, traceId, uniqueId(span.id, usedIds, lastGiven), applied);
             if (known == null) {
                 indexes.put(span, index);
                 counters.raise(Counter.SKEWED_SPANS, shift == 0 ? 0 : 1);
@@ -126,12 +129,15 @@ public record FileSpanJoiner(Spans spans, int fileHost, SpanJoin result, Counter
         return gap <= COARSE_CLOCK_NANOS || !spans.isWhole(recorded) ? 0 : spans.start(recorded) - span.start;
     }
 
-    private long uniqueId(long id, Set<Long> usedIds) {
-        long free = id;
+    private long uniqueId(long id, Set<Long> usedIds, Map<Long, Long> lastGiven) {
+        long free = lastGiven.getOrDefault(id, id);
         while (!usedIds.add(free)) {
             free = BitMixer.mix64(free + 1) | 1;
         }
-        counters.raise(Counter.SHARED_SPAN_IDS, free == id ? 0 : 1);
+        if (free != id) {
+            lastGiven.put(id, free);
+            counters.raise(Counter.SHARED_SPAN_IDS);
+        }
         return free;
     }
 
@@ -151,6 +157,7 @@ public record FileSpanJoiner(Spans spans, int fileHost, SpanJoin result, Counter
             spans.flag(index, SpanFlag.NO_END, true);
             counters.raise(Counter.SPANS_WITHOUT_END);
         }
+        result.startsInWholeMillis.set(index, span.start % MILLISECOND == 0);
         result.inferred++;
         return index;
     }

@@ -1,0 +1,84 @@
+package org.spanwake.engine.internal.source.folders;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.function.IOFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The folders that archives were unpacked into. They are temporary, unless a folder to keep them in is given. */
+final class UnpackedArchives implements AutoCloseable {
+    private final @Nullable Path keptIn;
+    private final List<TemporaryFolder> temporary = new ArrayList<>();
+
+    /** What messages call each folder: the archive, as the user knows it. */
+    private final Map<String, String> labels = new LinkedHashMap<>();
+
+    /** An archive's content, and the links in it that lead outside. */
+    record Content(Path folder, List<Path> outsideLinks) {}
+
+    UnpackedArchives(@Nullable Path keptIn) {
+        this.keptIn = keptIn;
+    }
+
+    Content unpack(Path file, String format, Archive.Allowance allowance) throws IOException {
+        String label = relabel(file.toString());
+        Content content;
+        if (keptIn == null) {
+            TemporaryFolder folder = new TemporaryFolder();
+            temporary.add(folder);
+            content = new Content(folder.path(), new Archive(file, folder.path(), allowance).unpack(format, label));
+        } else {
+            content = unpackOnce(file, keptIn, partial -> new Archive(file, partial, allowance).unpack(format, label));
+        }
+        labels.put(content.folder.toString(), label);
+        return content;
+    }
+
+    private static Content unpackOnce(Path file, Path parent, IOFunction<Path, List<Path>> unpack) throws IOException {
+        String version = file.toRealPath() + " " + Files.size(file) + " " + Files.getLastModifiedTime(file);
+        Path folder = parent.resolve(
+                UUID.nameUUIDFromBytes(version.getBytes(StandardCharsets.UTF_8)).toString());
+        if (Files.isDirectory(folder)) {
+            return new Content(folder, List.of());
+        }
+        Path partial = Files.createTempDirectory(Files.createDirectories(parent), "unpacking-")
+                .toAbsolutePath()
+                .normalize();
+        try {
+            List<Path> links = unpack.apply(partial);
+            Files.move(partial, folder);
+            return new Content(
+                    folder,
+                    links.stream()
+                            .map(link -> folder.resolve(partial.relativize(link)))
+                            .toList());
+        } finally {
+            FileUtils.deleteQuietly(partial.toFile());
+        }
+    }
+
+    /** Rewrites a message, so that it names archives and their entries in place of the unpacked copies. */
+    String relabel(String message) {
+        String text = message;
+        for (Map.Entry<String, String> label : labels.entrySet()) {
+            text = text.replace(label.getKey(), label.getValue());
+        }
+        return text;
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (TemporaryFolder folder : temporary) {
+            folder.close();
+        }
+        temporary.clear();
+    }
+}
