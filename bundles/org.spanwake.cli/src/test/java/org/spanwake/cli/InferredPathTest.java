@@ -208,7 +208,8 @@ class InferredPathTest {
                   {'value': 'ss', 'timestamp': 1700000000030000, 'endpoint': {'serviceName': 'web'}}]}]""")));
         assertEquals(List.of("GET 1 max 40"), latencies(write("""
                 [{'traceID': '1', 'spanID': '1', 'operationName': 'GET', 'startTime': 0, 'duration': 40000},
-                 {'traceID': '2', 'spanID': '1', 'operationName': 'GET', 'startTime': 0, 'duration': 1700000000030000}]""")));
+                 {'traceID': '2', 'spanID': '1', 'operationName': 'GET', 'startTime': 0,
+                  'duration': 1700000000030000}]""")));
     }
 
     @Test

@@ -71,7 +71,7 @@ class SkippedInputTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"a, truncate -s 100000", "z, truncate -s 100000", "a, truncate -s 4100", "a, truncate -s 0"})
+    @CsvSource({"a, truncate -s \"<100000\"", "z, truncate -s \"<100000\"", "a, truncate -s 4100", "a, truncate -s 0"})
     void aCutCopyHidesNothing(String name, String cut) throws IOException {
         assertWhole(after(
                 "cp -r db " + name + "; " + cut + " " + name + "/kernel/kernel_? " + name + "/ust/uid/0/*/ust_?"));
@@ -184,7 +184,7 @@ class SkippedInputTest {
     @CsvSource(
             delimiter = '#',
             value = {
-                "truncate -s 8000 db/kernel/metadata # db/kernel/metadata: it is cut off",
+                "truncate -s 2000 db/kernel/metadata # db/kernel/metadata: the metadata cannot be read",
                 ": > " + UST + "/metadata # its metadata is empty"
             })
     void damageThatLeavesTooLittleIsTheDiagnosis(String command, String message) {

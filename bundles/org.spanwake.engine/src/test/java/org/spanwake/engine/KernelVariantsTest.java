@@ -134,6 +134,7 @@ class KernelVariantsTest extends Scenario {
                 .start(10, 0, 1, "A")
                 .run(11, 0, Lab.SLEEPING, 50);
         lab.enter(12, 0, "write", 9).enter(30, 1, otherWrites ? "write" : "fsync", 4);
+        lab.exit(50, 1, "write", 1);
         analyze(lab.wakeup(40, 0, 1, 0).run(40, 0, 1).end(42, 0, 1));
         assertPath("A", "10-11 running a for A", "11-40 " + wait, "40-42 running a for A");
     }

@@ -28,7 +28,9 @@ import org.spanwake.core.providers.CriticalPathDataProvider;
 import org.spanwake.core.providers.RequestTimelineDataProvider;
 import org.spanwake.engine.internal.source.folders.Folders;
 
-/** Drives the time graphs' providers as the trace server's client does: with no display, and with standard parameters. */
+/**
+ * Drives the time graphs' providers as the trace server's client does: with no display, and with standard parameters.
+ */
 class TimeGraphProvidersTest {
     /** When B began and ended in the first round of the recording with a mutex, by the workload's own log. */
     private static final long B_START = 1798198059263626936L;

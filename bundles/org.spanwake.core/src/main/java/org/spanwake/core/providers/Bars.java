@@ -96,8 +96,8 @@ final class Bars {
     }
 
     /**
-     * Makes a bar into a state of Trace Compass. Its label names the request that the span is behind, or else the cause.
-     * On a bar of one thread, it says what the thread does, and for which other request.
+     * Makes a bar into a state of Trace Compass. Its label names the request that the span is behind, or else the
+     * cause. On a bar of one thread, it says what the thread does, and for which other request.
      */
     ITimeGraphState toState(Bar bar) {
         State state = bar.state();

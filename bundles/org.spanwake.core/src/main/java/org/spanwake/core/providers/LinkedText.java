@@ -6,7 +6,9 @@ import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.text.Words;
 
-/** Text with headings and with links to spans, as a list of runs. It knows no widget, and so can be made on any thread. */
+/**
+ * Text with headings and with links to spans, as a list of runs. It knows no widget, and so can be made on any thread.
+ */
 public final class LinkedText {
     /** How a run is drawn. */
     public enum Style {

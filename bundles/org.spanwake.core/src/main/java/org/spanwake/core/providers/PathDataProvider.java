@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Requests;
 
 /**
- * The base of the time graph providers that draw critical paths. They take only Trace Compass's standard parameters: the
- * requested items of a tree are spans, and those of any other call are rows of a tree. While the analysis has no result,
- * the status message of each response says why.
+ * The base of the time graph providers that draw critical paths. They take only Trace Compass's standard parameters:
+ * the requested items of a tree are spans, and those of any other call are rows of a tree. While the analysis has no
+ * result, the status message of each response says why.
  */
 abstract class PathDataProvider implements ITimeGraphDataProvider<TimeGraphEntryModel>, IOutputStyleProvider {
     /** The id of the top entry. Subclasses assign all other ids. */

@@ -186,7 +186,9 @@ abstract class Bench {
         return requests.spans().start(span) + millis * 1_000_000;
     }
 
-    /** Opens the recording in which C holds a lock and A and B wait for it, and shows its first round with B selected. */
+    /**
+     * Opens the recording in which C holds a lock and A and B wait for it, and shows its first round with B selected.
+     */
     void openFirstRound() throws IOException {
         open("mutex");
         RequestSelection.select(requests, span(2));

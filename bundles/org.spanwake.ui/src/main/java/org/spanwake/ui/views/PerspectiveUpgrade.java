@@ -18,7 +18,9 @@ import org.spanwake.ui.RequestsPerspective;
 public final class PerspectiveUpgrade {
     private PerspectiveUpgrade() {}
 
-    /** Puts Details in front of Path Summary. A view that the user closed keeps its placeholder, and so stays closed. */
+    /**
+     * Puts Details in front of Path Summary. A view that the user closed keeps its placeholder, and so stays closed.
+     */
     public static void apply(IWorkbenchWindow window) {
         EModelService model = window.getService(EModelService.class);
         for (MPerspective perspective :

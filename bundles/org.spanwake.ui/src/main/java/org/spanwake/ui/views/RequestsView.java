@@ -1,8 +1,8 @@
 package org.spanwake.ui.views;
 
-import java.util.function.Consumer;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.eclipse.jface.action.IAction;
 import org.eclipse.jface.layout.GridDataFactory;

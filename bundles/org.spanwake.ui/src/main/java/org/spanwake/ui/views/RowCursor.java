@@ -23,8 +23,8 @@ import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.widgets.Utils;
 /**
  * Steps a time graph's cursor through the bars of the selected row, and reports where the user puts it.
  *
- * <p>Trace Compass's own stepping knows only the bars in sight, and leaps to an end of the recording when it runs out of
- * them. Its own listeners hear of a click only after 400 ms.
+ * <p>Trace Compass's own stepping knows only the bars in sight, and leaps to an end of the recording when it runs out
+ * of them. Its own listeners hear of a click only after 400 ms.
  */
 final class RowCursor implements KeyListener {
     /** A row that is wider than this many pixels is stepped through in full detail, which is cheaper to ask for. */

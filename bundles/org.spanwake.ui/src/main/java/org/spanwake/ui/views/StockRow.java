@@ -29,7 +29,8 @@ import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
 
 /**
- * Shows a thread at one instant in Trace Compass's own time graphs: its row in Control Flow, and its CPU's in Resources.
+ * Shows a thread at one instant in Trace Compass's own time graphs: its row in Control Flow, and its CPU's in
+ * Resources.
  *
  * <p>Those views build their rows in the background and tell nobody when they have. So this looks for the row each time
  * that the view is painted, until it is there or the user has moved on.

@@ -62,7 +62,7 @@ public final class Pipeline implements AutoCloseable {
 
     /** Whether a file's first bytes are those of a span file. This unpacks no archive. */
     public static boolean isSpanFile(Path path) throws IOException {
-        return new SpanFile(path, path.toString(), false).seemsToHoldSpans();
+        return Recording.isSpanFile(path);
     }
 
     public static boolean isTrace(Path path) {

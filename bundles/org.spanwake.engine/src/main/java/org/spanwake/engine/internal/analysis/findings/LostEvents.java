@@ -33,8 +33,10 @@ final class LostEvents implements Rule {
                 Words.number(summary.all().touchedByLoss()) + " of "
                         + Words.count(summary.all().requests(), "request")
                         + " are touched and flagged. Other causes may be larger than they seem.",
-                "Record again with larger buffers (" + LttngCommands.KERNEL_CHANNEL
-                        + "), and copy a trace only after its session has stopped.");
+                discarded + counters.get(Counter.MISSING_PACKETS) > 0
+                        ? "Record again with larger buffers (" + LttngCommands.KERNEL_CHANNEL
+                                + "), and copy a trace only after its session has stopped."
+                        : "Copy the recording again, with all its files, after its session has stopped.");
         // A loss hides time that is not counted here, so it always warns.
         return Stream.of(
                 finding.severity() == Finding.Severity.INFO ? finding.with(Finding.Severity.WARNING) : finding);

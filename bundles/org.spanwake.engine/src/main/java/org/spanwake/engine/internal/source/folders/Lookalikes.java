@@ -17,8 +17,9 @@ final class Lookalikes {
     private static final Pattern ARCHIVE_NAME =
             Pattern.compile("(?i).*\\.(zip|7z|rar|tar|t[gx]z|tbz2?|tzst|z\\d\\d)(\\.\\w+){0,2}");
 
-    private static final Pattern SPAN_FILE_NAME = Pattern.compile(
-            "(?i).*\\.(otlp|thrift)|.*(span|trace|otlp|jaeger|zipkin).*\\.(pb|binpb|bin|parquet|avro)|(spans?|traces?)\\.(nd)?jsonl?");
+    private static final Pattern SPAN_FILE_NAME =
+            Pattern.compile("(?i).*\\.(otlp|thrift)|.*(span|trace|otlp|jaeger|zipkin).*\\.(pb|binpb|bin|parquet|avro)"
+                    + "|(spans?|traces?)\\.(nd)?jsonl?");
 
     /** Text about spans has a word of each group. Spanwake's own results, which say duration_ns, do not count. */
     private static final List<Pattern> SPAN_WORDS = Stream.of(

@@ -5,6 +5,7 @@ import java.io.CharConversionException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -53,7 +54,10 @@ final class FileSpanCollector {
             String problem = file.label() + ": there is no span in it"
                     + (problems.isEmpty() ? "" : " (" + problems.get(0).text() + ")");
             if (file.given()) {
-                throw new InputException(problem + ". A span file is " + SpanFile.FORMATS + ".");
+                String pipe = Files.isRegularFile(file.path())
+                        ? ""
+                        : " An archive cannot be read from a pipe: save it first.";
+                throw new InputException(problem + ". A span file is " + SpanFile.FORMATS + "." + pipe);
             }
             counters.raise(Counter.IGNORED_SPAN_FILES, problem);
         }
