@@ -1,6 +1,9 @@
 package org.spanwake.engine;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -35,8 +38,11 @@ public final class Fuzz {
         /** A kernel stream with every kind of event that is analysed. */
         KERNEL,
         /** Lines of a CPU, a logger, a method and a message. */
-        SYNC
-    }
+        SYNC,
+/** A span file, which starts with a record in each JSON format. */
+SPANS,
+/** A zip archive of that file. */
+ARCHIVE }
 
     private static final String IDS = "0".repeat(31) + "1 " + "0".repeat(15);
     private static final String MESSAGES = String.join(
@@ -55,17 +61,31 @@ public final class Fuzz {
             "2 j log 5:5:0:1 text",
             "2 j finish 5:5:0:1");
 
-    private static Fuzz running;
+    private static final String RECORDS = """
+            {'traceID': 'a', 'processes': {'p': {'serviceName': 'web'}}, 'spans': [{'traceID': 'a', 'spanID': '1',
+              'operationName': 'GET', 'startTime': 1700000000000000, 'duration': 900, 'processID': 'p',
+              'references': [], 'tags': [{'key': 'k', 'type': 'int64', 'value': 1}], 'logs': []}]}
+            [{'traceId': 'a', 'id': '2', 'parentId': '1', 'name': 'call', 'kind': 'CLIENT', 'duration': 500,
+              'timestamp': 1700000000000100, 'localEndpoint': {'serviceName': 'web'}}]
+            {'resourceSpans': [{'scopeSpans': [{'spans': [{'traceId': '0000000000000000000000000000000a',
+              'spanId': '0000000000000003', 'parentSpanId': '0000000000000002', 'name': 'query', 'kind': 2,
+              'startTimeUnixNano': '1700000000000200000', 'endTimeUnixNano': '1700000000000400000'}]}]}]}
+            """.replace('\'', '"');
+
+private static Fuzz running;
 
     final byte[] seed;
-    private final Path folder;
+    private final Target target;
+private final Path folder;
     private final Path replaced;
 
     Fuzz(Target target, Path folder) throws IOException, InterruptedException {
-        this.folder = folder;
-        if (target == Target.SYNC) {
-            replaced = null;
-        } else if (target == Target.KERNEL) {
+        this.target = target; this.folder = folder;
+if (target == Target.SYNC) { story().write(folder); replaced = null; }
+else if (target == Target.SPANS || target == Target.ARCHIVE) {
+byte[] records = RECORDS.getBytes(StandardCharsets.UTF_8);
+replaced = Files.write(folder.resolve("input"), target == Target.SPANS ? records : zipOf(records));
+} else if (target == Target.KERNEL) {
             replaced = story().start(2, 0, 1, "R")
                     .start(2, 1, 2, "S")
                     .end(70, 1, 2)
@@ -94,7 +114,16 @@ public final class Fuzz {
         return Folders.apartFromTraces(folder).traces().get(0);
     }
 
-    private static Lab story() {
+    private static byte[] zipOf(byte[] content) throws IOException {
+ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
+zip.putNextEntry(new ZipEntry("a/spans.json"));
+zip.write(content);
+}
+return bytes.toByteArray();
+}
+
+private static Lab story() {
         Lab lab = new Lab().threads("a", "b", "c").run(1, 0, 1).run(1, 1, 2).run(1, 2, 3);
         lab.await(5, 0, 64, 2).release(10, 1, 64, 1, 0).resume(11, 0, 1, 0).release(12, 0, 64, 0, 0);
         lab.enter(13, 0, "fsync", 3).block(14, 0, "issue", 8).run(15, 0, Lab.UNINTERRUPTIBLE, 0);
@@ -114,8 +143,7 @@ public final class Fuzz {
 
     /** Returns the number of spans that were found, or -1 if the input was refused. */
     int analyse(byte[] input) throws IOException {
-        if (replaced == null) {
-            Lab lab = story();
+        if (replaced == null) { Lab lab = new Lab();
             int time = 1;
             for (String line :
                     new String(input, StandardCharsets.UTF_8).replace('\0', ' ').split("\n")) {
@@ -136,15 +164,14 @@ public final class Fuzz {
                         "class_name",
                         "svc");
             }
-            lab.write(folder);
-        } else {
+            lab.writeUserTrace(folder); } else {
             // An earlier run may still have the old file mapped.
             Files.delete(replaced);
             Files.write(replaced, input);
         }
         Analysis analysis;
-        try (Pipeline pipeline = new Pipeline(List.of(folder), Progress.NONE)) {
-            analysis = pipeline.analysisOfTraces();
+        boolean oneFile = target == Target.SPANS || target == Target.ARCHIVE;
+try (Pipeline pipeline = new Pipeline(List.of(oneFile ? replaced : folder), Progress.NONE)) { analysis = oneFile ? pipeline.analysis() : pipeline.analysisOfTraces();
         } catch (IOException refusal) {
             return -1;
         }

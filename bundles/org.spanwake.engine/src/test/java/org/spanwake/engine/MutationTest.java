@@ -36,8 +36,8 @@ class MutationTest {
             }
             analysed += assertDoesNotThrow(() -> fuzz.analyse(input), "seed " + seed) > 0 ? 1 : 0;
         }
-        // Damage to metadata is usually fatal. Damage to events costs only their packet.
-        boolean metadata = target == Fuzz.Target.TSDL || target == Fuzz.Target.JSON;
-        assertTrue(analysed >= (metadata ? 10 : 100), analysed + " inputs had paths to check");
+        // Damage to events costs only their packet. Any other is usually fatal.
+int least = switch (target) { case PACKETS, KERNEL, SYNC -> 100; default -> 10; };
+assertTrue(analysed >= least, analysed + " inputs had paths to check");
     }
 }
