@@ -42,7 +42,7 @@ look_for() {
         flock) packages=util-linux; has flock ;;
         script) packages=bsdutils; has script ;;
         xz) packages=xz-utils; has xz ;;
-        babeltrace2 | bzip2 | chromium | git | openbox | python3 | shellcheck | xdotool) packages=$1; has "$1" ;;
+        babeltrace2 | bzip2 | chromium | git | openbox | python3 | shellcheck | xdotool | zstd) packages=$1; has "$1" ;;
         *) die "releng/packages.sh knows no requirement '$1'" ;;
     esac
 }

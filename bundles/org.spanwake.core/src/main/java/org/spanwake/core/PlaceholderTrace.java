@@ -14,6 +14,7 @@ import org.eclipse.tracecompass.tmf.core.event.TmfEvent;
 import org.eclipse.tracecompass.tmf.core.event.TmfEventField;
 import org.eclipse.tracecompass.tmf.core.event.TmfEventType;
 import org.eclipse.tracecompass.tmf.core.exceptions.TmfTraceException;
+import org.eclipse.tracecompass.tmf.core.timestamp.ITmfTimestamp;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfContext;
 import org.eclipse.tracecompass.tmf.core.trace.TmfContext;
 import org.eclipse.tracecompass.tmf.core.trace.TmfTrace;
@@ -69,6 +70,11 @@ abstract class PlaceholderTrace extends TmfTrace {
         } catch (IOException e) {
             throw new TmfTraceException(InputException.describe(e), e);
         }
+    }
+
+    @Override
+    public ITmfTimestamp readEnd() {
+        return createTimestamp(times[1]);
     }
 
     @Override

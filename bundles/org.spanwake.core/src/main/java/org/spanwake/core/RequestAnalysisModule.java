@@ -21,15 +21,19 @@ import org.eclipse.tracecompass.segmentstore.core.ISegment;
 import org.eclipse.tracecompass.segmentstore.core.ISegmentStore;
 import org.eclipse.tracecompass.tmf.core.analysis.TmfAbstractAnalysisModule;
 import org.eclipse.tracecompass.tmf.core.segment.ISegmentAspect;
+import org.eclipse.tracecompass.tmf.core.timestamp.ITmfTimestamp;
+import org.eclipse.tracecompass.tmf.core.trace.ITmfContext;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
+import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.io.Progress;
 import org.spanwake.engine.internal.model.LttngCommands;
 import org.spanwake.engine.internal.pipeline.IndexFolder;
 import org.spanwake.engine.internal.pipeline.Pipeline;
+import org.spanwake.engine.internal.totals.RequestTable;
 
 /**
  * The Trace Compass analysis that computes the critical paths of all requests in an experiment of kernel and user-space
@@ -116,9 +120,14 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
             Analysis analysis = pipeline.withIndex(
                             new IndexFolder(Path.of(TmfTraceManager.getSupplementaryFileDir(trace))))
                     .analysis();
-            result = new Requests(pipeline.summary(analysis), pipeline.requests(analysis));
+            Summary summary = pipeline.summary(analysis);
+            RequestTable table = pipeline.requests(analysis);
             pipeline.saveIndex().ifPresent(Platform.getLog(getClass())::warn);
+            // They are no part of the index, which depends on the members alone.
+            SkippedInputs.addTo(analysis.counters(), trace);
+            result = new Requests(summary, table);
             listeners.forEach(listener -> listener.onComplete(this, requireNonNull(getSegmentStore())));
+            TmfTraceManager.getTraceSet(trace).forEach(this::readLastEvent);
         } catch (CancellationException e) {
             problem = "The analysis was cancelled. Close the recording and open it again to run it.";
             return false;
@@ -135,6 +144,26 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
             holdEventRequests(trace, false);
         }
         return true;
+    }
+
+    /**
+     * Makes Trace Compass learn where a trace ends. It clips every window to the events that it has read of an
+     * experiment's members. Those are few while it indexes them, and stay few if it finds an existing index.
+     */
+    private void readLastEvent(ITmfTrace member) {
+        try {
+            ITmfTimestamp end = member.readEnd();
+            if (end != null) {
+                ITmfContext context = member.seekEvent(end);
+                member.getNext(context);
+                context.dispose();
+            }
+        } catch (RuntimeException e) {
+            // The trace may have been closed meanwhile.
+            if (!cancelled) {
+                throw e;
+            }
+        }
     }
 
     /**

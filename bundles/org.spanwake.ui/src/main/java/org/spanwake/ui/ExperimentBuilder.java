@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,6 +35,7 @@ import org.eclipse.tracecompass.tmf.ui.project.model.TmfTraceTypeUIUtils;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Ctf2Trace;
 import org.spanwake.core.SessionFolder;
+import org.spanwake.core.SkippedInputs;
 import org.spanwake.core.SpanFileTrace;
 import org.spanwake.core.SpanFiles;
 import org.spanwake.engine.internal.io.InputException;
@@ -82,24 +82,21 @@ final class ExperimentBuilder {
 
     /**
      * Creates the experiment, or returns the existing one that has exactly these traces. An existing one is closed if
-     * its span files have changed.
+     * its span files have changed, or what could not be read.
      */
     TmfExperimentElement build(List<Path> given, IProgressMonitor monitor) throws IOException, CoreException {
         Path state = Platform.getStateLocation(Platform.getBundle("org.spanwake.ui"))
                 .toFile()
                 .toPath();
-        List<Path> paths = new ArrayList<>();
-        for (Path path : given) {
-            paths.add(Pipeline.unpacked(path, state));
-        }
-        try (Pipeline pipeline = new Pipeline(paths, Progress.NONE)) {
+        try (Pipeline pipeline = new Pipeline(given, Progress.NONE).withUnpackFolder(state)) {
             List<Path> spanFiles = pipeline.spanFiles();
             Optional<String> missing = pipeline.missing();
             if (missing.isPresent() && spanFiles.isEmpty()) {
                 throw new InputException(missing.get());
             }
-            List<Path> withSpans = paths.stream()
-                    .filter(path -> spanFiles.stream().anyMatch(file -> file.startsWith(path)))
+            List<Path> withSpans = spanFiles.stream()
+                    .map(file -> holder(file, given, state))
+                    .distinct()
                     .toList();
             Map<Path, Member> members = traces(pipeline);
             boolean spansAlone = members.isEmpty();
@@ -113,11 +110,19 @@ final class ExperimentBuilder {
                         .toList();
                 experiment = create(name(named), members, monitor);
             }
-            if (SpanFiles.remember(experiment.getResource(), spansAlone ? List.of() : withSpans)) {
+            boolean otherSpans = SpanFiles.remember(experiment.getResource(), spansAlone ? List.of() : withSpans);
+            if (SkippedInputs.remember(experiment.getResource(), pipeline.skipped()) || otherSpans) {
                 Display.getDefault().syncExec(experiment::closeEditors);
             }
             return adopted(experiment);
         }
+    }
+
+    /** The folder that a span file's archive was unpacked to, or else the given path that it was found at. */
+    private static Path holder(Path spanFile, List<Path> given, Path unpackFolder) {
+        return spanFile.startsWith(unpackFolder)
+                ? unpackFolder.resolve(spanFile.getName(unpackFolder.getNameCount()))
+                : given.stream().filter(spanFile::startsWith).findFirst().orElse(spanFile);
     }
 
     /** Makes a user's generic experiment a recording, so that Trace Compass opens it in the Requests perspective. */

@@ -7,7 +7,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.eclipse.core.resources.IProject;
+import org.eclipse.core.runtime.CoreException;
+import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.core.runtime.IStatus;
+import org.eclipse.core.runtime.Status;
 import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.jface.dialogs.MessageDialog;
 import org.eclipse.jface.dialogs.MessageDialogWithToggle;
@@ -26,15 +29,24 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.core.SessionFolder;
 import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.text.Words;
+import org.spanwake.ui.views.DetailsView;
 import org.spanwake.ui.views.FindingsView;
-import org.spanwake.ui.views.PathSummaryView;
 
 /** Opens a recording as one experiment, in the Requests perspective and with its findings in front. */
-public final class RecordingOpener {
+public final class RecordingOpener extends Job {
     /** The preference that Trace Compass's question "switch to this trace's perspective?" stores its answer in. */
     private static final String PERSPECTIVE_PREFERENCE = "SWITCH_TO_PERSPECTIVE";
 
-    private RecordingOpener() {}
+    private final IWorkbenchWindow window;
+    private final List<Path> paths;
+    private final @Nullable IProject project;
+
+    private RecordingOpener(IWorkbenchWindow window, List<Path> paths, @Nullable IProject project) {
+        super("Opening the recording");
+        this.window = window;
+        this.paths = paths;
+        this.project = project;
+    }
 
     /**
      * Starts opening folders, archives and span files in the background. If they cannot be analysed, a dialog says
@@ -46,20 +58,26 @@ public final class RecordingOpener {
 
     /** Makes the experiment in a project, or in the default one for null. */
     static Job open(IWorkbenchWindow window, List<Path> paths, @Nullable IProject project) {
-        Display display = window.getShell().getDisplay();
-        Job job = Job.create("Opening the recording", monitor -> {
-            try {
-                IProject home = project != null
-                        ? project
-                        : TmfProjectRegistry.createProject(TmfCommonConstants.DEFAULT_TRACE_PROJECT_NAME, null, null);
-                TmfExperimentElement experiment = new ExperimentBuilder(home).build(completed(paths), monitor);
-                display.asyncExec(() -> show(window, experiment));
-            } catch (IOException e) {
-                display.asyncExec(() -> showError(window, InputException.describe(e)));
-            }
-        });
+        Job job = new RecordingOpener(window, paths, project);
         job.schedule();
         return job;
+    }
+
+    @Override
+    protected IStatus run(IProgressMonitor monitor) {
+        Display display = window.getWorkbench().getDisplay();
+        try {
+            IProject home = project != null
+                    ? project
+                    : TmfProjectRegistry.createProject(TmfCommonConstants.DEFAULT_TRACE_PROJECT_NAME, null, null);
+            TmfExperimentElement experiment = new ExperimentBuilder(home).build(completed(paths), monitor);
+            display.asyncExec(() -> show(window, experiment));
+        } catch (IOException e) {
+            display.asyncExec(() -> showError(window, InputException.describe(e)));
+        } catch (CoreException e) {
+            return e.getStatus();
+        }
+        return Status.OK_STATUS;
     }
 
     /** Takes a single trace of a session, or a file in it, to mean the session. */
@@ -85,8 +103,8 @@ public final class RecordingOpener {
             return;
         }
         page.setPerspective(workbench.getPerspectiveRegistry().findPerspectiveWithId(RequestsPerspective.ID));
-        // Activate the summary, or the project explorer would stay in front because it was the active part.
-        Optional.ofNullable(page.findView(PathSummaryView.ID)).ifPresent(page::activate);
+        // Activate the details, or the project explorer would stay in front because it was the active part.
+        Optional.ofNullable(page.findView(DetailsView.ID)).ifPresent(page::activate);
         try {
             page.showView(FindingsView.ID);
         } catch (PartInitException e) {

@@ -102,13 +102,18 @@ public final class RecordingWatcher extends Job {
     protected IStatus run(IProgressMonitor monitor) {
         if (!PlatformUI.isWorkbenchRunning() || PlatformUI.getWorkbench().isClosing()) {
             return Status.OK_STATUS;
-        } else if (isUserBusy()) {
-            schedule(QUIET_MILLIS);
+        }
+        // Take them first, so that whatever command made them is known to have ended.
+        List<IResource> newlyAdded = take(added);
+        List<IResource> newlyOpened = take(opened);
+        if (isCommandAtWork()) {
+            newlyAdded.forEach(resource -> note(added, resource));
+            newlyOpened.forEach(resource -> note(opened, resource));
             return Status.OK_STATUS;
         }
         try {
-            List<TmfTraceElement> imported = importedTraces(take(added));
-            List<TmfCommonProjectElement> elements = openElements(take(opened));
+            List<TmfTraceElement> imported = importedTraces(newlyAdded);
+            List<TmfCommonProjectElement> elements = openElements(newlyOpened);
             for (TmfCommonProjectElement element : elements) {
                 if (element instanceof TmfTraceElement folder
                         && RecordingFolderTrace.TYPE_ID.equals(folder.getTraceType())) {
@@ -124,8 +129,8 @@ public final class RecordingWatcher extends Job {
         }
     }
 
-    /** Whether a command is still at work: it shows a dialog or the busy cursor, or it is opening a trace. */
-    private static boolean isUserBusy() {
+    /** Whether a command shows a dialog or the busy cursor, or is opening a trace or a recording. */
+    private static boolean isCommandAtWork() {
         AtomicBoolean open = new AtomicBoolean();
         int modal = SWT.APPLICATION_MODAL | SWT.PRIMARY_MODAL;
         Display.getDefault()
@@ -135,7 +140,8 @@ public final class RecordingWatcher extends Job {
                                 || shell.getCursor() == Display.getDefault().getSystemCursor(SWT.CURSOR_WAIT))));
         return open.get()
                 || Stream.of(Job.getJobManager().find(null))
-                        .anyMatch(TmfOpenTraceHelper.OpenProjectElementJob.class::isInstance);
+                        .anyMatch(job -> job instanceof TmfOpenTraceHelper.OpenProjectElementJob
+                                || job instanceof RecordingOpener);
     }
 
     private static List<TmfCommonProjectElement> openElements(List<IResource> resources) {

@@ -44,10 +44,10 @@ final class SummaryPage extends WizardPage {
         setDescription("The summary as CSV, JSON or a page; or the traces and their paths, for other tools.");
     }
 
-    /** The picked requests; else those in the selected time range; else the selected one. */
+    /** The picked or found requests; else those in the selected time range; else the selected one. */
     private static int[] selectedRoots(ITmfTrace trace, Requests requests) {
         RequestSelection selection = RequestSelection.of(requests);
-        int[] picked = selection.picked();
+        int[] picked = selection.shown();
         long[] times = ViewUpdater.selectedTimes(trace);
         boolean one = selection.span() != Spans.NONE;
         if (picked != null) {

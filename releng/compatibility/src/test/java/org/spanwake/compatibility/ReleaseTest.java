@@ -60,7 +60,8 @@ class ReleaseTest {
     void installAddsThePluginOnceAndRemovesItWithoutATrace() throws Exception {
         sh(HOME_WITH_TRACE_COMPASS + """
                 touch "$tc/plugins/org.spanwake.ui_0.0.1.jar"; ./sw install; ./sw install "$tc"
-                echo "jars: $(ls "$tc/plugins" | grep -c spanwake), lines: $(grep -c spanwake "$tc/configuration/$list")."
+                jars=$(ls "$tc/plugins" | grep -c spanwake)
+                echo "jars: $jars, lines: $(grep -c spanwake "$tc/configuration/$list")."
                 grep spanwake "$tc/configuration/$list" | cut -d , -f 3 | while read -r jar; do
                     cmp "$tc/$jar" "spanwake/$jar"
                 done
@@ -97,7 +98,9 @@ class ReleaseTest {
     void theReleasedOpenShowsARecordingInTheRealTraceCompass() throws Exception {
         Shell.run(folder, 120, """
                 export SPANWAKE_WORKSPACE="$PWD/work, space"; ./sw open mutex & bench=$!; trap 'kill $bench' EXIT
-                until find "$SPANWAKE_WORKSPACE" -name '*.summary' 2> /dev/null | grep .; do kill -0 $bench; sleep 0.5; done
+                until find "$SPANWAKE_WORKSPACE" -name '*.summary' 2> /dev/null | grep .; do
+                    kill -0 $bench; sleep 0.5
+                done
                 """).expect(0, ".summary");
     }
 

@@ -173,6 +173,14 @@ class WaysInTest extends Bench {
         button(dialog, "Open").notifyListeners(SWT.Selection, new Event());
     }
 
+    /** Packs a folder with the system's tar, which chooses the compression by the name. */
+    private static Path pack(Path folder, String name) throws IOException, InterruptedException {
+        ProcessBuilder tar =
+                new ProcessBuilder("tar", "-caf", name, folder.getFileName().toString());
+        assertEquals(0, tar.directory(folder.getParent().toFile()).start().waitFor());
+        return folder.resolveSibling(name);
+    }
+
     private Path spanFile() throws IOException {
         Path folder = Files.createDirectory(mutex.resolveSibling("spans"));
         return Files.write(
@@ -271,10 +279,40 @@ class WaysInTest extends Bench {
 
     @Test
     void openRecordingOnAnArchive() throws Exception {
-        openRecording(
-                Files.copy(Recordings.ROOT.resolve("test-traces/mutex.tar.xz"), mutex.resolveSibling("friday.tar.xz")));
+        Files.move(spanFile(), mutex.resolve("spans.jsonl"));
+        openRecording(pack(mutex, "friday.tar.zst"));
         assertMutexIsExplained();
         assertEquals("friday", trace.getName());
+        assertTrue(
+                names(timeline()).contains("gateway route [inferred]"),
+                names(timeline()).toString());
+    }
+
+    @Test
+    void whatCannotBeReadIsNamedOnceAlsoWhenTheExperimentIsOpenedAgain() throws Exception {
+        Files.createFile(Files.createDirectories(mutex.resolve("db/kernel")).resolve("metadata"));
+        Files.copy(mutex.resolve("kernel/kernel_0"), mutex.resolve("db/kernel/kernel_0"));
+        Files.writeString(mutex.resolve(USER_TRACE + "/ust_7"), "this is no stream of events".repeat(100));
+        Path archive = pack(mutex, "damaged.tar.gz");
+        openRecording(archive);
+        String first = findings(15);
+        assertTrue(first.contains("skipped_inputs = 2:"), first);
+        assertTrue(first.contains(archive + "/mutex/db/kernel: its metadata is empty"), first);
+
+        TmfExperimentElement experiment =
+                (TmfExperimentElement) TmfProjectRegistry.findElement(trace.getResource(), true);
+        page.closeAllEditors(false);
+        until("it closes", () -> timeline().updater().requests() == null);
+        TmfOpenTraceHelper.openFromElement(experiment);
+        assertEquals(first, findings(15));
+    }
+
+    @Test
+    void openRecordingOnAFolderOfArchives() throws Exception {
+        Path folder = Files.createDirectory(mutex.resolveSibling("downloads"));
+        Files.copy(Recordings.ROOT.resolve("test-traces/mutex.tar.xz"), folder.resolve("web.tar.xz"));
+        openRecording(folder);
+        assertMutexIsExplained();
     }
 
     @Test

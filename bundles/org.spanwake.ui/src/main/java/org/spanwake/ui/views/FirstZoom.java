@@ -1,16 +1,16 @@
 package org.spanwake.ui.views;
 
 import java.util.Collections;
+import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.core.runtime.IStatus;
 import org.eclipse.core.runtime.Status;
 import org.eclipse.core.runtime.jobs.Job;
-import org.eclipse.tracecompass.tmf.core.timestamp.ITmfTimestamp;
-import org.eclipse.tracecompass.tmf.core.trace.ITmfContext;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.eclipse.tracecompass.tmf.core.trace.TmfTraceManager;
+import org.spanwake.core.RequestAnalysisModule;
 import org.spanwake.core.Requests;
 import org.spanwake.engine.internal.model.spans.Spans;
 
@@ -37,13 +37,8 @@ final class FirstZoom extends Job {
 
     @Override
     protected IStatus run(IProgressMonitor monitor) {
-        try {
-            TmfTraceManager.getTraceSet(trace).forEach(FirstZoom::readLastEvent);
-        } catch (RuntimeException e) {
-            if (isOpen()) {
-                throw e;
-            }
-        }
+        // The analysis goes on for a moment after it has a result, until Trace Compass knows where the traces end.
+        Optional.ofNullable(RequestAnalysisModule.of(trace)).ifPresent(RequestAnalysisModule::waitForCompletion);
         if (isOpen() && RequestSelection.of(requests).span() == Spans.NONE) {
             requests.slowestFirst().stream().findFirst().ifPresent(slowest -> {
                 // The summary leaves out requests that the recording cuts short.
@@ -57,18 +52,5 @@ final class FirstZoom extends Job {
 
     private boolean isOpen() {
         return TmfTraceManager.getInstance().getOpenedTraces().contains(trace);
-    }
-
-    /**
-     * Makes Trace Compass learn where a trace ends. It clips every window to the events that it has read of an
-     * experiment's members. Those are few while it indexes them, and stay few if it finds an existing index.
-     */
-    private static void readLastEvent(ITmfTrace member) {
-        ITmfTimestamp end = member.readEnd();
-        if (end != null) {
-            ITmfContext context = member.seekEvent(end);
-            member.getNext(context);
-            context.dispose();
-        }
     }
 }
