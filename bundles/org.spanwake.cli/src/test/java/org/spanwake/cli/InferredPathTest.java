@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Traces as real clients write them. Each expected path is worked out by hand, in milliseconds by span. */
+/** Traces as real clients write them. Each expected path is worked out on paper, in milliseconds by span. */
 class InferredPathTest {
     private static final long EPOCH = 1_700_000_000_000_000_000L;
     private static final String SERVER = "'kind': 2";

@@ -348,6 +348,7 @@ class SpanFileTest {
                 "not json",
                 "{\"resourceSpans\": [{\"sco",
                 "{\"resourceSpans\": [{\"scopeSpans\": [",
+                "{\"a\": 1e1000000000000}",
                 "{\"a\": oops}"
             })
     void aBrokenLineCostsOnlyItself(String line) throws IOException {

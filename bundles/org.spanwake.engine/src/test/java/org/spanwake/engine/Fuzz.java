@@ -2,8 +2,6 @@ package org.spanwake.engine;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipOutputStream;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -11,6 +9,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.findings.Findings;
 import org.spanwake.engine.internal.analysis.summary.Summarizer;
@@ -39,10 +39,11 @@ public final class Fuzz {
         KERNEL,
         /** Lines of a CPU, a logger, a method and a message. */
         SYNC,
-/** A span file, which starts with a record in each JSON format. */
-SPANS,
-/** A zip archive of that file. */
-ARCHIVE }
+        /** A span file, which starts with a record in each JSON format. */
+        SPANS,
+        /** A zip archive of that file. */
+        ARCHIVE
+    }
 
     private static final String IDS = "0".repeat(31) + "1 " + "0".repeat(15);
     private static final String MESSAGES = String.join(
@@ -72,20 +73,23 @@ ARCHIVE }
               'startTimeUnixNano': '1700000000000200000', 'endTimeUnixNano': '1700000000000400000'}]}]}]}
             """.replace('\'', '"');
 
-private static Fuzz running;
+    private static Fuzz running;
 
     final byte[] seed;
     private final Target target;
-private final Path folder;
+    private final Path folder;
     private final Path replaced;
 
     Fuzz(Target target, Path folder) throws IOException, InterruptedException {
-        this.target = target; this.folder = folder;
-if (target == Target.SYNC) { story().write(folder); replaced = null; }
-else if (target == Target.SPANS || target == Target.ARCHIVE) {
-byte[] records = RECORDS.getBytes(StandardCharsets.UTF_8);
-replaced = Files.write(folder.resolve("input"), target == Target.SPANS ? records : zipOf(records));
-} else if (target == Target.KERNEL) {
+        this.target = target;
+        this.folder = folder;
+        if (target == Target.SYNC) {
+            story().write(folder);
+            replaced = null;
+        } else if (target == Target.SPANS || target == Target.ARCHIVE) {
+            byte[] records = RECORDS.getBytes(StandardCharsets.UTF_8);
+            replaced = Files.write(folder.resolve("input"), target == Target.SPANS ? records : zipOf(records));
+        } else if (target == Target.KERNEL) {
             replaced = story().start(2, 0, 1, "R")
                     .start(2, 1, 2, "S")
                     .end(70, 1, 2)
@@ -115,15 +119,15 @@ replaced = Files.write(folder.resolve("input"), target == Target.SPANS ? records
     }
 
     private static byte[] zipOf(byte[] content) throws IOException {
-ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
-zip.putNextEntry(new ZipEntry("a/spans.json"));
-zip.write(content);
-}
-return bytes.toByteArray();
-}
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
+            zip.putNextEntry(new ZipEntry("a/spans.json"));
+            zip.write(content);
+        }
+        return bytes.toByteArray();
+    }
 
-private static Lab story() {
+    private static Lab story() {
         Lab lab = new Lab().threads("a", "b", "c").run(1, 0, 1).run(1, 1, 2).run(1, 2, 3);
         lab.await(5, 0, 64, 2).release(10, 1, 64, 1, 0).resume(11, 0, 1, 0).release(12, 0, 64, 0, 0);
         lab.enter(13, 0, "fsync", 3).block(14, 0, "issue", 8).run(15, 0, Lab.UNINTERRUPTIBLE, 0);
@@ -143,7 +147,8 @@ private static Lab story() {
 
     /** Returns the number of spans that were found, or -1 if the input was refused. */
     int analyse(byte[] input) throws IOException {
-        if (replaced == null) { Lab lab = new Lab();
+        if (replaced == null) {
+            Lab lab = new Lab();
             int time = 1;
             for (String line :
                     new String(input, StandardCharsets.UTF_8).replace('\0', ' ').split("\n")) {
@@ -164,14 +169,16 @@ private static Lab story() {
                         "class_name",
                         "svc");
             }
-            lab.writeUserTrace(folder); } else {
+            lab.writeUserTrace(folder);
+        } else {
             // An earlier run may still have the old file mapped.
             Files.delete(replaced);
             Files.write(replaced, input);
         }
         Analysis analysis;
         boolean oneFile = target == Target.SPANS || target == Target.ARCHIVE;
-try (Pipeline pipeline = new Pipeline(List.of(oneFile ? replaced : folder), Progress.NONE)) { analysis = oneFile ? pipeline.analysis() : pipeline.analysisOfTraces();
+        try (Pipeline pipeline = new Pipeline(List.of(oneFile ? replaced : folder), Progress.NONE)) {
+            analysis = oneFile ? pipeline.analysis() : pipeline.analysisOfTraces();
         } catch (IOException refusal) {
             return -1;
         }

@@ -331,10 +331,11 @@ final class Lab {
                 "hostname = vm; domain = kernel; tracer_name = \"lttng-modules\"; kernel_release = \"6.1\";";
         kernel.write(
                 folder.resolve(host).resolve("kernel"), kernelEnvironment, host, EPOCH + skew, nanos(END), omitted);
-return writeUserTrace(folder); }
+        return writeUserTrace(folder);
+    }
 
-Path writeUserTrace(Path folder) throws IOException {
-user.write(
+    Path writeUserTrace(Path folder) throws IOException {
+        user.write(
                 folder.resolve(host).resolve("ust"),
                 "hostname = vm; domain = ust;",
                 host,

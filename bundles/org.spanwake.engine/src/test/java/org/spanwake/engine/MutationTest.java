@@ -37,7 +37,11 @@ class MutationTest {
             analysed += assertDoesNotThrow(() -> fuzz.analyse(input), "seed " + seed) > 0 ? 1 : 0;
         }
         // Damage to events costs only their packet. Any other is usually fatal.
-int least = switch (target) { case PACKETS, KERNEL, SYNC -> 100; default -> 10; };
-assertTrue(analysed >= least, analysed + " inputs had paths to check");
+        int least =
+                switch (target) {
+                    case PACKETS, KERNEL, SYNC -> 100;
+                    default -> 10;
+                };
+        assertTrue(analysed >= least, analysed + " inputs had paths to check");
     }
 }

@@ -1,12 +1,15 @@
 package org.spanwake.engine.internal.io;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SequenceWriter;
@@ -15,6 +18,7 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
 import java.io.Writer;
+import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +52,20 @@ public final class Json {
             .build();
 
     private Json() {}
+
+    /** Wraps a parser, which would throw an unchecked exception at a number whose exponent has over ten digits. */
+    public static JsonParser checked(JsonParser parser) {
+        return new JsonParserDelegate(parser) {
+            @Override
+            public BigDecimal getDecimalValue() throws IOException {
+                try {
+                    return super.getDecimalValue();
+                } catch (NumberFormatException e) {
+                    throw new JsonParseException(this, "the exponent is too large", e);
+                }
+            }
+        };
+    }
 
     /** Tells the user which limit on depth or length the parser's exception is about. */
     public static String limitOf(JsonProcessingException exceeded) {

@@ -25,8 +25,8 @@ public record JsonRecord(JsonNode node) {
 
     /** Reads a whole document. Returns {@link #EMPTY} if it is not an object. */
     public static JsonRecord read(InputStream in) throws IOException {
-        JsonNode document = Json.MAPPER.readTree(in);
-        return document.isObject() ? new JsonRecord(document) : EMPTY;
+        JsonNode document = Json.MAPPER.readTree(Json.checked(Json.MAPPER.createParser(in)));
+        return document != null && document.isObject() ? new JsonRecord(document) : EMPTY;
     }
 
     public boolean has(String key) {

@@ -18,7 +18,7 @@ final class ReplyErrors {
 
     /** The first error in a row of JSON documents. Their other properties are not kept in memory. */
     static Optional<String> in(byte[] body) throws IOException {
-        try (JsonParser parser = Json.MAPPER.createParser(body)) {
+        try (JsonParser parser = Json.checked(Json.MAPPER.createParser(body))) {
             while (parser.nextToken() == JsonToken.START_OBJECT) {
                 ObjectNode verdict = Json.MAPPER.createObjectNode();
                 for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {

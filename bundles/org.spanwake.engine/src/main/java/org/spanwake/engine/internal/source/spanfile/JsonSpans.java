@@ -47,7 +47,7 @@ record JsonSpans(JsonSplitter splitter, JsonParser parser, FileSpanCollector col
     static void read(InputStream bytes, FileSpanCollector collector) throws IOException {
         JsonSplitter splitter = new JsonSplitter(SpanFile.text(bytes));
         while (splitter.next()) {
-            try (JsonParser parser = Json.MAPPER.createParser(splitter)) {
+            try (JsonParser parser = Json.checked(Json.MAPPER.createParser(splitter))) {
                 new JsonSpans(splitter, parser, collector, new IdParser(), new BadValues()).readDocument();
             }
         }
