@@ -67,7 +67,7 @@ public final class RequestAspect implements ISegmentAspect {
         RequestAspect waitBefore = time(
                 "Wait before",
                 "Time from its arrival to its first span, which is not part of its duration",
-                request -> Math.max(0, requests.analysis().queued().get(request.root())));
+                request -> WaitBefore.of(requests, request.root()).duration());
         List<RequestSegment> slow = slowestFirst.subList(0, Math.min(slowestFirst.size(), 100));
         long[] losses = Cause.ALL.stream()
                 .mapToLong(cause ->

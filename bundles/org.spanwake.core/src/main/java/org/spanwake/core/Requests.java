@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import com.carrotsearch.hppc.LongObjectHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntPredicate;
@@ -38,10 +37,10 @@ public final class Requests {
     private final ReverseLinks reverseLinks;
     private final CallsJob callsJob;
     private final List<RequestSegment> slowestFirst;
-    /** The root, start and end of each of {@link #slowestFirst}. Every zoom scans them, which is slow on objects. */
+    /** The root, arrival and end of each of {@link #slowestFirst}. Every zoom scans them, which is slow on objects. */
     private final int[] rootsByRank;
 
-    private final long[] startsByRank;
+    private final long[] arrivalsByRank;
     private final long[] endsByRank;
     private final IntObjectHashMap<RequestSegment> byRoot;
     private final Map<String, RequestTable.Sum> typical = new ConcurrentHashMap<>();
@@ -74,7 +73,9 @@ public final class Requests {
                 .mapToObj(row -> segments[row])
                 .toList();
         rootsByRank = slowestFirst.stream().mapToInt(RequestSegment::root).toArray();
-        startsByRank = IntStream.of(rootsByRank).mapToLong(spans::start).toArray();
+        arrivalsByRank = IntStream.of(rootsByRank)
+                .mapToLong(root -> WaitBefore.of(this, root).start())
+                .toArray();
         endsByRank = IntStream.of(rootsByRank).mapToLong(spans::end).toArray();
         store = SegmentStoreFactory.createSegmentStore(segments);
         start = tree().inOrder().limit(1).mapToLong(spans::start).sum();
@@ -117,8 +118,15 @@ public final class Requests {
 
     /** The root spans of the requests that overlap a time range, slowest first. */
     public int[] between(long from, long to) {
+        return IntStream.of(inSight(from, to))
+                .filter(root -> spans().start(root) <= to)
+                .toArray();
+    }
+
+    /** The same, and also those that have arrived in the range but start after it. */
+    public int[] inSight(long from, long to) {
         return IntStream.range(0, rootsByRank.length)
-                .filter(rank -> startsByRank[rank] <= to && endsByRank[rank] >= from)
+                .filter(rank -> arrivalsByRank[rank] <= to && endsByRank[rank] >= from)
                 .map(rank -> rootsByRank[rank])
                 .toArray();
     }
@@ -130,16 +138,6 @@ public final class Requests {
     /** The request that a span is part of. */
     public RequestSegment request(int span) {
         return requireNonNull(byRoot.get(tree().root(span)));
-    }
-
-    /** Finds the root span of a request whose trace id starts with these hex digits, or returns {@link Spans#NONE}. */
-    public int find(String traceId) {
-        String digits = traceId.strip().toLowerCase(Locale.ROOT).replaceFirst("^0+", "");
-        return tree().requests()
-                .filter(r -> !digits.isEmpty()
-                        && spans().traceId(r).replaceFirst("^0+", "").startsWith(digits))
-                .findFirst()
-                .orElse(Spans.NONE);
     }
 
     /** The totals of an operation's typical requests. The operation is given by its label. */

@@ -1,5 +1,6 @@
 package org.spanwake.core;
 
+import com.carrotsearch.hppc.IntLongHashMap;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.TreeMap;
@@ -9,12 +10,17 @@ import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.path.PathCursor;
+import org.spanwake.engine.internal.totals.Amounts;
+import org.spanwake.engine.internal.totals.QueuedBehind;
 
 /**
  * The time from the arrival of a span's request to the span's start, which is not part of the span's duration. It is
  * empty where the arrival is not known.
  */
 public record WaitBefore(MergedGraph graph, int span, long start, long end) {
+    /** A request's root span, or {@link Spans#NONE}, and the time spent behind it. */
+    public record Blocker(int root, long nanos) {}
+
     public static WaitBefore of(Requests requests, int span) {
         long end = requests.spans().start(span);
         long queued = Math.max(0, requests.analysis().queued().get(span));
@@ -43,6 +49,14 @@ public record WaitBefore(MergedGraph graph, int span, long start, long end) {
             }
         }
         return delayed;
+    }
+
+    /** The other request that the span's thread worked for longest during the wait. */
+    public Blocker topBlocker() {
+        IntLongHashMap times = QueuedBehind.of(QueuedBehind.aggregator(graph), graph.spans(), span, duration())
+                .byRequest(graph, span);
+        int root = Amounts.largest(times);
+        return new Blocker(root, times.get(root));
     }
 
     public long duration() {

@@ -6,7 +6,6 @@ import java.util.Map;
 import org.eclipse.tracecompass.tmf.core.model.OutputElementStyle;
 import org.eclipse.tracecompass.tmf.core.model.OutputStyleModel;
 import org.eclipse.tracecompass.tmf.core.model.StyleProperties;
-import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.output.Colours;
 import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.text.Words;
@@ -26,8 +25,7 @@ public enum Palette {
     MEMORY(Cause.MEMORY, 0.75f),
     SLEEP(Cause.SLEEP, 0.5f),
     UNKNOWN(Cause.UNKNOWN, 0.3f),
-    BEFORE_SPAN("before the span", "#C9B8E8", 0.75f),
-    TIMER("timer", Colours.of(State.TIMER), 0.5f);
+    BEFORE_SPAN("before the span", "#C9B8E8", 0.75f);
 
     private static final List<Palette> ALL = List.of(values());
 
@@ -77,7 +75,7 @@ public enum Palette {
     /** The styles for a time graph and its legend. */
     static OutputStyleModel model(String arrowTitle) {
         Map<String, OutputElementStyle> styles = new LinkedHashMap<>();
-        for (Palette entry : ALL.subList(0, Cause.ALL.size() + 1)) {
+        for (Palette entry : ALL) {
             styles.put(
                     entry.name(),
                     new OutputElementStyle(

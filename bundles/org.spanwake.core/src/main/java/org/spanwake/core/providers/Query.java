@@ -4,10 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.eclipse.tracecompass.tmf.core.dataprovider.DataProviderParameterUtils;
 import org.spanwake.core.Requests;
-import org.spanwake.engine.internal.model.spans.Spans;
 
 /**
  * The parameters of one call to a data provider, parsed from Trace Compass's map.
@@ -15,11 +13,6 @@ import org.spanwake.engine.internal.model.spans.Spans;
  * @param step the time that one pixel stands for
  */
 public record Query(long from, long to, long step, Map<String, Object> parameters) {
-    /** The parameter that names the selected span, as a list of one entry id. */
-    public static final String SELECTED = "spanwake_selected";
-    /** The parameter that names an operation by its label, in place of a selection. */
-    public static final String OPERATION = "spanwake_operation";
-
     static Query of(Map<String, Object> parameters) {
         List<Long> times = requireNonNullElse(DataProviderParameterUtils.extractTimeRequested(parameters), List.of());
         if (times.isEmpty()) {
@@ -39,21 +32,11 @@ public record Query(long from, long to, long step, Map<String, Object> parameter
         return requireNonNullElse(DataProviderParameterUtils.extractSelectedItems(parameters), List.of());
     }
 
-    /** The spans among the requested items. */
+    /** The spans among the requested items. A span's entry id is its index. */
     int[] spans(Requests requests) {
-        return spans(DataProviderParameterUtils.REQUESTED_ITEMS_KEY, requests);
-    }
-
-    /** The spans that a parameter names. A span's entry id is its index. */
-    int[] spans(String key, Requests requests) {
-        return requireNonNullElse(DataProviderParameterUtils.extractLongList(parameters, key), List.<Long>of()).stream()
+        return items().stream()
                 .filter(id -> id >= 0 && id < requests.spans().size())
                 .mapToInt(Long::intValue)
                 .toArray();
-    }
-
-    /** The selected span, or {@link Spans#NONE}. */
-    int selected(Requests requests) {
-        return IntStream.of(spans(SELECTED, requests)).findFirst().orElse(Spans.NONE);
     }
 }

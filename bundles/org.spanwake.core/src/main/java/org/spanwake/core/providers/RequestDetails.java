@@ -9,6 +9,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.spanwake.core.RequestSegment;
 import org.spanwake.core.Requests;
+import org.spanwake.core.WaitBefore;
 import org.spanwake.engine.internal.analysis.summary.DelayLine;
 import org.spanwake.engine.internal.analysis.summary.RequestExplanation;
 import org.spanwake.engine.internal.graph.Lane;
@@ -19,8 +20,6 @@ import org.spanwake.engine.internal.path.Reason;
 import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.text.Words;
-import org.spanwake.engine.internal.totals.Amounts;
-import org.spanwake.engine.internal.totals.QueuedBehind;
 import org.spanwake.engine.internal.totals.RequestTable;
 
 /** Writes the text of the Details view. It walks paths, and so must not run on the UI thread. */
@@ -51,7 +50,7 @@ public final class RequestDetails {
         LinkedText text = new LinkedText();
         headline(text);
         // A long wait before the request matters more than anything in it.
-        boolean waitLeads = requests.analysis().queued().get(request.root()) > request.getLength();
+        boolean waitLeads = WaitBefore.of(requests, request.root()).duration() > request.getLength();
         if (waitLeads) {
             waitBefore(text, request.root());
         }
@@ -102,14 +101,12 @@ public final class RequestDetails {
     }
 
     private void waitBefore(LinkedText text, int span) {
-        long queued = requests.analysis().queued().get(span);
-        if (queued > 0) {
-            text.plain("Before it began, it waited " + Words.duration(queued));
-            int blocker =
-                    Amounts.largest(QueuedBehind.of(QueuedBehind.aggregator(requests.graph()), spans, span, queued)
-                            .byRequest(requests.graph(), span));
-            if (blocker != Spans.NONE) {
-                link(text.plain(", partly behind "), blocker);
+        WaitBefore wait = WaitBefore.of(requests, span);
+        if (wait.duration() > 0) {
+            text.plain("Before it began, it waited " + Words.duration(wait.duration()));
+            WaitBefore.Blocker blocker = wait.topBlocker();
+            if (blocker.root() != Spans.NONE) {
+                link(text.plain(", " + Words.duration(blocker.nanos()) + " of it behind "), blocker.root());
             }
             text.plain(".").endLine();
         }

@@ -124,7 +124,7 @@ public final class RequestTimelineDataProvider extends PathDataProvider {
                         .distinct()
                         .toArray()
                 : Sorted.by(
-                        IntStream.of(requests.between(query.from(), query.to()))
+                        IntStream.of(requests.inSight(query.from(), query.to()))
                                 .limit(MAX_REQUESTS)
                                 .toArray(),
                         requests.spans()::start);

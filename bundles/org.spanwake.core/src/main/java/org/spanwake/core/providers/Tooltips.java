@@ -58,12 +58,14 @@ final class Tooltips {
                                 .kernel()
                                 .callName(lane.thread(), lane.thread().calls().entryAt(time)));
             }
-            lines.put("Wait", (segment.waitKind() + " " + segment.resource()).strip());
-            if (segment.owner() != Spans.NONE && segment.owner() != span) {
+            if (!segment.resource().equals(segment.blame().culprit())) {
+                lines.put("Wait", (segment.waitKind() + " " + segment.resource()).strip());
+            }
+            if (segment.owner() != Spans.NONE && segment.owner() != span && segment.owner() != segment.behind()) {
                 lines.put("Working for", requests.label(segment.owner()));
             }
         }
-        lines.put("Span", requests.label(span) + ", " + Words.duration(spans.duration(span)));
+        lines.put("Path of", requests.label(span) + ", " + Words.duration(spans.duration(span)));
         spans.logs(span).stream()
                 .sorted(Comparator.comparingLong(log -> Math.abs(log.time() - time)))
                 .limit(NEAREST_LOGS)

@@ -127,7 +127,7 @@ abstract class Bench {
 
     /** Waits until a value is as expected, and shows it if it never is. */
     static <T> void expect(T expected, Supplier<T> actual) {
-        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(10);
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS / 2);
         until("a value settles", () -> expected.equals(actual.get()) || System.nanoTime() > deadline);
         assertEquals(expected, actual.get());
     }
@@ -204,15 +204,17 @@ abstract class Bench {
 
     /** Waits until all our open views have drawn what they were last told. */
     void settle() {
+        List<IViewPart> views = Stream.of(page.getViewReferences())
+                .map(reference -> reference.getView(false))
+                .toList();
+        BooleanSupplier idle = () -> views.stream()
+                .noneMatch(view -> view instanceof PathView graph
+                        ? graph.isBusy()
+                        : view instanceof RequestsView other && other.updater().isBusy());
+        // A background task may post its result just as it ends, so look for events after seeing none at work.
         until(
                 "the views are idle",
-                () -> !Display.getCurrent().readAndDispatch()
-                        && Stream.of(page.getViewReferences())
-                                .map(reference -> reference.getView(false))
-                                .noneMatch(view -> view instanceof PathView graph
-                                        ? graph.isBusy()
-                                        : view instanceof RequestsView other
-                                                && other.updater().isBusy()));
+                () -> idle.getAsBoolean() && !Display.getCurrent().readAndDispatch() && idle.getAsBoolean());
     }
 
     @SuppressWarnings("unchecked")

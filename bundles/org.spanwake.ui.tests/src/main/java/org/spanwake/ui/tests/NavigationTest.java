@@ -14,9 +14,12 @@ import org.eclipse.jface.action.IAction;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.dnd.Clipboard;
 import org.eclipse.swt.dnd.TextTransfer;
-import org.eclipse.swt.widgets.Control;
 import org.eclipse.swt.widgets.Display;
 import org.eclipse.swt.widgets.Event;
+import org.eclipse.swt.widgets.Text;
+import org.eclipse.tracecompass.tmf.core.signal.TmfSelectionRangeUpdatedSignal;
+import org.eclipse.tracecompass.tmf.core.signal.TmfSignalManager;
+import org.eclipse.tracecompass.tmf.core.timestamp.ITmfTimestamp;
 import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimeRange;
 import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimestamp;
 import org.eclipse.tracecompass.tmf.ui.views.timegraph.AbstractTimeGraphView;
@@ -65,6 +68,8 @@ class NavigationTest extends Bench {
         assertEquals(
                 20e6, RequestSelection.of(requests).time() - requests.spans().start(a), 0.5e6);
 
+        assertEquals(viewer.getSelectionBegin(), ViewUpdater.selectedTimes(trace)[0]);
+
         // By the workload's own clock, A had the lock after 39.5 ms.
         press(SWT.ARROW_RIGHT);
         assertEquals(39.5e6, viewer.getSelectionBegin() - requests.spans().start(a), 1e6);
@@ -75,12 +80,26 @@ class NavigationTest extends Bench {
         settle();
         IntStream.range(0, 100).forEach(step -> press(SWT.ARROW_LEFT));
         assertEquals(requests.spans().start(a), viewer.getSelectionBegin());
+        assertTrue(
+                windowRange().contains(TmfTimestamp.fromNanos(requests.spans().start(a))));
         IAction next = actionIn(
                         timeline().getViewSite().getActionBars().getToolBarManager(),
                         viewer.getNextEventAction().getText())
                 .orElseThrow();
         IntStream.range(0, 100).forEach(step -> next.run());
         assertEquals(requests.spans().end(a), viewer.getSelectionBegin());
+    }
+
+    @Test
+    void allViewsFollowACursorThatIsPutOutOfSight() throws IOException {
+        openFirstRound();
+        ITmfTimestamp inThirdRound = TmfTimestamp.fromNanos(into(span(8), 10));
+        TmfSignalManager.dispatchSignal(new TmfSelectionRangeUpdatedSignal(this, inThirdRound));
+        assertTrue(windowRange().contains(inThirdRound));
+        expect(
+                true,
+                () -> timeline().rows().stream()
+                        .anyMatch(row -> row.getEntryModel().getId() == span(8)));
     }
 
     @Test
@@ -167,6 +186,7 @@ class NavigationTest extends Bench {
         until("the thread is selected", () -> selectedRow(controlFlow).equals("backend"));
         TimeGraphEntry row = (TimeGraphEntry) controlFlow.getTimeGraphViewer().getSelection();
         assertTrue(row.getMetadata().containsEntry("TID", 222));
+        assertTrue(yOf(controlFlow.getTimeGraphViewer().getTimeGraphControl(), row) >= 0);
         assertTrue(BaseDataProviderTimeGraphView.getTrace(row).getPath().contains("/db/"));
         assertEquals(0, ViewUpdater.selectedTimes(trace)[0] - LOOKUP_START, 1e6);
         assertTrue(windowRange().contains(TmfTimestamp.fromNanos(LOOKUP_START)));
@@ -176,14 +196,16 @@ class NavigationTest extends Bench {
         until("the thread's CPU is selected", () -> selectedRow(resources).startsWith("CPU"));
         assertTrue(windowRange().contains(TmfTimestamp.fromNanos(LOOKUP_START)));
 
-        // While a menu is open, the view is told to take the focus, but its control does not get it.
-        Control graph = resources.getTimeGraphViewer().getTimeGraphControl();
-        graph.setEnabled(false);
-        resources.setFocus();
-        graph.setEnabled(true);
+        // When a menu item moves the focus, no graph hears of it, and so both have their keys bound.
+        for (AbstractTimeGraphView view : List.of(timeline(), resources)) {
+            view.getTimeGraphViewer().getTimeGraphControl().setEnabled(false);
+            view.setFocus();
+            view.getTimeGraphViewer().getTimeGraphControl().setEnabled(true);
+        }
         IContextService contexts = window.getService(IContextService.class);
         assertTrue(contexts.getActiveContextIds().contains(TIME_GRAPH_KEYS));
-        page.activate(view(RequestsTableView.ID));
+        RequestsTableView table = view(RequestsTableView.ID);
+        widgets(table.getParentComposite(), Text.class).get(0).notifyListeners(SWT.FocusIn, new Event());
         expect(false, () -> contexts.getActiveContextIds().contains(TIME_GRAPH_KEYS));
     }
 

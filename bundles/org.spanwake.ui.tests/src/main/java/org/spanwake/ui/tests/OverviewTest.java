@@ -100,12 +100,19 @@ class OverviewTest extends Bench {
     }
 
     @Test
-    void theTableGrowsAsItIsScrolled() throws IOException {
+    void theTableFollowsTheSelectionAndGrowsAsItIsScrolled() throws IOException {
         open("lossy");
         Table table = this.<RequestsTableView>view(RequestsTableView.ID).table();
         expect(500, table::getItemCount);
-        table.setTopIndex(499);
-        expect(655, table::getItemCount);
+        RequestSelection.select(requests, requests.slowestFirst().get(200).root());
+        expect(200, table::getSelectionIndex);
+        settle();
+        expect(true, () -> table.isVisible() && table.getTopIndex() > 170 && table.getTopIndex() <= 200);
+        // GTK drops a scroll that is asked for before it has laid the table out again, so this one is repeated.
+        expect(655, () -> {
+            table.setTopIndex(480);
+            return table.getItemCount();
+        });
         assertTrue(column(table, "Quality").stream()
                         .filter(flags -> flags.contains("lost_events"))
                         .count()
@@ -214,6 +221,7 @@ class OverviewTest extends Bench {
                 throttledEnd > 0 && throttledEnd <= table.getClientArea().width,
                 throttledEnd + " in " + table.getClientArea());
         open("mutex");
+        view(RequestsTableView.ID);
         expect("Lock", () -> table.getItemCount() == 15 ? table.getItem(0).getText(0) : "");
         assertFalse(headers(table).contains("Throttled"));
     }

@@ -99,6 +99,12 @@ class SearchViewsTest extends Bench {
         expect(span(1), () -> RequestSelection.of(requests).span());
         expect("A", () -> operations(view.table()));
         assertEquals("", view.search().problem());
+
+        // Enter stays within a pick, although a slower request matches too.
+        RequestSelection.pick(trace, requests, new int[] {span(3), span(5)}, "Two");
+        field.setText("lab");
+        field.notifyListeners(SWT.DefaultSelection, new Event());
+        expect(span(5), () -> RequestSelection.of(requests).span());
         open("lifted");
         assertEquals("", field.getText());
     }

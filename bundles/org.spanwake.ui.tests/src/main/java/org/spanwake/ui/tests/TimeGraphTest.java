@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.spanwake.core.Ctf2Trace;
 import org.spanwake.ui.RequestsPerspective;
 import org.spanwake.ui.views.CriticalPathView;
+import org.spanwake.ui.views.DetailsView;
 import org.spanwake.ui.views.RequestSelection;
 import org.spanwake.ui.views.SpanMenu;
 
@@ -31,6 +32,7 @@ class TimeGraphTest extends Bench {
         assertEquals(RequestsPerspective.ID, page.getPerspective().getId());
         // By the workload's own clock, the first B is the slowest, with 71.7 ms.
         assertEquals(span(2), RequestSelection.of(requests).span());
+        expect("lab B", () -> selectedRow(timeline()));
         long length = windowRange().getEndTime().toNanos()
                 - windowRange().getStartTime().toNanos();
         assertEquals(71.7e6 * 4 / 3, length, 1e6);
@@ -55,6 +57,7 @@ class TimeGraphTest extends Bench {
                 .map(StateItem::getStateString)
                 .toList()
                 .containsAll(List.of("Own CPU", "Throttled", "Lock")));
+        // Trace Compass 12 starts a tooltip with this word, or else with "Trace".
         assertEquals("Request", looks.getStateTypeName(row(timeline(), span(2))));
         ITimeEvent blocked = Utils.findEvent(row(timeline(), span(2)), into(span(2), 10), 0);
         Map<String, String> tooltip = looks.getEventHoverToolTipInfo(blocked, into(span(2), 10));
@@ -158,8 +161,18 @@ class TimeGraphTest extends Bench {
         assertTrue(timeline().getTimeGraphViewer().getTimeGraphControl().getArrows().stream()
                 .anyMatch(arrow -> arrow.getEntry() == row(timeline(), second)
                         && arrow.getDestinationEntry() == row(timeline(), span(0))));
-        menuAction(second, into(second, -8), "Go to Blocking Request").run();
-        assertEquals(span(0), RequestSelection.of(requests).span());
+        RequestSelection.select(requests, span(0));
+        RequestSelection.zoom(trace, into(second, -9), into(second, -7));
+        settle();
+        assertEquals("BEFORE_SPAN", style(bars(row(timeline(), second)).get(0)));
+        RequestSelection.select(requests, second);
+        DetailsView details = view(DetailsView.ID);
+        expect(true, () -> details.text().getText().contains("of it behind " + requests.labelWithId(span(0))));
+        for (long time : new long[] {into(second, -8), RequestSelection.WHOLE_SPAN}) {
+            RequestSelection.select(requests, second);
+            menuAction(second, time, "Go to Blocking Request").run();
+            assertEquals(span(0), RequestSelection.of(requests).span());
+        }
         menuAction(span(0), RequestSelection.WHOLE_SPAN, "Show Requests That This One Delayed")
                 .run();
         expect(

@@ -98,7 +98,7 @@ abstract class ChartCanvas {
     }
 
     static Color highlight() {
-        return RequestsView.colour(HIGHLIGHT);
+        return Widgets.colour(HIGHLIGHT);
     }
 
     abstract void paint(GC gc, Rectangle plot);

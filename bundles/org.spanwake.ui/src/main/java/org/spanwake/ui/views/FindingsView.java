@@ -1,5 +1,7 @@
 package org.spanwake.ui.views;
 
+import static org.spanwake.ui.views.Widgets.include;
+
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

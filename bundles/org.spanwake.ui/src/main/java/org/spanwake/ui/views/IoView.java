@@ -1,5 +1,8 @@
 package org.spanwake.ui.views;
 
+import static org.spanwake.ui.views.Widgets.include;
+import static org.spanwake.ui.views.Widgets.stretched;
+
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.DoubleStream;
@@ -60,7 +63,7 @@ public final class IoView extends RequestsView {
             long columnLength,
             int columns) {
         Color colour(int index) {
-            return RequestsView.colour(series.get(index).isRest() ? GREY : COLOURS.get(index));
+            return Widgets.colour(series.get(index).isRest() ? GREY : COLOURS.get(index));
         }
 
         long length() {

@@ -107,8 +107,8 @@ public final class JumpHistory {
 
     /** Makes the buttons for Back and Forward. */
     static List<IAction> actions() {
-        IAction back = SpanMenu.action("Back", false, () -> go(true));
-        IAction forward = SpanMenu.action("Forward", false, () -> go(false));
+        IAction back = Widgets.action("Back", false, () -> go(true));
+        IAction forward = Widgets.action("Forward", false, () -> go(false));
         ISharedImages images = PlatformUI.getWorkbench().getSharedImages();
         back.setImageDescriptor(images.getImageDescriptor(ISharedImages.IMG_TOOL_BACK));
         forward.setImageDescriptor(images.getImageDescriptor(ISharedImages.IMG_TOOL_FORWARD));

@@ -1,5 +1,7 @@
 package org.spanwake.ui.views;
 
+import static org.spanwake.ui.views.Widgets.stretched;
+
 import java.util.Arrays;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -167,7 +169,7 @@ public final class LatencyView extends RequestsView {
             updater()
                     .with((trace, requests) ->
                             shade(gc, plot, shown.from(), shown.to() - shown.from(), ViewUpdater.window(trace)));
-            paintDots(gc, plot, shown.dots(), DOT, RequestsView::colour);
+            paintDots(gc, plot, shown.dots(), DOT, Widgets::colour);
         }
 
         @Override

@@ -115,9 +115,12 @@ public final class NameArea {
         gc.setBackground(selection);
         gc.setForeground(header.getDisplay().getSystemColor(SWT.COLOR_LIST_SELECTION_TEXT));
         int left = 0;
-        for (int column : header.getColumnOrder()) {
+        int[] order = header.getColumnOrder();
+        for (int column : order) {
             int start = left == 0 ? MARGIN + INDENT * level(row) : left;
-            left = Math.min(bars.x, left + header.getColumn(column).getWidth());
+            left = column == order[order.length - 1]
+                    ? bars.x
+                    : Math.min(bars.x, left + header.getColumn(column).getWidth());
             String text = view.label(row, column);
             gc.fillRectangle(start, bars.y, Math.max(0, left - start), bars.height);
             int y = bars.y + (bars.height - gc.stringExtent(text).y) / 2;

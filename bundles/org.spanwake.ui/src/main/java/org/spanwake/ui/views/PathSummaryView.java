@@ -1,6 +1,10 @@
 package org.spanwake.ui.views;
 
 import static java.util.Objects.requireNonNull;
+import static org.spanwake.ui.views.Widgets.colour;
+import static org.spanwake.ui.views.Widgets.setAgain;
+import static org.spanwake.ui.views.Widgets.stretched;
+import static org.spanwake.ui.views.Widgets.swatch;
 
 import java.util.Arrays;
 import java.util.List;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.core.runtime.NullProgressMonitor;
@@ -19,6 +20,10 @@ import org.eclipse.tracecompass.internal.provisional.tmf.ui.widgets.timegraph.Ba
 import org.eclipse.tracecompass.tmf.core.dataprovider.DataProviderParameterUtils;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.ITimeGraphState;
 import org.eclipse.tracecompass.tmf.core.model.timegraph.TimeGraphModel;
+import org.eclipse.tracecompass.tmf.core.signal.TmfSelectionRangeUpdatedSignal;
+import org.eclipse.tracecompass.tmf.core.signal.TmfSignalHandler;
+import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimeRange;
+import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimestamp;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.eclipse.tracecompass.tmf.ui.TmfUiRefreshHandler;
 import org.eclipse.tracecompass.tmf.ui.views.timegraph.BaseDataProviderTimeGraphView;
@@ -53,7 +58,9 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
     private NameArea names;
     private volatile @Nullable Content content;
     private volatile @Nullable Requests contentOf;
-    private volatile boolean building;
+    /** How many new sets of rows have yet to be put on the screen. */
+    private final AtomicInteger building = new AtomicInteger();
+
     private long clickedTime = RequestSelection.WHOLE_SPAN;
 
     /** Marks the selected row, and labels the first line of a tooltip with the kind of row, such as "Thread". */
@@ -119,7 +126,7 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
 
     /** Whether rows or states are still being computed. */
     public boolean isBusy() {
-        return updater.isBusy() || building || (updater.requests() != null && isDirty());
+        return updater.isBusy() || building.get() > 0 || (updater.requests() != null && isDirty());
     }
 
     @Override
@@ -129,7 +136,7 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
         TimeGraphViewer viewer = getTimeGraphViewer();
         names = new NameArea(this);
         ((Presentation) getPresentationProvider()).names = names;
-        TimeGraphKeys.releaseOnDeactivation(getSite().getPage());
+        TimeGraphKeys.releaseWithFocus(parent.getDisplay());
         new RowCursor(
                         viewer,
                         this::allBars,
@@ -137,7 +144,8 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
                             if (spanOf(row) != Spans.NONE) {
                                 select(requests, spanOf(row), time);
                             }
-                        }))
+                        }),
+                        this::shareCursor)
                 .replaceActions(getViewSite().getActionBars().getToolBarManager());
         viewer.addTimeEventMenuListener(event -> clickedTime = event.data instanceof ITimeEvent bar
                 ? Math.max(bar.getTime(), Math.min(viewer.getSelectionEnd(), bar.getTime() + bar.getDuration() - 1))
@@ -157,6 +165,38 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
         jumps.forEach(action -> manager.appendToGroup(IWorkbenchActionConstants.MB_ADDITIONS, action));
         manager.appendToGroup(IWorkbenchActionConstants.MB_ADDITIONS, new Separator());
         super.fillLocalToolBar(manager);
+    }
+
+    /** Tells the other views where the cursor is, which Trace Compass would do only 400 ms later. */
+    private void shareCursor() {
+        TimeGraphViewer viewer = getTimeGraphViewer();
+        broadcast(new TmfSelectionRangeUpdatedSignal(
+                this,
+                TmfTimestamp.fromNanos(viewer.getSelectionBegin()),
+                TmfTimestamp.fromNanos(viewer.getSelectionEnd()),
+                getTrace()));
+    }
+
+    /**
+     * Scrolls all views at once to a cursor that is put out of sight. Left to itself, Trace Compass scrolls each time
+     * graph alone, and tells the other views, and so our rows, only 400 ms later.
+     */
+    @Override
+    @TmfSignalHandler
+    public void selectionRangeUpdated(TmfSelectionRangeUpdatedSignal signal) {
+        ITmfTrace trace = getTrace();
+        if (trace != null && (signal.getTrace() == null || signal.getTrace() == trace)) {
+            TmfTimeRange window = ViewUpdater.window(trace);
+            long cursor = signal.getBeginTime().toNanos();
+            long half = (window.getEndTime().toNanos() - window.getStartTime().toNanos()) / 2;
+            if (signal.getBeginTime().equals(signal.getEndTime())
+                    && !window.contains(signal.getBeginTime())
+                    && getEndTime() - getStartTime() > 2 * half) {
+                long middle = Math.max(getStartTime() + half, Math.min(cursor, getEndTime() - 1 - half));
+                RequestSelection.zoom(trace, middle - half, middle + half);
+            }
+        }
+        super.selectionRangeUpdated(signal);
     }
 
     private void update(ITmfTrace trace, Requests requests) {
@@ -219,9 +259,10 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
     protected void refresh() {
         super.refresh();
         if (Thread.holdsLock(buildLock)) {
-            building = true;
-            TmfUiRefreshHandler.getInstance().queueUpdate(notice, () -> {
-                building = false;
+            building.incrementAndGet();
+            // With a key that is queued already, this would take that place and run before the rows are shown.
+            TmfUiRefreshHandler.getInstance().queueUpdate(new Object(), () -> {
+                building.decrementAndGet();
                 if (!notice.content().isDisposed()) {
                     Content shown = content;
                     if (shown != null) {

@@ -56,7 +56,7 @@ public final class RequestTimelineView extends PathView {
         boolean isPick = shown != null && selection.picked() != null;
         int[] candidates = shown != null && isPick
                 ? shown
-                : IntStream.of(requests.between(from, to))
+                : IntStream.of(requests.inSight(from, to))
                         .filter(selection.narrowing()::shows)
                         .toArray();
         int[] roots = IntStream.of(candidates).limit(MAX_REQUESTS).toArray();

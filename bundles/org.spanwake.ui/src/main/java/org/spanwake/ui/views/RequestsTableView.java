@@ -1,5 +1,9 @@
 package org.spanwake.ui.views;
 
+import static org.spanwake.ui.views.Widgets.setAgain;
+import static org.spanwake.ui.views.Widgets.stretched;
+import static org.spanwake.ui.views.Widgets.swatch;
+
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -25,6 +29,9 @@ public final class RequestsTableView extends RequestsView {
 
     /** How many rows are added at a time as the user scrolls down. GTK creates even virtual rows on the UI thread. */
     private static final int PAGE = 500;
+
+    /** They are added when a row this near to the end comes into sight. */
+    private static final int AHEAD = 50;
 
     private static final int WIDEST_COLUMN = 190;
 
@@ -52,8 +59,11 @@ public final class RequestsTableView extends RequestsView {
             if (event.index >= 0 && event.index < rows.size()) {
                 fill((TableItem) event.item, rows.get(event.index));
             }
-            if (event.index == table.getItemCount() - 1 && table.getItemCount() < rows.size()) {
-                updater().onUiThread(() -> table.setItemCount(Math.min(table.getItemCount() + PAGE, rows.size())));
+            int wanted = Math.min(rows.size(), ((event.index + AHEAD) / PAGE + 1) * PAGE);
+            if (wanted > table.getItemCount()) {
+                updater()
+                        .onUiThread(() ->
+                                table.setItemCount(Math.max(table.getItemCount(), Math.min(wanted, rows.size()))));
             }
         });
         table.addListener(
@@ -152,7 +162,10 @@ public final class RequestsTableView extends RequestsView {
         if (index < 0) {
             table.deselectAll();
         } else if (index != table.getSelectionIndex()) {
+            // GTK animates the scrolling of a visible table for 200 ms, and those frames would hold up the other views.
+            table.setVisible(table.isFocusControl());
             table.setSelection(index);
+            table.setVisible(true);
         }
     }
 

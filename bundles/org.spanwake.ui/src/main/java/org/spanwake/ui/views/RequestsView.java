@@ -2,25 +2,12 @@ package org.spanwake.ui.views;
 
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.eclipse.jface.action.IAction;
-import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.jface.layout.GridLayoutFactory;
-import org.eclipse.jface.resource.ColorRegistry;
-import org.eclipse.jface.resource.ImageRegistry;
-import org.eclipse.jface.resource.JFaceResources;
 import org.eclipse.swt.SWT;
-import org.eclipse.swt.graphics.Color;
-import org.eclipse.swt.graphics.Image;
-import org.eclipse.swt.graphics.ImageData;
-import org.eclipse.swt.graphics.PaletteData;
-import org.eclipse.swt.graphics.RGB;
-import org.eclipse.swt.layout.GridData;
 import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Control;
-import org.eclipse.swt.widgets.Display;
 import org.eclipse.tracecompass.tmf.core.trace.ITmfTrace;
 import org.eclipse.tracecompass.tmf.ui.views.TmfView;
 import org.eclipse.ui.IPartListener2;
@@ -28,7 +15,6 @@ import org.eclipse.ui.IWorkbenchPartReference;
 import org.eclipse.ui.actions.ActionFactory;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Requests;
-import org.spanwake.core.providers.Palette;
 import org.spanwake.engine.internal.text.Words;
 
 /** The base of Spanwake's views that are not time graphs. Each shows the active recording. */
@@ -107,11 +93,9 @@ public abstract class RequestsView extends TmfView {
 
     /** Runs something for one of the workbench's standard commands, while this view is active. */
     void handle(ActionFactory command, Runnable body) {
-        getViewSite().getActionBars().setGlobalActionHandler(command.getId(), action(command.getId(), body));
-    }
-
-    static IAction action(String text, Runnable body) {
-        return SpanMenu.action(text, true, body);
+        getViewSite()
+                .getActionBars()
+                .setGlobalActionHandler(command.getId(), Widgets.action(command.getId(), true, body));
     }
 
     /** Shows a notice above the content until the next update. */
@@ -132,30 +116,6 @@ public abstract class RequestsView extends TmfView {
         }
     }
 
-    static <C extends Control> C stretched(C control, boolean vertically) {
-        GridDataFactory.fillDefaults()
-                .grab(true, vertically)
-                .hint(50, vertically ? 50 : SWT.DEFAULT)
-                .applyTo(control);
-        return control;
-    }
-
-    /** Shows a control of a grid, or hides it and gives its room to the others. */
-    static void include(Control control, boolean shown) {
-        GridData cell = (GridData) control.getLayoutData();
-        if (cell.exclude == shown) {
-            cell.exclude = !shown;
-            control.setVisible(shown);
-            control.requestLayout();
-        }
-    }
-
-    /** Sets a colour of a header again. On GTK, a column that is added later does not get the theme's. */
-    static void setAgain(Color colour, Consumer<@Nullable Color> setter) {
-        setter.accept(null);
-        setter.accept(colour);
-    }
-
     /** Fills a combo box with {@code first} and then the operations. The choice is kept if the list is unchanged. */
     static void offerOperations(Combo combo, Requests requests, String... first) {
         String[] items = Stream.concat(
@@ -166,30 +126,5 @@ public abstract class RequestsView extends TmfView {
             combo.setItems(items);
             combo.select(0);
         }
-    }
-
-    /** A small square of a cause's colour, for a row of a table. JFace's registry disposes of it. */
-    static Image swatch(Palette palette) {
-        ImageRegistry registry = JFaceResources.getImageRegistry();
-        String key = "org.spanwake.swatch" + palette.colour();
-        if (registry.get(key) == null) {
-            RGB rgb = colour(palette).getRGB();
-            registry.put(key, new Image(Display.getCurrent(), new ImageData(12, 12, 1, new PaletteData(rgb, rgb))));
-        }
-        return registry.get(key);
-    }
-
-    static Color colour(Palette palette) {
-        return colour(palette.colour());
-    }
-
-    /** Gets a colour from JFace's registry, which disposes of it, as the SWT of Trace Compass 6.2 requires. */
-    static Color colour(String hex) {
-        ColorRegistry registry = JFaceResources.getColorRegistry();
-        if (!registry.hasValueFor(hex)) {
-            int rgb = Integer.decode(hex);
-            registry.put(hex, new RGB(rgb >> 16, rgb >> 8 & 0xFF, rgb & 0xFF));
-        }
-        return registry.get(hex);
     }
 }

@@ -34,23 +34,35 @@ final class RowCursor implements KeyListener {
     private final TimeGraphControl control;
     private final BiFunction<TimeGraphEntry, Long, List<ITimeGraphState>> barsAtResolution;
     private final ObjLongConsumer<TimeGraphEntry> onSelect;
+    private final Runnable onMove;
 
-    /** The consumer gets a row, and a time on one of its bars or {@link RequestSelection#WHOLE_SPAN}. */
+    /**
+     * Takes over a viewer's arrow keys.
+     *
+     * @param onSelect gets a row, and a time on one of its bars or {@link RequestSelection#WHOLE_SPAN}
+     * @param onMove is run when the user has moved the cursor, which may then be out of sight
+     */
     RowCursor(
             TimeGraphViewer viewer,
             BiFunction<TimeGraphEntry, Long, List<ITimeGraphState>> barsAtResolution,
-            ObjLongConsumer<TimeGraphEntry> onSelect) {
+            ObjLongConsumer<TimeGraphEntry> onSelect,
+            Runnable onMove) {
         this.viewer = viewer;
         this.control = viewer.getTimeGraphControl();
         this.barsAtResolution = barsAtResolution;
         this.onSelect = onSelect;
+        this.onMove = onMove;
         control.removeKeyListener(control);
         control.addKeyListener(this);
         control.addSelectionChangedListener(event -> report(RequestSelection.WHOLE_SPAN));
         control.addListener(SWT.MouseUp, event -> {
             long time = viewer.getSelectionEnd();
-            if (event.x > viewer.getNameSpace() && time == viewer.getSelectionBegin() && isOnBar(time)) {
-                report(time);
+            // Only a click puts the cursor under the pointer; a drag zooms, scrolls or selects a range.
+            if (event.x > viewer.getNameSpace()
+                    && time == viewer.getSelectionBegin()
+                    && Math.abs(control.getXForTime(time) - event.x) <= 1) {
+                onMove.run();
+                report(isOnBar(time) ? time : RequestSelection.WHOLE_SPAN);
             }
         });
     }
@@ -62,7 +74,7 @@ final class RowCursor implements KeyListener {
                 IAction stock = button.getAction();
                 boolean forwards = stock == viewer.getNextEventAction();
                 if (forwards || stock == viewer.getPreviousEventAction()) {
-                    IAction ours = SpanMenu.action(stock.getText(), true, () -> step(forwards, false));
+                    IAction ours = Widgets.action(stock.getText(), true, () -> step(forwards, false));
                     ours.setImageDescriptor(stock.getImageDescriptor());
                     button.setId(stock.getText());
                     toolBar.insertAfter(button.getId(), ours);
@@ -114,7 +126,8 @@ final class RowCursor implements KeyListener {
         bars.forEach(bar -> stops.add(bar.getStartTime()));
         Long stop = forwards ? stops.higher(viewer.getSelectionEnd()) : stops.lower(viewer.getSelectionEnd());
         if (stop != null) {
-            viewer.setSelectionRangeNotify(extend ? viewer.getSelectionBegin() : stop, stop, true);
+            viewer.setSelectionRangeNotify(extend ? viewer.getSelectionBegin() : stop, stop, extend);
+            onMove.run();
             report(Math.min(stop, end - 1));
         }
     }

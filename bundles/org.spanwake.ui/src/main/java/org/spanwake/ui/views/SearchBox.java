@@ -1,6 +1,7 @@
 package org.spanwake.ui.views;
 
 import java.util.BitSet;
+import java.util.stream.IntStream;
 import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.jface.layout.GridLayoutFactory;
@@ -42,13 +43,13 @@ public final class SearchBox {
 
     SearchBox(RequestsView view, Composite parent) {
         this.view = view;
-        Composite bar = RequestsView.stretched(new Composite(parent, SWT.NONE), false);
+        Composite bar = Widgets.stretched(new Composite(parent, SWT.NONE), false);
         GridLayoutFactory.fillDefaults()
                 .numColumns(3)
                 .margins(2, 0)
                 .spacing(6, 0)
                 .applyTo(bar);
-        text = RequestsView.stretched(new Text(bar, SWT.SEARCH | SWT.ICON_SEARCH | SWT.ICON_CANCEL), false);
+        text = Widgets.stretched(new Text(bar, SWT.SEARCH | SWT.ICON_SEARCH | SWT.ICON_CANCEL), false);
         text.setMessage("Search: words, tag=value, duration > 60ms");
         text.setToolTipText(HELP);
         text.addListener(SWT.Modify, event -> search(false));
@@ -106,8 +107,12 @@ public final class SearchBox {
         try {
             int[] found = query.isEmpty() ? null : matches(requests, query);
             finish(job, requests, query, found, "");
-            if (goToMatch && found != null && found.length > 0) {
-                view.updater().onUiThread(() -> RequestSelection.reveal(trace, requests, found[0]));
+            if (goToMatch && found != null) {
+                view.updater()
+                        .onUiThread(() -> IntStream.of(found)
+                                .filter(RequestSelection.of(requests).narrowing()::shows)
+                                .findFirst()
+                                .ifPresent(root -> RequestSelection.reveal(trace, requests, root)));
             }
         } catch (IllegalArgumentException e) {
             finish(job, requests, "", null, String.valueOf(e.getMessage()));
@@ -135,7 +140,7 @@ public final class SearchBox {
 
     private void showProblem(String message) {
         problem.setText(NoticeLine.forLabel(message));
-        RequestsView.include(problem, !message.isEmpty());
+        Widgets.include(problem, !message.isEmpty());
     }
 
     void update(Requests requests) {
@@ -152,7 +157,7 @@ public final class SearchBox {
             count.setText(words);
             count.requestLayout();
         }
-        RequestsView.include(showAll, shown != null);
+        Widgets.include(showAll, shown != null);
     }
 
     void clear() {

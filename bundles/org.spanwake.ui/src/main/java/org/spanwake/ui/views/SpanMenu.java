@@ -1,12 +1,11 @@
 package org.spanwake.ui.views;
 
 import static java.util.Objects.requireNonNull;
+import static org.spanwake.ui.views.Widgets.action;
 
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.eclipse.core.runtime.jobs.Job;
-import org.eclipse.jface.action.Action;
-import org.eclipse.jface.action.IAction;
 import org.eclipse.jface.action.IMenuManager;
 import org.eclipse.jface.action.Separator;
 import org.eclipse.swt.dnd.Clipboard;
@@ -24,6 +23,7 @@ import org.spanwake.engine.internal.path.PathSegments;
 import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.text.Words;
+import org.spanwake.engine.internal.totals.PathTotals;
 
 /** The context menu of a span, which all views share. */
 public final class SpanMenu {
@@ -73,22 +73,16 @@ public final class SpanMenu {
         menu.add(action("Copy Trace Id", true, this::copyTraceId));
     }
 
-    /** The request that the span is behind at the menu's time, or else for longest. */
+    /** The request that the span is behind at the menu's time, or else for longest, whether it had begun or not. */
     private int blocker() {
         WaitBefore wait = WaitBefore.of(requests, span);
         int atTime = segment != null ? segment.behind() : wait.behindAt(time);
-        return atTime != Spans.NONE ? atTime : requests.totals(span).topBlocker();
-    }
-
-    static IAction action(String text, boolean enabled, Runnable body) {
-        IAction action = new Action(text) {
-            @Override
-            public void run() {
-                body.run();
-            }
-        };
-        action.setEnabled(enabled);
-        return action;
+        if (atTime != Spans.NONE) {
+            return atTime;
+        }
+        PathTotals totals = requests.totals(span);
+        WaitBefore.Blocker ahead = wait.topBlocker();
+        return ahead.nanos() > totals.behind() ? ahead.root() : totals.topBlocker();
     }
 
     private void showDelayed() {

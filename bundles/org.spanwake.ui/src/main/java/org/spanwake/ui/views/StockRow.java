@@ -8,6 +8,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.eclipse.jface.dialogs.MessageDialog;
 import org.eclipse.swt.SWT;
+import org.eclipse.swt.widgets.Display;
 import org.eclipse.swt.widgets.Event;
 import org.eclipse.swt.widgets.Listener;
 import org.eclipse.tracecompass.analysis.os.linux.core.model.OsStrings;
@@ -50,7 +51,7 @@ final class StockRow implements Listener {
 
     /** Opens a stock view, and jumps to where it shows a time of our views: it has each host's clock as recorded. */
     static void show(IWorkbenchPage page, String viewId, ITmfTrace trace, Requests requests, Lane lane, long time) {
-        TimeGraphKeys.releaseOnDeactivation(page);
+        TimeGraphKeys.releaseWithFocus(Display.getCurrent());
         List<ITmfTrace> hostTraces;
         TimeGraphViewer viewer;
         try {
@@ -74,15 +75,21 @@ final class StockRow implements Listener {
         long cursor = recorded + 1;
         RequestSelection.moveCursor(trace, cursor, cursor);
 
-        int tid = lane.thread().tid();
-        int cpu = cpuOf(lane, time);
-        Predicate<TimeGraphEntry> wanted = row -> hostTraces.contains(BaseDataProviderTimeGraphView.getTrace(row))
-                && row.getStartTime() <= cursor
-                && row.getEndTime() >= cursor
-                && (row.getMetadata().containsEntry(OsStrings.tid(), tid)
-                        || row.getMetadata().containsEntry(TmfStrings.cpu(), cpu));
+        Predicate<TimeGraphEntry> wanted = rowOf(viewId, lane, time)
+                .and(row -> row.getStartTime() <= cursor && row.getEndTime() >= cursor)
+                .and(row -> hostTraces.contains(BaseDataProviderTimeGraphView.getTrace(row)));
         viewer.getTimeGraphControl().addListener(SWT.Paint, new StockRow(trace, viewer, cursor, wanted));
         viewer.getTimeGraphControl().redraw();
+    }
+
+    /** Tells which of a host's rows stands for a thread. In Resources, that is the top one if it is on no CPU. */
+    private static Predicate<TimeGraphEntry> rowOf(String viewId, Lane lane, long time) {
+        if (viewId.equals(SpanMenu.CONTROL_FLOW_VIEW)) {
+            return row -> row.getMetadata()
+                    .containsEntry(OsStrings.tid(), lane.thread().tid());
+        }
+        int cpu = cpuOf(lane, time);
+        return row -> cpu < 0 ? row.getParent() == null : row.getMetadata().containsEntry(TmfStrings.cpu(), cpu);
     }
 
     private static void showError(IWorkbenchPage page, String message) {
@@ -120,6 +127,8 @@ final class StockRow implements Listener {
         found.ifPresent(row -> paint.display.asyncExec(() -> {
             if (!viewer.getControl().isDisposed()) {
                 viewer.selectAndReveal(row);
+                viewer.setTopIndex(viewer.getSelectionIndex()
+                        - viewer.getTimeGraphControl().countPerPage() / 2);
             }
         }));
     }

@@ -21,7 +21,7 @@ final class TextPane {
 
     TextPane(RequestsView view, Composite parent) {
         this.view = view;
-        text = RequestsView.stretched(new StyledText(parent, SWT.READ_ONLY | SWT.WRAP | SWT.V_SCROLL), true);
+        text = Widgets.stretched(new StyledText(parent, SWT.READ_ONLY | SWT.WRAP | SWT.V_SCROLL), true);
         text.setMargins(8, 6, 8, 6);
         text.setAlwaysShowScrollBars(false);
         text.addListener(
@@ -42,8 +42,8 @@ final class TextPane {
             }
         });
         MenuManager menu = new MenuManager();
-        menu.add(RequestsView.action("Copy", this::copy));
-        menu.add(RequestsView.action("Select All", text::selectAll));
+        menu.add(Widgets.action("Copy", true, this::copy));
+        menu.add(Widgets.action("Select All", true, text::selectAll));
         text.setMenu(menu.createContextMenu(text));
     }
 
@@ -85,7 +85,7 @@ final class TextPane {
                     style.foreground = JFaceColors.getHyperlinkText(text.getDisplay());
                     style.data = run.target();
                 }
-                case CAUSE -> style.foreground = RequestsView.colour(Palette.of(Cause.ALL.get(run.target())));
+                case CAUSE -> style.foreground = Widgets.colour(Palette.of(Cause.ALL.get(run.target())));
             }
             all.append(run.text());
             styles.add(style);
