@@ -9,6 +9,9 @@
   </parent>
   <artifactId>org.spanwake.cli</artifactId>
   <name>Spanwake command line</name>
+  <properties>
+    <test.options>-XX:TieredStopAtLevel=1 --add-opens java.base/sun.nio.fs=ALL-UNNAMED</test.options>
+  </properties>
   <dependencies>
     <dependency>
       <groupId>org.spanwake</groupId>

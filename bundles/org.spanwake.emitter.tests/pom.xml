@@ -10,6 +10,9 @@
   <artifactId>org.spanwake.emitter.tests</artifactId>
   <name>Spanwake emitter and recorder tests</name>
   <description>Runs the packaged emitters and command line against a real LTTng session daemon.</description>
+  <properties>
+    <test.options>-XX:TieredStopAtLevel=1 --add-opens java.base/sun.nio.fs=ALL-UNNAMED</test.options>
+  </properties>
   <dependencies>
     <dependency>
       <groupId>org.spanwake</groupId>

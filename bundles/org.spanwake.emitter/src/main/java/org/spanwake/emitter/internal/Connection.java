@@ -1,5 +1,6 @@
 package org.spanwake.emitter.internal;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.util.concurrent.CountDownLatch;
@@ -28,10 +29,12 @@ final class Connection extends Thread implements BooleanSupplier, ObjLongConsume
     private final CountDownLatch settled = new CountDownLatch(1);
     private final DaemonClient rootDaemon = new DaemonClient(true);
     private final DaemonClient userDaemon = new DaemonClient(false);
+    private final boolean hasRing;
     private volatile @Nullable MethodHandle tracepoint;
 
-    private Connection() {
+    private Connection(boolean hasRing) {
         super(NAME);
+        this.hasRing = hasRing;
         setDaemon(true);
         setContextClassLoader(null);
     }
@@ -40,7 +43,7 @@ final class Connection extends Thread implements BooleanSupplier, ObjLongConsume
      * Finds the JVM's connection, or starts it. After starting it, waits briefly for LTTng to answer, so that a
      * program's first spans are recorded.
      */
-    static Thread shared() {
+    static Thread shared(boolean hasRing) {
         synchronized (NAME) {
             ThreadGroup rootGroup = currentThread().getThreadGroup();
             while (rootGroup.getParent() != null) {
@@ -52,11 +55,10 @@ final class Connection extends Thread implements BooleanSupplier, ObjLongConsume
                     return threads[i];
                 }
             }
-            Connection connection = new Connection();
+            Connection connection = new Connection(hasRing);
             connection.start();
             try {
-                String seconds = Settings.get("spanwake.wait", "");
-                connection.settled.await(seconds.matches("\\d{1,9}") ? Long.parseLong(seconds) : 3, TimeUnit.SECONDS);
+                connection.settled.await(Settings.number("spanwake.wait", 3), TimeUnit.SECONDS);
             } catch (InterruptedException e) {
                 currentThread().interrupt();
             }
@@ -76,12 +78,19 @@ final class Connection extends Thread implements BooleanSupplier, ObjLongConsume
             }
             watch();
         } catch (IOException e) {
-            warnOnce(e.getMessage() + " The application runs without sync events.");
+            // With a ring, LTTng is missed only by a user who has said where it should be.
+            if (!(hasRing && e instanceof FileNotFoundException && !LttngAgent.isPathGiven())) {
+                warnOnce(e.getMessage() + consequence());
+            }
         } catch (Throwable e) {
-            warnOnce("LTTng's Java agent cannot be used (" + e + "). The application runs without sync events.");
+            warnOnce("LTTng's Java agent cannot be used (" + e + ")." + consequence());
         } finally {
             settled.countDown();
         }
+    }
+
+    private String consequence() {
+        return hasRing ? " Only 'spanwake record' gets sync events." : " The application runs without sync events.";
     }
 
     private void watch() {

@@ -1,6 +1,7 @@
 package org.spanwake.emitter.internal;
 
 import java.io.File;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -79,6 +80,10 @@ final class LttngAgent {
         return MethodHandles.lookup().unreflect(method);
     }
 
+    static boolean isPathGiven() {
+        return !Settings.get(OPTION, "").isEmpty();
+    }
+
     private static File find(String name) throws IOException {
         for (String folder : folders()) {
             File file = new File(folder, name);
@@ -86,7 +91,7 @@ final class LttngAgent {
                 return file;
             }
         }
-        throw new IOException("LTTng's " + name + " is missing: install it (Debian: apt install"
+        throw new FileNotFoundException("LTTng's " + name + " is missing: install it (Debian: apt install"
                 + " liblttng-ust-agent-java liblttng-ust-agent-java-jni), or set " + OPTION
                 + " to the folders of its jars and its library.");
     }

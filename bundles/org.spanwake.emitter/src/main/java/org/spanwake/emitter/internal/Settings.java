@@ -15,4 +15,19 @@ public final class Settings {
             return fallback;
         }
     }
+
+    static long number(String name, long fallback) {
+        String text = get(name, "");
+        return text.matches("\\d{1,9}") ? Long.parseLong(text) : fallback;
+    }
+
+    /** The only transport to use, "ring" or "lttng", or else "both". */
+    static String transport() {
+        String chosen = get("spanwake.transport", "both");
+        if (!chosen.matches("ring|lttng|both")) {
+            Notice.once("transport", "spanwake.transport is '" + chosen + "', but must be ring, lttng or both.");
+            return "both";
+        }
+        return chosen;
+    }
 }

@@ -1,4 +1,4 @@
-/** Formats sync events and passes them to LTTng. Depends only on the JDK, and is part of every emitter's jar. */
+/** Writes sync events to LTTng and to a ring. Depends only on the JDK, and is part of every emitter's jar. */
 @NullMarked
 package org.spanwake.emitter.internal;
 

@@ -12,7 +12,7 @@ import java.util.List;
 import org.spanwake.emitter.internal.Sync;
 
 /**
- * Wraps a sampler so that the spans it drops still reach span processors while an LTTng session is recording. They stay
+ * Wraps a sampler so that the spans it drops still reach span processors during a recording. They stay
  * unsampled.
  */
 final class RecordingSampler implements Sampler {

@@ -15,6 +15,10 @@ public final class SpanEvent {
     public int vpid = ABSENT;
     public long pidNamespace = ABSENT;
 
+    // The kernel's ids of the process and the thread, where the recorder has looked them up.
+    public int hostPid = ABSENT;
+    public int hostTid = ABSENT;
+
     /** The name is seldom needed, so it is decoded only on request. */
     public Supplier<String> threadName = () -> "";
 

@@ -21,7 +21,9 @@ final class SpanEvents {
             VTID,
             Field.integer(EventClass.CONTEXT + "pid_ns").optional(),
             Field.text(EventClass.CONTEXT + "procname").optional(),
-            Field.integer(EventClass.CONTEXT + "vpid").optional());
+            Field.integer(EventClass.CONTEXT + "vpid").optional(),
+            Field.integer(EventClass.CONTEXT + "host_pid").optional(),
+            Field.integer(EventClass.CONTEXT + "host_tid").optional());
 
     /** The slot of a dialect's first field, after the contexts. */
     static final int FIRST_FIELD = CONTEXTS.size();
@@ -69,7 +71,10 @@ final class SpanEvents {
         current = event;
         span.clear();
         span.time = event.time();
-        span.cpu = event.cpu();
+        // Events from rings have the host's ids. Their streams are numbered by ring, and not by CPU.
+        span.cpu = event.has(4) ? SpanEvent.ABSENT : event.cpu();
+        span.hostPid = (int) event.integer(4, SpanEvent.ABSENT);
+        span.hostTid = (int) event.integer(5, SpanEvent.ABSENT);
         span.vtid = (int) event.integer(0, SpanEvent.ABSENT);
         span.pidNamespace = event.integer(1, SpanEvent.ABSENT);
         span.vpid = (int) event.integer(3, SpanEvent.ABSENT);

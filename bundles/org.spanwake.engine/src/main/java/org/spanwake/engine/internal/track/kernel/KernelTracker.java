@@ -259,6 +259,9 @@ public final class KernelTracker implements KernelSink {
     @Override
     public void syscallLeft(SyscallEvent event) {
         if (cpu.current != null) {
+            if (event.signature.forks) {
+                ThreadLifetimes.cloned(cpu.current, event.result);
+            }
             calls.left(cpu.current, event);
         }
     }

@@ -50,9 +50,23 @@ final class ThreadLifetimes {
         if (child.process() != parent.process()) {
             child.process().descriptors = parent.process().descriptors.copy();
         }
+        parent.newThread = child.process() == parent.process() ? child : null;
         child.resolve(Activity.UNBORN, parent.index, 0);
         // The child waits for its parent until sched_wakeup_new. If that is not recorded, the fork's time is used.
         child.enter(time, Activity.UNBORN, parent.index, 0);
+    }
+
+    /**
+     * Handles the return of {@code clone}. Its result is the new thread's id in its own pid namespace, which ftrace's
+     * fork event lacks.
+     */
+    static void cloned(TrackedThread parent, long result) {
+        TrackedThread child = parent.newThread;
+        parent.newThread = null;
+        if (child != null && result > 0 && !child.namespace.isKnown()) {
+            KernelThread.Namespace shared = parent.namespace;
+            child.namespace = new KernelThread.Namespace(Math.max(0, shared.level()), (int) result, shared.inode());
+        }
     }
 
     /** Handles an exec, in which a thread other than the main one takes over the main one's tid. */

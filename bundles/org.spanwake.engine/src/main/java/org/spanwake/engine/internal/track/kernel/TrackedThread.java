@@ -59,6 +59,10 @@ final class TrackedThread {
     /** The softirq that it was running when it left its CPU. */
     TrackedCpu.@Nullable Frame preemptedSoftirq;
 
+    /** The thread that its system call under way has added to its process. */
+    @Nullable
+    TrackedThread newThread;
+
     TrackedThread(int index, int tid) {
         this.index = index;
         this.tid = tid;

@@ -2,6 +2,7 @@ package org.spanwake.engine.internal.track.spans;
 
 import com.carrotsearch.hppc.IntHashSet;
 import com.carrotsearch.hppc.IntIntHashMap;
+import com.carrotsearch.hppc.LongIntHashMap;
 import com.carrotsearch.hppc.cursors.IntCursor;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +40,7 @@ public final class SpanTracker implements SpanSink {
     private final IntHashSet attachedThreads = new IntHashSet();
 
     /** The thread of each vtid's last attach event, for when the thread of a detach event cannot be found. */
-    private final IntIntHashMap threadsByVtid = new IntIntHashMap();
+    private final LongIntHashMap threadsByVtid = new LongIntHashMap();
 
     private final ServiceNames services = new ServiceNames();
     private long traceStart = Long.MAX_VALUE;
@@ -132,14 +133,18 @@ public final class SpanTracker implements SpanSink {
         }
         ownership.attaching(thread.index()).put(event.time, span, Spans.NONE);
         attachedThreads.add(thread.index());
-        threadsByVtid.put(event.vtid, thread.index());
+        threadsByVtid.put(vtidInProcess(event), thread.index());
     }
 
     private void detach(SpanEvent event, @Nullable KernelThread thread) {
-        int index = thread != null ? thread.index() : threadsByVtid.getOrDefault(event.vtid, Spans.NONE);
+        int index = thread != null ? thread.index() : threadsByVtid.getOrDefault(vtidInProcess(event), Spans.NONE);
         if (attachedThreads.remove(index)) {
             ownership.attaching(index).put(event.time, Spans.NONE, Spans.NONE);
         }
+    }
+
+    private static long vtidInProcess(SpanEvent event) {
+        return (long) event.hostPid << Integer.SIZE | Integer.toUnsignedLong(event.vtid);
     }
 
     /** Ends the current span of every thread. After lost events, any thread may have gone on to another span. */

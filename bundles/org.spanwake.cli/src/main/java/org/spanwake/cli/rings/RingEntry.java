@@ -1,0 +1,48 @@
+package org.spanwake.cli.rings;
+
+/** What was read from a ring. Times are on the kernel's monotonic clock, and never go back within a stream. */
+public sealed interface RingEntry {
+    /** The number of its ring among those that are open. */
+    int stream();
+
+    long time();
+
+    /** In the order of their numbers in a ring, which start at 1. */
+    enum Kind {
+        START,
+        END,
+        LOG,
+        ATTACH,
+        DETACH
+    }
+
+    /** A process as procfs describes it. {@code pid} is the kernel's id, or -1 if the recorder cannot see that. */
+    record Origin(int pid, int vpid, long pidNamespace, String name) {}
+
+    /**
+     * A sync event. The fields that its kind lacks are 0 or empty.
+     *
+     * @param vtid the thread, as the ring says
+     * @param tid the kernel's id of that thread, if procfs shows it in that process; otherwise -1
+     * @param flags the status, in an end
+     * @param number the parent's id in a start, and a request's duration in an end
+     */
+    record Event(
+            int stream,
+            long time,
+            Origin origin,
+            int vtid,
+            int tid,
+            Kind kind,
+            int flags,
+            long traceHigh,
+            long traceLow,
+            long span,
+            long number,
+            String service,
+            String text)
+            implements RingEntry {}
+
+    /** Events are missing between {@code from} and {@code time}. */
+    record Loss(int stream, long from, long time, long count) implements RingEntry {}
+}

@@ -1,0 +1,237 @@
+package org.spanwake.emitter.internal;
+
+import java.io.IOException;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Paths;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes sync events to a ring in shared memory, from any thread and without a lock. See
+ * docs/reference/ring-format.md. Each copy of this class in a JVM has a ring of its own.
+ */
+final class Ring {
+    // Offsets in the header.
+    private static final int DROPPED = 64;
+    private static final int WANTED = 128;
+    private static final int FREED = 129;
+
+    /** The value of WANTED by which a recorder asks only for the events that do not go to LTTng. */
+    private static final int BESIDE_LTTNG = 2;
+
+    // The kinds of record.
+    private static final int START = 1;
+    private static final int END = 2;
+    private static final int LOG = 3;
+    private static final int ATTACH = 4;
+    private static final int DETACH = 5;
+
+    private static final int BODY = 24;
+    private static final int IDS = 24;
+    private static final int CHUNKS = 16;
+
+    /** With the longest operation, and three bytes for each character, a start still fits in a record. */
+    private static final int LONGEST_SERVICE = 250;
+
+    /** A recorder that has left the ring full for so long is taken to be dead. */
+    private static final long PATIENCE = TimeUnit.SECONDS.toNanos(10);
+
+    private static final long FULL = -1;
+    private static final MethodHandle RELEASE_FENCE = findReleaseFence();
+
+    private final RingFile file;
+    private final ByteBuffer memory;
+    private final int capacity;
+    private final int chunkShift;
+    private final AtomicLong head = new AtomicLong();
+    private final AtomicLong dropped = new AtomicLong();
+    private volatile long fullAt = FULL;
+    private volatile long fullSince;
+
+    private Ring(RingFile file, int capacity) {
+        this.file = file;
+        this.memory = file.memory;
+        this.capacity = capacity;
+        chunkShift = Integer.numberOfTrailingZeros(capacity / CHUNKS);
+    }
+
+    /** Makes a ring as the options say. If that fails, it tells the user and returns null. */
+    static @Nullable Ring create() {
+        String folder = Settings.get("spanwake.ring.folder", "/dev/shm");
+        long kibibytes = Math.max(64, Math.min(64 << 10, Settings.number("spanwake.ring.kib", 4 << 10)));
+        int capacity = Integer.highestOneBit((int) kibibytes) << 10;
+        try {
+            ThreadIds.current();
+            return new Ring(new RingFile(Paths.get(folder), capacity), capacity);
+        } catch (IOException | RuntimeException e) {
+            Notice.once(
+                    "ring",
+                    "no ring of " + (capacity >> 10) + " KiB can be made in " + folder + " (" + e
+                            + "), so sync events can only go to LTTng. Make room there, or set spanwake.ring.kib or"
+                            + " spanwake.ring.folder.");
+            return null;
+        }
+    }
+
+    /** Waits for a recorder to turn the ring on, so that a program's first spans are recorded. */
+    void awaitRecorder(long seconds) {
+        long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
+        while (!isWanted(false)
+                && System.nanoTime() - end < 0
+                && !Thread.currentThread().isInterrupted()) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
+        }
+    }
+
+    /** Whether a recorder wants an event, given whether LTTng gets it. */
+    boolean isWanted(boolean goesToLttng) {
+        int wanted = memory.get(WANTED);
+        return wanted != 0 && !(goesToLttng && wanted == BESIDE_LTTNG);
+    }
+
+    void start(String trace, String span, String parent, int flags, String service, String operation) {
+        byte[] serviceText = utf8(service.length() > LONGEST_SERVICE ? service.substring(0, LONGEST_SERVICE) : service);
+        byte[] operationText = utf8(operation);
+        long position = reserve(START, flags, IDS + 8 + 2 + serviceText.length + 2 + operationText.length);
+        if (position != FULL) {
+            putText(putText(putId(putIds(position, trace, span), parent, 0), serviceText), operationText);
+            commit(position);
+        }
+    }
+
+    void end(String trace, String span, int status, String operation, long requestNanos) {
+        byte[] text = utf8(operation);
+        long position = reserve(END, status, IDS + 8 + 2 + text.length);
+        if (position != FULL) {
+            int at = putIds(position, trace, span);
+            memory.putLong(at, requestNanos);
+            putText(at + 8, text);
+            commit(position);
+        }
+    }
+
+    void log(String trace, String span, String line) {
+        byte[] text = utf8(line);
+        long position = reserve(LOG, 0, IDS + 2 + text.length);
+        if (position != FULL) {
+            putText(putIds(position, trace, span), text);
+            commit(position);
+        }
+    }
+
+    void attach(String trace, String span, int flags) {
+        long position = reserve(ATTACH, flags, IDS);
+        if (position != FULL) {
+            putIds(position, trace, span);
+            commit(position);
+        }
+    }
+
+    void detach() {
+        long position = reserve(DETACH, 0, 0);
+        if (position != FULL) {
+            commit(position);
+        }
+    }
+
+    /** Takes room for a record and writes its head. Returns its position, or FULL. */
+    private long reserve(int kind, int flags, int bodyBytes) {
+        int size = BODY + bodyBytes + 7 & ~7;
+        int thread = ThreadIds.current();
+        while (true) {
+            // The clock is read between reading the head and moving it, so the records are in order of time.
+            long position = head.get();
+            long time = System.nanoTime();
+            if (((position >>> chunkShift) - memory.get(FREED) & 0xFF) >= CHUNKS - 1) {
+                // A thread that was held up may have a position which the recorder has since passed.
+                if (position == head.get()) {
+                    drop(position, time);
+                    return FULL;
+                }
+            } else if (head.compareAndSet(position, position + size)) {
+                int at = offset(position);
+                memory.putLong(at + 8, size | kind << 16 | flags << 24 | (long) thread << 32);
+                memory.putLong(at + 16, time);
+                return position;
+            }
+        }
+    }
+
+    private void drop(long position, long time) {
+        // Stores may overtake one another, so each thread repeats its own until it has stored the latest count.
+        for (long count = dropped.incrementAndGet(), stored = 0; count != stored; count = dropped.addAndGet(0)) {
+            memory.putLong(DROPPED, count);
+            stored = count;
+        }
+        if (position != fullAt) {
+            fullSince = time;
+            fullAt = position;
+        } else if (time - fullSince > PATIENCE) {
+            memory.put(WANTED, (byte) 0);
+        }
+    }
+
+    private void commit(long position) {
+        try {
+            RELEASE_FENCE.invokeExact();
+        } catch (Throwable e) {
+            throw new IllegalStateException(e);
+        }
+        memory.putLong(offset(position), position ^ file.key);
+    }
+
+    private int offset(long position) {
+        return RingFile.HEADER + ((int) position & capacity - 1);
+    }
+
+    private int putIds(long position, String trace, String span) {
+        return putId(putId(putId(offset(position) + BODY, trace, 0), trace, 16), span, 0);
+    }
+
+    /** Stores 16 hex digits as 8 bytes, in the order in which they are written. */
+    private int putId(int at, String hex, int from) {
+        long id = 0;
+        for (int i = from; i < from + 16; i++) {
+            char digit = hex.charAt(i);
+            id = id << 4 | (digit & 15) + (digit >> 6) * 9;
+        }
+        memory.putLong(at, Long.reverseBytes(id));
+        return at + 8;
+    }
+
+    private int putText(int at, byte[] text) {
+        memory.putShort(at, (short) text.length);
+        for (int i = 0; i < text.length; i++) {
+            memory.put(at + 2 + i, text[i]);
+        }
+        return at + 2 + text.length;
+    }
+
+    private static byte[] utf8(String text) {
+        return text.getBytes(StandardCharsets.UTF_8);
+    }
+
+    /** Java 8 has a fence only in Unsafe, of whose use later versions warn. */
+    private static MethodHandle findReleaseFence() {
+        MethodType type = MethodType.methodType(void.class);
+        try {
+            try {
+                return MethodHandles.publicLookup()
+                        .findStatic(Class.forName("java.lang.invoke.VarHandle"), "releaseFence", type);
+            } catch (ClassNotFoundException java8) {
+                Field unsafe = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
+                unsafe.setAccessible(true);
+                return MethodHandles.publicLookup().bind(unsafe.get(null), "storeFence", type);
+            }
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}
