@@ -124,7 +124,7 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
             RequestTable table = pipeline.requests(analysis);
             pipeline.saveIndex().ifPresent(Platform.getLog(getClass())::warn);
             // They are no part of the index, which depends on the members alone.
-            SkippedInputs.addTo(analysis.counters(), trace);
+            OmittedInputs.addTo(analysis.counters(), trace);
             result = new Requests(summary, table);
             listeners.forEach(listener -> listener.onComplete(this, requireNonNull(getSegmentStore())));
             TmfTraceManager.getTraceSet(trace).forEach(this::readLastEvent);

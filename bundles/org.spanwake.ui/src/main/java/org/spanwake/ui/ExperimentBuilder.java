@@ -34,8 +34,8 @@ import org.eclipse.tracecompass.tmf.ui.project.model.TmfTraceFolder;
 import org.eclipse.tracecompass.tmf.ui.project.model.TmfTraceTypeUIUtils;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Ctf2Trace;
+import org.spanwake.core.OmittedInputs;
 import org.spanwake.core.SessionFolder;
-import org.spanwake.core.SkippedInputs;
 import org.spanwake.core.SpanFileTrace;
 import org.spanwake.core.SpanFiles;
 import org.spanwake.engine.internal.io.InputException;
@@ -111,7 +111,7 @@ final class ExperimentBuilder {
                 experiment = create(name(named), members, monitor);
             }
             boolean otherSpans = SpanFiles.remember(experiment.getResource(), spansAlone ? List.of() : withSpans);
-            if (SkippedInputs.remember(experiment.getResource(), pipeline.skipped()) || otherSpans) {
+            if (OmittedInputs.remember(experiment.getResource(), pipeline.inputCounters()) || otherSpans) {
                 Display.getDefault().syncExec(experiment::closeEditors);
             }
             return adopted(experiment);

@@ -293,10 +293,12 @@ class WaysInTest extends Bench {
         Files.createFile(Files.createDirectories(mutex.resolve("db/kernel")).resolve("metadata"));
         Files.copy(mutex.resolve("kernel/kernel_0"), mutex.resolve("db/kernel/kernel_0"));
         Files.writeString(mutex.resolve(USER_TRACE + "/ust_7"), "this is no stream of events".repeat(100));
+        Files.createSymbolicLink(mutex.resolve("spans.json"), Path.of("gone.json"));
         Path archive = pack(mutex, "damaged.tar.gz");
         openRecording(archive);
         String first = findings(15);
         assertTrue(first.contains("skipped_inputs = 2:"), first);
+        assertTrue(first.contains("ignored_files = 1:"), first);
         assertTrue(first.contains(archive + "/mutex/db/kernel: its metadata is empty"), first);
 
         TmfExperimentElement experiment =

@@ -17,7 +17,7 @@ import org.spanwake.engine.internal.analysis.syscalls.SyscallReader;
 import org.spanwake.engine.internal.io.HttpEndpoint;
 import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.io.Progress;
-import org.spanwake.engine.internal.model.Counter;
+import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.TraceFolder;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.model.spans.TraceId;
@@ -67,14 +67,6 @@ public final class Pipeline implements AutoCloseable {
 
     public static boolean isTrace(Path path) {
         return Recording.isTrace(path);
-    }
-
-    /**
-     * Unpacks an archive into a folder below {@code parent}, which is kept, and returns it. Any other path is returned
-     * unchanged.
-     */
-    public static Path unpacked(Path path, Path parent) throws IOException {
-        return Recording.unpacked(path, parent);
     }
 
     /** Writes a span file with Jaeger's copies of the traces of some spans. It fails if the server has none of them. */
@@ -155,9 +147,9 @@ public final class Pipeline implements AutoCloseable {
         return Prerequisites.missing(recording());
     }
 
-    /** Describes the traces and archives that were found but cannot be read. */
-    public List<String> skipped() throws IOException {
-        return recording().counters().notes(Counter.SKIPPED_INPUTS);
+    /** What was found at the paths and left out, or is damaged. This reads no events. */
+    public Counters inputCounters() throws IOException {
+        return recording().counters();
     }
 
     /** Whether the traces declare events about spans, as they do once an emitter has joined their session. */

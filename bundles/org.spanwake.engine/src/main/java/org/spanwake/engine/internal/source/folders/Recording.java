@@ -1,7 +1,6 @@
 package org.spanwake.engine.internal.source.folders;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,20 +74,6 @@ public final class Recording implements AutoCloseable {
             recording.close();
             throw e;
         }
-    }
-
-    /**
-     * Unpacks an archive into a folder below {@code parent}, which is kept, and returns it. Any other path is returned.
-     */
-    public static Path unpacked(Path path, Path parent) throws IOException {
-        String format = Files.isRegularFile(path)
-                ? Archive.formatOf(InputFinder.head(new SpanFile(path, path.toString(), true)))
-                : "";
-        return Archive.FORMATS.contains(format)
-                ? new UnpackedArchives(parent)
-                        .unpack(path, format, new Archive.Allowance(path))
-                        .folder()
-                : path;
     }
 
     /** Rewrites a message, so that it names archives and their entries in place of the unpacked copies. */
