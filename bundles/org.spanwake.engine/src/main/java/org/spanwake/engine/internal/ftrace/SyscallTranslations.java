@@ -1,0 +1,123 @@
+package org.spanwake.engine.internal.ftrace;
+
+import com.carrotsearch.hppc.LongObjectHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.spanwake.engine.internal.ftrace.EventFormat.Field;
+import org.spanwake.engine.internal.ftrace.FtraceConverter.Declarer;
+import org.spanwake.engine.internal.ftrace.SyscallTable.Call;
+import org.spanwake.engine.internal.ftrace.SyscallTable.Parameter;
+
+/** Reads system calls, from {@code raw_syscalls} by number or from {@code syscalls} by name, and the probes on them. */
+final class SyscallTranslations {
+    private static final String ENTER = "sys_enter_";
+    private static final String EXIT = "sys_exit_";
+
+    /** Whether calls were recorded is told by these, so {@code raw_syscalls} declares them before they occur. */
+    private static final Set<String> ALWAYS_DECLARED = Set.of("futex", "read", "write", "close");
+
+    /** No kernel has more calls. A program may ask for any number, and the others share one class of events. */
+    private static final int MAX_NUMBER = 8192;
+
+    private final Declarer trace;
+    private final TracedKernel kernel;
+    private final List<EventFormat> formats;
+    private final List<String> probes;
+    private final LongObjectHashMap<SyscallClass> byNumber = new LongObjectHashMap<>();
+    private Map<Integer, Call> table = Map.of();
+
+    SyscallTranslations(Declarer trace, TracedKernel kernel, List<EventFormat> formats) {
+        this.trace = trace;
+        this.kernel = kernel;
+        this.formats = formats;
+        probes = formats.stream().map(EventFormat::name).filter(SyscallTranslations::isProbe).toList();
+    }
+
+    private static boolean isProbe(String name) {
+        return name.startsWith(Probes.PATH) || Set.of(Probes.CONNECT, Probes.ACCEPT, Probes.DESCRIPTOR).contains(name);
+    }
+
+    Optional<Translation> of(EventFormat format) {
+        if (format.system().equals("raw_syscalls")) {
+            return Optional.of(numbered(format));
+        } else if (format.system().equals("syscalls")) {
+            return Optional.of(named(format));
+        }
+        return isProbe(format.name()) ? Optional.of(probe(format)) : Optional.empty();
+    }
+
+    private Translation numbered(EventFormat format) {
+        table = table.isEmpty() ? SyscallTable.of(kernel.machine()) : table;
+        table.keySet().stream()
+                .filter(number -> ALWAYS_DECLARED.contains(callOf(number).name()))
+                .forEach(this::classOf);
+        Field id = format.field("id");
+        Field result = format.field("ret");
+        Field registers = format.field("args");
+        if (registers == null) {
+            return (event, cpu) -> cpu.calls.exit(event, classOf(event.integer(id)), true, event.integer(result));
+        }
+        int size = kernel.longBytes();
+        Field[] arguments = IntStream.range(0, SyscallWriter.REGISTERS)
+                .mapToObj(i -> new Field("", "", registers.offset() + i * size, size, false))
+                .toArray(Field[]::new);
+        return (event, cpu) -> cpu.calls.enter(event, classOf(event.integer(id)), true, arguments);
+    }
+
+    private Call callOf(int number) {
+        Call known = table.get(number);
+        return known != null
+                ? known
+                : new Call(
+                        "unknown_" + (number == MAX_NUMBER ? "number" : number),
+                        IntStream.rangeClosed(1, SyscallWriter.REGISTERS)
+                                .mapToObj(i -> new Parameter("arg" + i, "u64"))
+                                .toList());
+    }
+
+    private SyscallClass classOf(long id) {
+        // rt_sigreturn restores the registers of the interrupted code, so its exit has -1 for a number.
+        long number = id >= -1 && id < MAX_NUMBER ? id : MAX_NUMBER;
+        SyscallClass known = byNumber.get(number);
+        if (known == null) {
+            Call call = number < 0 ? new Call("rt_sigreturn", List.of()) : callOf((int) number);
+            known = new SyscallClass(call, probes, trace);
+            byNumber.put(number, known);
+        }
+        return known;
+    }
+
+    private Translation named(EventFormat format) {
+        boolean enters = format.name().startsWith(ENTER);
+        String name = format.name().replaceFirst(ENTER + "|" + EXIT, "");
+        Field[] arguments = formats.stream()
+                .filter(other -> other.name().equals(ENTER + name))
+                .limit(1)
+                .flatMap(entry -> entry.fields().stream().skip(1))
+                // Recent kernels add copies of the program's memory, which are payload.
+                .filter(field -> field.isNumber() && field.size() >= Integer.BYTES && !field.name().startsWith("__"))
+                .toArray(Field[]::new);
+        List<Parameter> parameters = List.of(arguments).stream().map(Parameter::of).toList();
+        SyscallClass call = new SyscallClass(new Call(name, parameters), probes, trace);
+        Field result = format.field("ret");
+        return enters
+                ? (event, cpu) -> cpu.calls.enter(event, call, false, arguments)
+                : (event, cpu) -> cpu.calls.exit(event, call, false, event.integer(result));
+    }
+
+    private static Translation probe(EventFormat format) {
+        if (format.name().equals(Probes.DESCRIPTOR)) {
+            Field descriptor = format.field("fd");
+            return (event, cpu) -> cpu.calls.installed(event.tid(), (int) event.integer(descriptor));
+        }
+        boolean paths = format.name().startsWith(Probes.PATH);
+        Field[] fields = format.fields().stream()
+                .filter(field -> paths ? field.isText() : field.name().equals("sockaddr"))
+                .toArray(Field[]::new);
+        boolean onEntry = !format.name().equals(Probes.ACCEPT);
+        return (event, cpu) -> cpu.calls.probed(event, fields, onEntry);
+    }
+}
