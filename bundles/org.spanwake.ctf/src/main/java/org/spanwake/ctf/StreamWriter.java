@@ -49,8 +49,10 @@ public final class StreamWriter {
         if (packet.position() >= PACKET_BYTES) {
             flush();
         }
+        // A short time counts from the one before it, and for the first event that is moved on closing.
+        boolean first = begin == NOT_BEGUN;
         long delta = advance(at);
-        return delta >>> Integer.SIZE == 0 && id < EXTENDED
+        return !first && delta >>> Integer.SIZE == 0 && id < EXTENDED
                 ? integer(id, 2).int32(time)
                 : integer(EXTENDED, 2).int32(id).int64(time);
     }

@@ -6,6 +6,9 @@ import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -42,7 +45,13 @@ public final class Fuzz {
         /** A span file, which starts with a record in each JSON format. */
         SPANS,
         /** A zip archive of that file. */
-        ARCHIVE
+        ARCHIVE,
+        /** A trace.dat of version 6, beside a span. */
+        DAT6,
+        /** The same in version 7, with zlib. */
+        DAT7,
+        /** One CPU's pages in a sound trace.dat, with every kind of event that is converted. */
+        PAGES
     }
 
     private static final String IDS = "0".repeat(31) + "1 " + "0".repeat(15);
@@ -73,12 +82,17 @@ public final class Fuzz {
               'startTimeUnixNano': '1700000000000200000', 'endTimeUnixNano': '1700000000000400000'}]}]}]}
             """.replace('\'', '"');
 
+    private static final int PAGES_BYTES = 2048;
+
     private static Fuzz running;
 
     final byte[] seed;
     private final Target target;
     private final Path folder;
     private final Path replaced;
+
+    /** The start of the replaced file, which stays as it is. */
+    private final byte[] prefix;
 
     Fuzz(Target target, Path folder) throws IOException, InterruptedException {
         this.target = target;
@@ -89,6 +103,9 @@ public final class Fuzz {
         } else if (target == Target.SPANS || target == Target.ARCHIVE) {
             byte[] records = RECORDS.getBytes(StandardCharsets.UTF_8);
             replaced = Files.write(folder.resolve("input"), target == Target.SPANS ? records : zipOf(records));
+        } else if (target == Target.DAT6 || target == Target.DAT7 || target == Target.PAGES) {
+            TraceDatTest.writeSpan(folder);
+            replaced = Files.write(folder.resolve("trace.dat"), traceDat());
         } else if (target == Target.KERNEL) {
             replaced = story().start(2, 0, 1, "R")
                     .start(2, 1, 2, "S")
@@ -106,7 +123,9 @@ public final class Fuzz {
                         : trace.resolve("metadata");
             }
         }
-        seed = replaced == null ? MESSAGES.getBytes(StandardCharsets.UTF_8) : Files.readAllBytes(replaced);
+        byte[] whole = replaced == null ? MESSAGES.getBytes(StandardCharsets.UTF_8) : Files.readAllBytes(replaced);
+        prefix = Arrays.copyOf(whole, target == Target.PAGES ? whole.length - PAGES_BYTES : 0);
+        seed = Arrays.copyOfRange(whole, prefix.length, whole.length);
     }
 
     private Path unpackUserTrace(String name) throws IOException, InterruptedException {
@@ -116,6 +135,26 @@ public final class Fuzz {
                 .start()
                 .waitFor();
         return Folders.apartFromTraces(folder).traces().get(0);
+    }
+
+    private byte[] traceDat() throws IOException {
+        DatWriter dat = new DatWriter();
+        dat.version = target == Target.DAT7 ? 7 : 6;
+        dat.compression = "zlib";
+        dat.instance = "mine";
+        dat.pageBytes = target == Target.PAGES ? PAGES_BYTES : 512;
+        // The last page of the file is this CPU's.
+        byte[] packet =
+                HexFormat.of().parseHex("00".repeat(12) + "0800450000280000000040060000" + "07".repeat(20) + "50");
+        dat.run(1, 2, 0, 0, 5).event(2, 2, 5, "sys_enter", 257, new long[] {3}).event(3, 2, 5, "path_openat", "/a");
+        dat.event(4, 2, 5, "sys_exit_openat", 257, 4).event(5, 2, 5, "send", 54, "lo", packet);
+        dat.event(6, 2, 5, "peer_connect", "\2").event(7, 2, 5, "sys_enter", 42, new long[] {4});
+        dat.event(8, 2, 5, "new_fd", 6).event(9, 2, 5, "sys_exit", 293, 0).event(10, 2, 5, "task_newtask", 6, 0);
+        dat.event(11, 2, 5, "sched_process_fork", 5, 6).event(12, 2, 5, "sched_process_exec", "/b", 5, 6);
+        dat.event(13, 2, 5, "block_rq_issue", 1, 2, 3, "FWS")
+                .timer(200 * Lab.MS, 2, 1)
+                .run(201 * Lab.MS, 2, 5, 2, 1);
+        return TraceDatTest.story(dat).bytes();
     }
 
     private static byte[] zipOf(byte[] content) throws IOException {
@@ -173,7 +212,7 @@ public final class Fuzz {
         } else {
             // An earlier run may still have the old file mapped.
             Files.delete(replaced);
-            Files.write(replaced, input);
+            Files.write(Files.write(replaced, prefix), input, StandardOpenOption.APPEND);
         }
         Analysis analysis;
         boolean oneFile = target == Target.SPANS || target == Target.ARCHIVE;

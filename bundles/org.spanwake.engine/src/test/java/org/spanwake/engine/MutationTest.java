@@ -39,7 +39,7 @@ class MutationTest {
         // Damage to events costs only their packet. Any other is usually fatal.
         int least =
                 switch (target) {
-                    case PACKETS, KERNEL, SYNC -> 100;
+                    case PACKETS, KERNEL, SYNC, PAGES -> 100;
                     default -> 10;
                 };
         assertTrue(analysed >= least, analysed + " inputs had paths to check");

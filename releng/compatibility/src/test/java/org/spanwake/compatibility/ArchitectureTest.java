@@ -76,7 +76,7 @@ class ArchitectureTest {
                         Stream.of("ctf.model", "ctf.metadata", "ctf.decode", "ctf")
                                 .map(name -> "org.spanwake." + name),
                         pictured().stream(),
-                        Stream.of("engine", "cli.record", "cli.workbench", "cli")
+                        Stream.of("engine", "cli.rings", "cli.record", "cli.workbench", "cli")
                                 .map(name -> "org.spanwake." + name))
                 .flatMap(names -> names)
                 .filter(packages()::contains)
@@ -89,10 +89,15 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheLttngSourceKnowsCtf() {
+    void onlyTheLttngSourceAndThoseThatWriteTracesKnowCtf() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("org.spanwake.ctf..", ENGINE + "source.lttng")
+                .resideOutsideOfPackages(
+                        "org.spanwake.ctf..",
+                        ENGINE + "source.lttng",
+                        ENGINE + "ftrace",
+                        "org.spanwake.cli.rings",
+                        "org.spanwake.cli.record")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.spanwake.ctf..")

@@ -5,6 +5,7 @@ import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.ClockCorrection;
 import org.spanwake.engine.internal.model.Counters;
+import org.spanwake.engine.internal.model.Tracer;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.spans.SpanJoin;
 import org.spanwake.engine.internal.model.spans.SpanTree;
@@ -33,6 +34,11 @@ public record Analysis(
         return graph.hosts().stream()
                 .filter(host -> !join.isUntraced(host.index()))
                 .toList();
+    }
+
+    /** What recorded the kernel traces, so that advice is for the same tracer. */
+    public Tracer tracer() {
+        return Tracer.ofAll(tracedHosts().stream().map(host -> host.kernel().tracer()));
     }
 
     /** What a reader of any result should know: the raised counters, and the events that a host did not record. */

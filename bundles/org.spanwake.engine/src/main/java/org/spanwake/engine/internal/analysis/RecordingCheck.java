@@ -14,7 +14,7 @@ import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.Capability.Level;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.Counters;
-import org.spanwake.engine.internal.model.LttngCommands;
+import org.spanwake.engine.internal.model.Tracer;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.model.spans.SpanFlag;
@@ -36,22 +36,23 @@ public record RecordingCheck(int spans, List<String> hosts, List<Problem> proble
     }
 
     /** Checks some sources, given the summary of whatever they hold. */
-    public static RecordingCheck of(Summary summary, List<TraceSource> sources) {
+    public static RecordingCheck of(Summary summary, List<TraceSource> sources, Tracer tracer) {
         Analysis analysis = summary.analysis();
         int spans = analysis.spans().size() - (int) analysis.join().inferred;
+
         List<Problem> problems = new ArrayList<>();
         for (Host host : analysis.tracedHosts()) {
-            addKernelProblems(host, sources.get(host.index()), problems);
+            addKernelProblems(host, sources.get(host.index()), tracer, problems);
         }
         if (spans == 0) {
             String cost = "nothing says which thread served which request";
-            problems.add(new Problem("", Level.REQUIRED, "no spans", cost, LttngCommands.SYNC));
+            problems.add(new Problem("", Level.REQUIRED, "no spans", cost, tracer.sync()));
         }
 
         addOmissions(analysis.counters(), problems);
-        addLosses(analysis, problems);
+        addLosses(analysis, tracer, problems);
         addUnexplained(summary, problems);
-        addPacketsWithoutHeaders(analysis.counters(), problems);
+        addPacketsWithoutHeaders(analysis.counters(), tracer, problems);
         addSampling(analysis, problems);
         problems.sort(Comparator.comparing(Problem::level));
         List<String> hosts =
@@ -59,30 +60,32 @@ public record RecordingCheck(int spans, List<String> hosts, List<Problem> proble
         return new RecordingCheck(spans, hosts, problems, analysis.counters());
     }
 
-    private static void addKernelProblems(Host host, TraceSource source, List<Problem> problems) {
+    private static void addKernelProblems(Host host, TraceSource source, Tracer usual, List<Problem> problems) {
         String name = host.name();
         if (!source.has(TraceSource.Content.KERNEL_TRACE)) {
             String cost = "its spans are unknown";
-            problems.add(new Problem(name, Level.REQUIRED, "no kernel trace", cost, LttngCommands.KERNEL));
+            problems.add(new Problem(name, Level.REQUIRED, "no kernel trace", cost, usual.kernel()));
             return;
         }
         for (Capability capability : Capability.values()) {
             if (!host.kernel().has(capability)) {
                 String lack = "no events for " + capability.title;
-                List<String> commands = List.of(LttngCommands.enable(capability));
+                List<String> commands = source.tracer().enable(capability);
                 problems.add(new Problem(name, capability.level, lack, capability.cost, commands));
             }
         }
         if (host.kernel().has(Capability.STATE_DUMP) && !host.kernel().hasStateDump()) {
             String lack = "the state dump was overwritten";
             String cost = Capability.STATE_DUMP.cost;
-            problems.add(new Problem(name, Level.USEFUL, lack, cost, List.of(LttngCommands.STATE_DUMP)));
+            problems.add(
+                    new Problem(name, Level.USEFUL, lack, cost, source.tracer().stateDump()));
         }
         if (!source.has(TraceSource.Content.SPAN_THREAD_IDS)) {
             String lack = "sync events have no vtid context";
             String cost = "a span's thread is taken from its CPU, which fails where kernel events are lost or the"
                     + " thread moves at that instant";
-            problems.add(new Problem(name, Level.USEFUL, lack, cost, List.of(LttngCommands.CONTEXTS)));
+            problems.add(
+                    new Problem(name, Level.USEFUL, lack, cost, source.tracer().contexts()));
         }
     }
 
@@ -125,12 +128,15 @@ public record RecordingCheck(int spans, List<String> hosts, List<Problem> proble
         }
     }
 
-    private static void addPacketsWithoutHeaders(Counters counters, List<Problem> problems) {
+    private static void addPacketsWithoutHeaders(Counters counters, Tracer tracer, List<Problem> problems) {
         long wakeUps = counters.get(Counter.PACKETS_WITHOUT_HEADERS);
         if (wakeUps > 0) {
-            String lack = "packets without headers, as when a device has GRO off or lttng-modules is older than 2.9";
+            String lack = "packets without headers, as when "
+                    + (tracer == Tracer.LTTNG
+                            ? "a device has GRO off or lttng-modules is older than 2.9"
+                            : "no probe reads them");
             String cost = "the peer and the sender are unknown for " + Words.count(wakeUps, "network wait");
-            problems.add(new Problem("", Level.USEFUL, lack, cost, List.of(LttngCommands.GRO)));
+            problems.add(new Problem("", Level.USEFUL, lack, cost, tracer.packetHeaders()));
         }
     }
 
@@ -146,7 +152,7 @@ public record RecordingCheck(int spans, List<String> hosts, List<Problem> proble
         }
     }
 
-    private static void addLosses(Analysis analysis, List<Problem> problems) {
+    private static void addLosses(Analysis analysis, Tracer tracer, List<Problem> problems) {
         Counters counters = analysis.counters();
         long touched = analysis.tree()
                 .requests()
@@ -161,18 +167,18 @@ public record RecordingCheck(int spans, List<String> hosts, List<Problem> proble
                             missing == 0 ? "" : Words.count(missing, "packet") + " overwritten")
                     .filter(part -> !part.isEmpty())
                     .collect(Collectors.joining(" and "));
-            List<String> commands = List.of(LttngCommands.KERNEL_CHANNEL, LttngCommands.USER_CHANNEL);
-            problems.add(new Problem("", Level.IMPORTANT, lack, cost, commands));
+            problems.add(new Problem("", Level.IMPORTANT, lack, cost, tracer.largerBuffers()));
         }
         if (counters.get(Counter.MISSING_STREAMS) > 0) {
             String lack = Words.count(counters.get(Counter.MISSING_STREAMS), "missing stream file");
-            String command = "cp -r SESSION COPY   # every file of the session's folder";
+            String command = tracer == Tracer.TRACE_CMD
+                    ? "trace-cmd record ...   # on all CPUs, with no -M"
+                    : "cp -r SESSION COPY   # every file of the session's folder";
             problems.add(new Problem("", Level.IMPORTANT, lack, cost, List.of(command)));
         }
         if (counters.get(Counter.DAMAGED_PACKETS) > 0) {
             String lack = Words.count(counters.get(Counter.DAMAGED_PACKETS), "damaged packet");
-            String command = "lttng destroy   # before the trace is copied";
-            problems.add(new Problem("", Level.IMPORTANT, lack, cost, List.of(command)));
+            problems.add(new Problem("", Level.IMPORTANT, lack, cost, List.of(tracer.finish())));
         }
     }
 

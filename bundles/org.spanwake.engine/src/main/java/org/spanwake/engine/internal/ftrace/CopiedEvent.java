@@ -36,7 +36,8 @@ final class CopiedEvent {
 
     private CopiedEvent(EventFormat format) {
         fields = format.fields().stream()
-                .filter(field -> (field.isNumber() || field.isText()) && !field.name().startsWith("__probe"))
+                .filter(field ->
+                        (field.isNumber() || field.isText()) && !field.name().startsWith("__probe"))
                 .toArray(Field[]::new);
         kinds = new Kind[fields.length];
         boolean scheduler = format.system().equals("sched");

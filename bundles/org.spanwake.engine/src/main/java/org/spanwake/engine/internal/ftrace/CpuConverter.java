@@ -80,6 +80,16 @@ public final class CpuConverter {
         }
     }
 
+    /**
+     * After the last page, takes the count of events that a full buffer refused. Nothing marks their place. In a buffer
+     * that was read only at the end, they follow its last event.
+     */
+    void dropped(long count, long end) throws IOException {
+        if (count > 0 && begun) {
+            markLoss(count, end - time > MAX_SILENCE ? time : end);
+        }
+    }
+
     /** Says that the pages end before the recording did. */
     public void endEarly() {
         stream.endEarly();

@@ -15,8 +15,8 @@ import org.spanwake.engine.internal.io.InputException;
  */
 public record EventFormat(String system, String name, int id, List<Field> fields) {
     private static final Pattern HEAD = Pattern.compile("name: ([\\w-]{1,200})\\nID: (\\d{1,5})\\n");
-    private static final Pattern FIELD = Pattern.compile(
-            "field:([^;\\n]{1,200}) (\\w{1,200})(\\[[^;\\n]{0,200}])?;\\s*offset:(\\d{1,5});\\s*size:(\\d{1,5});(\\s*signed:1)?");
+    private static final Pattern FIELD = Pattern.compile("field:([^;\\n]{1,200}) (\\w{1,200})(\\[[^;\\n]{0,200}])?;"
+            + "\\s*offset:(\\d{1,5});\\s*size:(\\d{1,5});(\\s*signed:1)?");
 
     /** @param type in C; it ends with brackets for an array */
     record Field(String name, String type, int offset, int size, boolean signed) {
@@ -60,6 +60,9 @@ public record EventFormat(String system, String name, int id, List<Field> fields
 
     @Nullable
     Field field(String wanted) {
-        return fields.stream().filter(field -> field.name.equals(wanted)).findFirst().orElse(null);
+        return fields.stream()
+                .filter(field -> field.name.equals(wanted))
+                .findFirst()
+                .orElse(null);
     }
 }

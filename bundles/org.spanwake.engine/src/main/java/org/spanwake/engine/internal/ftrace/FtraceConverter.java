@@ -38,16 +38,26 @@ public final class FtraceConverter {
             throws IOException {
         // Trace Compass knows a kernel trace, and chooses the names of its events, by this tracer and version.
         Map<String, Object> env = Map.of(
-                "domain", "kernel",
-                "sysname", "Linux",
-                "tracer_name", "lttng-modules",
-                "tracer_major", 2,
-                "tracer_minor", 13,
-                "tracer_patchlevel", 0,
-                "hostname", kernel.hostname(),
-                "kernel_release", kernel.release(),
-                "spanwake_layout", 1,
-                TRACER, tracer.id);
+                "domain",
+                "kernel",
+                "sysname",
+                "Linux",
+                "tracer_name",
+                "lttng-modules",
+                "tracer_major",
+                2,
+                "tracer_minor",
+                13,
+                "tracer_patchlevel",
+                0,
+                "hostname",
+                kernel.hostname(),
+                "kernel_release",
+                kernel.release(),
+                "spanwake_layout",
+                1,
+                TRACER,
+                tracer.id);
         trace = new CtfWriter(folder, env, clock, "s32 _tid;");
         this.kernel = kernel;
         formats.forEach(format -> this.formats.put(format.id(), format));
@@ -81,9 +91,7 @@ public final class FtraceConverter {
     }
 
     private Translation translate(EventFormat format) {
-        return syscalls.of(format)
-                .or(() -> packets.of(format))
-                .orElseGet(() -> CopiedEvent.of(format, this::declare));
+        return syscalls.of(format).or(() -> packets.of(format)).orElseGet(() -> CopiedEvent.of(format, this::declare));
     }
 
     /** The converter of a CPU. A CPU that is never asked for is not in the trace. */

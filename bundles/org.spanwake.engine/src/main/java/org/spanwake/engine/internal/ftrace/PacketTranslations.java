@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.ftrace;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -35,8 +36,7 @@ final class PacketTranslations {
                     BITS(4) _version; BITS(4) _prio; u8 _flow_lbl[3]; be16 _payload_len; u8 _nexthdr; u8 _hop_limit;
                     be16 _saddr[8]; be16 _daddr[8]; TRANSPORT
                 } _ipv6;
-            } _network_header;"""
-            .replace("TRANSPORT", TRANSPORT)
+            } _network_header;""".replace("TRANSPORT", TRANSPORT)
             .replaceAll("BITS\\((\\d)\\)", "integer { size = $1; align = 1; signed = false; byte_order = be; }");
 
     private static final int ETHERNET_BYTES = 14;
@@ -46,6 +46,8 @@ final class PacketTranslations {
     private static final int UDP_BYTES = 6;
     private static final int TCP = 6;
     private static final int UDP = 17;
+    private static final byte[] LOOPBACK = {'l', 'o', 0};
+    private static final byte[] IPV6_LOOPBACK = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
 
     private final Declarer trace;
     private final List<EventFormat> formats;
@@ -80,11 +82,16 @@ final class PacketTranslations {
         Field head = format.field("head");
         return (event, cpu) -> {
             StreamWriter out = cpu.begin(id).int64(event.integer(buffer)).int32(event.integer(length));
-            event.copyString(device, out);
             int start = head == null ? 0 : event.offset(head);
             int end = head == null ? 0 : start + event.length(head);
             boolean ethernet = mayHaveLinkHeader && end - start > ETHERNET_BYTES && isEthernet(event.data(), start);
-            copyHeaders(event.data(), ethernet ? start + ETHERNET_BYTES : start, end, out);
+            int ip = ethernet ? start + ETHERNET_BYTES : start;
+            if (device == null && isLoopback(event.data(), ip, end)) {
+                out.bytes(LOOPBACK, 0, LOOPBACK.length);
+            } else {
+                event.copyString(device, out);
+            }
+            copyHeaders(event.data(), ip, end, out);
         };
     }
 
@@ -93,6 +100,14 @@ final class PacketTranslations {
         int type = short16(data, at + ETHERNET_BYTES - 2);
         int version = data[at + ETHERNET_BYTES] >> 4;
         return (type == 0x0800 && version == 4) || (type == 0x86DD && version == 6);
+    }
+
+    /** Names the one device that matters where a probe has no names: loopback delivers each packet by itself. */
+    private static boolean isLoopback(byte[] data, int ip, int end) {
+        return (end - ip >= IPV4_BYTES && data[ip] >> 4 == 4 && data[ip + 16] == 127)
+                || (end - ip >= IPV6_BYTES
+                        && data[ip] >> 4 == 6
+                        && Arrays.equals(data, ip + 24, ip + IPV6_BYTES, IPV6_LOOPBACK, 0, IPV6_LOOPBACK.length));
     }
 
     private static void copyHeaders(byte[] data, int ip, int end, StreamWriter out) {

@@ -12,11 +12,15 @@ public final class Probes {
     static final String ACCEPT = "peer_accept";
     static final String DESCRIPTOR = "new_fd";
 
-    /** The calls whose paths are read. Each probe takes some milliseconds to set and to remove, so rare ones are not. */
-    private static final List<String> CALLS_WITH_PATHS = List.of(("open openat openat2 creat execve chdir rename renameat"
-                    + " renameat2 unlink unlinkat mkdir mkdirat rmdir truncate newstat newlstat newfstatat statx access"
-                    + " faccessat faccessat2 readlink readlinkat")
-            .split(" "));
+    /**
+     * The calls whose paths are read. Each probe takes some milliseconds to set and to remove, so rare ones are not.
+     */
+    private static final List<String> CALLS_WITH_PATHS =
+            List.of(("open openat openat2 creat execve chdir rename renameat"
+                            + " renameat2 unlink unlinkat mkdir mkdirat rmdir truncate newstat newlstat"
+                            + " newfstatat statx access"
+                            + " faccessat faccessat2 readlink readlinkat")
+                    .split(" "));
 
     /**
      * @param definition a line for tracefs's {@code dynamic_events}
@@ -38,8 +42,8 @@ public final class Probes {
         Probes all = new Probes(group);
         if (dataOffset >= 0) {
             // 80 bytes reach TCP's flags behind Ethernet and IPv6.
-            String fields = "skbaddr=$skbaddr len=$len:u32 name=$name:string head=+0(+" + dataOffset
-                    + "($skbaddr)):x64[10]";
+            String fields =
+                    "skbaddr=$skbaddr len=$len:u32 name=$name:string head=+0(+" + dataOffset + "($skbaddr)):x64[10]";
             all.onEvent("send", "net/net_dev_queue", fields, "packet headers");
             all.onEvent("receive", "net/netif_receive_skb", fields, "packet headers");
         }

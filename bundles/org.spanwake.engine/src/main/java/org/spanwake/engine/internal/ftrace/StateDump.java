@@ -77,6 +77,7 @@ public final class StateDump {
     }
 
     private StreamWriter event(String name, String fields) throws IOException {
-        return stream.event(trace.declare("lttng_statedump_" + name, fields), time).int32(0);
+        return stream.event(trace.declare("lttng_statedump_" + name, fields), time)
+                .int32(0);
     }
 }

@@ -39,7 +39,8 @@ final class SyscallClass {
         } else {
             onExit = name.matches("accept4?") && probes.contains(Probes.ACCEPT) ? Addition.PEER : Addition.NONE;
         }
-        List<Parameter> parameters = call.parameters().stream().limit(SyscallWriter.REGISTERS).toList();
+        List<Parameter> parameters =
+                call.parameters().stream().limit(SyscallWriter.REGISTERS).toList();
         sizes = parameters.stream()
                 .mapToInt(parameter -> !parameter.isPath() ? parameter.bytes() : onEntry == Addition.PATHS ? -1 : 0)
                 .toArray();

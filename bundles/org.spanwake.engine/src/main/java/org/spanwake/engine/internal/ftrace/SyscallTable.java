@@ -18,6 +18,13 @@ final class SyscallTable {
 
     /** @param type as {@link org.spanwake.ctf.CtfWriter} names it */
     record Parameter(String name, String type) {
+        /** Uses LTTng's names where they differ from the kernel's. */
+        Parameter {
+            name = name.equals("clone_flags") ? "flags" : name.equals("off") ? "offset" : name;
+            // The kernel declares that of mmap as a long, in which programs pass -1 as an int.
+            type = name.equals("fd") && type.equals("u64") ? "s32" : type;
+        }
+
         /** Whether it points to a path, which only a probe can read. */
         boolean isPath() {
             return PATHS.contains(name);

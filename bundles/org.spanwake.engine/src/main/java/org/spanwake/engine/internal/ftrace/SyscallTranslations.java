@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.spanwake.engine.internal.ftrace.EventFormat.Field;
 import org.spanwake.engine.internal.ftrace.FtraceConverter.Declarer;
 import org.spanwake.engine.internal.ftrace.SyscallTable.Call;
@@ -33,11 +34,15 @@ final class SyscallTranslations {
         this.trace = trace;
         this.kernel = kernel;
         this.formats = formats;
-        probes = formats.stream().map(EventFormat::name).filter(SyscallTranslations::isProbe).toList();
+        probes = formats.stream()
+                .map(EventFormat::name)
+                .filter(SyscallTranslations::isProbe)
+                .toList();
     }
 
     private static boolean isProbe(String name) {
-        return name.startsWith(Probes.PATH) || Set.of(Probes.CONNECT, Probes.ACCEPT, Probes.DESCRIPTOR).contains(name);
+        return name.startsWith(Probes.PATH)
+                || Set.of(Probes.CONNECT, Probes.ACCEPT, Probes.DESCRIPTOR).contains(name);
     }
 
     Optional<Translation> of(EventFormat format) {
@@ -58,7 +63,12 @@ final class SyscallTranslations {
         Field result = format.field("ret");
         Field registers = format.field("args");
         if (registers == null) {
-            return (event, cpu) -> cpu.calls.exit(event, classOf(event.integer(id)), true, event.integer(result));
+            return (event, cpu) -> {
+                // rt_sigreturn never returns. It restores other registers, so what follows it has -1 for a number.
+                if (event.integer(id) != -1) {
+                    cpu.calls.exit(event, classOf(event.integer(id)), true, event.integer(result));
+                }
+            };
         }
         int size = kernel.longBytes();
         Field[] arguments = IntStream.range(0, SyscallWriter.REGISTERS)
@@ -79,12 +89,10 @@ final class SyscallTranslations {
     }
 
     private SyscallClass classOf(long id) {
-        // rt_sigreturn restores the registers of the interrupted code, so its exit has -1 for a number.
-        long number = id >= -1 && id < MAX_NUMBER ? id : MAX_NUMBER;
+        long number = id >= 0 && id < MAX_NUMBER ? id : MAX_NUMBER;
         SyscallClass known = byNumber.get(number);
         if (known == null) {
-            Call call = number < 0 ? new Call("rt_sigreturn", List.of()) : callOf((int) number);
-            known = new SyscallClass(call, probes, trace);
+            known = new SyscallClass(callOf((int) number), probes, trace);
             byNumber.put(number, known);
         }
         return known;
@@ -98,9 +106,11 @@ final class SyscallTranslations {
                 .limit(1)
                 .flatMap(entry -> entry.fields().stream().skip(1))
                 // Recent kernels add copies of the program's memory, which are payload.
-                .filter(field -> field.isNumber() && field.size() >= Integer.BYTES && !field.name().startsWith("__"))
+                .filter(field -> field.isNumber()
+                        && field.size() >= Integer.BYTES
+                        && !field.name().startsWith("__"))
                 .toArray(Field[]::new);
-        List<Parameter> parameters = List.of(arguments).stream().map(Parameter::of).toList();
+        List<Parameter> parameters = Stream.of(arguments).map(Parameter::of).toList();
         SyscallClass call = new SyscallClass(new Call(name, parameters), probes, trace);
         Field result = format.field("ret");
         return enters

@@ -15,6 +15,7 @@ public enum Counter {
     IGNORED_TRACES("traces that are neither LTTng kernel traces nor hold sync events"),
     SKIPPED_INPUTS("traces, streams and archives that cannot be read, so that spans or whole hosts may be missing"),
     IGNORED_FILES("links that lead nowhere, hidden files, and recordings and archives in other formats, left out"),
+    SECOND_KERNEL_TRACES("files of trace-cmd that are left out, as another tracer recorded the same host and time"),
     UNKNOWN_THREAD_STATES("context switches whose prev_state this kernel is not known to write"),
     SWITCH_MISMATCHES("context switches away from a thread that was not known to be on that CPU"),
     MISSING_WAKE_UPS("sleeps that ended with no wake-up event; they are unknown"),
@@ -70,6 +71,7 @@ public enum Counter {
                 || this == IGNORED_FILES
                 || this == IGNORED_SPAN_FILES
                 || this == IGNORED_TRACES
+                || this == SECOND_KERNEL_TRACES
                 || this == UNREADABLE_FILES
                 || this == DAMAGED_SPAN_FILES;
     }

@@ -18,4 +18,13 @@ public record TraceFolder(
         int formatVersion,
         String clock,
         long clockOffset,
-        IOSupplier<LongSummaryStatistics> extent) {}
+        IOSupplier<LongSummaryStatistics> extent) {
+    /** How many folders its path and another have in common. */
+    public int sharedDepth(Path other) {
+        Path shared = path.toAbsolutePath().normalize();
+        while (shared != null && !other.toAbsolutePath().normalize().startsWith(shared)) {
+            shared = shared.getParent();
+        }
+        return shared == null ? -1 : shared.getNameCount();
+    }
+}

@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.model;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -31,7 +32,15 @@ public enum Tracer {
 
     /** A trace that names no other tracer is LTTng's. */
     public static Tracer withId(String id) {
-        return Stream.of(values()).filter(tracer -> tracer.id.equals(id)).findFirst().orElse(LTTNG);
+        return Stream.of(values())
+                .filter(tracer -> tracer.id.equals(id))
+                .findFirst()
+                .orElse(LTTNG);
+    }
+
+    /** The tracer to give advice for, where several hosts may have used different ones. */
+    public static Tracer ofAll(Stream<Tracer> tracers) {
+        return tracers.max(Comparator.naturalOrder()).orElse(LTTNG);
     }
 
     /** The commands that add a kind of event to a recording. */

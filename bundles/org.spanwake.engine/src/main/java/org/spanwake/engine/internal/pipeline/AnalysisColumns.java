@@ -14,6 +14,7 @@ import org.spanwake.engine.internal.model.CgroupLog;
 import org.spanwake.engine.internal.model.ClockCorrection;
 import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.ThrottleLog;
+import org.spanwake.engine.internal.model.Tracer;
 import org.spanwake.engine.internal.model.kernel.BlockRequests;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
@@ -74,6 +75,7 @@ final class AnalysisColumns {
         KernelHistory kernel = host.kernel();
         row.put("index", host.index())
                 .put("name", host.name())
+                .put("tracer", kernel.tracer().id)
                 .put("start", kernel.start())
                 .put("end", kernel.end())
                 .put("state_dump", kernel.hasStateDump());
@@ -91,6 +93,7 @@ final class AnalysisColumns {
         Map<Integer, KernelProcess> processes = new HashMap<>();
         List<KernelThread> threads = row.rows("thread", from -> loadThread(from, processes));
         KernelHistory kernel = new KernelHistory(
+                Tracer.withId(row.text("tracer")),
                 Set.copyOf(row.rows("capability", from -> Capability.valueOf(from.text("name")))),
                 threads,
                 row.rows("cpu", from -> from.timeline("occupants")),

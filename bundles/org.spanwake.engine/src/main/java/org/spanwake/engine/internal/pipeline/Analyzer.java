@@ -90,7 +90,7 @@ final class Analyzer {
                     recording,
                     "sync events are declared, but no span was recorded",
                     "Record while the service handles sampled requests, with:"
-                            + LttngCommands.block(LttngCommands.SYNC)
+                            + LttngCommands.block(recording.tracer().sync())
                             + LttngCommands.block(analysis.counters().lines())));
         }
         return analysis;

@@ -173,7 +173,9 @@ public final class Pipeline implements AutoCloseable {
         }
         Analysis analysis = new Analyzer(recording(), progress).analyzeWithFiles(clocks);
         return RecordingCheck.of(
-                Summarizer.summarize(analysis, progress), recording().hosts());
+                Summarizer.summarize(analysis, progress),
+                recording().hosts(),
+                recording().tracer());
     }
 
     /** The analysis of a recording that must have spans. */

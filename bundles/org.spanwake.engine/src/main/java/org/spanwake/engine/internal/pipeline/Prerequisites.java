@@ -6,6 +6,7 @@ import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.LttngCommands;
+import org.spanwake.engine.internal.model.Tracer;
 import org.spanwake.engine.internal.source.TraceSource;
 import org.spanwake.engine.internal.source.TraceSource.Content;
 import org.spanwake.engine.internal.source.folders.Recording;
@@ -19,7 +20,7 @@ final class Prerequisites {
         List<TraceSource> hosts = recording.hosts();
         if (hosts.isEmpty()) {
             String lack = recording.spanFiles().isEmpty()
-                    ? "there is no trace from LTTng"
+                    ? "there is no trace from LTTng or trace-cmd"
                     : "there are span files but no LTTng trace; 'spanwake summary' reads those alone";
             return Optional.of(describe(recording, lack, LttngCommands.SESSION));
         } else if (hosts.stream().anyMatch(host -> host.has(Content.STANDALONE_SPANS))) {
@@ -29,7 +30,7 @@ final class Prerequisites {
                     recording,
                     "there is no kernel trace, so nothing says why a span waited",
                     "Give the whole session folder, or record the kernel in the same session, as root:"
-                            + LttngCommands.block(LttngCommands.KERNEL)));
+                            + LttngCommands.block(recording.tracer().kernel())));
         } else if (hosts.stream().noneMatch(host -> host.has(Content.SPANS))) {
             boolean anyUserTrace = hosts.stream().anyMatch(host -> host.has(Content.USER_TRACE));
             return Optional.of(describe(
@@ -37,7 +38,7 @@ final class Prerequisites {
                     (anyUserTrace ? "the user-space trace has no sync events" : "there is no user-space trace")
                             + ", so nothing says which thread served which request",
                     "Give the whole session folder, or record the client's sync events in the same session:"
-                            + LttngCommands.block(LttngCommands.SYNC)));
+                            + LttngCommands.block(recording.tracer().sync())));
         } else if (hosts.stream().noneMatch(host -> host.has(Content.SPANS) && host.has(Content.KERNEL_TRACE))) {
             return Optional.of(describe(
                     recording,
@@ -47,7 +48,7 @@ final class Prerequisites {
             return Optional.of(describe(
                     recording,
                     "the kernel trace has no sched_switch events",
-                    "Record it with:" + LttngCommands.block(LttngCommands.KERNEL)));
+                    "Record it with:" + LttngCommands.block(recording.tracer().kernel())));
         }
         return Optional.empty();
     }
@@ -73,7 +74,10 @@ final class Prerequisites {
                     recording,
                     "there is no kernel trace with system calls in it",
                     "Give the whole session folder, or record them, as root:"
-                            + LttngCommands.block(LttngCommands.KERNEL)));
+                            + LttngCommands.block(
+                                    recording.tracer() == Tracer.TRACEFS
+                                            ? Tracer.TRACEFS.enable(Capability.SYSTEM_CALLS)
+                                            : recording.tracer().kernel())));
         } else if (hosts.stream().noneMatch(host -> hasSwitches(host) || host.has(Content.KERNEL_THREAD_IDS))) {
             List<String> commands = List.of(LttngCommands.enable(Capability.SWITCHES), LttngCommands.KERNEL_CONTEXTS);
             throw new InputException(describe(

@@ -10,6 +10,8 @@ import org.spanwake.engine.internal.model.kernel.PacketHeader;
  * <p>The methods named {@code ...Listed} report what a state dump found.
  */
 public interface KernelSink extends GapSink {
+    int PARENTS_PID = -2;
+
     /** The kinds of interrupt. They can nest. */
     enum Interrupt {
         IRQ,
@@ -38,6 +40,7 @@ public interface KernelSink extends GapSink {
 
     void migrated(int tid, int destinationCpu);
 
+    /** The pid is {@link #PARENTS_PID} for a new thread of a process whose pid the tracer does not give. */
     void forked(int parentTid, int parentPid, int tid, int pid);
 
     /** A thread executed a program. If it was not the main thread, it took over the main thread's tid. */

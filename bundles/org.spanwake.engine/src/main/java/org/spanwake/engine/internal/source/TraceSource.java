@@ -8,6 +8,7 @@ import java.util.function.LongUnaryOperator;
 import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.TraceFolder;
+import org.spanwake.engine.internal.model.Tracer;
 
 /** The traces that one session recorded on one host. Each read hands their events to a sink in order of time. */
 public interface TraceSource {
@@ -40,6 +41,9 @@ public interface TraceSource {
 
     /** The trace folders, starting with the kernel's. All times are read on the clock of the first folder. */
     List<TraceFolder> folders();
+
+    /** What recorded the kernel trace, or the spans if there is none. */
+    Tracer tracer();
 
     boolean has(Content content);
 

@@ -5,7 +5,6 @@ import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.Counters;
-import org.spanwake.engine.internal.model.LttngCommands;
 import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.text.Words;
 
@@ -34,7 +33,8 @@ final class LostEvents implements Rule {
                         + Words.count(summary.all().requests(), "request")
                         + " are touched and flagged. Other causes may be larger than they seem.",
                 discarded + counters.get(Counter.MISSING_PACKETS) > 0
-                        ? "Record again with larger buffers (" + LttngCommands.KERNEL_CHANNEL
+                        ? "Record again with larger buffers ("
+                                + summary.analysis().tracer().largerBuffers().get(0)
                                 + "), and copy a trace only after its session has stopped."
                         : "Copy the recording again, with all its files, after its session has stopped.");
         // A loss hides time that is not counted here, so it always warns.

@@ -22,6 +22,7 @@ import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.LttngCommands;
 import org.spanwake.engine.internal.model.TraceFolder;
+import org.spanwake.engine.internal.model.Tracer;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.syscalls.Syscall;
@@ -113,8 +114,11 @@ public final class SyscallReader {
                 clocks.get(host.index()), progress.counting(stage, source.bytes(true)), new Counters());
         long leftOut = SyscallTracker.read(source, host, scope, passes, handler);
         if (leftOut > 0) {
-            warnings.add(host.name() + ": " + Words.count(leftOut, "system call event")
-                    + " left out, with no known thread; '" + LttngCommands.KERNEL_CONTEXTS + "' prevents that");
+            warnings.add(
+                    host.name() + ": " + Words.count(leftOut, "system call event") + " left out, with no known thread"
+                            + (source.tracer() == Tracer.LTTNG
+                                    ? "; '" + LttngCommands.KERNEL_CONTEXTS + "' prevents that"
+                                    : ""));
         }
     }
 

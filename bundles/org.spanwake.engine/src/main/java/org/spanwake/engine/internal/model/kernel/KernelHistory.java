@@ -3,6 +3,7 @@ package org.spanwake.engine.internal.model.kernel;
 import java.util.List;
 import java.util.Set;
 import org.spanwake.engine.internal.model.Capability;
+import org.spanwake.engine.internal.model.Tracer;
 import org.spanwake.engine.internal.store.IntervalSet;
 import org.spanwake.engine.internal.store.Timeline;
 
@@ -17,6 +18,7 @@ import org.spanwake.engine.internal.store.Timeline;
  * @param losses where events of any CPU are missing from the middle of the trace
  */
 public record KernelHistory(
+        Tracer tracer,
         Set<Capability> capabilities,
         List<KernelThread> threads,
         List<Timeline> cpus,
@@ -48,6 +50,7 @@ public record KernelHistory(
     /** The history of a host that has no kernel trace. */
     public static KernelHistory empty() {
         return new KernelHistory(
+                Tracer.LTTNG,
                 Set.of(),
                 List.of(),
                 List.of(),

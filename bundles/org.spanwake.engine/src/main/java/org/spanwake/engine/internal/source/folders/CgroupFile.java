@@ -31,6 +31,7 @@ import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.ThrottleLog;
 import org.spanwake.engine.internal.model.TraceFolder;
+import org.spanwake.engine.internal.model.Tracer;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
 
 /** Reads {@code cgroups.csv}, which {@code spanwake record} saves beside a trace. */
@@ -53,7 +54,8 @@ public final class CgroupFile {
             List<TraceFolder> folders, KernelHistory kernel, LongUnaryOperator clock, Counters counters) {
         TraceFolder trace = folders.get(0);
         Path file = folders.stream()
-                .filter(TraceFolder::isKernel)
+                // A trace that was converted lies elsewhere, so the log is looked for above the spans.
+                .filter(folder -> folder.isKernel() || kernel.tracer() == Tracer.TRACE_CMD)
                 .flatMap(folder -> above(folder.path()).stream().limit(1))
                 .max(Comparator.comparingLong(log -> log.toFile().length()))
                 .orElse(null);

@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.ftrace.TraceDat;
 import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.io.LimitException;
 import org.spanwake.engine.internal.model.Counter;
@@ -37,6 +38,9 @@ final class InputFinder {
     final Map<Path, Path> traces = new LinkedHashMap<>();
 
     final Map<Path, SpanFile> spanFiles = new LinkedHashMap<>();
+
+    /** trace-cmd's files, likewise. */
+    final Map<Path, Path> traceDats = new LinkedHashMap<>();
 
     private final Set<Path> givenFiles = new HashSet<>();
     private final Set<Path> foldersWithoutMetadata = new HashSet<>();
@@ -77,8 +81,9 @@ final class InputFinder {
                 addGivenFile(path);
             }
             if (met == before) {
-                throw new InputException(path + ": there is no trace in it (no folder with a 'metadata' file), and no"
-                        + " span file. " + LttngCommands.SESSION + LttngCommands.block(counters.notes()));
+                throw new InputException(path + ": there is no trace in it (no folder with a 'metadata' file, and no"
+                        + " trace.dat), and no span file. " + LttngCommands.SESSION
+                        + LttngCommands.block(counters.notes()));
             }
         }
     }
@@ -99,6 +104,7 @@ final class InputFinder {
             byte[] head = Files.isRegularFile(file.path()) ? head(file) : new byte[0];
             return Archive.formatOf(head).isEmpty()
                     && Recording.whyNoTrace(head).isEmpty()
+                    && !TraceDat.startsWithMagic(head)
                     && file.seemsToHoldSpans(head);
         } catch (IOException e) {
             return false;
@@ -118,6 +124,8 @@ final class InputFinder {
         String format = Archive.formatOf(head);
         if (Archive.FORMATS.contains(format)) {
             addArchive(path, format, Nesting.NONE);
+        } else if (TraceDat.startsWithMagic(head)) {
+            addTraceDat(path);
         } else if (file.seemsToHoldSpans(head)) {
             add(file);
         } else {
@@ -157,8 +165,9 @@ final class InputFinder {
         byte[] head = head(file);
         String format = Archive.formatOf(head);
         Optional<String> orphan = Recording.whyNoTrace(head);
-        boolean readable =
-                orphan.isEmpty() && (format.isEmpty() ? file.seemsToHoldSpans(head) : Archive.FORMATS.contains(format));
+        boolean isTraceDat = TraceDat.startsWithMagic(head);
+        boolean readable = orphan.isEmpty()
+                && (format.isEmpty() ? isTraceDat || file.seemsToHoldSpans(head) : Archive.FORMATS.contains(format));
         if (orphan.isPresent()) {
             Path folder = path.toAbsolutePath().getParent();
             if (foldersWithoutMetadata.add(requireNonNull(folder))) {
@@ -169,6 +178,8 @@ final class InputFinder {
             if (readable) {
                 counters.raise(Counter.IGNORED_FILES, path + ": it is hidden. To read it, give it as a further path");
             }
+        } else if (isTraceDat) {
+            addTraceDat(path);
         } else if (readable && format.isEmpty()) {
             add(file);
         } else if (readable) {
@@ -180,6 +191,11 @@ final class InputFinder {
         } else {
             Lookalikes.of(path, head).ifPresent(skip -> counters.raise(skip.counter(), path + ": " + skip.reason()));
         }
+    }
+
+    private void addTraceDat(Path file) throws IOException {
+        traceDats.putIfAbsent(file.toRealPath(), file);
+        met++;
     }
 
     private static boolean isHidden(Path file) {

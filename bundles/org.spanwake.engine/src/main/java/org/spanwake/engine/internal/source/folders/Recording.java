@@ -9,6 +9,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.model.Counters;
+import org.spanwake.engine.internal.model.Tracer;
 import org.spanwake.engine.internal.source.TraceFormat;
 import org.spanwake.engine.internal.source.TraceSource;
 import org.spanwake.engine.internal.source.lttng.LttngFormat;
@@ -59,12 +60,7 @@ public final class Recording implements AutoCloseable {
                 recording.found.addSpanFiles(path);
             }
             recording.found.addGiven(paths);
-            for (TraceFormat format : FORMATS) {
-                List<Path> traces = recording.found.traces.values().stream()
-                        .filter(format::isTrace)
-                        .toList();
-                recording.hosts.addAll(format.open(traces, recording.counters));
-            }
+            recording.hosts.addAll(recording.openTraces());
             recording.counters.rewriteNotes(recording::relabel);
             return recording;
         } catch (IOException e) {
@@ -74,6 +70,31 @@ public final class Recording implements AutoCloseable {
             recording.close();
             throw e;
         }
+    }
+
+    private List<TraceSource> openTraces() throws IOException {
+        List<Path> traces = new ArrayList<>(found.traces.values());
+        if (!found.traceDats.isEmpty()) {
+            // They take their clocks from the other traces, which are then grouped again.
+            List<TraceSource> others = openTraces(traces, new Counters());
+            traces.addAll(TraceDatFiles.convert(List.copyOf(found.traceDats.values()), others, archives, counters));
+        }
+        return openTraces(traces, counters);
+    }
+
+    private static List<TraceSource> openTraces(List<Path> traces, Counters counters) throws IOException {
+        List<TraceSource> sources = new ArrayList<>();
+        for (TraceFormat format : FORMATS) {
+            sources.addAll(format.open(traces.stream().filter(format::isTrace).toList(), counters));
+        }
+        return sources;
+    }
+
+    /** What recorded it, so that advice is for the same tracer. */
+    public Tracer tracer() {
+        return found.traceDats.isEmpty() || hosts.stream().anyMatch(host -> host.has(TraceSource.Content.KERNEL_TRACE))
+                ? Tracer.ofAll(hosts.stream().map(TraceSource::tracer))
+                : Tracer.TRACE_CMD;
     }
 
     /** Rewrites a message, so that it names archives and their entries in place of the unpacked copies. */

@@ -10,10 +10,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The folders that archives were unpacked into. They are temporary, unless a folder to keep them in is given. */
+/**
+ * The folders that archives were unpacked into, and other files converted into. They are temporary, unless a folder to
+ * keep them in is given.
+ */
 final class UnpackedArchives implements AutoCloseable {
     private final @Nullable Path keptIn;
     private final List<TemporaryFolder> temporary = new ArrayList<>();
@@ -30,20 +34,34 @@ final class UnpackedArchives implements AutoCloseable {
 
     Content unpack(Path file, String format, Archive.Allowance allowance) throws IOException {
         String label = relabel(file.toString());
+        return fill(file, "", folder -> new Archive(file, folder, allowance).unpack(format, label));
+    }
+
+    /** Makes a folder from a file in some other way. {@code variant} has all else that its content depends on. */
+    Path derive(Path file, String variant, IOConsumer<Path> writer) throws IOException {
+        return fill(file, variant, folder -> {
+                    writer.accept(folder);
+                    return List.of();
+                })
+                .folder;
+    }
+
+    private Content fill(Path file, String variant, IOFunction<Path, List<Path>> unpack) throws IOException {
         Content content;
         if (keptIn == null) {
             TemporaryFolder folder = new TemporaryFolder();
             temporary.add(folder);
-            content = new Content(folder.path(), new Archive(file, folder.path(), allowance).unpack(format, label));
+            content = new Content(folder.path(), unpack.apply(folder.path()));
         } else {
-            content = unpackOnce(file, keptIn, partial -> new Archive(file, partial, allowance).unpack(format, label));
+            content = unpackOnce(file, variant, keptIn, unpack);
         }
-        labels.put(content.folder.toString(), label);
+        labels.put(content.folder.toString(), relabel(file.toString()));
         return content;
     }
 
-    private static Content unpackOnce(Path file, Path parent, IOFunction<Path, List<Path>> unpack) throws IOException {
-        String version = file.toRealPath() + " " + Files.size(file) + " " + Files.getLastModifiedTime(file);
+    private static Content unpackOnce(Path file, String variant, Path parent, IOFunction<Path, List<Path>> unpack)
+            throws IOException {
+        String version = file.toRealPath() + " " + Files.size(file) + " " + Files.getLastModifiedTime(file) + variant;
         Path folder = parent.resolve(
                 UUID.nameUUIDFromBytes(version.getBytes(StandardCharsets.UTF_8)).toString());
         if (Files.isDirectory(folder)) {

@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.spanwake.ctf.CtfTrace;
 import org.spanwake.ctf.model.CtfException;
+import org.spanwake.engine.internal.ftrace.FtraceConverter;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.source.TraceFormat;
@@ -79,6 +80,10 @@ public final class LttngFormat implements TraceFormat {
                 counters.raise(Counter.UNREADABLE_FILES, reason);
             }
         });
+        String damage = trace.metadata().env(FtraceConverter.DAMAGE);
+        if (!damage.isEmpty()) {
+            counters.raise(Counter.DAMAGED_PACKETS, trace.folders().get(0) + ": " + damage);
+        }
         trace.missingFiles().forEach(problem -> counters.raise(Counter.MISSING_STREAMS, problem));
     }
 
@@ -92,11 +97,25 @@ public final class LttngFormat implements TraceFormat {
                 && trace.metadata().env("tracer_name").equals("lttng-modules");
     }
 
-    /** Finds or adds the session of a user-space trace: of those on its clock, the one whose folder is nearest. */
-    private static LttngSession sessionOf(CtfTrace user, List<LttngSession> sessions) {
-        Optional<LttngSession> nearest = sessions.stream()
+    /**
+     * Finds or adds the session of a user-space trace. Of those on its clock, and at its time if any are, it is the one
+     * whose folder is nearest.
+     */
+    private static LttngSession sessionOf(CtfTrace user, List<LttngSession> sessions) throws IOException {
+        List<LttngSession> onClock = sessions.stream()
                 .filter(session -> clockOf(session.first()).equals(clockOf(user)))
-                .max(Comparator.comparingInt(session -> sharedDepth(session.first(), user)));
+                .toList();
+        List<LttngSession> atTime = new ArrayList<>();
+        for (LttngSession session : onClock) {
+            if (onClock.size() > 1 && overlap(session.first(), user)) {
+                atTime.add(session);
+            }
+        }
+        Optional<LttngSession> nearest = (atTime.isEmpty() ? onClock : atTime)
+                .stream()
+                        .max(Comparator.comparingInt(session -> session.folders()
+                                .get(0)
+                                .sharedDepth(user.folders().get(0))));
         if (nearest.isPresent()) {
             return nearest.get();
         }
@@ -109,13 +128,9 @@ public final class LttngFormat implements TraceFormat {
         return trace.metadata().clock().identity();
     }
 
-    private static int sharedDepth(CtfTrace a, CtfTrace b) {
-        Path shared = a.folders().get(0).toAbsolutePath().normalize();
-        Path other = b.folders().get(0).toAbsolutePath().normalize();
-        while (shared != null && !other.startsWith(shared)) {
-            shared = shared.getParent();
-        }
-        return shared == null ? -1 : shared.getNameCount();
+    private static boolean overlap(CtfTrace a, CtfTrace b) throws IOException {
+        return a.extent().getMin() <= b.extent().getMax()
+                && b.extent().getMin() <= a.extent().getMax();
     }
 
     /** The hostname, with a number added where hosts with different clocks have the same one. */

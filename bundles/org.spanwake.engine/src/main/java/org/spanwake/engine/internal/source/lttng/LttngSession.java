@@ -25,11 +25,13 @@ import org.spanwake.ctf.Selection;
 import org.spanwake.ctf.model.Clock;
 import org.spanwake.ctf.model.EventClass;
 import org.spanwake.ctf.model.FieldClass;
+import org.spanwake.engine.internal.ftrace.FtraceConverter;
 import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.Pause;
 import org.spanwake.engine.internal.model.TraceFolder;
+import org.spanwake.engine.internal.model.Tracer;
 import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.source.GapSink;
 import org.spanwake.engine.internal.source.KernelSink;
@@ -61,6 +63,11 @@ record LttngSession(String hostName, @Nullable CtfTrace kernel, List<CtfTrace> u
         Clock clock = trace.metadata().clock();
         int version = trace.metadata().majorVersion();
         return new TraceFolder(folder, trace == kernel, version, clock.identity(), clock.offsetNanos(), trace::extent);
+    }
+
+    @Override
+    public Tracer tracer() {
+        return Tracer.withId(first().metadata().env(FtraceConverter.TRACER));
     }
 
     @Override

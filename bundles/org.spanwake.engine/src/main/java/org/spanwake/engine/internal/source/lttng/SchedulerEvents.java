@@ -63,7 +63,8 @@ record SchedulerEvents(EventBinder events, KernelSink sink) {
                 Field.integer("child_tid"),
                 Field.integer("child_pid").optional(),
                 Field.integers("vtids").optional(),
-                Field.integer("child_ns_inum").optional());
+                Field.integer("child_ns_inum").optional(),
+                Field.integer("same_process").optional());
         // Up to lttng-modules 2.1, this event says "pid" for "tid".
         for (EventClass type : events.classes("sched_process_exec")) {
             String id = TID.isIn(type) ? "tid" : "pid";
@@ -97,7 +98,7 @@ record SchedulerEvents(EventBinder events, KernelSink sink) {
 
     private void forked(Event event) {
         int tid = (int) event.integer(2);
-        int pid = (int) event.integer(3, KernelProcess.UNKNOWN_PID);
+        int pid = event.integer(6, 0) != 0 ? KernelSink.PARENTS_PID : (int) event.integer(3, KernelProcess.UNKNOWN_PID);
         sink.forked((int) event.integer(0), (int) event.integer(1, KernelProcess.UNKNOWN_PID), tid, pid);
         int innermost = event.length(4) - 1;
         if (innermost >= 0) {

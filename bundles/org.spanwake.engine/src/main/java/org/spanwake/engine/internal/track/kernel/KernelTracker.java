@@ -62,7 +62,7 @@ public final class KernelTracker implements KernelSink {
             // Up to lttng-modules 2.12, enabling one call declares them all.
             tracker.host.capabilities.remove(Capability.SYSTEM_CALLS);
         }
-        return tracker.host.finish();
+        return tracker.host.finish(source.tracer());
     }
 
     private static KernelTracker track(TraceSource source, TraceSource.Pass pass, int[] missingCpus)

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.model.kernel.Activity;
 import org.spanwake.engine.internal.model.kernel.KernelProcess;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
+import org.spanwake.engine.internal.source.KernelSink;
 
 /** Follows the creation of a host's threads, and which process each belongs to. */
 final class ThreadLifetimes {
@@ -46,7 +47,11 @@ final class ThreadLifetimes {
         if (pid == tid) {
             processes.remove(pid);
         }
-        setPid(child, pid);
+        if (pid == KernelSink.PARENTS_PID) {
+            child.process = parent.process();
+        } else {
+            setPid(child, pid);
+        }
         if (child.process() != parent.process()) {
             child.process().descriptors = parent.process().descriptors.copy();
         }

@@ -7,6 +7,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.Counters;
+import org.spanwake.engine.internal.model.Tracer;
 import org.spanwake.engine.internal.model.kernel.BlockRequests;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
@@ -54,11 +55,21 @@ final class TrackedHost {
         return thread.callName() < 0 ? "" : names.get(thread.callName());
     }
 
-    KernelHistory finish() {
+    KernelHistory finish(Tracer tracer) {
         List<Timeline> occupants = Stream.of(cpus).map(cpu -> cpu.occupants).toList();
         List<KernelThread> all = threads.finish();
         List<String> allNames = names.values();
         return new KernelHistory(
-                capabilities, all, occupants, allNames, hasStateDump, start, end, losses, blockRequests, evidence);
+                tracer,
+                capabilities,
+                all,
+                occupants,
+                allNames,
+                hasStateDump,
+                start,
+                end,
+                losses,
+                blockRequests,
+                evidence);
     }
 }

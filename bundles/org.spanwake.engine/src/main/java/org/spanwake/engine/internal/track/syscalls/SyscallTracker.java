@@ -204,7 +204,7 @@ public final class SyscallTracker implements SyscallSink {
                 && parent.isInCall
                 && parent.call.name().equals("clone")
                 && (parent.call.number("flags", 0) & CLONE_FILES) != 0;
-        processes.fork(processes.table(parentPid), childPid, shares);
+        processes.fork(parentPid < 0 && parent != null ? parent.table : processes.table(parentPid), childPid, shares);
     }
 
     @Override
