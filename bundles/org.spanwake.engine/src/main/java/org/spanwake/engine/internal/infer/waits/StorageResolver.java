@@ -51,7 +51,7 @@ final class StorageResolver implements WaitResolver {
         } else if (waker.thread().activity(idle) == Activity.WOKEN_BY_DISK) {
             int request = states.first(idle);
             long issued =
-                    request < 0 ? sleep.start() : threads.kernel.blockRequests().issued(request);
+                    request < 0 ? sleep.start() : threads.kernel.blockRequests().begun(request);
             sleep.linkTo(sharedThread, link);
             SystemResolvers.addDiskWait(sleep, Math.max(sleep.start(), issued), request);
         } else {

@@ -4,6 +4,7 @@ import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.LongColumn;
@@ -122,6 +123,35 @@ public final class BlockRequests extends NamedColumns {
 
     public long issued(int request) {
         return issueTimes.get(request);
+    }
+
+    /**
+     * When the device began to work for a request. A journal's write that must be durable is up to three requests: a
+     * flush, the data and another flush. After the last, the kernel completes the write again, with no sectors.
+     */
+    public long begun(int request) {
+        int write = sizes.get(request) == 0 && sectors.get(request) != 0
+                ? latestBefore(request, other -> sizes.get(other) > 0 && sectors.get(other) == sectors.get(request))
+                : -1;
+        if (write < 0) {
+            return issued(request);
+        }
+        // The worker that issued a first flush issues the data as soon as that is done.
+        int flush = latestBefore(write, other -> issuer(other) == issuer(write));
+        boolean leads = flush >= 0
+                && sizes.get(flush) == 0
+                && completed(flush) <= issued(write)
+                && issued(write) - completed(flush) < completed(flush) - issued(flush);
+        return issued(leads ? flush : write);
+    }
+
+    private int latestBefore(int request, IntPredicate wanted) {
+        for (int other = request - 1; other >= Math.max(0, request - MAX_IN_FLIGHT); other--) {
+            if (devices.get(other) == devices.get(request) && wanted.test(other)) {
+                return other;
+            }
+        }
+        return -1;
     }
 
     /** When a request completed, or when it was issued if its completion was not seen. */
