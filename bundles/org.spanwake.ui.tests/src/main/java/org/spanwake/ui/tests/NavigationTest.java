@@ -1,11 +1,15 @@
 package org.spanwake.ui.tests;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.spanwake.ui.views.RequestSelection.WHOLE_SPAN;
 
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -19,9 +23,11 @@ import org.eclipse.swt.widgets.Event;
 import org.eclipse.swt.widgets.Text;
 import org.eclipse.tracecompass.tmf.core.signal.TmfSelectionRangeUpdatedSignal;
 import org.eclipse.tracecompass.tmf.core.signal.TmfSignalManager;
+import org.eclipse.tracecompass.tmf.core.signal.TmfTraceUpdatedSignal;
 import org.eclipse.tracecompass.tmf.core.timestamp.ITmfTimestamp;
 import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimeRange;
 import org.eclipse.tracecompass.tmf.core.timestamp.TmfTimestamp;
+import org.eclipse.tracecompass.tmf.core.trace.TmfTrace;
 import org.eclipse.tracecompass.tmf.ui.views.timegraph.AbstractTimeGraphView;
 import org.eclipse.tracecompass.tmf.ui.views.timegraph.BaseDataProviderTimeGraphView;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.TimeGraphViewer;
@@ -100,6 +106,49 @@ class NavigationTest extends Bench {
                 true,
                 () -> timeline().rows().stream()
                         .anyMatch(row -> row.getEntryModel().getId() == span(8)));
+    }
+
+    @Test
+    void aRowKeepsItsBarsOnAReturnToTheSameRange() throws IOException {
+        openFirstRound();
+        int a = span(1);
+        RequestSelection.pick(trace, requests, new int[] {a}, "picked");
+        settle();
+        TmfTimeRange before = windowRange();
+        List<String> bars = longBars(row(timeline(), a));
+        assertFalse(bars.isEmpty());
+        RequestSelection.zoom(trace, into(span(8), 0), into(span(8), 10));
+        settle();
+        RequestSelection.zoom(
+                trace, before.getStartTime().toNanos(), before.getEndTime().toNanos());
+        settle();
+        assertEquals(bars, longBars(row(timeline(), a)));
+    }
+
+    @Test
+    void theRequestsStayInSightWhileTraceCompassIndexes() throws IOException {
+        openFirstRound();
+        TimeGraphViewer viewer = timeline().getTimeGraphViewer();
+        long[] before = {viewer.getTime0(), viewer.getTime1()};
+        // While it indexes, an experiment ends at the last event that it has read.
+        TmfTimeRange whole = trace.getTimeRange();
+        ITmfTimestamp early = TmfTimestamp.fromNanos(whole.getStartTime().toNanos() + 1000);
+        try {
+            setEnd(early);
+            settle();
+            assertArrayEquals(before, new long[] {viewer.getTime0(), viewer.getTime1()});
+        } finally {
+            setEnd(whole.getEndTime());
+        }
+    }
+
+    private void setEnd(ITmfTimestamp end) {
+        assertDoesNotThrow(() -> {
+            Method setter = TmfTrace.class.getDeclaredMethod("setEndTime", ITmfTimestamp.class);
+            setter.setAccessible(true);
+            setter.invoke(trace, end);
+        });
+        timeline().traceUpdated(new TmfTraceUpdatedSignal(this, trace, trace.getTimeRange(), 0));
     }
 
     @Test

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.core.runtime.NullProgressMonitor;
 import org.eclipse.jface.action.IAction;
@@ -241,7 +242,17 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
         }
     }
 
-    /** Skips fetching states while the rows are being built, so that they are fetched only for the visible rows. */
+    /** Trace Compass keeps resetting the bounds to those of its index, which may not have reached the requests yet. */
+    @Override
+    protected void setEndTime(long time) {
+        Requests requests = RequestSelection.resultOf(getTrace());
+        super.setEndTime(requests == null ? time : Math.max(time, requests.end() + 1));
+    }
+
+    /**
+     * Skips fetching states while the rows are being built, so that they are fetched only for the visible rows. It also
+     * skips rows outside the range. Trace Compass would empty those, and not fill them on a return to the last range.
+     */
     @Override
     protected void zoomEntries(
             Iterable<TimeGraphEntry> entries,
@@ -251,7 +262,10 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
             boolean fullSearch,
             IProgressMonitor monitor) {
         if (!Thread.holdsLock(buildLock)) {
-            super.zoomEntries(entries, from, to, resolution, fullSearch, monitor);
+            List<TimeGraphEntry> inRange = StreamSupport.stream(entries.spliterator(), false)
+                    .filter(row -> row.getStartTime() <= to && row.getEndTime() >= from)
+                    .toList();
+            super.zoomEntries(inRange, from, to, resolution, fullSearch, monitor);
         }
     }
 
