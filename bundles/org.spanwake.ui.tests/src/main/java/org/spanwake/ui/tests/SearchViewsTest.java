@@ -11,6 +11,7 @@ import org.eclipse.swt.widgets.Event;
 import org.eclipse.swt.widgets.Table;
 import org.eclipse.swt.widgets.Text;
 import org.eclipse.ui.actions.ActionFactory;
+import org.eclipse.ui.handlers.IHandlerService;
 import org.junit.jupiter.api.Test;
 import org.spanwake.ui.views.FindingsView;
 import org.spanwake.ui.views.LatencyView;
@@ -110,7 +111,7 @@ class SearchViewsTest extends Bench {
     }
 
     @Test
-    void aViewThatIsActivatedLeavesTheKeyboardToItsContent() throws IOException {
+    void aViewThatIsActivatedLeavesTheKeyboardToItsContent() throws Exception {
         open("mutex");
         RequestsTableView view = view(RequestsTableView.ID);
         settle();
@@ -118,10 +119,7 @@ class SearchViewsTest extends Bench {
         page.activate(timeline());
         page.activate(view);
         expect(view.table(), () -> window.getShell().getDisplay().getFocusControl());
-        view.getViewSite()
-                .getActionBars()
-                .getGlobalActionHandler(ActionFactory.FIND.getId())
-                .run();
+        view.getSite().getService(IHandlerService.class).executeCommand(ActionFactory.FIND.getCommandId(), null);
         expect(view.search().text(), () -> window.getShell().getDisplay().getFocusControl());
         page.activate(timeline());
     }

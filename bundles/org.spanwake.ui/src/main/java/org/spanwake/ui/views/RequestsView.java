@@ -3,6 +3,7 @@ package org.spanwake.ui.views;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.eclipse.jface.commands.ActionHandler;
 import org.eclipse.jface.layout.GridLayoutFactory;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.Combo;
@@ -13,6 +14,7 @@ import org.eclipse.tracecompass.tmf.ui.views.TmfView;
 import org.eclipse.ui.IPartListener2;
 import org.eclipse.ui.IWorkbenchPartReference;
 import org.eclipse.ui.actions.ActionFactory;
+import org.eclipse.ui.handlers.IHandlerService;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.Requests;
 import org.spanwake.engine.internal.text.Words;
@@ -93,9 +95,10 @@ public abstract class RequestsView extends TmfView {
 
     /** Runs something for one of the workbench's standard commands, while this view is active. */
     void handle(ActionFactory command, Runnable body) {
-        getViewSite()
-                .getActionBars()
-                .setGlobalActionHandler(command.getId(), Widgets.action(command.getId(), true, body));
+        getSite()
+                .getService(IHandlerService.class)
+                .activateHandler(
+                        command.getCommandId(), new ActionHandler(Widgets.action(command.getId(), true, body)));
     }
 
     /** Shows a notice above the content until the next update. */
