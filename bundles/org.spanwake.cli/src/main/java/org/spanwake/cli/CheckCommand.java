@@ -11,8 +11,8 @@ import picocli.CommandLine.Command;
 /** {@code spanwake check}: reports whether a recording has the events that the analysis needs. */
 @Command(
         name = "check",
-        description = "Whether a recording is fit for analysis, and the lttng"
-                + " commands that would mend it. Exits with 1 if it is not.",
+        description = "Whether a recording is fit for analysis, and the commands that would mend it. Exits with 1 if"
+                + " it is not.",
         footer = "%nExample: spanwake check ~/lttng-traces/incident")
 final class CheckCommand extends FormattedCommand {
     @Override

@@ -15,9 +15,8 @@ abstract class InputCommand extends CachedCommand {
     @Parameters(
             arity = "1..*",
             paramLabel = "PATH",
-            description = "An LTTng session folder, a tar, zip or 7z archive of one, or a file of Jaeger, OTLP"
-                    + " or Zipkin spans."
-                    + " Several make one analysis.")
+            description = "A recording's folder, a trace.dat, a tar, zip or 7z archive of them, or a file of Jaeger,"
+                    + " OTLP or Zipkin spans. Several make one analysis.")
     List<Path> paths;
 
     /** Writes the result through {@link #emit}, and returns the exit code. */

@@ -29,14 +29,19 @@ import org.spanwake.ctf.CtfTrace;
 import org.spanwake.ctf.EventReader;
 import org.spanwake.ctf.Field;
 import org.spanwake.ctf.Selection;
+import org.spanwake.ctf.model.Clock;
 import org.spanwake.ctf.model.EventClass;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.findings.Findings;
 import org.spanwake.engine.internal.analysis.summary.Summarizer;
+import org.spanwake.engine.internal.ftrace.FtraceConverter;
+import org.spanwake.engine.internal.ftrace.StateDump;
 import org.spanwake.engine.internal.ftrace.TraceDat;
+import org.spanwake.engine.internal.ftrace.TracedKernel;
 import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.io.Progress;
 import org.spanwake.engine.internal.model.Counter;
+import org.spanwake.engine.internal.model.Tracer;
 import org.spanwake.engine.internal.model.kernel.KernelProcess;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.path.PathSegments;
@@ -317,6 +322,27 @@ class TraceDatTest {
         new Lab().withoutVtid().start(9100, 0, 1, "R").end(9300, 0, 1).writeUserTrace(folder);
         Files.write(folder.resolve("trace.dat"), dat.bytes());
         assertEquals(Map.of("running", 200L), millisByState(Pipeline.analyze(List.of(folder), Progress.NONE)));
+    }
+
+    @Test
+    void aStateDumpNamesThreadsAndTheirNamespaces() throws IOException {
+        TracedKernel kernel = new TracedKernel("vm", "6.12", "x86_64", ByteOrder.LITTLE_ENDIAN, 8);
+        FtraceConverter converter = new FtraceConverter(folder, kernel, Clock.DEFAULT, Tracer.TRACEFS, List.of());
+        StateDump dump = converter.stateDump();
+        dump.begin(MS);
+        dump.thread(71, 70, 1, "worker", 'S', 0);
+        dump.namespace(71, 2, 1, 1, 4_026_532_000L);
+        dump.end(2 * MS);
+        converter.close(0, 3 * MS);
+        try (Pipeline pipeline = new Pipeline(List.of(folder), Progress.NONE)) {
+            Analysis analysis = pipeline.analysisOfTraces();
+            KernelThread thread =
+                    analysis.tracedHosts().get(0).kernel().threads().get(0);
+            assertEquals("worker", thread.name());
+            assertEquals(70, thread.process().pid());
+            assertEquals(new KernelThread.Namespace(1, 2, 4_026_532_000L), thread.namespace());
+            assertEquals(Tracer.TRACEFS, analysis.tracer());
+        }
     }
 
     @Test

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.eclipse.core.resources.IFolder;
 import org.eclipse.core.resources.IProject;
@@ -45,7 +46,7 @@ import org.spanwake.engine.internal.pipeline.Pipeline;
 
 /**
  * Makes a Trace Compass experiment of a recording. Traces that the project lacks are linked into it. Nothing is copied,
- * except that an archive is unpacked into the workspace.
+ * except that an archive is unpacked, and a trace.dat converted, into the workspace.
  */
 final class ExperimentBuilder {
     static final String EXPERIMENT_TYPE = "org.spanwake.core.recording";
@@ -108,7 +109,7 @@ final class ExperimentBuilder {
                 List<Path> named = given.stream()
                         .filter(path -> spansAlone || !spanFiles.contains(path))
                         .toList();
-                experiment = create(name(named), members, monitor);
+                experiment = create(name(named), members, state, monitor);
             }
             boolean otherSpans = SpanFiles.remember(experiment.getResource(), spansAlone ? List.of() : withSpans);
             if (OmittedInputs.remember(experiment.getResource(), pipeline.inputCounters()) || otherSpans) {
@@ -144,11 +145,17 @@ final class ExperimentBuilder {
                 .orElse(null);
     }
 
-    private TmfExperimentElement create(String name, Map<Path, Member> members, IProgressMonitor monitor)
-            throws CoreException {
+    private TmfExperimentElement create(
+            String name, Map<Path, Member> members, Path unpackFolder, IProgressMonitor monitor) throws CoreException {
         IFolder experimentFolder = unusedFolder(experiments.getResource(), name);
         IFolder home = unusedFolder(tracesFolder.getResource(), name);
-        Path common = commonParent(members.keySet());
+        // A trace.dat is converted into a folder of the workspace, whose name says nothing.
+        Predicate<Path> isConverted = path -> SessionFolder.realPath(unpackFolder)
+                        .equals(path.getParent())
+                && requireNonNull(members.get(path)).type().getTraceTypeId().equals(KERNEL_TYPE);
+        List<Path> others =
+                members.keySet().stream().filter(isConverted.negate()).toList();
+        Path common = commonParent(others.isEmpty() ? members.keySet() : others);
         Map<IResource, Member> resources = new LinkedHashMap<>();
         ICoreRunnable create = progress -> {
             for (Map.Entry<Path, Member> member : members.entrySet()) {
@@ -162,7 +169,9 @@ final class ExperimentBuilder {
                                 ? known.get().getResource()
                                 : link(
                                         home,
-                                        common.relativize(path).toString(),
+                                        isConverted.test(path)
+                                                ? unusedFolder(home, "kernel").getName()
+                                                : common.relativize(path).toString(),
                                         path,
                                         member.getValue().type()),
                         member.getValue());

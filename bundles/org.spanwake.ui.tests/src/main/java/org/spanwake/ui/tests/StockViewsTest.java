@@ -1,0 +1,43 @@
+package org.spanwake.ui.tests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import org.eclipse.tracecompass.tmf.ui.views.timegraph.AbstractTimeGraphView;
+import org.eclipse.tracecompass.tmf.ui.views.timegraph.BaseDataProviderTimeGraphView;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
+import org.junit.jupiter.api.Test;
+import org.spanwake.core.tests.Recordings;
+import org.spanwake.ui.views.RequestSelection;
+import org.spanwake.ui.views.SpanMenu;
+
+/** A recording by the kernel's own tracer fills Trace Compass's own kernel views. */
+class StockViewsTest extends Bench {
+    @Test
+    void aTraceDatFillsControlFlowAndResources() throws IOException {
+        open(Recordings.ROOT.resolve("test-traces/tracefs/stock-rpc.tar.xz"));
+        // The workload makes 32 requests.
+        assertEquals(32, requests.summary().all().requests());
+        int call = firstSpan("call backend");
+        RequestSelection.reveal(trace, requests, call);
+        settle();
+        long start = requests.summary().analysis().spans().start(call);
+
+        menuAction(call, start, "Show in Control Flow").run();
+        AbstractTimeGraphView controlFlow = (AbstractTimeGraphView) page.findView(SpanMenu.CONTROL_FLOW_VIEW);
+        until("the thread is selected", () -> selectedRow(controlFlow).equals("frontend"));
+        TimeGraphEntry thread =
+                (TimeGraphEntry) controlFlow.getTimeGraphViewer().getSelection();
+        // The span's events have this vtid.
+        assertTrue(thread.getMetadata().containsEntry("TID", 301));
+        until("the thread has states", () -> bars(thread).size() > 3);
+
+        menuAction(call, start, "Show in Resources").run();
+        AbstractTimeGraphView resources = (AbstractTimeGraphView) page.findView(SpanMenu.RESOURCES_VIEW);
+        until("the thread's CPU is selected", () -> selectedRow(resources).startsWith("CPU"));
+        TimeGraphEntry cpu = (TimeGraphEntry) resources.getTimeGraphViewer().getSelection();
+        assertEquals(
+                "stock-rpc/kernel", BaseDataProviderTimeGraphView.getTrace(cpu).getName());
+    }
+}
