@@ -186,6 +186,10 @@
           <version>3.5.3</version>
           <configuration>
             <argLine>-Xmx1g ${test.options} -Dspanwake.root="${spanwake.root}"</argLine>
+            <environmentVariables>
+              <!-- No test may trace the kernel that it runs on. -->
+              <TRACEFS_PATH>/dev/null/tracefs</TRACEFS_PATH>
+            </environmentVariables>
           </configuration>
         </plugin>
       </plugins>

@@ -8,9 +8,11 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.cli.record.Account;
 import org.spanwake.cli.record.Options;
 import org.spanwake.cli.record.Profile;
 import org.spanwake.cli.record.Recorder;
+import org.spanwake.cli.record.TracerKind;
 import org.spanwake.cli.record.Units;
 import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.text.Words;
@@ -29,7 +31,7 @@ import picocli.CommandLine.Parameters;
         footer = {
             "%nExamples:",
             "  sudo spanwake record -o incident -- java -jar service.jar",
-            "  sudo spanwake record -o incident --duration 30s",
+            "  sudo spanwake record -o incident --pid 1234 --duration 30s",
             "  sudo spanwake record -o incident --snapshot-on-slow 400ms"
         })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
@@ -53,6 +55,27 @@ final class RecordCommand implements Callable<Integer> {
             description = "End the recording after this long, as in 30s. A command goes on.")
     @Nullable
     Duration duration;
+
+    @Option(
+            names = {"-p", "--pid"},
+            paramLabel = "PID",
+            description = "Take spans only from this running service or container, and end when it does.")
+    @Nullable
+    Long pid;
+
+    @Option(
+            names = {"-u", "--user"},
+            paramLabel = "USER",
+            description = "Run the command as this user, not as root.")
+    @Nullable
+    String user;
+
+    @Option(
+            names = "--tracer",
+            paramLabel = "NAME",
+            description = "lttng, or tracefs, which is the kernel's own (default: lttng if it is ready).")
+    @Nullable
+    TracerKind tracer;
 
     @Option(
             names = "--profile",
@@ -104,7 +127,7 @@ final class RecordCommand implements Callable<Integer> {
     @Option(names = "--no-summary", description = "Do not analyse the recording on this machine.")
     boolean noSummary;
 
-    @Option(names = "--dry-run", description = "Print the lttng commands, and run nothing.")
+    @Option(names = "--dry-run", description = "Print the tracer's commands, and run nothing.")
     boolean dryRun;
 
     @Parameters(paramLabel = "COMMAND", description = "What to run. Without one, records until Ctrl-C.")
@@ -122,12 +145,16 @@ final class RecordCommand implements Callable<Integer> {
         requires("--hold-off", slow != null, "--snapshot-on-slow");
         requires("--max-disk", slow != null, "--snapshot-on-slow");
         requires("--unsampled", !command.isEmpty(), "a command; a running JVM needs -Dspanwake.unsampled=true");
+        requires("--user", !command.isEmpty(), "a command");
         Path folder = output.toAbsolutePath().normalize();
         Options.Flight flight = slow == null ? null : new Options.Flight(slow, holdOff, maxBytes);
         Recorder recorder = new Recorder(
                 new Options(
                         folder,
+                        tracer != null ? tracer : TracerKind.choose(!noKernel, this::say),
                         command,
+                        pid,
+                        user == null ? null : Account.of(user),
                         duration,
                         Set.copyOf(profiles),
                         bufferBytes,

@@ -13,10 +13,46 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What {@code spanwake record} does before it needs LTTng. The emitters' tests run it against a daemon. */
+/** What {@code spanwake record} does before it needs a tracer. The emitters' tests run it against a daemon. */
 class RecordUsageTest {
     private static Recordings.Run dryRun(String options) {
-        return spanwake((Object[]) ("record --dry-run -o /new " + options).split(" "));
+        return spanwake((Object[]) ("record --dry-run -o /new --tracer lttng " + options).split(" "));
+    }
+
+    private static String tracefsScript(String options) {
+        return spanwake((Object[]) ("record --dry-run -o /new --tracer tracefs " + options).split(" "))
+                .out();
+    }
+
+    @Test
+    void tracefsRecordsAllSystemCallsAndFileNamesOnlyInAProfile() {
+        String least = tracefsScript("-d 1s");
+        assertTrue(
+                least.contains("/events/syscalls/sys_exit_futex/enable") && least.contains("sys_exit_clone3"), least);
+        assertFalse(least.contains("/events/syscalls/enable") || least.contains("ustring"), least);
+        for (String profile : new String[] {"syscalls", "io"}) {
+            String script = tracefsScript("--profile " + profile);
+            assertTrue(script.contains("/events/syscalls/enable") && script.contains("ustring"), script);
+            assertEquals(profile.equals("io"), script.contains("block_rq_insert"));
+        }
+        assertFalse(tracefsScript("--no-kernel").contains("instances"));
+    }
+
+    @Test
+    void theCommandOfAnotherUserIsStartedThroughSetpriv() {
+        String script = tracefsScript("--user root id");
+        assertTrue(script.contains(" setpriv --reuid=0 --regid=0 --init-groups -- id\n"), script);
+        Recordings.Run run = dryRun("--user no-such-user id");
+        assertEquals(1, run.status());
+        assertTrue(run.err().contains("there is no such user"), run.err());
+    }
+
+    @Test
+    void aProcessThatIsNotThereIsRefused(@TempDir Path folder) {
+        // The kernel's ids end at 2^22.
+        Recordings.Run run = spanwake("record", "--no-kernel", "--tracer=tracefs", "-o", folder, "--pid", 1 << 23);
+        assertEquals(1, run.status());
+        assertTrue(run.err().contains("there is no such process"), run.err());
     }
 
     @Test
@@ -67,6 +103,7 @@ class RecordUsageTest {
         "--profile all, expected one of",
         "--hold-off 1s, needs --snapshot-on-slow",
         "--max-disk 1G, needs --snapshot-on-slow",
+        "--user root, needs a command",
         "--unsampled, needs a command"
     })
     void wrongUsageSaysWhy(String options, String reason) {

@@ -160,16 +160,8 @@ record Cgroups(Path proc, Path mount, boolean unified) {
 
     /** Whether this process sees the host's own process ids and all its groups, as it does outside containers. */
     boolean isOfWholeHost() {
-        return isInitial("pid:[4026531836]") && isInitial("cgroup:[4026531835]");
-    }
-
-    private boolean isInitial(String namespace) {
-        try {
-            Path link = proc.resolve("self/ns").resolve(namespace.substring(0, namespace.indexOf(':')));
-            return Files.readSymbolicLink(link).toString().equals(namespace);
-        } catch (IOException noSuchNamespaces) {
-            return true;
-        }
+        return KernelFiles.isInitial(proc, KernelFiles.PID_NAMESPACE)
+                && KernelFiles.isInitial(proc, KernelFiles.CGROUP_NAMESPACE);
     }
 
     private static String ids(Path group, String file) {

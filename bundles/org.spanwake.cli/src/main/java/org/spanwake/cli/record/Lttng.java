@@ -7,36 +7,27 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Runs the {@code lttng} command, and adds advice on what to do to its error messages. */
 final class Lttng {
-    /**
-     * A shell prefix that ignores signals. Ctrl-C goes to all processes of the terminal, and must not interrupt a
-     * command that is ending a session.
-     */
-    private static final String UNINTERRUPTED = "trap '' INT HUP TERM; ";
-
     private static final String WARNING = "Warning: ";
-
-    record Result(boolean ok, String output) {}
 
     private Lttng() {}
 
-    static Result attempt(List<String> arguments) throws IOException {
-        return shell(UNINTERRUPTED + "exec " + line(arguments));
+    static Shell.Result attempt(List<String> arguments) throws IOException {
+        return Shell.run(Shell.UNINTERRUPTED + "exec " + line(arguments));
     }
 
     static String run(List<String> arguments) throws IOException {
-        Result result = attempt(arguments);
+        Shell.Result result = attempt(arguments);
         if (!result.ok()) {
             throw failure(arguments, result);
         }
         return result.output();
     }
 
-    static IOException failure(List<String> arguments, Result result) {
+    static IOException failure(List<String> arguments, Shell.Result result) {
         return new IOException("this failed: " + line(arguments) + "\n"
                 + result.output().strip() + remedy(arguments, result.output()));
     }
@@ -55,12 +46,13 @@ final class Lttng {
         } else if (arguments.contains("-k") && output.contains("Kernel tracer not available")) {
             return "\nLTTng's kernel modules are not loaded. Install them (Debian: apt install lttng-modules-dkms"
                     + " linux-headers-$(uname -r)), check that 'modprobe lttng-tracer' works (Secure Boot needs them"
-                    + " signed), and restart lttng-sessiond without --no-kernel. In a container, record on its host.";
+                    + " signed), and restart lttng-sessiond without --no-kernel. --tracer tracefs needs none of that.";
         } else if (arguments.contains("enable-channel") || arguments.contains("start")) {
             return "\nIf memory is short, give a smaller --buffer-size.";
         } else if (Stream.of("stop", "--mi", "snapshot").anyMatch(arguments::contains)) {
             return "\nIf the disk has room, /dev/shm may have had none for LTTng's buffers. In LTTng 2.16 that ends the"
-                    + " daemon that saves them. " + Buffers.ENLARGE_SHARED_MEMORY + ", and restart lttng-sessiond.";
+                    + " daemon that saves them. " + LttngBuffers.ENLARGE_SHARED_MEMORY
+                    + ", and restart lttng-sessiond.";
         } else if (arguments.contains("add-trigger")) {
             return "\n--snapshot-on-slow needs LTTng 2.13 or later.";
         }
@@ -71,18 +63,33 @@ final class Lttng {
             + " daemon (sudo lttng-sessiond --daemonize), join its group (sudo usermod -aG tracing $USER) and log in"
             + " again.";
 
+    /** Why an installed LTTng could not record now. It starts and loads nothing to find out. */
+    static Optional<String> whyNotReady(boolean kernel) throws IOException {
+        if (attempt(List.of("list")).ok()) {
+            return !kernel || attempt(List.of("list", "-k")).ok()
+                    ? Optional.empty()
+                    : Optional.of("LTTng's session daemon cannot trace the kernel");
+        } else if (!kernel || !Shell.isRoot()) {
+            return Optional.of("no LTTng session daemon answers");
+        }
+        return Shell.run("[ -e /proc/lttng ] || PATH=$PATH:/usr/sbin:/sbin modprobe --dry-run lttng-tracer")
+                        .ok()
+                ? Optional.empty()
+                : Optional.of("this kernel has no LTTng modules");
+    }
+
     /** Makes sure that there is a session daemon, and returns whether one had to be started. */
     static boolean findDaemon(boolean kernel) throws IOException {
-        if (!shell("command -v lttng").ok()) {
+        if (!Shell.has("lttng")) {
             throw new IOException("lttng is missing: install it (Debian: apt install lttng-tools lttng-modules-dkms"
-                    + " liblttng-ust-agent-java liblttng-ust-agent-java-jni).");
+                    + " liblttng-ust-agent-java liblttng-ust-agent-java-jni), or give --tracer tracefs.");
         } else if (attempt(List.of("list")).ok()) {
             return false;
         } else if (!kernel) {
             throw new IOException("no LTTng session daemon answers. Start one: lttng-sessiond --daemonize --no-kernel");
-        } else if (!shell("[ \"$(id -u)\" = 0 ]").ok()) {
+        } else if (!Shell.isRoot()) {
             throw new IOException("no LTTng session daemon answers. " + NOT_ALLOWED);
-        } else if (!shell("lttng-sessiond --daemonize > /dev/null 2>&1").ok()) {
+        } else if (!Shell.run("lttng-sessiond --daemonize > /dev/null 2>&1").ok()) {
             throw new IOException("the LTTng session daemon does not start. To see why, run: lttng-sessiond --verbose");
         }
         return true;
@@ -102,36 +109,9 @@ final class Lttng {
                 : Optional.empty();
     }
 
-    /** Starts a shell that runs the commands once its input is closed, which also happens if Spanwake is killed. */
-    static Process atExit(List<List<String>> commands) throws IOException {
-        return atExit(commands.stream().map(Lttng::line).collect(Collectors.joining("; ")));
-    }
-
-    static Process atExit(String script) throws IOException {
-        return new ProcessBuilder("/bin/sh", "-c", UNINTERRUPTED + "read -r _; " + script)
-                .redirectErrorStream(true)
-                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                .start();
-    }
-
     /** Formats an {@code lttng} command for the shell. {@code --no-sessiond} keeps it from starting a daemon. */
     static String line(List<String> arguments) {
-        return quote(Stream.concat(Stream.of("lttng", "--no-sessiond"), arguments.stream())
+        return Shell.line(Stream.concat(Stream.of("lttng", "--no-sessiond"), arguments.stream())
                 .toList());
-    }
-
-    static String quote(List<String> words) {
-        return words.stream()
-                .map(word -> word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
-                .collect(Collectors.joining(" "));
-    }
-
-    static Result shell(String script) throws IOException {
-        Process process = new ProcessBuilder("/bin/sh", "-c", script)
-                .redirectErrorStream(true)
-                .start();
-        process.getOutputStream().close();
-        String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        return new Result(process.onExit().join().exitValue() == 0, output);
     }
 }

@@ -44,6 +44,11 @@ record Machine(
                 present, Math.max(present, possible), memory, availableKib << 10, freeShared, disk.getUsableSpace());
     }
 
+    /** How much memory one kind of buffers may take by default. */
+    long memoryShare() {
+        return memory / 8;
+    }
+
     private static OptionalLong number(Path file, String pattern) throws IOException {
         Matcher found = Pattern.compile(pattern).matcher(Files.isReadable(file) ? Files.readString(file) : "");
         return found.find() ? OptionalLong.of(Long.parseLong(found.group(1))) : OptionalLong.empty();

@@ -7,20 +7,22 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.LongPredicate;
+import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.cli.rings.Drainer;
 import org.spanwake.engine.internal.text.Words;
 
-/** Makes one recording: sets up an LTTng session, runs the command or waits, and ends the session. */
+/** Makes one recording: sets up a tracer, runs the command or waits, and ends the tracing. */
 public final class Recorder {
     private static final long SECOND = 1_000_000_000;
     private static final long POLL_MILLIS = 50;
 
-    /** How long to wait for running JVMs to find a new daemon. LTTng's Java agent looks every three seconds. */
-    private static final long RECONNECT_MILLIS = 3500;
+    /** The most memory that a flight recorder keeps the rings' events in. */
+    private static final long MAX_HISTORY = 256L << 20;
 
     /** How long a command has to act on the terminal's Ctrl-C, before it is told to end. */
     private static final long GRACE_MILLIS = 2000;
@@ -34,51 +36,26 @@ public final class Recorder {
 
     private final Options options;
     private final Consumer<String> say;
-    private final Buffers buffers;
-    private final SessionCommands commands;
-    private final CgroupSampler cgroupSampler = new CgroupSampler(Path.of("/proc"), Recorder::descendants);
+    private final Machine machine;
+    private final CgroupSampler cgroupSampler = new CgroupSampler(KernelFiles.HOST.proc(), this::followedPids);
+    private @Nullable ProcessHandle service;
     private @Nullable Process child;
 
     public Recorder(Options options, Consumer<String> say) throws IOException {
         this.options = options;
         this.say = say;
-        buffers = new Buffers(options, Machine.read(options.output()));
-        commands = new SessionCommands(
-                options, "spanwake-" + UUID.randomUUID().toString().substring(0, 8), buffers);
+        machine = Machine.read(options.output());
     }
 
-    /** What {@link #record} would run, as lines of a shell script. */
+    /** What {@link #record} would do, as lines of a shell script. */
     public List<String> script() {
-        List<String> lines = new ArrayList<>();
-        Consumer<List<String>> add = arguments -> lines.add(Lttng.line(arguments));
-        Options.Flight flight = options.flight();
-        add.accept(commands.create());
-        commands.configure().forEach(add);
-        commands.probes().forEach(probe -> lines.add(Lttng.line(probe.command()) + " || true"));
-        if (options.kernel()) {
-            lines.add("# as root, spanwake record also measures CPU throttling, with probes in tracefs");
-        }
-        add.accept(commands.start());
-        if (flight != null) {
-            commands.makeBell(Path.of(System.getProperty("java.io.tmpdir"), commands.bell()))
-                    .forEach(add);
-            add.accept(commands.arm(flight));
-            lines.add("# each time that the bell's folder gets a snapshot:");
-            if (options.kernel()) {
-                lines.add("#   " + Lttng.line(commands.stateDump()));
-            }
-            // The recorder also stops the session for the copy. A script should not, as it notes no pauses.
-            lines.add("#   " + Lttng.line(commands.snapshot(buffers.maxDisk(flight))));
-        }
         Duration duration = options.duration();
-        if (!options.command().isEmpty()) {
-            lines.add(TracedCommand.VARIABLE + "=" + Lttng.quote(List.of(TracedCommand.javaOptions(options))) + " "
-                    + Lttng.quote(options.command()));
-        } else {
-            lines.add(duration == null ? "read -r _   # until Enter" : "sleep " + duration.toMillis() / 1000.0);
-        }
-        add.accept(commands.stop());
-        commands.destroy().forEach(add);
+        String wait = duration == null ? "read -r _   # until Enter" : "sleep " + duration.toMillis() / 1000.0;
+        List<String> lines = new ArrayList<>(options.tracer()
+                .create(options, machine, say)
+                .script(options.command().isEmpty() ? wait : TracedCommand.line(options)));
+        lines.add("# spanwake record also drains the emitters' rings"
+                + (options.kernel() ? ", and as root measures CPU throttling with probes in tracefs" : ""));
         return lines;
     }
 
@@ -92,16 +69,11 @@ public final class Recorder {
         if (!options.command().isEmpty()) {
             TracedCommand.check(options);
         }
-        buffers.requireRoom();
-        buffers.shortage().ifPresent(say);
-        if (Lttng.findDaemon(options.kernel())) {
-            say.accept("started lttng-sessiond, which stays running");
-            pause(options.command().isEmpty() ? RECONNECT_MILLIS : 0);
-        }
-        if (options.kernel()) {
-            // Check access with a short command first. A daemon that refuses a longer one may hang up before lttng has
-            // sent it, and then no reason is printed.
-            Lttng.run(List.of("list", "-k"));
+        Long pid = options.pid();
+        if (pid != null) {
+            service = ProcessHandle.of(pid)
+                    .orElseThrow(() -> new IOException("--pid " + pid + ": there is no such process. For a container,"
+                            + " give its id on the host: docker inspect -f '{{.State.Pid}}' NAME"));
         }
         Files.createDirectories(output);
         nameProcess();
@@ -121,93 +93,128 @@ public final class Recorder {
     }
 
     private Outcome trace(Interrupts interrupts) throws IOException {
-        Options.Flight settings = options.flight();
-        try (FlightRecorder flight = settings == null
-                        ? null
-                        : new FlightRecorder(options, settings, buffers, commands, cgroupSampler, say);
-                ThrottleProbes probes = options.kernel() ? new ThrottleProbes(commands.session) : null;
-                Session session = new Session(commands)) {
-            List<List<String>> setUp = new ArrayList<>(List.of(commands.create()));
-            setUp.addAll(commands.configure());
-            setUp.addAll(flight == null ? List.of() : flight.setUp());
-            session.setUp(setUp, say);
-            for (SessionCommands.Probe probe : commands.probes()) {
-                if (!Lttng.attempt(probe.command()).ok()) {
-                    say.accept("the kernel allows no probe on " + probe.function() + ", so " + probe.shows()
-                            + " are not recorded");
-                }
-            }
-            if (probes != null) {
+        try (ThrottleProbes probes = new ThrottleProbes(KernelFiles.HOST);
+                Tracer tracer = options.tracer().create(options, machine, say)) {
+            tracer.prepare();
+            if (options.kernel()) {
                 cgroupSampler.measure(probes, say);
             }
             cgroupSampler.sample(true);
-            Lttng.run(commands.start(), say);
-            if (flight != null) {
-                flight.begin();
-            }
-            say.accept((flight == null ? "recording to " : "waiting for slow requests; snapshots go to ")
-                    + options.output() + " (Ctrl-C ends it)");
-            if (!options.command().isEmpty() && !interrupts.wasReceived()) {
-                child = TracedCommand.start(options);
-            }
-            await(interrupts, flight);
-            if (flight != null) {
-                return flight.finish();
-            }
-            try {
-                return report(session.stop());
-            } finally {
-                cgroupSampler.sample(true);
-                cgroupSampler.write(options.output());
+            tracer.start();
+            Options.Flight settings = options.flight();
+            long maxDisk = settings == null ? 0 : settings.maxDisk(tracer.snapshotBytes(), machine);
+            // There are fewer sync events than kernel events, so a quarter of the room reaches back as far.
+            long history =
+                    Math.min(MAX_HISTORY, Math.min(maxDisk, options.kernelBuffer(machine) * machine.presentCpus()) / 4);
+            try (SpanRings rings = new SpanRings(options, follows(), history, KernelFiles.HOST.clock(), say)) {
+                FlightRecorder flight = settings == null
+                        ? null
+                        : new FlightRecorder(
+                                options.output(), settings.holdOff(), maxDisk, tracer, rings, cgroupSampler, say);
+                begin(rings, flight, interrupts);
+                await(interrupts, tracer, flight);
+                return flight == null ? finish(tracer, rings) : finish(tracer, rings, flight.finish());
             }
         }
     }
 
-    private void await(Interrupts interrupts, @Nullable FlightRecorder flight) throws IOException {
+    private void begin(SpanRings rings, @Nullable FlightRecorder flight, Interrupts interrupts) throws IOException {
+        if (flight != null) {
+            flight.begin();
+        }
+        if (service != null && !rings.hasEmitter()) {
+            say.accept("process " + service.pid() + " and those below it have no emitter's ring yet");
+        }
+        say.accept((flight == null ? "recording to " : "waiting for slow requests; snapshots go to ") + options.output()
+                + " (Ctrl-C ends it)");
+        if (!options.command().isEmpty() && !interrupts.wasReceived()) {
+            child = TracedCommand.start(options);
+        }
+    }
+
+    /** Whose rings are drained: with --pid, those of that service and of the command. */
+    private LongPredicate follows() {
+        return service == null
+                ? pid -> true
+                : Drainer.treeOf(service.pid())
+                        .or(Drainer.treeOf(ProcessHandle.current().pid()));
+    }
+
+    private void await(Interrupts interrupts, Tracer tracer, @Nullable FlightRecorder flight) throws IOException {
         Duration duration = options.duration();
         long began = System.nanoTime();
         long lastSampleNanos = began;
         while (!interrupts.wasReceived()
                 && (child == null || child.isAlive())
+                && (service == null || service.isAlive())
                 && (duration == null || System.nanoTime() - began < duration.toNanos())
                 && (flight == null || flight.step())) {
+            tracer.check();
             if (System.nanoTime() - lastSampleNanos >= SECOND) {
                 lastSampleNanos = System.nanoTime();
                 cgroupSampler.sample(false);
             }
             pause(POLL_MILLIS);
         }
+        if (service != null && !service.isAlive()) {
+            say.accept("process " + service.pid() + " has ended");
+        }
     }
 
-    private static long[] descendants() {
-        return ProcessHandle.current()
-                .descendants()
+    private long[] followedPids() {
+        return Stream.concat(
+                        ProcessHandle.current().descendants(),
+                        Stream.ofNullable(service).flatMap(top -> Stream.concat(Stream.of(top), top.descendants())))
                 .mapToLong(ProcessHandle::pid)
                 .toArray();
     }
 
-    /** Renames this process. The recorder appears in its own trace, where "java" would be taken for the service. */
+    /**
+     * Renames this process and this thread. The recorder appears in its own trace, where "java" would be taken for the
+     * service.
+     */
     private static void nameProcess() {
         try {
             Files.writeString(Path.of("/proc/self/comm"), "spanwake");
+            Files.writeString(Path.of("/proc/thread-self/comm"), "spanwake");
         } catch (IOException harmless) {
             return;
         }
     }
 
-    private Outcome report(long discarded) throws IOException {
-        UserSpaceCheck check = new UserSpaceCheck(options, buffers, say);
-        check.requireBuffers(options.output());
-        String size = "recorded " + Words.size(PathUtils.sizeOfDirectory(options.output()));
-        if (discarded > 0) {
-            say.accept(size + ", but LTTng discarded " + Words.number(discarded) + " events. "
-                    + buffers.remedyForLosses());
+    private Outcome finish(Tracer tracer, SpanRings rings) throws IOException {
+        Tracer.Totals totals;
+        try {
+            totals = rings.finish().plus(tracer.finish());
+        } finally {
+            cgroupSampler.sample(true);
+            cgroupSampler.write(options.output());
         }
-        boolean hasSpans = check.hasSyncEvents(options.output());
-        if (discarded == 0 && hasSpans) {
+        String size = "recorded " + Words.size(PathUtils.sizeOfDirectory(options.output()));
+        if (!totals.losses().isEmpty()) {
+            say.accept(size + ", but " + String.join(" Also, ", totals.losses()));
+        }
+        if (!hasSpans(totals)) {
+            return Outcome.NO_SYNC_EVENT;
+        } else if (totals.losses().isEmpty()) {
             say.accept(size + "; no event was lost");
         }
-        return hasSpans ? Outcome.SPANS : Outcome.NO_SYNC_EVENT;
+        return Outcome.SPANS;
+    }
+
+    private Outcome finish(Tracer tracer, SpanRings rings, int snapshots) throws IOException {
+        say.accept(snapshots > 0 ? "snapshots: " + snapshots : "no snapshot was saved");
+        Tracer.Totals totals = rings.finish().plus(tracer.finish());
+        totals.losses().forEach(say);
+        return hasSpans(totals) && snapshots > 0 ? Outcome.SPANS : Outcome.NO_SNAPSHOT;
+    }
+
+    /** If it has none, tells the user the likely reason. */
+    private boolean hasSpans(Tracer.Totals totals) {
+        if (totals.syncEvents() != SyncEvents.RECORDED) {
+            say.accept(totals.syncEvents().explain(options));
+        }
+        return totals.syncEvents() == SyncEvents.RECORDED;
     }
 
     private void forwardSignal(Interrupts interrupts) {

@@ -27,15 +27,23 @@ final class SessionCommands {
 
     final String session;
     private final Options options;
-    private final Buffers buffers;
+    private final LttngBuffers buffers;
 
-    SessionCommands(Options options, String session, Buffers buffers) {
+    SessionCommands(Options options, String session, LttngBuffers buffers) {
         this.options = options;
         this.session = session;
         this.buffers = buffers;
     }
 
-    List<String> create() {
+    /** The commands that create and configure the sessions. */
+    List<List<String>> setUp(Path bellFolder) {
+        List<List<String>> commands = new ArrayList<>(List.of(create()));
+        commands.addAll(configure());
+        commands.addAll(options.flight() == null ? List.of() : makeBell(bellFolder));
+        return commands;
+    }
+
+    private List<String> create() {
         List<String> create = new ArrayList<>(List.of("create", session, "--output=" + options.output()));
         if (options.flight() != null) {
             create.add("--snapshot");
@@ -43,7 +51,7 @@ final class SessionCommands {
         return create;
     }
 
-    List<List<String>> configure() {
+    private List<List<String>> configure() {
         List<List<String>> commands = new ArrayList<>();
         if (options.kernel()) {
             commands.add(channel("-k", "kernel", buffers.kernel()));
@@ -97,8 +105,8 @@ final class SessionCommands {
                 "enable-channel",
                 domain,
                 name,
-                "--subbuf-size=" + Units.lttngSize(bytes / Buffers.SUB_BUFFERS),
-                "--num-subbuf=" + Buffers.SUB_BUFFERS);
+                "--subbuf-size=" + Units.lttngSize(bytes / LttngBuffers.SUB_BUFFERS),
+                "--num-subbuf=" + LttngBuffers.SUB_BUFFERS);
     }
 
     private List<String> inSession(String command, String... arguments) {
@@ -136,7 +144,7 @@ final class SessionCommands {
         return session + "-bell";
     }
 
-    List<List<String>> makeBell(Path folder) {
+    private List<List<String>> makeBell(Path folder) {
         return List.of(
                 List.of("create", bell(), "--snapshot", "--output=" + folder),
                 List.of("enable-channel", "-s", bell(), "-u", "bell", "--subbuf-size=4k", "--num-subbuf=2"),

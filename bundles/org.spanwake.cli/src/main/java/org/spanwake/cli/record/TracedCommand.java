@@ -4,18 +4,13 @@ import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
 /** Starts the traced command, with the emitter agent added to it and to any JVM that it starts. */
 final class TracedCommand {
     static final String VARIABLE = "JAVA_TOOL_OPTIONS";
-
-    /**
-     * Lets the agent wait longer than usual to join the session, which is known to exist: a JVM on a slow machine may
-     * need that time.
-     */
-    private static final String WAIT = " -Dspanwake.wait=30";
 
     private TracedCommand() {}
 
@@ -40,7 +35,7 @@ final class TracedCommand {
     static String javaOptions(Options options) {
         String agent = "-javaagent:" + agent();
         String quote = agent.matches("[^\\s'\"]*") ? "" : agent.contains("\"") ? "'" : "\"";
-        return ((options.agent() ? quote + agent + quote + WAIT : "")
+        return ((options.agent() ? quote + agent + quote + " " + options.tracer().emitterOptions : "")
                         + (options.unsampled() ? " -Dspanwake.unsampled=true" : "") + " "
                         + System.getenv().getOrDefault(VARIABLE, ""))
                 .strip();
@@ -57,13 +52,36 @@ final class TracedCommand {
         } else if (options.agent() && !Files.isReadable(agent())) {
             throw new IOException(agent() + ": the agent is missing. Unpack Spanwake again, or give --no-agent.");
         }
+        Account user = options.user();
+        if (user != null) {
+            user.check();
+            // A JVM does not start with an agent that it cannot read.
+            if (options.agent() && !user.canRead(agent())) {
+                throw new IOException(agent() + ": user " + user.name()
+                        + " cannot read the agent. Unpack Spanwake where all can, such as in /opt.");
+            }
+        }
+    }
+
+    private static List<String> words(Options options) {
+        Account user = options.user();
+        return user == null ? options.command() : user.run(options.command());
+    }
+
+    /** The command as a line of a shell script. */
+    static String line(Options options) {
+        return VARIABLE + "=" + Shell.quote(javaOptions(options)) + " " + Shell.line(words(options));
     }
 
     static Process start(Options options) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(options.command()).inheritIO();
+        ProcessBuilder builder = new ProcessBuilder(words(options)).inheritIO();
         Map<String, String> environment = builder.environment();
         if (!javaOptions(options).isEmpty()) {
             environment.put(VARIABLE, javaOptions(options));
+        }
+        Account user = options.user();
+        if (user != null) {
+            environment.putAll(user.environment());
         }
         // LTTng's Java agent looks for a user's daemon in the account's home folder, while the rest of LTTng looks in
         // $HOME. Setting LTTNG_HOME makes them agree.

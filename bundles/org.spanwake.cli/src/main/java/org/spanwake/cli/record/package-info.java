@@ -1,4 +1,4 @@
-/** {@code spanwake record}: drives the {@code lttng} command, and samples CPU limits. Analyses nothing itself. */
+/** {@code spanwake record}: drives LTTng or tracefs, collects the rings, and samples limits. It analyses nothing. */
 @NullMarked
 package org.spanwake.cli.record;
 

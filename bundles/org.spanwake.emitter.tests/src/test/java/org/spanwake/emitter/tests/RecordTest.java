@@ -3,6 +3,7 @@ package org.spanwake.emitter.tests;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.spanwake.emitter.tests.Programs.AGENT;
 import static org.spanwake.emitter.tests.Programs.SPANWAKE;
 import static org.spanwake.emitter.tests.Programs.classPath;
@@ -260,6 +261,7 @@ class RecordTest {
                 run(
                         "PATH=/nowhere",
                         java("-cp", Programs.HOME + "/lib/*", "org.spanwake.cli.Main", "record", "--no-kernel"),
+                        "--tracer=lttng",
                         "-o",
                         folder),
                 "apt install lttng-tools");
@@ -271,7 +273,64 @@ class RecordTest {
     void aDaemonThatCannotTraceTheKernelGetsItsRemedy() throws Exception {
         DAEMON.assumeOwn();
         assertRefused(
-                run(SPANWAKE, "record", "-o", folder, "--", "echo", "ran"),
+                run(SPANWAKE, "record", "--tracer=lttng", "-o", folder, "--", "echo", "ran"),
                 run("id", "-u").out().equals("0\n") ? "apt install lttng-modules-dkms" : "usermod -aG tracing");
+    }
+
+    /** The tracefs that it then tries is a folder that is not there. */
+    @Test
+    void aDaemonThatCannotTraceTheKernelIsPassedOver() throws Exception {
+        DAEMON.assumeOwn();
+        assertRefused(
+                run(
+                        "TRACEFS_PATH=" + folder.resolveSibling("none"),
+                        SPANWAKE,
+                        "record",
+                        "-o",
+                        folder,
+                        "--",
+                        "echo",
+                        "ran"),
+                "using --tracer tracefs, because LTTng's session daemon cannot trace the kernel");
+    }
+
+    @Test
+    void onlyTheFollowedServiceIsRecordedAndUntilItEnds() throws Exception {
+        try (Running followed = start(server(AGENT));
+                Running other = start(server(AGENT))) {
+            followed.serve("before", 0, 1);
+            other.serve("before", 0, 1);
+            try (Running recorder = start(record(
+                    folder, "--tracer=tracefs", "--pid", followed.process().pid()))) {
+                recorder.awaitNotice("recording to");
+                other.serve("other", 0, 1);
+                followed.serve("followed", 0, 2);
+                followed.process().getOutputStream().close();
+                assertEquals(0, recorder.status(), recorder.err());
+            }
+        }
+        assertEquals(List.of("followed", "followed"), SyncEvents.ended(folder));
+    }
+
+    @Test
+    void theCommandRunsAsTheGivenUser() throws Exception {
+        assumeTrue(run("id", "-u").out().equals("0\n"), "only root can change its user");
+        Running recorder =
+                run(record(folder, "--user=nobody", "--no-agent", "--", "sh", "-c", "id -un; id -G; echo $USER"));
+        assertEquals("nobody\n" + run("id", "-G", "nobody").out() + "nobody\n", recorder.out());
+    }
+
+    @Test
+    void ringsAloneTriggerSnapshotsThatDoNotOverlap() throws Exception {
+        try (Running recorder =
+                start(record(folder, "--tracer=tracefs", "--snapshot-on-slow=1s", "--hold-off=1ms", "--", server()))) {
+            recorder.serve("first", 1100, 1);
+            recorder.awaitNotice("a request was slow");
+            recorder.serve("second", 1100, 1);
+            recorder.process().getOutputStream().close();
+            assertEquals(0, recorder.status());
+        }
+        assertEquals(2, snapshots().size());
+        assertEquals(List.of("first", "second"), SyncEvents.ended(folder));
     }
 }

@@ -58,7 +58,8 @@ public final class Probes {
                 all.onEvent(PATH + call.name(), "syscalls/sys_enter_" + call.name(), fields, "file names");
             }
         }
-        all.onEvent(CONNECT, "syscalls/sys_enter_connect", "sockaddr=+u0($uservaddr):x64[3]", "the peers of connect");
+        // Linux 6.12 refuses an array at +u0. At +0 it reads user memory too, where the address tells which it is.
+        all.onEvent(CONNECT, "syscalls/sys_enter_connect", "sockaddr=+0($uservaddr):x64[3]", "the peers of connect");
         all.onFunction("p", ACCEPT, "move_addr_to_user sockaddr=+0($arg1):x64[3]", "the peers of accept", true);
         all.onFunction("p", DESCRIPTOR, "fd_install fd=$arg1:u32", "the descriptors of pipes", true);
         return List.copyOf(all.probes);

@@ -10,41 +10,31 @@ import org.spanwake.engine.internal.text.Words;
  * <p>The kernel has a buffer for each CPU that is online. User space has one for each channel, each <em>possible</em>
  * CPU and each user id with a traced process. Those lie in /dev/shm, and are made only when such a process appears.
  */
-final class Buffers {
+final class LttngBuffers {
     static final int SUB_BUFFERS = 16;
     static final String ENLARGE_SHARED_MEMORY =
             "Enlarge /dev/shm (mount -o remount,size=SIZE /dev/shm; for Docker, --shm-size)";
 
-    private static final long USUAL_BUFFER = 64L << 20;
-    private static final long USUAL_RING = 16L << 20;
     private static final long LEAST_BUFFER = SUB_BUFFERS * 4096;
     private static final int USER_CHANNELS = 2;
 
     /** A user-space buffer's bookkeeping. LTTng 2.13 takes about 25 KiB. */
     private static final long OVERHEAD = 32L << 10;
 
-    private static final long USUAL_MAX_DISK = 2L << 30;
-
-    /** How many snapshots of full buffers the default of --max-disk has room for, at least. */
-    private static final int USUAL_SNAPSHOTS = 4;
-
     private final Machine machine;
     private final boolean withKernel;
     private final long kernel;
     private final long user;
 
-    Buffers(Options options, Machine machine) {
+    LttngBuffers(Options options, Machine machine) {
         this.machine = machine;
         withKernel = options.kernel();
         Long chosen = options.bufferBytes();
-        long usual = options.flight() == null ? USUAL_BUFFER : USUAL_RING;
-        long memoryShare = machine.memory() / 8;
         // From 2.13.15, lttng refuses even a kernel channel unless the available memory would do for all possible CPUs.
         long accepted = machine.availableMemory() / 2 / machine.possibleCpus();
-        long affordable = Math.min(accepted, memoryShare / machine.presentCpus());
-        kernel = rounded(chosen != null ? chosen : Math.min(usual, affordable));
+        kernel = rounded(chosen != null ? chosen : Math.min(options.kernelBuffer(machine), accepted));
         // Half of /dev/shm is left to a second user id, and to other programs.
-        long room = Math.min(machine.freeSharedMemory() / 2, chosen != null ? Long.MAX_VALUE : memoryShare);
+        long room = Math.min(machine.freeSharedMemory() / 2, chosen != null ? Long.MAX_VALUE : machine.memoryShare());
         long fitting = wantedUser();
         while (fitting > LEAST_BUFFER && sharedMemory(fitting) > room) {
             fitting /= 2;
@@ -79,14 +69,6 @@ final class Buffers {
     /** The size of a snapshot of one user id, as LTTng reckons it against a limit: as if all buffers were full. */
     long snapshot() {
         return (withKernel ? kernel * machine.presentCpus() : 0) + user * USER_CHANNELS * machine.possibleCpus();
-    }
-
-    /** The limit of the snapshots' size. Its default grows with the buffers, up to half of the free disk. */
-    long maxDisk(Options.Flight flight) {
-        Long chosen = flight.maxBytes();
-        return chosen != null
-                ? chosen
-                : Math.max(USUAL_MAX_DISK, Math.min(USUAL_SNAPSHOTS * snapshot(), machine.freeDisk() / 2));
     }
 
     /** Fails if even the smallest buffers do not fit. LTTng would start all the same, and record no sync event. */

@@ -14,14 +14,27 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The sizes that {@code record} chooses on machines that the tests do not have. */
-class BuffersTest {
+class LttngBuffersTest {
     private static final long MIB = 1 << 20;
     private static final long GIB = 1 << 30;
     private static final Options.Flight FLIGHT = new Options.Flight(Duration.ofSeconds(1), Duration.ZERO, null);
 
-    private static Buffers buffers(Machine machine, @Nullable Long chosen, Options.@Nullable Flight flight) {
-        return new Buffers(
-                new Options(Path.of("out"), List.of(), null, Set.of(), chosen, true, true, false, flight), machine);
+    private static LttngBuffers buffers(Machine machine, @Nullable Long chosen, Options.@Nullable Flight flight) {
+        return new LttngBuffers(
+                new Options(
+                        Path.of("out"),
+                        TracerKind.LTTNG,
+                        List.of(),
+                        null,
+                        null,
+                        null,
+                        Set.of(),
+                        chosen,
+                        true,
+                        true,
+                        false,
+                        flight),
+                machine);
     }
 
     private static Machine host(int cpus, long freeDisk) {
@@ -42,7 +55,7 @@ class BuffersTest {
             int present, int possible, String memory, String available, String shared, String kernel, String user) {
         Machine machine =
                 new Machine(present, possible, Units.size(memory), Units.size(available), Units.size(shared), GIB);
-        Buffers buffers = buffers(machine, null, null);
+        LttngBuffers buffers = buffers(machine, null, null);
         assertEquals(kernel + " " + user, Units.lttngSize(buffers.kernel()) + " " + Units.lttngSize(buffers.user()));
         assertEquals(
                 Units.size(user) < Units.size(kernel) / 4, buffers.shortage().isPresent());
@@ -53,10 +66,10 @@ class BuffersTest {
 
     @Test
     void aChosenSizeIsCutOnlyBySharedMemory() {
-        Buffers roomy = buffers(new Machine(2, 2, GIB, GIB, Long.MAX_VALUE, GIB), 256 * MIB, null);
+        LttngBuffers roomy = buffers(new Machine(2, 2, GIB, GIB, Long.MAX_VALUE, GIB), 256 * MIB, null);
         assertEquals(List.of(256 * MIB, 64 * MIB), List.of(roomy.kernel(), roomy.user()));
         assertFalse(roomy.remedyForLosses().contains("/dev/shm"));
-        Buffers cramped = buffers(new Machine(2, 2, GIB, GIB, 64 * MIB, GIB), 256 * MIB, null);
+        LttngBuffers cramped = buffers(new Machine(2, 2, GIB, GIB, 64 * MIB, GIB), 256 * MIB, null);
         assertEquals(List.of(256 * MIB, 4 * MIB), List.of(cramped.kernel(), cramped.user()));
         assertTrue(cramped.remedyForLosses().contains("a larger /dev/shm"));
     }
@@ -65,14 +78,14 @@ class BuffersTest {
     @ParameterizedTest
     @CsvSource({"8, 100G, 2G", "64, 100G, 6G", "128, 100G, 12G", "128, 10G, 5G", "128, 1G, 2G"})
     void theDiskLimitHasRoomForFourSnapshotsIfTheDiskHas(int cpus, String freeDisk, String limit) {
+        Machine host = host(cpus, Units.size(freeDisk));
         assertEquals(
-                Units.size(limit),
-                buffers(host(cpus, Units.size(freeDisk)), null, FLIGHT).maxDisk(FLIGHT));
+                Units.size(limit), FLIGHT.maxDisk(buffers(host, null, FLIGHT).snapshot(), host));
     }
 
     @Test
     void aChosenDiskLimitIsKept() {
         Options.Flight flight = new Options.Flight(FLIGHT.slow(), FLIGHT.holdOff(), GIB);
-        assertEquals(GIB, buffers(host(128, 100 * GIB), null, flight).maxDisk(flight));
+        assertEquals(GIB, flight.maxDisk(3 * GIB, host(128, 100 * GIB)));
     }
 }

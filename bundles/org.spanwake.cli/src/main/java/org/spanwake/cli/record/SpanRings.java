@@ -1,0 +1,124 @@
+package org.spanwake.cli.record;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.LongPredicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.cli.rings.Drainer;
+import org.spanwake.cli.rings.RingEntry;
+import org.spanwake.cli.rings.RingHistory;
+import org.spanwake.cli.rings.RingSink;
+import org.spanwake.cli.rings.RingTrace;
+import org.spanwake.ctf.model.Clock;
+import org.spanwake.engine.internal.text.Words;
+
+/** Records the sync events that emitters write to their rings, beside either tracer. */
+final class SpanRings implements AutoCloseable {
+    private static final String FOLDER = "ust/rings";
+
+    private final Clock clock;
+    private final boolean besideLttng;
+    private final Drainer drainer;
+    private @Nullable RingTrace trace;
+    private @Nullable RestartableHistory history;
+    private volatile boolean sawSlowRequest;
+
+    /** Starts to record. A flight recorder keeps the newest {@code historyBytes} in memory. */
+    SpanRings(Options options, LongPredicate follows, long historyBytes, Clock clock, Consumer<String> say)
+            throws IOException {
+        this.clock = clock;
+        besideLttng = options.tracer() == TracerKind.LTTNG;
+        Drainer.Settings settings = new Drainer.Settings(follows, besideLttng, say);
+        Options.Flight flight = options.flight();
+        if (flight == null) {
+            trace = new RingTrace(options.output().resolve(FOLDER), clock);
+            drainer = Drainer.start(settings, trace);
+        } else {
+            history = new RestartableHistory(
+                    () -> new RingHistory(historyBytes, flight.slow(), () -> sawSlowRequest = true));
+            drainer = Drainer.start(settings, history);
+        }
+    }
+
+    private static final class RestartableHistory implements RingSink {
+        private final Supplier<RingHistory> empty;
+        private volatile RingHistory current;
+
+        RestartableHistory(Supplier<RingHistory> empty) {
+            this.empty = empty;
+            current = empty.get();
+        }
+
+        @Override
+        public void accept(RingEntry entry) throws IOException {
+            current.accept(entry);
+        }
+
+        @Override
+        public void reached(long time) throws IOException {
+            current.reached(time);
+        }
+    }
+
+    boolean hasEmitter() {
+        return drainer.totals().rings() > 0;
+    }
+
+    boolean sawSlowRequest() {
+        return sawSlowRequest;
+    }
+
+    void forgetSlowRequests() {
+        sawSlowRequest = false;
+    }
+
+    /** Saves the events since the last snapshot below a folder. */
+    void snapshot(Path folder) throws IOException {
+        if (history != null) {
+            history.current.snapshot(folder.resolve(FOLDER), clock);
+        }
+    }
+
+    /**
+     * Takes note that the tracer's pause is over. With tracefs, the next snapshot begins only now, and so must its
+     * spans. LTTng's reaches back over the pause, and marks it.
+     */
+    void resumed() {
+        if (history != null && !besideLttng) {
+            history.current = history.empty.get();
+        }
+    }
+
+    /** Moves what {@link #snapshot} has saved to below another folder. */
+    static void move(Path from, Path to) throws IOException {
+        if (Files.exists(from.resolve(FOLDER))) {
+            Files.createDirectories(to.resolve(FOLDER).resolveSibling(""));
+            Files.move(from.resolve(FOLDER), to.resolve(FOLDER));
+        }
+    }
+
+    Tracer.Totals finish() throws IOException {
+        Drainer.Totals totals = drainer.stop();
+        close();
+        return new Tracer.Totals(
+                totals.events() > 0
+                        ? SyncEvents.RECORDED
+                        : totals.rings() > 0 ? SyncEvents.NO_SPAN : SyncEvents.NO_EMITTER,
+                totals.lost() == 0
+                        ? List.of()
+                        : List.of("full rings dropped " + Words.count(totals.lost(), "sync event") + ". "
+                                + Drainer.REMEDY));
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (RingTrace last = trace) {
+            trace = null;
+            drainer.close();
+        }
+    }
+}
