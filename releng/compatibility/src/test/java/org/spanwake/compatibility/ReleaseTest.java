@@ -197,7 +197,7 @@ class ReleaseTest {
                         + " 'struct {' | head -n 100000) > big/metadata # limit of 64",
                 "(printf '\\036'; yes [ | head -n 100000) > big/metadata # limit of 256 levels",
                 "rm -r big; truncate -s 300M zeros; tar -cf - zeros |"
-                        + " bzip2 -1 > big.tar.bz2; rm zeros # limit of 1,000 times"
+                        + " bzip2 -1 > big.tar.bz2; rm zeros # more than 1,000 times"
             })
     void inputPastALimitIsRefusedInLittleTimeAndMemory(String command, String message) throws Exception {
         sh("rm -rf big*; mkdir big; " + command + "; SPANWAKE_JAVA_OPTS=-Xmx96m timeout 30 ./sw summary big*")

@@ -71,6 +71,17 @@ class TimeGraphProvidersTest {
     }
 
     @Test
+    void aThreadThatASpanLeavesAndReturnsToHasOneRow() throws Exception {
+        open("incidents/market-pool");
+        CriticalPathDataProvider path = new CriticalPathDataProvider(trace);
+        Map<String, Object> slowest = Map.of(REQUESTED_TIME_KEY, List.of(0L, Long.MAX_VALUE));
+        List<String> names = path.fetchTree(slowest, null).getModel().getEntries().stream()
+                .map(TimeGraphEntryModel::getName)
+                .toList();
+        assertEquals(List.of("vert.x-eventloo (351)", "haproxy (247)", "mariadbd (238)"), names.subList(1, 4));
+    }
+
+    @Test
     void aRowOfTheTimelineSelectsTheCriticalPath() throws Exception {
         open("mutex");
         RequestTimelineDataProvider timeline = new RequestTimelineDataProvider(trace);

@@ -72,7 +72,7 @@ final class Bars {
                     bars,
                     piece(
                             cursor.isBlockedByRequest() ? cursor.owner() : Spans.NONE,
-                            cursor.hasLane() ? cursor.lane() : null,
+                            cursor.hasLane() ? ThreadPath.rowOf(requests, cursor.lane()) : null,
                             isTick ? State.RUNNING : cursor.state()));
         }
         return bars;

@@ -28,11 +28,16 @@ record ThreadPath(
     static ThreadPath of(Requests requests, int span) {
         List<Stay> stays = stays(new PathCursor(requests.graph()).walk(span));
         Map<Lane, Long> threads = new LinkedHashMap<>();
-        stays.forEach(stay -> threads.merge(stay.lane(), stay.end() - stay.start(), Long::sum));
+        stays.forEach(stay -> threads.merge(rowOf(requests, stay.lane()), stay.end() - stay.start(), Long::sum));
         List<Map.Entry<Integer, Long>> sharers = sharers(requests, span, stays).entrySet().stream()
                 .sorted(Map.Entry.<Integer, Long>comparingByValue().reversed())
                 .toList();
         return new ThreadPath(requests, span, stays, List.copyOf(threads.entrySet()), sharers);
+    }
+
+    /** The lane whose row shows another. A span's route shares the row of the thread that started the span. */
+    static Lane rowOf(Requests requests, Lane lane) {
+        return lane.isRoute() ? requests.graph().lane(lane.host(), lane.thread().index()) : lane;
     }
 
     /** The requests that share a span's path at one instant. */
