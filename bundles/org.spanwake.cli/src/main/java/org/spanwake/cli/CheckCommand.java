@@ -2,7 +2,7 @@ package org.spanwake.cli;
 
 import java.io.IOException;
 import java.util.List;
-import org.spanwake.engine.internal.analysis.RecordingCheck;
+import org.spanwake.engine.internal.analysis.findings.RecordingCheck;
 import org.spanwake.engine.internal.io.Progress;
 import org.spanwake.engine.internal.output.tables.CheckOutput;
 import org.spanwake.engine.internal.pipeline.Pipeline;

@@ -1,4 +1,4 @@
-/** An analysed recording, and the check of whether it holds what the analysis needs. */
+/** An analysed recording. */
 @NullMarked
 package org.spanwake.engine.internal.analysis;
 

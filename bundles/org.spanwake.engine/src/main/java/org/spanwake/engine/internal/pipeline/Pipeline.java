@@ -10,7 +10,7 @@ import java.util.Optional;
 import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
-import org.spanwake.engine.internal.analysis.RecordingCheck;
+import org.spanwake.engine.internal.analysis.findings.RecordingCheck;
 import org.spanwake.engine.internal.analysis.summary.Summarizer;
 import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.analysis.syscalls.SyscallReader;

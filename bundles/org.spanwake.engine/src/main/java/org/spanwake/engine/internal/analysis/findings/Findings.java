@@ -37,7 +37,7 @@ public final class Findings {
      * The finding on the time that the recording cannot explain, if there is much of that. Its advice is for {@code
      * check}.
      */
-    public static Optional<Finding> unknownTime(Summary summary) {
+    static Optional<Finding> unknownTime(Summary summary) {
         return new UnknownTime()
                 .apply(summary)
                 .findFirst()

@@ -1,4 +1,4 @@
-/** Says in words what made requests slow, with one rule for each kind of finding. */
+/** Says in words what made requests slow, with one rule for each kind of finding, and what a recording lacks. */
 @NullMarked
 package org.spanwake.engine.internal.analysis.findings;
 

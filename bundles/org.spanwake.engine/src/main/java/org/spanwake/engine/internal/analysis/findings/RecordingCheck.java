@@ -1,4 +1,4 @@
-package org.spanwake.engine.internal.analysis;
+package org.spanwake.engine.internal.analysis.findings;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -7,8 +7,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-import org.spanwake.engine.internal.analysis.findings.Finding;
-import org.spanwake.engine.internal.analysis.findings.Findings;
+import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.Capability.Level;
