@@ -79,7 +79,8 @@ public final class RingTrace implements RingSink, Closeable {
         CtfWriter trace = writer;
         if (trace == null) {
             String host = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
-            Map<String, String> env = Map.of("domain", "ust", "tracer_name", "spanwake-rings", "hostname", host);
+            Map<String, String> env = Map.of(
+                    "domain", "ust", "tracer_name", "spanwake-rings", "spanwake_tracer", "tracefs", "hostname", host);
             trace = new CtfWriter(folder, env, clock, CONTEXT);
             eventId = trace.declare("lttng_jul:event", FIELDS);
             writer = trace;

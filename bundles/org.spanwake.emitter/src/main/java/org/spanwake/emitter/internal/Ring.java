@@ -27,18 +27,14 @@ final class Ring {
     private static final int BESIDE_LTTNG = 2;
 
     // The kinds of record.
-    private static final int START = 1;
-    private static final int END = 2;
-    private static final int LOG = 3;
-    private static final int ATTACH = 4;
-    private static final int DETACH = 5;
+    static final int START = 1;
+    static final int END = 2;
+    static final int LOG = 3;
+    static final int ATTACH = 4;
+    static final int DETACH = 5;
 
     private static final int BODY = 24;
-    private static final int IDS = 24;
     private static final int CHUNKS = 16;
-
-    /** With the longest operation, and three bytes for each character, a start still fits in a record. */
-    private static final int LONGEST_SERVICE = 250;
 
     /** A recorder that has left the ring full for so long is taken to be dead. */
     private static final long PATIENCE = TimeUnit.SECONDS.toNanos(10);
@@ -96,49 +92,28 @@ final class Ring {
         return wanted != 0 && !(goesToLttng && wanted == BESIDE_LTTNG);
     }
 
-    void start(String trace, String span, String parent, int flags, String service, String operation) {
-        byte[] serviceText = utf8(service.length() > LONGEST_SERVICE ? service.substring(0, LONGEST_SERVICE) : service);
-        byte[] operationText = utf8(operation);
-        long position = reserve(START, flags, IDS + 8 + 2 + serviceText.length + 2 + operationText.length);
-        if (position != FULL) {
-            putText(putText(putId(putIds(position, trace, span), parent, 0), serviceText), operationText);
-            commit(position);
+    /**
+     * Writes a record, of those arguments that its kind has. All kinds share this code because a service runs it with
+     * cold caches, where fetching the code costs more than running it.
+     */
+    void write(int kind, int flags, String trace, String span, String parent, long nanos, String service, String text) {
+        int ids = kind == DETACH ? 0 : kind == START ? 4 : 3;
+        byte[] serviceBytes = kind == START ? utf8(service) : null;
+        byte[] textBytes = kind <= LOG ? utf8(text) : null;
+        long position = reserve(kind, flags, 8 * ids + (kind == END ? 8 : 0) + size(serviceBytes) + size(textBytes));
+        if (position == FULL) {
+            return;
         }
-    }
-
-    void end(String trace, String span, int status, String operation, long requestNanos) {
-        byte[] text = utf8(operation);
-        long position = reserve(END, status, IDS + 8 + 2 + text.length);
-        if (position != FULL) {
-            int at = putIds(position, trace, span);
-            memory.putLong(at, requestNanos);
-            putText(at + 8, text);
-            commit(position);
+        int at = offset(position) + BODY;
+        for (int i = 0; i < ids; i++, at += 8) {
+            memory.putLong(at, idBytes(i < 2 ? trace : i == 2 ? span : parent, i == 1 ? 16 : 0));
         }
-    }
-
-    void log(String trace, String span, String line) {
-        byte[] text = utf8(line);
-        long position = reserve(LOG, 0, IDS + 2 + text.length);
-        if (position != FULL) {
-            putText(putIds(position, trace, span), text);
-            commit(position);
+        if (kind == END) {
+            memory.putLong(at, nanos);
+            at += 8;
         }
-    }
-
-    void attach(String trace, String span, int flags) {
-        long position = reserve(ATTACH, flags, IDS);
-        if (position != FULL) {
-            putIds(position, trace, span);
-            commit(position);
-        }
-    }
-
-    void detach() {
-        long position = reserve(DETACH, 0, 0);
-        if (position != FULL) {
-            commit(position);
-        }
+        putText(putText(at, serviceBytes), textBytes);
+        commit(position);
     }
 
     /** Takes room for a record and writes its head. Returns its position, or FULL. */
@@ -191,27 +166,28 @@ final class Ring {
         return RingFile.HEADER + ((int) position & capacity - 1);
     }
 
-    private int putIds(long position, String trace, String span) {
-        return putId(putId(putId(offset(position) + BODY, trace, 0), trace, 16), span, 0);
-    }
-
-    /** Stores 16 hex digits as 8 bytes, in the order in which they are written. */
-    private int putId(int at, String hex, int from) {
+    /** Turns 16 hex digits into 8 bytes, of which the first is the lowest. */
+    private static long idBytes(String hex, int from) {
         long id = 0;
-        for (int i = from; i < from + 16; i++) {
-            char digit = hex.charAt(i);
+        for (int i = 0; i < 16; i++) {
+            char digit = hex.charAt(from + i);
             id = id << 4 | (digit & 15) + (digit >> 6) * 9;
         }
-        memory.putLong(at, Long.reverseBytes(id));
-        return at + 8;
+        return Long.reverseBytes(id);
     }
 
-    private int putText(int at, byte[] text) {
-        memory.putShort(at, (short) text.length);
-        for (int i = 0; i < text.length; i++) {
-            memory.put(at + 2 + i, text[i]);
+    private static int size(byte @Nullable [] text) {
+        return text == null ? 0 : 2 + text.length;
+    }
+
+    private int putText(int at, byte @Nullable [] text) {
+        if (text != null) {
+            memory.putShort(at, (short) text.length);
+            ByteBuffer ours = memory.duplicate();
+            ours.position(at + 2);
+            ours.put(text);
         }
-        return at + 2 + text.length;
+        return at + size(text);
     }
 
     private static byte[] utf8(String text) {

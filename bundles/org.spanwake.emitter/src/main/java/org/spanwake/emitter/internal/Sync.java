@@ -16,6 +16,10 @@ public final class Sync {
     /** The length at which text is truncated, so that an event fits in a ring's record and in LTTng's sub-buffer. */
     public static final int LONGEST_TEXT = 1000;
 
+    /** With the longest operation, and three bytes for each character, a start still fits in a record. */
+    private static final int LONGEST_SERVICE = 300;
+
+    private static final String[] METHODS = {"start", "end", "log", "attach", "detach"};
     private static final int SAMPLED = 1;
     private static final int VIRTUAL = 2;
     private static final boolean UNSAMPLED_TOO = Boolean.parseBoolean(Settings.get("spanwake.unsampled", ""));
@@ -71,18 +75,7 @@ public final class Sync {
 
     public static void start(
             String trace, String span, String parent, boolean sampled, String service, @Nullable String operation) {
-        boolean toLttng = SESSION.getAsBoolean();
-        if (toLttng) {
-            StringBuilder message = ids(trace, span).append(parent).append(' ').append(flags(sampled));
-            emit(
-                    "start",
-                    truncate(service),
-                    message.append(' ').append(truncate(operation)).toString(),
-                    0);
-        }
-        if (RING != null && RING.isWanted(toLttng)) {
-            RING.start(trace, span, parent, flags(sampled), truncate(service), truncate(operation));
-        }
+        emit(Ring.START, flags(sampled), trace, span, parent, 0, service, operation);
     }
 
     /**
@@ -90,40 +83,18 @@ public final class Sync {
      * otherwise.
      */
     public static void end(String trace, String span, int status, @Nullable String operation, long requestNanos) {
-        boolean toLttng = SESSION.getAsBoolean();
-        if (toLttng) {
-            StringBuilder message = ids(trace, span).append(status);
-            if (operation != null && !operation.isEmpty()) {
-                message.append(' ').append(truncate(operation));
-            }
-            emit("end", "", message.toString(), requestNanos);
-        }
-        if (RING != null && RING.isWanted(toLttng)) {
-            RING.end(trace, span, status, truncate(operation), requestNanos);
-        }
+        emit(Ring.END, status, trace, span, "", requestNanos, "", operation);
     }
 
     public static void log(String trace, String span, String text) {
-        boolean toLttng = SESSION.getAsBoolean();
-        if (toLttng) {
-            emit("log", "", ids(trace, span).append(truncate(text)).toString(), 0);
-        }
-        if (RING != null && RING.isWanted(toLttng)) {
-            RING.log(trace, span, truncate(text));
-        }
+        emit(Ring.LOG, 0, trace, span, "", 0, "", text);
     }
 
     /** Emits that a span is now current on the calling thread, unless it was current already. */
     public static void attach(String trace, String span, boolean sampled) {
         if (!span.equals(ATTACHED.get())) {
             ATTACHED.set(span);
-            boolean toLttng = SESSION.getAsBoolean();
-            if (toLttng) {
-                emit("attach", "", ids(trace, span).append(flags(sampled)).toString(), 0);
-            }
-            if (RING != null && RING.isWanted(toLttng)) {
-                RING.attach(trace, span, flags(sampled));
-            }
+            emit(Ring.ATTACH, flags(sampled), trace, span, "", 0, "", "");
         }
     }
 
@@ -131,27 +102,48 @@ public final class Sync {
     public static void detach() {
         if (ATTACHED.get() != null) {
             ATTACHED.set(null);
-            boolean toLttng = SESSION.getAsBoolean();
-            if (toLttng) {
-                emit("detach", "", "", 0);
-            }
-            if (RING != null && RING.isWanted(toLttng)) {
-                RING.detach();
-            }
+            emit(Ring.DETACH, 0, "", "", "", 0, "", "");
         }
     }
 
-    private static void emit(String kind, String service, String message, long number) {
-        TRACEPOINT.accept(new String[] {message, service, kind}, number);
+    private static void emit(
+            int kind,
+            int flags,
+            String trace,
+            String span,
+            String parent,
+            long nanos,
+            String service,
+            @Nullable String text) {
+        String shortService = truncate(service, LONGEST_SERVICE);
+        String shortText = truncate(text, LONGEST_TEXT);
+        boolean toLttng = SESSION.getAsBoolean();
+        if (toLttng) {
+            String message = kind == Ring.DETACH ? "" : message(kind, flags, trace, span, parent, shortText);
+            TRACEPOINT.accept(new String[] {message, shortService, METHODS[kind - Ring.START]}, nanos);
+        }
+        if (RING != null && RING.isWanted(toLttng)) {
+            RING.write(kind, flags, trace, span, parent, nanos, shortService, shortText);
+        }
     }
 
-    private static StringBuilder ids(String trace, String span) {
-        return new StringBuilder(112).append(trace).append(' ').append(span).append(' ');
+    private static String message(int kind, int flags, String trace, String span, String parent, String text) {
+        StringBuilder message = new StringBuilder(112).append(trace).append(' ').append(span);
+        if (kind == Ring.START) {
+            message.append(' ').append(parent);
+        }
+        if (kind != Ring.LOG) {
+            message.append(' ').append(flags);
+        }
+        if (kind == Ring.START || kind == Ring.LOG || !text.isEmpty()) {
+            message.append(' ').append(text);
+        }
+        return message.toString();
     }
 
     /** Truncates text, and replaces null, on which the tracepoint's native code would crash. */
-    private static String truncate(@Nullable String text) {
-        return text == null ? "" : text.length() <= LONGEST_TEXT ? text : text.substring(0, LONGEST_TEXT);
+    private static String truncate(@Nullable String text, int longest) {
+        return text == null ? "" : text.length() <= longest ? text : text.substring(0, longest);
     }
 
     private static int flags(boolean sampled) {
