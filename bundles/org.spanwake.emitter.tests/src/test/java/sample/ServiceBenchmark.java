@@ -2,10 +2,10 @@ package sample;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -13,10 +13,14 @@ import java.util.function.BiConsumer;
 /**
  * The request time of a service with the agent, against the same service without it. Each is a JVM of its own, and the
  * client takes them in turns, so that all meet the same noise. A second one without the agent shows what noise is left.
- * A request is 1 ms of work in three spans, and so has twelve sync events.
+ * A request is 1 ms of work in three spans, and so has twelve sync events. With several threads, a turn sends one
+ * request to each, and lasts until the last reply.
  */
 public final class ServiceBenchmark {
-    /** Requests with no work, enough for the JIT compiler to reach the state of a service that has run for long. */
+    /**
+     * Short requests, enough for the JIT compiler to reach the state of a service that has run for long. They must do
+     * some work, or the first one that does would make it throw its code away just before the measuring.
+     */
     private static final int WARM_UP = 60_000;
 
     private static final int MEASURED = 6000;
@@ -24,75 +28,103 @@ public final class ServiceBenchmark {
 
     private ServiceBenchmark() {}
 
-    /** The arguments are jaeger or otel, and the agent's jar. A service gets its client's port in place of that. */
+    /**
+     * The arguments are jaeger or otel, the number of threads, and the agent's jar. A service gets its client's port in
+     * place of that.
+     */
     public static void main(String[] arguments) throws IOException {
-        if (arguments[1].matches("\\d+")) {
-            serve(arguments[0], Integer.parseInt(arguments[1]));
+        int threads = Integer.parseInt(arguments[1]);
+        if (arguments[2].matches("\\d+")) {
+            BiConsumer<String, Runnable> traced = arguments[0].equals("jaeger") ? jaeger() : otel();
+            for (int i = 0; i < threads; i++) {
+                Socket client = new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(arguments[2]));
+                new Thread(() -> serve(traced, client)).start();
+            }
             return;
         }
-        List<Socket> services = new ArrayList<>();
-        try (ServerSocket door = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            for (String variant : VARIANTS) {
+        Socket[][] services = new Socket[VARIANTS.size()][threads];
+        try (ServerSocket door = new ServerSocket(0, threads, InetAddress.getLoopbackAddress())) {
+            for (int service = 0; service < services.length; service++) {
                 new ProcessBuilder(
                                 System.getProperty("java.home") + "/bin/java",
-                                variant.startsWith("without") ? "-Dagent=none" : "-javaagent:" + arguments[1],
+                                VARIANTS.get(service).startsWith("without")
+                                        ? "-Dagent=none"
+                                        : "-javaagent:" + arguments[2],
                                 "-cp",
                                 System.getProperty("java.class.path"),
                                 ServiceBenchmark.class.getName(),
                                 arguments[0],
+                                arguments[1],
                                 String.valueOf(door.getLocalPort()))
                         .inheritIO()
                         .start();
-                services.add(door.accept());
+                for (int i = 0; i < threads; i++) {
+                    services[service][i] = door.accept();
+                }
             }
         }
-        long[][] nanos = new long[services.size()][MEASURED];
-        for (int round = -WARM_UP; round < MEASURED; round++) {
-            for (int turn = 0; turn < services.size(); turn++) {
-                int service = Math.floorMod(round + turn, services.size());
-                long start = System.nanoTime();
-                services.get(service).getOutputStream().write(round < -1000 ? 0 : 1);
-                if (services.get(service).getInputStream().read() < 0) {
-                    throw new IOException("a service has ended");
-                }
-                nanos[service][Math.max(0, round)] = System.nanoTime() - start;
+        int rounds = Math.max(500, MEASURED / threads);
+        long[][] nanos = new long[services.length][rounds];
+        for (int round = -WARM_UP / threads; round < rounds; round++) {
+            for (int turn = 0; turn < services.length; turn++) {
+                int service = Math.floorMod(round + turn, services.length);
+                nanos[service][Math.max(0, round)] = time(services[service], round < -1000 / threads ? 0 : 1);
             }
         }
         Arrays.stream(nanos).forEach(Arrays::sort);
         for (int i = 0; i < nanos.length; i++) {
             System.out.printf(
-                    "%-6s %-16s median %.1f us (%+.2f%%), mean %.1f us (%+.2f%%)%n",
+                    "%-6s %2d threads, %-16s median %.1f us (%+.2f%%), mean %.1f us (%+.2f%%)%n",
                     arguments[0],
+                    threads,
                     VARIANTS.get(i),
-                    nanos[i][MEASURED / 2] / 1e3,
-                    100.0 * nanos[i][MEASURED / 2] / nanos[0][MEASURED / 2] - 100,
+                    nanos[i][rounds / 2] / 1e3,
+                    100.0 * nanos[i][rounds / 2] / nanos[0][rounds / 2] - 100,
                     mean(nanos[i]) / 1e3,
                     100 * mean(nanos[i]) / mean(nanos[0]) - 100);
         }
+    }
+
+    private static long time(Socket[] connections, int millis) throws IOException {
+        long start = System.nanoTime();
+        for (Socket connection : connections) {
+            connection.getOutputStream().write(millis);
+        }
+        for (Socket connection : connections) {
+            if (connection.getInputStream().read() < 0) {
+                throw new IOException("a service has ended");
+            }
+        }
+        return System.nanoTime() - start;
     }
 
     private static double mean(long[] values) {
         return Arrays.stream(values).average().orElseThrow();
     }
 
-    private static void serve(String library, int port) throws IOException {
-        BiConsumer<String, Runnable> traced = library.equals("jaeger") ? jaeger() : otel();
-        try (Socket client = new Socket(InetAddress.getLoopbackAddress(), port)) {
+    private static void serve(BiConsumer<String, Runnable> traced, Socket client) {
+        try (client) {
             InputStream requests = client.getInputStream();
             for (int millis = requests.read(); millis >= 0; millis = requests.read()) {
-                long half = millis * 500_000L;
+                long half = Math.max(2000, millis * 500_000);
                 traced.accept("GET /orders/{id}", () -> {
                     traced.accept("load", () -> work(half));
                     traced.accept("render", () -> work(half));
                 });
                 client.getOutputStream().write(1);
             }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
+    /** Spins for some time. A long step of the clock means that the thread was preempted, and counts little. */
     private static void work(long nanos) {
-        for (long end = System.nanoTime() + nanos; System.nanoTime() < end; ) {
+        for (long left = nanos, last = System.nanoTime(); left > 0; ) {
             Thread.onSpinWait();
+            long now = System.nanoTime();
+            left -= Math.min(50_000, (int) (now - last));
+            last = now;
         }
     }
 

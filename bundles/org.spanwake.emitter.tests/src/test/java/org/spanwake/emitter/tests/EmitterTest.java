@@ -100,9 +100,12 @@ class EmitterTest {
                 story("--unsampled", "--", java("-cp", classPath(), "sample.JaegerApp", "plain")));
     }
 
-    @Test
-    void severalCopiesInOneJvmEmitEachEventOnce() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"lttng", "tracefs"})
+    void severalCopiesInOneJvmEmitEachEventOnce(String tracer) throws Exception {
         String story = story(
+                "--tracer",
+                tracer,
                 "--",
                 java(
                         "-Dapplication.path=" + classPath(emitter("jaeger")),
@@ -124,9 +127,10 @@ class EmitterTest {
         assertEquals(JAEGER, story("--", java(options, "-cp", classPath(jar), "sample.JaegerApp", "plain")));
     }
 
-    @Test
-    void whatAnApplicationLogsCannotHurtIt() throws Exception {
-        String story = story("--", java("-cp", classPath(), "sample.JaegerApp", "plain", "odd"));
+    @ParameterizedTest
+    @ValueSource(strings = {"lttng", "tracefs"})
+    void whatAnApplicationLogsCannotHurtIt(String tracer) throws Exception {
+        String story = story("--tracer", tracer, "--", java("-cp", classPath(), "sample.JaegerApp", "plain", "odd"));
         assertEquals(
                 JAEGER.replace("0 order (", "0 (")
                         .replace("b attach", "a log TRACE ORDER " + "x".repeat(1000) + "\nb attach"),
@@ -147,6 +151,38 @@ class EmitterTest {
     @Test
     void otelUnmodified() throws Exception {
         assertEquals(OTEL, story("--", java("-cp", classPath(), "sample.OtelApp", "plain")));
+    }
+
+    @Test
+    void aJvmThatLttngDoesNotReachIsRecordedBesideItByItsRing() throws Exception {
+        List<String> command = java("-Dspanwake.transport=ring", "-cp", classPath(), "sample.OtelApp", "plain");
+        assertEquals(OTEL, story("--tracer", "lttng", "--", command));
+    }
+
+    @Test
+    void aUsersOwnSessionLosesNothingToARecorderOfRings() throws Exception {
+        Programs.lttng("create", "own", "--output", scratch);
+        try {
+            Programs.lttng("enable-event", "-s", "own", "-j", "org.spanwake.sync.v1");
+            Programs.lttng(
+                    "add-context", "-s", "own", "-u", "-t", "vtid", "-t", "vpid", "-t", "pid_ns", "-t", "procname");
+            Programs.lttng("start", "own");
+            try (Running server =
+                    Programs.start(java(AGENT, "-Dspanwake.wait=30", "-cp", classPath(), "sample.Server"))) {
+                server.serve("before", 0, 1);
+                try (Running recorder = Programs.start(record(
+                        folder, "--tracer", "tracefs", "--pid", server.process().pid()))) {
+                    recorder.awaitNotice("recording to");
+                    server.serve("during", 0, 1);
+                    recorder.signal("INT");
+                    assertEquals(0, recorder.status());
+                }
+            }
+        } finally {
+            Programs.lttng("destroy", "own");
+        }
+        assertEquals(List.of("before", "during"), SyncEvents.ended(scratch));
+        assertEquals(List.of("during"), SyncEvents.ended(folder));
     }
 
     @Test
@@ -223,8 +259,9 @@ class EmitterTest {
         assertTrue(last.err().contains("before the first use of a context"), last.err());
     }
 
-    @Test
-    void aVirtualThreadIsFlagged() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"lttng", "tracefs"})
+    void aVirtualThreadIsFlagged(String tracer) throws Exception {
         Path java = Programs.JAVA;
         if (Runtime.version().feature() < 21) {
             try (Stream<Path> homes =
@@ -239,7 +276,8 @@ class EmitterTest {
         assumeTrue(java != null, "no JDK 21 or later");
         assertEquals(
                 OTEL.replace("b attach TRACE ORDER 1", "b attach TRACE ORDER 3"),
-                story("--", java, "-cp", classPath(), "sample.OtelApp", "plain", "virtual"));
+                story("--tracer", tracer, "--", java, "-cp", classPath(), "sample.OtelApp", "plain", "virtual"));
+        assertTrue(tracer.equals("lttng") || !last.err().contains("WARNING"), last.err());
     }
 
     private static void assertUnharmedAndToldOnce(Running app, String text) throws Exception {

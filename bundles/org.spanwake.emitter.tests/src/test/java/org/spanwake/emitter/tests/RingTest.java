@@ -211,6 +211,33 @@ class RingTest implements RingSink {
     }
 
     @Test
+    void aServiceWithNoLttngSaysNothingOfIt() throws Exception {
+        List<String> both = flood("-Dspanwake.transport=both", "-Djava.library.path=" + folder);
+        Running service = start(container("mount -t tmpfs empty /usr/share/java", both));
+        Drainer drainer = drain(service);
+        service.serve("served", 0, 0);
+        assertEquals(new Drainer.Totals(1, 1, 0), drainer.stop());
+        assertEquals("", service.err());
+    }
+
+    @Test
+    void aSecondRecorderTakesOverFromOneThatIsKilled() throws Exception {
+        Running service = start(flood("-Dspanwake.ring.kib=64"));
+        Running first = Programs.start(Programs.record(
+                folder, "--tracer", "tracefs", "--pid", service.process().pid()));
+        open.add(first);
+        first.awaitNotice("recording to");
+        first.signal("STOP");
+        service.serve("unread", 2, 2000);
+        Drainer second = drain(service);
+        assertTrue(said.get(0).contains("another recorder"), said.get(0));
+        first.close();
+        await("the second recorder", () -> second.totals().rings() > 0);
+        service.serve("read", 0, 0);
+        assertEquals(new Drainer.Totals(1, 1, 0), second.stop());
+    }
+
+    @Test
     void aForkedChildHasARingOfItsOwn() throws Exception {
         Running writer = python("sound");
         Drainer drainer = drain(writer);
