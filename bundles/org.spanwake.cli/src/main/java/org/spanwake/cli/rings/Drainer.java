@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.BitSet;
@@ -197,9 +196,10 @@ public final class Drainer implements Closeable {
         }
     }
 
-    private void refuse(RingOffer offer, String reason) {
+    private void refuse(RingOffer offer, String reason) throws IOException {
         refused.add(offer);
-        if (Files.exists(Path.of("/proc/" + offer.pid()))) {
+        // A process that is ending fails in many ways, and none is worth a word.
+        if (!told.contains(offer.pid()) && RingOffer.all().contains(offer)) {
             tell(offer, reason);
         }
     }
