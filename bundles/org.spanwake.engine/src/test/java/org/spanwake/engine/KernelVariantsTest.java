@@ -54,8 +54,39 @@ class KernelVariantsTest extends Scenario {
                 "41-42 running a for A");
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        // The data follows the first flush at once, so the three requests are one write.
+        "25, 128, 15",
+        // The first flush ended long before, and was somebody else's.
+        "16, 128, 26",
+        // What completes is not that write.
+        "25, 256, 40"
+    })
+    void aDurableWriteWaitsForTheDiskFromItsFirstFlush(double flushed, long sector, double diskFrom)
+            throws IOException {
+        waitBesideAnotherJob();
+        withoutSectors(15, 0, "issue", 0);
+        withoutSectors(flushed, 0, "complete", 0);
+        lab.block(26, 0, "issue", 128).block(27, 0, "complete", 128);
+        withoutSectors(28, 0, "issue", 0);
+        lab.irq(40, 2, () -> {
+            withoutSectors(40, 2, "complete", 0);
+            withoutSectors(40, 2, "complete", sector);
+            lab.wake(40, 2, 9, 2);
+        });
+        workerWakesA();
+        for (int time = 12; time < 40; time++) {
+            assertEquals(time >= diskFrom, detailAt("A", time).equals("8:0"), "at " + time);
+        }
+    }
+
+    private void withoutSectors(double time, int cpu, String what, long sector) {
+        lab.event(time, cpu, "block_rq_" + what, "dev", 8 << 20, "sector", sector, "nr_sector", 0);
+    }
+
     @Test
-    void soDoesOneThatPassesThroughTwoWorkers() throws IOException {
+    void aWriteThatPassesThroughTwoWorkersNamesTheDisk() throws IOException {
         waitBesideAnotherJob();
         lab.irq(39, 3, () -> lab.block(39, 3, "complete", 64).wake(39, 3, 8, 3));
         lab.run(39, 3, 8).wake(40, 3, 9, 2).run(40, 3, IDLE_WORKER, 0);

@@ -346,6 +346,27 @@ class TraceDatTest {
     }
 
     @Test
+    void aKeptCopyIsReusedAndStillNamesTheLinksThatLedOutside(@TempDir Path elsewhere) throws Exception {
+        analyse(story(dat).bytes());
+        Files.createSymbolicLink(folder.resolve("cache"), Path.of("/mnt/cache"));
+        Path archive = elsewhere.resolve("all.tar");
+        assertEquals(
+                0,
+                new ProcessBuilder("tar", "-cf", archive.toString(), "-C", folder.toString(), ".")
+                        .start()
+                        .waitFor());
+        List<Path> kernels = new ArrayList<>();
+        for (int opening = 0; opening < 2; opening++) {
+            try (Pipeline pipeline =
+                    new Pipeline(List.of(archive), Progress.NONE).withUnpackFolder(elsewhere.resolve("kept"))) {
+                assertEquals(1, pipeline.analysis().counters().get(Counter.IGNORED_FILES));
+                kernels.add(pipeline.traceFolders().get(0).get(0).path());
+            }
+        }
+        assertEquals(kernels.get(0), kernels.get(1));
+    }
+
+    @Test
     void aNewThreadJoinsItsParentsProcessAndANewProcessDoesNot() throws IOException {
         dat.run(MS, 0, 0, 0, 1);
         dat.event(2 * MS, 0, 1, "task_newtask", 2, 0x3d0f00).event(2 * MS, 0, 1, "sched_process_fork", 1, 2);

@@ -56,7 +56,7 @@ public record RecordingCheck(int spans, List<String> hosts, List<Problem> proble
         problems.sort(Comparator.comparing(Problem::level));
         List<String> hosts =
                 sources.stream().map(TraceSource::hostName).distinct().toList();
-        return new RecordingCheck(spans, hosts, problems, analysis.counters());
+        return new RecordingCheck(spans, hosts, problems.stream().distinct().toList(), analysis.counters());
     }
 
     private static void addKernelProblems(Host host, TraceSource source, Tracer usual, List<Problem> problems) {

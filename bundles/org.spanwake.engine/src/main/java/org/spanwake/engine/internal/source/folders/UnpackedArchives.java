@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.function.IOFunction;
@@ -64,20 +65,30 @@ final class UnpackedArchives implements AutoCloseable {
         String version = file.toRealPath() + " " + Files.size(file) + " " + Files.getLastModifiedTime(file) + variant;
         Path folder = parent.resolve(
                 UUID.nameUUIDFromBytes(version.getBytes(StandardCharsets.UTF_8)).toString());
+        // The links that lead outside are not unpacked, so their names are kept, with zero bytes between them.
+        Path list = folder.resolveSibling(folder.getFileName() + ".links");
         if (Files.isDirectory(folder)) {
-            return new Content(folder, List.of());
+            String names = Files.exists(list) ? Files.readString(list) : "";
+            return new Content(
+                    folder,
+                    Stream.of(names.split("\0"))
+                            .filter(name -> !name.isEmpty())
+                            .map(folder::resolve)
+                            .toList());
         }
         Path partial = Files.createTempDirectory(Files.createDirectories(parent), "unpacking-")
                 .toAbsolutePath()
                 .normalize();
         try {
             List<Path> links = unpack.apply(partial);
+            List<String> names = links.stream()
+                    .map(link -> partial.relativize(link).toString())
+                    .toList();
+            if (!names.isEmpty()) {
+                Files.writeString(list, String.join("\0", names));
+            }
             Files.move(partial, folder);
-            return new Content(
-                    folder,
-                    links.stream()
-                            .map(link -> folder.resolve(partial.relativize(link)))
-                            .toList());
+            return new Content(folder, names.stream().map(folder::resolve).toList());
         } finally {
             FileUtils.deleteQuietly(partial.toFile());
         }
