@@ -51,7 +51,7 @@ class SetUpTest {
             stub packages/libgtk-3-0/ldconfig 'echo libgtk-3.so.0'
             stub packages/fontconfig/fc-list 'echo DejaVu Sans'
             stub packages/xvfb/Xvfb 'echo 99 >&8; exec sleep 60'
-            for program in {babeltrace2,bzip2,chromium,git,openbox,python3,shellcheck}/ xz-utils/xz graphviz/dot \\
+            for program in {babeltrace2,bzip2,chromium,git,openbox,python3,shellcheck,zstd}/ xz-utils/xz graphviz/dot \\
                     golang-go/go lttng-tools/lttng{,-sessiond}; do
                 [[ $program != */ ]] || program+=${program%/}
                 stub "packages/$program"
@@ -73,7 +73,7 @@ class SetUpTest {
             """;
 
     private static final String ALL = "default-jdk-headless maven libgtk-3-0 fontconfig fonts-dejavu-core python3"
-            + " python3-venv shellcheck git xz-utils bzip2 babeltrace2 chromium graphviz lttng-tools xvfb openbox"
+            + " python3-venv shellcheck git xz-utils bzip2 zstd babeltrace2 chromium graphviz lttng-tools xvfb openbox"
             + " golang-go ca-certificates";
     private static final String JAVA = "default-jdk-headless maven";
     private static final String QUESTION = "Install them?";

@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -81,6 +82,9 @@ public final class RingTrace implements RingSink, Closeable {
             String host = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
             Map<String, String> env = Map.of(
                     "domain", "ust", "tracer_name", "spanwake-rings", "spanwake_tracer", "tracefs", "hostname", host);
+            // As with LTTng's traces, other users must not read what a private ring held.
+            Files.createDirectories(folder);
+            Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwx---"));
             trace = new CtfWriter(folder, env, clock, CONTEXT);
             eventId = trace.declare("lttng_jul:event", FIELDS);
             writer = trace;

@@ -14,6 +14,7 @@ import static org.spanwake.cli.rings.TestRing.text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,6 +87,7 @@ class RingReaderTest {
             ring.log("a\0b");
             reader.drainLast(trace);
         }
+        assertEquals("rwxrwx---", PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.resolve("ust"))));
         String ids = "0102030405060708090a0b0c0d0e0f10 00000000000000ab ";
         assertEquals(
                 List.of(
