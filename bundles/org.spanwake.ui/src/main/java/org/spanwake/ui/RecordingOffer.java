@@ -19,6 +19,7 @@ import org.eclipse.ui.IWorkbenchWindow;
 import org.spanwake.core.SessionFolder;
 import org.spanwake.core.SpanFileTrace;
 import org.spanwake.engine.internal.pipeline.Pipeline;
+import org.spanwake.ui.views.Widgets;
 
 /**
  * The question whether to show the requests of traces that were opened or imported without Spanwake. A trace for which
@@ -103,7 +104,7 @@ final class RecordingOffer {
                         stockQuestion.orElse(window.getShell()),
                         "Spanwake",
                         null,
-                        RecordingOpener.forDialog(question),
+                        Widgets.forLabel(question),
                         MessageDialog.QUESTION,
                         0,
                         "&Show Requests",

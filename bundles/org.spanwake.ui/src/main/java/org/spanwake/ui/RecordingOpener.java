@@ -5,7 +5,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.eclipse.core.resources.IProject;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.IProgressMonitor;
@@ -28,9 +27,9 @@ import org.eclipse.ui.PlatformUI;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.SessionFolder;
 import org.spanwake.engine.internal.io.InputException;
-import org.spanwake.engine.internal.text.Words;
 import org.spanwake.ui.views.DetailsView;
 import org.spanwake.ui.views.FindingsView;
+import org.spanwake.ui.views.Widgets;
 
 /** Opens a recording as one experiment, in the Requests perspective and with its findings in front. */
 public final class RecordingOpener extends Job {
@@ -126,14 +125,6 @@ public final class RecordingOpener extends Job {
     }
 
     private static void showError(IWorkbenchWindow window, @Nullable String message) {
-        MessageDialog.openError(window.getShell(), "Open Recording", forDialog(String.valueOf(message)));
-    }
-
-    /** Prepares text for a dialog, which would take a single ampersand for the mark of a mnemonic. */
-    static String forDialog(String text) {
-        return text.lines()
-                .map(Words::printable)
-                .collect(Collectors.joining("\n"))
-                .replace("&", "&&");
+        MessageDialog.openError(window.getShell(), "Open Recording", Widgets.forLabel(String.valueOf(message)));
     }
 }

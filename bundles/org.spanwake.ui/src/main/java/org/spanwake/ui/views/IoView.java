@@ -167,7 +167,7 @@ public final class IoView extends RequestsView {
     }
 
     private void showStatus(String message) {
-        String shown = NoticeLine.forLabel(message);
+        String shown = Widgets.forLabel(message);
         status.setText(shown.lines().findFirst().orElse(""));
         status.setToolTipText(shown);
     }

@@ -1,6 +1,5 @@
 package org.spanwake.ui.views;
 
-import java.util.stream.Collectors;
 import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.jface.layout.GridLayoutFactory;
 import org.eclipse.swt.SWT;
@@ -8,7 +7,6 @@ import org.eclipse.swt.layout.FillLayout;
 import org.eclipse.swt.layout.GridData;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Label;
-import org.spanwake.engine.internal.text.Words;
 
 /**
  * A line above a view's content that says why it is empty, or what limits it. It takes no room while it has no text.
@@ -36,16 +34,8 @@ final class NoticeLine {
         return content;
     }
 
-    /** Prepares text for an SWT label, which would take a single ampersand for the mark of a mnemonic. */
-    static String forLabel(String text) {
-        return text.lines()
-                .map(Words::printable)
-                .collect(Collectors.joining("\n"))
-                .replace("&", "&&");
-    }
-
     void show(String text) {
-        String shown = forLabel(text);
+        String shown = Widgets.forLabel(text);
         if (!label.isDisposed() && !label.getText().equals(shown)) {
             label.setText(shown);
             label.setVisible(!text.isEmpty());

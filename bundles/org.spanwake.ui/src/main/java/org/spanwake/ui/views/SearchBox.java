@@ -139,7 +139,7 @@ public final class SearchBox {
     }
 
     private void showProblem(String message) {
-        problem.setText(NoticeLine.forLabel(message));
+        problem.setText(Widgets.forLabel(message));
         Widgets.include(problem, !message.isEmpty());
     }
 

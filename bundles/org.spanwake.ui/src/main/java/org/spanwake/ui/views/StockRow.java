@@ -93,7 +93,7 @@ final class StockRow implements Listener {
     }
 
     private static void showError(IWorkbenchPage page, String message) {
-        MessageDialog.openError(page.getWorkbenchWindow().getShell(), "Show In", NoticeLine.forLabel(message));
+        MessageDialog.openError(page.getWorkbenchWindow().getShell(), "Show In", Widgets.forLabel(message));
     }
 
     /** The CPU that a thread runs on or waits for at a time, or -1. */

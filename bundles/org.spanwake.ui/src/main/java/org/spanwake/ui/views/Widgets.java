@@ -1,6 +1,7 @@
 package org.spanwake.ui.views;
 
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.eclipse.jface.action.Action;
 import org.eclipse.jface.action.IAction;
 import org.eclipse.jface.layout.GridDataFactory;
@@ -18,10 +19,19 @@ import org.eclipse.swt.widgets.Control;
 import org.eclipse.swt.widgets.Display;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.core.providers.Palette;
+import org.spanwake.engine.internal.text.Words;
 
 /** Small parts that the views are put together from: actions, cells of a grid, and colours. */
-final class Widgets {
+public final class Widgets {
     private Widgets() {}
+
+    /** Prepares text for a label or a dialog, which would take a single ampersand for the mark of a mnemonic. */
+    public static String forLabel(String text) {
+        return text.lines()
+                .map(Words::printable)
+                .collect(Collectors.joining("\n"))
+                .replace("&", "&&");
+    }
 
     static IAction action(String text, boolean enabled, Runnable body) {
         IAction action = new Action(text) {
