@@ -21,6 +21,7 @@ import java.util.function.LongPredicate;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.function.IORunnable;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -235,8 +236,7 @@ public final class Drainer implements Closeable {
             settings.say.accept(
                     "the ring of process " + ring.offer.pid() + " is no longer recorded: " + e.getMessage() + ".");
             forget(ring);
-            IORunnable marking = () -> ring.reader.giveUp(tally);
-            marking.asRunnable().run();
+            Uncheck.run(() -> ring.reader.giveUp(tally));
         }
     }
 
@@ -290,22 +290,14 @@ public final class Drainer implements Closeable {
 
         @Override
         public void accept(RingEntry entry) {
-            try {
-                sink.accept(entry);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            Uncheck.accept(sink::accept, entry);
             events += entry instanceof RingEntry.Event ? 1 : 0;
             lost += entry instanceof RingEntry.Loss loss ? loss.count() : 0;
         }
 
         @Override
         public void reached(long time) {
-            try {
-                sink.reached(time);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            Uncheck.run(() -> sink.reached(time));
         }
     }
 }
