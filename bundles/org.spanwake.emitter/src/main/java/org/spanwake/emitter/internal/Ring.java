@@ -32,6 +32,9 @@ final class Ring {
     static final int LOG = 3;
     static final int ATTACH = 4;
     static final int DETACH = 5;
+    static final int MOUNT = 6;
+    static final int UNMOUNT = 7;
+    static final int READY = 8;
 
     private static final int BODY = 24;
     private static final int CHUNKS = 16;
@@ -114,6 +117,15 @@ final class Ring {
         }
         putText(putText(at, serviceBytes), textBytes);
         commit(position);
+    }
+
+    /** Writes a record whose body is the id of a user-level thread. */
+    void write(int kind, int flags, long id) {
+        long position = reserve(kind, flags, Long.BYTES);
+        if (position != FULL) {
+            memory.putLong(offset(position) + BODY, id);
+            commit(position);
+        }
     }
 
     /** Takes room for a record and writes its head. Returns its position, or FULL. */
