@@ -10,6 +10,7 @@ import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.spans.SpanJoin;
 import org.spanwake.engine.internal.model.spans.SpanTree;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.model.stacks.Stacks;
 import org.spanwake.engine.internal.store.LongColumn;
 
 /**
@@ -19,7 +20,16 @@ import org.spanwake.engine.internal.store.LongColumn;
  * @param clocks the correction of each host's clock
  */
 public record Analysis(
-        MergedGraph graph, LongColumn queued, List<ClockCorrection> clocks, Counters counters, SpanJoin join) {
+        MergedGraph graph,
+        LongColumn queued,
+        List<ClockCorrection> clocks,
+        Counters counters,
+        SpanJoin join,
+        Stacks stacks) {
+    /** The same analysis, in which the application is the code of some packages. */
+    public Analysis withPackages(List<String> packages) {
+        return new Analysis(graph, queued, clocks, counters, join, stacks.withPackages(packages));
+    }
 
     public Spans spans() {
         return graph.spans();

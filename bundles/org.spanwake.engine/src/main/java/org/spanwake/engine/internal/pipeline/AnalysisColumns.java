@@ -24,6 +24,7 @@ import org.spanwake.engine.internal.model.spans.Ownership;
 import org.spanwake.engine.internal.model.spans.SpanJoin;
 import org.spanwake.engine.internal.model.spans.SpanTree;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.model.stacks.Stacks;
 import org.spanwake.engine.internal.store.IntervalSet;
 import org.spanwake.engine.internal.store.Row;
 import org.spanwake.engine.internal.store.Timeline;
@@ -39,6 +40,7 @@ final class AnalysisColumns {
         analysis.tree().save(row.nested("tree"));
         analysis.graph().save(row.nested("graph"));
         analysis.counters().save(row.nested("counter"));
+        analysis.stacks().save(row.nested("stacks"));
     }
 
     static Analysis load(Row row) {
@@ -49,7 +51,13 @@ final class AnalysisColumns {
                 SpanJoin.NONE,
                 row.nested("graph"));
         List<ClockCorrection> clocks = row.rows("clock", AnalysisColumns::loadClock);
-        return new Analysis(graph, row.longs("queued"), clocks, Counters.load(row.nested("counter")), SpanJoin.NONE);
+        return new Analysis(
+                graph,
+                row.longs("queued"),
+                clocks,
+                Counters.load(row.nested("counter")),
+                SpanJoin.NONE,
+                Stacks.load(row.nested("stacks")));
     }
 
     private static void saveClock(ClockCorrection clock, Row row) {

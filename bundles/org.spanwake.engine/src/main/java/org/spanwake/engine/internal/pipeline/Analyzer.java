@@ -14,6 +14,7 @@ import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.infer.clocks.ClockAligner;
 import org.spanwake.engine.internal.infer.network.AddressTranslation;
+import org.spanwake.engine.internal.infer.stacks.StackPlacer;
 import org.spanwake.engine.internal.infer.waits.BackgroundInference;
 import org.spanwake.engine.internal.infer.waits.GraphBuilder;
 import org.spanwake.engine.internal.io.InputException;
@@ -29,12 +30,17 @@ import org.spanwake.engine.internal.model.spans.Ownership;
 import org.spanwake.engine.internal.model.spans.SpanJoin;
 import org.spanwake.engine.internal.model.spans.SpanTree;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.model.stacks.HostStacks;
+import org.spanwake.engine.internal.model.stacks.StackLog;
+import org.spanwake.engine.internal.model.stacks.StackTable;
+import org.spanwake.engine.internal.model.stacks.Stacks;
 import org.spanwake.engine.internal.source.TraceSource;
 import org.spanwake.engine.internal.source.folders.CgroupFile;
 import org.spanwake.engine.internal.source.folders.Recording;
 import org.spanwake.engine.internal.source.spanfile.JaegerServer;
 import org.spanwake.engine.internal.source.spanfile.SpanFile;
 import org.spanwake.engine.internal.source.spanfile.SpanSources;
+import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.track.kernel.KernelTracker;
 import org.spanwake.engine.internal.track.spans.FileSpanJoiner;
 import org.spanwake.engine.internal.track.spans.SpanTracker;
@@ -51,7 +57,10 @@ final class Analyzer {
     /** The kernel traces by host. They are kept so that only a host whose clock is corrected is read again. */
     private final Map<Integer, Kernel> kernels = new HashMap<>();
 
+    private final StackTable stackTable = new StackTable(null);
+
     // What the last call of read() found.
+    private final List<StackLog> stackLogs = new ArrayList<>();
     private final List<Host> hosts = new ArrayList<>();
     private final List<BackgroundInference> inferences = new ArrayList<>();
     private Spans spans = new Spans(null);
@@ -149,7 +158,15 @@ final class Analyzer {
         }
         counters.addAll(fileCounters);
         MergedGraph graph = new MergedGraph(hosts, spans, tree, join);
-        return new Analysis(graph, GraphBuilder.fill(graph, inferences, counters, progress), clocks, counters, join);
+        LongColumn queued = GraphBuilder.fill(graph, inferences, counters, progress);
+        return new Analysis(graph, queued, clocks, counters, join, placeStacks());
+    }
+
+    private Stacks placeStacks() {
+        stackTable.finish();
+        List<HostStacks> placed = new ArrayList<>();
+        stackLogs.forEach(log -> placed.add(StackPlacer.place(log, hosts.get(placed.size()))));
+        return new Stacks(stackTable, placed, List.of());
     }
 
     /** Reads each host's kernel events and then its span events. */
@@ -160,6 +177,7 @@ final class Analyzer {
         LongConsumer bytes = progress.counting("Reading events", totalBytes);
         hosts.clear();
         inferences.clear();
+        stackLogs.clear();
         spans = new Spans(null);
         counters = new Counters();
         counters.addAll(recording.counters());
@@ -173,6 +191,8 @@ final class Analyzer {
                 kernels.put(index, kernel);
             }
             counters.addAll(kernel.counters);
+            StackLog stackLog = new StackLog();
+            stackLogs.add(stackLog);
             CgroupLog cgroups = traced
                     ? CgroupFile.near(source.folders(), kernel.history, clocks.get(index), counters)
                     : CgroupLog.NONE;

@@ -7,6 +7,7 @@ import org.spanwake.engine.internal.model.stacks.HostStacks;
 import org.spanwake.engine.internal.model.stacks.Intervals;
 import org.spanwake.engine.internal.model.stacks.StackLog;
 import org.spanwake.engine.internal.store.Timeline;
+
 /**
  * Decides which time each of a thread's recorded stacks speaks for.
  *
@@ -48,7 +49,11 @@ public final class StackPlacer {
         Intervals recorded = log.stacks();
         Intervals placed = new Intervals(null);
         for (int thread = 0; thread < recorded.groupCount(); thread++) {
-            new StackPlacer(recorded, placed, host.kernel().threads().get(thread), host.owners().of(thread))
+            new StackPlacer(
+                            recorded,
+                            placed,
+                            host.kernel().threads().get(thread),
+                            host.owners().of(thread))
                     .place(recorded.firstRow(thread), recorded.firstRow(thread + 1));
         }
         return new HostStacks(placed, log.awaited(), log.pauses(), log.pauseNames());

@@ -1,6 +1,7 @@
 package org.spanwake.engine.internal.model.stacks;
 
 import org.spanwake.engine.internal.store.Row;
+
 /**
  * One line of one function, in any language.
  *
@@ -22,7 +23,11 @@ public record CodeFrame(String function, String name, String file, int line, boo
     }
 
     void save(Row row) {
-        row.put("function", function).put("name", name).put("file", file).put("line", line).put("library", library);
+        row.put("function", function)
+                .put("name", name)
+                .put("file", file)
+                .put("line", line)
+                .put("library", library);
     }
 
     static CodeFrame load(Row row) {

@@ -3,6 +3,7 @@ package org.spanwake.engine.internal.model.stacks;
 import java.util.List;
 import org.spanwake.engine.internal.model.kernel.KernelProcess;
 import org.spanwake.engine.internal.store.Row;
+
 /**
  * The stack of each of a host's threads over time, where it is known, and the pauses of its processes.
  *
@@ -11,7 +12,8 @@ import org.spanwake.engine.internal.store.Row;
  * @param pauses by the index of their process. A label is an index of {@code pauseNames}
  */
 public record HostStacks(Intervals byThread, List<Awaited> awaited, Intervals pauses, List<String> pauseNames) {
-    public static final HostStacks NONE = new HostStacks(new Intervals(null), List.of(), new Intervals(null), List.of());
+    public static final HostStacks NONE =
+            new HostStacks(new Intervals(null), List.of(), new Intervals(null), List.of());
 
     /** What the thread waited for in a row of {@link #byThread}. */
     public Awaited awaitedIn(int row) {
@@ -39,7 +41,8 @@ public record HostStacks(Intervals byThread, List<Awaited> awaited, Intervals pa
         byThread.save(row.nested("thread"));
         pauses.save(row.nested("pause"));
         row.putTexts("pause_name", pauseNames);
-        row.putRows("awaited", awaited, (what, to) -> to.put("kind", what.kind()).put("class", what.lockClass()));
+        row.putRows(
+                "awaited", awaited, (what, to) -> to.put("kind", what.kind()).put("class", what.lockClass()));
     }
 
     static HostStacks load(Row row) {

@@ -7,6 +7,7 @@ import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.NamedColumns;
 import org.spanwake.engine.internal.store.Row;
 import org.spanwake.engine.internal.store.Sorted;
+
 /**
  * Intervals of time that each have a stack and a label, in groups: one for each thread or process. The rows of a group
  * are consecutive and in order of their starts.

@@ -3,6 +3,7 @@ package org.spanwake.engine.internal.model.stacks;
 import java.util.List;
 import org.spanwake.engine.internal.model.kernel.KernelProcess;
 import org.spanwake.engine.internal.store.Interner;
+
 /**
  * Takes the stacks that sources recorded on one host, in any order. A thread is its index among the host's threads, a
  * stack is a number of the recording's {@link StackTable}, and times are on the clock of the analysis. Not thread-safe.

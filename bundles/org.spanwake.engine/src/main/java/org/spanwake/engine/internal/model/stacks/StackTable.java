@@ -8,6 +8,7 @@ import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.Interner;
 import org.spanwake.engine.internal.store.NamedColumns;
 import org.spanwake.engine.internal.store.Row;
+
 /**
  * The frames and stacks of a recording. A stack is a number that stands for its innermost frame and its caller's stack,
  * so stacks share their outer frames. Several sources may add to it at once, so the numbers differ from run to run.

@@ -3,6 +3,7 @@ package org.spanwake.engine.internal.model.stacks;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.store.Row;
+
 /**
  * All that a recording says of the code that its threads were in.
  *
@@ -14,7 +15,8 @@ public record Stacks(StackTable table, List<HostStacks> hosts, List<String> pack
     public static final Stacks NONE = new Stacks(new StackTable(null), List.of(), List.of());
 
     public boolean isEmpty() {
-        return hosts.stream().allMatch(host -> host.byThread().size() + host.pauses().size() == 0);
+        return hosts.stream()
+                .allMatch(host -> host.byThread().size() + host.pauses().size() == 0);
     }
 
     public HostStacks of(int host) {
