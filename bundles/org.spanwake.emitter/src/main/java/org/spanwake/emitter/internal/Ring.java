@@ -103,7 +103,9 @@ final class Ring {
         int ids = kind == DETACH ? 0 : kind == START ? 4 : 3;
         byte[] serviceBytes = kind == START ? utf8(service) : null;
         byte[] textBytes = kind <= LOG ? utf8(text) : null;
-        long position = reserve(kind, flags, 8 * ids + (kind == END ? 8 : 0) + size(serviceBytes) + size(textBytes));
+        boolean timedLog = kind == LOG && flags == 1;
+        int bodyBytes = 8 * ids + (kind == END || timedLog ? 8 : 0) + size(serviceBytes) + size(textBytes);
+        long position = reserve(kind, flags, bodyBytes);
         if (position == FULL) {
             return;
         }
@@ -115,7 +117,10 @@ final class Ring {
             memory.putLong(at, nanos);
             at += 8;
         }
-        putText(putText(at, serviceBytes), textBytes);
+        at = putText(putText(at, serviceBytes), textBytes);
+        if (timedLog) {
+            memory.putLong(at, nanos);
+        }
         commit(position);
     }
 
@@ -128,6 +133,28 @@ final class Ring {
         }
     }
 
+    /**
+     * Writes a record with a body of up to 4072 bytes, unless half of the ring is unread. So bulky data that can wait
+     * leaves room for events that cannot.
+     */
+    boolean offer(int kind, int flags, byte[] body, int length) {
+        long position = unreadChunks(head.get()) < CHUNKS / 2 ? reserve(kind, flags, length) : FULL;
+        if (position != FULL) {
+            put(offset(position) + BODY, body, length);
+            commit(position);
+        }
+        return position != FULL;
+    }
+
+    /** A byte of the header, unsigned. */
+    int header(int offset) {
+        return memory.get(offset) & 0xFF;
+    }
+
+    private long unreadChunks(long position) {
+        return (position >>> chunkShift) - memory.get(FREED) & 0xFF;
+    }
+
     /** Takes room for a record and writes its head. Returns its position, or FULL. */
     private long reserve(int kind, int flags, int bodyBytes) {
         int size = BODY + bodyBytes + 7 & ~7;
@@ -136,7 +163,7 @@ final class Ring {
             // The clock is read between reading the head and moving it, so the records are in order of time.
             long position = head.get();
             long time = System.nanoTime();
-            if (((position >>> chunkShift) - memory.get(FREED) & 0xFF) >= CHUNKS - 1) {
+            if (unreadChunks(position) >= CHUNKS - 1) {
                 // A thread that was held up may have a position which the recorder has since passed.
                 if (position == head.get()) {
                     drop(position, time);
@@ -195,11 +222,15 @@ final class Ring {
     private int putText(int at, byte @Nullable [] text) {
         if (text != null) {
             memory.putShort(at, (short) text.length);
-            ByteBuffer ours = memory.duplicate();
-            ours.position(at + 2);
-            ours.put(text);
+            put(at + 2, text, text.length);
         }
         return at + size(text);
+    }
+
+    private void put(int at, byte[] bytes, int length) {
+        ByteBuffer ours = memory.duplicate();
+        ours.position(at);
+        ours.put(bytes, 0, length);
     }
 
     private static byte[] utf8(String text) {
