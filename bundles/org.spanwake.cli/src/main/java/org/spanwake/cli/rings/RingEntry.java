@@ -13,7 +13,19 @@ public sealed interface RingEntry {
         END,
         LOG,
         ATTACH,
-        DETACH
+        DETACH,
+        MOUNT,
+        UNMOUNT,
+        READY,
+        RUNTIME_LOCK;
+
+        boolean hasTrace() {
+            return compareTo(ATTACH) <= 0;
+        }
+
+        boolean hasText() {
+            return compareTo(LOG) <= 0 || this == RUNTIME_LOCK;
+        }
     }
 
     /** A process as procfs describes it. {@code pid} is the kernel's id, or -1 if the recorder cannot see that. */
@@ -25,7 +37,9 @@ public sealed interface RingEntry {
      * @param vtid the thread, as the ring says
      * @param tid the kernel's id of that thread, if procfs shows it in that process; otherwise -1
      * @param flags the status, in an end
-     * @param number the parent's id in a start, and a request's duration in an end
+     * @param span in a mount, an unmount or a ready, the id of the user-level thread; in a runtime's lock, its address
+     * @param number the parent's id in a start, a request's duration in an end, a log's age, and the length of a
+     * runtime's lock
      */
     record Event(
             int stream,

@@ -31,6 +31,7 @@ final class RingReader {
     private static final int VERSION = 1;
     private static final int CHUNKS = 16;
     private static final int BODY = 24;
+    private static final int HAS_AGE = 1;
     private static final int LONGEST_RECORD = 4096;
     private static final int WINDOW = 32 << 10;
     private static final Kind[] KINDS = Kind.values();
@@ -239,12 +240,18 @@ final class RingReader {
             int flags = Byte.toUnsignedInt(record.get(11));
             int vtid = Math.max(0, record.getInt(12));
             record.position(BODY);
-            long high = kind == Kind.DETACH ? 0 : id(record);
-            long low = kind == Kind.DETACH ? 0 : id(record);
-            long span = kind == Kind.DETACH ? 0 : id(record);
-            long number = kind == Kind.START ? id(record) : kind == Kind.END ? record.getLong() : 0;
+            long high = kind.hasTrace() ? id(record) : 0;
+            long low = kind.hasTrace() ? id(record) : 0;
+            long span = kind.hasTrace() ? id(record) : kind == Kind.DETACH ? 0 : record.getLong();
+            long number =
+                    switch (kind) {
+                        case START -> id(record);
+                        case END, RUNTIME_LOCK -> record.getLong();
+                        default -> 0;
+                    };
             String service = kind == Kind.START ? text(record) : "";
-            String text = kind == Kind.ATTACH || kind == Kind.DETACH ? "" : text(record);
+            String text = kind.hasText() ? text(record) : "";
+            number = kind == Kind.LOG && (flags & HAS_AGE) != 0 ? record.getLong() : number;
             int tid = process.tid(vtid);
             return new RingEntry.Event(
                     stream, time, process.origin, vtid, tid, kind, flags, high, low, span, number, service, text);

@@ -9,11 +9,13 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.CtfWriter;
 import org.spanwake.ctf.StreamWriter;
 import org.spanwake.ctf.model.Clock;
 import org.spanwake.engine.internal.model.LttngCommands;
+import org.spanwake.engine.internal.text.Words;
 
 /**
  * Writes what rings held as a user-space trace, with the events that LTTng would have recorded and a stream for each
@@ -24,7 +26,8 @@ public final class RingTrace implements RingSink, Closeable {
             "s32 _vpid; s32 _vtid; string _procname; u64 _pid_ns; s32 _host_pid; s32 _host_tid;";
     private static final String FIELDS =
             "string _msg; string _logger_name; string _class_name; string _method_name; s64 _long_millis;";
-    private static final List<String> METHODS = List.of("start", "end", "log", "attach", "detach");
+    private static final List<String> METHODS =
+            Stream.of(RingEntry.Kind.values()).map(Words::id).toList();
     private static final HexFormat HEX = HexFormat.of();
 
     /** The most that a recorder which is killed loses. */
@@ -59,7 +62,8 @@ public final class RingTrace implements RingSink, Closeable {
             stream.int32(origin.pid()).int32(event.tid());
             stream.string(message(event)).string(LttngCommands.SYNC_LOGGER).string(event.service());
             stream.string(METHODS.get(event.kind().ordinal()));
-            stream.int64(event.kind() == RingEntry.Kind.END ? event.number() : 0);
+            boolean isNanos = event.kind() == RingEntry.Kind.END || event.kind() == RingEntry.Kind.LOG;
+            stream.int64(isNanos ? event.number() : 0);
         }
     }
 
@@ -73,6 +77,10 @@ public final class RingTrace implements RingSink, Closeable {
             case LOG -> ids + event.text();
             case ATTACH -> ids + flags;
             case DETACH -> "";
+            case MOUNT -> HEX.toHexDigits(event.span());
+            case UNMOUNT, READY -> HEX.toHexDigits(event.span()) + " " + flags;
+            case RUNTIME_LOCK ->
+                HEX.toHexDigits(event.span()) + " " + HEX.toHexDigits(event.number()) + " " + event.text();
         };
     }
 
