@@ -28,6 +28,7 @@ import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
+import org.spanwake.engine.internal.model.kernel.KernelThread;
 
 /**
  * Shows a thread at one instant in Trace Compass's own time graphs: its row in Control Flow, and its CPU's in
@@ -86,7 +87,7 @@ final class StockRow implements Listener {
     private static Predicate<TimeGraphEntry> rowOf(String viewId, Lane lane, long time) {
         if (viewId.equals(SpanMenu.CONTROL_FLOW_VIEW)) {
             return row -> row.getMetadata()
-                    .containsEntry(OsStrings.tid(), lane.thread().tid());
+                    .containsEntry(OsStrings.tid(), carrierOf(lane, time).tid());
         }
         int cpu = cpuOf(lane, time);
         return row -> cpu < 0 ? row.getParent() == null : row.getMetadata().containsEntry(TmfStrings.cpu(), cpu);
@@ -94,6 +95,16 @@ final class StockRow implements Listener {
 
     private static void showError(IWorkbenchPage page, String message) {
         MessageDialog.openError(page.getWorkbenchWindow().getShell(), "Show In", Widgets.forLabel(message));
+    }
+
+    /** A real thread itself. For a user-level one, its carrier at a time, or else its first. */
+    private static KernelThread carrierOf(Lane lane, long time) {
+        KernelHistory kernel = lane.host().kernel();
+        return kernel.threads().stream()
+                .filter(real -> !real.isUserLevel()
+                        && kernel.actor(real.index(), time) == lane.thread().index())
+                .findFirst()
+                .orElse(kernel.threads().get(lane.thread().firstCarrier()));
     }
 
     /** The CPU that a thread runs on or waits for at a time, or -1. */
@@ -104,8 +115,8 @@ final class StockRow implements Listener {
         }
         KernelHistory kernel = lane.host().kernel();
         return IntStream.range(0, kernel.cpus().size())
-                .filter(cpu ->
-                        kernel.occupants(cpu).valueAt(time) == lane.thread().index())
+                .filter(cpu -> kernel.actor(kernel.occupants(cpu).valueAt(time), time)
+                        == lane.thread().index())
                 .findFirst()
                 .orElse(-1);
     }

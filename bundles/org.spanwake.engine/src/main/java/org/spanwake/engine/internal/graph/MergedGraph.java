@@ -180,7 +180,7 @@ public final class MergedGraph {
 
     /** A thread's name and tid, and its host where there are several. */
     public String label(Lane lane) {
-        return lane.thread().name() + " (" + lane.thread().tid() + ")"
+        return lane.thread().name() + " (" + lane.thread().idText() + ")"
                 + (hosts.size() == 1 ? "" : " on " + lane.host().name());
     }
 }

@@ -37,6 +37,10 @@ public record Resource(Kind kind, String name) {
         POOL,
         /** A worker thread, by its name. */
         WORKER,
+        /** A carrier or a P, for a user-level thread that is ready. The name is the process's. */
+        CARRIER,
+        /** The same, while the thread that has it is asleep. */
+        PINNED_CARRIER,
         /** A server: its process and listening address. */
         DEPENDENCY,
         /** The network between a client and a server. The name is the server's. */
@@ -54,7 +58,12 @@ public record Resource(Kind kind, String name) {
 
         /** Whether a resource of this kind has a holder: only one request or thread has it at a time. */
         public boolean isHeld() {
-            return this == LOCK || this == DEPENDENCY_LOCK || this == POOL || this == WORKER;
+            return this == LOCK
+                    || this == DEPENDENCY_LOCK
+                    || this == POOL
+                    || this == WORKER
+                    || this == CARRIER
+                    || this == PINNED_CARRIER;
         }
     }
 }

@@ -166,6 +166,9 @@ public final class Thresholds {
     /** The system calls in which a thread waits for work. The empty name is for recordings without system calls. */
     public static final Pattern IDLE_CALLS = Pattern.compile("|futex.*|epoll_.*|p?poll.*|p?select.*|io_uring_enter");
 
+    /** How long a runtime may take to notice a packet. Go polls every 10 ms while all its Ps are taken. */
+    public static final long MAX_POLL_DELAY = 20_000_000;
+
     /** The system calls that a thread makes while it only retries a lock. Any other shows that it did work. */
     public static final Set<String> RETRY_CALLS =
             Set.of("", "futex", "sched_yield", "clock_gettime", "gettimeofday", "rt_sigreturn");

@@ -29,7 +29,7 @@ public enum Counter {
     SPANS_ACROSS_THREADS("spans that ended on another thread than they started on; they are unknown"),
     OVERLAPPING_SPANS("spans that overlap another on their thread without nesting; they are unknown"),
     SPANS_WITHOUT_THREAD("spans whose thread is not in a kernel trace; they are unknown"),
-    SPANS_ON_VIRTUAL_THREADS("spans on virtual threads whose carriers are not known; they are unknown"),
+    SPANS_ON_VIRTUAL_THREADS("spans on virtual threads or tasks whose switches are not recorded; they are unknown"),
     CYCLIC_PARENTS("spans that are their own ancestor; each is taken as a request"),
     BAD_SPAN_RECORDS("records in span files that cannot be read, skipped"),
     BAD_SPAN_VALUES("values in span files that cannot be read or believed, left out; their spans are kept"),

@@ -16,7 +16,7 @@ public enum UnknownReason {
     INFERRED("there is no kernel data, and the path is inferred from the times of spans"),
     CIRCULAR("the waits that were inferred form a circle"),
     BETWEEN_THREADS("the span was current on no thread, and what it waited for cannot be told"),
-    VIRTUAL_THREAD("the request was on a virtual thread whose carrier is not known"),
+    VIRTUAL_THREAD("the request was on a virtual thread or a task whose switches are not recorded"),
     SHARED_THREAD("a thread that works for many requests was busy with others or idle, and what this one waited"
             + " for cannot be told"),
     SEVERAL_CALLS("several calls were under way, and which was this request's cannot be told"),

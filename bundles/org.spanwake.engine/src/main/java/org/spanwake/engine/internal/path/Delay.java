@@ -25,6 +25,10 @@ public enum Delay {
     POOL(Cause.POOL, "connection-pool"),
     /** The culprit is the worker thread. */
     QUEUE(Cause.QUEUE, "pool-queueing"),
+    /** The culprit is the process, and the detail what its runtime calls a carrier. */
+    CARRIER(Cause.QUEUE, "carrier-shortage"),
+    /** The same, while the thread that had the carrier was asleep on it. */
+    PINNED_CARRIER(Cause.QUEUE, "pinned-carrier"),
     /** The culprit is the dependency, and the detail the span that called it. */
     DEPENDENCY(Cause.DEPENDENCY, "slow-dependency"),
     /** The culprit is the device, and the detail the thread with the largest request ahead. */

@@ -52,6 +52,8 @@ final class DelayRules {
             case DEPENDENCY_LOCK -> Delay.DEPENDENCY_LOCK;
             case POOL -> Delay.POOL;
             case WORKER -> Delay.QUEUE;
+            case CARRIER -> Delay.CARRIER;
+            case PINNED_CARRIER -> Delay.PINNED_CARRIER;
             case DEPENDENCY -> Delay.DEPENDENCY;
             case ROUTE -> Delay.IN_FLIGHT;
             case LOST_PACKET -> Delay.PACKET_LOSS;

@@ -71,8 +71,11 @@ public final class PathSegments {
         if (cursor.state() != State.PREEMPTED || finer.first(entry) < 0) {
             return finer.end(entry);
         }
-        Timeline occupantSpans = cursor.lane().host().owners().of(finer.first(entry));
-        return Math.min(finer.end(entry), occupantSpans.end(occupantSpans.entryAt(time)));
+        Host host = cursor.lane().host();
+        Timeline occupantSpans = host.owners().of(host.kernel().actor(finer.first(entry), time));
+        long end = Math.min(finer.end(entry), occupantSpans.end(occupantSpans.entryAt(time)));
+        Timeline states = host.kernel().threads().get(finer.first(entry)).states();
+        return host.kernel().hasUserThreads() ? Math.min(end, states.end(states.entryAt(time))) : end;
     }
 
     private static void append(List<Segment> segments, Segment next) {
@@ -161,7 +164,7 @@ public final class PathSegments {
             return null;
         }
         Lane lane = graph.lane(host, thread);
-        int span = lane.ownerAt(time);
+        int span = host.owners().of(host.kernel().actor(thread, time)).valueAt(time);
         String operation = span == Spans.NONE ? "" : graph.spans().operation(span);
         String traceId = span == Spans.NONE ? "" : graph.spans().traceId(span);
         return new StateDetail.Party(lane.thread().name(), lane.thread().tid(), operation, traceId);

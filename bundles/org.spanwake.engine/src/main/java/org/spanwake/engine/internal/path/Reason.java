@@ -18,6 +18,7 @@ public record Reason(Delay delay, String culprit, String detail) {
             case DEPENDENCY_LOCK -> "waited for a lock in " + culprit;
             case POOL -> "waited for a connection to " + culprit;
             case QUEUE -> "waited for a worker thread";
+            case CARRIER, PINNED_CARRIER -> "waited for a " + detail;
             case DEPENDENCY -> "waited for " + (culprit.isEmpty() ? "an unidentified peer" : culprit);
             case DISK -> "waited for " + (culprit.isEmpty() ? "a disk" : "disk " + culprit);
             case IN_FLIGHT, NETWORK -> "waited for the network";

@@ -125,6 +125,7 @@ final class AnalysisColumns {
                 .put("name", thread.name())
                 .put("born", thread.born())
                 .put("died", thread.died());
+        row.put("runtime_id", thread.runtimeId()).put("first_carrier", thread.firstCarrier());
         row.put("process", thread.process().index())
                 .put("pid", thread.process().pid())
                 .put("has_leader", thread.isProcessNamed());
@@ -155,6 +156,8 @@ final class AnalysisColumns {
                 row.number("died"),
                 row.timeline("states"),
                 row.timeline("calls"),
-                stalls.isEmpty() ? null : stalls.get(0));
+                stalls.isEmpty() ? null : stalls.get(0),
+                row.number("runtime_id"),
+                row.integer("first_carrier"));
     }
 }

@@ -15,6 +15,7 @@ import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.infer.clocks.ClockAligner;
 import org.spanwake.engine.internal.infer.network.AddressTranslation;
 import org.spanwake.engine.internal.infer.stacks.StackPlacer;
+import org.spanwake.engine.internal.infer.userthreads.UserThreadSplicer;
 import org.spanwake.engine.internal.infer.waits.BackgroundInference;
 import org.spanwake.engine.internal.infer.waits.GraphBuilder;
 import org.spanwake.engine.internal.io.InputException;
@@ -26,6 +27,7 @@ import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.LttngCommands;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
+import org.spanwake.engine.internal.model.kernel.UserThreadLog;
 import org.spanwake.engine.internal.model.spans.Ownership;
 import org.spanwake.engine.internal.model.spans.SpanJoin;
 import org.spanwake.engine.internal.model.spans.SpanTree;
@@ -176,6 +178,7 @@ final class Analyzer {
                 .sum();
         LongConsumer bytes = progress.counting("Reading events", totalBytes);
         hosts.clear();
+        List<UserThreadLog> userThreads = new ArrayList<>();
         inferences.clear();
         stackLogs.clear();
         spans = new Spans(null);
@@ -201,8 +204,17 @@ final class Analyzer {
             source.readSpans(tracker, new TraceSource.Pass(clocks.get(index), bytes, counters));
             Ownership owners = tracker.finish(() -> bytes.accept(0));
             hosts.add(new Host(index, source.hostName(), kernel.history, owners, cgroups));
+            userThreads.add(tracker.userThreads().log());
         }
         AddressTranslation.undo(hosts);
+        for (int index = 0; index < hosts.size(); index++) {
+            if (!userThreads.get(index).threads().isEmpty()) {
+                KernelHistory spliced =
+                        UserThreadSplicer.splice(hosts.get(index).kernel(), userThreads.get(index));
+                hosts.set(index, hosts.get(index).with(spliced));
+                inferences.get(index).useSpliced(spliced);
+            }
+        }
         return new SpanTree(spans, counters);
     }
 

@@ -18,4 +18,10 @@ public interface SpanSink extends GapSink {
 
     /** A log line in a format with no start or end events. Such a span lasts from its first line to its last. */
     void annotated(SpanEvent event, String text);
+
+    /** The futexes in a range of the addresses of the event's process belong to a lock of its runtime. */
+    void runtimeLock(SpanEvent event, long address, long length, String name);
+
+    /** Takes the scheduling events of virtual threads, which come between the span events. */
+    UserThreadSink virtualThreads();
 }

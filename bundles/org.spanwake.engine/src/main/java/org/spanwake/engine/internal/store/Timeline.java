@@ -152,6 +152,13 @@ public final class Timeline {
         size++;
     }
 
+    /** Appends what another timeline has between two times. */
+    public void copy(Timeline other, long from, long to) {
+        for (int entry = other.entryAt(from); entry < other.size && other.start(entry) < to; entry++) {
+            write(Math.max(from, other.start(entry)), other.content(entry));
+        }
+    }
+
     /** Drops the entries that start after a time. */
     public void truncate(long time) {
         size = entryAt(time, last()) + 1;

@@ -18,6 +18,8 @@ public final class Findings {
             new ConnectionPool(),
             new DependencyLock(),
             new PoolQueueing(),
+            new CarrierShortage(),
+            new PinnedCarrier(),
             new ServerSaturation(),
             new DiskWait(),
             new SlowDependency(),

@@ -48,7 +48,10 @@ final class BackgroundIo {
             int issuer = requests.issuer(id);
             if (issuer >= 0
                     && !helpers.get(issuer)
-                    && host.owners().of(issuer).valueAt(requests.issued(id)) == Spans.NONE) {
+                    && host.owners()
+                                    .of(host.kernel().actor(issuer, requests.issued(id)))
+                                    .valueAt(requests.issued(id))
+                            == Spans.NONE) {
                 latest = Math.max(latest, requests.completed(id));
                 ids.add(id);
                 latestCompletion.add(latest);

@@ -91,7 +91,7 @@ public final class Transfers {
         int from = size();
         transmissions(host, key.flow()).forEach(i -> {
             byTransmission.get(host.index()).set(i, size());
-            add(all.time(i), all.resent(i), all.sender(i), all.opens(i), all.onlyCloses(i));
+            add(all.time(i), all.resent(i), host.kernel().sender(i), all.opens(i), all.onlyCloses(i));
         });
         directions.put(key, new Direction(key.flow(), host, null, from, size()));
     }

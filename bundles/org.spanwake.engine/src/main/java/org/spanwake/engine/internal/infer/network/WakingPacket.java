@@ -43,6 +43,7 @@ public final class WakingPacket {
     public static int of(KernelHistory kernel, KernelThread thread, int sleep) {
         int last = thread.states().first(sleep);
         boolean alone = last < 0
+                || thread.isUserLevel()
                 || (kernel.packets().predecessor(last) < 0 && !kernel.packets().isPassedOn(last));
         return alone ? last : new WakingPacket(kernel, thread, sleep).inBatch(last);
     }
@@ -61,7 +62,7 @@ public final class WakingPacket {
         }
         Set<Flow> read = flowsReadNext();
         List<Candidate> candidates = byFlow.values().stream()
-                .map(packet -> new Candidate(packet, lastWrite(packet)))
+                .map(packet -> new Candidate(packet, packets.lastWrite(packet, Thresholds.MAX_CANDIDATES)))
                 .toList();
         return candidates.stream()
                 .filter(one -> read.contains(packets.flow(one.packet())))
@@ -94,14 +95,7 @@ public final class WakingPacket {
     }
 
     private int writer(Candidate candidate) {
-        return candidate.write() < 0 ? -1 : packets.transmissions().sender(candidate.write());
-    }
-
-    private int lastWrite(int packet) {
-        return packets.sent(packets.flow(packet).reversed()).stream()
-                .mapToInt(stream -> stream.lastWrite(packets.time(packet), Thresholds.MAX_CANDIDATES))
-                .max()
-                .orElse(-1);
+        return candidate.write() < 0 ? -1 : kernel.sender(candidate.write());
     }
 
     /** The flows that the thread read from before its next sleep. There are none if reads were not recorded. */

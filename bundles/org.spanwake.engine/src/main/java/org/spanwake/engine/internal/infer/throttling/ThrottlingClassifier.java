@@ -77,12 +77,12 @@ public final class ThrottlingClassifier {
 
     /** The limit on a thread, for its throttled waits. */
     public CpuLimit limitOf(KernelThread thread) {
-        return groupOfThread.get(thread.index()).limitOf(thread);
+        return groupOfThread.get(thread.firstCarrier()).limitOf(thread);
     }
 
     /** Returns a function that splits a runnable entry of the thread's states, and reports the parts. */
     public IntConsumer splitter(KernelThread thread, PartSink parts) {
-        QuotaGroup group = groupOfThread.get(thread.index());
+        QuotaGroup group = groupOfThread.get(thread.firstCarrier());
         RunnableInterval interval = new RunnableInterval();
         Timeline states = thread.states();
         return entry -> {

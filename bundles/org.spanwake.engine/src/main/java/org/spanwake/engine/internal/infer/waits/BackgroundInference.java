@@ -7,13 +7,19 @@ import org.spanwake.engine.internal.model.kernel.KernelHistory;
 
 /** Runs the inference that needs only a kernel trace on other threads, while the sync events are being read. */
 public final class BackgroundInference {
-    private final ForkJoinTask<FutexClassifier> futexes;
+    private ForkJoinTask<FutexClassifier> futexes;
     private final ForkJoinTask<ThrottlingClassifier> throttling;
 
     public BackgroundInference(KernelHistory kernel, CgroupLog cgroups) {
         futexes = ForkJoinTask.adapt(() -> new FutexClassifier(kernel)).fork();
         throttling = ForkJoinTask.adapt(() -> new ThrottlingClassifier(kernel, cgroups))
                 .fork();
+    }
+
+    /** Starts again for a history that has user-level threads too. Throttling is a matter of the real threads. */
+    public void useSpliced(KernelHistory kernel) {
+        futexes.cancel(false);
+        futexes = ForkJoinTask.adapt(() -> new FutexClassifier(kernel)).fork();
     }
 
     FutexClassifier futexes() {

@@ -7,7 +7,8 @@ package org.spanwake.engine.internal.infer.waits;
  *     addresses, such as a condition's or a semaphore's, the earlier wakers have no part in a later waiter's delay.
  */
 record Futex(long address, int[] waits, int[] wakes, boolean isLock) {
+    /** Empty for the wait of a user-level thread, which has no real futex. */
     String resource() {
-        return "futex 0x" + Long.toHexString(address);
+        return address < 0 ? "" : "futex 0x" + Long.toHexString(address);
     }
 }

@@ -139,13 +139,13 @@ final class FutexClassifier {
         return -1;
     }
 
-    /** The thread that ended an entry of another thread's states, or a negative number if none is known. */
+    /** The thread that ended an entry of another's states or created it; or a negative number if none is known. */
     static int waker(KernelHistory kernel, KernelThread thread, int entry) {
         int argument = thread.states().first(entry);
+        long end = thread.states().end(entry);
         return switch (thread.activity(entry)) {
-            case WOKEN_BY_THREAD -> argument;
-            case WOKEN_FROM_CPU ->
-                kernel.occupants(argument).valueAt(thread.states().end(entry));
+            case WOKEN_BY_THREAD, UNBORN -> kernel.actor(argument, end);
+            case WOKEN_FROM_CPU -> kernel.actor(kernel.occupants(argument).valueAt(end), end);
             default -> -1;
         };
     }

@@ -198,9 +198,9 @@ final class FutexWakeMatcher {
         return firstTries.get(wait);
     }
 
-    /** Whether a wait's address is one on which a thread was seen to park for a JVM monitor. */
+    /** Whether a wait's address is one on which a thread was seen to park for a JVM monitor, or its runtime says so. */
     boolean isMonitor(int wait) {
-        return monitors.contains(futexes.of(wait));
+        return calls.isForLock(wait) || monitors.contains(futexes.of(wait));
     }
 
     /** Whether a wait is one of a run of retries with growing timeouts. */

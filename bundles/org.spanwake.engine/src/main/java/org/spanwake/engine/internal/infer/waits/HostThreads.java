@@ -74,10 +74,7 @@ final class HostThreads {
     /** The thread that ended an entry of a thread's states, or that created the thread; null if none is known. */
     @Nullable
     Lane waker(Lane sleeper, int entry) {
-        KernelThread thread = sleeper.thread();
-        int waker = thread.activity(entry) == Activity.UNBORN
-                ? thread.states().first(entry)
-                : FutexClassifier.waker(kernel, thread, entry);
+        int waker = FutexClassifier.waker(kernel, sleeper.thread(), entry);
         return waker < 0 ? null : lane(waker);
     }
 

@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.infer.waits;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
@@ -21,6 +23,7 @@ final class LaneBuilder {
     private final HostContext context;
     private final HostThreads threads;
     private final ThrottlingClassifier throttling;
+    private final CarrierWaits carriers;
     private final List<Runnable> fillTasks = new ArrayList<>();
 
     /** Each sleep is offered to these in order, until one links it. */
@@ -52,6 +55,7 @@ final class LaneBuilder {
                 new StorageResolver(context),
                 new WakeupResolver(handoffs),
                 SystemResolvers::timer);
+        carriers = new CarrierWaits(threads, fillTasks);
         creatorLink = graph.number(new Link(Wait.OTHER, ""));
         handoffs.addRoutes(fillTasks);
     }
@@ -83,7 +87,9 @@ final class LaneBuilder {
                 case RUNNABLE -> runnable.accept(entry);
                 case WOKEN_BY_THREAD, WOKEN_FROM_CPU, WOKEN_BY_TIMER, WOKEN_BY_DISK, WOKEN_BY_PACKET ->
                     resolve(context.sleepAt(lane, entry));
-                case UNBORN -> lane.addLink(start, threads.lane(argument), creatorLink);
+                case UNBORN -> lane.addLink(start, requireNonNull(threads.waker(lane, entry)), creatorLink);
+                case CARRYING -> carriers.addMount(lane, entry);
+                case AWAITS_CARRIER -> carriers.addWait(lane, entry);
                 case UNKNOWN -> lane.add(start, State.UNKNOWN, argument, states.second(entry));
             }
         }

@@ -15,7 +15,6 @@ import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.model.kernel.Activity;
 import org.spanwake.engine.internal.model.kernel.FutexCalls;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
-import org.spanwake.engine.internal.store.Timeline;
 
 /**
  * Resolves waits for a mutex. Each mutex gets a lane, which links to the thread that its waiters depend on.
@@ -117,7 +116,7 @@ final class MutexResolver implements WaitResolver {
         if (releaser.index() == woken) {
             return;
         }
-        long awakeFrom = awakeSince(releaser, from, to);
+        long awakeFrom = releaser.awakeSince(from, to);
         if (heldFrom == to) {
             // Nothing shows when the releaser took the lock, but it was not before it last woke.
             link(mutex, awakeFrom, releaser.index(), false);
@@ -140,22 +139,11 @@ final class MutexResolver implements WaitResolver {
         for (Release later : upcoming.subList(1, upcoming.size())) {
             KernelThread thread = later.thread();
             if (thread.activity(thread.states().entryAt(upcoming.get(0).time())) == Activity.RUNNABLE
-                    && awakeSince(thread, heldFrom, later.time()) == heldFrom) {
+                    && thread.awakeSince(heldFrom, later.time()) == heldFrom) {
                 return thread.index();
             }
         }
         return -1;
-    }
-
-    /** The end of a thread's last sleep before {@code to}, or {@code from} if that is later. */
-    private static long awakeSince(KernelThread thread, long from, long to) {
-        Timeline states = thread.states();
-        for (int entry = states.entryAt(to - 1); entry >= 0 && states.end(entry) > from; entry--) {
-            if (!thread.activity(entry).isAwake()) {
-                return Math.min(to, states.end(entry));
-            }
-        }
-        return from;
     }
 
     private void link(MutexLane mutex, long from, int thread, boolean sure) {

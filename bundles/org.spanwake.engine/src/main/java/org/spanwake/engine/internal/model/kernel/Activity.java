@@ -26,7 +26,11 @@ public enum Activity {
     /** The thread does not exist yet. Argument: the thread that creates it. */
     UNBORN,
     /** Argument: an {@link UnknownReason}. Extra: an interrupt's name, for {@link UnknownReason#OTHER_INTERRUPT}. */
-    UNKNOWN;
+    UNKNOWN,
+    /** It runs a user-level thread, which has its states meanwhile. Argument: that thread. Extra: the slot. */
+    CARRYING,
+    /** A user-level thread is ready, and the slot that it will get is taken. Argument: that slot. */
+    AWAITS_CARRIER;
 
     public static final int NOT_QUEUED = Timeline.MOST;
     private static final Activity[] ALL = values();
@@ -45,6 +49,6 @@ public enum Activity {
     }
 
     public boolean isAwake() {
-        return isOnCpu() || this == RUNNABLE;
+        return isOnCpu() || this == RUNNABLE || this == CARRYING || this == AWAITS_CARRIER;
     }
 }

@@ -4,7 +4,7 @@ import java.util.BitSet;
 import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.LongColumn;
 
-/** Records every futex call that waits or wakes. Calls are numbered in the order of their entry. */
+/** Records every futex call that waits or wakes. A futex's calls are numbered in the order of their entry. */
 public final class FutexCalls {
     /** The result of a call that had not returned when the trace ended. */
     public static final int NO_RESULT = Integer.MIN_VALUE;
@@ -20,6 +20,7 @@ public final class FutexCalls {
     private final IntColumn results = new IntColumn();
     private final IntColumn woken = new IntColumn();
     private final BitSet withTimeout = new BitSet();
+    private final BitSet forLocks = new BitSet();
 
     public int add(long time, int thread, long address, int operation, int value, boolean timed) {
         withTimeout.set(size(), timed);
@@ -31,6 +32,35 @@ public final class FutexCalls {
         results.add(NO_RESULT);
         woken.add(-1);
         return size() - 1;
+    }
+
+    /**
+     * Adds the wait of a user-level thread that left its carrier, as if the thread had a futex of its own. Such a futex
+     * has a negative address. {@code forLock} is whether its runtime says that it waited for a lock.
+     */
+    public int addUnmounted(long time, int thread, boolean forLock) {
+        int call = add(time, thread, -(long) Long.BYTES * (thread + 1), PRIVATE_FLAG, 0, false);
+        returned(call, 0);
+        forLocks.set(call, forLock);
+        return call;
+    }
+
+    /** A copy in which each call of a carrier is that of the user-level thread that it carried. */
+    public FutexCalls byActor(UserThreadLog log) {
+        FutexCalls copy = new FutexCalls();
+        for (int call = 0; call < size(); call++) {
+            long time = time(call);
+            copy.add(
+                    time,
+                    log.actor(thread(call), time),
+                    address(call),
+                    operations.get(call),
+                    value(call),
+                    hasTimeout(call));
+            copy.returned(call, result(call));
+            copy.woken.set(call, log.actor(woken(call), time));
+        }
+        return copy;
     }
 
     public void returned(int call, int result) {
@@ -79,6 +109,11 @@ public final class FutexCalls {
     /** Whether a wait has a timeout. The answer means nothing for other calls. */
     public boolean hasTimeout(int call) {
         return withTimeout.get(call);
+    }
+
+    /** See {@link #addUnmounted}. */
+    public boolean isForLock(int call) {
+        return forLocks.get(call);
     }
 
     public boolean isPrivate(int call) {

@@ -41,9 +41,10 @@ public record KernelHistory(
     private static final Timeline NO_CPU = new Timeline(NOT_KNOWN, 0);
 
     /** The events that are needed only to infer waits. They are empty in a history that was loaded from an index. */
-    public record Evidence(FutexCalls futexCalls, Packets packets, SocketReads socketReads, Timers timers) {
+    public record Evidence(
+            FutexCalls futexCalls, Packets packets, SocketReads socketReads, Timers timers, List<CarrierSlot> slots) {
         public Evidence() {
-            this(new FutexCalls(), new Packets(), new SocketReads(), new Timers());
+            this(new FutexCalls(), new Packets(), new SocketReads(), new Timers(), List.of());
         }
     }
 
@@ -73,6 +74,42 @@ public record KernelHistory(
      */
     public Timeline occupants(int cpu) {
         return cpu >= 0 && cpu < cpus.size() ? cpus.get(cpu) : NO_CPU;
+    }
+
+    public boolean hasUserThreads() {
+        return !threads.isEmpty() && threads.get(threads.size() - 1).isUserLevel();
+    }
+
+    /** The user-level thread that a thread carried at a time, or else that thread itself, even if it is negative. */
+    public int actor(int thread, long time) {
+        if (thread < 0 || !hasUserThreads()) {
+            return thread;
+        }
+        KernelThread carrier = threads.get(thread);
+        int entry = carrier.states().entryAt(time);
+        return carrier.activity(entry) == Activity.CARRYING ? carrier.states().first(entry) : thread;
+    }
+
+    /** The {@link #actor} that sent a transmission, or -1 where an interrupt did. */
+    public int sender(int transmission) {
+        Transmissions all = packets().transmissions();
+        return actor(all.sender(transmission), all.time(transmission));
+    }
+
+    /** This history with other threads, and the evidence that refers to them. */
+    public KernelHistory with(List<KernelThread> otherThreads, Evidence otherEvidence) {
+        return new KernelHistory(
+                tracer,
+                capabilities,
+                otherThreads,
+                cpus,
+                names,
+                hasStateDump,
+                start,
+                end,
+                losses,
+                blockRequests,
+                otherEvidence);
     }
 
     public String name(int id) {

@@ -4,13 +4,16 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.store.Timeline;
 
 /**
- * One lifetime of a thread. The kernel reuses tids, so several of these can have the same tid.
+ * One lifetime of a thread. The kernel reuses tids, so several of these can have the same tid. A user-level thread,
+ * such as a virtual thread or a goroutine, is one too: it has its carrier's states while it is mounted, and no tid.
  *
  * @param index its index among its host's threads
  * @param name the last name that it had
  * @param states what it did. Each entry's tag is an {@link Activity}, which says what the entry's two values mean
  * @param calls its system calls, which {@link KernelHistory#callName} and {@link KernelHistory#callFile} decode
  * @param memoryStalls the first value is a {@link MemoryStall}, or -1; null for a thread that had none
+ * @param runtimeId for a user-level thread, its runtime's id of it; else 0
+ * @param firstCarrier for a user-level thread, the index of a real thread of its process; else its own index
  */
 public record KernelThread(
         int index,
@@ -22,7 +25,12 @@ public record KernelThread(
         long died,
         Timeline states,
         Timeline calls,
-        @Nullable Timeline memoryStalls) {
+        @Nullable Timeline memoryStalls,
+        long runtimeId,
+        int firstCarrier) {
+    /** The tid of a user-level thread. */
+    public static final int NO_TID = -1;
+
     /** The first value of an entry of {@link #calls} in which the thread is in no system call that was recorded. */
     public static final int NO_CALL = -1;
 
@@ -58,7 +66,37 @@ public record KernelThread(
         return activity(0) == Activity.UNBORN ? states.first(0) : -1;
     }
 
+    public boolean isUserLevel() {
+        return runtimeId != 0;
+    }
+
+    /** Its tid, or null for a user-level thread. */
+    public @Nullable Integer tidIfAny() {
+        return isUserLevel() ? null : tid;
+    }
+
+    /** Its tid, or the runtime's id after a "#". */
+    public String idText() {
+        return isUserLevel() ? "#" + Long.toUnsignedString(runtimeId) : Integer.toString(tid);
+    }
+
     public String label() {
-        return name + " (tid " + tid + ")";
+        return name + (isUserLevel() ? " (" : " (tid ") + idText() + ")";
+    }
+
+    /** The last entry of its states that ends between two times and in which it was not awake; or -1. */
+    public int lastSleep(long after, long by) {
+        for (int entry = states.entryAt(by - 1); entry >= 0 && states.end(entry) > after; entry--) {
+            if (!activity(entry).isAwake()) {
+                return entry;
+            }
+        }
+        return -1;
+    }
+
+    /** When its last sleep before {@code to} ended, or {@code from} if that is later. */
+    public long awakeSince(long from, long to) {
+        int sleep = lastSleep(from, to);
+        return sleep < 0 ? from : Math.min(to, states.end(sleep));
     }
 }

@@ -157,6 +157,14 @@ public final class Packets {
         }
     }
 
+    /** The last {@link SentStream#lastWrite write} that a received packet can answer, or -1. */
+    public int lastWrite(int packet, int most) {
+        return sent(flow(packet).reversed()).stream()
+                .mapToInt(stream -> stream.lastWrite(time(packet), most))
+                .max()
+                .orElse(-1);
+    }
+
     public Transmissions transmissions() {
         return transmissions;
     }

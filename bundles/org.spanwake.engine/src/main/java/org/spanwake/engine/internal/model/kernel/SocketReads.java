@@ -1,6 +1,7 @@
 package org.spanwake.engine.internal.model.kernel;
 
 import com.carrotsearch.hppc.IntObjectHashMap;
+import com.carrotsearch.hppc.cursors.IntObjectCursor;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.spanwake.engine.internal.store.IntColumn;
@@ -24,6 +25,22 @@ public final class SocketReads {
         times.add(time);
         sizes.add(bytes);
         socketIds.add(sockets.id(socket));
+    }
+
+    /** A copy in which each read of a carrier is that of the user-level thread that it carried. */
+    public SocketReads byActor(UserThreadLog log) {
+        IntColumn actors = IntColumn.filled(size(), -1);
+        for (IntObjectCursor<IntColumn> thread : byThread) {
+            for (int i = 0; i < thread.value.size(); i++) {
+                int read = thread.value.get(i);
+                actors.set(read, log.actor(thread.key, time(read)));
+            }
+        }
+        SocketReads copy = new SocketReads();
+        for (int read = 0; read < size(); read++) {
+            copy.add(time(read), actors.get(read), socket(read), bytes(read));
+        }
+        return copy;
     }
 
     public int size() {

@@ -1,6 +1,7 @@
 package org.spanwake.engine.internal.model.spans;
 
 import com.carrotsearch.hppc.IntIntHashMap;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
@@ -15,7 +16,7 @@ import org.spanwake.engine.internal.store.Timeline;
 public final class Ownership {
     private static final Timeline NOBODY = new Timeline(Spans.NONE, Spans.NONE);
 
-    private final Timeline[] byThread;
+    private final List<Timeline> byThread;
     private final BitSet attachingThreads = new BitSet();
     public final IntIntHashMap endThreads = new IntIntHashMap();
     public final BitSet attachedSpans = new BitSet();
@@ -24,30 +25,27 @@ public final class Ownership {
     /** When sync events were lost. A thread may then have taken up or left any span. */
     public final IntervalSet losses = new IntervalSet();
 
-    public Ownership(int threadCount) {
-        this(Collections.nCopies(threadCount, NOBODY));
+    public Ownership() {
+        this(List.of());
     }
 
     /** Takes each thread's timeline of owners. An index keeps only these, as only inference needs the other fields. */
     public Ownership(List<Timeline> owners) {
-        byThread = owners.toArray(Timeline[]::new);
+        byThread = new ArrayList<>(owners);
     }
 
-    public int threadCount() {
-        return byThread.length;
-    }
-
-    public void set(int thread, Timeline owners) {
-        byThread[thread] = owners;
+    public synchronized void set(int thread, Timeline owners) {
+        byThread.addAll(Collections.nCopies(Math.max(0, thread + 1 - byThread.size()), NOBODY));
+        byThread.set(thread, owners);
     }
 
     /** The timeline to add a thread's attach events to. The first call marks the thread as one that has them. */
     public Timeline attaching(int thread) {
         if (!attachingThreads.get(thread)) {
             attachingThreads.set(thread);
-            byThread[thread] = new Timeline(Spans.NONE, Spans.NONE);
+            set(thread, new Timeline(Spans.NONE, Spans.NONE));
         }
-        return byThread[thread];
+        return of(thread);
     }
 
     /**
@@ -55,7 +53,7 @@ public final class Ownership {
      * may be {@link Spans#NONE}.
      */
     public Timeline of(int thread) {
-        return byThread[thread];
+        return thread < byThread.size() ? byThread.get(thread) : NOBODY;
     }
 
     /** Whether a thread's owners come from attach events. */

@@ -27,6 +27,10 @@ public final class SpanEvent {
     public long spanId;
     public long parentId;
     public long duration = ABSENT;
+
+    /** How long before {@link #time} the thing that it reports happened. */
+    public long age;
+
     public String operation = "";
     public String service = "";
     public boolean failed;
@@ -37,14 +41,19 @@ public final class SpanEvent {
     /** Whether its thread is a virtual one, which may move to another carrier thread with no event. */
     public boolean virtual;
 
+    /** Whether it names no thread, because its runtime's own trace marks which user-level thread wrote it. */
+    public boolean byMark;
+
     /** Clears the fields that an event need not have. */
     public void clear() {
         failed = false;
         movable = false;
         virtual = false;
+        byMark = false;
         traceHigh = 0;
         parentId = 0;
         duration = ABSENT;
+        age = 0;
         operation = "";
         service = "";
     }

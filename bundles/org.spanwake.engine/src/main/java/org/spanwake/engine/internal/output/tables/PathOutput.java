@@ -57,7 +57,7 @@ public final class PathOutput {
     private static Table<PathRow> table(MergedGraph graph) {
         Spans spans = graph.spans();
         Table<Lane> thread = new Table<Lane>()
-                .integer("tid", lane -> lane.thread().tid())
+                .integer("tid", lane -> lane.thread().tidIfAny())
                 .text("thread", lane -> lane.thread().name());
         Table<Reason> underlying = new Table<Reason>()
                 .text("underlying_cause", reason -> Words.id(reason.delay().cause()))

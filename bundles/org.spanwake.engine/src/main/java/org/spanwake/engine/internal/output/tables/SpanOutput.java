@@ -61,7 +61,7 @@ public final class SpanOutput {
                 .integer("start_ns", row -> spans.start(row.span))
                 .integer("duration_ns", row -> spans.duration(row.span))
                 .text("host", row -> graph.hosts().get(spans.host(row.span)).name())
-                .integer("tid", row -> row.thread == null ? null : row.thread.tid())
+                .integer("tid", row -> row.thread == null ? null : row.thread.tidIfAny())
                 .text("thread", row -> row.thread == null ? "" : row.thread.name())
                 .integer("queued_before_ns", row -> row.queued < 0 ? null : row.queued)
                 .times(State.ALL, Words::id, (row, state) -> row.totals.in(state))

@@ -167,7 +167,7 @@ final class DotFormat {
         if (lane == null) {
             return segment.owner() == Spans.NONE ? "no known thread" : spans.label(segment.owner());
         }
-        return lane.thread().name() + " (" + lane.thread().tid() + ") on "
+        return lane.thread().name() + " (" + lane.thread().idText() + ") on "
                 + lane.host().name();
     }
 

@@ -98,7 +98,10 @@ public final class WaitSpans implements ChildSpans {
                 "wait", longest.waitKind(),
                 "resource", key.resource(),
                 "thread", lane == null ? null : lane.thread().name(),
-                "tid", lane == null ? null : (long) lane.thread().tid(),
+                "tid",
+                        lane == null || lane.thread().isUserLevel()
+                                ? null
+                                : (long) lane.thread().tid(),
                 "detail", longest.detail()));
         List<Reference> links = List.of();
         if (key.blocker() != Spans.NONE) {

@@ -16,6 +16,7 @@ final class LogDialect implements Dialect {
     private static final int LOGGER = MESSAGE + 1;
     private static final int METHOD = MESSAGE + 2;
     private static final int CLASS = MESSAGE + 3;
+    private static final int NANOS = MESSAGE + 4;
 
     @Override
     public boolean reads(EventClass type) {
@@ -26,7 +27,13 @@ final class LogDialect implements Dialect {
     @Override
     public void bind(EventClass type, SpanEvents events) throws CtfException {
         Field className = Field.text("class_name").optional();
-        Field[] fields = {Field.text("msg"), Field.text("logger_name"), Field.text("method_name"), className};
+        Field[] fields = {
+            Field.text("msg"),
+            Field.text("logger_name"),
+            Field.text("method_name"),
+            className,
+            Field.integer("long_millis").optional()
+        };
         events.select(type, (event, span) -> read(event, span, events), fields);
     }
 
@@ -34,6 +41,7 @@ final class LogDialect implements Dialect {
         String logger = event.text(LOGGER);
         if (logger.equals(LttngCommands.SYNC_LOGGER)) {
             String service = event.has(CLASS) ? event.text(CLASS) : "";
+            span.age = Math.max(0, event.integer(NANOS, 0));
             SpanwakeDialect.read(event.text(METHOD), service, event.text(MESSAGE), span, events);
         } else if (logger.equals(LttngCommands.JAEGER_LOGGER)) {
             JavaDialect.read(event.text(METHOD), event.text(MESSAGE), span, events);

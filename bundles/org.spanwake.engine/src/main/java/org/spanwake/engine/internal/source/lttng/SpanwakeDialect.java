@@ -1,19 +1,29 @@
 package org.spanwake.engine.internal.source.lttng;
 
 import java.util.HexFormat;
+import java.util.List;
 import org.spanwake.engine.internal.model.Counter;
+import org.spanwake.engine.internal.model.kernel.Transition;
 import org.spanwake.engine.internal.model.spans.SpanEvent;
+import org.spanwake.engine.internal.source.UserThreadSink;
 
 /** Reads the messages of Spanwake's emitters, attach events included. See docs/reference/sync-format.md. */
 final class SpanwakeDialect {
 
     private static final int FLAG_VIRTUAL = 2;
+    private static final int FLAG_BY_MARK = 4;
     private static final int STATUS_ERROR = 2;
+
+    // The meanings of WHY.
+    private static final List<Transition> UNMOUNTS = List.of(Transition.BLOCKED, Transition.YIELDED, Transition.ENDED);
+    private static final List<Transition> READIES =
+            List.of(Transition.WOKEN, Transition.STARTED, Transition.TIMED_OUT, Transition.POLLED, Transition.RELEASED);
 
     // Offsets of fields in a message.
     private static final int SPAN = 33;
     private static final int AFTER_IDS = 50;
     private static final int START_FLAGS = 67;
+    private static final int AFTER_NUMBER = 17;
 
     private SpanwakeDialect() {}
 
@@ -24,6 +34,7 @@ final class SpanwakeDialect {
                     readIds(message, span);
                     span.parentId = hex(message, AFTER_IDS, 16);
                     span.virtual = isVirtual(message, START_FLAGS);
+                    span.byMark = (hex(message, START_FLAGS, 1) & FLAG_BY_MARK) != 0;
                     span.operation = rest(message, START_FLAGS + 2);
                     span.service = service;
                     events.sink.started(span);
@@ -44,11 +55,24 @@ final class SpanwakeDialect {
                     events.sink.attached(span);
                 }
                 case "detach" -> events.sink.detached(span);
+                case "mount" ->
+                    events.sink.virtualThreads().mounted(span, hex(message, 0, 16), UserThreadSink.OWN_SLOT);
+                case "unmount" -> readTransition(message, UNMOUNTS, span, events);
+                case "ready" -> readTransition(message, READIES, span, events);
+                case "runtime_lock" ->
+                    events.sink.runtimeLock(
+                            span, hex(message, 0, 16), hex(message, AFTER_NUMBER, 16), rest(message, 2 * AFTER_NUMBER));
                 default -> {} // A later emitter may add kinds to this version.
             }
         } catch (IllegalArgumentException e) {
             events.counters.raise(Counter.MALFORMED_SYNC_EVENTS);
         }
+    }
+
+    private static void readTransition(String message, List<Transition> meanings, SpanEvent span, SpanEvents events) {
+        int why = (int) hex(message, AFTER_NUMBER, 1);
+        Transition transition = why < meanings.size() ? meanings.get(why) : Transition.LOST;
+        events.sink.virtualThreads().changed(span, hex(message, 0, 16), transition);
     }
 
     private static void readIds(String message, SpanEvent span) {

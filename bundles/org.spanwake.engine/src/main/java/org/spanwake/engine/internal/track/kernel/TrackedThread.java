@@ -126,6 +126,6 @@ final class TrackedThread {
 
     KernelThread finish(KernelProcess owner) {
         Timeline stallTimeline = stalls == null ? null : stalls.timeline;
-        return new KernelThread(index, tid, name, owner, namespace, born, died, states, calls, stallTimeline);
+        return new KernelThread(index, tid, name, owner, namespace, born, died, states, calls, stallTimeline, 0, index);
     }
 }

@@ -18,7 +18,13 @@ import org.spanwake.engine.internal.store.Parallel;
  * @param firstSpan the spans from this one on are those of the host
  * @param withStatedDuration the spans without a start whose end event gave their duration
  */
-record NestingOwnership(Spans spans, int firstSpan, Ownership ownership, BitSet withStatedDuration, Counters counters) {
+record NestingOwnership(
+        Spans spans,
+        int firstSpan,
+        int threadCount,
+        Ownership ownership,
+        BitSet withStatedDuration,
+        Counters counters) {
     void assign(Runnable heartbeat) {
         BitSet overlapping = assignNested();
         if (overlapping.isEmpty()) {
@@ -44,7 +50,7 @@ record NestingOwnership(Spans spans, int firstSpan, Ownership ownership, BitSet 
 
     /** Handles the usual threads, whose spans are all whole and nested, in one pass. Returns the other threads. */
     private BitSet assignNested() {
-        @Nullable OpenSpanStack[] stacks = new OpenSpanStack[ownership.threadCount()];
+        @Nullable OpenSpanStack[] stacks = new OpenSpanStack[threadCount];
         BitSet overlapping = new BitSet();
         for (int span = firstSpan; span < spans.size(); span++) {
             int thread = spans.thread(span);

@@ -1,31 +1,28 @@
 package org.spanwake.engine.internal.track.spans;
 
-import com.carrotsearch.hppc.IntHashSet;
 import com.carrotsearch.hppc.IntIntHashMap;
-import com.carrotsearch.hppc.LongIntHashMap;
-import com.carrotsearch.hppc.cursors.IntCursor;
 import java.util.BitSet;
-import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
-import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.model.spans.Ownership;
 import org.spanwake.engine.internal.model.spans.SpanEvent;
 import org.spanwake.engine.internal.model.spans.SpanFlag;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.source.SpanSink;
+import org.spanwake.engine.internal.source.UserThreadSink;
 import org.spanwake.engine.internal.store.IntervalSet;
-import org.spanwake.engine.internal.store.Timeline;
 
-/** Builds one host's spans from sync events, and follows which span is current on each thread. */
+/** Builds one host's spans from sync events. */
 public final class SpanTracker implements SpanSink {
     private final Spans spans;
     private final int host;
     private final KernelHistory kernel;
-    private final ThreadFinder threadFinder;
+    private final UserThreads threads;
+    private final UserThreadSink virtualThreads;
+    private final AttachTracker attaches;
     private final Counters counters;
     private final int firstSpan;
     private final Ownership ownership;
@@ -36,12 +33,6 @@ public final class SpanTracker implements SpanSink {
     /** The vtid that started each open span. */
     private final IntIntHashMap openVtids = new IntIntHashMap();
 
-    /** The threads on which a span is current now. */
-    private final IntHashSet attachedThreads = new IntHashSet();
-
-    /** The thread of each vtid's last attach event, for when the thread of a detach event cannot be found. */
-    private final LongIntHashMap threadsByVtid = new LongIntHashMap();
-
     private final ServiceNames services = new ServiceNames();
     private long traceStart = Long.MAX_VALUE;
     private long traceEnd = Long.MIN_VALUE;
@@ -50,11 +41,28 @@ public final class SpanTracker implements SpanSink {
         this.spans = spans;
         this.host = host;
         this.kernel = kernel;
-        this.threadFinder = new ThreadFinder(kernel);
+
         this.counters = counters;
         this.firstSpan = spans.size();
-        this.ownership = new Ownership(kernel.threads().size());
+        this.ownership = new Ownership();
+        this.attaches = new AttachTracker(ownership);
+        this.threads = new UserThreads(kernel, attaches);
+        this.virtualThreads = threads.addRuntime("virtual thread", "carrier thread");
         this.losses = ownership.losses;
+    }
+
+    public UserThreads userThreads() {
+        return threads;
+    }
+
+    @Override
+    public UserThreadSink virtualThreads() {
+        return virtualThreads;
+    }
+
+    @Override
+    public void runtimeLock(SpanEvent event, long address, long length, String name) {
+        extendTraceTo(event.time);
     }
 
     @Override
@@ -62,10 +70,10 @@ public final class SpanTracker implements SpanSink {
         if (findOpen(event) != Spans.NONE) {
             counters.raise(Counter.REPEATED_SYNC_EVENTS);
         } else {
-            int span = add(event);
+            int span = add(event, event.byMark ? threads.marked(event, false) : threads.writer(event));
             spans.flag(span, SpanFlag.NO_END, true);
             spans.index().opened(span);
-            openVtids.put(span, event.vtid);
+            openVtids.put(span, event.byMark ? SpanEvent.ABSENT : event.vtid);
             if (event.virtual) {
                 counters.raise(Counter.SPANS_ON_VIRTUAL_THREADS);
                 ownership.onVirtualThreads.set(span);
@@ -78,7 +86,7 @@ public final class SpanTracker implements SpanSink {
     public void ended(SpanEvent event) {
         int span = find(event);
         if (span == Spans.NONE) {
-            span = add(event);
+            span = add(event, endThread(event));
             spans.flag(span, SpanFlag.NO_START, true);
             noteOutcome(span, event);
             if (event.duration >= 0 && event.duration < event.time) {
@@ -112,7 +120,7 @@ public final class SpanTracker implements SpanSink {
         if (span == Spans.NONE || event.virtual) {
             detached(event);
         } else {
-            attach(event, threadFinder.find(event), span);
+            attaches.attach(event, threads.writer(event), span);
             ownership.attachedSpans.set(span);
         }
         if (span != Spans.NONE && event.virtual) {
@@ -123,37 +131,13 @@ public final class SpanTracker implements SpanSink {
     @Override
     public void detached(SpanEvent event) {
         extendTraceTo(event.time);
-        detach(event, threadFinder.find(event));
+        attaches.detach(event, threads.writer(event));
     }
 
-    private void attach(SpanEvent event, @Nullable KernelThread thread, int span) {
-        if (thread == null) {
-            detach(event, null);
-            return;
-        }
-        ownership.attaching(thread.index()).put(event.time, span, Spans.NONE);
-        attachedThreads.add(thread.index());
-        threadsByVtid.put(vtidInProcess(event), thread.index());
-    }
-
-    private void detach(SpanEvent event, @Nullable KernelThread thread) {
-        int index = thread != null ? thread.index() : threadsByVtid.getOrDefault(vtidInProcess(event), Spans.NONE);
-        if (attachedThreads.remove(index)) {
-            ownership.attaching(index).put(event.time, Spans.NONE, Spans.NONE);
-        }
-    }
-
-    private static long vtidInProcess(SpanEvent event) {
-        return (long) event.hostPid << Integer.SIZE | Integer.toUnsignedLong(event.vtid);
-    }
-
-    /** Ends the current span of every thread. After lost events, any thread may have gone on to another span. */
-    private void detachAll(long time) {
-        for (IntCursor thread : attachedThreads) {
-            Timeline owners = ownership.attaching(thread.value);
-            owners.put(Math.max(time, owners.start(owners.last())), Spans.NONE, Spans.NONE);
-        }
-        attachedThreads.clear();
+    /** An end has no flags, so only the lack of a thread shows that a mark may name one. */
+    private int endThread(SpanEvent end) {
+        int writer = threads.writer(end);
+        return writer != Spans.NONE ? writer : threads.marked(end, true);
     }
 
     /** Checks the thread of a span's end. If kernel events are missing, matching vtids identify the thread. */
@@ -162,15 +146,15 @@ public final class SpanTracker implements SpanSink {
         if (spans.has(span, SpanFlag.NO_THREAD)) {
             return;
         }
-        KernelThread thread = threadFinder.find(end);
-        if (thread != null && spans.thread(span) != Spans.NONE) {
-            if (thread.index() != spans.thread(span)) {
-                ownership.endThreads.put(span, thread.index());
+        int thread = endThread(end);
+        if (thread != Spans.NONE && spans.thread(span) != Spans.NONE) {
+            if (thread != spans.thread(span)) {
+                ownership.endThreads.put(span, thread);
             }
         } else if (startVtid == SpanEvent.ABSENT || startVtid != end.vtid) {
             spans.setThread(span, Spans.NONE);
-        } else if (thread != null) {
-            spans.setThread(span, thread.index());
+        } else if (thread != Spans.NONE) {
+            spans.setThread(span, thread);
         }
     }
 
@@ -180,7 +164,7 @@ public final class SpanTracker implements SpanSink {
         if (span == Spans.NONE) {
             counters.raise(Counter.LOGS_WITHOUT_SPAN);
         } else {
-            spans.log(span, event.time, text);
+            spans.log(span, Math.max(spans.start(span), event.time - event.age), text);
         }
     }
 
@@ -188,7 +172,7 @@ public final class SpanTracker implements SpanSink {
     public void annotated(SpanEvent event, String text) {
         int span = find(event);
         if (span == Spans.NONE) {
-            span = add(event);
+            span = add(event, threads.writer(event));
         } else {
             spans.setTimes(span, spans.start(span), event.time);
             confirmThread(span, event);
@@ -201,7 +185,8 @@ public final class SpanTracker implements SpanSink {
     public void gap(int cpu, long from, long to, UnknownReason reason) {
         if (reason == UnknownReason.LOST_EVENTS) {
             losses.add(from, to);
-            detachAll(from);
+            attaches.detachAll(from);
+            virtualThreads.lost(from, to);
         } else {
             extendTraceTo(reason == UnknownReason.BEFORE_TRACE ? to : from);
         }
@@ -224,10 +209,9 @@ public final class SpanTracker implements SpanSink {
         return span >= firstSpan ? span : Spans.NONE;
     }
 
-    private int add(SpanEvent event) {
-        KernelThread thread = threadFinder.find(event);
-        int span = spans.add(host, event, thread == null ? Spans.NONE : thread.index());
-        services.add(event, thread);
+    private int add(SpanEvent event, int thread) {
+        int span = spans.add(host, event, thread);
+        services.add(event, threads.real(thread));
         return span;
     }
 
@@ -237,20 +221,20 @@ public final class SpanTracker implements SpanSink {
      * @param heartbeat is called now and then, and may stop the work by throwing
      */
     public Ownership finish(Runnable heartbeat) {
-        detachAll(traceEnd);
+        attaches.detachAll(traceEnd);
         boolean inferred = !kernel.has(Capability.SWITCHES);
         for (int span = firstSpan; span < spans.size(); span++) {
             if (spans.isFlagged(span) || spans.thread(span) == Spans.NONE || !ownership.endThreads.isEmpty()) {
                 int thread = spans.thread(span);
                 disownIfThreadUncertain(span);
-                estimateMissingTime(
-                        span, thread == Spans.NONE ? null : kernel.threads().get(thread));
+                estimateMissingTime(span, thread);
             }
             setQualityFlags(span, inferred);
         }
         heartbeat.run();
         services.apply(spans, firstSpan);
-        new NestingOwnership(spans, firstSpan, ownership, withStatedDuration, counters).assign(heartbeat);
+        new NestingOwnership(spans, firstSpan, threads.count(), ownership, withStatedDuration, counters)
+                .assign(heartbeat);
         return ownership;
     }
 
@@ -267,18 +251,18 @@ public final class SpanTracker implements SpanSink {
     }
 
     /** Extends a span with no start or no end as far as the trace, its thread's life and the nearest loss allow. */
-    private void estimateMissingTime(int span, @Nullable KernelThread thread) {
+    private void estimateMissingTime(int span, int thread) {
         long start = spans.start(span);
         long end = spans.end(span);
         if (spans.has(span, SpanFlag.NO_END)) {
             counters.raise(Counter.SPANS_WITHOUT_END);
-            long latest = Math.min(traceEnd, thread == null ? Long.MAX_VALUE : thread.died());
+            long latest = Math.min(traceEnd, thread == Spans.NONE ? Long.MAX_VALUE : threads.died(thread));
             boolean inLoss = losses.lastEndBefore(start + 1) > start;
             spans.setTimes(span, start, inLoss ? start : Math.min(latest, losses.nextStartAfter(start)));
         } else if (spans.has(span, SpanFlag.NO_START)) {
             counters.raise(Counter.SPANS_WITHOUT_START);
             if (!withStatedDuration.get(span)) {
-                long earliest = Math.max(traceStart, thread == null ? Long.MIN_VALUE : thread.born());
+                long earliest = Math.max(traceStart, thread == Spans.NONE ? Long.MIN_VALUE : threads.born(thread));
                 spans.setTimes(span, Math.min(end, Math.max(earliest, losses.lastEndBefore(end))), end);
             }
         }
