@@ -76,7 +76,7 @@ class ArchitectureTest {
                         Stream.of("ctf.model", "ctf.metadata", "ctf.decode", "ctf")
                                 .map(name -> "org.spanwake." + name),
                         pictured().stream(),
-                        Stream.of("engine", "cli.rings", "cli.record", "cli.workbench", "cli")
+                        Stream.of("engine", "cli.procfs", "cli.rings", "cli.record", "cli.workbench", "cli")
                                 .map(name -> "org.spanwake." + name))
                 .flatMap(names -> names)
                 .filter(packages()::contains)

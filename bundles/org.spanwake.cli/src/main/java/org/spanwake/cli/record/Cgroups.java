@@ -14,6 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.cli.procfs.Task;
 
 /**
  * Reads limits and counters from the cgroup hierarchy that has the CPU controller, in cgroup v2 or v1. A group may
@@ -160,8 +161,8 @@ record Cgroups(Path proc, Path mount, boolean unified) {
 
     /** Whether this process sees the host's own process ids and all its groups, as it does outside containers. */
     boolean isOfWholeHost() {
-        return KernelFiles.isInitial(proc, KernelFiles.PID_NAMESPACE)
-                && KernelFiles.isInitial(proc, KernelFiles.CGROUP_NAMESPACE);
+        Task self = new Task(proc.resolve("self"));
+        return self.isInInitial(Task.Namespace.PID) && self.isInInitial(Task.Namespace.CGROUP);
     }
 
     private static String ids(Path group, String file) {

@@ -8,6 +8,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.spanwake.cli.procfs.Task;
 import org.spanwake.ctf.model.Clock;
 
 /** Where the kernel's own file systems are. Tests give folders that stand for them. */
@@ -17,8 +18,10 @@ record KernelFiles(Path proc, Path sys, Path tracefs) {
             Path.of("/proc"),
             Path.of("/sys"),
             Path.of(System.getenv().getOrDefault("TRACEFS_PATH", USUAL_TRACEFS.toString())));
-    static final String PID_NAMESPACE = "pid:[4026531836]";
-    static final String CGROUP_NAMESPACE = "cgroup:[4026531835]";
+
+    Task self() {
+        return new Task(proc.resolve("self"));
+    }
 
     String sysctl(String name) throws IOException {
         return Files.readString(proc.resolve("sys/kernel").resolve(name)).strip();
@@ -32,16 +35,6 @@ record KernelFiles(Path proc, Path sys, Path tracefs) {
 
     KernelTypes types() throws IOException {
         return new KernelTypes(sys.resolve("kernel/btf/vmlinux"));
-    }
-
-    /** Whether this process is in the given one of the host's own namespaces, as it is outside containers. */
-    static boolean isInitial(Path proc, String namespace) {
-        try {
-            Path link = proc.resolve("self/ns").resolve(namespace.substring(0, namespace.indexOf(':')));
-            return Files.readSymbolicLink(link).toString().equals(namespace);
-        } catch (IOException noSuchNamespaces) {
-            return true;
-        }
     }
 
     /** A CPU that cannot be taken offline has no such file. */

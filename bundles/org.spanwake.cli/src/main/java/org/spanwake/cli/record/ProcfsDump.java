@@ -4,10 +4,12 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.commons.io.function.IOSupplier;
+import org.jspecify.annotations.Nullable;
+import org.spanwake.cli.procfs.Task;
 import org.spanwake.engine.internal.ftrace.StateDump;
 
 /**
@@ -17,6 +19,8 @@ import org.spanwake.engine.internal.ftrace.StateDump;
 record ProcfsDump(Path proc, boolean withDescriptors) {
     /** The place of a thread's last CPU in its stat file, counted from its state. */
     private static final int CPU_FIELD = 36;
+
+    private static final Pattern FLAGS = Pattern.compile("(?m)^flags:\\t([0-7]+)$");
 
     /** {@code clock} is asked before each process, for the time to list it at. */
     void write(StateDump dump, IOSupplier<Long> clock) throws IOException {
@@ -28,15 +32,15 @@ record ProcfsDump(Path proc, boolean withDescriptors) {
         for (int pid : numbersIn(proc)) {
             dump.at(clock.get());
             Path process = proc.resolve(Integer.toString(pid));
-            long namespace = inode(link(process.resolve("ns/pid")));
+            long namespace = namespaceOf(new Task(process));
             for (int tid : numbersIn(process.resolve("task"))) {
                 listThread(dump, process.resolve("task/" + tid), pid, tid, namespace);
             }
             for (int descriptor : withDescriptors ? numbersIn(process.resolve("fd")) : List.<Integer>of()) {
                 String name = link(process.resolve("fd/" + descriptor));
-                String flags = fields(process.resolve("fdinfo/" + descriptor)).get("flags");
-                if (!name.isEmpty() && flags != null) {
-                    dump.descriptor(pid, descriptor, Integer.parseUnsignedInt(flags, 8), name);
+                Matcher flags = FLAGS.matcher(read(process.resolve("fdinfo/" + descriptor)));
+                if (!name.isEmpty() && flags.find()) {
+                    dump.descriptor(pid, descriptor, Integer.parseUnsignedInt(flags.group(1), 8), name);
                 }
             }
         }
@@ -47,36 +51,32 @@ record ProcfsDump(Path proc, boolean withDescriptors) {
         // A thread's name, in brackets, can hold any character.
         String stat = read(task.resolve("stat"));
         int nameEnd = stat.lastIndexOf(") ");
-        Map<String, String> status = fields(task.resolve("status"));
-        if (nameEnd < 0 || status.isEmpty()) {
+        Task.Ids ids = idsOf(new Task(task));
+        if (nameEnd < 0 || ids == null) {
             return;
         }
         String[] fields = stat.substring(nameEnd + 2).split(" ");
         String name = stat.substring(stat.indexOf('(') + 1, nameEnd);
         dump.thread(
                 tid, pid, Integer.parseInt(fields[1]), name, fields[0].charAt(0), Integer.parseInt(fields[CPU_FIELD]));
-        String[] tids = status.getOrDefault("NSpid", Integer.toString(tid)).split("\t");
-        String[] pids = status.getOrDefault("NStgid", Integer.toString(pid)).split("\t");
         // procfs names only the innermost namespace.
-        int level = Math.min(tids.length, pids.length) - 1;
-        dump.namespace(tid, Integer.parseInt(tids[level]), Integer.parseInt(pids[level]), level, namespace);
+        dump.namespace(tid, ids.tid(), ids.pid(), ids.level(), namespace);
     }
 
-    /** Reads lines such as "NSpid:\t812\t1". */
-    private static Map<String, String> fields(Path file) {
-        Map<String, String> fields = new HashMap<>();
-        for (String line : read(file).split("\n")) {
-            int colon = line.indexOf(':');
-            if (colon > 0) {
-                fields.put(line.substring(0, colon), line.substring(colon + 1).strip());
-            }
+    private static Task.@Nullable Ids idsOf(Task thread) {
+        try {
+            return thread.ids();
+        } catch (IOException gone) {
+            return null;
         }
-        return fields;
     }
 
-    /** The number in a link such as "pid:[4026531836]", or 0. */
-    private static long inode(String link) {
-        return link.matches("\\w+:\\[\\d{1,18}]") ? Long.parseLong(link.replaceAll("\\D", "")) : 0;
+    private static long namespaceOf(Task process) {
+        try {
+            return process.namespace(Task.Namespace.PID);
+        } catch (IOException gone) {
+            return 0;
+        }
     }
 
     private static List<Integer> numbersIn(Path folder) {

@@ -3,6 +3,7 @@ package org.spanwake.cli.record;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.spanwake.cli.procfs.Task;
 import org.spanwake.engine.internal.io.InputException;
 
 /** Tells why this process cannot record with tracefs, and what to do about it. */
@@ -13,12 +14,12 @@ record TracefsAccess(KernelFiles kernel) {
     void check() throws IOException {
         if (read(kernel.sys().resolve("kernel/security/lockdown")).contains("[confidentiality]")) {
             throw new IOException("the kernel is locked down for confidentiality, which forbids tracing. " + LOCKDOWN);
-        } else if (!KernelFiles.isInitial(kernel.proc(), KernelFiles.PID_NAMESPACE)) {
+        } else if (!kernel.self().isInInitial(Task.Namespace.PID)) {
             throw new IOException("this is a container with process ids of its own, while the kernel's events have the"
                     + " host's. Record on the host, or share its ids (docker run --pid=host; hostPID: true).");
-        } else if (read(kernel.proc().resolve("self/timens_offsets")).matches("(?s)monotonic[^\n]*[1-9].*")) {
+        } else if (kernel.self().clockShift() != 0) {
             throw new IOException(
-                    "this process's clock is shifted from the kernel's by a time namespace. Record" + " outside it.");
+                    "this process's clock is shifted from the kernel's by a time namespace. Record outside it.");
         }
     }
 

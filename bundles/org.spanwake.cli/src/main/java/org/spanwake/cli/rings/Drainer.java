@@ -23,6 +23,7 @@ import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.function.IORunnable;
 import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.cli.procfs.Task;
 
 /**
  * Drains the rings of the machine's processes into a sink. One thread looks for rings, which can be slow, and another
@@ -52,7 +53,7 @@ public final class Drainer implements Closeable {
     private final Settings settings;
     private final RingSink sink;
     private final Tally tally = new Tally();
-    private final long clockShift = RingProcess.clockShift(Path.of("/proc/self"));
+    private final long clockShift = Task.SELF.clockShift();
     private final Map<RingOffer, OpenRing> rings = new ConcurrentHashMap<>();
     private final BitSet streams = new BitSet();
     private final Set<RingOffer> refused = ConcurrentHashMap.newKeySet();
@@ -103,7 +104,7 @@ public final class Drainer implements Closeable {
 
     private static boolean isIn(long pid, long namespace) {
         try {
-            return RingProcess.pidNamespace(Path.of("/proc/" + pid)) == namespace;
+            return Task.of(pid).namespace(Task.Namespace.PID) == namespace;
         } catch (IOException endedOrNotOurs) {
             return false;
         }

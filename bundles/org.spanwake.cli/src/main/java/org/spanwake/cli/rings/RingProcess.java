@@ -3,18 +3,15 @@ package org.spanwake.cli.rings;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.spanwake.cli.procfs.Task;
 
 /** What procfs says of a process that has a ring: its ids, its threads and its clock. None of it is the ring's word. */
 final class RingProcess {
-    /** PROC_PID_INIT_INO in the kernel's source. */
-    private static final long FIRST_PID_NAMESPACE = 0xEFFFFFFCL;
 
     private static final int UNKNOWN = -1;
 
@@ -32,46 +29,14 @@ final class RingProcess {
     private boolean mayList = true;
 
     RingProcess(long pid) throws IOException {
-        folder = Path.of("/proc", Long.toString(pid));
-        List<String> ids = ids(folder);
-        nested = ids.size() > 1;
-        clockShift = clockShift(folder);
-        boolean seesKernelIds = pidNamespace(Path.of("/proc/self")) == FIRST_PID_NAMESPACE;
+        Task task = Task.of(pid);
+        folder = task.folder();
+        Task.Ids ids = task.ids();
+        nested = ids.level() > 0;
+        clockShift = task.clockShift();
+        int kernelPid = Task.SELF.isInInitial(Task.Namespace.PID) ? (int) pid : UNKNOWN;
         String name = new String(Files.readAllBytes(folder.resolve("comm")), StandardCharsets.UTF_8).strip();
-        origin = new RingEntry.Origin(seesKernelIds ? (int) pid : UNKNOWN, innermost(ids), pidNamespace(folder), name);
-    }
-
-    static long pidNamespace(Path process) throws IOException {
-        return (Long) Files.getAttribute(process.resolve("ns/pid"), "unix:ino");
-    }
-
-    /** Reads {@code timens_offsets}, which kernels before 5.6 lack. */
-    static long clockShift(Path process) throws IOException {
-        try {
-            // The first line is the monotonic clock's: its name, seconds and nanoseconds.
-            String[] words = Files.readAllLines(process.resolve("timens_offsets")).stream()
-                    .findFirst()
-                    .orElseThrow(() -> new IOException(process + " has ended"))
-                    .split(" +");
-            return Long.parseLong(words[1]) * 1_000_000_000 + Long.parseLong(words[2]);
-        } catch (NoSuchFileException e) {
-            return 0;
-        }
-    }
-
-    /** A task's ids, from our pid namespace inwards. The kernel escapes the line ends in its name. */
-    private static List<String> ids(Path task) throws IOException {
-        for (String line : Files.readString(task.resolve("status"), StandardCharsets.ISO_8859_1)
-                .split("\n")) {
-            if (line.startsWith("NSpid:\t")) {
-                return List.of(line.substring("NSpid:\t".length()).split("\t"));
-            }
-        }
-        return List.of(task.getFileName().toString());
-    }
-
-    private static int innermost(List<String> ids) {
-        return Integer.parseInt(ids.get(ids.size() - 1));
+        origin = new RingEntry.Origin(kernelPid, ids.pid(), task.namespace(Task.Namespace.PID), name);
     }
 
     /** Whether it is the first process of a pid namespace below ours, as a container's is. */
@@ -106,7 +71,13 @@ final class RingProcess {
             int tid = Integer.parseInt(name);
             try {
                 if (!known.contains(tid)) {
-                    threads.put(nested ? innermost(ids(folder.resolve("task").resolve(name))) : tid, tid);
+                    threads.put(
+                            nested
+                                    ? new Task(folder.resolve("task/" + name))
+                                            .ids()
+                                            .tid()
+                                    : tid,
+                            tid);
                 }
                 living.add(tid);
             } catch (IOException ended) {
