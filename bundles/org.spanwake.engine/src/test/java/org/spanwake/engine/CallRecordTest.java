@@ -247,7 +247,7 @@ class CallRecordTest extends CallScenario {
     @ParameterizedTest
     @CsvSource({
         "open, 326, copy_file_range",
-        "open, 285, unknown_285",
+        "open, 285, fallocate",
         "reboot, 285, copy_file_range",
         "reboot, 326, unknown_326",
         "socketcall, 285, unknown_285",

@@ -13,13 +13,13 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Names the system calls that are recorded by number. */
-final class SyscallTable {
+public final class SyscallTable {
     private static final Set<String> PATHS = Set.of("filename", "pathname", "path", "oldname", "newname");
 
     /** @param type as {@link org.spanwake.ctf.CtfWriter} names it */
-    record Parameter(String name, String type) {
+    public record Parameter(String name, String type) {
         /** Uses LTTng's names where they differ from the kernel's. */
-        Parameter {
+        public Parameter {
             name = name.equals("clone_flags") ? "flags" : name.equals("off") ? "offset" : name;
             // The kernel declares that of mmap as a long, in which programs pass -1 as an int.
             type = name.equals("fd") && type.equals("u64") ? "s32" : type;
@@ -46,12 +46,12 @@ final class SyscallTable {
         }
     }
 
-    record Call(String name, List<Parameter> parameters) {}
+    public record Call(String name, List<Parameter> parameters) {}
 
     private SyscallTable() {}
 
     /** The calls by number, on a machine as {@code uname -m} names it. None are known on other machines. */
-    static Map<Integer, Call> of(String machine) {
+    public static Map<Integer, Call> of(String machine) {
         int column = machine.equals("x86_64") ? 0 : machine.matches("aarch64(_be)?|riscv64|loongarch64") ? 1 : -1;
         Map<Integer, Call> calls = new HashMap<>();
         try (InputStream in = requireNonNull(SyscallTable.class.getResourceAsStream("syscalls.txt"))) {

@@ -3,6 +3,7 @@ package org.spanwake.engine.internal.source.lttng;
 import com.carrotsearch.hppc.LongObjectHashMap;
 import java.util.List;
 import java.util.Set;
+import org.spanwake.engine.internal.ftrace.SyscallTable;
 import org.spanwake.engine.internal.model.syscalls.SyscallSignature;
 
 /**
@@ -10,58 +11,42 @@ import org.spanwake.engine.internal.model.syscalls.SyscallSignature;
  * six registers.
  */
 final class NumberedSyscalls {
-    /** The architectures whose numbers are known. From Linux 5.1 on, new calls have the same number on all. */
+    /** The architectures whose numbers are known, each with the name of a machine that has them. */
     enum Architecture {
-        AMD64,
+        AMD64("x86_64"),
         /** arm64 and RISC-V, which use the kernel's generic table. */
-        GENERIC,
-        OTHER
+        GENERIC("aarch64"),
+        /** Only the calls from {@link #FIRST_COMMON} on are known. */
+        OTHER("x86_64");
+
+        private final String machine;
+
+        Architecture(String machine) {
+            this.machine = machine;
+        }
     }
 
-    /** Each line has a call's number on x86-64, its generic number, its name and its parameters. */
-    private static final String TABLE = """
-            15 139 rt_sigreturn
-            57 - fork
-            58 - vfork
-            158 - arch_prctl option addr
-            314 274 sched_setattr pid uattr flags
-            315 275 sched_getattr pid uattr size flags
-            316 276 renameat2 olddfd oldname newdfd newname flags
-            318 278 getrandom buf count flags
-            319 279 memfd_create uname flags
-            321 280 bpf cmd uattr size
-            322 281 execveat dfd filename argv envp flags
-            323 282 userfaultfd flags
-            324 283 membarrier cmd flags
-            326 285 copy_file_range fd_in off_in fd_out off_out len flags
-            327 286 preadv2 fd vec vlen pos_l pos_h flags
-            328 287 pwritev2 fd vec vlen pos_l pos_h flags
-            332 291 statx dfd filename flags mask buffer
-            333 292 io_pgetevents ctx_id min_nr nr events timeout usig
-            334 293 rseq rseq rseq_len flags sig
-            424 424 pidfd_send_signal pidfd sig info flags
-            425 425 io_uring_setup entries params
-            426 426 io_uring_enter fd to_submit min_complete flags argp argsz
-            427 427 io_uring_register fd opcode arg nr_args
-            434 434 pidfd_open pid flags
-            435 435 clone3 uargs size
-            436 436 close_range fd max_fd flags
-            437 437 openat2 dfd filename how usize
-            439 439 faccessat2 dfd filename mode flags
-            441 441 epoll_pwait2 epfd events maxevents timeout sigmask sigsetsize
-            449 449 futex_waitv waiters nr_futexes flags timeout clockid""";
+    /** From Linux 5.1 on, new calls have the same number on all architectures. */
+    private static final int FIRST_COMMON = 424;
 
     private static final List<String> REGISTERS = List.of("arg1", "arg2", "arg3", "arg4", "arg5", "arg6");
 
     private final LongObjectHashMap<SyscallSignature> signatures = new LongObjectHashMap<>();
 
+    private final Architecture architecture;
+
     NumberedSyscalls(Architecture architecture) {
-        TABLE.lines().map(line -> List.of(line.split(" "))).forEach(words -> {
-            String number = words.get(architecture == Architecture.GENERIC ? 1 : 0);
-            if (architecture == Architecture.OTHER ? number.equals(words.get(1)) : !number.equals("-")) {
-                signatures.put(
-                        Long.parseLong(number),
-                        new SyscallSignature(words.get(2), words.subList(3, words.size()), true));
+        this.architecture = architecture;
+    }
+
+    /** Reads the table on first use, since most recordings have no such call. */
+    private void load() {
+        SyscallTable.of(architecture.machine).forEach((number, call) -> {
+            if (architecture != Architecture.OTHER || number >= FIRST_COMMON) {
+                List<String> parameters = call.parameters().stream()
+                        .map(SyscallTable.Parameter::name)
+                        .toList();
+                signatures.put(number, new SyscallSignature(call.name(), parameters, true));
             }
         });
     }
@@ -78,6 +63,9 @@ final class NumberedSyscalls {
     }
 
     SyscallSignature get(long number) {
+        if (signatures.isEmpty()) {
+            load();
+        }
         SyscallSignature signature = signatures.get(number);
         if (signature == null) {
             signature = new SyscallSignature("unknown_" + number, REGISTERS, true);
