@@ -102,8 +102,6 @@ final class CopiedEvent {
         String name = format.name();
         if (format.system().equals("irq_vectors")) {
             return "x86_irq_vectors_" + name;
-        } else if (name.matches("(un)?throttle") && format.field("queue") != null) {
-            return "spanwake_" + name;
         }
         // The last three would be taken for LTTng's own events.
         return name.matches("(softirq|hrtimer|(compat_)?sys(call)?|exit|lttng)_.*")
