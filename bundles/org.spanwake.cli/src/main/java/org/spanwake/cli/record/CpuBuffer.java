@@ -7,9 +7,8 @@ import java.io.InputStream;
 import java.io.RandomAccessFile;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.ftrace.BufferCounters;
 
 /**
  * Takes the pages out of one CPU's buffer in a tracefs instance.
@@ -25,23 +24,8 @@ final class CpuBuffer implements Closeable {
     /** A record's header, and the fields that all events have. */
     private static final int LEAST_EVENT_BYTES = 12;
 
-    private static final Pattern COUNTER = Pattern.compile("(?m)^([a-z ]+): (\\d{1,18})$");
-
     interface PageSink {
         void accept(byte[] page, int length) throws IOException;
-    }
-
-    /**
-     * How many events are waiting, were read, were overwritten, and could not be written.
-     */
-    record Counts(long waiting, long read, long overwritten, long dropped) {
-        long lost() {
-            return overwritten + dropped;
-        }
-
-        private long gone() {
-            return read + overwritten;
-        }
     }
 
     final int cpu;
@@ -55,34 +39,18 @@ final class CpuBuffer implements Closeable {
         stats = new RandomAccessFile(folder.resolve("stats").toFile(), "r");
     }
 
-    Counts counts() throws IOException {
+    BufferCounters counts() throws IOException {
         byte[] text = new byte[512];
         stats.seek(0);
-        Matcher counter =
-                COUNTER.matcher(new String(text, 0, Math.max(0, stats.read(text)), StandardCharsets.US_ASCII));
-        long waiting = 0;
-        long read = 0;
-        long overwritten = 0;
-        long dropped = 0;
-        while (counter.find()) {
-            long count = Long.parseLong(counter.group(2));
-            switch (counter.group(1)) {
-                case "entries" -> waiting = count;
-                case "read events" -> read = count;
-                case "overrun" -> overwritten = count;
-                case "commit overrun", "dropped events" -> dropped += count;
-                default -> {}
-            }
-        }
-        return new Counts(waiting, read, overwritten, dropped);
+        return BufferCounters.parse(new String(text, 0, Math.max(0, stats.read(text)), StandardCharsets.US_ASCII));
     }
 
     /** Hands over the pages of all events so far, in order. {@code page} is from {@link #newPage}. */
     void drain(byte[] page, PageSink sink) throws IOException {
-        Counts counts = counts();
-        long goal = counts.gone() + counts.waiting;
+        BufferCounters counts = counts();
+        long goal = counts.gone() + counts.waiting();
         int length = page.length;
-        for (; counts.waiting > 0 && counts.gone() < goal; counts = counts()) {
+        for (; counts.waiting() > 0 && counts.gone() < goal; counts = counts()) {
             if (pages == null) {
                 pages = new FileInputStream(folder.resolve("trace_pipe_raw").toFile());
             }

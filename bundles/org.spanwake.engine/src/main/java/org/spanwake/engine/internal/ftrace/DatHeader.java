@@ -35,8 +35,7 @@ final class DatHeader {
     private static final int MAX_OPTION_SECTIONS = 4 * MAX_BUFFERS;
 
     private static final Pattern CHOSEN_CLOCK = Pattern.compile("\\[([\\w-]{1,40})]");
-    private static final Pattern STATISTIC =
-            Pattern.compile("(?m)^(CPU|overrun|commit overrun|dropped events): (\\d{1,15})$");
+    private static final Pattern CPU = Pattern.compile("(?m)^CPU: (\\d{1,9})$");
 
     /** Where a CPU's pages are. */
     record Extent(int cpu, long offset, long bytes) {}
@@ -44,12 +43,9 @@ final class DatHeader {
     /** The pages of tracefs's top buffer, whose name is empty, or of an instance. It lists no CPU that has none. */
     record Buffer(String name, String clock, int pageBytes, boolean compressed, List<Extent> cpus) {}
 
-    /** What the kernel counted as lost on a CPU. It marks the place of overwritten events, but not of dropped ones. */
-    record Losses(long overwritten, long dropped) {}
-
     final List<Buffer> buffers = new ArrayList<>();
     final List<EventFormat> formats = new ArrayList<>();
-    private final Map<String, Losses> losses = new HashMap<>();
+    private final Map<String, BufferCounters> counters = new HashMap<>();
     private final Map<Long, String> instances = new HashMap<>();
     private final Set<Integer> sectionsRead = new HashSet<>();
     private final DatInput file;
@@ -248,18 +244,16 @@ final class DatHeader {
             uname = text;
         } else if (text.startsWith("Buffer: ")) {
             bufferOfStatistics = text.substring("Buffer: ".length());
-        } else if (losses.size() < MAX_CPUS * MAX_BUFFERS) {
-            Map<String, Long> values = new HashMap<>();
-            STATISTIC.matcher(text).results().forEach(line -> values.put(line.group(1), Long.valueOf(line.group(2))));
-            long dropped = values.getOrDefault("dropped events", 0L) + values.getOrDefault("commit overrun", 0L);
-            losses.put(
-                    values.get("CPU") + " " + bufferOfStatistics,
-                    new Losses(values.getOrDefault("overrun", 0L), dropped));
+        } else if (counters.size() < MAX_CPUS * MAX_BUFFERS) {
+            Matcher cpu = CPU.matcher(text);
+            if (cpu.find()) {
+                counters.put(cpu.group(1) + " " + bufferOfStatistics, BufferCounters.parse(text));
+            }
         }
     }
 
-    Losses losses(Buffer buffer, int cpu) {
-        return losses.getOrDefault(cpu + " " + buffer.name, new Losses(0, 0));
+    BufferCounters counters(Buffer buffer, int cpu) {
+        return counters.getOrDefault(cpu + " " + buffer.name, new BufferCounters(0, 0, 0, 0));
     }
 
     TracedKernel kernel() {

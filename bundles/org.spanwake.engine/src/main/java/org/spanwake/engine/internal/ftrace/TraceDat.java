@@ -124,7 +124,7 @@ public final class TraceDat {
                     for (; allowed > 0 && pages.next(); allowed -= pages.pageBytes) {
                         cpu.page(pages.data, pages.offset, pages.pageBytes);
                     }
-                    DatHeader.Losses losses = header.losses(sample.buffer, extent.cpu());
+                    BufferCounters losses = header.counters(sample.buffer, extent.cpu());
                     cpu.lostInAll(losses.overwritten());
                     cpu.dropped(losses.dropped(), sample.times.getMax());
                 } catch (EOFException | ZipException | DamagedPageException e) {
