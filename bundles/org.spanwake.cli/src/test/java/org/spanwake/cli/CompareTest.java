@@ -122,6 +122,15 @@ class CompareTest {
     }
 
     @Test
+    void aMisspeltSpanCannotPassAGate() throws IOException {
+        Path run = requests(LongStream.rangeClosed(1, 5));
+        assertEquals(
+                0, spanwake("compare", run, run, "--fail-on", "span:db query").status());
+        assertEquals(
+                1, spanwake("compare", run, run, "--fail-on", "span:db qurey").status());
+    }
+
+    @Test
     void aCertainChangeThatIsSmallCountsOnlyIfAskedFor() throws IOException {
         Path before = requests(LongStream.range(0, 9).map(i -> 100));
         Path after = requests(LongStream.range(0, 9).map(i -> 105));

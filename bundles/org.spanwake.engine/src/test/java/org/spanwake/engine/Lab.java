@@ -348,9 +348,9 @@ final class Lab {
     /** An event of our own emitters, for a span of a trace. */
     Lab emit(double time, int cpu, String kind, long trace, long span, String rest) {
         return emit(time, cpu, kind, kind.equals("detach") ? "" : "%032x %016x %s".formatted(trace, span, rest));
-}
+    }
 
-Lab emit(double time, int cpu, String kind, String message) {
+    Lab emit(double time, int cpu, String kind, String message) {
         return sync(
                 time,
                 cpu,

@@ -10,8 +10,8 @@ import org.spanwake.engine.internal.analysis.summary.Summarizer;
 import org.spanwake.engine.internal.io.Progress;
 
 /**
- * The carriers 1 and 2 run on CPUs 0 and 1, and a helper of the runtime on CPU 2. The request R is on the virtual thread 1,
- * and S on 2.
+ * The carriers 1 and 2 run on CPUs 0 and 1, and a helper of the runtime on CPU 2. The request R is on the virtual
+ * thread 1, and S on 2.
  */
 class VirtualThreadTest extends Scenario {
     private static final int R = 1;
@@ -77,7 +77,9 @@ class VirtualThreadTest extends Scenario {
     }
 
     private List<String> findings() {
-        return Findings.of(Summarizer.summarize(analysis, Progress.NONE)).stream().map(finding -> finding.id()).toList();
+        return Findings.of(Summarizer.summarize(analysis, Progress.NONE)).stream()
+                .map(finding -> finding.id())
+                .toList();
     }
 
     @Test
@@ -90,7 +92,9 @@ class VirtualThreadTest extends Scenario {
         finish(60, 1, R);
         analyze(lab);
         assertCauses("R", "10-20 cpu", "20-50 sleep", "50-52 cpu", "52-55 neighbour", "55-60 cpu");
-        assertEquals("virtual thread (#1)", analysis.graph().laneOf(span("R")).thread().label());
+        assertEquals(
+                "virtual thread (#1)",
+                analysis.graph().laneOf(span("R")).thread().label());
     }
 
     @Test
@@ -156,7 +160,13 @@ class VirtualThreadTest extends Scenario {
         lab.sleep(21, 0).timerWakes(49, 0, 1).run(49, 0, 1);
         finish(50, 0, S);
         resumeR(0);
-        assertCauses("R", "10-20 cpu", "20-21 carrier behind S", "21-49 pinned_carrier behind S", "49-50 carrier behind S", "50-60 cpu");
+        assertCauses(
+                "R",
+                "10-20 cpu",
+                "20-21 carrier behind S",
+                "21-49 pinned_carrier behind S",
+                "49-50 carrier behind S",
+                "50-60 cpu");
         assertEquals(List.of("pinned-carrier"), findings());
     }
 
@@ -182,7 +192,15 @@ class VirtualThreadTest extends Scenario {
         ready(50, 2, R, SOCKET);
         resumeR(1);
         assertCauses("R", "10-20 cpu", "20-50 dependency", "50-60 cpu");
-        assertEquals("db", segments("R").stream().filter(one -> one.duration() > 20 * Lab.MS).findFirst().orElseThrow().lane().thread().name());
+        assertEquals(
+                "db",
+                segments("R").stream()
+                        .filter(one -> one.duration() > 20 * Lab.MS)
+                        .findFirst()
+                        .orElseThrow()
+                        .lane()
+                        .thread()
+                        .name());
     }
 
     @Test

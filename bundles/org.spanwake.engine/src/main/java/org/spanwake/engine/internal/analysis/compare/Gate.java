@@ -48,6 +48,11 @@ public sealed interface Gate {
                             .flatMap(run -> run.operations().stream())
                             .anyMatch(profile -> !profile.knows(cause))) {
                 return Stream.of("a summary from an earlier release does not state '" + cause + "'; save it again");
+            } else if (cause.startsWith(OperationProfile.SPAN_PREFIX)
+                    && compared.stream()
+                            .flatMap(pair -> pair.changes().stream())
+                            .noneMatch(change -> change.cause().equals(cause))) {
+                return Stream.of("no compared operation has time in '" + cause + "', so it cannot be judged");
             }
             return compared.stream()
                     .flatMap(pair -> pair.changes().stream()

@@ -71,8 +71,9 @@ final class CpuThrottling implements Rule {
     }
 
     private static boolean hasSpans(Host host, CgroupLog.Group cgroup) {
-        return cgroup.threads().stream()
-                .anyMatch(thread -> host.owners().of(thread).size() > 1);
+        return host.kernel().threads().stream()
+                .anyMatch(thread -> cgroup.threads().get(thread.firstCarrier())
+                        && host.owners().of(thread.index()).size() > 1);
     }
 
     /** The finding for a cgroup whose throttling is hardly on the requests' paths, or could not be found there. */
