@@ -16,6 +16,7 @@ import (
 	"context"
 	"encoding/binary"
 	"runtime/trace"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -146,14 +147,18 @@ func writeEnd(span sdktrace.ReadOnlySpan) {
 	process.ring.Write(kindEnd, status, appendText(body, span.Name(), longestText))
 }
 
-// describe gives an event's name, and for an error its type and message. Other attributes stay in the application.
+// describe words an event as "NAME key=value key=value", and an error as "exception TYPE: MESSAGE".
 func describe(event sdktrace.Event) string {
+	if event.Name == "exception" {
+		attributes := attribute.NewSet(slices.Clone(event.Attributes)...)
+		kind, _ := attributes.Value("exception.type")
+		message, _ := attributes.Value("exception.message")
+		return "exception " + kind.AsString() + ": " + message.AsString()
+	}
 	text := event.Name
-	for _, key := range [...]attribute.Key{"exception.type", "exception.message"} {
-		for _, pair := range event.Attributes {
-			if pair.Key == key {
-				text += ": " + pair.Value.AsString()
-			}
+	for _, pair := range event.Attributes {
+		if len(text) < longestText {
+			text += " " + string(pair.Key) + "=" + pair.Value.Emit()
 		}
 	}
 	return text

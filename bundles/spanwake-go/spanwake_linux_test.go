@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/sdk/trace/tracetest"
@@ -85,17 +86,17 @@ func TestSpansAreWrittenAsTheFormatSays(t *testing.T) {
 func TestEventsAndErrorsBecomeLogsAtTheirOwnTime(t *testing.T) {
 	r := attach(t)
 	_, span := newProvider(t).Tracer("").Start(background, "work")
-	span.AddEvent("cache miss", oteltrace.WithTimestamp(time.Now().Add(-time.Hour)))
+	span.AddEvent("miss", oteltrace.WithAttributes(attribute.Int("key", 7)), oteltrace.WithTimestamp(time.Now().Add(-time.Hour)))
 	span.RecordError(errors.New("no route"))
 	span.SetStatus(codes.Error, "gave up")
 	span.End()
 
 	events := r.events()
-	expect(t, events[1], 3, 1, ids(span), text("cache miss"))
-	expect(t, events[2], 3, 1, ids(span), text("exception: *errors.errorString: no route"))
+	expect(t, events[1], 3, 1, ids(span), text("miss key=7"))
+	expect(t, events[2], 3, 1, ids(span), text("exception *errors.errorString: no route"))
 	expect(t, events[3], 3, 1, ids(span), text("error: gave up"))
 	expect(t, events[4], 2, 2, ids(span))
-	if age := time.Duration(le.Uint64(events[1].body[24+2+len("cache miss"):])); age.Truncate(time.Hour) != time.Hour {
+	if age := time.Duration(le.Uint64(events[1].body[24+2+len("miss key=7"):])); age.Truncate(time.Hour) != time.Hour {
 		t.Errorf("the event is %v old", age)
 	}
 }
