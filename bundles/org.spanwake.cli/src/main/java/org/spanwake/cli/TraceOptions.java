@@ -92,6 +92,14 @@ abstract class TraceOptions {
     @Nullable
     Double timeout;
 
+    @CommandLine.Option(
+            names = "--app-package",
+            paramLabel = "NAME",
+            split = ",",
+            description = "A package of your application, whose frames are then the ones that are quoted. May be given"
+                    + " several times. The default is all but the runtime and known libraries.")
+    List<String> packages = new ArrayList<>();
+
     abstract @Nullable TimeOption end();
 
     /**
@@ -134,7 +142,17 @@ abstract class TraceOptions {
         if (jaeger != null) {
             pipeline.withJaeger(server("--jaeger", jaeger, jaegerHeaders, HEADER_VARIABLE, main));
         }
+        if (packages.stream().anyMatch(String::isBlank)) {
+            throw new ParameterException(spec.commandLine(), "--app-package: give a name, such as com.example.shop.");
+        }
+        pipeline.withPackages(packages);
         Analysis analysis = forSyscalls ? pipeline.analysisForSyscalls() : pipeline.analysis();
+        if (!packages.isEmpty() && !analysis.stacks().hasApplication()) {
+            Output.warn(
+                    main,
+                    List.of("--app-package: no stack of the recording has a frame in " + String.join(" or ", packages)
+                            + "."));
+        }
         if (!analysis.join().sources().isEmpty()) {
             progress.report("", 1);
             main.err.println(Words.printable(analysis.join().describe()));

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.WeakHashMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.core.runtime.Platform;
 import org.eclipse.tracecompass.analysis.timing.core.segmentstore.IAnalysisProgressListener;
@@ -41,6 +42,8 @@ import org.spanwake.engine.internal.totals.RequestTable;
  */
 public final class RequestAnalysisModule extends TmfAbstractAnalysisModule implements ISegmentStoreProvider {
     public static final String ID = "org.spanwake.core.requests";
+
+    private static final String PACKAGES = "spanwake.app-package";
 
     /** Caches {@link #missingFrom}: the project explorer asks repeatedly, and each answer parses the metadata. */
     private static final Map<ITmfTrace, Optional<String>> MISSING = Collections.synchronizedMap(new WeakHashMap<>());
@@ -117,8 +120,8 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
         Progress progress = new ProgressBar(monitor, () -> cancelled);
         holdEventRequests(trace, true);
         try (Pipeline pipeline = TraceClocks.pipeline(members, SpanFiles.of(trace), progress)) {
-            Analysis analysis = pipeline.withIndex(
-                            new IndexFolder(Path.of(TmfTraceManager.getSupplementaryFileDir(trace))))
+            Analysis analysis = pipeline.withPackages(packages())
+                    .withIndex(new IndexFolder(Path.of(TmfTraceManager.getSupplementaryFileDir(trace))))
                     .analysis();
             Summary summary = pipeline.summary(analysis);
             RequestTable table = pipeline.requests(analysis);
@@ -144,6 +147,14 @@ public final class RequestAnalysisModule extends TmfAbstractAnalysisModule imple
             holdEventRequests(trace, false);
         }
         return true;
+    }
+
+    /** The application's packages, which the system property {@value #PACKAGES} lists with commas. */
+    private static List<String> packages() {
+        return Stream.of(System.getProperty(PACKAGES, "").split(","))
+                .map(String::strip)
+                .filter(name -> !name.isEmpty())
+                .toList();
     }
 
     /**

@@ -13,7 +13,7 @@ import org.spanwake.engine.internal.pipeline.Pipeline;
 /**
  * The output of an LTTng session that recorded requests. Trace Compass opens its traces one at a time.
  *
- * @param parts the folders in it that hold its traces
+ * @param parts the folders in it that hold its traces and its stacks
  */
 public record SessionFolder(Path folder, List<Path> parts) {
     /** The longest way from a session's folder to a file of a trace is {@code ust/uid/0/64-bit/index/FILE}. */
@@ -33,8 +33,16 @@ public record SessionFolder(Path folder, List<Path> parts) {
     private static SessionFolder at(Path folder) {
         Path parent = folder.resolve("..").normalize();
         return parent.endsWith("archives")
-                ? new SessionFolder(parent.resolve("..").normalize(), List.of(parent))
-                : new SessionFolder(folder, List.of(folder.resolve("kernel"), folder.resolve("ust")));
+                ? withStacks(parent.resolve("..").normalize(), parent)
+                : withStacks(folder, folder.resolve("kernel"), folder.resolve("ust"));
+    }
+
+    private static SessionFolder withStacks(Path folder, Path... traces) {
+        Path jfr = folder.resolve("jfr");
+        String[] files = jfr.toFile().list((unused, name) -> name.endsWith(".jfr"));
+        Stream<Path> stacks = files == null || files.length == 0 ? Stream.empty() : Stream.of(jfr);
+        return new SessionFolder(
+                folder, Stream.concat(Stream.of(traces), stacks).toList());
     }
 
     /** Whether some paths together can be analysed, and hold any span. Input that cannot be read holds none. */

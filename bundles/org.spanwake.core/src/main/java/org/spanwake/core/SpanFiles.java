@@ -31,7 +31,7 @@ public final class SpanFiles {
 
     /**
      * Saves the paths of an experiment's span files, and returns whether they differ from those saved before. A folder
-     * stands for all the span files in it, including ones added later.
+     * stands for all the span files in it, including ones added later, and for its JFR files.
      */
     public static boolean remember(IResource experiment, List<Path> paths) throws CoreException {
         String joined =

@@ -36,7 +36,7 @@ class ExportTest extends Scenario {
                 SummaryOutput.write(summary, Findings.of(summary), format, out);
             }
             case "spans" -> SpanOutput.write(analysis, all, format, out);
-            default -> PathOutput.write(analysis, all, format, out);
+            default -> PathOutput.write(analysis, all, format, false, out);
         }
         return out.toString();
     }
@@ -83,10 +83,11 @@ class ExportTest extends Scenario {
         assertEquals(
                 "trace_id,span_id,start_ns,duration_ns,state,host,tid,thread,"
                         + "owner_trace_id,owner_span_id,wait,resource,detail,quality,cause,culprit,"
-                        + "behind_trace_id,behind_span_id,underlying_cause,underlying_culprit,cause_detail,finding",
+                        + "behind_trace_id,behind_span_id,underlying_cause,underlying_culprit,cause_detail,finding,"
+                        + "frame,holder_frame,lock_class,pause_detail",
                 path.get(0));
         assertTrue(path.contains(("0ZZb,Zb,1700000000050000000,2000000,preempted,vm,2,a,0ZZa,Za,lock,futex 0x100,"
-                        + "waking up on idle CPU 1,,lock,futex 0x100,0ZZa,Za,cpu_wait,,,lock-contention")
+                        + "waking up on idle CPU 1,,lock,futex 0x100,0ZZa,Za,cpu_wait,,,lock-contention,,,,")
                 .replace("Z", zeros)));
     }
 

@@ -20,6 +20,7 @@ import org.spanwake.engine.internal.analysis.summary.Summarizer;
 import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.io.Progress;
 import org.spanwake.engine.internal.output.Format;
+import org.spanwake.engine.internal.output.tables.PathOutput;
 import org.spanwake.engine.internal.output.tables.SummaryOutput;
 import org.spanwake.engine.internal.path.PathSegments;
 import org.spanwake.engine.internal.path.Segment;
@@ -51,7 +52,9 @@ public final class Fuzz {
         /** The same in version 7, with zlib. */
         DAT7,
         /** One CPU's pages in a sound trace.dat, with every kind of event that is converted. */
-        PAGES
+        PAGES,
+        /** A JFR file of a user, beside a sound recording. */
+        JFR
     }
 
     private static final String IDS = "0".repeat(31) + "1 " + "0".repeat(15);
@@ -106,6 +109,13 @@ public final class Fuzz {
         } else if (target == Target.DAT6 || target == Target.DAT7 || target == Target.PAGES) {
             TraceDatTest.writeSpan(folder);
             replaced = Files.write(folder.resolve("trace.dat"), traceDat());
+        } else if (target == Target.JFR) {
+            story().start(2, 0, 1, "R")
+                    .start(2, 1, 2, "S")
+                    .end(70, 1, 2)
+                    .end(71, 0, 1)
+                    .write(folder);
+            replaced = stacks().write(folder.resolve("mine.jfr"));
         } else if (target == Target.KERNEL) {
             replaced = story().start(2, 0, 1, "R")
                     .start(2, 1, 2, "S")
@@ -166,6 +176,15 @@ public final class Fuzz {
         return bytes.toByteArray();
     }
 
+    private static JfrWriter stacks() {
+        JfrWriter jfr = new JfrWriter().thread(1, "a").thread(2, "b").anchored().collection(41, 49, "G1New", "test");
+        jfr.waited("jdk.JavaMonitorEnter", 4, 11.5, 1, "shop.A.buy:2 java.lang.Thread.run", "shop.B");
+        jfr.waited("jdk.FileForce", 12.5, 22.5, 1, "shop.A.log:3")
+                .waited("jdk.SocketRead", 23.5, 32, 1, "shop.A.get:4");
+        jfr.waited("jdk.ThreadPark", 39, 52, 1, "shop.A.take:5", "shop.Lock$Sync");
+        return jfr.sample(7, 2, "shop.A.sum:6").sample(9, 2, "shop.A.sum:7").nativeSample(65, 1, "shop.A.zip");
+    }
+
     private static Lab story() {
         Lab lab = new Lab().threads("a", "b", "c").run(1, 0, 1).run(1, 1, 2).run(1, 2, 3);
         lab.await(5, 0, 64, 2).release(10, 1, 64, 1, 0).resume(11, 0, 1, 0).release(12, 0, 64, 0, 0);
@@ -224,6 +243,9 @@ public final class Fuzz {
         Summary summary = Summarizer.summarize(analysis, Progress.NONE);
         SummaryOutput.write(summary, Findings.of(summary), Format.TEXT, Writer.nullWriter());
         PathSegments segments = new PathSegments(analysis.graph());
+        if (target == Target.JFR) {
+            PathOutput.write(analysis, analysis.tree().inOrder().toArray(), Format.CSV, true, Writer.nullWriter());
+        }
         for (int span = 0; span < analysis.spans().size(); span++) {
             if (segments.of(span).stream().mapToLong(Segment::duration).sum()
                     != analysis.spans().duration(span)) {

@@ -39,6 +39,7 @@ class MutationTest {
         // Damage to events costs only their packet. Any other is usually fatal.
         int least =
                 switch (target) {
+                    case JFR -> 200;
                     case PACKETS, KERNEL, SYNC, PAGES -> 100;
                     default -> 10;
                 };

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.eclipse.core.resources.IFolder;
 import org.eclipse.core.resources.IProject;
 import org.eclipse.core.resources.IResource;
@@ -91,6 +92,7 @@ final class ExperimentBuilder {
                 .toPath();
         try (Pipeline pipeline = new Pipeline(given, Progress.NONE).withUnpackFolder(state)) {
             List<Path> spanFiles = pipeline.spanFiles();
+            List<Path> jfrFiles = pipeline.jfrFiles();
             Optional<String> missing = pipeline.missing();
             if (missing.isPresent() && spanFiles.isEmpty()) {
                 throw new InputException(missing.get());
@@ -107,11 +109,15 @@ final class ExperimentBuilder {
             TmfExperimentElement experiment = existing(members.keySet());
             if (experiment == null) {
                 List<Path> named = given.stream()
-                        .filter(path -> spansAlone || !spanFiles.contains(path))
+                        .filter(path -> spansAlone || !(spanFiles.contains(path) || jfrFiles.contains(path)))
                         .toList();
                 experiment = create(name(named), members, state, monitor);
             }
-            boolean otherSpans = SpanFiles.remember(experiment.getResource(), spansAlone ? List.of() : withSpans);
+            List<Path> beside = Stream.concat(
+                            withSpans.stream(), jfrFiles.stream().map(file -> holder(file, given, state)))
+                    .distinct()
+                    .toList();
+            boolean otherSpans = SpanFiles.remember(experiment.getResource(), spansAlone ? List.of() : beside);
             if (OmittedInputs.remember(experiment.getResource(), pipeline.inputCounters()) || otherSpans) {
                 Display.getDefault().syncExec(experiment::closeEditors);
             }
@@ -119,7 +125,7 @@ final class ExperimentBuilder {
         }
     }
 
-    /** The folder that a span file's archive was unpacked to, or else the given path that it was found at. */
+    /** The folder that a file's archive was unpacked to, or else the given path that it was found at. */
     private static Path holder(Path spanFile, List<Path> given, Path unpackFolder) {
         return spanFile.startsWith(unpackFolder)
                 ? unpackFolder.resolve(spanFile.getName(unpackFolder.getNameCount()))

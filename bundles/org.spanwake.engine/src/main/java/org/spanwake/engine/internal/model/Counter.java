@@ -16,6 +16,10 @@ public enum Counter {
     SKIPPED_INPUTS("traces, streams and archives that cannot be read, so that spans or whole hosts may be missing"),
     IGNORED_FILES("links that lead nowhere, hidden files, and recordings and archives in other formats, left out"),
     SECOND_KERNEL_TRACES("files of trace-cmd that are left out, as another tracer recorded the same host and time"),
+    UNUSED_STACK_FILES(
+            "JFR files that cannot be read or fit no process of the recording; only their stacks are missing"),
+    STACKS_ON_WALL_CLOCK("JFR files that are placed by the wall clock; a stack is used only where its time is sure"),
+    LOST_STACKS("times that JFR dropped events because its buffers were full; some stacks are missing"),
     UNKNOWN_THREAD_STATES("context switches whose prev_state this kernel is not known to write"),
     SWITCH_MISMATCHES("context switches away from a thread that was not known to be on that CPU"),
     MISSING_WAKE_UPS("sleeps that ended with no wake-up event; they are unknown"),
@@ -73,6 +77,7 @@ public enum Counter {
                 || this == IGNORED_TRACES
                 || this == SECOND_KERNEL_TRACES
                 || this == UNREADABLE_FILES
+                || this == UNUSED_STACK_FILES
                 || this == DAMAGED_SPAN_FILES;
     }
 

@@ -2,9 +2,11 @@ package org.spanwake.engine.internal.path;
 
 import com.carrotsearch.hppc.IntIntHashMap;
 import com.carrotsearch.hppc.LongIntHashMap;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.model.stacks.Stacks;
 import org.spanwake.engine.internal.store.Interner;
 
 /** Finds the {@link Blame} of each piece of a path, as a number that is cheap to total by. Not thread-safe. */
@@ -14,6 +16,7 @@ public final class BlameClassifier {
 
     private final MergedGraph graph;
     private final ReasonTable reasons;
+    private final @Nullable SiteClassifier sites;
     private final Interner<Blame> blames = new Interner<>();
     private final Interner<String> holders = new Interner<>();
     private final LongIntHashMap byKey = new LongIntHashMap();
@@ -28,7 +31,8 @@ public final class BlameClassifier {
     private int lastBlocker = Spans.NONE;
     private int lastHolder;
 
-    public BlameClassifier(MergedGraph graph, CpuOccupants occupants) {
+    public BlameClassifier(MergedGraph graph, CpuOccupants occupants, Stacks stacks) {
+        this.sites = stacks.isEmpty() ? null : new SiteClassifier(stacks, blames);
         this.graph = graph;
         this.reasons = new ReasonTable(graph, occupants);
     }
@@ -39,6 +43,16 @@ public final class BlameClassifier {
 
     /** The number of the piece's blame from a time to {@link #end}. A wait for a CPU has a blame per occupant. */
     public int of(PathCursor cursor, long time) {
+        int blame = withoutSite(cursor, time);
+        return sites == null ? blame : sites.locate(blame, cursor, time);
+    }
+
+    /** The number that a blame of a shared path has for one waiter, whose wait is a hop of the cursor. */
+    public int ofShared(int blame, PathCursor cursor, int hop) {
+        return sites == null ? blame : sites.locateShared(blame, cursor, hop);
+    }
+
+    private int withoutSite(PathCursor cursor, long time) {
         LinkChain chain = cursor.chain();
         Delay stateDelay = DelayRules.ofState(cursor);
         int stateReason = reasons.ofState(cursor, stateDelay, time);
@@ -55,7 +69,7 @@ public final class BlameClassifier {
 
     /** When the blame that {@link #of} last returned stops applying. */
     public long end() {
-        return reasons.end();
+        return sites == null ? reasons.end() : Math.min(reasons.end(), sites.end());
     }
 
     /** The number of the holder's name: the operation of its request, or else its thread. */
@@ -111,6 +125,7 @@ public final class BlameClassifier {
 
     private Blame blame(int direct, int holder, int underlying) {
         String holderName = holder == NONE ? "" : holders.get(holder);
-        return new Blame(reasons.get(direct), holderName, underlying == NONE ? null : reasons.get(underlying));
+        return new Blame(
+                reasons.get(direct), holderName, underlying == NONE ? null : reasons.get(underlying), Site.NONE);
     }
 }

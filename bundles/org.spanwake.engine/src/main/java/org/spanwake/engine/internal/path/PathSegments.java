@@ -14,6 +14,7 @@ import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.spans.SpanFlag;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.model.stacks.Stacks;
 import org.spanwake.engine.internal.store.Timeline;
 
 /** Turns a span's path into the {@link Segment}s that outputs show, splitting and joining pieces. Not thread-safe. */
@@ -26,7 +27,7 @@ public final class PathSegments {
     public PathSegments(MergedGraph graph) {
         this.graph = graph;
         this.cursor = new PathCursor(graph);
-        this.classifier = new BlameClassifier(graph, CpuOccupants.BY_THREAD);
+        this.classifier = new BlameClassifier(graph, CpuOccupants.BY_THREAD, Stacks.NONE);
     }
 
     public List<Segment> of(int span) {

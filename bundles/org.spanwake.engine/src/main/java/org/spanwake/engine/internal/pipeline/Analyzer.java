@@ -39,6 +39,7 @@ import org.spanwake.engine.internal.model.stacks.Stacks;
 import org.spanwake.engine.internal.source.TraceSource;
 import org.spanwake.engine.internal.source.folders.CgroupFile;
 import org.spanwake.engine.internal.source.folders.Recording;
+import org.spanwake.engine.internal.source.jfr.JfrSource;
 import org.spanwake.engine.internal.source.spanfile.JaegerServer;
 import org.spanwake.engine.internal.source.spanfile.SpanFile;
 import org.spanwake.engine.internal.source.spanfile.SpanSources;
@@ -120,8 +121,8 @@ final class Analyzer {
 
     private Analysis run(GivenClocks given, SpanSources files, @Nullable JaegerServer jaeger, Counters fileCounters)
             throws IOException {
-        try {
-            Analysis analysis = runStages(given, files, jaeger, fileCounters);
+        try (JfrSource jfr = new JfrSource(recording.jfrFiles(), sources, stackTable)) {
+            Analysis analysis = runStages(given, files, jaeger, fileCounters, jfr);
             analysis.counters().rewriteNotes(recording::relabel);
             return analysis;
         } catch (IOException e) {
@@ -130,18 +131,18 @@ final class Analyzer {
     }
 
     private Analysis runStages(
-            GivenClocks given, SpanSources files, @Nullable JaegerServer jaeger, Counters fileCounters)
+            GivenClocks given, SpanSources files, @Nullable JaegerServer jaeger, Counters fileCounters, JfrSource jfr)
             throws IOException {
         List<ClockCorrection> clocks =
                 new ArrayList<>(Collections.nCopies(sources.size(), ClockCorrection.none(ClockCorrection.Basis.GIVEN)));
-        SpanTree tree = read(given.corrected(sources, clocks));
+        SpanTree tree = read(given.corrected(sources, clocks), jfr);
         if (!given.chosenByUser()) {
             clocks = new ArrayList<>(ClockAligner.align(hosts, spans, tree));
         }
         List<ClockCorrection> corrections = clocks;
         if (kernels.keySet().removeIf(host -> corrections.get(host).changesTimes())) {
             // Reading again is simpler and safer than shifting every stored time.
-            tree = read(given.corrected(sources, clocks));
+            tree = read(given.corrected(sources, clocks), jfr);
         }
         if (jaeger != null) {
             files.fetch(jaeger, spans, progress);
@@ -159,6 +160,7 @@ final class Analyzer {
             clocks.add(ClockCorrection.none(ClockCorrection.Basis.NONE));
         }
         counters.addAll(fileCounters);
+        jfr.report(counters);
         MergedGraph graph = new MergedGraph(hosts, spans, tree, join);
         LongColumn queued = GraphBuilder.fill(graph, inferences, counters, progress);
         return new Analysis(graph, queued, clocks, counters, join, placeStacks());
@@ -168,11 +170,11 @@ final class Analyzer {
         stackTable.finish();
         List<HostStacks> placed = new ArrayList<>();
         stackLogs.forEach(log -> placed.add(StackPlacer.place(log, hosts.get(placed.size()))));
-        return new Stacks(stackTable, placed, List.of());
+        return placed.stream().allMatch(HostStacks::isEmpty) ? Stacks.NONE : new Stacks(stackTable, placed, List.of());
     }
 
     /** Reads each host's kernel events and then its span events. */
-    private SpanTree read(List<LongUnaryOperator> clocks) throws IOException {
+    private SpanTree read(List<LongUnaryOperator> clocks, JfrSource jfr) throws IOException {
         long totalBytes = sources.stream()
                 .mapToLong(source -> source.bytes(true) + source.bytes(false))
                 .sum();
@@ -190,7 +192,9 @@ final class Analyzer {
             Kernel kernel = kernels.get(index);
             if (kernel == null) {
                 TraceSource.Pass pass = new TraceSource.Pass(clocks.get(index), bytes, new Counters());
-                kernel = new Kernel(traced ? KernelTracker.read(source, pass) : KernelHistory.empty(), pass.counters());
+                kernel = new Kernel(
+                        traced ? jfr.identify(index, KernelTracker.read(source, pass), pass) : KernelHistory.empty(),
+                        pass.counters());
                 kernels.put(index, kernel);
             }
             counters.addAll(kernel.counters);
@@ -214,6 +218,7 @@ final class Analyzer {
                 hosts.set(index, hosts.get(index).with(spliced));
                 inferences.get(index).useSpliced(spliced);
             }
+            jfr.addTo(stackLogs.get(index), hosts.get(index), clocks.get(index));
         }
         return new SpanTree(spans, counters);
     }

@@ -54,7 +54,7 @@ final class Fingerprint {
     }
 
     /** A line that changes whenever a file does. It uses the inode's ctime, which unlike mtime cannot be set back. */
-    private static String describe(Path file) throws IOException {
+    static String describe(Path file) throws IOException {
         if (!Files.exists(file)) {
             return file + " leads nowhere";
         }

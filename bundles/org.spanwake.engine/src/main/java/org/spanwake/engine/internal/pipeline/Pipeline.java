@@ -40,6 +40,7 @@ public final class Pipeline implements AutoCloseable {
     private final Progress progress;
     private final List<Path> outputs = new ArrayList<>();
     private List<Path> furtherSpanFiles = List.of();
+    private List<String> packages = List.of();
     private GivenClocks clocks = GivenClocks.NONE;
     private @Nullable IndexFolder cache;
     private @Nullable JaegerServer jaeger;
@@ -86,7 +87,7 @@ public final class Pipeline implements AutoCloseable {
         return this;
     }
 
-    /** Adds the span files among some further files and folders, which need not hold any. */
+    /** Adds the span files and JFR files among some further files and folders, which need not hold any. */
     public Pipeline withSpanFiles(List<Path> further) {
         furtherSpanFiles = further;
         return this;
@@ -100,6 +101,14 @@ public final class Pipeline implements AutoCloseable {
 
     public Pipeline withJaeger(HttpEndpoint server) {
         jaeger = new JaegerServer(server);
+        return this;
+    }
+
+    /**
+     * Names the application's packages, whose frames results then quote. With none, that is all but known libraries.
+     */
+    public Pipeline withPackages(List<String> names) {
+        packages = List.copyOf(names);
         return this;
     }
 
@@ -140,6 +149,11 @@ public final class Pipeline implements AutoCloseable {
 
     public List<Path> spanFiles() throws IOException {
         return recording().spanFiles().stream().map(SpanFile::path).toList();
+    }
+
+    /** The files of the JDK Flight Recorder. */
+    public List<Path> jfrFiles() throws IOException {
+        return recording().jfrFiles();
     }
 
     /** What the traces lack for any path to be computed, and how to record it. This reads no events. */
@@ -183,7 +197,7 @@ public final class Pipeline implements AutoCloseable {
         // A Jaeger server's answers may change at any time, so results that use one are not cached.
         boolean indexed =
                 jaeger == null && (furtherSpanFiles.isEmpty() || spanFiles().isEmpty());
-        index = cache != null && indexed ? Index.of(cache, paths, clocks.describe()) : Index.NONE;
+        index = cache != null && indexed ? openIndex(cache) : Index.NONE;
         return indexed(() -> new Analyzer(recording(), progress).analyze(clocks, jaeger));
     }
 
@@ -202,8 +216,18 @@ public final class Pipeline implements AutoCloseable {
             return analysis();
         }
         // A recording that analysis() refuses is not cached, or a later analysis() would load it and not refuse it.
-        index = cache != null && missing().isEmpty() ? Index.of(cache, paths, clocks.describe()) : Index.NONE;
+        index = cache != null && missing().isEmpty() ? openIndex(cache) : Index.NONE;
         return indexed(this::analysisOfTraces);
+    }
+
+    private Index openIndex(IndexFolder folder) throws IOException {
+        StringBuilder settings = new StringBuilder(clocks.describe());
+        // A Java without this module reads no stacks.
+        settings.append(ModuleLayer.boot().findModule("jdk.jfr").isPresent());
+        for (Path file : furtherSpanFiles.isEmpty() ? List.<Path>of() : jfrFiles()) {
+            settings.append('\n').append(Fingerprint.describe(file));
+        }
+        return Index.of(folder, paths, settings.toString());
     }
 
     private Analysis indexed(IOSupplier<Analysis> compute) throws IOException {
@@ -217,13 +241,16 @@ public final class Pipeline implements AutoCloseable {
         if (analysis.spans().size() == 0 || !analysis.join().sources().isEmpty()) {
             index = Index.NONE;
         }
-        return analysis;
+        return analysis.withPackages(packages);
     }
 
     /** The summary of all requests of this pipeline's analysis. */
     public Summary summary(Analysis analysis) throws IOException {
         IOSupplier<Summary> compute = () -> Summarizer.summarize(analysis, progress);
-        return index.get("summary", row -> Summary.load(row, analysis), compute, Summary::save);
+        // The index keeps one summary, and its frames are those of no particular packages.
+        return !packages.isEmpty()
+                ? compute.get()
+                : index.get("summary", row -> Summary.load(row, analysis), compute, Summary::save);
     }
 
     /** The totals of each request of this pipeline's analysis. */

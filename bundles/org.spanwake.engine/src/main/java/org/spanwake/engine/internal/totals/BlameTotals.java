@@ -49,7 +49,10 @@ public final class BlameTotals extends StateTotals implements PathSum<BlameTotal
 
     @Override
     public void addShared(BlameTotals shared, PathCursor cursor, int hop) {
-        addAll(shared);
+        addStates(shared);
+        for (int index = 0; index < shared.size; index++) {
+            add(classifier.ofShared(shared.blame(index), cursor, hop), shared.nanos(index));
+        }
     }
 
     /** How many blames have been given time. */

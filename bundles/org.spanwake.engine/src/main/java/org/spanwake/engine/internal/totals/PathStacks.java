@@ -6,24 +6,18 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.LongConsumer;
-import java.util.function.Supplier;
-import org.spanwake.engine.internal.graph.MergedGraph;
-import org.spanwake.engine.internal.graph.State;
-import org.spanwake.engine.internal.io.Progress;
-import org.spanwake.engine.internal.model.spans.Spans;
-import org.spanwake.engine.internal.path.PathAggregator;
-import org.spanwake.engine.internal.store.Parallel;
-import org.spanwake.engine.internal.text.Words;
 
 /**
  * The critical-path time of some requests as a tree, for flame graphs. Its levels are the spans down to the one that
- * waits, the kind of its wait, the operation that blocks it, and the state. A node's time includes its children's.
+ * waits, the request's code, the kind of its wait, the operation that blocks it, that one's code, and the state. A
+ * node's time includes its children's.
  */
 public final class PathStacks {
     /** What a frame stands for. */
     public enum Level {
         SPAN,
+        APPLICATION,
+        LIBRARY,
         WAIT,
         BLOCKER,
         STATE
@@ -31,54 +25,15 @@ public final class PathStacks {
 
     public record Frame(Level level, String name) {}
 
-    private static final int BATCH = 256;
+    /** Most nodes of a deep stack have one child, which takes far less room in an immutable map. */
+    private Map<Frame, PathStacks> children = Map.of();
 
-    private final Map<Frame, PathStacks> children = new HashMap<>();
     private long nanos;
 
-    private PathStacks() {}
-
-    /** Builds the tree. Like the summary, it leaves out the requests that lack a start or an end. */
-    public static PathStacks of(MergedGraph graph, int[] requests, Progress progress) {
-        record Worker(PathAggregator<StackTotals> aggregator, PathStacks stacks) {}
-        LongConsumer done = progress.counting("Stacking paths", requests.length);
-        Supplier<Worker> newWorker = () -> new Worker(new PathAggregator<>(graph, StackTotals::new), new PathStacks());
-        List<Worker> workers = Parallel.share(requests.length, BATCH, newWorker, (worker, from, to) -> {
-            for (int i = from; i < to; i++) {
-                if (graph.spans().isWhole(requests[i])) {
-                    StackTotals totals = worker.aggregator.sum(requests[i]);
-                    totals.byState.forEach((key, nanos) -> worker.stacks.add(graph, key, nanos));
-                }
-                done.accept(1);
-            }
-        });
-        PathStacks all = new PathStacks();
-        workers.forEach(worker -> all.addAll(worker.stacks));
-        return all;
-    }
-
-    private void add(MergedGraph graph, StackTotals.Key key, long[] byState) {
-        Deque<Frame> frames = new ArrayDeque<>();
-        for (int span = key.span(); span != Spans.NONE; span = graph.tree().parent(span)) {
-            frames.push(new Frame(Level.SPAN, graph.spans().label(span)));
-        }
-        if (key.kind() != null) {
-            frames.add(new Frame(Level.WAIT, "wait: " + Words.id(key.kind())));
-        }
-        if (key.blocker() != Spans.NONE) {
-            frames.add(new Frame(Level.BLOCKER, "behind " + graph.spans().name(key.blocker())));
-        }
-        for (State state : State.ALL) {
-            if (byState[state.ordinal()] > 0) {
-                frames.add(new Frame(Level.STATE, Words.id(state)));
-                add(frames, byState[state.ordinal()]);
-                frames.removeLast();
-            }
-        }
-    }
+    PathStacks() {}
 
     /** Merges another tree into this one. Spans may nest too deeply for recursion. */
-    private void addAll(PathStacks other) {
+    void addAll(PathStacks other) {
         record Merge(PathStacks from, PathStacks into) {}
         Deque<Merge> pending = new ArrayDeque<>(List.of(new Merge(other, this)));
         while (!pending.isEmpty()) {
@@ -89,16 +44,33 @@ public final class PathStacks {
     }
 
     private PathStacks child(Frame frame) {
-        return children.computeIfAbsent(frame, unused -> new PathStacks());
+        PathStacks child = children.get(frame);
+        if (child == null) {
+            child = new PathStacks();
+            if (children.isEmpty()) {
+                children = Map.of(frame, child);
+            } else {
+                children = children.size() == 1 ? new HashMap<>(children) : children;
+                children.put(frame, child);
+            }
+        }
+        return child;
     }
 
-    private void add(Deque<Frame> frames, long amount) {
+    /** Adds time to each of some frames below this node, and returns the node of the last. */
+    PathStacks addBelow(Iterable<Frame> frames, long amount) {
         PathStacks node = this;
-        nanos += amount;
         for (Frame frame : frames) {
             node = node.child(frame);
             node.nanos += amount;
         }
+        return node;
+    }
+
+    /** Adds time to this node too. */
+    PathStacks add(Iterable<Frame> frames, long amount) {
+        nanos += amount;
+        return addBelow(frames, amount);
     }
 
     public long nanos() {

@@ -13,7 +13,8 @@ final class ConnectionPool implements Rule {
                 .byCulprit()
                 .flatMap(pool -> pool.report(
                         FindingThresholds.NOTABLE,
-                        pool.waited("for a connection to " + pool.main(Blame::culprit) + pool.heldBy("held by")),
+                        pool.waited("for a connection to " + pool.main(Blame::culprit) + pool.inFrame()
+                                + pool.heldBy("held by")),
                         "Each waiter went on to use the connection that another request had just given up. "
                                 + pool.holders(),
                         "Hold connections for less time, give the slow requests a pool of their own, or enlarge"

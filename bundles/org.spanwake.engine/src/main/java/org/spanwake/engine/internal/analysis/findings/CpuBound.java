@@ -45,17 +45,24 @@ final class CpuBound implements Rule {
         boolean isUnusual = slowCpu - usualCpu >= FindingThresholds.ORDINARY
                 || (share >= FindingThresholds.DOMINANT && slowCpu >= FindingThresholds.ORDINARY_RATIO * usualCpu);
         IntColumn requests = operation.requests();
+        HotMethods methods =
+                summary.analysis().stacks().isEmpty() ? null : new HotMethods(summary.analysis(), operation);
         return new Finding(
                 cpu.id(),
                 isUnusual ? Finding.Severity.of(share, tail) : Finding.Severity.INFO,
                 "Slow requests for " + operation.name() + " computed for " + Words.duration(cpu.in(slow)) + " ("
-                        + Words.percent(share) + " of all request time).",
+                        + Words.percent(share) + " of all request time)" + (methods == null ? "" : methods.clause())
+                        + ".",
                 "The " + Words.count(slow.requests(), "request") + " of " + operation.label() + " that took "
                         + Words.duration(operation.outlierThreshold()) + " or more were on a CPU for "
                         + Words.duration(slowCpu) + " each, and the others for "
-                        + Words.duration(usualCpu) + ". That is most of the difference between them.",
-                "Profile the code that the examples ran, or compare their inputs with those of fast requests. More CPUs"
-                        + " will not make one request faster.",
+                        + Words.duration(usualCpu) + ". That is most of the difference between them."
+                        + (methods == null ? "" : methods.sentences()),
+                (methods == null || methods.isEmpty()
+                                ? "Profile the code that the examples ran"
+                                : "Make that code cheaper or call it less. See what it calls in the flame graph")
+                        + ", or compare " + (methods == null || methods.isEmpty() ? "their" : "the examples'")
+                        + " inputs with those of fast requests. More CPUs will not make one request faster.",
                 cpu.in(slow),
                 tail,
                 IntStream.rangeClosed(1, Math.min(Impact.NAMED, (int) slow.requests()))

@@ -14,10 +14,14 @@ final class DiskWait implements Rule {
         String device = impact.main(Blame::culprit);
         return impact.report(
                 FindingThresholds.NOTABLE,
-                impact.waited(device.isEmpty() ? "for a disk" : "for disk, mostly " + device),
-                ahead.isEmpty()
-                        ? "No other thread's I/O was seen ahead of theirs."
-                        : "Ahead of them in the device's queue was I/O of " + ahead + ".",
+                impact.waited(
+                        device.isEmpty()
+                                ? "for a disk" + impact.inFrame()
+                                : "for disk" + impact.inFrame() + ", mostly " + device),
+                (ahead.isEmpty()
+                                ? "No other thread's I/O was seen ahead of theirs."
+                                : "Ahead of them in the device's queue was I/O of " + ahead + ".")
+                        + impact.frames(),
                 "Sync less often or in batches, limit or move background I/O, or use a faster device."
                         + " 'spanwake summary --syscalls' looks for wasteful I/O and names its files.");
     }

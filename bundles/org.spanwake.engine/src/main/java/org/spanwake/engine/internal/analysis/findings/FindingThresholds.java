@@ -93,5 +93,11 @@ final class FindingThresholds {
     /** See {@link #LEAST_REOPENS}. */
     static final int LEAST_TINY_CALLS = 100;
 
+    /** A method is named only if this many samples show it. Fewer may all have hit a rare callee by chance. */
+    static final int MIN_SAMPLES = 5;
+
+    /** A method is named if it explains this share of the time for which slow requests compute longer. */
+    static final double HOT_METHOD_SHARE = 0.25;
+
     private FindingThresholds() {}
 }

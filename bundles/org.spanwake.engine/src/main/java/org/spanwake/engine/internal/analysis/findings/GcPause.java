@@ -27,13 +27,16 @@ final class GcPause implements Rule {
     }
 
     private static Stream<Finding> safepoints(Impact impact) {
+        String which = impact.sentence("The pause was", blame -> blame.site().pause());
         return impact.report(
                 FindingThresholds.NOTABLE_STALL,
                 "Stop-the-world pauses held requests for " + impact.amount() + ".",
                 "Their threads waited at a safepoint for the VM Thread of " + impact.list(Blame::culprit)
-                        + ". That is usually a garbage collection."
+                        + "." + (which.isEmpty() ? " That is usually a garbage collection." : which)
                         + impact.sentence("Meanwhile the runtime", Impact::meanwhile),
-                "See which operation it was with -Xlog:safepoint,gc. Allocate less, enlarge the heap, or use a"
-                        + " concurrent collector.");
+                (which.isEmpty()
+                                ? "See which operation it was with -Xlog:safepoint,gc. Allocate"
+                                : "If it is a collection, allocate")
+                        + " less, enlarge the heap, or use a concurrent collector.");
     }
 }

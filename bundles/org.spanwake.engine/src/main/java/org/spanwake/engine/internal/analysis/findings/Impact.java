@@ -120,6 +120,24 @@ record Impact(Summary summary, String id, Predicate<Blame> blames) {
                 .orElse("");
     }
 
+    /** A prefix and the name that has more than half of the time; empty if none has. */
+    String mostly(String prefix, Function<Blame, String> name) {
+        String main = main(name);
+        return !main.isEmpty() && isMostly(name, main) ? prefix + main : "";
+    }
+
+    /** A clause such as " in Store.serve (line 240)", if most of the waiting was there. */
+    String inFrame() {
+        return mostly(" in ", blame -> blame.site().frame());
+    }
+
+    /** A sentence on where in the code they waited, unless the {@link #inFrame} clause says it all. */
+    String frames() {
+        String main = main(blame -> blame.site().frame());
+        boolean all = where(blame -> blame.site().frame().equals(main)).nanos() >= (1 - MINOR_SHARE) * nanos();
+        return all ? "" : sentence("They waited in", blame -> blame.site().frame());
+    }
+
     /** The worst few names, with their shares of this impact. */
     String list(Function<Blame, String> name) {
         return list(summary.all().by(blames, name), nanos());
@@ -157,15 +175,18 @@ record Impact(Summary summary, String id, Predicate<Blame> blames) {
         Impact ofHolder = where(blame -> blame.holder().equals(holder));
         String doing = ofHolder.main(Impact::meanwhile);
         boolean mostly = !doing.isEmpty() && ofHolder.isMostly(Impact::meanwhile, doing);
-        return ", " + verb + " " + holder + (mostly ? " while it " + doing : "");
+        return ", " + verb + " " + holder
+                + ofHolder.mostly(" in ", blame -> blame.site().holderFrame()) + (mostly ? " while it " + doing : "");
     }
 
     /** The holders and what they did, in sentences. */
     String holders() {
         String holders = list(Blame::holder);
-        return holders.isEmpty()
-                ? "The holders cannot be told."
-                : "They waited behind " + holders + "." + sentence("Meanwhile the holder", Impact::meanwhile);
+        return (holders.isEmpty()
+                        ? "The holders cannot be told."
+                        : "They waited behind " + holders + "." + sentence("Meanwhile the holder", Impact::meanwhile)
+                                + sentence("It was in", blame -> blame.site().holderFrame()))
+                + frames();
     }
 
     /** The finding, if this impact takes {@code leastShare} of some operation's time or makes its tail. */

@@ -15,10 +15,19 @@ final class LockContention implements Rule {
         boolean withoutSpan = 2 * impact.where(Blame::isHeldWithoutSpan).nanos() > impact.nanos();
         String spanless = " A holder with no span is background work or an unsampled request."
                 + (mostly ? "" : " A latch that such a thread opens looks the same as a lock.");
+        // A kind with no class, such as a socket, is no kind of lock.
+        String kind = impact.mostly(
+                "for ",
+                blame -> blame.site().awaited().lockClass().isEmpty()
+                        ? ""
+                        : blame.site().awaited().kind());
         return impact.report(
                 FindingThresholds.NOTABLE,
-                impact.waited("for a lock" + impact.heldBy("held by")),
+                impact.waited((kind.isEmpty() ? "for a lock" : kind) + impact.inFrame() + impact.heldBy("held by")),
                 impact.holders()
+                        + impact.sentence(
+                                "The lock's class is",
+                                blame -> blame.site().awaited().lockClass())
                         + (mostly ? " Most of the waiting is on " + lock + "." : "")
                         + (withoutSpan ? spanless : ""),
                 "Do less while the lock is held, or split it. The path of an example shows what each"

@@ -28,8 +28,8 @@ final class SlowDependency implements Rule {
                 : " Packets were on their way for " + Words.duration(inFlight) + " of that time.";
         return callee.report(
                         FindingThresholds.NOTABLE_WORK,
-                        callee.waited("for replies from " + name),
-                        callee.sentence("The calls were", Blame::detail) + doing + flight,
+                        callee.waited("for replies from " + name + callee.inFrame()),
+                        callee.sentence("The calls were", Blame::detail) + callee.frames() + doing + flight,
                         advice(known, doing) + "Make those calls cheaper, fewer, or parallel.")
                 .map(finding -> callee.operations().anyMatch(operation -> dominates(callee, operation))
                         ? finding

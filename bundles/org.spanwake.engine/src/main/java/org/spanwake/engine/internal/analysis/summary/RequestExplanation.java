@@ -1,7 +1,7 @@
 package org.spanwake.engine.internal.analysis.summary;
 
 import java.util.List;
-import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.path.PathSegments;
 import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.store.Row;
@@ -12,10 +12,10 @@ import org.spanwake.engine.internal.store.Row;
  * @param quality see {@link PathSegments#quality}
  */
 public record RequestExplanation(String quality, List<DelayLine> lines) {
-    static RequestExplanation of(MergedGraph graph, int request) {
-        PathSegments segments = new PathSegments(graph);
+    static RequestExplanation of(Analysis analysis, int request) {
+        PathSegments segments = new PathSegments(analysis.graph());
         List<Segment> path = segments.of(request);
-        return new RequestExplanation(segments.quality(), DelayLine.of(graph, request, path));
+        return new RequestExplanation(segments.quality(), DelayLine.of(analysis, request, path));
     }
 
     void save(Row row) {

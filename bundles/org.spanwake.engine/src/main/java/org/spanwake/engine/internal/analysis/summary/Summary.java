@@ -75,9 +75,9 @@ public record Summary(
             if (!explanations.containsKey(request) && slowest.contains(request)) {
                 // A caller that asks for one of the slowest will ask for the others, so explain them all in parallel.
                 explanations.putAll(slowest.parallelStream()
-                        .collect(Collectors.toMap(one -> one, one -> RequestExplanation.of(analysis.graph(), one))));
+                        .collect(Collectors.toMap(one -> one, one -> RequestExplanation.of(analysis, one))));
             }
-            return explanations.computeIfAbsent(request, unused -> RequestExplanation.of(analysis.graph(), request));
+            return explanations.computeIfAbsent(request, unused -> RequestExplanation.of(analysis, request));
         }
     }
 

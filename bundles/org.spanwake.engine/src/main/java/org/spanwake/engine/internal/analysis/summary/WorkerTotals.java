@@ -38,7 +38,7 @@ final class WorkerTotals {
 
     WorkerTotals(Analysis analysis, CpuOccupants occupants) {
         this.analysis = analysis;
-        this.classifier = new BlameClassifier(analysis.graph(), occupants);
+        this.classifier = new BlameClassifier(analysis.graph(), occupants, analysis.stacks());
         this.aggregator = new PathAggregator<>(analysis.graph(), () -> new BlameTotals(classifier));
     }
 

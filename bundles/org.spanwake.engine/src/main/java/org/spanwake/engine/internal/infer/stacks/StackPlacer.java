@@ -65,7 +65,10 @@ public final class StackPlacer {
                 add(row, stillFrom(row), stillUntil(row));
             } else if (isUsable(row)) {
                 int next = row + 1;
-                while (next < last && !holdsStill(next) && !isUsable(next)) {
+                // Two files may hold the same sample.
+                while (next < last
+                        && !holdsStill(next)
+                        && (recorded.start(next) <= recorded.end(row) || !isUsable(next))) {
                     next++;
                 }
                 add(row, reach(row, -1, placedUntil, REACH), sampleEnd(row, next < last ? next : Intervals.NO_ROW));
@@ -102,6 +105,7 @@ public final class StackPlacer {
         long end = recorded.end(row);
         while (entry < states.last()
                 && (thread.activity(entry) == Activity.RUNNABLE
+                        || thread.activity(entry) == Activity.AWAITS_CARRIER
                         || (thread.activity(entry).isSleep() && end == recorded.end(row)))) {
             end = states.end(entry++);
         }
@@ -129,8 +133,10 @@ public final class StackPlacer {
 
     private boolean isBarrier(int entry) {
         Activity activity = thread.activity(entry);
-        return !activity.isAwake()
-                && (activity != Activity.WOKEN_BY_THREAD || states.end(entry) - states.start(entry) >= BRIEF_SLEEP);
+        if (activity == Activity.WOKEN_BY_THREAD) {
+            return states.end(entry) - states.start(entry) >= BRIEF_SLEEP;
+        }
+        return !activity.isAwake() || activity == Activity.CARRYING;
     }
 
     /** Where a sample stops speaking: before the next wait, or halfway to the next sample in running time. */

@@ -66,6 +66,22 @@ public record KernelThread(
         return activity(0) == Activity.UNBORN ? states.first(0) : -1;
     }
 
+    public KernelThread withName(String other) {
+        return new KernelThread(
+                index,
+                tid,
+                other,
+                process,
+                namespace,
+                born,
+                died,
+                states,
+                calls,
+                memoryStalls,
+                runtimeId,
+                firstCarrier);
+    }
+
     public boolean isUserLevel() {
         return runtimeId != 0;
     }

@@ -15,6 +15,10 @@ public record HostStacks(Intervals byThread, List<Awaited> awaited, Intervals pa
     public static final HostStacks NONE =
             new HostStacks(new Intervals(null), List.of(), new Intervals(null), List.of());
 
+    public boolean isEmpty() {
+        return byThread.size() + pauses.size() == 0;
+    }
+
     /** What the thread waited for in a row of {@link #byThread}. */
     public Awaited awaitedIn(int row) {
         return byThread.label(row) < 0 ? Awaited.NOTHING : awaited.get(byThread.label(row));

@@ -82,6 +82,10 @@ public final class StackTable extends NamedColumns {
         return frames.get(innermost.get(stack));
     }
 
+    public List<CodeFrame> allFrames() {
+        return frames.values();
+    }
+
     /** A stack's frames, the innermost first. */
     public List<CodeFrame> frames(int stack) {
         List<CodeFrame> list = new ArrayList<>();

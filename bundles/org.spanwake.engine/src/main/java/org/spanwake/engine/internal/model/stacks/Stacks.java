@@ -7,7 +7,7 @@ import org.spanwake.engine.internal.store.Row;
 /**
  * All that a recording says of the code that its threads were in.
  *
- * @param hosts by the host's index. Later hosts have no stacks
+ * @param hosts by the host's index. Later hosts have no stacks, and the list is empty if none has any
  * @param packages the application's packages, as the user named them. If there are none, the application is whatever
  *     is no {@link CodeFrame#library}
  */
@@ -15,8 +15,7 @@ public record Stacks(StackTable table, List<HostStacks> hosts, List<String> pack
     public static final Stacks NONE = new Stacks(new StackTable(null), List.of(), List.of());
 
     public boolean isEmpty() {
-        return hosts.stream()
-                .allMatch(host -> host.byThread().size() + host.pauses().size() == 0);
+        return hosts.isEmpty();
     }
 
     public HostStacks of(int host) {
@@ -29,6 +28,10 @@ public record Stacks(StackTable table, List<HostStacks> hosts, List<String> pack
 
     public boolean isApplication(CodeFrame frame) {
         return packages.isEmpty() ? !frame.library() : packages.stream().anyMatch(name -> isIn(frame.function(), name));
+    }
+
+    public boolean hasApplication() {
+        return table.allFrames().stream().anyMatch(this::isApplication);
     }
 
     /** Whether a function is in a package or below it. {@code com.shop} does not hold {@code com.shopping}. */
@@ -47,6 +50,18 @@ public record Stacks(StackTable table, List<HostStacks> hosts, List<String> pack
             }
         }
         return null;
+    }
+
+    /** The {@link CodeFrame#id} of that frame, or the empty string. */
+    public String frameId(int stack) {
+        CodeFrame frame = applicationFrame(stack);
+        return frame == null ? "" : frame.id();
+    }
+
+    /** The {@link CodeFrame#label} of that frame, or the empty string. */
+    public String frameLabel(int stack) {
+        CodeFrame frame = applicationFrame(stack);
+        return frame == null ? "" : frame.label();
     }
 
     /** Saves all but the packages, which are no part of the recording. */

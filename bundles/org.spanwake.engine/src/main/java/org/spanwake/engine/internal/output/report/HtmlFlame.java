@@ -11,7 +11,7 @@ final class HtmlFlame {
     /** A frame is drawn only if it takes at least 1/1000 of all time. */
     private static final int VISIBLE_DIVISOR = 1000;
 
-    private static final int DEEPEST = 40;
+    private static final int DEEPEST = 80;
     private static final int MOST_FRAMES = 2000;
 
     private final Html html;
@@ -34,6 +34,7 @@ final class HtmlFlame {
         String style =
                 switch (frame.level()) {
                     case SPAN -> "span";
+                    case APPLICATION, LIBRARY -> Words.id(frame.level());
                     case WAIT -> "wait";
                     case BLOCKER -> Cause.LOCK.key();
                     case STATE -> frame.name();

@@ -22,7 +22,7 @@ import org.spanwake.engine.internal.output.Colours;
 import org.spanwake.engine.internal.output.tables.SummaryText;
 import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.text.Words;
-import org.spanwake.engine.internal.totals.PathStacks;
+import org.spanwake.engine.internal.totals.PathStacker;
 
 /**
  * Writes the summary as one self-contained HTML page, whose security policy forbids any network request. Each section
@@ -89,10 +89,14 @@ public final class HtmlReport {
         List<Integer> drawn = HtmlTimelines.choose(summary, findings);
         findings(findings, drawn);
         operations();
-        html.add("<h2 id=\"flame\">Flame graph of critical-path time</h2>\n"
-                + "<p class=\"note\">From the top: a request's spans, what the innermost waited for,"
+        String levels = analysis.stacks().isEmpty()
+                ? "a request's spans, what the innermost waited for,"
+                : "a request's spans, its methods, what it waited for, the methods of the thread that it waited for,";
+        html.add("<h2 id=\"flame\">Flame graph of critical-path time</h2>\n<p class=\"note\">From the top: " + levels
                 + " and the state of the thread that the path was on. Click a frame to zoom.</p>\n");
-        new HtmlFlame(html).write(PathStacks.of(analysis.graph(), requests, progress));
+        new HtmlFlame(html)
+                .write(PathStacker.stack(
+                        analysis.graph(), analysis.stacks(), PathStacker.Detail.APPLICATION, requests, progress));
         html.add("<h2 id=\"slowest\">Slowest requests</h2>\n");
         for (int request : drawn) {
             new HtmlTimelines(analysis, html).write(request, summary.explanation(request));

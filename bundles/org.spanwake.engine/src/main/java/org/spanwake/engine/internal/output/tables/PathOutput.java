@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.graph.Lane;
@@ -13,42 +14,54 @@ import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.model.stacks.StackTable;
+import org.spanwake.engine.internal.model.stacks.Stacks;
 import org.spanwake.engine.internal.output.Format;
 import org.spanwake.engine.internal.output.Table;
 import org.spanwake.engine.internal.output.TableWriter;
 import org.spanwake.engine.internal.output.TextPage;
+import org.spanwake.engine.internal.path.PathCode;
 import org.spanwake.engine.internal.path.PathSegments;
 import org.spanwake.engine.internal.path.Reason;
 import org.spanwake.engine.internal.path.Segment;
+import org.spanwake.engine.internal.path.SegmentCode;
 import org.spanwake.engine.internal.path.SegmentRun;
 import org.spanwake.engine.internal.text.Words;
 
 /** Writes the result of {@code spanwake path}: a row for each segment of some spans' critical paths. */
 public final class PathOutput {
-    private record PathRow(int span, String traceId, String spanId, String quality, Segment segment) {}
+    private record PathRow(int span, String traceId, String spanId, String quality, Segment segment, PathCode code) {}
 
     /** In text, a segment shorter than 1/100 of its span may be folded into one row with its neighbours. */
     private static final int BRIEF_DIVISOR = 100;
 
+    /** In text, a recording with stacks has one more column here. */
+    private static final int FRAME_COLUMN = 4;
+
     private PathOutput() {}
 
-    public static void write(Analysis analysis, int[] selected, Format format, Writer out) throws IOException {
+    /** Writes some spans' paths, each row with its whole stacks if {@code withStacks}. */
+    public static void write(Analysis analysis, int[] selected, Format format, boolean withStacks, Writer out)
+            throws IOException {
         PathSegments segments = new PathSegments(analysis.graph());
         if (format == Format.TEXT) {
             for (int span : selected) {
-                writeText(analysis, span, segments.of(span), segments.quality(), new TextPage(out));
+                writeText(analysis, span, segments.of(span), segments.quality(), withStacks, new TextPage(out));
             }
             return;
         }
         Spans spans = analysis.spans();
-        TableWriter<PathRow> rows = TableWriter.open(table(analysis.graph()), format, out);
+        TableWriter<PathRow> rows = TableWriter.open(
+                table(analysis.graph()).include(codeTable(analysis.stacks(), withStacks), PathRow::code), format, out);
+        SegmentCode code = new SegmentCode(analysis.graph(), analysis.stacks());
         for (int span : selected) {
             String traceId = spans.traceId(span);
             String spanId = spans.spanId(span);
             List<Segment> path = segments.of(span);
             String quality = segments.quality();
+            code.walk(span, spans.start(span));
             for (Segment segment : path) {
-                rows.row(new PathRow(span, traceId, spanId, quality, segment));
+                rows.row(new PathRow(span, traceId, spanId, quality, segment, code.until(segment.end())));
             }
         }
         rows.finish();
@@ -85,21 +98,76 @@ public final class PathOutput {
                 .text("finding", row -> row.segment.blame().delay().finding());
     }
 
+    private static Table<PathCode> codeTable(Stacks stacks, boolean withStacks) {
+        Table<PathCode> table = new Table<PathCode>()
+                .text("frame", code -> stacks.frameId(code.stack()))
+                .text("holder_frame", code -> stacks.frameId(code.holderStack()))
+                .text("lock_class", code -> code.awaited().lockClass())
+                .text("pause_detail", PathCode::pause);
+        return withStacks
+                ? table.text("stack", code -> joined(stacks, code.stack()))
+                        .text("holder_stack", code -> joined(stacks, code.holderStack()))
+                : table;
+    }
+
+    private static String joined(Stacks stacks, int stack) {
+        return stacks.table().frames(stack).stream()
+                .map(frame -> frame.id().replace(';', ','))
+                .collect(Collectors.joining(";"));
+    }
+
     private static Host host(MergedGraph graph, int span, @Nullable Lane lane) {
         return lane == null ? graph.hosts().get(graph.spans().host(span)) : lane.host();
     }
 
-    private static void writeText(Analysis analysis, int span, List<Segment> path, String quality, TextPage page)
+    private static void writeText(
+            Analysis analysis, int span, List<Segment> path, String quality, boolean withStacks, TextPage page)
             throws IOException {
         Spans spans = analysis.spans();
         page.line(spans.label(span) + "  " + Words.duration(spans.duration(span)) + "  trace " + spans.traceId(span)
                 + "  span " + spans.spanId(span) + SpanOutput.flags(quality));
         List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("at", "for", "cause", "behind", "state", "thread", "wait", "working for", "detail"));
+        rows.add(new ArrayList<>(
+                List.of("at", "for", "cause", "behind", "state", "thread", "wait", "working for", "detail")));
         long brief = spans.duration(span) / BRIEF_DIVISOR;
-        SegmentRun.split(path, (a, b) -> isFolded(a, b, brief)).forEach(run -> rows.add(textRow(analysis, span, run)));
-        page.table("  ", "rrlllllll", rows);
+        Stacks stacks = analysis.stacks();
+        SegmentCode codes = new SegmentCode(analysis.graph(), stacks).walk(span, spans.start(span));
+        List<String> stackLines = new ArrayList<>();
+        for (SegmentRun run : SegmentRun.split(path, (a, b) -> isFolded(a, b, brief))) {
+            List<String> row = new ArrayList<>(textRow(analysis, span, run));
+            PathCode code = codes.until(run.first().start() + run.duration());
+            if (!stacks.isEmpty()) {
+                row.add(FRAME_COLUMN, frames(stacks, code));
+            }
+            rows.add(row);
+            if (withStacks && run.duration() >= brief) {
+                String when = "  At " + row.get(0) + ", for " + row.get(1);
+                addStack(when + ":", stacks, code.stack(), stackLines);
+                addStack(when + ", the thread that it waited for:", stacks, code.holderStack(), stackLines);
+            }
+        }
+        if (!stacks.isEmpty()) {
+            rows.get(0).add(FRAME_COLUMN, "frame");
+        }
+        page.table("  ", "rr" + "l".repeat(rows.get(0).size() - 2), rows);
+        for (String line : stackLines) {
+            page.line(line);
+        }
         page.line("");
+    }
+
+    private static String frames(Stacks stacks, PathCode code) {
+        String holder = stacks.frameLabel(code.holderStack());
+        return Stream.of(stacks.frameLabel(code.stack()), holder.isEmpty() ? "" : "behind " + holder, code.pause())
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining(", "));
+    }
+
+    private static void addStack(String heading, Stacks stacks, int stack, List<String> lines) {
+        if (stack != StackTable.EMPTY) {
+            lines.addAll(List.of("", heading));
+            stacks.table().frames(stack).forEach(frame -> lines.add("    " + frame.id()));
+        }
     }
 
     /**

@@ -6,7 +6,9 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.text.Words;
+import org.spanwake.engine.internal.totals.PathStacker;
 import org.spanwake.engine.internal.totals.PathStacks;
 
 /** Writes folded stacks for flame graphs: a line for each stack of {@link PathStacks}, with its nanoseconds. */
@@ -16,7 +18,15 @@ final class FoldedFormat {
     static void write(ExportJob job, Writer out) throws IOException {
         record Stack(String frames, PathStacks node) {}
         Deque<Stack> pending = new ArrayDeque<>();
-        pending.push(new Stack("", PathStacks.of(job.analysis().graph(), job.requests(), job.progress())));
+        Analysis analysis = job.analysis();
+        pending.push(new Stack(
+                "",
+                PathStacker.stack(
+                        analysis.graph(),
+                        analysis.stacks(),
+                        PathStacker.Detail.ALL_FRAMES,
+                        job.requests(),
+                        job.progress())));
         while (!pending.isEmpty()) {
             Stack stack = pending.pop();
             List<Map.Entry<PathStacks.Frame, PathStacks>> children = stack.node.children();

@@ -16,8 +16,11 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.io.Json;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.model.stacks.Stacks;
+import org.spanwake.engine.internal.path.PathCode;
 import org.spanwake.engine.internal.path.PathSegments;
 import org.spanwake.engine.internal.path.Segment;
+import org.spanwake.engine.internal.path.SegmentCode;
 import org.spanwake.engine.internal.text.Words;
 
 /**
@@ -37,6 +40,7 @@ final class PerfettoFormat {
     private final ExportJob job;
     private final Spans spans;
     private final PathSegments segments;
+    private final SegmentCode codes;
     private final long origin;
     private final IOConsumer<Object> events;
     private final IntObjectHashMap<Track> tracks = new IntObjectHashMap<>();
@@ -46,6 +50,7 @@ final class PerfettoFormat {
         this.job = job;
         this.spans = job.analysis().spans();
         this.segments = new PathSegments(job.analysis().graph());
+        this.codes = new SegmentCode(job.analysis().graph(), job.analysis().stacks());
         this.origin = origin;
         this.events = events;
     }
@@ -107,15 +112,27 @@ final class PerfettoFormat {
             flow("child", parent, Math.min(spans.start(span), spans.end(parent) - 1), span, spans.start(span));
         }
         IntHashSet blockers = new IntHashSet();
+        Stacks stacks = job.analysis().stacks();
+        codes.walk(span, spans.start(span));
         for (Segment segment : segments.of(span)) {
+            PathCode code = codes.until(segment.end());
             Lane lane = segment.lane();
             boolean blocked = segment.blockedByRequest();
             Object arguments = Json.present(
-                    "thread", lane == null ? null : lane.thread().name(),
-                    "wait", segment.waitKind(),
-                    "resource", segment.resource(),
-                    "blocker_trace_id", blocked ? spans.traceId(segment.owner()) : null,
-                    "detail", segment.detail());
+                    "thread",
+                    lane == null ? null : lane.thread().name(),
+                    "wait",
+                    segment.waitKind(),
+                    "resource",
+                    segment.resource(),
+                    "blocker_trace_id",
+                    blocked ? spans.traceId(segment.owner()) : null,
+                    "detail",
+                    segment.detail(),
+                    "frame",
+                    stacks.frameId(code.stack()),
+                    "holder_frame",
+                    stacks.frameId(code.holderStack()));
             String name = (blocked ? "blocked: " : "") + Words.id(segment.state());
             slice(track.paths(), "path", name, segment.start(), segment.end(), arguments);
             if (blocked && tracks.containsKey(segment.owner()) && blockers.add(segment.owner())) {

@@ -18,9 +18,11 @@ import org.spanwake.engine.internal.graph.Wait;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Reference;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Tag;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.path.PathCode;
 import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.path.PathSegments;
 import org.spanwake.engine.internal.path.Segment;
+import org.spanwake.engine.internal.path.SegmentCode;
 import org.spanwake.engine.internal.path.SegmentRun;
 import org.spanwake.engine.internal.path.WaitingSpan;
 import org.spanwake.engine.internal.text.Words;
@@ -38,12 +40,14 @@ public final class WaitSpans implements ChildSpans {
     private final Analysis analysis;
     private final PathSegments segments;
     private final PathCursor cursor;
+    private final SegmentCode codes;
     private final WaitingSpan.Finder waitingSpans = new WaitingSpan.Finder();
 
     public WaitSpans(Analysis analysis) {
         this.analysis = analysis;
         this.segments = new PathSegments(analysis.graph());
         this.cursor = new PathCursor(analysis.graph());
+        this.codes = new SegmentCode(analysis.graph(), analysis.stacks());
     }
 
     @Override
@@ -103,6 +107,12 @@ public final class WaitSpans implements ChildSpans {
                                 ? null
                                 : (long) lane.thread().tid(),
                 "detail", longest.detail()));
+        PathCode code = codes.walk(span, run.first().start()).until(run.first().start() + run.duration());
+        tags.addAll(ExportedSpan.tags(
+                "frame", analysis.stacks().frameId(code.stack()),
+                "holder_frame", analysis.stacks().frameId(code.holderStack()),
+                "lock_class", code.awaited().lockClass(),
+                "pause_detail", code.pause()));
         List<Reference> links = List.of();
         if (key.blocker() != Spans.NONE) {
             String traceId = spans.traceId(key.blocker());

@@ -24,6 +24,7 @@ import org.spanwake.engine.internal.io.LimitException;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.LttngCommands;
+import org.spanwake.engine.internal.source.jfr.JfrFiles;
 import org.spanwake.engine.internal.source.spanfile.SpanFile;
 
 /**
@@ -41,6 +42,9 @@ final class InputFinder {
 
     /** trace-cmd's files, likewise. */
     final Map<Path, Path> traceDats = new LinkedHashMap<>();
+
+    /** Files of the JDK Flight Recorder, likewise. */
+    final Map<Path, Path> jfrFiles = new LinkedHashMap<>();
 
     private final Set<Path> givenFiles = new HashSet<>();
     private final Set<Path> foldersWithoutMetadata = new HashSet<>();
@@ -88,12 +92,14 @@ final class InputFinder {
         }
     }
 
-    /** Adds the span files at or below a path that need not have any. */
-    void addSpanFiles(Path path) throws IOException {
+    /** Adds the span files and JFR files at or below a path that need not have any. */
+    void addFurther(Path path) throws IOException {
         for (Path file : Folders.apartFromTraces(path).files()) {
             SpanFile spanFile = new SpanFile(file, file.toString(), file.equals(path));
             if (!isHidden(file) && isSpanFile(spanFile)) {
                 add(spanFile);
+            } else if (!isHidden(file) && isJfr(spanFile)) {
+                addJfr(file);
             }
         }
     }
@@ -105,7 +111,16 @@ final class InputFinder {
             return Archive.formatOf(head).isEmpty()
                     && Recording.whyNoTrace(head).isEmpty()
                     && !TraceDat.startsWithMagic(head)
+                    && !JfrFiles.startsWithMagic(head)
                     && file.seemsToHoldSpans(head);
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private static boolean isJfr(SpanFile file) {
+        try {
+            return Files.isRegularFile(file.path()) && JfrFiles.startsWithMagic(head(file));
         } catch (IOException e) {
             return false;
         }
@@ -126,6 +141,8 @@ final class InputFinder {
             addArchive(path, format, Nesting.NONE);
         } else if (TraceDat.startsWithMagic(head)) {
             addTraceDat(path);
+        } else if (JfrFiles.startsWithMagic(head)) {
+            addJfr(path);
         } else if (file.seemsToHoldSpans(head)) {
             add(file);
         } else {
@@ -166,8 +183,11 @@ final class InputFinder {
         String format = Archive.formatOf(head);
         Optional<String> orphan = Recording.whyNoTrace(head);
         boolean isTraceDat = TraceDat.startsWithMagic(head);
+        boolean isJfr = JfrFiles.startsWithMagic(head);
         boolean readable = orphan.isEmpty()
-                && (format.isEmpty() ? isTraceDat || file.seemsToHoldSpans(head) : Archive.FORMATS.contains(format));
+                && (format.isEmpty()
+                        ? isTraceDat || isJfr || file.seemsToHoldSpans(head)
+                        : Archive.FORMATS.contains(format));
         if (orphan.isPresent()) {
             Path folder = path.toAbsolutePath().getParent();
             if (foldersWithoutMetadata.add(requireNonNull(folder))) {
@@ -180,6 +200,8 @@ final class InputFinder {
             }
         } else if (isTraceDat) {
             addTraceDat(path);
+        } else if (isJfr) {
+            addJfr(path);
         } else if (readable && format.isEmpty()) {
             add(file);
         } else if (readable) {
@@ -195,6 +217,11 @@ final class InputFinder {
 
     private void addTraceDat(Path file) throws IOException {
         traceDats.putIfAbsent(file.toRealPath(), file);
+        met++;
+    }
+
+    private void addJfr(Path file) throws IOException {
+        jfrFiles.putIfAbsent(file.toRealPath(), file);
         met++;
     }
 

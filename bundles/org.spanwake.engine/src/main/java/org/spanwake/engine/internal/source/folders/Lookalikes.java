@@ -31,8 +31,7 @@ final class Lookalikes {
     private static final int SEARCHED_CHARS = 1 << 16;
 
     /** How the recordings of other tools begin. */
-    private static final Map<String, String> OTHER_TOOLS =
-            Map.of("PERFILE2", "perf", "FLR\0", "JDK Flight Recorder", "# tracer: ", "ftrace");
+    private static final Map<String, String> OTHER_TOOLS = Map.of("PERFILE2", "perf", "# tracer: ", "ftrace");
 
     private Lookalikes() {}
 

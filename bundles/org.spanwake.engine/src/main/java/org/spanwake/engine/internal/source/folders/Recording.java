@@ -48,7 +48,7 @@ public final class Recording implements AutoCloseable {
     }
 
     /**
-     * Opens the traces and span files below {@code paths}, and any span files below {@code spanPaths}.
+     * Opens the traces and span files below {@code paths}, and any span files and JFR files below {@code spanPaths}.
      *
      * @param unpackFolder where archives are unpacked and kept; null for temporary folders
      */
@@ -57,7 +57,7 @@ public final class Recording implements AutoCloseable {
         Recording recording = new Recording(paths, unpackFolder);
         try {
             for (Path path : spanPaths) {
-                recording.found.addSpanFiles(path);
+                recording.found.addFurther(path);
             }
             recording.found.addGiven(paths);
             recording.hosts.addAll(recording.openTraces());
@@ -122,6 +122,10 @@ public final class Recording implements AutoCloseable {
 
     public List<SpanFile> spanFiles() {
         return List.copyOf(found.spanFiles.values());
+    }
+
+    public List<Path> jfrFiles() {
+        return List.copyOf(found.jfrFiles.values());
     }
 
     public Counters counters() {
