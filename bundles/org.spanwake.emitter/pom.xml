@@ -11,7 +11,9 @@
   <name>Spanwake emitters</name>
   <description>Three jars for the traced application, in target/emitters. Their tests are a module of their own.</description>
   <properties>
-    <maven.compiler.release>8</maven.compiler.release>
+    <maven.compiler.release/>
+    <maven.compiler.source>8</maven.compiler.source>
+    <maven.compiler.target>8</maven.compiler.target>
   </properties>
   <dependencies>
     <dependency>
@@ -75,6 +77,37 @@
   <build>
     <plugins>
       <plugin>
+        <!-- All classes are Java 8 bytecode. Two packages use later libraries, and are loaded only where those exist. -->
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <release>8</release>
+              <excludes>
+                <exclude>**/jfr/*</exclude>
+                <exclude>**/virtual/*</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+          <execution>
+            <id>later-libraries</id>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/jfr/*</include>
+                <include>**/virtual/*</include>
+              </includes>
+              <compilerArgs combine.children="append">
+                <arg>-Xlint:-options</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.2</version>
         <configuration>
@@ -93,6 +126,7 @@
                   <artifact>*:*</artifact>
                   <includes>
                     <include>org/spanwake/emitter/internal/*</include>
+                    <include>org/spanwake/emitter/jfr/*</include>
                     <include>META-INF/MANIFEST.MF</include>
                     <include>org/spanwake/emitter/jaeger/*</include>
                     <include>META-INF/services/io.opentracing.*</include>
@@ -113,12 +147,21 @@
                   <artifact>*:*</artifact>
                   <includes>
                     <include>org/spanwake/emitter/internal/*</include>
+                    <include>org/spanwake/emitter/jfr/*</include>
                     <include>META-INF/MANIFEST.MF</include>
                     <include>org/spanwake/emitter/otel/*</include>
+                    <include>org/spanwake/emitter/virtual/*</include>
+                    <include>org/objectweb/**</include>
                     <include>META-INF/services/io.opentelemetry.*</include>
                   </includes>
                 </filter>
               </filters>
+              <relocations>
+                <relocation>
+                  <pattern>org.objectweb.asm</pattern>
+                  <shadedPattern>org.spanwake.emitter.asm</shadedPattern>
+                </relocation>
+              </relocations>
             </configuration>
           </execution>
           <execution>
@@ -150,6 +193,7 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <manifestEntries>
                     <Premain-Class>org.spanwake.agent.agent.Agent</Premain-Class>
+                    <Can-Retransform-Classes>true</Can-Retransform-Classes>
                   </manifestEntries>
                 </transformer>
               </transformers>

@@ -41,8 +41,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.apache.catalina.Context;
 import org.apache.catalina.startup.Tomcat;
@@ -83,6 +85,8 @@ public class Store extends HttpServlet {
             Map.entry("/image", this::image),
             Map.entry("/render", this::render),
             Map.entry("/rates", this::rates),
+            Map.entry("/ledger", this::ledger),
+            Map.entry("/legacy", Store::legacy),
             Map.entry("/config", this::config),
             Map.entry("/reload", this::reload));
     final Logger log = logger("app", new FileOutputStream("/tmp/app.log", true));
@@ -91,6 +95,7 @@ public class Store extends HttpServlet {
     final AbstractProtocol<?> protocol;
     final Queue<String> truth = new ConcurrentLinkedQueue<>();
     final Object monitor = new Object();
+    final Lock ledger = new ReentrantLock();
     final ReadWriteLock settings = new ReentrantReadWriteLock();
 
     /** The trace id of the last request that had a lock, or a connection by its back end's pid. */
@@ -190,6 +195,7 @@ public class Store extends HttpServlet {
         tomcat.getConnector().setProperty("address", "127.0.0.1");
         tomcat.getConnector().setProperty("minSpareThreads", "2");
         tomcat.getConnector().setProperty("maxThreads", "24");
+        tomcat.getConnector().setProperty("useVirtualThreads", System.getProperty("store.virtual", "false"));
         Store store = new Store((AbstractProtocol<?>) tomcat.getConnector().getProtocolHandler());
         Context context = tomcat.addContext("", null);
         Tomcat.addServlet(context, "store", store);
@@ -374,6 +380,25 @@ public class Store extends HttpServlet {
         synchronized (monitor) {
             request.plant("synchronized", since);
             request.blame(lastUser.put(monitor, request.trace), 30);
+            holdAcrossCall(request);
+        }
+    }
+
+    void ledger(Request request) throws Exception {
+        long since = System.nanoTime();
+        ledger.lock();
+        try {
+            request.plant("reentrant-lock", since);
+            request.blame(lastUser.put(ledger, request.trace), 30);
+            holdAcrossCall(request);
+        } finally {
+            ledger.unlock();
+        }
+    }
+
+    /** Nobody else wants this monitor. But up to JDK 23, a virtual thread that waits in one keeps its carrier. */
+    static void legacy(Request request) throws Exception {
+        synchronized (request) {
             holdAcrossCall(request);
         }
     }

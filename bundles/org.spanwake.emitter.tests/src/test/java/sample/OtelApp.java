@@ -19,6 +19,8 @@ import io.opentelemetry.sdk.trace.SdkTracerProvider;
 import io.opentelemetry.sdk.trace.SdkTracerProviderBuilder;
 import io.opentelemetry.sdk.trace.SpanProcessor;
 import io.opentelemetry.sdk.trace.samplers.Sampler;
+import java.io.IOException;
+import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -50,11 +52,11 @@ public final class OtelApp {
 
     public static void main(String[] arguments) throws Exception {
         Tracer tracer = tracer(arguments[0]);
-        ExecutorService other = arguments.length > 1
-                ? (ExecutorService) Executors.class
-                        .getMethod("newVirtualThreadPerTaskExecutor")
-                        .invoke(null)
-                : Executors.newSingleThreadExecutor(task -> new Thread(task, "other"));
+        if (arguments.length > 1) {
+            fail(tracer);
+            return;
+        }
+        ExecutorService other = Executors.newSingleThreadExecutor(task -> new Thread(task, "other"));
         Span order = tracer.spanBuilder("order").startSpan();
         String trace = order.getSpanContext().getTraceId();
         Span pay;
@@ -88,6 +90,15 @@ public final class OtelApp {
         Map.of("ORDER", order, "PAY", pay, "HIDDEN", hidden)
                 .forEach((name, span) ->
                         System.out.println(name + "=" + span.getSpanContext().getSpanId()));
+    }
+
+    private static void fail(Tracer tracer) {
+        Span span = tracer.spanBuilder("fetch").startSpan();
+        Instant now = Instant.now();
+        span.addEvent("cache miss", Attributes.of(AttributeKey.longKey("item"), 7L), now.minusSeconds(20));
+        span.recordException(new IOException("no route"));
+        span.setStatus(StatusCode.ERROR, "gave up");
+        span.end(now.plusMillis(10_500));
     }
 
     /** Stands for an exporter. With no processor at all, the SDK would skip the work that a real service does. */

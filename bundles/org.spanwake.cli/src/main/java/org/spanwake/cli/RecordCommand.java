@@ -121,6 +121,9 @@ final class RecordCommand implements Callable<Integer> {
     @Option(names = "--no-agent", description = "Do not add the emitters to the command's JVMs.")
     boolean noAgent;
 
+    @Option(names = "--no-stacks", description = "Do not run JFR in the JVMs of the command or of --pid.")
+    boolean noStacks;
+
     @Option(names = "--no-kernel", description = "Record sync events alone, to try an emitter. Needs no root.")
     boolean noKernel;
 
@@ -161,6 +164,7 @@ final class RecordCommand implements Callable<Integer> {
                         !noKernel,
                         !noAgent,
                         unsampled,
+                        !noStacks,
                         flight),
                 this::say);
         if (dryRun) {

@@ -26,6 +26,7 @@ public record Options(
         boolean kernel,
         boolean agent,
         boolean unsampled,
+        boolean stacks,
         @Nullable Flight flight) {
     private static final long USUAL_BUFFER = 64L << 20;
     private static final long USUAL_FLIGHT_BUFFER = 16L << 20;

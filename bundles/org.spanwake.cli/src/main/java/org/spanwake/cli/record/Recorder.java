@@ -24,6 +24,11 @@ public final class Recorder {
     /** The most memory that a flight recorder keeps the rings' events in. */
     private static final long MAX_HISTORY = 256L << 20;
 
+    /** The most disk that stacks take in a recording, and in a snapshot. */
+    private static final long MAX_STACKS = 2L << 30;
+
+    private static final long MAX_SNAPSHOT_STACKS = 32L << 20;
+
     /** How long a command has to act on the terminal's Ctrl-C, before it is told to end. */
     private static final long GRACE_MILLIS = 2000;
 
@@ -106,11 +111,14 @@ public final class Recorder {
             // There are fewer sync events than kernel events, so a quarter of the room reaches back as far.
             long history =
                     Math.min(MAX_HISTORY, Math.min(maxDisk, options.kernelBuffer(machine) * machine.presentCpus()) / 4);
-            try (SpanRings rings = new SpanRings(options, follows(), history, KernelFiles.HOST.clock(), say)) {
+            try (JvmStacks stacks = stacks(maxDisk);
+                    SpanRings rings =
+                            new SpanRings(options, follows(), stacks, history, KernelFiles.HOST.clock(), say)) {
                 FlightRecorder flight = settings == null
                         ? null
                         : new FlightRecorder(
                                 options.output(), settings.holdOff(), maxDisk, tracer, rings, cgroupSampler, say);
+                stacks.awaitStart(interrupts::wasReceived);
                 begin(rings, flight, interrupts);
                 await(interrupts, tracer, flight);
                 return flight == null ? finish(tracer, rings) : finish(tracer, rings, flight.finish());
@@ -138,6 +146,16 @@ public final class Recorder {
                 ? pid -> true
                 : Drainer.treeOf(service.pid())
                         .or(Drainer.treeOf(ProcessHandle.current().pid()));
+    }
+
+    /** JFR is started only in the JVMs that the user has named: those of the command, and those of --pid. */
+    private JvmStacks stacks(long maxDisk) {
+        LongPredicate named =
+                service == null ? Drainer.treeOf(ProcessHandle.current().pid()) : follows();
+        boolean flight = options.flight() != null;
+        long maxBytes =
+                flight ? Math.min(MAX_SNAPSHOT_STACKS, maxDisk / 4) : Math.min(MAX_STACKS, machine.freeDisk() / 4);
+        return new JvmStacks(options.output(), options.stacks() ? named : pid -> false, maxBytes, flight, say);
     }
 
     private void await(Interrupts interrupts, Tracer tracer, @Nullable FlightRecorder flight) throws IOException {

@@ -23,16 +23,24 @@ final class SpanRings implements AutoCloseable {
     private final Clock clock;
     private final boolean besideLttng;
     private final Drainer drainer;
+    private final JvmStacks stacks;
     private @Nullable RingTrace trace;
     private @Nullable RestartableHistory history;
     private volatile boolean sawSlowRequest;
 
     /** Starts to record. A flight recorder keeps the newest {@code historyBytes} in memory. */
-    SpanRings(Options options, LongPredicate follows, long historyBytes, Clock clock, Consumer<String> say)
+    SpanRings(
+            Options options,
+            LongPredicate follows,
+            JvmStacks stacks,
+            long historyBytes,
+            Clock clock,
+            Consumer<String> say)
             throws IOException {
         this.clock = clock;
+        this.stacks = stacks;
         besideLttng = options.tracer() == TracerKind.LTTNG;
-        Drainer.Settings settings = new Drainer.Settings(follows, besideLttng, say);
+        Drainer.Settings settings = new Drainer.Settings(follows, besideLttng, say, List.of(stacks));
         Options.Flight flight = options.flight();
         if (flight == null) {
             trace = new RingTrace(options.output().resolve(FOLDER), clock);
@@ -80,6 +88,7 @@ final class SpanRings implements AutoCloseable {
     void snapshot(Path folder) throws IOException {
         if (history != null) {
             history.current.snapshot(folder.resolve(FOLDER), clock);
+            stacks.snapshot(folder);
         }
     }
 
@@ -95,9 +104,11 @@ final class SpanRings implements AutoCloseable {
 
     /** Moves what {@link #snapshot} has saved to below another folder. */
     static void move(Path from, Path to) throws IOException {
-        if (Files.exists(from.resolve(FOLDER))) {
-            Files.createDirectories(to.resolve(FOLDER).resolveSibling(""));
-            Files.move(from.resolve(FOLDER), to.resolve(FOLDER));
+        for (String part : List.of(FOLDER, JfrFile.FOLDER)) {
+            if (Files.exists(from.resolve(part))) {
+                Files.createDirectories(to.resolve(part).resolveSibling(""));
+                Files.move(from.resolve(part), to.resolve(part));
+            }
         }
     }
 

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import org.apache.commons.io.IOUtils;
@@ -36,6 +37,7 @@ public final class Drainer implements Closeable {
     private static final long DRAIN_MILLIS = 20;
     private static final long SEARCH_MILLIS = 100;
     private static final long LONGEST_SEARCH_PAUSE_MILLIS = 2000;
+    private static final long TAP_MILLIS = 3000;
     private static final int MOST_RINGS = 1024;
     private static final int MOST_RINGS_OF_A_PROCESS = 32;
 
@@ -43,7 +45,12 @@ public final class Drainer implements Closeable {
      * @param follows is asked with the pid of each process that has a ring
      * @param besideLttng whether to leave to LTTng the events that a process also sends to a session
      */
-    public record Settings(LongPredicate follows, boolean besideLttng, Consumer<String> say) {}
+    public record Settings(
+            LongPredicate follows, boolean besideLttng, Consumer<String> say, List<RingTap.Factory> taps) {
+        public Settings(LongPredicate follows, boolean besideLttng, Consumer<String> say) {
+            this(follows, besideLttng, say, List.of());
+        }
+    }
 
     /** How many rings were read, and how many of their events were passed on and lost. */
     public record Totals(int rings, long events, long lost) {}
@@ -191,7 +198,15 @@ public final class Drainer implements Closeable {
             throws IOException {
         if (stopped.getCount() > 0) {
             int stream = streams.nextClearBit(0);
-            reader.turnOn(stream, settings.besideLttng ? RingReader.BESIDE_LTTNG : RingReader.ALL_EVENTS);
+            try {
+                for (RingTap.Factory factory : settings.taps) {
+                    reader.tap(factory, offer.pid());
+                }
+                reader.turnOn(stream, settings.besideLttng ? RingReader.BESIDE_LTTNG : RingReader.ALL_EVENTS);
+            } catch (IOException e) {
+                reader.taps().forEach(IOUtils::closeQuietly);
+                throw e;
+            }
             streams.set(stream);
             rings.put(offer, new OpenRing(offer, descriptor, file, reader, stream));
             ringCount++;
@@ -244,6 +259,7 @@ public final class Drainer implements Closeable {
     private void forget(OpenRing ring) {
         if (rings.remove(ring.offer, ring)) {
             streams.clear(ring.stream);
+            ring.reader.taps().forEach(IOUtils::closeQuietly);
             IOUtils.closeQuietly(ring.file);
         }
     }
@@ -257,6 +273,7 @@ public final class Drainer implements Closeable {
                 long end = now();
                 stopped.countDown();
                 last.forEach(ring -> attempt(ring, RingReader::turnOff));
+                awaitTaps();
                 last.forEach(ring -> attempt(ring, reader -> reader.drainLast(tally)));
                 tally.reached(end);
             } catch (UncheckedIOException e) {
@@ -271,6 +288,19 @@ public final class Drainer implements Closeable {
             throw failed;
         }
         return totals();
+    }
+
+    /** A runtime sends the end of its own trace only after it has seen that its ring is off. */
+    private void awaitTaps() {
+        long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(TAP_MILLIS);
+        while (System.nanoTime() - end < 0 && rings.values().stream().anyMatch(Drainer::isSending)) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(DRAIN_MILLIS));
+            rings.values().forEach(ring -> attempt(ring, reader -> reader.drain(tally)));
+        }
+    }
+
+    private static boolean isSending(OpenRing ring) {
+        return !ring.reader.taps().stream().allMatch(RingTap::isFinished) && ring.offer.isHeld(ring.descriptor);
     }
 
     public synchronized Totals totals() {

@@ -7,7 +7,9 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.cli.rings.RingEntry.Kind;
@@ -24,6 +26,7 @@ final class RingReader {
     private static final int DROPPED = 64;
     private static final int WANTED = 128;
     private static final int FREED = 129;
+    private static final int SIGNALS = 130;
     private static final int TAIL = 136;
     private static final int RECORDS = 4096;
 
@@ -52,6 +55,8 @@ final class RingReader {
     private final ByteBuffer stamps = buffer(WINDOW);
     private final ByteBuffer records = buffer(WINDOW);
     private final ByteBuffer header = buffer(TAIL + Long.BYTES);
+
+    private final List<RingTap> taps = new ArrayList<>();
 
     private int stream;
     private byte wanted;
@@ -100,6 +105,35 @@ final class RingReader {
         }
     }
 
+    /** Adds a tap, before the ring is turned on. */
+    void tap(RingTap.Factory factory, long pid) throws IOException {
+        RingTap tap = factory.open(pid, process.clockShift);
+        if (tap != null) {
+            taps.add(tap);
+        }
+    }
+
+    List<RingTap> taps() {
+        return taps;
+    }
+
+    private void signal() throws IOException {
+        RingTap.Header signals = new RingTap.Header() {
+            @Override
+            public int get(int offset) {
+                return Byte.toUnsignedInt(header.get(offset));
+            }
+
+            @Override
+            public void put(int offset, int value) throws IOException {
+                write(offset, buffer(1).put(0, (byte) value));
+            }
+        };
+        for (RingTap tap : wanted == 0 ? List.<RingTap>of() : taps) {
+            tap.signal(signals);
+        }
+    }
+
     /** Passes over what an earlier recorder left unread, and asks for events. */
     void turnOn(int streamNumber, byte events) throws IOException {
         stream = streamNumber;
@@ -112,6 +146,7 @@ final class RingReader {
         free();
         read(header, 0, header.capacity());
         dropped = header.getLong(DROPPED);
+        signal();
         write(WANTED, buffer(1).put(0, wanted));
     }
 
@@ -130,7 +165,8 @@ final class RingReader {
             holeAt = next > tail ? tail : -1;
         }
         free();
-        countDrops(true);
+        countDrops(wanted != 0);
+        signal();
         if (lost == lostBefore && tail == before) {
             passOnLoss(sink, lostUntil);
         }
@@ -138,7 +174,9 @@ final class RingReader {
 
     /** Asks for no more events. A last drain must follow. */
     void turnOff() throws IOException {
+        wanted = 0;
         write(WANTED, buffer(1));
+        write(SIGNALS, buffer(TAIL - SIGNALS));
     }
 
     /** Reads what is left, with no wait for unfinished records: their thread may be dead. */
@@ -223,6 +261,10 @@ final class RingReader {
         int number = Byte.toUnsignedInt(record.get(10));
         long time = record.getLong(16) - process.clockShift;
         if (number < 1 || number > KINDS.length) {
+            for (RingTap tap : taps) {
+                ByteBuffer body = record.slice(BODY, record.limit() - BODY).order(ByteOrder.LITTLE_ENDIAN);
+                tap.accept(number, Byte.toUnsignedInt(record.get(11)), time, body);
+            }
             return; // A later emitter may add kinds to this version.
         }
         RingEntry event = time < earliest || time > latest ? null : parse(KINDS[number - 1], time, record);

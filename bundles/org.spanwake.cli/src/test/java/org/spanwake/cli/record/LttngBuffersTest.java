@@ -33,6 +33,7 @@ class LttngBuffersTest {
                         true,
                         true,
                         false,
+                        false,
                         flight),
                 machine);
     }

@@ -69,6 +69,7 @@ class TracefsTracerTest {
                 true,
                 true,
                 false,
+                false,
                 flight);
         TracefsInstance instance = new TracefsInstance(kernel.files, FakeKernel.INSTANCE);
         opened = new TracefsTracer(options, new Machine(1, 1, GIB, GIB, GIB, GIB), kernel.files, instance, said::add);

@@ -73,7 +73,7 @@ class EmitterTest {
     }
 
     private String story(Object... arguments) throws Exception {
-        last = run(record(folder, arguments));
+        last = run(record(folder, "--no-stacks", List.of(arguments)));
         assertEquals(0, last.status(), last.err());
         return SyncEvents.story(folder, last.out());
     }
@@ -261,23 +261,18 @@ class EmitterTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"lttng", "tracefs"})
-    void aVirtualThreadIsFlagged(String tracer) throws Exception {
-        Path java = Programs.JAVA;
-        if (Runtime.version().feature() < 21) {
-            try (Stream<Path> homes =
-                    Files.list(Path.of(System.getProperty("java.home")).getParent())) {
-                java = homes.filter(home -> home.getFileName().toString().matches(".*\\D(2[1-9]|3\\d)(\\D.*)?"))
-                        .map(home -> home.resolve("bin/java"))
-                        .filter(Files::isExecutable)
-                        .findFirst()
-                        .orElse(null);
-            }
-        }
-        assumeTrue(java != null, "no JDK 21 or later");
+    void otelsEventsAndErrorsAreLogsThatKnowTheirAge(String tracer) throws Exception {
+        story("--tracer", tracer, "--", java("-cp", classPath(), "sample.OtelApp", "plain", "events"));
+        List<SyncEvents.Line> logs = SyncEvents.read(folder).stream()
+                .filter(line -> line.kind().equals("log"))
+                .toList();
         assertEquals(
-                OTEL.replace("b attach TRACE ORDER 1", "b attach TRACE ORDER 3"),
-                story("--tracer", tracer, "--", java, "-cp", classPath(), "sample.OtelApp", "plain", "virtual"));
-        assertTrue(tracer.equals("lttng") || !last.err().contains("WARNING"), last.err());
+                List.of("cache miss item=7", "exception java.io.IOException: no route", "error: gave up"),
+                logs.stream().map(line -> line.message().substring(50)).toList());
+        // The application dated them 30 s and 10 s before the span's end.
+        assertEquals(
+                List.of(30L, 10L, 0L),
+                logs.stream().map(line -> line.nanos() / 1_000_000_000).toList());
     }
 
     private static void assertUnharmedAndToldOnce(Running app, String text) throws Exception {

@@ -1,6 +1,7 @@
 package org.spanwake.emitter.tests;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -93,6 +95,23 @@ final class Programs {
 
     static List<String> java(Object... arguments) {
         return words(JAVA, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", List.of(arguments));
+    }
+
+    /** This JDK or one beside it, with virtual threads. The property {@code spanwake.java21} can name another. */
+    static Path java21() throws IOException {
+        Optional<Path> java =
+                Optional.ofNullable(System.getProperty("spanwake.java21")).map(Path::of);
+        if (java.isEmpty() && Runtime.version().feature() < 21) {
+            try (Stream<Path> homes =
+                    Files.list(Path.of(System.getProperty("java.home")).getParent())) {
+                java = homes.filter(home -> home.getFileName().toString().matches(".*\\D(2[1-9]|3\\d)(\\D.*)?"))
+                        .map(home -> home.resolve("bin/java"))
+                        .filter(Files::isExecutable)
+                        .findFirst();
+            }
+            assumeTrue(java.isPresent(), "no JDK 21 or later");
+        }
+        return java.orElse(JAVA);
     }
 
     static Running start(Object... command) throws IOException {

@@ -10,6 +10,7 @@ import java.util.Properties;
 import java.util.regex.Matcher;
 import org.spanwake.emitter.internal.Notice;
 import org.spanwake.emitter.internal.Settings;
+import org.spanwake.emitter.internal.VirtualThreadHooks;
 
 /** The entry point of the Java agent. It does not touch LTTng until the application builds a tracer. */
 public final class Agent {
@@ -25,6 +26,7 @@ public final class Agent {
         }
         started = true;
         try {
+            VirtualThreadHooks.install(instrumentation);
             instrumentation.addTransformer(new Weaver());
             offerExtension();
         } catch (Throwable e) {

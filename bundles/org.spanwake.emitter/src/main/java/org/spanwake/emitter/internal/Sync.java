@@ -19,9 +19,11 @@ public final class Sync {
     /** With the longest operation, and three bytes for each character, a start still fits in a record. */
     private static final int LONGEST_SERVICE = 300;
 
-    private static final String[] METHODS = {"start", "end", "log", "attach", "detach"};
+    private static final String[] METHODS = {"start", "end", "log", "attach", "detach", "mount", "unmount", "ready"};
     private static final int SAMPLED = 1;
     private static final int VIRTUAL = 2;
+    private static final int HAS_AGE = 1;
+    private static final VirtualThreadSwitches SWITCHES = new VirtualThreadSwitches();
     private static final boolean UNSAMPLED_TOO = Boolean.parseBoolean(Settings.get("spanwake.unsampled", ""));
 
     /** The id of the span in this thread's last attach event, or null after a detach. */
@@ -59,6 +61,18 @@ public final class Sync {
         }
         SESSION = session;
         TRACEPOINT = tracepoint;
+
+        try {
+            if (ring != null) {
+                StackSender.start(ring, Settings.number("spanwake.wait", 0));
+            }
+            // This comes last, since a carrier that calls the listener waits until this class is ready.
+            if (ThreadIds.followsVirtualThreads()) {
+                VirtualThreadHooks.listen(VirtualThreadHooks.SWITCHES, SWITCHES);
+            }
+        } catch (Throwable e) {
+            Notice.failed(e);
+        }
     }
 
     private Sync() {}
@@ -75,6 +89,7 @@ public final class Sync {
 
     public static void start(
             String trace, String span, String parent, boolean sampled, String service, @Nullable String operation) {
+        SWITCHES.reportFailure();
         emit(Ring.START, flags(sampled), trace, span, parent, 0, service, operation);
     }
 
@@ -88,6 +103,25 @@ public final class Sync {
 
     public static void log(String trace, String span, String text) {
         emit(Ring.LOG, 0, trace, span, "", 0, "", text);
+    }
+
+    /** Emits a line of a span's log that was written {@code ageNanos} ago. */
+    public static void log(String trace, String span, String text, long ageNanos) {
+        emit(Ring.LOG, HAS_AGE, trace, span, "", ageNanos, "", text);
+    }
+
+    /** Emits a mount, an unmount or a ready. It takes no lock. */
+    static void userThread(int kind, int why, long id) {
+        boolean toLttng = SESSION.getAsBoolean();
+        if (toLttng) {
+            String digits = Long.toHexString(id);
+            String message =
+                    "0000000000000000".substring(digits.length()) + digits + (kind == Ring.MOUNT ? "" : " " + why);
+            TRACEPOINT.accept(new String[] {message, "", METHODS[kind - Ring.START]}, 0);
+        }
+        if (RING != null && RING.isWanted(toLttng)) {
+            RING.write(kind, why, id);
+        }
     }
 
     /** Emits that a span is now current on the calling thread, unless it was current already. */
@@ -147,6 +181,6 @@ public final class Sync {
     }
 
     private static int flags(boolean sampled) {
-        return (sampled ? SAMPLED : 0) | (ThreadIds.isVirtual() ? VIRTUAL : 0);
+        return (sampled ? SAMPLED : 0) | (ThreadIds.isUnfollowed() ? VIRTUAL : 0);
     }
 }

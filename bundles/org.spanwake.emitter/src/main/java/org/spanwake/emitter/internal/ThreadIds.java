@@ -15,18 +15,19 @@ import org.jspecify.annotations.Nullable;
 final class ThreadIds {
     private static final String SELF = "/proc/thread-self";
     private static final @Nullable MethodHandle IS_VIRTUAL = findIsVirtual();
-    private static final ThreadLocal<Integer> IDS = new ThreadLocal<>();
+    private static final @Nullable ThreadLocal<Integer> CARRIER_IDS = VirtualThreadHooks.carrierIds();
+    private static final ThreadLocal<Integer> IDS = CARRIER_IDS != null ? CARRIER_IDS : new ThreadLocal<>();
 
     /** Whether procfs is known to belong to our own pid namespace. Then its link has the id, and is quicker to read. */
     private static volatile boolean ownProcfs;
 
     private ThreadIds() {}
 
-    /** The thread's id in its own pid namespace, or 0 for a virtual thread. */
+    /** The thread's id in its own pid namespace. A virtual thread has its carrier's if it is followed, and else 0. */
     static int current() {
         Integer id = IDS.get();
         if (id == null) {
-            id = isVirtual() ? 0 : read();
+            id = isUnfollowed() ? 0 : read();
             IDS.set(id);
         }
         return id;
@@ -58,9 +59,16 @@ final class ThreadIds {
         throw new IOException(SELF + "/status has no NSpid");
     }
 
-    static boolean isVirtual() {
+    static boolean followsVirtualThreads() {
+        return CARRIER_IDS != null;
+    }
+
+    /** Whether this is a virtual thread whose changes of carrier are not emitted. */
+    static boolean isUnfollowed() {
         try {
-            return IS_VIRTUAL != null && (boolean) IS_VIRTUAL.invokeExact(Thread.currentThread());
+            return CARRIER_IDS == null
+                    && IS_VIRTUAL != null
+                    && (boolean) IS_VIRTUAL.invokeExact(Thread.currentThread());
         } catch (Throwable e) {
             throw new IllegalStateException(e);
         }

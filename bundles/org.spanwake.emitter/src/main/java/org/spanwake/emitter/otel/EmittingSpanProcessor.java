@@ -7,6 +7,7 @@ import io.opentelemetry.context.Context;
 import io.opentelemetry.sdk.trace.ReadWriteSpan;
 import io.opentelemetry.sdk.trace.ReadableSpan;
 import io.opentelemetry.sdk.trace.SpanProcessor;
+import io.opentelemetry.sdk.trace.data.SpanData;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.emitter.internal.Notice;
 import org.spanwake.emitter.internal.Sync;
@@ -37,7 +38,11 @@ final class EmittingSpanProcessor implements SpanProcessor {
     public void onEnd(ReadableSpan span) {
         try {
             if (Sync.isOn() && Sync.emits(span.getSpanContext().isSampled())) {
-                StatusCode status = span.toSpanData().getStatus().getStatusCode();
+                SpanData data = span.toSpanData();
+                StatusCode status = data.getStatus().getStatusCode();
+                if (data.getTotalRecordedEvents() > 0 || status == StatusCode.ERROR) {
+                    SpanLogs.emit(data);
+                }
                 SpanContext parent = span.getParentSpanContext();
                 Sync.end(
                         span.getSpanContext().getTraceId(),
