@@ -9,6 +9,7 @@ import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.cli.rings.Drainer;
+import org.spanwake.cli.rings.GoTraces;
 import org.spanwake.cli.rings.RingEntry;
 import org.spanwake.cli.rings.RingHistory;
 import org.spanwake.cli.rings.RingSink;
@@ -24,6 +25,7 @@ final class SpanRings implements AutoCloseable {
     private final boolean besideLttng;
     private final Drainer drainer;
     private final JvmStacks stacks;
+    private final GoTraces goTraces;
     private @Nullable RingTrace trace;
     private @Nullable RestartableHistory history;
     private volatile boolean sawSlowRequest;
@@ -40,7 +42,8 @@ final class SpanRings implements AutoCloseable {
         this.clock = clock;
         this.stacks = stacks;
         besideLttng = options.tracer() == TracerKind.LTTNG;
-        Drainer.Settings settings = new Drainer.Settings(follows, besideLttng, say, List.of(stacks));
+        goTraces = new GoTraces(options.output(), options.flight() == null ? 0 : historyBytes, say);
+        Drainer.Settings settings = new Drainer.Settings(follows, besideLttng, say, List.of(stacks, goTraces));
         Options.Flight flight = options.flight();
         if (flight == null) {
             trace = new RingTrace(options.output().resolve(FOLDER), clock);
@@ -88,6 +91,7 @@ final class SpanRings implements AutoCloseable {
     void snapshot(Path folder) throws IOException {
         if (history != null) {
             history.current.snapshot(folder.resolve(FOLDER), clock);
+            goTraces.snapshot(folder);
             stacks.snapshot(folder);
         }
     }
@@ -104,7 +108,7 @@ final class SpanRings implements AutoCloseable {
 
     /** Moves what {@link #snapshot} has saved to below another folder. */
     static void move(Path from, Path to) throws IOException {
-        for (String part : List.of(FOLDER, JfrFile.FOLDER)) {
+        for (String part : List.of(FOLDER, JfrFile.FOLDER, GoTraces.FOLDER)) {
             if (Files.exists(from.resolve(part))) {
                 Files.createDirectories(to.resolve(part).resolveSibling(""));
                 Files.move(from.resolve(part), to.resolve(part));
