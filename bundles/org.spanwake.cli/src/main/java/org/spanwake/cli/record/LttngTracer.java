@@ -10,6 +10,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.file.PathUtils;
 import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
@@ -163,7 +164,8 @@ final class LttngTracer implements Tracer {
     public void watchForSlowRequest(boolean watch) throws IOException {
         Options.Flight flight = options.flight();
         if (watch && flight != null) {
-            PathUtils.cleanDirectory(bellFolder);
+            // The method of this name in PathUtils would leave the snapshot's empty folders.
+            FileUtils.cleanDirectory(bellFolder.toFile());
             Lttng.run(commands.arm(flight));
         } else {
             Lttng.run(commands.disarm());

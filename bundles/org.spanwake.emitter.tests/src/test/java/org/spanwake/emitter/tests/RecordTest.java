@@ -211,6 +211,18 @@ class RecordTest {
     }
 
     @Test
+    void afterTheHoldOffOnlyAnotherSlowRequestSavesASnapshot() throws Exception {
+        try (Running recorder = start(record(folder, "--snapshot-on-slow=1s", "--hold-off=1ms", "--", server()))) {
+            recorder.serve("slow", 1100, 1);
+            recorder.awaitNotice("a request was slow");
+            recorder.serve("fast", 100, 15);
+            recorder.process().getOutputStream().close();
+            assertEquals(0, recorder.status());
+        }
+        assertEquals(1, snapshots().size());
+    }
+
+    @Test
     void snapshotsStopAtTheDiskCap() throws Exception {
         try (Running server = start(server(AGENT));
                 Running recorder = start(record(
