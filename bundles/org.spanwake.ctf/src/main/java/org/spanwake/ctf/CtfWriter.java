@@ -7,6 +7,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.spanwake.ctf.model.Clock;
 
@@ -34,7 +35,7 @@ public final class CtfWriter {
             typealias integer { size = 32; align = 8; signed = false; byte_order = be; } := be32;
             typealias integer { size = 8; align = 8; signed = true; encoding = UTF8; } := text;
             trace {
-                major = 1; minor = 8; byte_order = le;
+                major = 1; minor = 8; uuid = "%s"; byte_order = le;
                 packet.header := struct { u32 magic; u32 stream_id; u64 stream_instance_id; };
             };
             """;
@@ -60,7 +61,7 @@ public final class CtfWriter {
     private final String context;
     private final Clock clock;
     private final Map<String, Object> env;
-    private final List<String> events = new ArrayList<>();
+    private final TraceSeries series;
     private final List<StreamWriter> streams = new ArrayList<>();
     private boolean metadataIsStale = true;
 
@@ -72,18 +73,25 @@ public final class CtfWriter {
      * @param context the fields that every event has before its own; may be empty
      */
     public CtfWriter(Path folder, Map<String, ?> env, Clock clock, String context) throws IOException {
+        this(folder, env, clock, context, new TraceSeries());
+    }
+
+    /** Continues a trace in another folder. */
+    public CtfWriter(Path folder, Map<String, ?> env, Clock clock, String context, TraceSeries series)
+            throws IOException {
+        this.series = series;
         this.folder = Files.createDirectories(folder);
         this.env = new TreeMap<>(env);
         this.clock = clock;
         this.context = context;
     }
 
-    /** Declares a class of events, at any time before its first event. Returns its id. */
+    /** Declares a class of events, at any time before its first event. Returns its id, the same each time. */
     public synchronized int declare(String name, String fields) {
-        events.add("event { name = " + quote(name) + "; id = " + events.size() + "; stream_id = 0; fields := struct { "
-                + fields + " }; };\n");
-        metadataIsStale = true;
-        return events.size() - 1;
+        int known = series.events.size();
+        int id = series.events.computeIfAbsent(List.of(name, fields), unused -> known);
+        metadataIsStale |= id == known;
+        return id;
     }
 
     public synchronized void setEnv(String name, String value) {
@@ -93,9 +101,11 @@ public final class CtfWriter {
 
     /** Adds a stream, in the file {@code CHANNEL_CPU}. One with no CPU, which is given as -1, is numbered instead. */
     public synchronized StreamWriter stream(String channel, int cpu) throws IOException {
-        Path file = folder.resolve(channel + "_" + (cpu < 0 ? streams.size() : cpu));
-        streams.add(new StreamWriter(this, file, streams.size(), cpu));
-        return streams.get(streams.size() - 1);
+        String name = channel + "_" + (cpu < 0 ? streams.size() : cpu);
+        StreamWriter stream = new StreamWriter(this, folder.resolve(name), series.streams.size(), cpu);
+        Optional.ofNullable(series.streams.put(name, stream)).ifPresent(stream::continueFrom);
+        streams.add(stream);
+        return stream;
     }
 
     /**
@@ -118,16 +128,19 @@ public final class CtfWriter {
         if (!metadataIsStale) {
             return;
         }
-        StringBuilder text = new StringBuilder(PROLOGUE).append("env {\n");
+        StringBuilder text = new StringBuilder(PROLOGUE.formatted(series.uuid)).append("env {\n");
         env.forEach((name, value) ->
                 text.append("    " + name + " = " + (value instanceof String s ? quote(s) : value) + ";\n"));
         text.append("};\nclock { name = \"monotonic\"; ")
                 .append(clock.identity().isEmpty() ? "" : "uuid = " + quote(clock.identity()) + "; ")
+                // babeltrace2 merges only traces whose clocks count from 1970, as it assumes LTTng's do.
+                .append(clock.offsetNanos() == 0 ? "" : "absolute = TRUE; ")
                 .append("freq = 1000000000; offset = " + clock.offsetNanos() + "; };\n")
                 .append(STREAM)
                 .append(context.isEmpty() ? "" : "    event.context := struct { " + context + " };\n")
                 .append("};\n");
-        events.forEach(text::append);
+        series.events.forEach((event, id) -> text.append("event { name = " + quote(event.get(0)) + "; id = " + id
+                + "; stream_id = 0; fields := struct { " + event.get(1) + " }; };\n"));
         // Readers take every file in the folder for a stream, unless it is hidden.
         Path partial = Files.writeString(folder.resolve(".metadata"), text);
         Files.move(partial, folder.resolve("metadata"), StandardCopyOption.ATOMIC_MOVE);

@@ -22,7 +22,7 @@ public final class StreamWriter {
 
     private final CtfWriter trace;
     private final Path file;
-    private final int instance;
+    private int instance;
     private final int cpu;
     private ByteBuffer packet = allocate(1 << 10).position(HEADER_BYTES);
     private long begin = NOT_BEGUN;
@@ -38,6 +38,13 @@ public final class StreamWriter {
         this.file = Files.createFile(file);
         this.instance = instance;
         this.cpu = cpu;
+    }
+
+    /** Takes up the numbers of the same stream in an earlier folder. */
+    void continueFrom(StreamWriter earlier) {
+        instance = earlier.instance;
+        sequenceNumber = earlier.sequenceNumber;
+        discarded = earlier.discarded;
     }
 
     private static ByteBuffer allocate(int bytes) {
@@ -135,7 +142,7 @@ public final class StreamWriter {
     /** Says, before its first event, that the stream's start was overwritten, as in a snapshot. That is no loss. */
     public void beginLate() {
         beginsLate = true;
-        sequenceNumber = 1;
+        sequenceNumber++;
     }
 
     /** Says that nothing is known after the stream's last event, even though other streams go on. */

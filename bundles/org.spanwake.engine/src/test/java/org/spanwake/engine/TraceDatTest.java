@@ -29,6 +29,7 @@ import org.spanwake.ctf.CtfTrace;
 import org.spanwake.ctf.EventReader;
 import org.spanwake.ctf.Field;
 import org.spanwake.ctf.Selection;
+import org.spanwake.ctf.TraceSeries;
 import org.spanwake.ctf.model.Clock;
 import org.spanwake.ctf.model.EventClass;
 import org.spanwake.engine.internal.analysis.Analysis;
@@ -327,7 +328,8 @@ class TraceDatTest {
     @Test
     void aStateDumpNamesThreadsAndTheirNamespaces() throws IOException {
         TracedKernel kernel = new TracedKernel("vm", "6.12", "x86_64", ByteOrder.LITTLE_ENDIAN, 8);
-        FtraceConverter converter = new FtraceConverter(folder, kernel, Clock.DEFAULT, Tracer.TRACEFS, List.of());
+        FtraceConverter converter =
+                new FtraceConverter(folder, kernel, Clock.DEFAULT, Tracer.TRACEFS, List.of(), new TraceSeries());
         StateDump dump = converter.stateDump();
         dump.begin(MS);
         dump.thread(71, 70, 1, "worker", 'S', 0);

@@ -6,13 +6,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.cli.rings.Drainer;
 import org.spanwake.cli.rings.GoTraces;
 import org.spanwake.cli.rings.RingEntry;
 import org.spanwake.cli.rings.RingHistory;
-import org.spanwake.cli.rings.RingSink;
 import org.spanwake.cli.rings.RingTrace;
 import org.spanwake.ctf.model.Clock;
 import org.spanwake.engine.internal.text.Words;
@@ -27,7 +25,7 @@ final class SpanRings implements AutoCloseable {
     private final JvmStacks stacks;
     private final GoTraces goTraces;
     private @Nullable RingTrace trace;
-    private @Nullable RestartableHistory history;
+    private @Nullable RingHistory history;
     private volatile boolean sawSlowRequest;
 
     /** Starts to record. A flight recorder keeps the newest {@code historyBytes} in memory. */
@@ -49,29 +47,8 @@ final class SpanRings implements AutoCloseable {
             trace = new RingTrace(options.output().resolve(FOLDER), clock);
             drainer = Drainer.start(settings, trace);
         } else {
-            history = new RestartableHistory(
-                    () -> new RingHistory(historyBytes, flight.slow(), () -> sawSlowRequest = true));
+            history = new RingHistory(historyBytes, flight.slow(), () -> sawSlowRequest = true);
             drainer = Drainer.start(settings, history);
-        }
-    }
-
-    private static final class RestartableHistory implements RingSink {
-        private final Supplier<RingHistory> empty;
-        private volatile RingHistory current;
-
-        RestartableHistory(Supplier<RingHistory> empty) {
-            this.empty = empty;
-            current = empty.get();
-        }
-
-        @Override
-        public void accept(RingEntry entry) throws IOException {
-            current.accept(entry);
-        }
-
-        @Override
-        public void reached(long time) throws IOException {
-            current.reached(time);
         }
     }
 
@@ -90,7 +67,7 @@ final class SpanRings implements AutoCloseable {
     /** Saves the events since the last snapshot below a folder. */
     void snapshot(Path folder) throws IOException {
         if (history != null) {
-            history.current.snapshot(folder.resolve(FOLDER), clock);
+            history.snapshot(folder.resolve(FOLDER), clock);
             goTraces.snapshot(folder);
             stacks.snapshot(folder);
         }
@@ -102,7 +79,7 @@ final class SpanRings implements AutoCloseable {
      */
     void resumed() {
         if (history != null && !besideLttng) {
-            history.current = history.empty.get();
+            history.restart();
         }
     }
 

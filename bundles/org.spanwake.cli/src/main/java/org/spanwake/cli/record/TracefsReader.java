@@ -16,6 +16,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.IOUtils;
+import org.spanwake.ctf.TraceSeries;
+import org.spanwake.ctf.model.Clock;
 import org.spanwake.engine.internal.ftrace.CpuConverter;
 import org.spanwake.engine.internal.ftrace.EventFormat;
 import org.spanwake.engine.internal.ftrace.FtraceConverter;
@@ -27,8 +29,12 @@ import org.spanwake.engine.internal.ftrace.TracedKernel;
  * packets, so they go to the converter through memory alone.
  */
 final class TracefsReader implements Closeable {
+    static final String FOLDER = "kernel";
+
     private final KernelFiles kernel;
     private final TracedKernel traced;
+    private final Clock clock;
+    private final TraceSeries series = new TraceSeries();
     private final List<EventFormat> formats;
     private final List<CpuBuffer> buffers = new ArrayList<>();
     private final byte[] page = CpuBuffer.newPage();
@@ -39,6 +45,7 @@ final class TracefsReader implements Closeable {
     TracefsReader(TracefsInstance instance, KernelFiles kernel, List<EventFormat> formats) throws IOException {
         this.kernel = kernel;
         this.formats = formats;
+        clock = kernel.clock();
         traced = new TracedKernel(
                 kernel.sysctl("hostname"),
                 kernel.sysctl("osrelease"),
@@ -50,12 +57,12 @@ final class TracefsReader implements Closeable {
         }
     }
 
-    /** Begins the trace {@code kernel} in a folder. As LTTng's, other users cannot read it. */
+    /** Begins or continues the trace, in {@code kernel} below a folder. As LTTng's, other users cannot read it. */
     Trace open(Path parent) throws IOException {
         Path folder = Files.createDirectory(
-                parent.resolve("kernel"),
+                parent.resolve(FOLDER),
                 PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxrwx---")));
-        FtraceConverter converter = new FtraceConverter(folder, traced, kernel.clock(), TRACEFS, formats);
+        FtraceConverter converter = new FtraceConverter(folder, traced, clock, TRACEFS, formats, series);
         formats.forEach(converter::declare);
         return new Trace(converter);
     }

@@ -14,11 +14,12 @@ import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.model.Pause;
 import org.spanwake.engine.internal.text.Words;
 
 /**
  * Records with the kernel's own tracer, in an instance of tracefs. A thread converts the buffers as they fill. For the
- * flight recorder they are left to be overwritten, and each snapshot empties them into a trace of its own.
+ * flight recorder they are left to be overwritten, and each snapshot empties them into a folder of its own.
  */
 final class TracefsTracer implements Tracer {
     private static final long POLL_MILLIS = 50;
@@ -35,6 +36,7 @@ final class TracefsTracer implements Tracer {
     private volatile boolean tracing;
     private long startedAt;
     private long stoppedAt;
+    private @Nullable Pause lastPause;
 
     TracefsTracer(
             Options options, Machine machine, KernelFiles kernel, TracefsInstance instance, Consumer<String> say) {
@@ -173,11 +175,16 @@ final class TracefsTracer implements Tracer {
         dump().write(trace.stateDump(), () -> stoppedAt);
         trace.readNewest(bytesPerCpu);
         trace.close(startedAt, stoppedAt);
+        if (lastPause != null) {
+            Pause.write(List.of(lastPause), folder.resolve(TracefsReader.FOLDER));
+        }
         return Optional.of(folder);
     }
 
     @Override
     public void resume() throws IOException {
+        // The state dump is at the time of the stop, and must not be within the pause.
+        lastPause = stoppedAt == 0 ? null : new Pause(stoppedAt + 1, System.nanoTime());
         instance.set("tracing_on", "1");
         startedAt = System.nanoTime();
         tracing = true;

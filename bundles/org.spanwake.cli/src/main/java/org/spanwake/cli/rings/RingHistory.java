@@ -1,12 +1,14 @@
 package org.spanwake.cli.rings;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import org.spanwake.ctf.model.Clock;
+import org.spanwake.engine.internal.model.Pause;
 
 /** Keeps the newest entries of the rings in bounded memory, for the flight recorder. */
 public final class RingHistory implements RingSink {
@@ -25,6 +27,7 @@ public final class RingHistory implements RingSink {
 
     private long begin = Long.MIN_VALUE;
     private long end;
+    private boolean hasSaved;
 
     /** {@code onSlow} runs on the drainer's thread, after a request that took longer than {@code slow}. */
     public RingHistory(long maxBytes, Duration slow, Runnable onSlow) {
@@ -69,20 +72,28 @@ public final class RingHistory implements RingSink {
         }
     }
 
+    /** Leaves all so far out of the next snapshot. */
+    public synchronized void restart() {
+        evicted = Math.max(evicted, end);
+    }
+
     /**
      * Moves the history into a trace, so that no two snapshots have the same event. The draining goes on meanwhile.
-     * With no entry, it makes no folder.
+     * With no entry, it makes no folder. What is missing since the last snapshot is listed as a pause.
      */
     public void snapshot(Path folder, Clock clock) throws IOException {
         List<RingEntry> taken;
         long cut;
         long from;
         long to;
+        List<Pause> missed;
         synchronized (this) {
             taken = List.copyOf(entries);
             cut = evicted;
             from = Math.max(begin, evicted);
             to = Math.max(from, end);
+            missed = hasSaved && from > begin ? List.of(new Pause(begin, from)) : List.of();
+            hasSaved = true;
             entries.clear();
             bytes = 0;
             begin = to;
@@ -97,6 +108,9 @@ public final class RingHistory implements RingSink {
                 }
             }
             trace.reached(to);
+        }
+        if (!missed.isEmpty() && Files.exists(folder)) {
+            Pause.write(missed, folder);
         }
     }
 }

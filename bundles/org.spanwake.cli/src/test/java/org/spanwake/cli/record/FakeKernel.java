@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 
 /**
  * Folders that stand for procfs, sysfs and tracefs, with texts as Linux 6.12 gives them. The kernel has one CPU, no
@@ -84,12 +85,19 @@ final class FakeKernel {
         Files.createSymbolicLink(folder.resolve(file), Path.of(target));
     }
 
-    /** Puts a page with a switch to a thread into the buffer, after some events that were overwritten. */
+    /**
+     * Adds a page with a switch to a thread to the buffer, after some events that were overwritten. The page is as
+     * large as a read, so that a read of this plain file gives one.
+     */
     void switchTo(int tid, long overwritten) throws IOException {
-        ByteBuffer page = ByteBuffer.allocate(4096).order(ByteOrder.nativeOrder());
+        ByteBuffer page = ByteBuffer.wrap(CpuBuffer.newPage()).order(ByteOrder.nativeOrder());
         page.putLong(System.nanoTime()).putLong(68 | (overwritten > 0 ? 3L << 30 : 0));
         page.putInt(64 / 4).putShort((short) 300).putInt(20 + 56, tid).putLong(20 + 64, overwritten);
-        Files.write(instance.resolve("per_cpu/cpu0/trace_pipe_raw"), page.array());
+        Files.write(
+                instance.resolve("per_cpu/cpu0/trace_pipe_raw"),
+                page.array(),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.APPEND);
         write(instance, "per_cpu/cpu0/stats", stats(1, overwritten, 0));
     }
 }

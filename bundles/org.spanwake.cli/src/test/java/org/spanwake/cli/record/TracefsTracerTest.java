@@ -28,13 +28,14 @@ import org.spanwake.ctf.EventReader;
 import org.spanwake.ctf.Field;
 import org.spanwake.ctf.Gap;
 import org.spanwake.ctf.Selection;
+import org.spanwake.engine.internal.model.Pause;
 
 /** The tracer on a {@link FakeKernel}. {@code test-traces/recorder/scenarios-tracefs} tries it on a real one. */
 class TracefsTracerTest {
     private static final long GIB = 1 << 30;
 
     private final List<String> said = new ArrayList<>();
-    private final List<Long> losses = new ArrayList<>();
+    private final List<Gap> gaps = new ArrayList<>();
     private FakeKernel kernel;
     private Path output;
     private @Nullable Tracer opened;
@@ -85,7 +86,12 @@ class TracefsTracerTest {
 
     /** Each event of a name, as its numbers and then its texts. */
     private List<String> events(Path folder, String name, String numbers, String... texts) throws IOException {
-        CtfTrace trace = CtfTrace.open(folder.resolve("kernel"));
+        List<CtfTrace> traces;
+        try (Stream<Path> below = Files.walk(folder)) {
+            traces = CtfTrace.openAll(below.filter(CtfTrace::isTrace).toList());
+        }
+        assertEquals(1, traces.size());
+        CtfTrace trace = traces.get(0);
         List<Field> fields = new ArrayList<>(
                 Stream.of(numbers.split(" ")).map(Field::integer).toList());
         int count = fields.size();
@@ -103,16 +109,24 @@ class TracefsTracerTest {
                         fields.toArray(Field[]::new));
             }
         }
-        losses.clear();
-        new EventReader(
-                        List.of(trace),
-                        time -> time,
-                        selection,
-                        gap -> losses.addAll(
-                                gap.kind() == Gap.Kind.DISCARDED_EVENTS ? List.of(gap.count()) : List.of()),
-                        bytes -> {})
-                .readAll();
+        gaps.clear();
+        new EventReader(traces, time -> time, selection, gaps::add, bytes -> {}).readAll();
         return found;
+    }
+
+    /** The counts in the gaps of a kind that {@link #events} last met, where they are not 0. */
+    private List<Long> counts(Gap.Kind kind) {
+        return gaps.stream()
+                .filter(gap -> gap.kind() == kind && gap.count() > 0)
+                .map(Gap::count)
+                .toList();
+    }
+
+    private Tracer flightRecorder() throws IOException {
+        Tracer tracer = tracer(1 << 20, new Options.Flight(Duration.ofSeconds(1), Duration.ZERO, null));
+        tracer.prepare();
+        tracer.start();
+        return tracer;
     }
 
     private String written(String file) throws IOException {
@@ -124,7 +138,7 @@ class TracefsTracerTest {
         kernel.switchTo(815, 1234);
         List<String> told = record().losses();
         assertEquals(List.of("815"), events(output, "sched_switch", "next_tid"));
-        assertEquals(List.of(1234L), losses);
+        assertEquals(List.of(1234L), counts(Gap.Kind.DISCARDED_EVENTS));
         assertTrue(told.toString().contains("1,234 events. Record again with --buffer-size 4M"), told.toString());
         assertEquals(
                 "mono\n1024\n0\n1\n0\n", written("trace_clock") + written("buffer_size_kb") + written("tracing_on"));
@@ -180,17 +194,48 @@ class TracefsTracerTest {
 
     @Test
     void whatASnapshotHasOverwrittenIsNoLoss() throws IOException {
-        Tracer tracer = tracer(1 << 20, new Options.Flight(Duration.ofSeconds(1), Duration.ZERO, null));
-        tracer.prepare();
-        tracer.start();
+        Tracer tracer = flightRecorder();
         kernel.switchTo(815, 1234);
         tracer.pause();
         assertTrue(PathUtils.isEmptyDirectory(output));
         assertFalse(tracer.snapshot(1000, output.resolve("small")).isPresent());
         Path snapshot = tracer.snapshot(GIB, output.resolve("slow")).orElseThrow();
         assertEquals(List.of("815"), events(snapshot, "sched_switch", "next_tid"));
-        assertEquals(List.of(), losses);
+        assertEquals(List.of(), counts(Gap.Kind.DISCARDED_EVENTS));
         assertEquals(List.of("815"), events(snapshot, "lttng_statedump_process_state", "tid"));
+    }
+
+    @Test
+    void aSnapshotThatIsCutToFitSaysThatItsStartIsMissing() throws IOException {
+        Tracer tracer = flightRecorder();
+        kernel.switchTo(814, 0);
+        kernel.switchTo(815, 0);
+        tracer.pause();
+        tracer.snapshot(CpuBuffer.newPage().length, output.resolve("slow"));
+
+        assertEquals(List.of("815"), events(output, "sched_switch", "next_tid"));
+        // Otherwise the CPU would seem to have been idle until then.
+        assertEquals(List.of(1L), counts(Gap.Kind.OUTSIDE));
+    }
+
+    @Test
+    void snapshotsAreOneTraceWithPausesAndOneThatIsLeftOutIsMissed() throws IOException {
+        Tracer tracer = flightRecorder();
+        for (int tid = 1; tid <= 3; tid++) {
+            kernel.switchTo(tid, 0);
+            tracer.pause();
+            tracer.snapshot(GIB, output.resolve("slow-" + tid));
+            tracer.resume();
+            assertEquals(
+                    tid == 1 ? 0 : 1,
+                    Pause.read(output.resolve("slow-" + tid + "/kernel")).size());
+        }
+        assertEquals(List.of("1", "2", "3"), events(output, "sched_switch", "next_tid"));
+        assertEquals(List.of(), counts(Gap.Kind.MISSING_PACKETS));
+
+        PathUtils.deleteDirectory(output.resolve("slow-2"));
+        assertEquals(List.of("1", "3"), events(output, "sched_switch", "next_tid"));
+        assertFalse(counts(Gap.Kind.MISSING_PACKETS).isEmpty());
     }
 
     private void assertRefused(long bufferBytes, String remedy) throws IOException {

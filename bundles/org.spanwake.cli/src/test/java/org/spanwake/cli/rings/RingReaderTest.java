@@ -32,6 +32,7 @@ import org.spanwake.ctf.Field;
 import org.spanwake.ctf.Gap;
 import org.spanwake.ctf.Selection;
 import org.spanwake.ctf.model.Clock;
+import org.spanwake.engine.internal.model.Pause;
 
 class RingReaderTest {
     private static final long SECOND = 1_000_000_000;
@@ -269,6 +270,29 @@ class RingReaderTest {
         assertTrue(lines.get(lines.size() - 1).endsWith("|101"));
         history.snapshot(folder.resolve("second"), Clock.DEFAULT);
         assertFalse(Files.exists(folder.resolve("second")));
+    }
+
+    @Test
+    void whatARestartLeavesOutBetweenTwoSnapshotsIsAPause() throws IOException {
+        RingHistory history = new RingHistory(1 << 20, Duration.ofSeconds(1), () -> {});
+        history.reached(ring.now);
+        RingReader reader = ring.turnOn();
+        long[] times = new long[3];
+        for (int i = 0; i < 3; i++) {
+            ring.log("log " + i);
+            reader.drain(history);
+            times[i] = ring.now + 1;
+            history.reached(times[i]);
+            if (i == 1) {
+                history.restart();
+            } else {
+                history.snapshot(folder.resolve("snapshot" + i), Clock.DEFAULT);
+            }
+        }
+        assertEquals(List.of(), Pause.read(folder.resolve("snapshot0")));
+        assertEquals(List.of(new Pause(times[0], times[1])), Pause.read(folder.resolve("snapshot2")));
+        List<String> lines = read(folder.resolve("snapshot2"));
+        assertTrue(lines.size() == 1 && lines.get(0).contains("log 2"), lines.toString());
     }
 
     @Test

@@ -36,9 +36,10 @@ public final class CpuConverter {
         calls = new SyscallWriter(this, kernel.order());
     }
 
-    /** Says, before the first page, that older events were meant to be overwritten. That is then no loss. */
+    /** Says, before the first page, that older events were meant to be overwritten or left out. That is no loss. */
     public void snapshot() {
         isSnapshot = true;
+        stream.beginLate();
     }
 
     /** Converts a page, as a read of {@code trace_pipe_raw} gives it. */
@@ -66,9 +67,7 @@ public final class CpuConverter {
         calls.release();
         long bounded = Math.min(count, Integer.MAX_VALUE);
         lost += bounded;
-        if (isSnapshot && !begun) {
-            stream.beginLate();
-        } else {
+        if (begun || !isSnapshot) {
             stream.lost(bounded, until);
         }
     }

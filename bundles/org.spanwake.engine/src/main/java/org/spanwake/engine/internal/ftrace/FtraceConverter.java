@@ -3,12 +3,12 @@ package org.spanwake.engine.internal.ftrace;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.CtfWriter;
+import org.spanwake.ctf.TraceSeries;
 import org.spanwake.ctf.model.Clock;
 import org.spanwake.engine.internal.model.Tracer;
 
@@ -30,11 +30,12 @@ public final class FtraceConverter {
     private final Map<Integer, CpuConverter> cpus = new TreeMap<>();
     private final SyscallTranslations syscalls;
     private final PacketTranslations packets;
-    private final Map<String, Integer> declared = new HashMap<>();
+
     private @Nullable StateDump stateDump;
 
     /** @param formats of all events that the pages may hold; any others are left out */
-    public FtraceConverter(Path folder, TracedKernel kernel, Clock clock, Tracer tracer, List<EventFormat> formats)
+    public FtraceConverter(
+            Path folder, TracedKernel kernel, Clock clock, Tracer tracer, List<EventFormat> formats, TraceSeries series)
             throws IOException {
         // Trace Compass knows a kernel trace, and chooses the names of its events, by this tracer and version.
         Map<String, Object> env = Map.of(
@@ -58,11 +59,11 @@ public final class FtraceConverter {
                 1,
                 TRACER,
                 tracer.id);
-        trace = new CtfWriter(folder, env, clock, "s32 _tid;");
+        trace = new CtfWriter(folder, env, clock, "s32 _tid;", series);
         this.kernel = kernel;
         formats.forEach(format -> this.formats.put(format.id(), format));
-        syscalls = new SyscallTranslations(this::declare, kernel, formats);
-        packets = new PacketTranslations(this::declare, formats);
+        syscalls = new SyscallTranslations(trace::declare, kernel, formats);
+        packets = new PacketTranslations(trace::declare, formats);
     }
 
     /** Declares a class of the trace's events, and returns its id. */
@@ -76,10 +77,6 @@ public final class FtraceConverter {
         translation(format.id() & 0xFFFF);
     }
 
-    private int declare(String name, String fields) {
-        return declared.computeIfAbsent(name + " " + fields, unused -> trace.declare(name, fields));
-    }
-
     Translation translation(int id) {
         Translation known = translations[id];
         if (known == null) {
@@ -91,7 +88,7 @@ public final class FtraceConverter {
     }
 
     private Translation translate(EventFormat format) {
-        return syscalls.of(format).or(() -> packets.of(format)).orElseGet(() -> CopiedEvent.of(format, this::declare));
+        return syscalls.of(format).or(() -> packets.of(format)).orElseGet(() -> CopiedEvent.of(format, trace::declare));
     }
 
     /** The converter of a CPU. A CPU that is never asked for is not in the trace. */
@@ -106,7 +103,7 @@ public final class FtraceConverter {
 
     public StateDump stateDump() throws IOException {
         if (stateDump == null) {
-            stateDump = new StateDump(this::declare, trace.stream("statedump", 0));
+            stateDump = new StateDump(trace::declare, trace.stream("statedump", 0));
         }
         return stateDump;
     }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.zip.ZipException;
+import org.spanwake.ctf.TraceSeries;
 import org.spanwake.ctf.model.Clock;
 import org.spanwake.engine.internal.io.Compression;
 import org.spanwake.engine.internal.io.InputException;
@@ -105,8 +106,8 @@ public final class TraceDat {
      */
     public void convert(Path folder, String clockId, long clockOffset) throws IOException {
         Clock clock = new Clock(clockId, GIGA, clockOffset);
-        FtraceConverter converter =
-                new FtraceConverter(folder, header.kernel(), clock, Tracer.TRACE_CMD, header.formats);
+        FtraceConverter converter = new FtraceConverter(
+                folder, header.kernel(), clock, Tracer.TRACE_CMD, header.formats, new TraceSeries());
         if (header.formats.stream().map(EventFormat::system).distinct().count() <= MAX_CHOSEN_SYSTEMS) {
             // An event that the engine relies on counts only if it occurs, in case another buffer has it.
             header.formats.stream()

@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -228,21 +229,31 @@ record LttngSession(String hostName, @Nullable CtfTrace kernel, List<CtfTrace> u
 
     /** The pauses that some traces reach back over, in order, and on the clock of the analysis. */
     private List<Pause> pauses(List<CtfTrace> traces, Pass pass) throws IOException {
-        Set<Pause> pauses = new TreeSet<>(Comparator.comparingLong(Pause::from));
+        Set<Pause> pauses = new TreeSet<>(Comparator.comparingLong(Pause::from).thenComparingLong(Pause::to));
         for (CtfTrace trace : traces) {
-            List<Pause> listed = new ArrayList<>();
             for (Path folder : trace.folders()) {
-                listed.addAll(Pause.read(folder));
-            }
-            if (!listed.isEmpty()) {
-                long start = trace.extent().getMin() - trace.metadata().clock().offsetNanos();
-                listed.stream().filter(pause -> pause.to() > start).forEach(pauses::add);
+                pauses.addAll(Pause.read(folder));
             }
         }
+        long start = pauses.isEmpty() ? 0 : startOf(traces);
         LongUnaryOperator clock = toAnalysisTime(pass);
         return pauses.stream()
+                .filter(pause -> pause.to() > start)
                 .map(pause -> new Pause(clock.applyAsLong(pause.from()), clock.applyAsLong(pause.to())))
                 .toList();
+    }
+
+    /** On the monotonic clock. */
+    private static long startOf(List<CtfTrace> traces) throws IOException {
+        long start = Long.MAX_VALUE;
+        for (CtfTrace trace : traces) {
+            LongSummaryStatistics extent = trace.extent();
+            if (extent.getCount() > 0) {
+                start = Math.min(
+                        start, extent.getMin() - trace.metadata().clock().offsetNanos());
+            }
+        }
+        return start;
     }
 
     private static void reportGap(Gap gap, GapSink sink, Counters counters) {
