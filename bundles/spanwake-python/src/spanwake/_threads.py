@@ -1,0 +1,186 @@
+"""Keeps the recorder informed of which span each thread works for.
+
+OpenTelemetry's attach and detach tell that while a thread stays in one `contextvars.Context`. `_schedulers` reports
+the switches between them. Where those cannot be seen, spans are flagged, and their time counts as unknown.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping
+from sys import get_asyncgen_hooks
+from time import monotonic_ns
+from typing import Any
+
+import opentelemetry.context
+from opentelemetry.trace import INVALID_SPAN, set_span_in_context
+
+from spanwake._hooks import failed, say_once, unpatched
+from spanwake._ring import ATTACH, DETACH, WANTED, ring
+
+UNFOLLOWED = 2
+_LATE = 8
+
+_SPAN_KEY = next(iter(set_span_in_context(INVALID_SPAN, opentelemetry.context.Context())))
+_Local = unpatched("_thread", "_local")
+_get_native_id = unpatched("_thread", "get_native_id")
+_storage: Any = opentelemetry.context._RUNTIME_CONTEXT
+current_context = _storage.get_current
+
+followed_loops: tuple[type, ...] = ()
+"""The event loops whose switches are reported."""
+
+_threads: Any = None
+"""Has each real thread's `Thread`. It is dropped whenever nothing records, since switches then go unnoticed."""
+
+
+class Thread:
+    __slots__ = ("due", "entry", "id", "overlapped", "span")
+
+    def __init__(self) -> None:
+        self.id = _get_native_id()
+        self.span: Any = None
+        """The span in its last attach record."""
+        self.due = 0
+        """When the timer was due that causes the next switch, or 0."""
+        self.entry: object = None
+        """The token of an attach in a context that the thread had entered unseen, and so may leave unseen."""
+        self.overlapped = False
+        """Whether it was caught leaving a span unseen."""
+
+    def flags(self) -> int:
+        """`UNFOLLOWED` if the thread may switch unseen. Every scheduler of coroutines sets a hook for generators."""
+        hook = get_asyncgen_hooks()[0]
+        unknown_loop = hook is not None and not isinstance(getattr(hook, "__self__", None), followed_loops)
+        return UNFOLLOWED if unknown_loop or self.overlapped else 0
+
+    def work_for(self, span: Any, late: int = 0) -> None:
+        """Makes a span current, or none. `late` is how long ago the timer was due that resumes it."""
+        if span is self.span:
+            return
+        self.span = span
+        if span is None:
+            ring.write(DETACH, 0, self.id, b"")
+            return
+        ids, sampled = span._spanwake
+        flags = self.flags()
+        if flags:
+            say_once(
+                "unfollowed",
+                "the switches of this event loop cannot be seen, so the time of its spans will be unknown."
+                " asyncio's own loop, gevent and eventlet are followed.",
+            )
+        elif late > 0:
+            flags = _LATE
+            ids += late.to_bytes(8, "little")
+        ring.write(ATTACH, flags | sampled, self.id, ids)
+
+    def attached(self, before: Mapping[str, Any], after: Mapping[str, Any], token: object) -> None:
+        expected = self.span if self.span is not None and self.span.is_recording() else None
+        if span_of(before) is not expected:
+            if expected is None:
+                self.entry = token
+            elif get_asyncgen_hooks()[0] is None and not self.overlapped:
+                self.overlapped = True
+                self.span = None
+                self.work_for(expected)
+        self.work_for(span_of(after))
+        if "greenlet" in sys.modules:
+            _GreenletTracer.ensure(sys.modules["greenlet"])
+
+
+def span_of(context: Mapping[str, Any]) -> Any:
+    """A context's span, if its start was written and it has not ended. A context often outlives its span."""
+    span = context.get(_SPAN_KEY)
+    return span if span is not None and hasattr(span, "_spanwake") and span.is_recording() else None
+
+
+def this_thread() -> Thread:
+    """Call it before each write, and only while the ring is wanted."""
+    global _threads
+    if not ring.unforked[0]:
+        after_fork()
+    threads = _threads
+    if threads is None:
+        threads = _threads = _Local()
+    try:
+        thread: Thread = threads.thread
+    except AttributeError:
+        thread = threads.thread = Thread()
+    return thread
+
+
+def after_fork() -> None:
+    _forget()
+    try:
+        ring.open()
+    except Exception as error:
+        failed(error)
+
+
+def switch_to(context: Mapping[str, Any], due: int = 0) -> None:
+    """Reports that the calling thread now runs in a context. `due` is when a timer asked for that, if one did."""
+    try:
+        thread = this_thread()
+        due, thread.due = due or thread.due, 0
+        thread.work_for(span_of(context), due and monotonic_ns() - due)
+    except Exception as error:
+        failed(error)
+
+
+class _GreenletTracer:
+    """Reports a thread's switches between greenlets. It is set only while a recorder is present."""
+
+    def __init__(self, greenlet: Any) -> None:
+        self._greenlet = greenlet
+        self._previous = greenlet.gettrace()
+
+    @classmethod
+    def ensure(cls, greenlet: Any) -> None:
+        if type(greenlet.gettrace()) is not cls:
+            greenlet.settrace(cls(greenlet))
+
+    def __call__(self, event: str, greenlets: object) -> None:
+        """This runs in the target, and so in its context."""
+        if ring.memory[WANTED]:
+            switch_to(current_context())
+        elif self._greenlet.gettrace() is self:
+            _forget()
+            self._greenlet.settrace(self._previous)
+        if self._previous is not None:
+            self._previous(event, greenlets)
+
+
+def _forget() -> None:
+    global _threads
+    _threads = None
+
+
+def follow_contexts() -> None:
+    """Wraps the context storage that is in use, whichever that is."""
+    plain_attach, plain_detach = _storage.attach, _storage.detach
+
+    def attach(context: Mapping[str, Any]) -> object:
+        if not ring.memory[WANTED]:
+            _forget()
+            return plain_attach(context)
+        before = current_context()
+        token = plain_attach(context)
+        try:
+            this_thread().attached(before, context, token)
+        except Exception as error:
+            failed(error)
+        return token
+
+    def detach(token: object) -> None:
+        plain_detach(token)
+        if not ring.memory[WANTED]:
+            _forget()
+            return
+        try:
+            thread = this_thread()
+            thread.work_for(None if token is thread.entry else span_of(current_context()))
+        except Exception as error:
+            failed(error)
+
+    _storage.attach, _storage.detach = attach, detach
