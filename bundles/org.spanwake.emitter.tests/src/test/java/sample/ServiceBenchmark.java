@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -23,6 +24,7 @@ public final class ServiceBenchmark {
      */
     private static final int WARM_UP = 60_000;
 
+    private static final int WARM_UP_WITHOUT_JIT = 2000;
     private static final int MEASURED = 6000;
     private static final List<String> VARIANTS = List.of("without", "without, again", "with the emitter");
 
@@ -30,7 +32,8 @@ public final class ServiceBenchmark {
 
     /**
      * The arguments are jaeger or otel, the number of threads, and the agent's jar. A service gets its client's port in
-     * place of that.
+     * place of that. For another language they are its name, the number of threads, and its service's command, to which
+     * {@code with} or {@code without}, the port and the number of threads are added.
      */
     public static void main(String[] arguments) throws IOException {
         int threads = Integer.parseInt(arguments[1]);
@@ -45,17 +48,7 @@ public final class ServiceBenchmark {
         Socket[][] services = new Socket[VARIANTS.size()][threads];
         try (ServerSocket door = new ServerSocket(0, threads, InetAddress.getLoopbackAddress())) {
             for (int service = 0; service < services.length; service++) {
-                new ProcessBuilder(
-                                System.getProperty("java.home") + "/bin/java",
-                                VARIANTS.get(service).startsWith("without")
-                                        ? "-Dagent=none"
-                                        : "-javaagent:" + arguments[2],
-                                "-cp",
-                                System.getProperty("java.class.path"),
-                                ServiceBenchmark.class.getName(),
-                                arguments[0],
-                                arguments[1],
-                                String.valueOf(door.getLocalPort()))
+                new ProcessBuilder(command(arguments, !VARIANTS.get(service).startsWith("without"), door.getLocalPort()))
                         .inheritIO()
                         .start();
                 for (int i = 0; i < threads; i++) {
@@ -65,7 +58,8 @@ public final class ServiceBenchmark {
         }
         int rounds = Math.max(500, MEASURED / threads);
         long[][] nanos = new long[services.length][rounds];
-        for (int round = -WARM_UP / threads; round < rounds; round++) {
+        int warmUp = arguments[2].endsWith(".jar") ? WARM_UP : WARM_UP_WITHOUT_JIT;
+        for (int round = -warmUp / threads; round < rounds; round++) {
             for (int turn = 0; turn < services.length; turn++) {
                 int service = Math.floorMod(round + turn, services.length);
                 nanos[service][Math.max(0, round)] = time(services[service], round < -1000 / threads ? 0 : 1);
@@ -83,6 +77,23 @@ public final class ServiceBenchmark {
                     mean(nanos[i]) / 1e3,
                     100 * mean(nanos[i]) / mean(nanos[0]) - 100);
         }
+    }
+
+    private static List<String> command(String[] arguments, boolean withEmitter, int port) {
+        if (!arguments[2].endsWith(".jar")) {
+            List<String> command = new ArrayList<>(List.of(arguments).subList(2, arguments.length));
+            command.addAll(List.of(withEmitter ? "with" : "without", String.valueOf(port), arguments[1]));
+            return command;
+        }
+        return List.of(
+                System.getProperty("java.home") + "/bin/java",
+                withEmitter ? "-javaagent:" + arguments[2] : "-Dagent=none",
+                "-cp",
+                System.getProperty("java.class.path"),
+                ServiceBenchmark.class.getName(),
+                arguments[0],
+                arguments[1],
+                String.valueOf(port));
     }
 
     private static long time(Socket[] connections, int millis) throws IOException {
