@@ -48,7 +48,8 @@ public final class ServiceBenchmark {
         Socket[][] services = new Socket[VARIANTS.size()][threads];
         try (ServerSocket door = new ServerSocket(0, threads, InetAddress.getLoopbackAddress())) {
             for (int service = 0; service < services.length; service++) {
-                new ProcessBuilder(command(arguments, !VARIANTS.get(service).startsWith("without"), door.getLocalPort()))
+                new ProcessBuilder(
+                                command(arguments, !VARIANTS.get(service).startsWith("without"), door.getLocalPort()))
                         .inheritIO()
                         .start();
                 for (int i = 0; i < threads; i++) {

@@ -322,7 +322,9 @@ final class Lab {
                 "method_name",
                 method,
                 "class_name",
-                "");
+                "",
+                "long_millis",
+                0L);
     }
 
     Path write(Path folder) throws IOException {
@@ -351,6 +353,11 @@ final class Lab {
     }
 
     Lab emit(double time, int cpu, String kind, String message) {
+        return emit(time, cpu, kind, message, 0);
+    }
+
+    /** The same with an age, in milliseconds. */
+    Lab emit(double time, int cpu, String kind, String message, double age) {
         return sync(
                 time,
                 cpu,
@@ -363,6 +370,8 @@ final class Lab {
                 "method_name",
                 kind,
                 "class_name",
-                kind.equals("start") ? "svc" : "");
+                kind.equals("start") ? "svc" : "",
+                "long_millis",
+                nanos(age));
     }
 }

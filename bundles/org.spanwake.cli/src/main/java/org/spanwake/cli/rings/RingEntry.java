@@ -38,8 +38,8 @@ public sealed interface RingEntry {
      * @param tid the kernel's id of that thread, if procfs shows it in that process; otherwise -1
      * @param flags the status, in an end
      * @param span in a mount, an unmount or a ready, the id of the user-level thread; in a runtime's lock, its address
-     * @param number the parent's id in a start, a request's duration in an end, a log's age, and the length of a
-     * runtime's lock
+     * @param number the parent's id in a start, a request's duration in an end, a log's age, how late an attach is, and
+     * the length of a runtime's lock
      */
     record Event(
             int stream,

@@ -35,6 +35,7 @@ final class RingReader {
     private static final int CHUNKS = 16;
     private static final int BODY = 24;
     private static final int HAS_AGE = 1;
+    private static final int BY_TIMER = 8;
     private static final int LONGEST_RECORD = 4096;
     private static final int WINDOW = 32 << 10;
     private static final Kind[] KINDS = Kind.values();
@@ -289,6 +290,7 @@ final class RingReader {
                     switch (kind) {
                         case START -> id(record);
                         case END, RUNTIME_LOCK -> record.getLong();
+                        case ATTACH -> (flags & BY_TIMER) != 0 ? record.getLong() : 0;
                         default -> 0;
                     };
             String service = kind == Kind.START ? text(record) : "";

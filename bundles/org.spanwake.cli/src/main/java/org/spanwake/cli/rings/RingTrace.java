@@ -62,8 +62,7 @@ public final class RingTrace implements RingSink, Closeable {
             stream.int32(origin.pid()).int32(event.tid());
             stream.string(message(event)).string(LttngCommands.SYNC_LOGGER).string(event.service());
             stream.string(METHODS.get(event.kind().ordinal()));
-            boolean isNanos = event.kind() == RingEntry.Kind.END || event.kind() == RingEntry.Kind.LOG;
-            stream.int64(isNanos ? event.number() : 0);
+            stream.int64(event.kind().hasTrace() && event.kind() != RingEntry.Kind.START ? event.number() : 0);
         }
     }
 

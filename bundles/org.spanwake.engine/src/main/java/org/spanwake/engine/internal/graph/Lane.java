@@ -21,6 +21,9 @@ public final class Lane {
     /** The number of the {@link Link} from a span's route to a thread that is working for the span. */
     public static final int NO_WAIT = 0;
 
+    /** The {@link #role} of a thread that serves many conversations by turns. */
+    public static final String EVENT_LOOP = "event loop";
+
     /** The tag of a link node. The lower tags are the ordinals of {@link State}. */
     private static final int LINK = State.ALL.size();
 
@@ -31,6 +34,8 @@ public final class Lane {
 
     /** For a route, its {@link #owners}: the routed span at all times. Null for other lanes. */
     private final @Nullable Timeline routeOwners;
+
+    private String role = "";
 
     Lane(int index, Host host, @Nullable KernelThread thread, int routedSpan, Timeline nodes) {
         this.nodes = nodes;
@@ -59,6 +64,15 @@ public final class Lane {
 
     public Host host() {
         return host;
+    }
+
+    /** What kind of worker its thread is: {@link #EVENT_LOOP}, or the empty string. */
+    public String role() {
+        return role;
+    }
+
+    public void setRole(String newRole) {
+        role = newRole;
     }
 
     public boolean isRoute() {

@@ -70,6 +70,7 @@ public final class MergedGraph {
         row.put("thread", lane.isThread() ? lane.thread().index() : -1);
         row.put("span", lane.routedSpan()).put("nodes", lane.nodes());
         row.put("partner", lane.isThread() && isPartner(lane.process()));
+        row.put("role", lane.role());
     }
 
     private void load(Row row) {
@@ -82,7 +83,9 @@ public final class MergedGraph {
             if (thread != null && from.flag("partner")) {
                 addPartner(thread.process());
             }
-            return add(host, thread, from.integer("span"), from.timeline("nodes"));
+            Lane lane = add(host, thread, from.integer("span"), from.timeline("nodes"));
+            lane.setRole(from.text("role"));
+            return lane;
         });
     }
 

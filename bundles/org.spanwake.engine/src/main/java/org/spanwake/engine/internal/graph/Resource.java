@@ -23,7 +23,7 @@ public record Resource(Kind kind, String name) {
 
     /** Whether this is a named lock: one that all its waiters wait for on the same address. */
     public boolean isMutex() {
-        return kind == Kind.LOCK && !name.isEmpty();
+        return kind == Kind.RUNTIME_LOCK || (kind == Kind.LOCK && !name.isEmpty());
     }
 
     /** The kinds of resource. Each says what the resource's name is. */
@@ -31,6 +31,8 @@ public record Resource(Kind kind, String name) {
         NONE,
         /** A futex's address, or a file. */
         LOCK,
+        /** A lock that a thread needs in order to run at all. The name is what its runtime calls it. */
+        RUNTIME_LOCK,
         /** Something inside a dependency that another request holds. The name is the dependency's. */
         DEPENDENCY_LOCK,
         /** A connection of a pool. The name is that of the dependency that it leads to. */
@@ -59,6 +61,7 @@ public record Resource(Kind kind, String name) {
         /** Whether a resource of this kind has a holder: only one request or thread has it at a time. */
         public boolean isHeld() {
             return this == LOCK
+                    || this == RUNTIME_LOCK
                     || this == DEPENDENCY_LOCK
                     || this == POOL
                     || this == WORKER

@@ -93,6 +93,9 @@ public final class Thresholds {
     /** How many wake-ups for overlapping conversations make a thread an event loop. One may be a stray packet. */
     public static final int EVENT_LOOP_SIGNS = 2;
 
+    /** An idle event loop wakes at most this long after a timer is due. epoll rounds its timeout up to 1 ms. */
+    public static final long MAX_TIMER_DELAY = 5_000_000;
+
     /** A call is matched to a span by its length only if it is this many times as long as any other that fits. */
     public static final int MIN_LENGTH_RATIO = 2;
 

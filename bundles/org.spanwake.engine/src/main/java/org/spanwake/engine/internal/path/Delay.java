@@ -19,11 +19,13 @@ public enum Delay {
     THROTTLING(Cause.THROTTLED, "cpu-throttling"),
     /** The culprit is the lock's address, where all its waiters share one. */
     LOCK(Cause.LOCK, "lock-contention"),
+    /** The culprit is the lock, such as "the GIL", and the detail its process. */
+    RUNTIME_LOCK(Cause.LOCK, "gil-contention"),
     /** The culprit is the dependency. */
     DEPENDENCY_LOCK(Cause.LOCK, "dependency-lock"),
     /** The culprit is the dependency that the connections lead to. */
     POOL(Cause.POOL, "connection-pool"),
-    /** The culprit is the worker thread. */
+    /** The culprit is the worker thread, and the detail says if that is an event loop. */
     QUEUE(Cause.QUEUE, "pool-queueing"),
     /** The culprit is the process, and the detail what its runtime calls a carrier. */
     CARRIER(Cause.QUEUE, "carrier-shortage"),

@@ -49,6 +49,7 @@ final class DelayRules {
         return switch (resource.kind()) {
             case NONE -> Delay.NETWORK;
             case LOCK -> Delay.LOCK;
+            case RUNTIME_LOCK -> Delay.RUNTIME_LOCK;
             case DEPENDENCY_LOCK -> Delay.DEPENDENCY_LOCK;
             case POOL -> Delay.POOL;
             case WORKER -> Delay.QUEUE;

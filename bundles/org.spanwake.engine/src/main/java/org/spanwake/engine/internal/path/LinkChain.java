@@ -109,7 +109,7 @@ final class LinkChain {
     /** Whether the supposed holder is itself waiting for the resource, so that the real holder is further on. */
     boolean isHolderWaitingFor(Resource resource) {
         return switch (resource.kind()) {
-            case LOCK, POOL -> atHolder && resource.equals(directResource);
+            case LOCK, RUNTIME_LOCK, POOL -> atHolder && resource.equals(directResource);
             case DEPENDENCY_LOCK -> resource.equals(directResource);
             default -> false;
         };

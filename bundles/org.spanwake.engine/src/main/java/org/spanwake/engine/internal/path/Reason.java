@@ -15,9 +15,10 @@ public record Reason(Delay delay, String culprit, String detail) {
             case NEIGHBOUR -> "waited for a CPU that " + culprit + " had";
             case THROTTLING -> "was throttled by a CPU limit";
             case LOCK -> "waited for a lock";
+            case RUNTIME_LOCK -> "waited for " + culprit;
             case DEPENDENCY_LOCK -> "waited for a lock in " + culprit;
             case POOL -> "waited for a connection to " + culprit;
-            case QUEUE -> "waited for a worker thread";
+            case QUEUE -> detail.isEmpty() ? "waited for a worker thread" : "waited for an " + detail;
             case CARRIER, PINNED_CARRIER -> "waited for a " + detail;
             case DEPENDENCY -> "waited for " + (culprit.isEmpty() ? "an unidentified peer" : culprit);
             case DISK -> "waited for " + (culprit.isEmpty() ? "a disk" : "disk " + culprit);

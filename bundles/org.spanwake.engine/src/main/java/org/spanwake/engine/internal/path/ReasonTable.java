@@ -161,6 +161,7 @@ final class ReasonTable {
                 switch (delay) {
                     case DISK ->
                         detailId == 0 ? "" : graph.lane(detailId - 1).thread().name();
+                    case QUEUE -> graph.lane(id).role();
                     case THROTTLING -> detailId == 1 ? Reason.MEASURED : "";
                     case UNCLEAR_CPU_WAIT -> graph.lane(id).thread().processName();
                     case MEMORY -> MemoryStall.ALL.get(detailId).description();

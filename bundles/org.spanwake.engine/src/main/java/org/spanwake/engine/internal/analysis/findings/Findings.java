@@ -15,6 +15,7 @@ public final class Findings {
             new CpuSaturation(),
             new LockContention(),
             new ThreadWait(),
+            new GilContention(),
             new ConnectionPool(),
             new DependencyLock(),
             new PoolQueueing(),

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.summary.Operation;
 import org.spanwake.engine.internal.analysis.summary.Summary;
+import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.path.PathAggregator;
@@ -67,11 +68,14 @@ final class ServerSaturation implements Rule {
         String heldBy = holders.isEmpty()
                 ? "No other request had the threads that served them"
                 : "The threads that served them were held by " + Impact.list(holders, walkedNanos);
+        boolean blocksLoop = !mainHolder.isEmpty() && !mainHolder.equals(PAUSE) && areOnEventLoops(analysis, walked);
         return new Finding(
                 "server-saturation",
                 warns ? Finding.Severity.of(share, 0) : Finding.Severity.INFO,
                 operation.name() + " waited " + Words.duration(lost) + " before its first span began"
-                        + (mainHolder.isEmpty() ? "." : ", behind " + mainHolder + "."),
+                        + (mainHolder.isEmpty()
+                                ? "."
+                                : ", behind " + mainHolder + (blocksLoop ? ", which blocked the event loop." : ".")),
                 "In " + operation.label() + ", the median request waited "
                         + Words.duration(Sorted.percentile(operation.queuedBefore(), 50))
                         + " after its packet arrived, and the median span took "
@@ -80,12 +84,20 @@ final class ServerSaturation implements Rule {
                         + " of the time of the slowest requests.",
                 mainHolder.equals(PAUSE)
                         ? "See which operation paused the process with -Xlog:safepoint,gc."
-                        : "Add handler threads or replicas, make the handlers faster or give the slow ones"
-                                + " threads of their own, or shed load.",
+                        : blocksLoop
+                                ? PoolQueueing.UNBLOCK_THE_LOOP
+                                : "Add handler threads or replicas, make the handlers faster or give the slow ones"
+                                        + " threads of their own, or shed load.",
                 lost,
                 tail,
                 IntStream.of(slow).limit(Impact.NAMED).boxed().toList(),
                 mainHolder.equals(PAUSE) ? Delay.PAUSE.finding() : "");
+    }
+
+    private static boolean areOnEventLoops(Analysis analysis, int[] requests) {
+        return IntStream.of(requests)
+                .mapToObj(analysis.graph()::laneOf)
+                .allMatch(lane -> lane != null && lane.role().equals(Lane.EVENT_LOOP));
     }
 
     /** The operations and pauses that held the threads of some requests while those queued, largest first. */

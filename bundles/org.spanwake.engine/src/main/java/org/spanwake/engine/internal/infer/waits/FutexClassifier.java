@@ -5,15 +5,19 @@ import com.carrotsearch.hppc.IntHashSet;
 import com.carrotsearch.hppc.LongObjectHashMap;
 import com.carrotsearch.hppc.cursors.LongObjectCursor;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.model.kernel.FutexCalls;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.KernelProcess;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
+import org.spanwake.engine.internal.model.spans.RuntimeLock;
 import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.store.Timeline;
@@ -57,24 +61,43 @@ final class FutexClassifier {
         for (LongObjectCursor<IntArrayList> address : byAddress) {
             int[] addressCalls = address.value.toArray();
             if (isLock(addressCalls)) {
-                add(address.key, addressCalls, true);
+                add(address.key, addressCalls, true, null);
             } else {
                 // A glibc condition variable alternates between two adjacent words.
                 listAt(nonLocks, address.key & ~7L).add(addressCalls);
             }
         }
         for (LongObjectCursor<IntArrayList> address : nonLocks) {
-            add(address.key, address.value.toArray(), false);
+            add(address.key, address.value.toArray(), false, null);
         }
     }
 
-    private void add(long address, int[] addressCalls, boolean isLock) {
+    private void add(long address, int[] addressCalls, boolean isLock, @Nullable RuntimeLock runtimeLock) {
         int[] inOrder = Sorted.by(addressCalls, calls::time);
         int[] waits = IntStream.of(inOrder).filter(calls::isWait).toArray();
         int[] wakes = IntStream.of(inOrder).filter(call -> !calls.isWait(call)).toArray();
-        Futex futex = new Futex(address, waits, wakes, isLock);
+        Futex futex = new Futex(address, waits, wakes, isLock, runtimeLock);
         all.add(futex);
         IntStream.of(addressCalls).forEach(call -> byCall[call] = futex);
+    }
+
+    /** Joins the futexes of each runtime's lock into one. The sync events that announce those are read only later. */
+    void assign(Collection<RuntimeLock> locks) {
+        Map<KernelProcess, List<RuntimeLock>> byProcess =
+                locks.stream().collect(Collectors.groupingBy(RuntimeLock::process));
+        Map<RuntimeLock, IntArrayList> callsOfLocks = new LinkedHashMap<>();
+        for (int call = 0; !locks.isEmpty() && call < calls.size(); call++) {
+            for (RuntimeLock lock : byProcess.getOrDefault(thread(call).process(), List.of())) {
+                if (lock.covers(calls.address(call))) {
+                    callsOfLocks
+                            .computeIfAbsent(lock, unused -> new IntArrayList())
+                            .add(call);
+                    break;
+                }
+            }
+        }
+        callsOfLocks.forEach((lock, lockCalls) -> add(lock.address(), lockCalls.toArray(), true, lock));
+        all.removeIf(futex -> of(futex.waits().length > 0 ? futex.waits()[0] : futex.wakes()[0]) != futex);
     }
 
     /** Whether the calls on an address show a mutex. The main sign is that a woken thread later wakes the next. */

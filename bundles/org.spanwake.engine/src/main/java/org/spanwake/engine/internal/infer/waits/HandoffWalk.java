@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import java.util.PrimitiveIterator;
 import java.util.function.IntPredicate;
 import org.spanwake.engine.internal.graph.Lane;
+import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.infer.network.Exchanges;
 import org.spanwake.engine.internal.model.UnknownReason;
+import org.spanwake.engine.internal.model.spans.Ownership;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.store.Timeline;
 
@@ -128,6 +130,11 @@ final class HandoffWalk {
             writer.unknown(left, UnknownReason.LOST_EVENTS);
             return left;
         }
+        long due = hasSpan ? threads.host.owners().timerDue(worker.thread().index(), arrived) : Ownership.NO_TIMER;
+        if (due != Ownership.NO_TIMER) {
+            explainTimer(worker, left, Math.max(left, due), arrived);
+            return left;
+        }
         Exchanges exchanges = handoffs.exchangeIndex.exchanges;
         long ready = call < 0 ? left : exchanges.answered(call);
         int pooled = handoffs.pools.awaited(span, worker, ready, arrived);
@@ -150,6 +157,15 @@ final class HandoffWalk {
                     ready, handoffs.pools.lane(pooled), ConnectionPoolResolver.link(exchanges.connection(pooled), ""));
         }
         return call < 0 ? left : explainCall(call, left);
+    }
+
+    /** Explains a gap in which a task slept on an event loop until it was due, and then waited for the loop. */
+    private void explainTimer(Lane loop, long left, long due, long arrived) {
+        int sleep = threads.firstIdleSleep(loop, due, Math.min(arrived, due + Thresholds.MAX_TIMER_DELAY));
+        long awake = sleep < 0 ? due : loop.thread().states().end(sleep);
+        boolean busy = sleep < 0 || threads.hasOtherRequest(loop, span, awake, arrived);
+        writer.link(awake, loop, WakeupResolver.queue(loop, busy, false));
+        writer.timer(left);
     }
 
     /** Explains a remote call. Moves to the thread that sent it, and returns when that was. */

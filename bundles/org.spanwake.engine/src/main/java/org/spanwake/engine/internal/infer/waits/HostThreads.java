@@ -42,6 +42,9 @@ final class HostThreads {
         this.kernel = host.kernel();
         this.futexes = futexes;
         this.eventLoops = eventLoops;
+        eventLoops.or(host.owners().timerThreads);
+        eventLoops.stream().forEach(thread -> lane(thread).setRole(Lane.EVENT_LOOP));
+        futexes.assign(host.owners().runtimeLocks);
         kernel.threads().stream()
                 .filter(thread ->
                         Thresholds.PAUSING_THREADS.matcher(thread.name()).matches())

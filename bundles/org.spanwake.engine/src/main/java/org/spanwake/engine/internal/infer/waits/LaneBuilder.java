@@ -45,6 +45,7 @@ final class LaneBuilder {
         resolvers = List.of(
                 SystemResolvers::memory,
                 SystemResolvers::disk,
+                new RuntimeLockResolver(context, fillTasks),
                 new DependencyLockResolver(context),
                 new MutexResolver(threads, fillTasks),
                 SystemResolvers::idleLoop,

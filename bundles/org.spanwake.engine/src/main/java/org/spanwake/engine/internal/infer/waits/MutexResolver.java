@@ -40,7 +40,7 @@ final class MutexResolver implements WaitResolver {
         futexes = threads.futexes;
         calls = threads.kernel.futexCalls();
         for (Futex futex : futexes.all()) {
-            if (futex.isLock()) {
+            if (futex.isLock() && futex.runtimeLock() == null) {
                 Lane lane = threads.graph.addLane(threads.host, null);
                 MutexLane mutex = new MutexLane(lane, link(futex, false), link(futex, true));
                 lanes.put(futex, mutex);

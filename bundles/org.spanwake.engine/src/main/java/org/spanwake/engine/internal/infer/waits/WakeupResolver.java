@@ -70,7 +70,9 @@ final class WakeupResolver implements WaitResolver {
     /** The link for a queued task. Unless the worker was busy, the task waits only for the worker to get a CPU. */
     static Link queue(Lane worker, boolean busy, boolean uncertain) {
         String name = worker.thread().name();
-        return new Link(Wait.QUEUE, name, uncertain, busy ? new Resource(Resource.Kind.WORKER, name) : Resource.NONE);
+        return busy
+                ? new Link(Wait.QUEUE, name, uncertain, new Resource(Resource.Kind.WORKER, name), worker.role())
+                : new Link(Wait.QUEUE, name, uncertain, Resource.NONE);
     }
 
     /** Links to another request that held something this one needed, from when that request was on its thread. */

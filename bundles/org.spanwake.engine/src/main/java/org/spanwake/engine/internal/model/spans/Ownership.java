@@ -1,10 +1,13 @@
 package org.spanwake.engine.internal.model.spans;
 
 import com.carrotsearch.hppc.IntIntHashMap;
+import com.carrotsearch.hppc.LongLongHashMap;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.spanwake.engine.internal.store.IntervalSet;
 import org.spanwake.engine.internal.store.Timeline;
@@ -14,6 +17,8 @@ import org.spanwake.engine.internal.store.Timeline;
  * any, and otherwise from the nesting of its spans.
  */
 public final class Ownership {
+    public static final long NO_TIMER = Long.MIN_VALUE;
+
     private static final Timeline NOBODY = new Timeline(Spans.NONE, Spans.NONE);
 
     private final List<Timeline> byThread;
@@ -24,6 +29,15 @@ public final class Ownership {
 
     /** When sync events were lost. A thread may then have taken up or left any span. */
     public final IntervalSet losses = new IntervalSet();
+
+    /** The locks that the host's runtimes announced. */
+    public final Set<RuntimeLock> runtimeLocks = new LinkedHashSet<>();
+
+    /** The threads on which timers resume spans. */
+    public final BitSet timerThreads = new BitSet();
+
+    /** By a thread and an entry of its owners, when the timer was due that caused that attach event. */
+    private final LongLongHashMap timers = new LongLongHashMap();
 
     public Ownership() {
         this(List.of());
@@ -54,6 +68,17 @@ public final class Ownership {
      */
     public Timeline of(int thread) {
         return thread < byThread.size() ? byThread.get(thread) : NOBODY;
+    }
+
+    /** Notes that a thread's latest attach event is for a timer that was due at a time. */
+    public void attachedByTimer(int thread, long due) {
+        timerThreads.set(thread);
+        timers.put((long) thread << Integer.SIZE | of(thread).last(), due);
+    }
+
+    /** When the timer was due for which a thread took up its span of a time, or {@link #NO_TIMER}. */
+    public long timerDue(int thread, long time) {
+        return timers.getOrDefault((long) thread << Integer.SIZE | of(thread).entryAt(time), NO_TIMER);
     }
 
     /** Whether a thread's owners come from attach events. */

@@ -28,6 +28,9 @@ final class AttachTracker {
         } else {
             attach(thread, event.time, span);
             threadsByVtid.put(vtidInProcess(event), thread);
+            if (event.age > 0) {
+                ownership.attachedByTimer(thread, event.time - event.age);
+            }
         }
     }
 

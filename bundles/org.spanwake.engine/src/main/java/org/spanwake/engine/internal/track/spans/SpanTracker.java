@@ -7,7 +7,9 @@ import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
+import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.model.spans.Ownership;
+import org.spanwake.engine.internal.model.spans.RuntimeLock;
 import org.spanwake.engine.internal.model.spans.SpanEvent;
 import org.spanwake.engine.internal.model.spans.SpanFlag;
 import org.spanwake.engine.internal.model.spans.Spans;
@@ -63,6 +65,10 @@ public final class SpanTracker implements SpanSink {
     @Override
     public void runtimeLock(SpanEvent event, long address, long length, String name) {
         extendTraceTo(event.time);
+        KernelThread thread = threads.finder.find(event);
+        if (thread != null) {
+            ownership.runtimeLocks.add(new RuntimeLock(thread.process(), address, length, name));
+        }
     }
 
     @Override
