@@ -440,5 +440,7 @@ def the_gil_is_the_futex_on_which_threads_wait_for_it():
     assert [address <= futex < address + length for futex in futexes] == [False, True]
 
 
-if __name__ == "__main__":
+if sys.argv[1:]:
     SCENARIOS[sys.argv[1]]()
+else:
+    print(*SCENARIOS)

@@ -36,6 +36,24 @@
       <directory>${spanwake.root}/bundles/org.spanwake.emitter/target/emitters</directory>
       <outputDirectory>emitters</outputDirectory>
     </fileSet>
+    <fileSet>
+      <directory>${spanwake.root}/bundles/spanwake-python/src</directory>
+      <outputDirectory>emitters/python</outputDirectory>
+      <excludes>
+        <exclude>**/__pycache__/**</exclude>
+      </excludes>
+    </fileSet>
+    <fileSet>
+      <directory>${spanwake.root}/bundles/spanwake-python/inject</directory>
+      <outputDirectory>emitters/python</outputDirectory>
+      <excludes>
+        <exclude>**/__pycache__/**</exclude>
+      </excludes>
+    </fileSet>
+    <fileSet>
+      <directory>${spanwake.root}/bundles/spanwake-c/include</directory>
+      <outputDirectory>emitters</outputDirectory>
+    </fileSet>
   </fileSets>
   <dependencySets>
     <dependencySet>

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-# Each Python that the recorder starts runs this file, and importing typing would double the time that it takes to start.
+# Each Python that the recorder starts runs this file, so it avoids typing, which is slow to import.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence

@@ -118,7 +118,7 @@ final class RecordCommand implements Callable<Integer> {
     @Option(names = "--unsampled", description = "Have the command emit for unsampled spans too.")
     boolean unsampled;
 
-    @Option(names = "--no-agent", description = "Do not add the emitters to the command's JVMs.")
+    @Option(names = "--no-agent", description = "Do not add the emitters to the command's JVMs and Pythons.")
     boolean noAgent;
 
     @Option(names = "--no-stacks", description = "Do not run JFR in the JVMs of the command or of --pid.")

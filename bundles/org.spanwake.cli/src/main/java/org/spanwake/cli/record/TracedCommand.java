@@ -70,12 +70,14 @@ final class TracedCommand {
 
     /** The command as a line of a shell script. */
     static String line(Options options) {
-        return VARIABLE + "=" + Shell.quote(javaOptions(options)) + " " + Shell.line(words(options));
+        return EmitterEnvironment.assignments(options) + VARIABLE + "=" + Shell.quote(javaOptions(options)) + " "
+                + Shell.line(words(options));
     }
 
     static Process start(Options options) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(words(options)).inheritIO();
         Map<String, String> environment = builder.environment();
+        environment.putAll(EmitterEnvironment.of(options, environment));
         if (!javaOptions(options).isEmpty()) {
             environment.put(VARIABLE, javaOptions(options));
         }
