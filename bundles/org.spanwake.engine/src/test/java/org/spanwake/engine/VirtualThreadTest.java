@@ -171,6 +171,16 @@ class VirtualThreadTest extends Scenario {
     }
 
     @Test
+    void aTimeoutThatNeedsACarrierItselfEndsTheSleepWhenItWasDue() throws IOException {
+        blockR();
+        begin(20.01, 0, S);
+        finish(50, 0, S);
+        lab.emit(50.005, 0, "ready", "%016x %d".formatted(R, TIMEOUT), 12);
+        resumeR(0);
+        assertCauses("R", "10-20 cpu", "20-32 sleep", "32-50 carrier behind S", "50-60 cpu");
+    }
+
+    @Test
     void aFreeCarrierThatGetsNoCpuIsNoShortageOfCarriers() throws IOException {
         begin(10, 0, R);
         unmount(20, 0, R, YIELDS);

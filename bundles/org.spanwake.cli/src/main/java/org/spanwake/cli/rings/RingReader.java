@@ -36,6 +36,7 @@ final class RingReader {
     private static final int BODY = 24;
     private static final int HAS_AGE = 1;
     private static final int BY_TIMER = 8;
+    private static final int HAS_TIMEOUT = 16;
     private static final int LONGEST_RECORD = 4096;
     private static final int WINDOW = 32 << 10;
     private static final Kind[] KINDS = Kind.values();
@@ -295,7 +296,8 @@ final class RingReader {
                     };
             String service = kind == Kind.START ? text(record) : "";
             String text = kind.hasText() ? text(record) : "";
-            number = kind == Kind.LOG && (flags & HAS_AGE) != 0 ? record.getLong() : number;
+            int announces = kind == Kind.LOG ? HAS_AGE : kind == Kind.READY ? HAS_TIMEOUT : 0;
+            number = (flags & announces) != 0 ? record.getLong() : number;
             int tid = process.tid(vtid);
             return new RingEntry.Event(
                     stream, time, process.origin, vtid, tid, kind, flags, high, low, span, number, service, text);

@@ -62,7 +62,8 @@ public final class RingTrace implements RingSink, Closeable {
             stream.int32(origin.pid()).int32(event.tid());
             stream.string(message(event)).string(LttngCommands.SYNC_LOGGER).string(event.service());
             stream.string(METHODS.get(event.kind().ordinal()));
-            stream.int64(event.kind().hasTrace() && event.kind() != RingEntry.Kind.START ? event.number() : 0);
+            boolean isNanos = event.kind() != RingEntry.Kind.START && event.kind() != RingEntry.Kind.RUNTIME_LOCK;
+            stream.int64(isNanos ? event.number() : 0);
         }
     }
 

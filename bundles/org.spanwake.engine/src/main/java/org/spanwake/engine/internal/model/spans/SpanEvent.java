@@ -28,7 +28,7 @@ public final class SpanEvent {
     public long parentId;
     public long duration = ABSENT;
 
-    /** How long before {@link #time} the thing that it reports happened. */
+    /** How long before {@link #time} the thing that it reports happened; for a timeout, how long that was. */
     public long age;
 
     public String operation = "";

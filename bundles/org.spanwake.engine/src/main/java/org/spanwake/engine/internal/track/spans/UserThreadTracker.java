@@ -86,6 +86,10 @@ final class UserThreadTracker implements UserThreadSink {
             add(thread, event.time, Transition.LOST, NONE, NONE);
         } else if (thread.last() == Transition.MOUNTED) {
             readyEarly.add(thread.index);
+        } else if (transition == Transition.TIMED_OUT && event.age > 0 && thread.last() == Transition.BLOCKED) {
+            // From JDK 25 a timeout is itself a task that needs a carrier, so its event can be very late.
+            long slept = thread.transitions.lastStart();
+            add(thread, slept + Math.min(event.age, event.time - slept), transition, writer.index(), NONE);
         } else if (!thread.last().makesReady()) {
             ready(thread, event.time, transition, writer);
         }
