@@ -9,7 +9,6 @@ import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.cli.rings.Drainer;
 import org.spanwake.cli.rings.GoTraces;
-import org.spanwake.cli.rings.RingEntry;
 import org.spanwake.cli.rings.RingHistory;
 import org.spanwake.cli.rings.RingTrace;
 import org.spanwake.ctf.model.Clock;

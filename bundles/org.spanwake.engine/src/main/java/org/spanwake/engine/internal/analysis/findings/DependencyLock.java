@@ -13,13 +13,11 @@ final class DependencyLock implements Rule {
                 .byCulprit()
                 .flatMap(lock -> lock.report(
                         FindingThresholds.NOTABLE,
-                        lock.waited("inside " + lock.main(Blame::culprit) + called(lock) + lock.heldBy("behind")),
+                        lock.waited("inside " + lock.main(Blame::culprit)
+                                + lock.clause(
+                                        "for calls from", blame -> blame.site().frame()) + lock.heldBy("behind")),
                         "The server took up or went on with their calls only when another connection's work"
                                 + " let it, as with a row lock or a single thread. " + lock.holders(),
                         "Shorten the holder's transaction or command, and make no other calls while it is open."));
-    }
-
-    private static String called(Impact lock) {
-        return lock.mostly(", called from ", blame -> blame.site().frame());
     }
 }

@@ -120,22 +120,31 @@ record Impact(Summary summary, String id, Predicate<Blame> blames) {
                 .orElse("");
     }
 
-    /** A prefix and the name that has more than half of the time; empty if none has. */
-    String mostly(String prefix, Function<Blame, String> name) {
+    /** The name that has nearly all of the time; empty if none has. */
+    String only(Function<Blame, String> name) {
         String main = main(name);
-        return !main.isEmpty() && isMostly(name, main) ? prefix + main : "";
+        return where(blame -> name.apply(blame).equals(main)).nanos() >= (1 - MINOR_SHARE) * nanos() ? main : "";
     }
 
-    /** A clause such as " in Store.serve (line 240)", if most of the waiting was there. */
+    /** A clause such as " in Store.serve" or " mostly in Store.serve"; empty if no frame has most of the time. */
+    String clause(String preposition, Function<Blame, String> frame) {
+        String main = main(frame);
+        if (main.isEmpty() || !isMostly(frame, main)) {
+            return "";
+        }
+        return (only(frame).isEmpty() ? " mostly " : " ") + preposition + " " + main;
+    }
+
+    /** The {@link #clause} on where in the code they waited. */
     String inFrame() {
-        return mostly(" in ", blame -> blame.site().frame());
+        return clause("in", blame -> blame.site().frame());
     }
 
     /** A sentence on where in the code they waited, unless the {@link #inFrame} clause says it all. */
     String frames() {
-        String main = main(blame -> blame.site().frame());
-        boolean all = where(blame -> blame.site().frame().equals(main)).nanos() >= (1 - MINOR_SHARE) * nanos();
-        return all ? "" : sentence("They waited in", blame -> blame.site().frame());
+        return only(blame -> blame.site().frame()).isEmpty()
+                ? sentence("They waited in", blame -> blame.site().frame())
+                : "";
     }
 
     /** The worst few names, with their shares of this impact. */
@@ -176,7 +185,7 @@ record Impact(Summary summary, String id, Predicate<Blame> blames) {
         String doing = ofHolder.main(Impact::meanwhile);
         boolean mostly = !doing.isEmpty() && ofHolder.isMostly(Impact::meanwhile, doing);
         return ", " + verb + " " + holder
-                + ofHolder.mostly(" in ", blame -> blame.site().holderFrame()) + (mostly ? " while it " + doing : "");
+                + ofHolder.clause("in", blame -> blame.site().holderFrame()) + (mostly ? " while it " + doing : "");
     }
 
     /** The holders and what they did, in sentences. */

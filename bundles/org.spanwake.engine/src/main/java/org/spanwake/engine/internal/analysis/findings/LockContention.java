@@ -16,14 +16,13 @@ final class LockContention implements Rule {
         String spanless = " A holder with no span is background work or an unsampled request."
                 + (mostly ? "" : " A latch that such a thread opens looks the same as a lock.");
         // A kind with no class, such as a socket, is no kind of lock.
-        String kind = impact.mostly(
-                "for ",
-                blame -> blame.site().awaited().lockClass().isEmpty()
-                        ? ""
-                        : blame.site().awaited().kind());
+        String kind = impact.only(blame -> blame.site().awaited().lockClass().isEmpty()
+                ? ""
+                : blame.site().awaited().kind());
         return impact.report(
                 FindingThresholds.NOTABLE,
-                impact.waited((kind.isEmpty() ? "for a lock" : kind) + impact.inFrame() + impact.heldBy("held by")),
+                impact.waited(
+                        "for " + (kind.isEmpty() ? "a lock" : kind) + impact.inFrame() + impact.heldBy("held by")),
                 impact.holders()
                         + impact.sentence(
                                 "The lock's class is",

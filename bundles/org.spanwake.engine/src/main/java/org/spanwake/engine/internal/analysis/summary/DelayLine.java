@@ -30,6 +30,7 @@ public record DelayLine(long nanos, String text, int blocker) {
     public static final String UNKNOWN = "unknown: ";
 
     private static final int MOST_LINES = 3;
+    private static final String BEHIND = ", behind ";
     private static final String COMPUTED = new Reason(Delay.CPU, "", "").phrase();
 
     /** Computing is put down to a method only above this time, which is the most that one sample speaks for. */
@@ -67,7 +68,7 @@ public record DelayLine(long nanos, String text, int blocker) {
                 .limit(MOST_LINES)
                 .map(entry -> new DelayLine(
                         entry.getValue(),
-                        entry.getKey() + inFrame(entry, frames.getOrDefault(entry.getKey(), Map.of())),
+                        withFrame(entry, frames.getOrDefault(entry.getKey(), Map.of())),
                         blockers.getOrDefault(entry.getKey(), Spans.NONE)))
                 .toList();
     }
@@ -77,13 +78,17 @@ public record DelayLine(long nanos, String text, int blocker) {
         return cause != Cause.CPU_WAIT && cause != Cause.THROTTLED && cause != Cause.PAUSE;
     }
 
-    /** Names the frame that has most of a line's time, if one has. */
-    private static String inFrame(Map.Entry<String, Long> line, Map<String, Long> frames) {
+    /** Adds the frame that has most of a line's time, if one has. It is the request's, and so precedes any holder. */
+    private static String withFrame(Map.Entry<String, Long> line, Map<String, Long> frames) {
         long least = line.getKey().equals(COMPUTED) ? LEAST_SAMPLED : 0;
-        return frames.entrySet().stream()
+        String where = frames.entrySet().stream()
                 .filter(frame -> 2 * frame.getValue() > line.getValue() && frame.getValue() > least)
                 .map(frame -> ", in " + frame.getKey())
                 .collect(Collectors.joining());
+        int holder = line.getKey().indexOf(BEHIND);
+        return new StringBuilder(line.getKey())
+                .insert(holder < 0 ? line.getKey().length() : holder, where)
+                .toString();
     }
 
     private static String describe(MergedGraph graph, int request, Segment segment) {
@@ -91,7 +96,7 @@ public record DelayLine(long nanos, String text, int blocker) {
         if (blame.underlying() == null) {
             return describeDirect(segment);
         } else if (segment.behind() == Spans.NONE) {
-            return blame.direct().phrase() + (blame.holder().isEmpty() ? "" : ", behind " + blame.holder());
+            return blame.direct().phrase() + (blame.holder().isEmpty() ? "" : BEHIND + blame.holder());
         }
         int holder = graph.tree().root(segment.behind());
         Lane thread = graph.laneOf(segment.behind());
@@ -101,7 +106,7 @@ public record DelayLine(long nanos, String text, int blocker) {
             through = ", through " + thread.thread().label()
                     + (sameHost ? "" : " on " + thread.host().name());
         }
-        return blame.direct().phrase() + ", behind " + blame.holder() + " "
+        return blame.direct().phrase() + BEHIND + blame.holder() + " "
                 + graph.spans().traceId(holder) + through;
     }
 

@@ -14,7 +14,7 @@ final class JavaLibraries {
             org.apache org.eclipse org.glassfish org.jboss org.wildfly org.xnio org.springframework org.aspectj
             org.hibernate org.jooq org.jdbi org.mybatis org.postgresql org.mariadb org.h2 org.sqlite org.rocksdb
             org.redisson org.bson org.elasticsearch.client org.opensearch.client org.slf4j org.lttng org.json org.yaml
-            org.bouncycastle org.conscrypt org.xerial org.jctools org.spanwake.emitter ch.qos.logback net.bytebuddy
+            org.bouncycastle org.conscrypt org.xerial org.jctools org.spanwake ch.qos.logback net.bytebuddy
             net.jpountz com.fasterxml com.google.common com.google.gson com.google.protobuf com.google.inject
             com.google.api com.google.cloud com.zaxxer com.mchange com.alibaba.druid com.alibaba.fastjson com.mysql
             com.microsoft.sqlserver oracle com.mongodb com.datastax com.rabbitmq com.hazelcast com.lmax com.codahale

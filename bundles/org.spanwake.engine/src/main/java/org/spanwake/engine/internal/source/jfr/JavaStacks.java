@@ -51,11 +51,13 @@ final class JavaStacks {
         return stack;
     }
 
-    /** Leaves out what the JVM hides from its own stack traces, such as a lambda's class. */
+    /** Leaves out what the JVM hides from its own stack traces, such as a lambda's class, and our own hook on parks. */
     private static Method describe(@Nullable RecordedMethod method) {
         String function =
                 method == null || method.isHidden() ? "" : method.getType().getName() + "." + method.getName();
-        return new Method(function, new IntIntHashMap());
+        return new Method(
+                function.startsWith("org.spanwake.") && function.contains(".ParkEvent") ? "" : function,
+                new IntIntHashMap());
     }
 
     private int frame(Method method, int line) {
