@@ -97,27 +97,33 @@ final class Ring {
 
     /**
      * Writes a record, of those arguments that its kind has. All kinds share this code because a service runs it with
-     * cold caches, where fetching the code costs more than running it.
+     * cold caches, where fetching the code costs more than running it. For the same reason it calls and allocates
+     * nothing. A trace id may lack its first 16 digits.
      */
     void write(int kind, int flags, String trace, String span, String parent, long nanos, String service, String text) {
         int ids = kind == DETACH ? 0 : kind == START ? 4 : 3;
-        byte[] serviceBytes = kind == START ? utf8(service) : null;
-        byte[] textBytes = kind <= LOG ? utf8(text) : null;
+        int texts = kind == START ? 2 : kind <= LOG ? 1 : 0;
         boolean timedLog = kind == LOG && flags == 1;
-        int bodyBytes = 8 * ids + (kind == END || timedLog ? 8 : 0) + size(serviceBytes) + size(textBytes);
-        long position = reserve(kind, flags, bodyBytes);
+        String serviceBytes = utf8(service);
+        String textBytes = utf8(text);
+        int numbers = ids + (kind == END || timedLog ? 1 : 0);
+        long position = reserve(kind, flags, 8 * numbers + 2 * texts + serviceBytes.length() + textBytes.length());
         if (position == FULL) {
             return;
         }
         int at = offset(position) + BODY;
-        for (int i = 0; i < ids; i++, at += 8) {
-            memory.putLong(at, idBytes(i < 2 ? trace : i == 2 ? span : parent, i == 1 ? 16 : 0));
+        // Loops that shift are not unrolled by the JIT compiler.
+        for (int id = 1; id < 1 << ids; id <<= 1, at += 8) {
+            String hex = id <= 2 ? trace : id == 4 ? span : parent;
+            memory.putLong(at, idBytes(hex, hex.length() - (id == 1 ? 32 : 16)));
         }
         if (kind == END) {
             memory.putLong(at, nanos);
             at += 8;
         }
-        at = putText(putText(at, serviceBytes), textBytes);
+        for (int left = texts; left != 0; left >>= 1) {
+            at = putText(at, left == 2 ? serviceBytes : textBytes);
+        }
         if (timedLog) {
             memory.putLong(at, nanos);
         }
@@ -140,7 +146,9 @@ final class Ring {
     boolean offer(int kind, int flags, byte[] body, int length) {
         long position = unreadChunks(head.get()) < CHUNKS / 2 ? reserve(kind, flags, length) : FULL;
         if (position != FULL) {
-            put(offset(position) + BODY, body, length);
+            ByteBuffer ours = memory.duplicate();
+            ours.position(offset(position) + BODY);
+            ours.put(body, 0, length);
             commit(position);
         }
         return position != FULL;
@@ -205,36 +213,32 @@ final class Ring {
         return RingFile.HEADER + ((int) position & capacity - 1);
     }
 
-    /** Turns 16 hex digits into 8 bytes, of which the first is the lowest. */
+    /** Turns 16 hex digits into 8 bytes, of which the first is the lowest. Digits before the text's start are 0. */
     private static long idBytes(String hex, int from) {
         long id = 0;
-        for (int i = 0; i < 16; i++) {
-            char digit = hex.charAt(from + i);
+        for (int left = from < 0 ? 0 : 0xFFFF, i = from; left != 0; left >>= 1, i++) {
+            char digit = hex.charAt(i);
             id = id << 4 | (digit & 15) + (digit >> 6) * 9;
         }
         return Long.reverseBytes(id);
     }
 
-    private static int size(byte @Nullable [] text) {
-        return text == null ? 0 : 2 + text.length;
-    }
-
-    private int putText(int at, byte @Nullable [] text) {
-        if (text != null) {
-            memory.putShort(at, (short) text.length);
-            put(at + 2, text, text.length);
+    private int putText(int at, String bytes) {
+        memory.putShort(at, (short) bytes.length());
+        for (int i = 0; i < bytes.length(); i++) {
+            memory.put(at + 2 + i, (byte) bytes.charAt(i));
         }
-        return at + size(text);
+        return at + 2 + bytes.length();
     }
 
-    private void put(int at, byte[] bytes, int length) {
-        ByteBuffer ours = memory.duplicate();
-        ours.position(at);
-        ours.put(bytes, 0, length);
-    }
-
-    private static byte[] utf8(String text) {
-        return text.getBytes(StandardCharsets.UTF_8);
+    /** A text's UTF-8, with a character for each byte. For ASCII, that is the text itself. */
+    private static String utf8(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) >= 0x80) {
+                return new String(text.getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1);
+            }
+        }
+        return text;
     }
 
     /** Java 8 has a fence only in Unsafe, of whose use later versions warn. */

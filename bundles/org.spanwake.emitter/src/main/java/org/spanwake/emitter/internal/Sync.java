@@ -5,8 +5,8 @@ import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Emits sync events, to LTTng and to the ring, whichever is being recorded. Ids are lower-case hex, of 32 digits for a
- * trace and 16 for a span.
+ * Emits sync events, to LTTng and to the ring, whichever is being recorded. Ids are lower-case hex, of 16 or 32 digits
+ * for a trace and 16 for a span.
  */
 public final class Sync {
     public static final int UNSET = 0;
@@ -20,6 +20,7 @@ public final class Sync {
     private static final int LONGEST_SERVICE = 300;
 
     private static final String[] METHODS = {"start", "end", "log", "attach", "detach", "mount", "unmount", "ready"};
+    private static final String ZEROS = "0000000000000000";
     private static final int SAMPLED = 1;
     private static final int VIRTUAL = 2;
     private static final int HAS_AGE = 1;
@@ -115,8 +116,7 @@ public final class Sync {
         boolean toLttng = SESSION.getAsBoolean();
         if (toLttng) {
             String digits = Long.toHexString(id);
-            String message =
-                    "0000000000000000".substring(digits.length()) + digits + (kind == Ring.MOUNT ? "" : " " + why);
+            String message = ZEROS.substring(digits.length()) + digits + (kind == Ring.MOUNT ? "" : " " + why);
             TRACEPOINT.accept(new String[] {message, "", METHODS[kind - Ring.START]}, 0);
         }
         if (RING != null && RING.isWanted(toLttng)) {
@@ -162,7 +162,8 @@ public final class Sync {
     }
 
     private static String message(int kind, int flags, String trace, String span, String parent, String text) {
-        StringBuilder message = new StringBuilder(112).append(trace).append(' ').append(span);
+        StringBuilder message = new StringBuilder(112).append(ZEROS, 0, 32 - trace.length());
+        message.append(trace).append(' ').append(span);
         if (kind == Ring.START) {
             message.append(' ').append(parent);
         }

@@ -4,6 +4,10 @@ import io.jaegertracing.internal.JaegerSpan;
 import io.jaegertracing.internal.JaegerSpanContext;
 import io.opentracing.ScopeManager;
 import io.opentracing.Span;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Field;
 import java.util.Map;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +16,33 @@ import org.spanwake.emitter.internal.Sync;
 
 /** Emits the sync events for a Jaeger span's start, logs, activation and end. Nothing here throws. */
 final class JaegerEvents {
+    /** Gets a span's tags. The public method copies them all, so the field is read where that is allowed. */
+    private static final MethodHandle TAGS = findTags();
+
     private JaegerEvents() {}
+
+    private static MethodHandle findTags() {
+        try {
+            try {
+                Field tags = JaegerSpan.class.getDeclaredField("tags");
+                tags.setAccessible(true);
+                return MethodHandles.lookup()
+                        .unreflectGetter(tags)
+                        .asType(MethodType.methodType(Map.class, JaegerSpan.class));
+            } catch (NoSuchFieldException | RuntimeException closed) {
+                return MethodHandles.lookup().unreflect(JaegerSpan.class.getMethod("getTags"));
+            }
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static @Nullable Object tag(JaegerSpan span, String key) throws Throwable {
+        // Early clients guard the tags with the span's monitor.
+        synchronized (span) {
+            return ((Map<?, ?>) TAGS.invokeExact(span)).get(key);
+        }
+    }
 
     private static boolean emits(JaegerSpan span) {
         return Sync.isOn() && Sync.emits(span.context().isSampled());
@@ -39,9 +69,8 @@ final class JaegerEvents {
         try {
             if (emits(span)) {
                 JaegerSpanContext ids = span.context();
-                Map<String, Object> tags = span.getTags();
-                Object error = tags.get("error");
-                Object kind = tags.get("span.kind");
+                Object error = tag(span, "error");
+                Object kind = tag(span, "span.kind");
                 boolean request = ids.getParentId() == 0 || "server".equals(kind) || "consumer".equals(kind);
                 Sync.end(
                         traceId(ids),
@@ -98,10 +127,8 @@ final class JaegerEvents {
 
     private static String traceId(JaegerSpanContext ids) {
         String text = ids.toTraceId();
-        if (text.length() == 16 || text.length() == 32) {
-            return text.length() == 32 ? text : "0000000000000000".concat(text);
-        }
-        return hex(ids.getTraceIdHigh()).concat(hex(ids.getTraceIdLow()));
+        boolean padded = text.length() == 16 || text.length() == 32;
+        return padded ? text : hex(ids.getTraceIdHigh()).concat(hex(ids.getTraceIdLow()));
     }
 
     private static String hex(long id) {

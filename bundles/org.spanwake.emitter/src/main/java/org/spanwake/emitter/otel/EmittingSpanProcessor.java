@@ -48,7 +48,7 @@ final class EmittingSpanProcessor implements SpanProcessor {
                         span.getSpanContext().getTraceId(),
                         span.getSpanContext().getSpanId(),
                         status == StatusCode.ERROR ? Sync.ERROR : status == StatusCode.OK ? Sync.OK : Sync.UNSET,
-                        span.getName(),
+                        data.getName(),
                         parent.isValid() && !parent.isRemote() ? 0 : span.getLatencyNanos());
             }
         } catch (Throwable e) {
