@@ -49,6 +49,7 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.apache.catalina.Context;
 import org.apache.catalina.startup.Tomcat;
 import org.apache.coyote.AbstractProtocol;
+import org.apache.tomcat.util.threads.VirtualThreadExecutor;
 import org.postgresql.PGConnection;
 import org.slf4j.LoggerFactory;
 import sun.misc.Unsafe;
@@ -195,7 +196,6 @@ public class Store extends HttpServlet {
         tomcat.getConnector().setProperty("address", "127.0.0.1");
         tomcat.getConnector().setProperty("minSpareThreads", "2");
         tomcat.getConnector().setProperty("maxThreads", "24");
-        tomcat.getConnector().setProperty("useVirtualThreads", System.getProperty("store.virtual", "false"));
         Store store = new Store((AbstractProtocol<?>) tomcat.getConnector().getProtocolHandler());
         Context context = tomcat.addContext("", null);
         Tomcat.addServlet(context, "store", store);
@@ -436,6 +436,9 @@ public class Store extends HttpServlet {
         }
         if (request.number("threads") > 0) {
             protocol.setMaxThreads(request.number("threads"));
+        }
+        if (request.number("virtual") > 0) {
+            protocol.setExecutor(new VirtualThreadExecutor("http-virt-"));
         }
         if (request.number("cache") > 0) {
             Object[] filled = new Object[request.number("cache")];
