@@ -49,7 +49,7 @@ public final class VirtualApp {
                 virtual.join();
             }
         }
-        System.out.printf("THREAD=%016x%n", virtual.getId());
+        System.out.printf("JAVA=%d THREAD=%016x%n", Runtime.version().feature(), virtual.getId());
     }
 
     private static void awaitPark(int awaited) throws InterruptedException {

@@ -40,6 +40,7 @@ class VirtualThreadsTest {
         assertEquals(0, last.status(), last.err());
         String id = last.out().replaceFirst("(?s).*THREAD=(\\w+).*", "$1");
         List<String> story = new ArrayList<>();
+        boolean keepsTimeout = !last.out().contains("JAVA=21");
         long carrier = 0;
         for (Line line : SyncEvents.read(folder)) {
             if (line.message().startsWith(id) && line.message().length() <= 18) {
@@ -50,6 +51,11 @@ class VirtualThreadsTest {
             } else {
                 continue;
             }
+            // JDK 21 does not keep the timeout. The application asks for 200 ms.
+            assertTrue(
+                    !line.kind().equals("ready")
+                            || line.nanos() == (line.message().endsWith(" 2") && keepsTimeout ? 200_000_000 : 0),
+                    line.toString());
             carrier = line.kind().equals("mount") ? line.vtid() : carrier;
             assertTrue(line.kind().equals("ready") || carrier == 0 || line.vtid() == carrier, line.toString());
         }

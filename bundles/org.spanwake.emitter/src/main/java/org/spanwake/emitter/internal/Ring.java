@@ -36,6 +36,7 @@ final class Ring {
     static final int UNMOUNT = 7;
     static final int READY = 8;
 
+    private static final int HAS_TIMEOUT = 16;
     private static final int BODY = 24;
     private static final int CHUNKS = 16;
 
@@ -130,11 +131,15 @@ final class Ring {
         commit(position);
     }
 
-    /** Writes a record whose body is the id of a user-level thread. */
-    void write(int kind, int flags, long id) {
-        long position = reserve(kind, flags, Long.BYTES);
+    /** Writes a record whose body is the id of a user-level thread, and its timeout unless that is 0. */
+    void write(int kind, int flags, long id, long timeoutNanos) {
+        boolean timed = timeoutNanos != 0;
+        long position = reserve(kind, timed ? flags | HAS_TIMEOUT : flags, timed ? 16 : 8);
         if (position != FULL) {
             memory.putLong(offset(position) + BODY, id);
+            if (timed) {
+                memory.putLong(offset(position) + BODY + 8, timeoutNanos);
+            }
             commit(position);
         }
     }

@@ -24,6 +24,7 @@ public final class Sync {
     private static final int SAMPLED = 1;
     private static final int VIRTUAL = 2;
     private static final int HAS_AGE = 1;
+
     private static final VirtualThreadSwitches SWITCHES = new VirtualThreadSwitches();
     private static final boolean UNSAMPLED_TOO = Boolean.parseBoolean(Settings.get("spanwake.unsampled", ""));
 
@@ -111,16 +112,16 @@ public final class Sync {
         emit(Ring.LOG, HAS_AGE, trace, span, "", ageNanos, "", text);
     }
 
-    /** Emits a mount, an unmount or a ready. It takes no lock. */
-    static void userThread(int kind, int why, long id) {
+    /** Emits a mount, an unmount or a ready, with the timeout that has expired or else 0. It takes no lock. */
+static void userThread(int kind, int why, long id, long timeoutNanos) {
         boolean toLttng = SESSION.getAsBoolean();
         if (toLttng) {
             String digits = Long.toHexString(id);
             String message = ZEROS.substring(digits.length()) + digits + (kind == Ring.MOUNT ? "" : " " + why);
-            TRACEPOINT.accept(new String[] {message, "", METHODS[kind - Ring.START]}, 0);
+            TRACEPOINT.accept(new String[] {message, "", METHODS[kind - Ring.START]}, timeoutNanos);
         }
         if (RING != null && RING.isWanted(toLttng)) {
-            RING.write(kind, why, id);
+            RING.write(kind, why, id, timeoutNanos);
         }
     }
 

@@ -5,7 +5,7 @@ import java.net.URL;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.ObjIntConsumer;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +22,7 @@ public final class VirtualThreadHooks {
     public static final String PARKS = "parks";
     private static final String IDLE = "idle";
     public static final List<String> LISTENERS = Arrays.asList(SWITCHES, PARKS, IDLE);
-    public static final ObjIntConsumer<Thread> NOBODY = (thread, event) -> {};
+    public static final ObjLongConsumer<Thread> NOBODY = (thread, event) -> {};
 
     /** The field with a thread-local variable of each carrier. It is set last, once the hooks work. */
     public static final String CARRIER_IDS = "carrierIds";
@@ -37,10 +37,14 @@ public final class VirtualThreadHooks {
     public static final int UNPARKED = 4;
     public static final int STARTED = 5;
     public static final int UNBLOCKED = 6;
+    public static final int TIMED_OUT = 7;
 
     // Parks, told on the virtual thread.
-    public static final int PARK_BEGINS = 7;
-    public static final int PARK_ENDS = 8;
+    public static final int PARK_BEGINS = 8;
+    public static final int PARK_ENDS = 9;
+
+    /** TIMED_OUT has the timeout's nanoseconds, times this, added to it. */
+    public static final int EVENTS = 16;
 
     private static final String INSTALLER = "org.spanwake.emitter.virtual.HookInstaller";
 
@@ -90,11 +94,11 @@ public final class VirtualThreadHooks {
     }
 
     /** Puts a listener into a field, unless that has one, or there are no hooks. */
-    public static void listen(String field, ObjIntConsumer<Thread> listener) {
+    public static void listen(String field, ObjLongConsumer<Thread> listener) {
         replace(field, null, listener);
     }
 
-    public static void stopListening(String field, ObjIntConsumer<Thread> listener) {
+    public static void stopListening(String field, ObjLongConsumer<Thread> listener) {
         replace(field, listener, null);
     }
 

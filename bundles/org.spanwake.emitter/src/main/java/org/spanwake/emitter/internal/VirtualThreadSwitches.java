@@ -1,6 +1,6 @@
 package org.spanwake.emitter.internal;
 
-import java.util.function.ObjIntConsumer;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It runs inside their scheduler, so it must not throw, and must take no lock: the holder could be a virtual thread
  * that waits for this very carrier. That rules out printing a failure here.
  */
-final class VirtualThreadSwitches implements ObjIntConsumer<Thread> {
+final class VirtualThreadSwitches implements ObjLongConsumer<Thread> {
     // The WHY of an unmount.
     private static final int BLOCKS = 0;
     private static final int YIELDS = 1;
@@ -25,13 +25,12 @@ final class VirtualThreadSwitches implements ObjIntConsumer<Thread> {
     private volatile @Nullable Throwable failure;
 
     @Override
-    public void accept(Thread thread, int event) {
-        try {
-            if (Sync.isOn()) {
+    public void accept(Thread thread, long told) { try { if (Sync.isOn()) {
+int event = (int) (told % VirtualThreadHooks.EVENTS);
                 int kind = event == VirtualThreadHooks.MOUNTS
                         ? Ring.MOUNT
                         : event <= VirtualThreadHooks.ENDS ? Ring.UNMOUNT : Ring.READY;
-                Sync.userThread(kind, why(event), thread.getId());
+                Sync.userThread(kind, why(event), thread.getId(), told / VirtualThreadHooks.EVENTS);
             }
         } catch (Throwable e) {
             failure = e;
@@ -54,7 +53,8 @@ final class VirtualThreadSwitches implements ObjIntConsumer<Thread> {
                 return ENDS;
             case VirtualThreadHooks.UNPARKED:
                 return whyUnparkedBy(Thread.currentThread().getName());
-            case VirtualThreadHooks.STARTED:
+            case VirtualThreadHooks.TIMED_OUT: return TIMER;
+case VirtualThreadHooks.STARTED:
                 return STARTED;
             case VirtualThreadHooks.UNBLOCKED:
                 return MONITOR;
@@ -63,7 +63,10 @@ final class VirtualThreadSwitches implements ObjIntConsumer<Thread> {
         }
     }
 
-    /** The JDK's timers and pollers unpark as any other thread does, so only their names tell them apart. */
+    /**
+     * The pollers, JDK 21's timer and that of CompletableFuture unpark as any other thread does, so only their names
+     * tell them apart.
+     */
     private static int whyUnparkedBy(String waker) {
         if (waker.equals("VirtualThread-unparker") || waker.endsWith("-delayScheduler")) {
             return TIMER;

@@ -1,7 +1,7 @@
 package org.spanwake.emitter.jfr;
 
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.ObjIntConsumer;
+import java.util.function.ObjLongConsumer;
 import jdk.jfr.Category;
 import jdk.jfr.Description;
 import jdk.jfr.Enabled;
@@ -25,11 +25,11 @@ final class ParkEvent extends Event {
     long address;
 
     /** Runs on the virtual thread, around each of its parks. */
-    static final class Listener implements ObjIntConsumer<Thread> {
+    static final class Listener implements ObjLongConsumer<Thread> {
         private final ThreadLocal<@Nullable ParkEvent> current = new ThreadLocal<>();
 
         @Override
-        public void accept(Thread thread, int moment) {
+        public void accept(Thread thread, long moment) {
             try {
                 if (moment == VirtualThreadHooks.PARK_BEGINS) {
                     ParkEvent event = new ParkEvent();

@@ -6,7 +6,7 @@ import java.lang.invoke.MethodHandles;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.ObjIntConsumer;
+import java.util.function.ObjLongConsumer;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -58,7 +58,7 @@ public final class HookInstaller implements Consumer<Instrumentation> {
                 null);
         int access = Opcodes.ACC_PUBLIC | Opcodes.ACC_STATIC | Opcodes.ACC_VOLATILE;
         for (String field : VirtualThreadHooks.LISTENERS) {
-            writer.visitField(access, field, Type.getDescriptor(ObjIntConsumer.class), null, null);
+            writer.visitField(access, field, Type.getDescriptor(ObjLongConsumer.class), null, null);
         }
         writer.visitField(access, VirtualThreadHooks.CARRIER_IDS, Type.getDescriptor(ThreadLocal.class), null, null);
         return writer.toByteArray();

@@ -20,7 +20,7 @@ import org.spanwake.emitter.internal.VirtualThreadHooks;
 final class VirtualThreadWeaver implements ClassFileTransformer {
     static final String HOLDER = VirtualThreadHooks.HOLDER.replace('.', '/');
     private static final String THREAD = "java/lang/VirtualThread";
-    private static final String LISTENER = "java/util/function/ObjIntConsumer";
+    private static final String LISTENER = "java/util/function/ObjLongConsumer";
     private static final Set<Integer> REQUIRED = Set.of(
             VirtualThreadHooks.MOUNTS,
             VirtualThreadHooks.YIELDS,
@@ -68,6 +68,8 @@ final class VirtualThreadWeaver implements ClassFileTransformer {
         @Nullable
         Object yielding;
 
+        boolean hasTimeout;
+
         ThreadClass(ClassWriter writer) {
             super(Opcodes.ASM9, writer);
         }
@@ -75,6 +77,7 @@ final class VirtualThreadWeaver implements ClassFileTransformer {
         @Override
         public FieldVisitor visitField(int access, String name, String descriptor, String signature, Object value) {
             yielding = name.equals("YIELDING") ? value : yielding;
+            hasTimeout |= name.equals("timeout") && descriptor.equals("J");
             return super.visitField(access, name, descriptor, signature, value);
         }
 
@@ -121,7 +124,7 @@ final class VirtualThreadWeaver implements ClassFileTransformer {
                 if (owner.equals(THREAD) && method.equals("runContinuation")) {
                     beforeStep(name);
                 } else if (owner.equals(THREAD) && submits(name)) {
-                    tell(VirtualThreadHooks.SWITCHES, whySubmitted());
+                    beforeSubmit(name);
                 }
                 super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
             }
@@ -141,15 +144,32 @@ final class VirtualThreadWeaver implements ClassFileTransformer {
                     mv.visitMethodInsn(Opcodes.INVOKESTATIC, "java/lang/Integer", "compare", "(II)I", false);
                     mv.visitInsn(Opcodes.ICONST_1);
                     mv.visitInsn(Opcodes.IAND);
-                    mv.visitInsn(Opcodes.IADD);
+                    mv.visitInsn(Opcodes.I2L);
+                    mv.visitInsn(Opcodes.LADD);
                     call();
                 }
             }
 
-            private int whySubmitted() {
-                return method.equals("start")
-                        ? VirtualThreadHooks.STARTED
-                        : method.equals("unblock") ? VirtualThreadHooks.UNBLOCKED : VirtualThreadHooks.UNPARKED;
+            private void beforeSubmit(String submit) {
+                // In JDK 25, a park's timeout is the only caller for which unpark submits lazily.
+                if (hasTimeout
+                        && (method.endsWith("TimeoutExpired")
+                                || (method.equals("unpark") && submit.startsWith("lazy")))) {
+                    push(VirtualThreadHooks.SWITCHES, VirtualThreadHooks.TIMED_OUT);
+                    mv.visitVarInsn(Opcodes.ALOAD, 0);
+                    mv.visitFieldInsn(Opcodes.GETFIELD, THREAD, "timeout", "J");
+                    // Object.wait keeps milliseconds there, and a park nanoseconds.
+                    mv.visitLdcInsn((method.startsWith("wait") ? 1_000_000L : 1L) * VirtualThreadHooks.EVENTS);
+                    mv.visitInsn(Opcodes.LMUL);
+                    mv.visitInsn(Opcodes.LADD);
+                    call();
+                } else if (method.equals("start")) {
+                    tell(VirtualThreadHooks.SWITCHES, VirtualThreadHooks.STARTED);
+                } else {
+                    tell(
+                            VirtualThreadHooks.SWITCHES,
+                            method.equals("unblock") ? VirtualThreadHooks.UNBLOCKED : VirtualThreadHooks.UNPARKED);
+                }
             }
 
             private void tell(String listener, int event) {
@@ -161,11 +181,11 @@ final class VirtualThreadWeaver implements ClassFileTransformer {
                 woven.add(event);
                 mv.visitFieldInsn(Opcodes.GETSTATIC, HOLDER, listener, "L" + LISTENER + ";");
                 mv.visitVarInsn(Opcodes.ALOAD, 0);
-                mv.visitIntInsn(Opcodes.BIPUSH, event);
+                mv.visitLdcInsn((long) event);
             }
 
             private void call() {
-                mv.visitMethodInsn(Opcodes.INVOKEINTERFACE, LISTENER, "accept", "(Ljava/lang/Object;I)V", true);
+                mv.visitMethodInsn(Opcodes.INVOKEINTERFACE, LISTENER, "accept", "(Ljava/lang/Object;J)V", true);
             }
         }
     }
