@@ -9,6 +9,7 @@ import jdk.jfr.Event;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.Name;
 import jdk.jfr.Recording;
+import jdk.jfr.RecordingState;
 
 /** Like {@link Server}, but some names of requests make it use JFR itself. All others park in {@code awaitStock}. */
 public final class Profiled {
@@ -35,9 +36,8 @@ public final class Profiled {
                 try (Recording other = new Recording(Configuration.getConfiguration("default"))) {
                     other.start();
                 }
-            } else if (name.startsWith("await-none")) {
-                while (FlightRecorder.getFlightRecorder().getRecordings().stream()
-                        .anyMatch(recording -> recording.getName().equals("spanwake"))) {
+            } else if (name.startsWith("await")) {
+                while (isRecordedBySpanwake() != name.equals("await-ours")) {
                     Thread.sleep(20);
                 }
             } else {
@@ -46,6 +46,12 @@ public final class Profiled {
             span.end();
             System.out.println(name);
         }
+    }
+
+    private static boolean isRecordedBySpanwake() {
+        return FlightRecorder.getFlightRecorder().getRecordings().stream()
+                .anyMatch(recording ->
+                        recording.getName().equals("spanwake") && recording.getState() == RecordingState.RUNNING);
     }
 
     private static void awaitStock(long millis) {

@@ -147,6 +147,23 @@ class StacksTest {
     }
 
     @Test
+    void stacksGoOnAfterTheRecorderWasStoppedForLong() throws Exception {
+        try (Running app = start(app(AGENT))) {
+            app.serve("before", 0, 1);
+            try (Running recorder = attach(app)) {
+                app.serve("one", 20, 1);
+                recorder.signal("STOP");
+                app.serve("await-none", 0, 1);
+                recorder.signal("CONT");
+                app.serve("await-ours", 0, 1);
+                app.serve("two", 20, 1);
+                interrupt(recorder);
+            }
+        }
+        assertEquals(2, parks(folder).size());
+    }
+
+    @Test
     void eachSnapshotHasItsOwnStacks() throws Exception {
         try (Running recorder = start(record("--snapshot-on-slow=300ms", "--hold-off=1ms", "--", app()))) {
             recorder.serve("first", 400, 1);

@@ -60,14 +60,14 @@ final class StackSender extends Thread implements StackSource.ChunkSink {
 
     @Override
     public void run() {
-        for (int last = 0; !exiting; ) {
+        for (int failed = 0; !exiting; ) {
             int asked = askedRun();
-            if (asked != 0 && asked != last) {
-                serve(asked);
+            if (asked != 0 && asked != failed) {
+                failed = serve(asked) ? 0 : asked;
             } else {
+                failed = asked;
                 pause(POLL_MILLIS);
             }
-            last = asked;
         }
     }
 
@@ -85,7 +85,8 @@ final class StackSender extends Thread implements StackSource.ChunkSink {
         return System.nanoTime() - pulseSeenAt < PATIENCE;
     }
 
-    private void serve(int run) {
+    /** Returns false if JFR could not go on. A run that ended for a stalled recorder begins again with its pulse. */
+    private boolean serve(int run) {
         Thread atExit = new Thread(this::finishAtExit, "spanwake-exit");
         try {
             Runtime.getRuntime().addShutdownHook(atExit);
@@ -93,8 +94,10 @@ final class StackSender extends Thread implements StackSource.ChunkSink {
             String problem = record(run);
             tell(STOPPED, exiting ? "" : problem);
             Runtime.getRuntime().removeShutdownHook(atExit);
+            return problem.isEmpty();
         } catch (IllegalStateException shutdownInProgress) {
             exiting = true;
+            return false;
         } finally {
             settled.countDown();
         }
@@ -105,6 +108,8 @@ final class StackSender extends Thread implements StackSource.ChunkSink {
         try (StackSource source = open()) {
             tell(STARTED, "");
             settled.countDown();
+            // Nobody has watched the pulse during the start, in which it may have come round to the same value.
+            pulseSeenAt = System.nanoTime();
             while (askedRun() == run && !exiting) {
                 source.poll();
                 pause(POLL_MILLIS);

@@ -113,7 +113,7 @@ public final class Sync {
     }
 
     /** Emits a mount, an unmount or a ready, with the timeout that has expired or else 0. It takes no lock. */
-static void userThread(int kind, int why, long id, long timeoutNanos) {
+    static void userThread(int kind, int why, long id, long timeoutNanos) {
         boolean toLttng = SESSION.getAsBoolean();
         if (toLttng) {
             String digits = Long.toHexString(id);

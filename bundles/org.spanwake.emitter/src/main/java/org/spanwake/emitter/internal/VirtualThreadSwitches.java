@@ -25,8 +25,10 @@ final class VirtualThreadSwitches implements ObjLongConsumer<Thread> {
     private volatile @Nullable Throwable failure;
 
     @Override
-    public void accept(Thread thread, long told) { try { if (Sync.isOn()) {
-int event = (int) (told % VirtualThreadHooks.EVENTS);
+    public void accept(Thread thread, long told) {
+        try {
+            if (Sync.isOn()) {
+                int event = (int) (told % VirtualThreadHooks.EVENTS);
                 int kind = event == VirtualThreadHooks.MOUNTS
                         ? Ring.MOUNT
                         : event <= VirtualThreadHooks.ENDS ? Ring.UNMOUNT : Ring.READY;
@@ -53,8 +55,9 @@ int event = (int) (told % VirtualThreadHooks.EVENTS);
                 return ENDS;
             case VirtualThreadHooks.UNPARKED:
                 return whyUnparkedBy(Thread.currentThread().getName());
-            case VirtualThreadHooks.TIMED_OUT: return TIMER;
-case VirtualThreadHooks.STARTED:
+            case VirtualThreadHooks.TIMED_OUT:
+                return TIMER;
+            case VirtualThreadHooks.STARTED:
                 return STARTED;
             case VirtualThreadHooks.UNBLOCKED:
                 return MONITOR;
