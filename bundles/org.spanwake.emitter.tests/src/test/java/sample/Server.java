@@ -3,9 +3,13 @@ package sample;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.context.Scope;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
 import java.util.Scanner;
 
-/** Reads lines of NAME MILLISECONDS COUNT, serves that many such requests, and prints the name. */
+/**
+ * Reads lines of NAME MILLISECONDS COUNT, serves that many such requests, and prints the name, which is as in a URL.
+ */
 public final class Server {
     private Server() {}
 
@@ -16,7 +20,8 @@ public final class Server {
             String name = in.next();
             long millis = in.nextLong();
             for (int count = in.nextInt(); count > 0; count--) {
-                Span span = tracer.spanBuilder(name).startSpan();
+                Span span = tracer.spanBuilder(URLDecoder.decode(name, StandardCharsets.UTF_8))
+                        .startSpan();
                 try (Scope scope = span.makeCurrent()) {
                     Thread.sleep(millis);
                 }

@@ -106,6 +106,16 @@ class RingTest implements RingSink {
     }
 
     @Test
+    void textBeyondAsciiArrivesWhole() throws Exception {
+        Running service =
+                start(java("-Dspanwake.transport=ring", Programs.AGENT, "-cp", Programs.classPath(), "sample.Server"));
+        Drainer drainer = drain(service);
+        service.serve("caf%C3%A9+%E2%82%AC%F0%9F%98%80", 0, 1);
+        drainer.stop();
+        assertEquals(List.of("café €😀", "", "", "café €😀"), texts());
+    }
+
+    @Test
     void manyThreadsLoseOnlyWhatIsCountedAndKeepTheirOrder() throws Exception {
         Running service = start(flood("-Dspanwake.ring.kib=256"));
         Drainer drainer = drain(service);
