@@ -4,8 +4,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.eclipse.tracecompass.tmf.core.TmfStrings;
 import org.eclipse.tracecompass.tmf.ui.views.timegraph.AbstractTimeGraphView;
 import org.eclipse.tracecompass.tmf.ui.views.timegraph.BaseDataProviderTimeGraphView;
+import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.ITimeEvent;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
 import org.junit.jupiter.api.Test;
 import org.spanwake.core.tests.Recordings;
@@ -39,5 +44,26 @@ class StockViewsTest extends Bench {
         TimeGraphEntry cpu = (TimeGraphEntry) resources.getTimeGraphViewer().getSelection();
         assertEquals(
                 "stock-rpc/kernel", BaseDataProviderTimeGraphView.getTrace(cpu).getName());
+        // The thread wrote the span's start, so it had that CPU then.
+        until("the CPU's bar names the thread", () -> labelsOfCpu(cpu, start).contains("frontend (301)"));
+    }
+
+    /** The labels at a time, in all rows of one CPU. */
+    private static List<String> labelsOfCpu(TimeGraphEntry cpu, long time) {
+        List<String> labels = new ArrayList<>();
+        for (TimeGraphEntry row : cpu.getParent().getChildren()) {
+            Iterator<ITimeEvent> bars = row.getTimeEventsIterator();
+            if (bars != null
+                    && row.getMetadata()
+                            .get(TmfStrings.cpu())
+                            .equals(cpu.getMetadata().get(TmfStrings.cpu()))) {
+                bars.forEachRemaining(bar -> {
+                    if (bar.getTime() <= time && time <= bar.getTime() + bar.getDuration()) {
+                        labels.add(bar.getLabel());
+                    }
+                });
+            }
+        }
+        return labels;
     }
 }
