@@ -15,13 +15,9 @@ import org.spanwake.engine.internal.analysis.summary.RequestExplanation;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.model.spans.SpanDetails;
 import org.spanwake.engine.internal.model.spans.Spans;
-import org.spanwake.engine.internal.model.stacks.StackTable;
-import org.spanwake.engine.internal.model.stacks.Stacks;
-import org.spanwake.engine.internal.path.PathCode;
 import org.spanwake.engine.internal.path.PathSegments;
 import org.spanwake.engine.internal.path.Reason;
 import org.spanwake.engine.internal.path.Segment;
-import org.spanwake.engine.internal.path.SegmentCode;
 import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.text.Words;
 import org.spanwake.engine.internal.totals.RequestTable;
@@ -156,6 +152,8 @@ public final class RequestDetails {
             text.plain(", behind " + segment.blame().holder());
         }
         text.endLine();
+        StackText stacks = new StackText(requests, span, segment, extent);
+        stacks.addFrames(text);
         Lane lane = segment.lane();
         if (lane != null) {
             text.field("Thread", lane.thread().label())
@@ -166,33 +164,7 @@ public final class RequestDetails {
         String state = Words.id(segment.state()) + (segment.detail().isEmpty() ? "" : ", " + segment.detail());
         text.field("State at " + offset(span, segment.start()), state);
         text.field("Underlying cause there", underlying == null ? "" : underlying.phrase());
-        code(text, span, segment, extent);
-    }
-
-    /** Shows the stacks at the selected instant, or else those that most of the segment had. */
-    private void code(LinkedText text, int span, Segment instant, long[] extent) {
-        Stacks stacks = requests.analysis().stacks();
-        if (stacks.isEmpty()) {
-            return;
-        }
-        SegmentCode codes = new SegmentCode(requests.graph(), stacks);
-        PathCode now = codes.walk(span, instant.start()).until(instant.end());
-        PathCode mostly = codes.walk(span, extent[0]).until(extent[1]);
-        PathCode own = now.stack() == StackTable.EMPTY ? mostly : now;
-        PathCode other = now.holderStack() == StackTable.EMPTY ? mostly : now;
-        text.field("Pause", now.pause()).field("Lock class", own.awaited().lockClass());
-        String at = " at " + offset(span, instant.start());
-        String forMost = " for most of the segment";
-        StackText.add(text, "Stack of this request" + (own == now ? at : forMost), stacks, own.stack());
-        boolean held = !instant.blame().holder().isEmpty();
-        String whose = held ? "Stack of the holder" : "Stack of the thread that it waited for";
-        StackText.add(text, whose + (other == now ? at : forMost), stacks, other.holderStack());
-        if (own.stack() == StackTable.EMPTY || (held && other.holderStack() == StackTable.EMPTY)) {
-            text.endLine()
-                    .italic("No stack of " + (own.stack() == StackTable.EMPTY ? "this request" : "the holder")
-                            + " was recorded here.")
-                    .endLine();
-        }
+        stacks.addStacks(text, offset(span, segment.start()));
     }
 
     private void blockers(LinkedText text) {

@@ -1,9 +1,9 @@
 package org.spanwake.engine.internal.source.jfr;
 
 import com.carrotsearch.hppc.IntIntHashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.WeakHashMap;
 import jdk.jfr.consumer.RecordedFrame;
 import jdk.jfr.consumer.RecordedMethod;
 import jdk.jfr.consumer.RecordedStackTrace;
@@ -13,8 +13,6 @@ import org.spanwake.engine.internal.model.stacks.StackTable;
 
 /** Turns JFR's stacks into those of a {@link StackTable}. The parser makes one object for each stack and method. */
 final class JavaStacks {
-    /** Remembering a stack keeps it on the heap after the parser has left its chunk. */
-    private static final int MOST_REMEMBERED = 4096;
 
     /** Stands for the outer frames of a stack that was deeper than JFR records, by default 64. */
     private static final CodeFrame TRUNCATED = new CodeFrame("(outer frames cut)", "(outer frames cut)", "", 0, true);
@@ -23,18 +21,17 @@ final class JavaStacks {
     private record Method(String function, IntIntHashMap frames) {}
 
     private final StackTable table;
-    private final Map<RecordedStackTrace, Integer> stacks = new IdentityHashMap<>();
-    private final Map<RecordedMethod, Method> methods = new IdentityHashMap<>();
+
+    // Both keys compare by identity, and are dropped once the parser has left their chunk.
+    private final Map<RecordedStackTrace, Integer> stacks = new WeakHashMap<>();
+    private final Map<RecordedMethod, Method> methods = new WeakHashMap<>();
 
     JavaStacks(StackTable table) {
         this.table = table;
     }
 
     int number(@Nullable RecordedStackTrace stack) {
-        if (stacks.size() == MOST_REMEMBERED) {
-            stacks.clear();
-            methods.clear();
-        }
+
         return stack == null ? StackTable.EMPTY : stacks.computeIfAbsent(stack, this::add);
     }
 
