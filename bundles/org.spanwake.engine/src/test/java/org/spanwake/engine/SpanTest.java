@@ -123,6 +123,28 @@ class SpanTest extends Scenario {
     }
 
     @Test
+    void whereGoOftenMovesSpansOneWhoseThreadParkedOrServedAnotherIsUnknown() throws IOException {
+        lab.start(2, 0, 1, "hopper").end(4, 1, 1).start(5, 0, 2, "hopper too").end(7, 1, 2);
+        lab.start(10, 0, 3, "parked")
+                .sleep(12, 0)
+                .timerWakes(18, 0, 1)
+                .run(18, 0, 1)
+                .end(20, 0, 3);
+        lab.start(30, 0, 4, "displaced").start(32, 0, 5, "guest").end(38, 0, 5).end(40, 0, 4);
+        lab.start(50, 0, 6, "in a call").enter(51, 0, "nanosleep", 0).sleep(52, 0);
+        analyze(lab.timerWakes(58, 0, 1)
+                .run(58, 0, 1)
+                .exit(59, 0, "nanosleep", 0)
+                .end(60, 0, 6));
+
+        assertPath("parked", "10-20 unknown");
+        assertPath("displaced", "30-40 unknown");
+        assertCauses("guest", "32-38 cpu");
+        assertCauses("in a call", "50-52 cpu", "52-58 sleep", "58-60 cpu");
+        assertEquals(4, analysis.counters().get(Counter.SPANS_ACROSS_THREADS));
+    }
+
+    @Test
     void aSpanThatEndsOnAnotherThreadIsUnknownAndOwnsNothing() throws IOException {
         analyze(lab.start(10, 0, 1, "hopper")
                 .start(12, 0, 2, "stayer")

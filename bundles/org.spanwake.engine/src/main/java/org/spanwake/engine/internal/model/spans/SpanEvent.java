@@ -44,12 +44,16 @@ public final class SpanEvent {
     /** Whether it names no thread, because its runtime's own trace marks which user-level thread wrote it. */
     public boolean byMark;
 
+    /** Whether it may be from Go, whose goroutines change threads, in a format that does not say when. */
+    public boolean mayMigrate;
+
     /** Clears the fields that an event need not have. */
     public void clear() {
         failed = false;
         movable = false;
         virtual = false;
         byMark = false;
+        mayMigrate = false;
         traceHigh = 0;
         parentId = 0;
         duration = ABSENT;

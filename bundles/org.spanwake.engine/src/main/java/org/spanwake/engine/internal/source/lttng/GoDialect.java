@@ -52,6 +52,7 @@ final class GoDialect implements Dialect {
         span.operation = event.has(OPERATION) ? event.text(OPERATION) : "";
         span.service = event.has(SERVICE) ? event.text(SERVICE) : "";
         span.duration = event.integer(DURATION, SpanEvent.ABSENT);
+        span.mayMigrate = true;
         return span;
     }
 }

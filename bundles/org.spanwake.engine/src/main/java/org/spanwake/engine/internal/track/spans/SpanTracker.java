@@ -29,6 +29,7 @@ public final class SpanTracker implements SpanSink {
     private final int firstSpan;
     private final Ownership ownership;
     private final IntervalSet losses;
+    private final MigratingSpans migrating;
     /** Spans without a start whose end event gave their duration. */
     private final BitSet withStatedDuration = new BitSet();
 
@@ -51,6 +52,7 @@ public final class SpanTracker implements SpanSink {
         this.threads = new UserThreads(kernel, attaches);
         this.virtualThreads = threads.addRuntime("virtual thread", "carrier thread");
         this.losses = ownership.losses;
+        this.migrating = new MigratingSpans(spans, kernel);
     }
 
     public UserThreads userThreads() {
@@ -79,6 +81,9 @@ public final class SpanTracker implements SpanSink {
             int span = add(event, event.byMark ? threads.marked(event, false) : threads.writer(event));
             spans.flag(span, SpanFlag.NO_END, true);
             spans.index().opened(span);
+            if (event.mayMigrate) {
+                migrating.add(span);
+            }
             openVtids.put(span, event.byMark ? SpanEvent.ABSENT : event.vtid);
             if (event.virtual) {
                 counters.raise(Counter.SPANS_ON_VIRTUAL_THREADS);
@@ -228,6 +233,10 @@ public final class SpanTracker implements SpanSink {
      */
     public Ownership finish(Runnable heartbeat) {
         attaches.detachAll(traceEnd);
+        for (int span : migrating.find(ownership.endThreads).toArray()) {
+            counters.raise(Counter.SPANS_ACROSS_THREADS);
+            spans.disown(span);
+        }
         boolean inferred = !kernel.has(Capability.SWITCHES);
         for (int span = firstSpan; span < spans.size(); span++) {
             if (spans.isFlagged(span) || spans.thread(span) == Spans.NONE || !ownership.endThreads.isEmpty()) {
