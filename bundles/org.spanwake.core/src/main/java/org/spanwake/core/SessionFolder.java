@@ -38,9 +38,12 @@ public record SessionFolder(Path folder, List<Path> parts) {
     }
 
     private static SessionFolder withStacks(Path folder, Path... traces) {
-        Path jfr = folder.resolve("jfr");
-        String[] files = jfr.toFile().list((unused, name) -> name.endsWith(".jfr"));
-        Stream<Path> stacks = files == null || files.length == 0 ? Stream.empty() : Stream.of(jfr);
+        Stream<Path> stacks = Stream.of(folder.resolve("jfr"), folder.resolve("go"))
+                .filter(part -> {
+                    String[] files =
+                            part.toFile().list((unused, name) -> name.endsWith(".jfr") || name.endsWith(".trace"));
+                    return files != null && files.length > 0;
+                });
         return new SessionFolder(
                 folder, Stream.concat(Stream.of(traces), stacks).toList());
     }

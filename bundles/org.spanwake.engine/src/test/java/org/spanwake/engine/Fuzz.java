@@ -54,7 +54,9 @@ public final class Fuzz {
         /** One CPU's pages in a sound trace.dat, with every kind of event that is converted. */
         PAGES,
         /** A JFR file of a user, beside a sound recording. */
-        JFR
+        JFR,
+        /** An execution trace of Go, beside a sound recording. */
+        GO
     }
 
     private static final String IDS = "0".repeat(31) + "1 " + "0".repeat(15);
@@ -116,6 +118,8 @@ public final class Fuzz {
                     .end(71, 0, 1)
                     .write(folder);
             replaced = stacks().write(folder.resolve("mine.jfr"));
+        } else if (target == Target.GO) {
+            replaced = GoroutineTest.everyKindOfEvent().write(folder);
         } else if (target == Target.KERNEL) {
             replaced = story().start(2, 0, 1, "R")
                     .start(2, 1, 2, "S")
@@ -243,7 +247,7 @@ public final class Fuzz {
         Summary summary = Summarizer.summarize(analysis, Progress.NONE);
         SummaryOutput.write(summary, Findings.of(summary), Format.TEXT, Writer.nullWriter());
         PathSegments segments = new PathSegments(analysis.graph());
-        if (target == Target.JFR) {
+        if (target == Target.JFR || target == Target.GO) {
             PathOutput.write(analysis, analysis.tree().inOrder().toArray(), Format.CSV, true, Writer.nullWriter());
         }
         for (int span = 0; span < analysis.spans().size(); span++) {

@@ -92,7 +92,7 @@ final class ExperimentBuilder {
                 .toPath();
         try (Pipeline pipeline = new Pipeline(given, Progress.NONE).withUnpackFolder(state)) {
             List<Path> spanFiles = pipeline.spanFiles();
-            List<Path> jfrFiles = pipeline.jfrFiles();
+            List<Path> runtimeTraces = pipeline.runtimeTraces();
             Optional<String> missing = pipeline.missing();
             if (missing.isPresent() && spanFiles.isEmpty()) {
                 throw new InputException(missing.get());
@@ -109,12 +109,12 @@ final class ExperimentBuilder {
             TmfExperimentElement experiment = existing(members.keySet());
             if (experiment == null) {
                 List<Path> named = given.stream()
-                        .filter(path -> spansAlone || !(spanFiles.contains(path) || jfrFiles.contains(path)))
+                        .filter(path -> spansAlone || !(spanFiles.contains(path) || runtimeTraces.contains(path)))
                         .toList();
                 experiment = create(name(named), members, state, monitor);
             }
             List<Path> beside = Stream.concat(
-                            withSpans.stream(), jfrFiles.stream().map(file -> holder(file, given, state)))
+                            withSpans.stream(), runtimeTraces.stream().map(file -> holder(file, given, state)))
                     .distinct()
                     .toList();
             boolean otherSpans = SpanFiles.remember(experiment.getResource(), spansAlone ? List.of() : beside);

@@ -2,6 +2,7 @@ package org.spanwake.engine.internal.infer;
 
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.spanwake.engine.internal.model.kernel.UserThread;
 
 /**
  * The numbers and names that decide what is inferred. They were chosen on recordings made under emulation, and {@code
@@ -144,6 +145,9 @@ public final class Thresholds {
     /** Calls, or children of a span, that are tried for a match. */
     public static final int MAX_CANDIDATES = 64;
 
+    /** The share of a server's span that may lie after the end of its caller's, for the caller to have awaited it. */
+    public static final double MAX_OVERRUN = 0.1;
+
     // Names of threads and of system calls
 
     /** HotSpot's thread that stops the world, and afterwards wakes the others. */
@@ -153,8 +157,14 @@ public final class Thresholds {
     public static final String SHENANDOAH_THREAD = "Shenandoah Cont";
 
     /** The threads that end a pause or a stall. In Java 21 and 22, ZGC without generations names its own with X. */
-    public static final Pattern PAUSING_THREADS = Pattern.compile(
-            VM_THREAD + "|[XZ]Worker(Young|Old)?#\\d*|[XZ]Driver(Minor|Major)?|Shenandoah GC T|" + SHENANDOAH_THREAD);
+    public static final Pattern PAUSING_THREADS = Pattern.compile(String.join(
+            "|",
+            VM_THREAD,
+            "[XZ]Worker(Young|Old)?#\\d*|[XZ]Driver(Minor|Major)?|Shenandoah GC T",
+            SHENANDOAH_THREAD,
+            UserThread.WORLD_STOPPER,
+            UserThread.COLLECTOR_ASSIST,
+            "runtime\\.gcBgMarkWorker"));
 
     /** HotSpot's thread for periodic tasks. One of them wakes the threads that Shenandoah paces. */
     public static final String PERIODIC_THREAD = "VM Periodic Tas";

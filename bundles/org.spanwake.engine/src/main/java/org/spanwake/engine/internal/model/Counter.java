@@ -20,6 +20,8 @@ public enum Counter {
             "JFR files that cannot be read or fit no process of the recording; only their stacks are missing"),
     STACKS_ON_WALL_CLOCK("JFR files that are placed by the wall clock; a stack is used only where its time is sure"),
     LOST_STACKS("times that JFR dropped events because its buffers were full; some stacks are missing"),
+    UNUSED_GO_TRACES("execution traces of Go that cannot be read or fit no process; their spans are unknown"),
+    DAMAGED_GO_TRACES("generations of Go's execution traces that are cut off or corrupt; their second is unknown"),
     UNKNOWN_THREAD_STATES("context switches whose prev_state this kernel is not known to write"),
     SWITCH_MISMATCHES("context switches away from a thread that was not known to be on that CPU"),
     MISSING_WAKE_UPS("sleeps that ended with no wake-up event; they are unknown"),
@@ -30,7 +32,7 @@ public enum Counter {
     REPEATED_SYNC_EVENTS("second starts of an open span and second ends of a closed one, left out"),
     SPANS_WITHOUT_START("spans whose start was not recorded; they are left out of latency figures"),
     SPANS_WITHOUT_END("spans whose end was not recorded; they are left out of latency figures"),
-    SPANS_ACROSS_THREADS("spans that ended on another thread than they started on; they are unknown"),
+    SPANS_ACROSS_THREADS("spans that left the thread that they started on; they are unknown"),
     OVERLAPPING_SPANS("spans that overlap another on their thread without nesting; they are unknown"),
     SPANS_WITHOUT_THREAD("spans whose thread is not in a kernel trace; they are unknown"),
     SPANS_ON_VIRTUAL_THREADS("spans on virtual threads or tasks whose switches are not recorded; they are unknown"),
@@ -77,6 +79,7 @@ public enum Counter {
                 || this == IGNORED_TRACES
                 || this == SECOND_KERNEL_TRACES
                 || this == UNREADABLE_FILES
+                || this == UNUSED_GO_TRACES
                 || this == UNUSED_STACK_FILES
                 || this == DAMAGED_SPAN_FILES;
     }

@@ -39,6 +39,7 @@ import org.spanwake.engine.internal.model.stacks.Stacks;
 import org.spanwake.engine.internal.source.TraceSource;
 import org.spanwake.engine.internal.source.folders.CgroupFile;
 import org.spanwake.engine.internal.source.folders.Recording;
+import org.spanwake.engine.internal.source.golang.GoSource;
 import org.spanwake.engine.internal.source.jfr.JfrSource;
 import org.spanwake.engine.internal.source.spanfile.JaegerServer;
 import org.spanwake.engine.internal.source.spanfile.SpanFile;
@@ -175,9 +176,11 @@ final class Analyzer {
 
     /** Reads each host's kernel events and then its span events. */
     private SpanTree read(List<LongUnaryOperator> clocks, JfrSource jfr) throws IOException {
-        long totalBytes = sources.stream()
-                .mapToLong(source -> source.bytes(true) + source.bytes(false))
-                .sum();
+        GoSource go = new GoSource(recording.goTraces(), sources, stackTable);
+        long totalBytes = go.bytes()
+                + sources.stream()
+                        .mapToLong(source -> source.bytes(true) + source.bytes(false))
+                        .sum();
         LongConsumer bytes = progress.counting("Reading events", totalBytes);
         hosts.clear();
         List<UserThreadLog> userThreads = new ArrayList<>();
@@ -186,6 +189,7 @@ final class Analyzer {
         spans = new Spans(null);
         counters = new Counters();
         counters.addAll(recording.counters());
+        go.report(counters);
         for (int index = 0; index < sources.size(); index++) {
             TraceSource source = sources.get(index);
             boolean traced = source.has(TraceSource.Content.KERNEL_TRACE);
@@ -205,7 +209,9 @@ final class Analyzer {
                     : CgroupLog.NONE;
             inferences.add(new BackgroundInference(kernel.history, cgroups));
             SpanTracker tracker = new SpanTracker(spans, index, kernel.history, counters);
-            source.readSpans(tracker, new TraceSource.Pass(clocks.get(index), bytes, counters));
+            TraceSource.Pass pass = new TraceSource.Pass(clocks.get(index), bytes, counters);
+            go.read(index, kernel.history, () -> tracker.userThreads().addRuntime("goroutine", "P"), stackLog, pass);
+            source.readSpans(tracker, pass);
             Ownership owners = tracker.finish(() -> bytes.accept(0));
             hosts.add(new Host(index, source.hostName(), kernel.history, owners, cgroups));
             userThreads.add(tracker.userThreads().log());

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
@@ -87,7 +88,7 @@ public final class Pipeline implements AutoCloseable {
         return this;
     }
 
-    /** Adds the span files and JFR files among some further files and folders, which need not hold any. */
+    /** Adds the span files and runtimes' traces among some further files and folders, which need not hold any. */
     public Pipeline withSpanFiles(List<Path> further) {
         furtherSpanFiles = further;
         return this;
@@ -152,8 +153,9 @@ public final class Pipeline implements AutoCloseable {
     }
 
     /** The files of the JDK Flight Recorder. */
-    public List<Path> jfrFiles() throws IOException {
-        return recording().jfrFiles();
+    public List<Path> runtimeTraces() throws IOException {
+        return Stream.concat(recording().jfrFiles().stream(), recording().goTraces().stream())
+                .toList();
     }
 
     /** What the traces lack for any path to be computed, and how to record it. This reads no events. */
@@ -224,7 +226,7 @@ public final class Pipeline implements AutoCloseable {
         StringBuilder settings = new StringBuilder(clocks.describe());
         // A Java without this module reads no stacks.
         settings.append(ModuleLayer.boot().findModule("jdk.jfr").isPresent());
-        for (Path file : furtherSpanFiles.isEmpty() ? List.<Path>of() : jfrFiles()) {
+        for (Path file : furtherSpanFiles.isEmpty() ? List.<Path>of() : runtimeTraces()) {
             settings.append('\n').append(Fingerprint.describe(file));
         }
         return Index.of(folder, paths, settings.toString());

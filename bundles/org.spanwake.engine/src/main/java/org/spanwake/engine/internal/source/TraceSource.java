@@ -1,6 +1,7 @@
 package org.spanwake.engine.internal.source;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.function.LongConsumer;
@@ -41,6 +42,14 @@ public interface TraceSource {
 
     /** The trace folders, starting with the kernel's. All times are read on the clock of the first folder. */
     List<TraceFolder> folders();
+
+    /** How near its traces lie to a file. A runtime's own trace belongs to the nearest host. */
+    default int nearness(Path file) {
+        return folders().stream()
+                .mapToInt(folder -> folder.sharedDepth(file))
+                .max()
+                .orElse(-1);
+    }
 
     /** What recorded the kernel trace, or the spans if there is none. */
     Tracer tracer();

@@ -23,6 +23,12 @@ public interface UserThreadSink {
     /** Says on which thread the event's span starts or ends, for sync events that {@link SpanEvent#byMark} sets. */
     void marked(SpanEvent event, long id, boolean end);
 
+    /** A thread kept all others from running, from a time until the event. */
+    void paused(SpanEvent event, long id, long from);
+
+    /** A thread's index among those of its host, or -1 if it has none. */
+    int index(SpanEvent event, long id);
+
     /** Events are missing between two times. */
     void lost(long from, long to);
 }

@@ -24,7 +24,7 @@ final class PoolQueueing implements Rule {
         }
         return impact.report(
                 FindingThresholds.NOTABLE,
-                impact.waited("for a worker thread" + impact.heldBy("held by")),
+                impact.waited("for a worker thread" + impact.inFrame() + impact.heldBy("held by")),
                 "A task was ready, and the thread that later ran it was not free."
                         + impact.sentence("The workers were", Blame::culprit) + " " + impact.holders(),
                 "Give the pool more threads, shorten its tasks, or give slow tasks a pool of their own. Never"

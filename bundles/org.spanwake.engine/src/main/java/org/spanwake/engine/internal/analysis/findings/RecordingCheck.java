@@ -103,6 +103,8 @@ public record RecordingCheck(int spans, List<String> hosts, List<Problem> proble
                 Counter.IGNORED_SPAN_FILES,
                 Counter.DAMAGED_SPAN_FILES,
                 Counter.UNUSED_STACK_FILES,
+                Counter.UNUSED_GO_TRACES,
+                Counter.DAMAGED_GO_TRACES,
                 Counter.UNREADABLE_FILES)) {
             for (String note : counters.notes(counter)) {
                 problems.add(new Problem("", Level.USEFUL, note, "what it holds is left out", List.of()));

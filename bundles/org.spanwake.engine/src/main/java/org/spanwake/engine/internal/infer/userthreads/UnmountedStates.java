@@ -48,6 +48,7 @@ final class UnmountedStates {
             return addSleep(entry, from, to);
         } else if (thread.transition(entry + 1) == Transition.MOUNTED) {
             addReady(entry, readyFrom, from, to);
+            addPauses(readyFrom, to);
         } else {
             addUnknown(readyFrom, UnknownReason.UNSEEN);
         }
@@ -103,6 +104,27 @@ final class UnmountedStates {
         }
         if (free < mounted) {
             addSchedulerDelay(writer(entry + 1), free, mounted, 0);
+        }
+    }
+
+    /** Where the world was stopped, a ready thread waited for the one that had stopped it, and not for a carrier. */
+    private void addPauses(long from, long to) {
+        Timeline pauses = thread.pauses;
+        int first = pauses.entryAt(from);
+        if (pauses.first(first) < 0 && pauses.end(first) >= to) {
+            return;
+        }
+        Timeline ready = new Timeline(0, 0);
+        ready.copy(states, from, to);
+        states.truncate(from);
+        for (int entry = first; entry < pauses.size() && pauses.start(entry) < to; entry++) {
+            long start = Math.max(from, pauses.start(entry));
+            int stopper = pauses.first(entry);
+            if (stopper < 0 || stopper == thread.index) {
+                states.copy(ready, start, Math.min(to, pauses.end(entry)));
+            } else {
+                put(start, Activity.WOKEN_BY_THREAD, stopper, 0);
+            }
         }
     }
 

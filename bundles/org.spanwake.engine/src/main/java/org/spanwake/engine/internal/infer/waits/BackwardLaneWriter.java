@@ -1,9 +1,12 @@
 package org.spanwake.engine.internal.infer.waits;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.IntSupplier;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.MergedGraph;
@@ -25,6 +28,8 @@ final class BackwardLaneWriter {
     private final MergedGraph graph;
     private final Deque<Runnable> nodes = new ArrayDeque<>();
     private long explainedFrom;
+    private int standIn;
+    private @Nullable Link standInLink;
 
     BackwardLaneWriter(MergedGraph graph, Lane output, long floor, long end) {
         this.graph = graph;
@@ -55,6 +60,17 @@ final class BackwardLaneWriter {
         add(from, start -> output.addLink(start, target, link.getAsInt()));
     }
 
+    /** Gives the time that the walk cannot explain to the route of a span, as far as that span lasts. */
+    void fallBackOn(int span, Link link) {
+        standIn = span;
+        standInLink = link;
+    }
+
+    /** Links to a thread that works for many, and of which it cannot be told what it did for this request. */
+    void linkToShared(long from, Lane target, Link link) {
+        addVague(from, start -> output.addLink(start, target, graph.number(link)));
+    }
+
     void timer(long from) {
         add(from, start -> output.add(start, State.TIMER, 0, 0));
     }
@@ -64,7 +80,21 @@ final class BackwardLaneWriter {
     }
 
     void unknown(long from, UnknownReason reason) {
-        add(from, start -> output.addUnknown(start, reason));
+        if (reason == UnknownReason.SHARED_THREAD
+                || reason == UnknownReason.SEVERAL_CALLS
+                || reason == UnknownReason.BETWEEN_THREADS) {
+            addVague(from, start -> output.addUnknown(start, reason));
+        } else {
+            add(from, start -> output.addUnknown(start, reason));
+        }
+    }
+
+    private void addVague(long from, LongConsumer node) {
+        if (standInLink != null) {
+            add(Math.max(from, graph.spans().end(standIn)), node);
+            link(Math.max(from, graph.spans().start(standIn)), requireNonNull(graph.routeOf(standIn)), standInLink);
+        }
+        add(from, node);
     }
 
     private void add(long from, LongConsumer node) {

@@ -50,6 +50,7 @@ final class LaneBuilder {
                 new MutexResolver(threads, fillTasks),
                 SystemResolvers::idleLoop,
                 new PacketResolver(context),
+                GoPauseResolver::link,
                 new JvmPauseResolver(threads),
                 pools,
                 new JvmLockResolver(context, pools, handoffs),

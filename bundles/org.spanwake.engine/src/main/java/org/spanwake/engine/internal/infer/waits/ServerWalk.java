@@ -109,7 +109,7 @@ final class ServerWalk {
                 lane = threads.waker(lane, sleep);
             }
         }
-        writer.link(bound, placeholders.sharedThread, workLink);
+        writer.linkToShared(bound, placeholders.sharedThread, workLink);
     }
 
     private int lastOnwardCall(Lane lane, long after, long by) {

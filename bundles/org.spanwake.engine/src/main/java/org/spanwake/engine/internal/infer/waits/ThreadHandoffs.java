@@ -11,7 +11,9 @@ import java.util.stream.IntStream;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.MergedGraph;
+import org.spanwake.engine.internal.graph.Resource;
 import org.spanwake.engine.internal.graph.Wait;
+import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.spans.SpanFlag;
@@ -45,8 +47,31 @@ final class ThreadHandoffs {
     /** Adds the nodes of a sleep that ended when other threads had done some of the sleeper's request. */
     void addWait(Sleep sleep, Lane waker) {
         BackwardLaneWriter writer = new BackwardLaneWriter(graph, sleep.lane(), sleep.start(), sleep.end());
+        fallBackOnServer(writer, sleep);
         IntPredicate ours = owner -> graph.spans().sameTrace(owner, sleep.owner());
         new HandoffWalk(this, writer, sleep.owner(), ours, childLink, sleep.resource()).from(waker, sleep.released());
+    }
+
+    /**
+     * Packets cannot always be told apart where many calls share a connection. But a span whose only child is in
+     * another service is a call, and waits for that child. The child may end just after its answer has arrived.
+     */
+    private void fallBackOnServer(BackwardLaneWriter writer, Sleep sleep) {
+        Spans spans = graph.spans();
+        int[] children =
+                sleep.isOwned() ? graph.tree().children(sleep.owner()).limit(2).toArray() : new int[0];
+        Lane server = children.length == 1 ? graph.laneOf(children[0]) : null;
+        if (server == null || server == sleep.lane()) {
+            return;
+        }
+        int child = children[0];
+        boolean sameProcess = NetworkTraffic.sameProcess(server, sleep.lane());
+        if ((!sameProcess || !spans.service(child).equals(spans.service(sleep.owner())))
+                && spans.isWhole(child)
+                && spans.end(child) - spans.end(sleep.owner()) < Thresholds.MAX_OVERRUN * spans.duration(child)) {
+            Resource dependency = sameProcess ? Resource.NONE : Resource.ofDependency(server);
+            writer.fallBackOn(child, new Link(Wait.REPLY, "", false, dependency, spans.operation(sleep.owner())));
+        }
     }
 
     /** Whether a call of a span's request was answered between two times. Other threads' blocking calls are ignored. */

@@ -27,6 +27,8 @@ final class WakeupResolver implements WaitResolver {
         int wakerSpan = waker.ownerAt(sleep.released());
         if (childStart != HostThreads.NO_CHILD_WORK && !threads.attaches(waker)) {
             linkChild(sleep, waker, childStart);
+        } else if (takesTask(sleep, waker)) {
+            sleep.linkTo(waker, queue(waker, true, false));
         } else if (childStart != HostThreads.NO_CHILD_WORK
                 || handoffs.hasOwnCall(sleep.lane(), sleep.owner(), sleep.start(), sleep.released())) {
             handoffs.addWait(sleep, waker);
@@ -44,6 +46,23 @@ final class WakeupResolver implements WaitResolver {
             handoffs.addWait(sleep, waker);
         }
         return true;
+    }
+
+    /**
+     * Whether a goroutine ended a sleep by coming for the sleeper's task, as when it receives from a channel that the
+     * sleeper is sending on. Its next span is then a child of the sleeper's. Calls that ended meanwhile were not
+     * awaited.
+     */
+    private boolean takesTask(Sleep sleep, Lane waker) {
+        if (!sleep.isOwned() || !waker.thread().isUserLevel() || threads.attaches(waker)) {
+            return false;
+        }
+        Timeline owners = waker.owners();
+        int entry = owners.entryAt(sleep.released());
+        return owners.first(entry) == Spans.NONE
+                && entry < owners.last()
+                && owners.first(entry + 1) != Spans.NONE
+                && threads.graph.tree().isBelow(owners.first(entry + 1), sleep.owner());
     }
 
     private void linkPlainly(Sleep sleep, Lane waker, Resource resource) {

@@ -5,12 +5,19 @@ import org.spanwake.engine.internal.store.Timeline;
 
 /** What its runtime did with one virtual thread or goroutine. */
 public final class UserThread {
+    // The names of the threads that stand for what Go's runtime makes a goroutine do.
+    public static final String COLLECTOR_ASSIST = "GC assist";
+    public static final String WORLD_STOPPER = "stop the world";
+
     public final int index;
     public final long id;
     public final KernelThread firstCarrier;
 
     /** When events of its runtime were lost. */
     public final IntervalSet losses;
+
+    /** The first value is the thread that keeps all others of its runtime from running, or -1. */
+    public final Timeline pauses;
 
     /**
      * Each entry's tag is a {@link Transition}, and its first value the real thread that wrote the event. The second
@@ -21,12 +28,13 @@ public final class UserThread {
 
     public String name;
 
-    public UserThread(int index, long id, String name, KernelThread firstCarrier, IntervalSet losses) {
+    public UserThread(int index, long id, String name, KernelThread firstCarrier, IntervalSet losses, Timeline pauses) {
         this.index = index;
         this.id = id;
         this.name = name;
         this.firstCarrier = firstCarrier;
         this.losses = losses;
+        this.pauses = pauses;
     }
 
     /** The transition of an entry; {@link Transition#LOST} after the last. */

@@ -24,6 +24,7 @@ import org.spanwake.engine.internal.io.LimitException;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.LttngCommands;
+import org.spanwake.engine.internal.source.golang.GoSource;
 import org.spanwake.engine.internal.source.jfr.JfrFiles;
 import org.spanwake.engine.internal.source.spanfile.SpanFile;
 
@@ -43,8 +44,10 @@ final class InputFinder {
     /** trace-cmd's files, likewise. */
     final Map<Path, Path> traceDats = new LinkedHashMap<>();
 
-    /** Files of the JDK Flight Recorder, likewise. */
+    /** Files of the JDK Flight Recorder and execution traces of Go, likewise. */
     final Map<Path, Path> jfrFiles = new LinkedHashMap<>();
+
+    final Map<Path, Path> goTraces = new LinkedHashMap<>();
 
     private final Set<Path> givenFiles = new HashSet<>();
     private final Set<Path> foldersWithoutMetadata = new HashSet<>();
@@ -92,14 +95,14 @@ final class InputFinder {
         }
     }
 
-    /** Adds the span files and JFR files at or below a path that need not have any. */
+    /** Adds the span files and runtimes' own traces at or below a path that need not have any. */
     void addFurther(Path path) throws IOException {
         for (Path file : Folders.apartFromTraces(path).files()) {
             SpanFile spanFile = new SpanFile(file, file.toString(), file.equals(path));
             if (!isHidden(file) && isSpanFile(spanFile)) {
                 add(spanFile);
-            } else if (!isHidden(file) && isJfr(spanFile)) {
-                addJfr(file);
+            } else if (!isHidden(file) && isRuntimeTrace(spanFile)) {
+                addRuntimeTrace(file, head(spanFile));
             }
         }
     }
@@ -111,16 +114,20 @@ final class InputFinder {
             return Archive.formatOf(head).isEmpty()
                     && Recording.whyNoTrace(head).isEmpty()
                     && !TraceDat.startsWithMagic(head)
-                    && !JfrFiles.startsWithMagic(head)
+                    && !isRuntimeTrace(head)
                     && file.seemsToHoldSpans(head);
         } catch (IOException e) {
             return false;
         }
     }
 
-    private static boolean isJfr(SpanFile file) {
+    private static boolean isRuntimeTrace(byte[] head) {
+        return JfrFiles.startsWithMagic(head) || GoSource.startsWithMagic(head);
+    }
+
+    private static boolean isRuntimeTrace(SpanFile file) {
         try {
-            return Files.isRegularFile(file.path()) && JfrFiles.startsWithMagic(head(file));
+            return Files.isRegularFile(file.path()) && isRuntimeTrace(head(file));
         } catch (IOException e) {
             return false;
         }
@@ -141,8 +148,8 @@ final class InputFinder {
             addArchive(path, format, Nesting.NONE);
         } else if (TraceDat.startsWithMagic(head)) {
             addTraceDat(path);
-        } else if (JfrFiles.startsWithMagic(head)) {
-            addJfr(path);
+        } else if (isRuntimeTrace(head)) {
+            addRuntimeTrace(path, head);
         } else if (file.seemsToHoldSpans(head)) {
             add(file);
         } else {
@@ -183,10 +190,10 @@ final class InputFinder {
         String format = Archive.formatOf(head);
         Optional<String> orphan = Recording.whyNoTrace(head);
         boolean isTraceDat = TraceDat.startsWithMagic(head);
-        boolean isJfr = JfrFiles.startsWithMagic(head);
+        boolean ofRuntime = isRuntimeTrace(head);
         boolean readable = orphan.isEmpty()
                 && (format.isEmpty()
-                        ? isTraceDat || isJfr || file.seemsToHoldSpans(head)
+                        ? isTraceDat || ofRuntime || file.seemsToHoldSpans(head)
                         : Archive.FORMATS.contains(format));
         if (orphan.isPresent()) {
             Path folder = path.toAbsolutePath().getParent();
@@ -200,8 +207,8 @@ final class InputFinder {
             }
         } else if (isTraceDat) {
             addTraceDat(path);
-        } else if (isJfr) {
-            addJfr(path);
+        } else if (ofRuntime) {
+            addRuntimeTrace(path, head);
         } else if (readable && format.isEmpty()) {
             add(file);
         } else if (readable) {
@@ -220,8 +227,8 @@ final class InputFinder {
         met++;
     }
 
-    private void addJfr(Path file) throws IOException {
-        jfrFiles.putIfAbsent(file.toRealPath(), file);
+    private void addRuntimeTrace(Path file, byte[] head) throws IOException {
+        (GoSource.startsWithMagic(head) ? goTraces : jfrFiles).putIfAbsent(file.toRealPath(), file);
         met++;
     }
 

@@ -48,7 +48,8 @@ public final class Recording implements AutoCloseable {
     }
 
     /**
-     * Opens the traces and span files below {@code paths}, and any span files and JFR files below {@code spanPaths}.
+     * Opens the traces and span files below {@code paths}, and any span files and runtimes' traces below {@code
+     * spanPaths}.
      *
      * @param unpackFolder where archives are unpacked and kept; null for temporary folders
      */
@@ -122,6 +123,10 @@ public final class Recording implements AutoCloseable {
 
     public List<SpanFile> spanFiles() {
         return List.copyOf(found.spanFiles.values());
+    }
+
+    public List<Path> goTraces() {
+        return List.copyOf(found.goTraces.values());
     }
 
     public List<Path> jfrFiles() {

@@ -4,6 +4,7 @@ import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,14 +29,20 @@ final class BatchInput {
     /** Checks the header. A refusal's message does not name the file. */
     BatchInput(InputStream bytes) throws IOException {
         input = new BufferedInputStream(bytes, LONGEST_BATCH);
-        Matcher header = HEADER.matcher(new String(input.readNBytes(HEADER_BYTES), StandardCharsets.ISO_8859_1));
-        if (!header.matches()) {
-            throw new InputException("it does not start as Go's execution traces do");
-        } else if (!VERSIONS.contains(header.group(1))) {
-            throw new InputException("it is an execution trace of Go " + header.group(1)
+        String version = versionIn(input.readNBytes(HEADER_BYTES))
+                .orElseThrow(() -> new InputException("it does not start as Go's execution traces do"));
+        if (!VERSIONS.contains(version)) {
+            throw new InputException("it is an execution trace of Go " + version
                     + ", and this Spanwake reads those of Go 1.22 to 1.27. Build the service with one of those, or use"
                     + " a newer Spanwake");
         }
+    }
+
+    /** The version that a file's first bytes name, if they are those of an execution trace. */
+    static Optional<String> versionIn(byte[] head) {
+        Matcher header =
+                HEADER.matcher(new String(head, 0, Math.min(HEADER_BYTES, head.length), StandardCharsets.ISO_8859_1));
+        return header.matches() ? Optional.of(header.group(1)) : Optional.empty();
     }
 
     /** Whether the last call of {@link #next} passed over bytes that are no whole batch. */

@@ -23,8 +23,11 @@ interface GoroutineListener {
      */
     void started(long time, long thread, long goroutine, int p);
 
-    /** It gave up the thread, or lost its P during a system call, and can run again. */
-    void yielded(long time, long thread, long goroutine);
+    /** It gave up the thread, or lost its P in a system call, and can run again. Only a preemption has a stack. */
+    void yielded(long time, long thread, long goroutine, GoStack preempted);
+
+    /** A system call, or a call of C, has returned. {@code end} is the time in the order of events. */
+    void called(long start, long end, long thread, long goroutine, GoStack stack);
 
     void blocked(long time, long thread, long goroutine, String reason, GoStack stack);
 
@@ -35,15 +38,15 @@ interface GoroutineListener {
 
     void logged(long time, long thread, long goroutine, String category, String message);
 
-    void assistBegan(long time, long goroutine, Assist assist, GoStack stack);
+    void assistBegan(long time, long thread, long goroutine, Assist assist, GoStack stack);
 
     /** The assist may have begun before the trace. */
-    void assistEnded(long time, long goroutine);
+    void assistEnded(long time, long thread, long goroutine);
 
     /** A goroutine begins to stop all others. */
-    void pauseBegan(long time, long goroutine, String reason);
+    void pauseBegan(long time, long thread, long goroutine, String reason);
 
-    void pauseEnded(long time);
+    void pauseEnded(long time, long thread);
 
     /**
      * Nothing is known of any goroutine from a time on, until the next call. After damage, that time can be earlier

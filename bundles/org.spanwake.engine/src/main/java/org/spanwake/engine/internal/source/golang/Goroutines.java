@@ -32,6 +32,10 @@ final class Goroutines {
         long generation;
 
         long count;
+
+        // The system call that it is in.
+        GoStack call = GoStack.EMPTY;
+        long calledAt;
     }
 
     private final GoroutineListener listener;
@@ -98,8 +102,21 @@ final class Goroutines {
                 }
                 switchCoroutines(event, id);
             }
-            case GO_STOP, GO_SYSCALL_END_BLOCKED ->
-                listener.yielded(time(event), event.thread, stop(event, State.RUNNABLE));
+            case GO_STOP -> {
+                boolean preempted = generation.string(arguments[0]).equals("preempted");
+                GoStack stack = preempted ? generation.stack(arguments[1]) : GoStack.EMPTY;
+                listener.yielded(time(event), event.thread, stop(event, State.RUNNABLE), stack);
+            }
+            case GO_SYSCALL_BEGIN -> {
+                Goroutine caller = running(event);
+                caller.call = generation.stack(arguments[1]);
+                caller.calledAt = time(event);
+            }
+            case GO_SYSCALL_END -> endCall(event);
+            case GO_SYSCALL_END_BLOCKED -> {
+                endCall(event);
+                listener.yielded(time(event), event.thread, stop(event, State.RUNNABLE), GoStack.EMPTY);
+            }
             case GO_BLOCK -> block(event, generation.string(arguments[0]), generation.stack(arguments[1]));
             case GO_DESTROY, GO_DESTROY_SYSCALL -> end(event);
             default -> annotate(event, generation);
@@ -129,11 +146,11 @@ final class Goroutines {
                 GoroutineListener.Assist assist = event.type == EventType.GC_SWEEP_BEGIN
                         ? GoroutineListener.Assist.SWEEP
                         : GoroutineListener.Assist.MARK;
-                listener.assistBegan(time(event), current, assist, generation.stack(arguments[0]));
+                listener.assistBegan(time(event), event.thread, current, assist, generation.stack(arguments[0]));
             }
-            case GC_MARK_ASSIST_END, GC_SWEEP_END -> listener.assistEnded(time(event), current);
-            case STW_BEGIN -> listener.pauseBegan(time(event), current, generation.string(arguments[0]));
-            case STW_END -> listener.pauseEnded(time(event));
+            case GC_MARK_ASSIST_END, GC_SWEEP_END -> listener.assistEnded(time(event), event.thread, current);
+            case STW_BEGIN -> listener.pauseBegan(time(event), event.thread, current, generation.string(arguments[0]));
+            case STW_END -> listener.pauseEnded(time(event), event.thread);
             default -> {}
         }
     }
@@ -193,12 +210,27 @@ final class Goroutines {
     }
 
     private long stop(ThreadEvents event, State state) throws DamageException {
-        long id = byThread.remove(event.thread);
-        if (id == 0) {
-            throw new DamageException("thread " + event.thread + " stops a goroutine that it does not run");
+        Goroutine goroutine = running(event);
+        goroutine.state = state;
+        // C has called back into Go, so the call is not one wait.
+        goroutine.call = GoStack.EMPTY;
+        return byThread.remove(event.thread);
+    }
+
+    private Goroutine running(ThreadEvents event) throws DamageException {
+        Goroutine goroutine = goroutines.get(byThread.get(event.thread));
+        if (goroutine == null) {
+            throw new DamageException("thread " + event.thread + " speaks for a goroutine, and runs none");
         }
-        goroutines.get(id).state = state;
-        return id;
+        return goroutine;
+    }
+
+    private void endCall(ThreadEvents event) throws DamageException {
+        Goroutine caller = running(event);
+        if (caller.call != GoStack.EMPTY) {
+            listener.called(caller.calledAt, time(event), event.thread, byThread.get(event.thread), caller.call);
+            caller.call = GoStack.EMPTY;
+        }
     }
 
     private void block(ThreadEvents event, String reason, GoStack stack) throws DamageException {

@@ -68,12 +68,8 @@ public final class JfrSource implements AutoCloseable {
 
     /** Files belong to the host whose traces lie nearest. Among several, their waits must tell. */
     private void search(Jvm jvm, int host, KernelHistory kernel, LongUnaryOperator clock) {
-        List<Integer> nearness = hosts.stream()
-                .map(source -> source.folders().stream()
-                        .mapToInt(folder -> folder.sharedDepth(jvm.path()))
-                        .max()
-                        .orElse(-1))
-                .toList();
+        List<Integer> nearness =
+                hosts.stream().map(source -> source.nearness(jvm.path())).toList();
         int nearest = Collections.max(nearness);
         if (nearness.get(host) != nearest) {
             return;

@@ -31,6 +31,7 @@ final class UserThreadTracker implements UserThreadSink {
     private final String threadName;
     private final String slotName;
     private final IntervalSet losses = new IntervalSet();
+    private final Timeline pauses = new Timeline(NONE, 0);
     private final Map<Object, LongObjectHashMap<UserThread>> byProcess = new HashMap<>();
     private final Map<Slot, Integer> slots = new HashMap<>();
     private final IntHashSet carriers = new IntHashSet();
@@ -170,6 +171,18 @@ final class UserThreadTracker implements UserThreadSink {
     }
 
     @Override
+    public void paused(SpanEvent event, long id, long from) {
+        pauses.put(from, index(event, id));
+        pauses.put(event.time, NONE);
+    }
+
+    @Override
+    public int index(SpanEvent event, long id) {
+        UserThread thread = find(event, id, host.finder.find(event));
+        return thread == null ? NONE : thread.index;
+    }
+
+    @Override
     public void lost(long from, long to) {
         losses.add(from, to);
         for (IntCursor carrier : carriers) {
@@ -185,7 +198,7 @@ final class UserThreadTracker implements UserThreadSink {
         LongObjectHashMap<UserThread> threads =
                 byProcess.computeIfAbsent(process(event, writer), unused -> new LongObjectHashMap<>());
         if (!threads.containsKey(id) && writer != null && id != 0) {
-            UserThread thread = new UserThread(host.count(), id, threadName, writer, losses);
+            UserThread thread = new UserThread(host.count(), id, threadName, writer, losses, pauses);
             threads.put(id, thread);
             log.threads().add(thread);
         }

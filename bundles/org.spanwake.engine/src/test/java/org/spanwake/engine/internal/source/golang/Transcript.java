@@ -64,7 +64,12 @@ final class Transcript implements GoroutineListener {
     }
 
     @Override
-    public void yielded(long time, long thread, long goroutine) {
+    public void called(long start, long end, long thread, long goroutine, GoStack stack) {
+        require(start <= end && running.get(thread) == goroutine, "a call is by a goroutine that does not run");
+    }
+
+    @Override
+    public void yielded(long time, long thread, long goroutine, GoStack preempted) {
         stop(thread, goroutine);
         add(time, goroutine, "yielded", thread);
     }
@@ -92,22 +97,22 @@ final class Transcript implements GoroutineListener {
     }
 
     @Override
-    public void assistBegan(long time, long goroutine, Assist assist, GoStack stack) {
+    public void assistBegan(long time, long thread, long goroutine, Assist assist, GoStack stack) {
         add(time, goroutine, "assist began", assist, stack);
     }
 
     @Override
-    public void assistEnded(long time, long goroutine) {
+    public void assistEnded(long time, long thread, long goroutine) {
         add(time, goroutine, "assist ended");
     }
 
     @Override
-    public void pauseBegan(long time, long goroutine, String reason) {
+    public void pauseBegan(long time, long thread, long goroutine, String reason) {
         add(time, goroutine, "pause began", reason);
     }
 
     @Override
-    public void pauseEnded(long time) {
+    public void pauseEnded(long time, long thread) {
         add(time, 0, "pause ended");
     }
 
