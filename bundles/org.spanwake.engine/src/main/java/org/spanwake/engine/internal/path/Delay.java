@@ -66,7 +66,11 @@ public enum Delay {
         return cause;
     }
 
-    /** The finding that a path shows beside this time, by its id. It is empty if there is none. */
+    public boolean isForCarrier() {
+return this == CARRIER || this == PINNED_CARRIER;
+}
+
+/** The finding that a path shows beside this time, by its id. It is empty if there is none. */
     public String finding() {
         return finding;
     }

@@ -11,7 +11,7 @@ import org.spanwake.engine.internal.path.PathSum;
 
 /** Totals what kept a thread from starting a span once its request had arrived: other requests, or a pause. */
 public final class QueuedBehind implements PathSum<QueuedBehind> {
-    /** The time outside a JVM's pauses, by the span that the thread worked for. */
+    /** The time outside a JVM's pauses, by the span that the thread, or the carrier that it waited for, worked for. */
     private final IntLongHashMap byOwner = new IntLongHashMap();
 
     private long paused;
@@ -29,7 +29,9 @@ public final class QueuedBehind implements PathSum<QueuedBehind> {
     public void add(PathCursor cursor) {
         if (cursor.delay() == Delay.PAUSE) {
             paused += cursor.duration();
-        } else if (cursor.hasLane()) {
+        } else if (cursor.delay().isForCarrier() && !cursor.isShared()) {
+byOwner.addTo(cursor.holderSpan(), cursor.duration());
+} else if (cursor.hasLane()) {
             byOwner.addTo(cursor.isShared() ? Spans.NONE : ownerOfThread(cursor), cursor.duration());
         }
     }

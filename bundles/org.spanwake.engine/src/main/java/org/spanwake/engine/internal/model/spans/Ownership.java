@@ -33,7 +33,10 @@ public final class Ownership {
     /** The locks that the host's runtimes announced. */
     public final Set<RuntimeLock> runtimeLocks = new LinkedHashSet<>();
 
-    /** The threads on which timers resume spans. */
+    /** The waits for monitors that the host's JVMs reported, in no order. */
+public final List<MonitorEntry> monitorEntries = new ArrayList<>();
+
+/** The threads on which timers resume spans. */
     public final BitSet timerThreads = new BitSet();
 
     /** By a thread and an entry of its owners, when the timer was due that caused that attach event. */

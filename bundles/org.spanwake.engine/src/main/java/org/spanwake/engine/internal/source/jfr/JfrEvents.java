@@ -14,7 +14,10 @@ final class JfrEvents {
     /** A pause, or an operation of the JVM at a safepoint. */
     record Pause(long start, long end, String name, boolean isCollection) {}
 
-    final List<JfrChunks.Start> chunks;
+    /** The monitor of the wait in a row, and the thread that held it last, or 0. */
+record Monitor(int row, long address, long lastHolder) {}
+
+final List<JfrChunks.Start> chunks;
 
     /** The recorder's readings of CLOCK_MONOTONIC. */
     final List<TickClock.Anchor> anchors = new ArrayList<>();
@@ -23,6 +26,7 @@ final class JfrEvents {
     final Map<Integer, String> names = new HashMap<>();
 
     final List<Pause> pauses = new ArrayList<>();
+final List<Monitor> monitors = new ArrayList<>();
     final Interner<Awaited> awaited = new Interner<>();
 
     // A row for each sample and wait. A thread is a real thread's id, or a virtual thread's id negated. A label is an

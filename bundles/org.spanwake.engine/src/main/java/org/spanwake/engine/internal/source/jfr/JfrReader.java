@@ -52,7 +52,7 @@ final class JfrReader {
         switch (event.getEventType().getName()) {
             case "jdk.ExecutionSample" -> sample(event, StackLog.RUNNING_SAMPLE);
             case "jdk.NativeMethodSample" -> sample(event, StackLog.ANY_SAMPLE);
-            case "jdk.JavaMonitorEnter" -> waited(event, "a monitor", className(event, "monitorClass"));
+            case "jdk.JavaMonitorEnter" -> entered(event);
             case "jdk.JavaMonitorWait" -> waited(event, "a notification", className(event, "monitorClass"));
             case "jdk.ThreadPark", "spanwake.VirtualThreadPark" -> parked(event, className(event, "parkedClass"));
             case "jdk.SocketRead", "jdk.SocketWrite" -> waited(event, "a socket", "");
@@ -109,7 +109,16 @@ final class JfrReader {
                         : blocker);
     }
 
-    private void waited(RecordedEvent event, String kind, String lockClass) {
+    private void entered(RecordedEvent event) {
+int row = events.size();
+waited(event, "a monitor", className(event, "monitorClass"));
+RecordedThread holder = event.getThread("previousOwner");
+if (events.size() > row) {
+events.monitors.add(new JfrEvents.Monitor(row, event.getLong("address"), holder == null ? 0 : id(holder)));
+}
+}
+
+private void waited(RecordedEvent event, String kind, String lockClass) {
         add(event, event.getThread(), end(event), events.awaited.id(new Awaited(kind, lockClass)));
     }
 
