@@ -96,9 +96,9 @@ final class JfrWriter {
     /** A wait, with the class of its lock if its type has one. */
     JfrWriter waited(String type, double from, double to, int tid, String stack, String... lockClass) {
         if (type.equals("jdk.JavaMonitorEnter")) {
-return entered(from, to, tid, stack, lockClass[0], 64, 0);
-}
-Stream<Object> fields = Stream.of(ticks(from), ticks(to) - ticks(from), threadId(tid), stackId(stack));
+            return entered(from, to, tid, stack, lockClass[0], 64, 0);
+        }
+        Stream<Object> fields = Stream.of(ticks(from), ticks(to) - ticks(from), threadId(tid), stackId(stack));
         return event(
                 type,
                 Stream.concat(fields, Stream.of(lockClass).map(name -> id(CLASS, name)))
@@ -106,11 +106,19 @@ Stream<Object> fields = Stream.of(ticks(from), ticks(to) - ticks(from), threadId
     }
 
     /** A wait for the monitor at an address. Its last holder is 0 if the JVM does not say. */
-JfrWriter entered(double from, double to, int tid, String stack, String lockClass, long address, int lastHolder) {
-return event("jdk.JavaMonitorEnter", ticks(from), ticks(to) - ticks(from), threadId(tid), stackId(stack), id(CLASS, lockClass), address, lastHolder == 0 ? 0 : threadId(lastHolder));
-}
+    JfrWriter entered(double from, double to, int tid, String stack, String lockClass, long address, int lastHolder) {
+        return event(
+                "jdk.JavaMonitorEnter",
+                ticks(from),
+                ticks(to) - ticks(from),
+                threadId(tid),
+                stackId(stack),
+                id(CLASS, lockClass),
+                address,
+                lastHolder == 0 ? 0 : threadId(lastHolder));
+    }
 
-/** A collection with its pause, inside an operation at a safepoint. */
+    /** A collection with its pause, inside an operation at a safepoint. */
     JfrWriter collection(double from, double to, String collector, String cause) {
         operation(from - 0.01, to + 0.01, "G1CollectForAllocation");
         event("jdk.GCPhasePause", ticks(from), ticks(to) - ticks(from), (int) from);

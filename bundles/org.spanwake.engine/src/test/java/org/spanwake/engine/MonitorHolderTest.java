@@ -4,8 +4,8 @@ import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
 /**
- * W waits for a monitor from 15 to 60, when X wakes it. X arrives at 30, and gets a monitor from H at 40 by a timeout, so
- * no wake-up leads from X to H.
+ * W waits for a monitor from 15 to 60, when X wakes it. X arrives at 30, and gets a monitor from H at 40 by a timeout,
+ * so no wake-up leads from X to H.
  */
 class MonitorHolderTest extends StackScenario {
     private static final int H = 1;

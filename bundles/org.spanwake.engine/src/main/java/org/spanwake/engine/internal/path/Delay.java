@@ -67,10 +67,10 @@ public enum Delay {
     }
 
     public boolean isForCarrier() {
-return this == CARRIER || this == PINNED_CARRIER;
-}
+        return this == CARRIER || this == PINNED_CARRIER;
+    }
 
-/** The finding that a path shows beside this time, by its id. It is empty if there is none. */
+    /** The finding that a path shows beside this time, by its id. It is empty if there is none. */
     public String finding() {
         return finding;
     }

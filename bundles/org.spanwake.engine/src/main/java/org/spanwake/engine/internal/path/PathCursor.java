@@ -432,12 +432,12 @@ public final class PathCursor {
     }
 
     /** The span that the holder of what the path waits for works for, or {@link Spans#NONE}. */
-public int holderSpan() {
-Lane holder = holder();
-return holder == null ? Spans.NONE : holder.ownerAt(start);
-}
+    public int holderSpan() {
+        Lane holder = holder();
+        return holder == null ? Spans.NONE : holder.ownerAt(start);
+    }
 
-/** The thread or route that holds what the path waits for, or null if that is not known. */
+    /** The thread or route that holds what the path waits for, or null if that is not known. */
     @Nullable
     Lane holder() {
         int level = chain().holderLevel;

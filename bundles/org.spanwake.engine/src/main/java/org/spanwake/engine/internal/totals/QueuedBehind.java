@@ -30,8 +30,8 @@ public final class QueuedBehind implements PathSum<QueuedBehind> {
         if (cursor.delay() == Delay.PAUSE) {
             paused += cursor.duration();
         } else if (cursor.delay().isForCarrier() && !cursor.isShared()) {
-byOwner.addTo(cursor.holderSpan(), cursor.duration());
-} else if (cursor.hasLane()) {
+            byOwner.addTo(cursor.holderSpan(), cursor.duration());
+        } else if (cursor.hasLane()) {
             byOwner.addTo(cursor.isShared() ? Spans.NONE : ownerOfThread(cursor), cursor.duration());
         }
     }

@@ -7,9 +7,10 @@ import org.spanwake.engine.internal.path.Delay;
 
 /** Reports virtual threads and goroutines that were ready while others were running on all carriers. */
 final class CarrierShortage implements Rule {
-    static final String ADVICE = "If CPUs are idle, raise jdk.virtualThreadScheduler.parallelism in Java, or GOMAXPROCS in Go. Otherwise"
-                        + " add CPUs or compute less. Java never takes a carrier from a thread that computes, so move"
-                        + " long computations to a pool of platform threads.";
+    static final String ADVICE =
+            "If CPUs are idle, raise jdk.virtualThreadScheduler.parallelism in Java, or GOMAXPROCS in Go. Otherwise"
+                    + " add CPUs or compute less. Java never takes a carrier from a thread that computes, so move"
+                    + " long computations to a pool of platform threads.";
 
     @Override
     public Stream<Finding> apply(Summary summary) {

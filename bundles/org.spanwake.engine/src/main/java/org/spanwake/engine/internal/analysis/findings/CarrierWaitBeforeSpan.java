@@ -13,9 +13,10 @@ import org.spanwake.engine.internal.path.CpuOccupants;
 import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.path.PathAggregator;
 import org.spanwake.engine.internal.totals.BlameTotals;
+
 /**
- * The wait of new virtual threads or goroutines for their first carrier. A server starts one for each request, so it comes
- * before the request's first span.
+ * The wait of new virtual threads or goroutines for their first carrier. A server starts one for each request, so it
+ * comes before the request's first span.
  *
  * @param delay whether the carriers were mostly busy or pinned
  * @param clause words that follow "waited"
@@ -45,7 +46,8 @@ record CarrierWaitBeforeSpan(Delay delay, String clause) {
         Map<Blame, Long> waits = new LinkedHashMap<>();
         for (int request : requests) {
             long start = analysis.spans().start(request);
-            BlameTotals totals = paths.sumOfThread(request, start - Math.max(0, analysis.queued().get(request)), start);
+            BlameTotals totals = paths.sumOfThread(
+                    request, start - Math.max(0, analysis.queued().get(request)), start);
             for (int i = 0; i < totals.size(); i++) {
                 waits.merge(blames.get(totals.blame(i)), totals.nanos(i), Long::sum);
             }
@@ -55,7 +57,10 @@ record CarrierWaitBeforeSpan(Delay delay, String clause) {
     }
 
     private static long sum(Map<Blame, Long> waits, Predicate<Blame> wanted) {
-        return waits.entrySet().stream().filter(wait -> wanted.test(wait.getKey())).mapToLong(Map.Entry::getValue).sum();
+        return waits.entrySet().stream()
+                .filter(wait -> wanted.test(wait.getKey()))
+                .mapToLong(Map.Entry::getValue)
+                .sum();
     }
 
     /** The name that has more than half of the time, or the empty string. */
@@ -63,7 +68,10 @@ record CarrierWaitBeforeSpan(Delay delay, String clause) {
         Map<String, Long> byName = new HashMap<>();
         waits.forEach((blame, nanos) -> byName.merge(name.apply(blame), nanos, Long::sum));
         long all = sum(waits, blame -> true);
-        return byName.keySet().stream().filter(one -> 2 * byName.getOrDefault(one, 0L) > all).findFirst().orElse("");
+        return byName.keySet().stream()
+                .filter(one -> 2 * byName.getOrDefault(one, 0L) > all)
+                .findFirst()
+                .orElse("");
     }
 
     String advice() {

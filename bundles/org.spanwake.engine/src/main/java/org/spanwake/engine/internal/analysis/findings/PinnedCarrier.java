@@ -7,8 +7,9 @@ import org.spanwake.engine.internal.path.Delay;
 
 /** Reports virtual threads and goroutines that were ready while others were asleep on the carriers. */
 final class PinnedCarrier implements Rule {
-    static final String ADVICE = "Do not block inside native code or a class initialiser. Before JDK 24, do not block inside"
-                        + " synchronized either: use a ReentrantLock. Move long file operations to platform threads.";
+    static final String ADVICE =
+            "Do not block inside native code or a class initialiser. Before JDK 24, do not block inside"
+                    + " synchronized either: use a ReentrantLock. Move long file operations to platform threads.";
 
     @Override
     public Stream<Finding> apply(Summary summary) {

@@ -27,8 +27,8 @@ final class ServerSaturation implements Rule {
 
     private static final String PAUSE = "a pause of the JVM";
 
-/** What the wait was for, in words that end the headline, with the advice and the finding of that cause. */
-private record Reading(String clause, String advice, String effectOf) {}
+    /** What the wait was for, in words that end the headline, with the advice and the finding of that cause. */
+    private record Reading(String clause, String advice, String effectOf) {}
 
     @Override
     public Stream<Finding> apply(Summary summary) {
@@ -72,37 +72,46 @@ private record Reading(String clause, String advice, String effectOf) {}
                 ? "No other request had the threads that served them"
                 : "The threads that served them were held by " + Impact.list(holders, walkedNanos);
         Reading reading = reading(analysis, walked, walkedNanos, mainHolder);
-return new Finding(
-"server-saturation",
-warns ? Finding.Severity.of(share, 0) : Finding.Severity.INFO,
-operation.name() + " waited " + Words.duration(lost) + " before its first span began" + reading.clause + ".",
-"In " + operation.label() + ", the median request waited "
-+ Words.duration(Sorted.percentile(operation.queuedBefore(), 50))
-+ " after its packet arrived, and the median span took "
-+ Words.duration(operation.percentile(50)) + ". No span shows this wait. " + heldBy
-+ ". Counted from arrival, it makes up " + Words.percent(tail)
-+ " of the time of the slowest requests.",
-reading.advice,
-lost,
-tail,
-IntStream.of(slow).limit(Impact.NAMED).boxed().toList(),
-reading.effectOf);
-}
+        return new Finding(
+                "server-saturation",
+                warns ? Finding.Severity.of(share, 0) : Finding.Severity.INFO,
+                operation.name() + " waited " + Words.duration(lost) + " before its first span began" + reading.clause
+                        + ".",
+                "In " + operation.label() + ", the median request waited "
+                        + Words.duration(Sorted.percentile(operation.queuedBefore(), 50))
+                        + " after its packet arrived, and the median span took "
+                        + Words.duration(operation.percentile(50)) + ". No span shows this wait. " + heldBy
+                        + ". Counted from arrival, it makes up " + Words.percent(tail)
+                        + " of the time of the slowest requests.",
+                reading.advice,
+                lost,
+                tail,
+                IntStream.of(slow).limit(Impact.NAMED).boxed().toList(),
+                reading.effectOf);
+    }
 
-private static Reading reading(Analysis analysis, int[] requests, long nanos, String holder) {
-if (holder.equals(PAUSE)) {
-return new Reading(", behind " + PAUSE, "See which operation paused the process with -Xlog:safepoint,gc.", Delay.PAUSE.finding());
-}
-CarrierWaitBeforeSpan carrier = CarrierWaitBeforeSpan.of(analysis, requests, nanos).orElse(null);
-if (carrier != null) {
-return new Reading(", " + carrier.clause(), carrier.advice(), carrier.delay().finding());
-} else if (!holder.isEmpty() && areOnEventLoops(analysis, requests)) {
-return new Reading(", behind " + holder + ", which blocked the event loop", PoolQueueing.UNBLOCK_THE_LOOP, "");
-}
-return new Reading(holder.isEmpty() ? "" : ", behind " + holder,
-"Add handler threads or replicas, make the handlers faster or give the slow ones threads of their own,"
-+ " or shed load.", "");
-}
+    private static Reading reading(Analysis analysis, int[] requests, long nanos, String holder) {
+        if (holder.equals(PAUSE)) {
+            return new Reading(
+                    ", behind " + PAUSE,
+                    "See which operation paused the process with -Xlog:safepoint,gc.",
+                    Delay.PAUSE.finding());
+        }
+        CarrierWaitBeforeSpan carrier =
+                CarrierWaitBeforeSpan.of(analysis, requests, nanos).orElse(null);
+        if (carrier != null) {
+            return new Reading(
+                    ", " + carrier.clause(), carrier.advice(), carrier.delay().finding());
+        } else if (!holder.isEmpty() && areOnEventLoops(analysis, requests)) {
+            return new Reading(
+                    ", behind " + holder + ", which blocked the event loop", PoolQueueing.UNBLOCK_THE_LOOP, "");
+        }
+        return new Reading(
+                holder.isEmpty() ? "" : ", behind " + holder,
+                "Add handler threads or replicas, make the handlers faster or give the slow ones threads of their own,"
+                        + " or shed load.",
+                "");
+    }
 
     private static boolean areOnEventLoops(Analysis analysis, int[] requests) {
         return IntStream.of(requests)

@@ -52,7 +52,7 @@ final class LaneBuilder {
                 new PacketResolver(context),
                 GoPauseResolver::link,
                 new JvmPauseResolver(threads),
-new MonitorResolver(threads, fillTasks),
+                new MonitorResolver(threads, fillTasks),
                 pools,
                 new JvmLockResolver(context, pools, handoffs),
                 new StorageResolver(context),

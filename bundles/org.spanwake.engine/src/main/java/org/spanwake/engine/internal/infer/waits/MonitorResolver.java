@@ -18,10 +18,11 @@ import org.spanwake.engine.internal.model.spans.MonitorEntry;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.store.Timeline;
+
 /**
- * Resolves the waits for a Java monitor that the JVM has reported. HotSpot often serves the newest waiter first, so going
- * back through the wakers misses the holders of a long queue. But each report names the monitor, when its thread got it,
- * and who had it just before. So each monitor gets a lane, which links to those threads in turn.
+ * Resolves the waits for a Java monitor that the JVM has reported. HotSpot often serves the newest waiter first, so
+ * going back through the wakers misses the holders of a long queue. But each report names the monitor, when its thread
+ * got it, and who had it just before. So each monitor gets a lane, which links to those threads in turn.
  */
 final class MonitorResolver implements WaitResolver {
     private record Monitor(KernelProcess process, long address) {}
@@ -41,11 +42,16 @@ final class MonitorResolver implements WaitResolver {
         this.threads = threads;
         Map<Monitor, List<MonitorEntry>> byMonitor = threads.host.owners().monitorEntries.stream()
                 .sorted(Comparator.comparingLong(MonitorEntry::end))
-                .collect(Collectors.groupingBy(entry -> new Monitor(entry.process(), entry.address()), LinkedHashMap::new, Collectors.toList()));
+                .collect(Collectors.groupingBy(
+                        entry -> new Monitor(entry.process(), entry.address()),
+                        LinkedHashMap::new,
+                        Collectors.toList()));
         byMonitor.forEach((monitor, entries) -> {
             String name = "monitor 0x" + Long.toHexString(monitor.address);
-            MonitorLane lane = new MonitorLane(threads.graph.addLane(threads.host, null), link(name, false), link(name, true));
-            entries.forEach(entry -> byThread.computeIfAbsent(entry.thread(), unused -> new ArrayList<>()).add(new Entry(entry.start(), entry.end(), lane)));
+            MonitorLane lane =
+                    new MonitorLane(threads.graph.addLane(threads.host, null), link(name, false), link(name, true));
+            entries.forEach(entry -> byThread.computeIfAbsent(entry.thread(), unused -> new ArrayList<>())
+                    .add(new Entry(entry.start(), entry.end(), lane)));
             fillTasks.add(() -> fill(lane, entries));
         });
         byThread.values().forEach(entries -> entries.sort(Comparator.comparingLong(Entry::start)));
@@ -57,7 +63,9 @@ final class MonitorResolver implements WaitResolver {
 
     @Override
     public boolean link(Sleep sleep) {
-        List<Entry> entries = sleep.futexWait() < 0 || byThread.isEmpty() ? null : byThread.get(sleep.lane().thread().index());
+        List<Entry> entries = sleep.futexWait() < 0 || byThread.isEmpty()
+                ? null
+                : byThread.get(sleep.lane().thread().index());
         long middle = sleep.start() + (sleep.end() - sleep.start()) / 2;
         int place = entries == null ? -1 : Sorted.floor(entries.size(), i -> entries.get(i).start, middle);
         if (entries == null || place < 0 || entries.get(place).end < middle) {
@@ -84,11 +92,12 @@ final class MonitorResolver implements WaitResolver {
     }
 
     /**
-     * Links the time from one reported entry to the next release. If the last holder is not the thread that entered, it got
-     * the monitor with no long wait, and it is not known when. Neither held it outside the request that it worked for.
+     * Links the time from one reported entry to the next release. If the last holder is not the thread that entered, it
+     * got the monitor with no long wait, and it is not known when. Neither held it outside the request that it worked
+     * for.
      */
     private void linkHolders(MonitorLane monitor, int entered, MonitorEntry next, long from, long released) {
-int last = lastHolder(next);
+        int last = lastHolder(next);
         long arrived = last < 0 ? released : Math.max(from, arrival(last, Math.max(from, next.start()), released));
         long left = entered < 0 ? from : Math.min(arrived, departure(entered, from));
         if (left > from) {
@@ -98,34 +107,38 @@ int last = lastHolder(next);
             monitor.lane.addUnknown(left, UnknownReason.LOCK_HOLDER);
         }
         if (arrived < released) {
-            monitor.lane.addLink(arrived, threads.lane(last), last == entered && arrived == from ? monitor.sure : monitor.unsure);
+            monitor.lane.addLink(
+                    arrived, threads.lane(last), last == entered && arrived == from ? monitor.sure : monitor.unsure);
         }
     }
 
     /** The holder that the JVM names, or else the thread that woke the waiter; or -1. */
-private int lastHolder(MonitorEntry entry) {
-KernelThread waiter = threads.lane(entry.thread()).thread();
-int sleep = entry.lastHolder() >= 0 ? -1 : waiter.lastSleep(entry.start(), entry.end());
-return sleep < 0 ? entry.lastHolder() : FutexClassifier.waker(threads.kernel, waiter, sleep);
-}
+    private int lastHolder(MonitorEntry entry) {
+        KernelThread waiter = threads.lane(entry.thread()).thread();
+        int sleep = entry.lastHolder() >= 0 ? -1 : waiter.lastSleep(entry.start(), entry.end());
+        return sleep < 0 ? entry.lastHolder() : FutexClassifier.waker(threads.kernel, waiter, sleep);
+    }
 
-/** Since when a thread had worked for one request, or for none, at a release. */
-private long arrival(int thread, long since, long released) {
-Timeline owners = threads.lane(thread).owners();
-int entry = owners.entryAt(released);
-if (owners.first(entry) != Spans.NONE) {
-return threads.requestStart(owners, entry);
-}
-// A waiter may notice a release only at its next timeout, when the holder has long ended its request.
-return owners.start(entry) <= since ? owners.start(entry) : released;
-}
+    /** Since when a thread had worked for one request, or for none, at a release. */
+    private long arrival(int thread, long since, long released) {
+        Timeline owners = threads.lane(thread).owners();
+        int entry = owners.entryAt(released);
+        if (owners.first(entry) != Spans.NONE) {
+            return threads.requestStart(owners, entry);
+        }
+        // A waiter may notice a release only at its next timeout, when the holder has long ended its request.
+        return owners.start(entry) <= since ? owners.start(entry) : released;
+    }
 
     /** When a thread ended the work that it did at a time. */
     private long departure(int thread, long time) {
         Timeline owners = threads.lane(thread).owners();
         int entry = owners.entryAt(time);
         int span = owners.first(entry);
-        while (span != Spans.NONE && entry < owners.last() && owners.first(entry + 1) != Spans.NONE && !threads.isOtherRequest(owners.first(entry + 1), span)) {
+        while (span != Spans.NONE
+                && entry < owners.last()
+                && owners.first(entry + 1) != Spans.NONE
+                && !threads.isOtherRequest(owners.first(entry + 1), span)) {
             entry++;
         }
         return owners.end(entry);

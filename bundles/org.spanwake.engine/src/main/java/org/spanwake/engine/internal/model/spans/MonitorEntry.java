@@ -1,6 +1,7 @@
 package org.spanwake.engine.internal.model.spans;
 
 import org.spanwake.engine.internal.model.kernel.KernelProcess;
+
 /**
  * A wait for a Java monitor, as its JVM reports it.
  *

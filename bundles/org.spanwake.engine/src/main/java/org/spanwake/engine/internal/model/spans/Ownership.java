@@ -34,9 +34,9 @@ public final class Ownership {
     public final Set<RuntimeLock> runtimeLocks = new LinkedHashSet<>();
 
     /** The waits for monitors that the host's JVMs reported, in no order. */
-public final List<MonitorEntry> monitorEntries = new ArrayList<>();
+    public final List<MonitorEntry> monitorEntries = new ArrayList<>();
 
-/** The threads on which timers resume spans. */
+    /** The threads on which timers resume spans. */
     public final BitSet timerThreads = new BitSet();
 
     /** By a thread and an entry of its owners, when the timer was due that caused that attach event. */

@@ -15,9 +15,9 @@ final class JfrEvents {
     record Pause(long start, long end, String name, boolean isCollection) {}
 
     /** The monitor of the wait in a row, and the thread that held it last, or 0. */
-record Monitor(int row, long address, long lastHolder) {}
+    record Monitor(int row, long address, long lastHolder) {}
 
-final List<JfrChunks.Start> chunks;
+    final List<JfrChunks.Start> chunks;
 
     /** The recorder's readings of CLOCK_MONOTONIC. */
     final List<TickClock.Anchor> anchors = new ArrayList<>();
@@ -26,7 +26,7 @@ final List<JfrChunks.Start> chunks;
     final Map<Integer, String> names = new HashMap<>();
 
     final List<Pause> pauses = new ArrayList<>();
-final List<Monitor> monitors = new ArrayList<>();
+    final List<Monitor> monitors = new ArrayList<>();
     final Interner<Awaited> awaited = new Interner<>();
 
     // A row for each sample and wait. A thread is a real thread's id, or a virtual thread's id negated. A label is an

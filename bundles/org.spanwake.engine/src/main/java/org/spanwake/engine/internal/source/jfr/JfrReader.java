@@ -110,15 +110,15 @@ final class JfrReader {
     }
 
     private void entered(RecordedEvent event) {
-int row = events.size();
-waited(event, "a monitor", className(event, "monitorClass"));
-RecordedThread holder = event.getThread("previousOwner");
-if (events.size() > row) {
-events.monitors.add(new JfrEvents.Monitor(row, event.getLong("address"), holder == null ? 0 : id(holder)));
-}
-}
+        int row = events.size();
+        waited(event, "a monitor", className(event, "monitorClass"));
+        RecordedThread holder = event.getThread("previousOwner");
+        if (events.size() > row) {
+            events.monitors.add(new JfrEvents.Monitor(row, event.getLong("address"), holder == null ? 0 : id(holder)));
+        }
+    }
 
-private void waited(RecordedEvent event, String kind, String lockClass) {
+    private void waited(RecordedEvent event, String kind, String lockClass) {
         add(event, event.getThread(), end(event), events.awaited.id(new Awaited(kind, lockClass)));
     }
 

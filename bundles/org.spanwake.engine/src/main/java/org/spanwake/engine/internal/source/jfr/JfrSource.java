@@ -1,6 +1,5 @@
 package org.spanwake.engine.internal.source.jfr;
 
-import org.spanwake.engine.internal.model.spans.MonitorEntry;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
@@ -17,6 +16,7 @@ import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
+import org.spanwake.engine.internal.model.spans.MonitorEntry;
 import org.spanwake.engine.internal.model.stacks.StackLog;
 import org.spanwake.engine.internal.model.stacks.StackTable;
 import org.spanwake.engine.internal.source.TraceSource;
@@ -27,9 +27,9 @@ import org.spanwake.engine.internal.text.Words;
  */
 public final class JfrSource implements AutoCloseable {
     /** With a clock that is less sure than this, a short turn at a monitor may be given to the wrong thread. */
-private static final long MAX_DOUBT_FOR_HOLDERS = 1_000_000;
+    private static final long MAX_DOUBT_FOR_HOLDERS = 1_000_000;
 
-private record Found(int host, ProcessFinder.Match match) {}
+    private record Found(int host, ProcessFinder.Match match) {}
 
     /** Null for a recording with no JFR file, which then loads none of the other classes. */
     private final @Nullable JfrFiles files;
@@ -104,9 +104,9 @@ private record Found(int host, ProcessFinder.Match match) {}
                 ProcessThreads byId = new ProcessThreads(threads);
                 jvm.files().forEach(file -> add(file, byId, times, doubt, log, host.kernel()));
                 if (doubt <= MAX_DOUBT_FOR_HOLDERS) {
-jvm.files().forEach(file -> addMonitors(file, byId, times, host));
-}
-for (JfrEvents.Pause pause : jvm.pauses()) {
+                    jvm.files().forEach(file -> addMonitors(file, byId, times, host));
+                }
+                for (JfrEvents.Pause pause : jvm.pauses()) {
                     log.paused(
                             threads.get(0).process(),
                             times.applyAsLong(pause.start()) + doubt,
@@ -144,19 +144,22 @@ for (JfrEvents.Pause pause : jvm.pauses()) {
     }
 
     private static void addMonitors(JfrEvents file, ProcessThreads threads, LongUnaryOperator times, Host host) {
-for (JfrEvents.Monitor monitor : file.monitors) {
-long start = times.applyAsLong(file.starts.get(monitor.row()));
-long end = times.applyAsLong(file.ends.get(monitor.row()));
-KernelThread waiter = threads.find(file.threads.get(monitor.row()), start, end);
-KernelThread holder = threads.find(monitor.lastHolder(), start, end);
-if (waiter != null && start < end) {
-int lastHolder = holder == null ? -1 : holder.index();
-host.owners().monitorEntries.add(new MonitorEntry(waiter.process(), monitor.address(), waiter.index(), start, end, lastHolder));
-}
-}
-}
+        for (JfrEvents.Monitor monitor : file.monitors) {
+            long start = times.applyAsLong(file.starts.get(monitor.row()));
+            long end = times.applyAsLong(file.ends.get(monitor.row()));
+            KernelThread waiter = threads.find(file.threads.get(monitor.row()), start, end);
+            KernelThread holder = threads.find(monitor.lastHolder(), start, end);
+            if (waiter != null && start < end) {
+                int lastHolder = holder == null ? -1 : holder.index();
+                host.owners()
+                        .monitorEntries
+                        .add(new MonitorEntry(
+                                waiter.process(), monitor.address(), waiter.index(), start, end, lastHolder));
+            }
+        }
+    }
 
-/** Counts the files that were not used, and says how sure the times are of those that have no anchors. */
+    /** Counts the files that were not used, and says how sure the times are of those that have no anchors. */
     public void report(Counters counters) {
         if (files == null) {
             return;
