@@ -16,18 +16,24 @@ import java.util.concurrent.Executors;
 
 /**
  * What stacks, and the hooks on virtual threads, add to the request of {@link ServiceBenchmark}. That one spins by the
- * clock, which would hide a sampler's interruptions, so here a request is a fixed amount of work. The client takes five
- * JVMs in turns. Each waits for its socket in between, and so has one wait with a stack for every request.
+ * clock, which would hide a sampler's interruptions, so here a request is a fixed amount of work. The client takes
+ * seven JVMs in turns. Each waits about 7 ms for its socket in between, which has a stack only with a lower threshold.
  */
 public final class StacksBenchmark {
-    private static final int WARM_UP = 20_000;
-    private static final int MEASURED = 4000;
+    private static final int WARM_UP = 15_000;
+    private static final int MEASURED = 3000;
 
     /** About half a millisecond. */
-    private static final int STEPS = 350_000;
+    private static final int STEPS = 240_000;
 
-    private static final List<String> VARIANTS =
-            List.of("no agent", "no agent, again", "not recorded", "ring", "ring and stacks");
+    private static final List<String> VARIANTS = List.of(
+            "no agent",
+            "no agent, again",
+            "not recorded",
+            "ring",
+            "ring and stacks",
+            "ring, waits 1 ms",
+            "ring, samples 20");
     private static volatile long sink;
 
     private StacksBenchmark() {}
@@ -59,6 +65,8 @@ public final class StacksBenchmark {
                                         ? "-Dagent=none"
                                         : "-javaagent:" + arguments[1] + "/emitters/spanwake-agent.jar",
                                 "-Dspanwake.transport=ring",
+                                variant.contains("waits") ? "-Dspanwake.stacks.wait.ms=1" : "-Dwaits=usual",
+                                variant.contains("samples") ? "-Dspanwake.stacks.sample.ms=20" : "-Dsamples=usual",
                                 "-cp",
                                 System.getProperty("java.class.path"),
                                 StacksBenchmark.class.getName(),

@@ -56,6 +56,6 @@ public final class VirtualApp {
         while (step != awaited || virtual.getState() != Thread.State.WAITING) {
             Thread.sleep(1);
         }
-        Thread.sleep(10);
+        Thread.sleep(20);
     }
 }

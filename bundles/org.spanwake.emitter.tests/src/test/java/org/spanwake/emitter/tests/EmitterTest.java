@@ -73,7 +73,7 @@ class EmitterTest {
     }
 
     private String story(Object... arguments) throws Exception {
-        last = run(record(folder, "--no-stacks", List.of(arguments)));
+        last = run(record(folder, arguments));
         assertEquals(0, last.status(), last.err());
         return SyncEvents.story(folder, last.out());
     }

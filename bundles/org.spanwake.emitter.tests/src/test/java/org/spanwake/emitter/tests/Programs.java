@@ -152,6 +152,11 @@ final class Programs {
 
     /** User space only: the tests never trace the kernel of the machine that they run on. */
     static List<String> record(Path folder, Object... arguments) {
+        return recordStacks(folder, "--no-stacks", List.of(arguments));
+    }
+
+    /** JFR takes a second to start, so only the tests that need it have it. */
+    static List<String> recordStacks(Path folder, Object... arguments) {
         return words(SPANWAKE, "record", "--no-kernel", "-o", folder, List.of(arguments));
     }
 

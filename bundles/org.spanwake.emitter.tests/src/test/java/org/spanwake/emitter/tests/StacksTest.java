@@ -44,7 +44,7 @@ class StacksTest {
     }
 
     private List<String> record(Object... arguments) {
-        return Programs.record(folder, "--tracer=tracefs", List.of(arguments));
+        return Programs.recordStacks(folder, "--tracer=tracefs", List.of(arguments));
     }
 
     private Running attach(Running app, Object... options) throws Exception {

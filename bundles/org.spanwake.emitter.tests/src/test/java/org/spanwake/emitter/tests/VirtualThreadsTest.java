@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.spanwake.emitter.tests.Programs.classPath;
 import static org.spanwake.emitter.tests.Programs.emitter;
-import static org.spanwake.emitter.tests.Programs.record;
+import static org.spanwake.emitter.tests.Programs.recordStacks;
 import static org.spanwake.emitter.tests.Programs.run;
 
 import java.nio.file.Path;
@@ -36,7 +36,7 @@ class VirtualThreadsTest {
 
     /** Checks on the way that all events from a mount to its unmount are on the same thread of the kernel. */
     private String story(Object... arguments) throws Exception {
-        last = run(record(folder, arguments));
+        last = run(recordStacks(folder, arguments));
         assertEquals(0, last.status(), last.err());
         String id = last.out().replaceFirst("(?s).*THREAD=(\\w+).*", "$1");
         List<String> story = new ArrayList<>();

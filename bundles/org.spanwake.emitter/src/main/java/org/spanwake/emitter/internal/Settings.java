@@ -16,7 +16,7 @@ public final class Settings {
         }
     }
 
-    static long number(String name, long fallback) {
+    public static long number(String name, long fallback) {
         String text = get(name, "");
         return text.matches("\\d{1,9}") ? Long.parseLong(text) : fallback;
     }

@@ -123,6 +123,9 @@ final class StackSender extends Thread implements StackSource.ChunkSink {
     }
 
     private StackSource open() throws Throwable {
+        if (System.getProperty("java.specification.version").matches("1\\.8|9|1[0-3]")) {
+            throw new IOException("they need Java 14 or later");
+        }
         try {
             return (StackSource) Class.forName(SOURCE)
                     .getConstructor(StackSource.ChunkSink.class)

@@ -13,6 +13,7 @@ import jdk.jfr.FlightRecorder;
 import jdk.jfr.Recording;
 import jdk.jfr.RecordingState;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.emitter.internal.Settings;
 import org.spanwake.emitter.internal.StackSource;
 import org.spanwake.emitter.internal.VirtualThreadHooks;
 
@@ -22,9 +23,12 @@ import org.spanwake.emitter.internal.VirtualThreadHooks;
  */
 public final class JfrRun implements StackSource {
     private static final String REPOSITORY = "jdk.jfr.repository";
-    private static final String THRESHOLD = "1 ms";
+
+    /** Unlike parks and reads, waits for a monitor are rare in a healthy service, so even short ones are recorded. */
+    private static final String MONITOR = "jdk.JavaMonitorEnter";
+
     private static final List<String> WAITS = List.of(
-            "jdk.JavaMonitorEnter",
+            MONITOR,
             "jdk.JavaMonitorWait",
             "jdk.ThreadPark",
             "jdk.ThreadSleep",
@@ -37,8 +41,7 @@ public final class JfrRun implements StackSource {
             "jdk.ExecuteVMOperation",
             "jdk.ZAllocationStall",
             ParkEvent.NAME);
-    private static final Map<String, String> SAMPLES =
-            Map.of("jdk.ExecutionSample", "10 ms", "jdk.NativeMethodSample", "20 ms");
+
     private static final List<String> OTHERS =
             List.of("jdk.GarbageCollection", "jdk.GCPhasePause", "jdk.DataLoss", ClockEvent.NAME);
 
@@ -58,9 +61,7 @@ public final class JfrRun implements StackSource {
 
     public JfrRun(ChunkSink output) throws IOException {
         this.output = output;
-        if (System.getProperty("java.specification.version").matches("1\\.8|9|1[0-3]")) {
-            throw new IOException("they need Java 14 or later");
-        } else if (!FlightRecorder.isAvailable()) {
+        if (!FlightRecorder.isAvailable()) {
             throw new IOException("its JVM has no JFR, or has it turned off");
         }
         requireHarmless();
@@ -86,17 +87,20 @@ public final class JfrRun implements StackSource {
     }
 
     private static Map<String, String> settings() {
+        long threshold = Settings.number("spanwake.stacks.wait.ms", 10);
+        long period = Math.max(1, Settings.number("spanwake.stacks.sample.ms", 10));
         Map<String, String> settings = new HashMap<>();
         for (String event : WAITS) {
             settings.put(event + "#enabled", "true");
             settings.put(event + "#stackTrace", "true");
-            settings.put(event + "#threshold", THRESHOLD);
+            settings.put(event + "#threshold", (event.equals(MONITOR) ? Math.min(1, threshold) : threshold) + " ms");
             settings.put(event + "#throttle", "off");
         }
-        SAMPLES.forEach((event, period) -> {
-            settings.put(event + "#enabled", "true");
-            settings.put(event + "#period", period);
-        });
+        Map.of("jdk.ExecutionSample", period, "jdk.NativeMethodSample", 2 * period)
+                .forEach((event, millis) -> {
+                    settings.put(event + "#enabled", "true");
+                    settings.put(event + "#period", millis + " ms");
+                });
         OTHERS.forEach(event -> settings.put(event + "#enabled", "true"));
         return settings;
     }
