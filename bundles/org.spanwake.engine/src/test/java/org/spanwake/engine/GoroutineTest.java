@@ -117,6 +117,7 @@ class GoroutineTest extends Scenario {
 
         assertCauses("R", "10-20 cpu", "20-50 pause", "50-60 cpu");
         assertHeadlineHas("assisted the garbage collector");
+        assertHeadlineHas("main.fill");
     }
 
     @Test

@@ -3,6 +3,7 @@ package org.spanwake.engine.internal.path;
 import com.carrotsearch.hppc.LongIntHashMap;
 import java.util.HashMap;
 import java.util.Map;
+import org.spanwake.engine.internal.graph.PauseKind;
 import org.spanwake.engine.internal.model.stacks.Awaited;
 import org.spanwake.engine.internal.model.stacks.StackTable;
 import org.spanwake.engine.internal.model.stacks.Stacks;
@@ -42,11 +43,10 @@ final class SiteClassifier {
         }
         PathCode code = finder.of(cursor, time);
         end = finder.end();
-        // A pause strikes anywhere, so the code that it held says nothing.
         return with(
                 blame,
                 site(
-                        delay == Delay.PAUSE
+                        strikesAnywhere(blames.get(blame))
                                 ? new PathCode(StackTable.EMPTY, Awaited.NOTHING, StackTable.EMPTY, code.pause())
                                 : code));
     }
@@ -58,7 +58,7 @@ final class SiteClassifier {
     /** Adds the waiter's own frame to a blame of a path that waiters share. The wait is a hop of the cursor. */
     int locateShared(int blame, PathCursor cursor, int hop) {
         Blame shared = blames.get(blame);
-        if (!hasSite(shared.delay()) || shared.delay() == Delay.PAUSE) {
+        if (!hasSite(shared.delay()) || strikesAnywhere(shared)) {
             return blame;
         }
         Site own = sites.get(site(finder.ofWaiter(cursor, hop)));
@@ -69,6 +69,11 @@ final class SiteClassifier {
                         own.awaited(),
                         shared.site().holderFrame(),
                         shared.site().pause())));
+    }
+
+    /** The code that a pause held says nothing. But Go makes the code that allocates assist its collector. */
+    private static boolean strikesAnywhere(Blame blame) {
+        return blame.delay() == Delay.PAUSE && !blame.detail().equals(PauseKind.GO_ASSIST.description());
     }
 
     /** Running and waiting for a CPU have too many frames to total, and no finding would quote them. */
