@@ -23,6 +23,11 @@
       <destName>warm-up.tar.xz</destName>
     </file>
     <file>
+      <!-- Nor has it stacks. -->
+      <source>${spanwake.root}/test-traces/code-monitor.tar.xz</source>
+      <destName>warm-up-stacks.tar.xz</destName>
+    </file>
+    <file>
       <source>${spanwake.root}/THIRD-PARTY.md</source>
     </file>
     <file>

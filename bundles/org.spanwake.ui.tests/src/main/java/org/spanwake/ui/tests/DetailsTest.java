@@ -7,7 +7,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.eclipse.e4.ui.model.application.ui.advanced.MPlaceholder;
@@ -22,6 +24,11 @@ import org.eclipse.swt.widgets.Event;
 import org.eclipse.swt.widgets.Menu;
 import org.junit.jupiter.api.Test;
 import org.spanwake.core.tests.Recordings;
+import org.spanwake.engine.internal.graph.State;
+import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.path.Cause;
+import org.spanwake.engine.internal.path.PathSegments;
+import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.ui.RecordingOpener;
 import org.spanwake.ui.views.DetailsView;
 import org.spanwake.ui.views.FindingsView;
@@ -76,6 +83,31 @@ class DetailsTest extends Bench {
         Clipboard clipboard = new Clipboard(text.getDisplay());
         assertEquals(text.getText(), clipboard.getContents(TextTransfer.getInstance()));
         clipboard.dispose();
+    }
+
+    /** This also shows that the bundle can use the JDK's parser of JFR files. */
+    @Test
+    void showsTheStacksOfAWaiterAndOfItsHolder() throws IOException {
+        open("code-monitor");
+        PathSegments paths = new PathSegments(requests.graph());
+        Map.Entry<Integer, Segment> longest = requests.tree()
+                .requests()
+                .boxed()
+                .flatMap(root -> paths.of(root).stream().map(segment -> Map.entry(root, segment)))
+                .filter(entry -> entry.getValue().cause() == Cause.LOCK
+                        && entry.getValue().behind() != Spans.NONE
+                        && entry.getValue().state() == State.TIMER)
+                .max(Comparator.comparingLong(entry -> entry.getValue().duration()))
+                .orElseThrow();
+        RequestSelection.select(
+                requests,
+                longest.getKey(),
+                longest.getValue().start() + longest.getValue().duration() / 2);
+        assertSays(
+                "In: Store.rates \\(line \\d+\\)\nThe holder is in: Store.holdAcrossCall .*\nLock class:"
+                        + " java.lang.Object",
+                "Stack of this request at .*\n +Store.rates:\\d+\n",
+                "Stack of the holder at .*\n(.+\n)* +Store.holdAcrossCall:\\d+\n +Store.rates:\\d+\n");
     }
 
     @Test
