@@ -251,6 +251,26 @@ def a_thread_that_entered_a_context_unseen_is_not_left_in_it():
 
 
 @scenario
+def another_context_of_the_same_request_is_no_unknown_scheduler():
+    """asgiref runs code in this way, in the thread that is waiting in async_to_sync."""
+    span, reader = recorded()
+    import contextvars
+
+    from opentelemetry import trace
+
+    def query():
+        with span("query"):
+            assert reader.current() == "query"
+
+    with span("request"):
+        with span("coroutine", end_on_exit=False) as coroutine:
+            context = contextvars.copy_context()
+        context.run(query)
+        coroutine.end()
+        assert reader.current() == trace.get_current_span().name == "request"
+
+
+@scenario
 def uvloop_is_never_taken_for_a_span():
     span, reader = recorded()
     import asyncio

@@ -1,7 +1,7 @@
 """The ways to add the emitter, with the real recorder. SPANWAKE names the command line."""
 
-import csv
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +10,10 @@ import pytest
 
 BUNDLE = Path(__file__).parents[1]
 INSTRUMENT = Path(sys.executable).with_name("opentelemetry-instrument")
+START = re.compile(
+    r'msg = "\w+ (?P<span_id>\w+) (?P<parent_id>\w+) \w (?P<operation>[^"]*)".* class_name = "(?P<service>\w*)", '
+    r'method_name = "start"'
+)
 REQUEST = """
 from opentelemetry import trace
 with trace.get_tracer("test").start_as_current_span("request"):
@@ -34,11 +38,11 @@ def run(*command, **variables):
 
 
 def record(folder, *arguments, **variables):
-    """What the command printed, and the spans that were recorded."""
+    """What the command printed, and the starts of spans that babeltrace2 reads from the recording."""
     spanwake, recording = os.environ["SPANWAKE"], folder / "recording"
     options = ["--no-kernel", "--no-summary", "--tracer", "tracefs", "-o", recording]
     printed = run(spanwake, "record", *options, *arguments, **variables)
-    return printed, list(csv.DictReader(run(spanwake, "spans", recording, "--no-cache", "-f", "csv").splitlines()))
+    return printed, list(START.finditer(run("babeltrace2", recording / "ust")))
 
 
 def names(spans):
@@ -70,6 +74,7 @@ def test_a_request_goes_on_in_a_forked_worker_and_then_in_c(tmp_path):
     (tmp_path / "callee.c").write_text("""
         #include <spanwake.h>
         int main(int count, char **arguments) {
+            spanwake_init("callee");
             spanwake_span caller = spanwake_extract(arguments[1], strlen(arguments[1]));
             spanwake_span span = spanwake_start("in C", &caller);
             spanwake_end(&span, SPANWAKE_OK);

@@ -91,7 +91,10 @@ class Ring:
     def _watch_for_forks(self) -> None:
         self.unforked = b"\1"
         page = mmap.mmap(-1, _PAGE, flags=mmap.MAP_PRIVATE)
-        page.madvise(_MADV_WIPEONFORK)
+        try:
+            page.madvise(_MADV_WIPEONFORK)
+        except OSError:
+            return  # Before Linux 4.14, only the forks that run Python's handlers are noticed.
         page[0] = 1
         self.unforked = page
 

@@ -24,6 +24,7 @@ _LATE = 8
 _SPAN_KEY = next(iter(set_span_in_context(INVALID_SPAN, opentelemetry.context.Context())))
 _Local = unpatched("_thread", "_local")
 _get_native_id = unpatched("_thread", "get_native_id")
+opentelemetry.context.get_current()  # Older versions choose their storage only now.
 _storage: Any = opentelemetry.context._RUNTIME_CONTEXT
 current_context = _storage.get_current
 
@@ -35,7 +36,7 @@ _threads: Any = None
 
 
 class Thread:
-    __slots__ = ("due", "entry", "id", "overlapped", "span")
+    __slots__ = ("due", "entered_from", "entry", "id", "overlapped", "span")
 
     def __init__(self) -> None:
         self.id = _get_native_id()
@@ -45,6 +46,8 @@ class Thread:
         """When the timer was due that causes the next switch, or 0."""
         self.entry: object = None
         """The token of an attach in a context that the thread had entered unseen, and so may leave unseen."""
+        self.entered_from: Any = None
+        """The span that it worked for until then."""
         self.overlapped = False
         """Whether it was caught leaving a span unseen."""
 
@@ -76,10 +79,10 @@ class Thread:
         ring.write(ATTACH, flags | sampled, self.id, ids)
 
     def attached(self, before: Mapping[str, Any], after: Mapping[str, Any], token: object) -> None:
-        expected = self.span if self.span is not None and self.span.is_recording() else None
-        if span_of(before) is not expected:
-            if expected is None:
-                self.entry = token
+        expected, found = _if_open(self.span), span_of(before)
+        if found is not expected:
+            if expected is None or (found is not None and found._spanwake[0][:16] == expected._spanwake[0][:16]):
+                self.entry, self.entered_from = token, expected
             elif get_asyncgen_hooks()[0] is None and not self.overlapped:
                 self.overlapped = True
                 self.span = None
@@ -87,6 +90,10 @@ class Thread:
         self.work_for(span_of(after))
         if "greenlet" in sys.modules:
             _GreenletTracer.ensure(sys.modules["greenlet"])
+
+
+def _if_open(span: Any) -> Any:
+    return span if span is not None and span.is_recording() else None
 
 
 def span_of(context: Mapping[str, Any]) -> Any:
@@ -179,7 +186,7 @@ def follow_contexts() -> None:
             return
         try:
             thread = this_thread()
-            thread.work_for(None if token is thread.entry else span_of(current_context()))
+            thread.work_for(_if_open(thread.entered_from) if token is thread.entry else span_of(current_context()))
         except Exception as error:
             failed(error)
 
