@@ -5,8 +5,9 @@ import struct
 import sys
 import time
 
-import spanwake
 from reader import ATTACH, DETACH, END, LOG, RUNTIME_LOCK, START, Reader, rings, texts
+
+import spanwake
 
 MILLISECOND = 1_000_000
 SCENARIOS = {}

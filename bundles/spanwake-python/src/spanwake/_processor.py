@@ -10,7 +10,7 @@ from typing import Any
 
 from opentelemetry import trace
 from opentelemetry.context import Context
-from opentelemetry.sdk.trace import Event, ReadableSpan, Span, SpanProcessor, TracerProvider
+from opentelemetry.sdk.trace import Event, ReadableSpan, SpanProcessor, TracerProvider
 from opentelemetry.sdk.trace.sampling import Decision, Sampler, SamplingResult
 
 from spanwake import _gil, _schedulers, _threads
@@ -24,9 +24,7 @@ _UNSAMPLED_TOO = os.environ.get("SPANWAKE_UNSAMPLED", "").lower() == "true"
 _ERROR = trace.StatusCode.ERROR
 _OK = trace.StatusCode.OK
 
-
-def _ids(context: trace.SpanContext) -> bytes:
-    return (context.trace_id << 64 | context.span_id).to_bytes(24, "big")
+_operation = functools.lru_cache(maxsize=1024)(text)
 
 
 def _line(event: Event) -> str:
@@ -36,7 +34,20 @@ def _line(event: Event) -> str:
     return " ".join([event.name, *(f"{key}={value!s}" for key, value in attributes.items())])
 
 
+def _write_logs(span: ReadableSpan, ids: bytes, thread: int) -> None:
+    for event in span.events:
+        age = max(0, int(time_ns() - event.timestamp))
+        ring.write(LOG, _HAS_AGE, thread, ids + text(_line(event)) + age.to_bytes(8, "little"))
+    if span.status.description:
+        ring.write(LOG, 0, thread, ids + text(f"error: {span.status.description}"))
+
+
 class _Processor(SpanProcessor):
+    """It reads the SDK's fields and not its properties, whose calls would cost more than all the rest.
+
+    A `SpanContext` is a tuple of the trace's id, the span's id, whether it is remote, and the flags.
+    """
+
     def __init__(self, service: object, gil: tuple[int, int] | None) -> None:
         # The analysis names a service after its process if the SDK made the name up.
         self._service = text("" if str(service).startswith("unknown_service") else service, 300)
@@ -44,56 +55,46 @@ class _Processor(SpanProcessor):
         self._announce_at = 0
         self._announced_in: object = None
 
-    def on_start(self, span: Span, parent_context: Context | None = None) -> None:
+    def on_start(self, span: Any, parent_context: Context | None = None) -> None:
         if ring.deadline:
             ring.await_recorder()
         if not ring.memory[WANTED]:
             return
         try:
-            context = span.get_span_context()
-            sampled = context.trace_flags & 1
+            context, parent = span._context, span._parent
+            sampled = context[3] & 1
             if sampled or _UNSAMPLED_TOO:
                 thread = this_thread()
-                self._announce_gil(thread.id)
-                ids = _ids(context)
-                parent = span.parent
-                parent_id = _NO_PARENT if parent is None else parent.span_id.to_bytes(8, "big")
-                ring.write(
-                    START, sampled | thread.flags(), thread.id, ids + parent_id + self._service + text(span.name)
-                )
-                span._spanwake = ids, sampled  # type: ignore[attr-defined]
+                if monotonic_ns() >= self._announce_at or self._announced_in is not ring.memory:
+                    self._announce_gil(thread.id)
+                ids = (context[0] << 64 | context[1]).to_bytes(24, "big")
+                parent_id = _NO_PARENT if parent is None else parent[1].to_bytes(8, "big")
+                body = ids + parent_id + self._service + _operation(span._name)
+                ring.write(START, sampled | thread.flags(), thread.id, body)
+                span._spanwake = ids, sampled
         except Exception as error:
             failed(error)
 
     def _announce_gil(self, thread: int) -> None:
         """This is repeated, for a recorder that comes later and for each snapshot."""
-        now = monotonic_ns()
-        if self._gil and (now >= self._announce_at or self._announced_in is not ring.memory):
-            self._announce_at, self._announced_in = now + SECOND // 4, ring.memory
+        self._announce_at, self._announced_in = monotonic_ns() + SECOND // 4, ring.memory
+        if self._gil:
             ring.write(RUNTIME_LOCK, 0, thread, self._gil)
 
-    def on_end(self, span: ReadableSpan) -> None:
+    def on_end(self, span: Any) -> None:
         if not ring.memory[WANTED]:
             return
         try:
-            context = span.context
-            if context.trace_flags & 1 or _UNSAMPLED_TOO:
+            context, parent = span._context, span._parent
+            if context[3] & 1 or _UNSAMPLED_TOO:
                 thread = this_thread().id
-                ids = _ids(context)
-                for event in span.events:
-                    line = text(_line(event))
-                    ring.write(
-                        LOG, _HAS_AGE, thread, ids + line + struct.pack("<Q", max(0, time_ns() - event.timestamp))
-                    )
-                status = span.status
-                code = status.status_code
-                if code is _ERROR and status.description:
-                    ring.write(LOG, 0, thread, ids + text(f"error: {status.description}"))
-                parent = span.parent
-                is_request = parent is None or parent.is_remote
-                duration = max(0, (span.end_time or 0) - (span.start_time or 0)) if is_request else 0
+                ids = (context[0] << 64 | context[1]).to_bytes(24, "big")
+                code = span._status._status_code
+                if code is _ERROR or len(span._events):
+                    _write_logs(span, ids, thread)
+                duration = max(0, span._end_time - span._start_time) if parent is None or parent[2] else 0
                 flags = 2 if code is _ERROR else 1 if code is _OK else 0
-                ring.write(END, flags, thread, ids + duration.to_bytes(8, "little") + text(span.name))
+                ring.write(END, flags, thread, ids + int(duration).to_bytes(8, "little") + _operation(span._name))
         except Exception as error:
             failed(error)
 

@@ -26,7 +26,8 @@ _Local = unpatched("_thread", "_local")
 _get_native_id = unpatched("_thread", "get_native_id")
 opentelemetry.context.get_current()  # Older versions choose their storage only now.
 _storage: Any = opentelemetry.context._RUNTIME_CONTEXT
-current_context = _storage.get_current
+# The usual storage has a ContextVar, which is quicker to ask directly.
+current_context = _storage._current_context.get if hasattr(_storage, "_current_context") else _storage.get_current
 
 followed_loops: tuple[type, ...] = ()
 """The event loops whose switches are reported."""
@@ -54,8 +55,8 @@ class Thread:
     def flags(self) -> int:
         """`UNFOLLOWED` if the thread may switch unseen. Every scheduler of coroutines sets a hook for generators."""
         hook = get_asyncgen_hooks()[0]
-        unknown_loop = hook is not None and not isinstance(getattr(hook, "__self__", None), followed_loops)
-        return UNFOLLOWED if unknown_loop or self.overlapped else 0
+        followed = hook is None or isinstance(getattr(hook, "__self__", None), followed_loops)
+        return 0 if followed and not self.overlapped else UNFOLLOWED
 
     def work_for(self, span: Any, late: int = 0) -> None:
         """Makes a span current, or none. `late` is how long ago the timer was due that resumes it."""
@@ -79,27 +80,31 @@ class Thread:
         ring.write(ATTACH, flags | sampled, self.id, ids)
 
     def attached(self, before: Mapping[str, Any], after: Mapping[str, Any], token: object) -> None:
-        expected, found = _if_open(self.span), span_of(before)
-        if found is not expected:
-            if expected is None or (found is not None and found._spanwake[0][:16] == expected._spanwake[0][:16]):
-                self.entry, self.entered_from = token, expected
-            elif get_asyncgen_hooks()[0] is None and not self.overlapped:
-                self.overlapped = True
-                self.span = None
-                self.work_for(expected)
+        if before.get(_SPAN_KEY) is not self.span:
+            self._check_for_unseen_switch(_if_open(self.span), span_of(before), token)
         self.work_for(span_of(after))
         if "greenlet" in sys.modules:
             _GreenletTracer.ensure(sys.modules["greenlet"])
 
+    def _check_for_unseen_switch(self, expected: Any, found: Any, token: object) -> None:
+        if found is expected:
+            return
+        if expected is None or (found is not None and found._spanwake[0][:16] == expected._spanwake[0][:16]):
+            self.entry, self.entered_from = token, expected
+        elif get_asyncgen_hooks()[0] is None and not self.overlapped:
+            self.overlapped = True
+            self.span = None
+            self.work_for(expected)
+
 
 def _if_open(span: Any) -> Any:
-    return span if span is not None and span.is_recording() else None
+    return span if span is not None and span._end_time is None else None
 
 
 def span_of(context: Mapping[str, Any]) -> Any:
     """A context's span, if its start was written and it has not ended. A context often outlives its span."""
-    span = context.get(_SPAN_KEY)
-    return span if span is not None and hasattr(span, "_spanwake") and span.is_recording() else None
+    span: Any = context.get(_SPAN_KEY)
+    return span if hasattr(span, "_spanwake") and span._end_time is None else None
 
 
 def this_thread() -> Thread:
