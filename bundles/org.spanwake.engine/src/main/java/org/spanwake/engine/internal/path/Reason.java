@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.path;
 
+import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.store.Row;
 
 /** One cause of delay: its kind, its culprit and a detail. {@link Delay} explains the two, which may be empty. */
@@ -18,7 +19,7 @@ public record Reason(Delay delay, String culprit, String detail) {
             case RUNTIME_LOCK -> "waited for " + culprit;
             case DEPENDENCY_LOCK -> "waited for a lock in " + culprit;
             case POOL -> "waited for a connection to " + culprit;
-            case QUEUE -> detail.isEmpty() ? "waited for a worker thread" : "waited for an " + detail;
+            case QUEUE -> detail.equals(Lane.EVENT_LOOP) ? "waited for an event loop" : "waited for a worker thread";
             case CARRIER, PINNED_CARRIER -> "waited for a " + detail;
             case DEPENDENCY -> "waited for " + (culprit.isEmpty() ? "an unidentified peer" : culprit);
             case DISK -> "waited for " + (culprit.isEmpty() ? "a disk" : "disk " + culprit);

@@ -26,8 +26,8 @@ final class UnknownTime implements Rule {
                         || blame.culprit().equals(UnknownReason.AFTER_TRACE.description()));
         boolean virtual = summary.analysis().counters().get(Counter.SPANS_ON_VIRTUAL_THREADS) > 0;
         return (virtual
-                        ? "Spans on virtual threads cannot be followed: run the service on platform threads"
-                                + " for a recording. "
+                        ? "Some spans ran where their switches were not recorded. In Java, add Spanwake's agent or"
+                                + " use platform threads. In Python, use asyncio's own loop in place of uvloop. "
                         : "")
                 + (outside.nanos() > 0
                         ? "The kernel trace covers less time than the spans: copy all its files, and give a snapshot"

@@ -154,7 +154,9 @@ final class ServerWalk {
         if (threads.hasSpans(lane)) {
             Resource worker = new Resource(Resource.Kind.WORKER, lane.thread().name());
             boolean behind = threads.hasOtherRequest(lane, span, from, to);
-            writer.link(from, lane, behind ? workLink.waitingFor(worker) : workLink);
+            String detail = lane.role().isEmpty() ? workLink.detail() : lane.role();
+            Link queued = new Link(workLink.kind(), workLink.resource(), workLink.uncertain(), worker, detail);
+            writer.link(from, lane, behind ? queued : workLink);
             return;
         }
         String server = workLink.waitsFor().name();
