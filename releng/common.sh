@@ -5,6 +5,7 @@ build=$root/.build
 site=$root/releng/site/target/repository
 distribution=$root/bundles/org.spanwake.cli/target/spanwake/spanwake
 maven_version=3.9.11
+go_version=go1.26.8
 # shellcheck source=releng/packages.sh
 . "$root/releng/packages.sh"
 
@@ -37,6 +38,37 @@ maven() {
     (cd "$root" && "$program" -B -ntp "$@")
 }
 
+# Puts a later Go on the PATH if the installed one is too old. Debian 12's is even too old to switch by itself, but Go
+# publishes its releases as modules, so it can fetch one. A module has no executable files, and its go.mod is renamed.
+use_new_go() {
+    ! printf '%s\n' "${go_version%.*}" "$(go env GOVERSION)" | sort -CV || return 0
+    local home=$build/$go_version toolchain
+    toolchain=golang.org/toolchain@v0.0.1-$go_version.linux-$(go env GOHOSTARCH)
+    mkdir -p "$build"
+    (
+        flock 9
+        [ ! -d "$home" ] || exit 0
+        cd "$build" || exit
+        go mod download "$toolchain"
+        rm -rf "$home.part"
+        cp -r --no-preserve=mode "$(go env GOMODCACHE)/$toolchain" "$home.part"
+        chmod -R +x "$home.part/bin" "$home.part/pkg/tool"
+        cp "$home.part/src/_go.mod" "$home.part/src/go.mod"
+        mv "$home.part" "$home"
+    ) 9> "$build/go.lock"
+    export GOROOT=$home GOTOOLCHAIN=local PATH=$home/bin:$PATH
+}
+
+# Installs Python's linters, and what the emitter's tests need, in $build/python.
+install_python_tools() {
+    local requirements=$root/bundles/spanwake-python/tests/requirements.txt
+    if [ ! "$build/python/bin/mypy" -nt "$requirements" ]; then
+        python3 -m venv "$build/python"
+        "$build/python/bin/pip" install --quiet --disable-pip-version-check ruff==0.12.7 mypy==1.17.1 -r "$requirements"
+        touch "$build/python/bin/mypy"
+    fi
+}
+
 is_tracecompass() {
     compgen -G "$1/plugins/org.eclipse.tracecompass.tmf.core_*" > /dev/null
 }
@@ -64,7 +96,8 @@ find_tracecompass() {
 # is_stale STAMP PRODUCT: whether the product is gone, or a source is newer than its build.
 is_stale() {
     [ ! -e "$1" ] || [ ! -e "$2" ] || [ -n "$(find "$root"/{pom.xml,bundles,features,releng/site,releng/tycho} \
-        \( -name target -o -name lib -o -name test -o -name '*.tests' -o -name '.?*' \) -prune -o -type f -newer "$1" -print -quit)" ]
+        \( -name target -o -name lib -o -name test -o -name tests -o -name __pycache__ -o -name spanwake-go \
+        -o -name '*.tests' -o -name '.?*' \) -prune -o -type f -newer "$1" -print -quit)" ]
 }
 
 # build_once NAME PRODUCT MAVEN_ARGUMENTS...: builds quietly, unless the product is up to date.

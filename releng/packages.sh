@@ -32,6 +32,7 @@ look_for() {
             what="LTTng's Java agent" packages='liblttng-ust-agent-java liblttng-ust-agent-java-jni'
             has_lttng_file lttng-ust-agent-jul.jar && has_lttng_file liblttng-ust-jul-jni.so
             ;;
+        cmake) what='CMake, with make, gcc and g++' packages='cmake make g++'; has cmake && has make && has g++ ;;
         maven) what=Maven packages=maven; [ -x "$build/maven/bin/mvn" ] || has mvn ;;
         fonts) what='a font' packages='fontconfig fonts-dejavu-core'; [ -n "$(fc-list 2> /dev/null)" ] ;;
         go) what=Go packages='golang-go ca-certificates'; has go ;;

@@ -110,6 +110,9 @@ class ReleaseTest {
                 version=$(./sw --version | cut -d ' ' -f 2); cd release; sha256sum -c SHA256SUMS
                 ls spanwake-$version.tar.gz spanwake-site-$version.zip
                 jar tf spanwake-site-$version.zip | grep "plugins/org.spanwake.core_$version"
+                tar -xOf spanwake-python-$version.tgz spanwake-python/pyproject.toml | grep -x "version = .$version."
+                tar -xOf spanwake-c-$version.tgz spanwake-c/CMakeLists.txt | grep "spanwake VERSION $version "
+                tar -tf spanwake-go-$version.tgz spanwake-go/{go.mod,LICENSE}
                 for jar in *.jar; do
                     jar xf "$jar" META-INF/MANIFEST.MF; grep "Implementation-Version: $version" META-INF/MANIFEST.MF
                 done
