@@ -22,4 +22,4 @@ def test_scenario(name):
         pytest.skip("this system does not show a thread's system call")
     assert result.returncode == 0, result.stderr
     assert "the emitter failed" not in result.stderr
-    assert ("cannot be seen" in result.stderr) == ("uvloop" in name or "unknown_scheduler" in name)
+    assert ("cannot be seen" in result.stderr) == name.startswith(("uvloop", "an_unknown_scheduler"))
