@@ -128,13 +128,14 @@ class PythonRecordingsTest {
         for (CSVRecord truth : truths) {
             Predicate<CSVRecord> there = is("trace_id", truth.get("trace_id"))
                     .and(row -> truth.get("service").equals(services.get(row.get("owner_span_id"))));
-            // Each service timed its planted work, and not its handling of the protocol.
-            double computed = nanos(path, there.and(is("cause", "cpu")));
-            assertEquals(number(truth, "cpu_ns") + 15e6, computed, 20e6, truth.toString());
+            // Each service timed its planted work, and not its handling of the protocol, which is slow under emulation.
+            double computed = nanos(path, there.and(is("state", "running").or(is("state", "interrupt"))));
+            double unplanted = computed - number(truth, "cpu_ns");
+            assertTrue(unplanted > -5e6 && unplanted < 80e6, unplanted + " more than " + truth);
             assertEquals(
-                    number(truth, "sleep_ns"), nanos(path, there.and(is("cause", "sleep"))), 10e6, truth.toString());
+                    number(truth, "sleep_ns"), nanos(path, there.and(is("state", "timer"))), 10e6, truth.toString());
         }
-        double unknown = nanos(path, is("cause", "unknown")) / nanos(path, row -> true);
+        double unknown = nanos(path, is("state", "unknown").or(is("cause", "unknown"))) / nanos(path, row -> true);
         System.out.printf("polyglot: %.4f unknown%n", unknown);
         assertTrue(unknown < 0.02);
     }
