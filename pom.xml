@@ -198,6 +198,13 @@
 
   <profiles>
     <profile>
+      <!-- The job for Apache Spark, which is no part of the command line. -->
+      <id>spark</id>
+      <modules>
+        <module>bundles/org.spanwake.spark</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- Needs Maven 3.9 and TRACECOMPASS_HOME; releng/common.sh supplies both. -->
       <id>plugin</id>
       <modules>

@@ -4,6 +4,7 @@
 build=$root/.build
 site=$root/releng/site/target/repository
 distribution=$root/bundles/org.spanwake.cli/target/spanwake/spanwake
+spark_jar=$root/bundles/org.spanwake.spark/target/spanwake-spark.jar
 maven_version=3.9.11
 go_version=go1.26.8
 # shellcheck source=releng/packages.sh

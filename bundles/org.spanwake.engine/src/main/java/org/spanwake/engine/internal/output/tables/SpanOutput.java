@@ -29,25 +29,28 @@ import org.spanwake.engine.internal.totals.QueuedBehind;
 /** Writes the result of {@code spanwake spans}: a row for each span, with its time by cause, state, owner and wait. */
 public final class SpanOutput {
     /** A span with its totals. The thread is the one that started it, or null if that is not known. */
-    private record SpanRow(int span, @Nullable KernelThread thread, long queued, PathTotals totals) {}
+    public record SpanRow(int span, @Nullable KernelThread thread, long queued, PathTotals totals) {}
 
     private SpanOutput() {}
 
     public static void write(Analysis analysis, int[] selected, Format format, Writer out) throws IOException {
-        PathAggregator<PathTotals> paths = PathTotals.aggregator(analysis.graph());
         if (format == Format.TEXT) {
-            writeText(analysis, selected, paths, new TextPage(out));
-            return;
+            writeText(analysis, selected, PathTotals.aggregator(analysis.graph()), new TextPage(out));
+        } else {
+            table(analysis.graph()).write(rows(analysis, IntStream.of(selected)), format, out);
         }
-        Stream<SpanRow> rows = IntStream.of(selected).mapToObj(span -> {
+    }
+
+    public static Stream<SpanRow> rows(Analysis analysis, IntStream spans) {
+        PathAggregator<PathTotals> paths = PathTotals.aggregator(analysis.graph());
+        return spans.mapToObj(span -> {
             Lane lane = analysis.graph().laneOf(span);
             KernelThread thread = lane == null ? null : lane.thread();
             return new SpanRow(span, thread, analysis.queued().get(span), paths.sum(span));
         });
-        table(analysis.graph()).write(rows, format, out);
     }
 
-    private static Table<SpanRow> table(MergedGraph graph) {
+    public static Table<SpanRow> table(MergedGraph graph) {
         Spans spans = graph.spans();
         PathAggregator<QueuedBehind> queues = QueuedBehind.aggregator(graph);
         ToIntFunction<SpanRow> queuedBehind = row -> Amounts.largest(
