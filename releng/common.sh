@@ -4,6 +4,7 @@
 build=$root/.build
 site=$root/releng/site/target/repository
 distribution=$root/bundles/org.spanwake.cli/target/spanwake/spanwake
+# shellcheck disable=SC2034 # for the scripts that source this
 spark_jar=$root/bundles/org.spanwake.spark/target/spanwake-spark.jar
 maven_version=3.9.11
 go_version=go1.26.8

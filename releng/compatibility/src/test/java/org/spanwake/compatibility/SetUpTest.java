@@ -56,7 +56,8 @@ class SetUpTest {
                 [[ $program != */ ]] || program+=${program%/}
                 stub "packages/$program"
             done
-            for program in .build/python/bin/{mypy,ruff} releng/{check_opensearch.py,verify-emitters}; do
+            for program in .build/python/bin/{mypy,ruff,spark-submit,python} \\
+                    releng/{check_opensearch.py,verify-emitters}; do
                 stub "repo/$program"
             done
             mkdir repo/{.ci,test-traces}

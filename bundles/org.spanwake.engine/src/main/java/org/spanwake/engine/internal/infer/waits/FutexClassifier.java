@@ -83,11 +83,11 @@ final class FutexClassifier {
 
     /** Joins the futexes of each runtime's lock into one. The sync events that announce those are read only later. */
     void assign(Collection<RuntimeLock> locks) {
-        Map<KernelProcess, List<RuntimeLock>> byProcess =
-                locks.stream().collect(Collectors.groupingBy(RuntimeLock::process));
+        Map<Integer, List<RuntimeLock>> byProcess = locks.stream().collect(Collectors.groupingBy(RuntimeLock::process));
         Map<RuntimeLock, IntArrayList> callsOfLocks = new LinkedHashMap<>();
         for (int call = 0; !locks.isEmpty() && call < calls.size(); call++) {
-            for (RuntimeLock lock : byProcess.getOrDefault(thread(call).process(), List.of())) {
+            for (RuntimeLock lock :
+                    byProcess.getOrDefault(thread(call).process().index(), List.of())) {
                 if (lock.covers(calls.address(call))) {
                     callsOfLocks
                             .computeIfAbsent(lock, unused -> new IntArrayList())

@@ -12,7 +12,6 @@ import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.Resource;
 import org.spanwake.engine.internal.graph.Wait;
 import org.spanwake.engine.internal.model.UnknownReason;
-import org.spanwake.engine.internal.model.kernel.KernelProcess;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.model.spans.MonitorEntry;
 import org.spanwake.engine.internal.model.spans.Spans;
@@ -25,7 +24,7 @@ import org.spanwake.engine.internal.store.Timeline;
  * got it, and who had it just before. So each monitor gets a lane, which links to those threads in turn.
  */
 final class MonitorResolver implements WaitResolver {
-    private record Monitor(KernelProcess process, long address) {}
+    private record Monitor(int process, long address) {}
 
     /** A monitor's lane, with the numbers of its links to a proven holder and to a likely one. */
     private record MonitorLane(Lane lane, int sure, int unsure) {}

@@ -154,7 +154,7 @@ public final class JfrSource implements AutoCloseable {
                 host.owners()
                         .monitorEntries
                         .add(new MonitorEntry(
-                                waiter.process(), monitor.address(), waiter.index(), start, end, lastHolder));
+                                waiter.process().index(), monitor.address(), waiter.index(), start, end, lastHolder));
             }
         }
     }

@@ -69,7 +69,7 @@ public final class SpanTracker implements SpanSink {
         extendTraceTo(event.time);
         KernelThread thread = threads.finder.find(event);
         if (thread != null) {
-            ownership.runtimeLocks.add(new RuntimeLock(thread.process(), address, length, name));
+            ownership.runtimeLocks.add(new RuntimeLock(thread.process().index(), address, length, name));
         }
     }
 
