@@ -64,7 +64,8 @@ class ReaderAgreementTest {
                 .sorted()
                 .map(name -> DynamicTest.dynamicTest(name, () -> {
                     Path folder = Recordings.own(name);
-                    assertEquals(storedCounts(folder), counts(folder));
+                    boolean stored = Files.exists(folder.resolve("event-counts.csv"));
+                    assertEquals(stored ? storedCounts(folder) : babeltraceCounts(folder), counts(folder));
                     // Trace Compass 6.2 reads no CTF 2, and stops reading a stream at the flight recorder's pause.
                     if (!List.of("ctf2", "pod", "paused").contains(name)) {
                         assertSameValues(folder);
