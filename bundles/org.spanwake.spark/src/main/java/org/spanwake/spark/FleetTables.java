@@ -18,12 +18,12 @@ import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.model.stacks.Stacks;
 import org.spanwake.engine.internal.output.Table;
+import org.spanwake.engine.internal.output.tables.PathOutput;
 import org.spanwake.engine.internal.output.tables.SpanOutput;
 import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.BlameClassifier;
 import org.spanwake.engine.internal.path.CpuOccupants;
 import org.spanwake.engine.internal.path.PathAggregator;
-import org.spanwake.engine.internal.path.Reason;
 import org.spanwake.engine.internal.text.Words;
 import org.spanwake.engine.internal.totals.BlameTotals;
 import org.spanwake.engine.internal.totals.PathTotals;
@@ -125,15 +125,13 @@ final class FleetTables {
     }
 
     private void writeCauses() throws IOException {
-        Table<Reason> underlying = new Table<Reason>()
-                .text("underlying_cause", reason -> Words.id(reason.delay().cause()))
-                .text("underlying_culprit", Reason::culprit);
+
         Table<CauseRow> table = newRequestTable(CauseRow::request)
                 .text("cause", row -> Words.id(row.blame.cause()))
                 .text("culprit", row -> row.blame.culprit())
                 .text("finding", row -> row.blame.delay().finding())
                 .text("holder", row -> row.blame.holder())
-                .include(underlying, row -> row.blame.underlying())
+                .include(PathOutput.UNDERLYING, row -> row.blame.underlying())
                 .integer("time_ns", CauseRow::nanos);
         BlameClassifier blames = new BlameClassifier(graph, CpuOccupants.byProcess(), Stacks.NONE);
         PathAggregator<BlameTotals> paths = new PathAggregator<>(graph, () -> new BlameTotals(blames));

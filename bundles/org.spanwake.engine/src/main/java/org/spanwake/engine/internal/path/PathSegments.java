@@ -75,8 +75,11 @@ public final class PathSegments {
         Host host = cursor.lane().host();
         Timeline occupantSpans = host.owners().of(host.kernel().actor(finer.first(entry), time));
         long end = Math.min(finer.end(entry), occupantSpans.end(occupantSpans.entryAt(time)));
+        if (!host.kernel().hasUserThreads()) {
+            return end;
+        }
         Timeline states = host.kernel().threads().get(finer.first(entry)).states();
-        return host.kernel().hasUserThreads() ? Math.min(end, states.end(states.entryAt(time))) : end;
+        return Math.min(end, states.end(states.entryAt(time)));
     }
 
     private static void append(List<Segment> segments, Segment next) {
@@ -165,7 +168,7 @@ public final class PathSegments {
             return null;
         }
         Lane lane = graph.lane(host, thread);
-        int span = host.owners().of(host.kernel().actor(thread, time)).valueAt(time);
+        int span = host.spanOn(thread, time);
         String operation = span == Spans.NONE ? "" : graph.spans().operation(span);
         String traceId = span == Spans.NONE ? "" : graph.spans().traceId(span);
         return new StateDetail.Party(lane.thread().name(), lane.thread().tid(), operation, traceId);

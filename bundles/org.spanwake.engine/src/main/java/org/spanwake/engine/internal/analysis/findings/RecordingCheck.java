@@ -199,25 +199,12 @@ public record RecordingCheck(int spans, List<String> hosts, List<Problem> proble
                 Timeline owners = host.owners().of(thread.index());
                 for (int entry = 0; owners.size() > 1 && entry < owners.size(); entry++) {
                     long nanos =
-                            runningNanos(thread, Math.max(from, owners.start(entry)), Math.min(to, owners.end(entry)));
+                            thread.nanosOnCpu(Math.max(from, owners.start(entry)), Math.min(to, owners.end(entry)));
                     all += nanos;
                     owned += owners.first(entry) == Spans.NONE ? 0 : nanos;
                 }
             }
         }
         return all == 0 ? 1 : (double) owned / all;
-    }
-
-    private static long runningNanos(KernelThread thread, long from, long to) {
-        Timeline states = thread.states();
-        long nanos = 0;
-        for (int entry = states.entryAt(from);
-                from < to && entry < states.size() && states.start(entry) < to;
-                entry++) {
-            if (thread.activity(entry).isOnCpu()) {
-                nanos += Math.min(to, states.end(entry)) - Math.max(from, states.start(entry));
-            }
-        }
-        return nanos;
     }
 }

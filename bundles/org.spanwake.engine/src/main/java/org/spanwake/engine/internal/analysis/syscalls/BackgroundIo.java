@@ -46,12 +46,7 @@ final class BackgroundIo {
         long latest = Long.MIN_VALUE;
         for (int id = 0; id < requests.size(); id++) {
             int issuer = requests.issuer(id);
-            if (issuer >= 0
-                    && !helpers.get(issuer)
-                    && host.owners()
-                                    .of(host.kernel().actor(issuer, requests.issued(id)))
-                                    .valueAt(requests.issued(id))
-                            == Spans.NONE) {
+            if (issuer >= 0 && !helpers.get(issuer) && host.spanOn(issuer, requests.issued(id)) == Spans.NONE) {
                 latest = Math.max(latest, requests.completed(id));
                 ids.add(id);
                 latestCompletion.add(latest);

@@ -146,21 +146,11 @@ public final class StackPlacer {
         }
         long limit = time(next);
         boolean meet = reach(row, 1, limit, 2 * REACH) == limit;
-        return reach(row, 1, limit, meet ? running(time(row), limit) / 2 : REACH);
+        return reach(row, 1, limit, meet ? thread.nanosOnCpu(time(row), limit) / 2 : REACH);
     }
 
     private long time(int row) {
         return recorded.start(row) + (recorded.end(row) - recorded.start(row)) / 2;
-    }
-
-    private long running(long from, long to) {
-        long nanos = 0;
-        for (int entry = states.entryAt(from); entry < states.size() && states.start(entry) < to; entry++) {
-            if (thread.activity(entry).isOnCpu()) {
-                nanos += Math.min(to, states.end(entry)) - Math.max(from, states.start(entry));
-            }
-        }
-        return nanos;
     }
 
     /**

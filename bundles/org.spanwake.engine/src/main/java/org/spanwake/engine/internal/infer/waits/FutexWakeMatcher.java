@@ -22,8 +22,6 @@ import org.spanwake.engine.internal.store.Timeline;
  * thing: HotSpot parks for a monitor with a timeout and retries, and a parent is woken by each of its children.
  */
 final class FutexWakeMatcher {
-    /** The result of a futex call that timed out: -ETIMEDOUT. */
-    private static final int TIMED_OUT = -110;
 
     private final HostThreads threads;
     private final KernelHistory kernel;
@@ -103,7 +101,7 @@ final class FutexWakeMatcher {
     }
 
     private boolean timedOut(int wait) {
-        return releasers.get(wait) < 0 && calls.result(wait) == TIMED_OUT;
+        return releasers.get(wait) < 0 && calls.timedOut(wait);
     }
 
     /** Gives all tries the last one's release. Returns 1 if they show a monitor, -1 if they rule one out, else 0. */

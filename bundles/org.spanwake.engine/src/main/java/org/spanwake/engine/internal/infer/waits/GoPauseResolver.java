@@ -15,7 +15,7 @@ final class GoPauseResolver {
         Lane waker = sleep.waker();
         // An assist and the collector's workers also wake each other, to share out their work.
         if (waker == null
-                || waker.thread().runtimeId() == 0
+                || !waker.thread().isUserLevel()
                 || !sleep.threads().pausesOthers(waker)
                 || sleep.threads().pausesOthers(sleep.lane())) {
             return false;

@@ -31,7 +31,6 @@ import org.spanwake.engine.internal.store.Timeline;
  * the next one has taken over.
  */
 final class RuntimeLockResolver implements WaitResolver {
-    private static final int TIMED_OUT = -110;
 
     /** A lock's lane, which links to each holder in turn, with its links to a proven holder and to a likely one. */
     private record LockLane(Lane lane, Link sure, Link unsure) {}
@@ -140,7 +139,7 @@ final class RuntimeLockResolver implements WaitResolver {
         /** After a timeout a thread still counts as waiting, until it has run for too long or sleeps elsewhere. */
         private long waitingUntil(int wait) {
             long time = futexes.returned(wait);
-            if (calls.result(wait) != TIMED_OUT) {
+            if (!calls.timedOut(wait)) {
                 return time;
             }
             KernelThread thread = futexes.thread(wait);

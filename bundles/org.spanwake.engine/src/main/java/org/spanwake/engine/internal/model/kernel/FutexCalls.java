@@ -9,6 +9,9 @@ public final class FutexCalls {
     /** The result of a call that had not returned when the trace ended. */
     public static final int NO_RESULT = Integer.MIN_VALUE;
 
+    /** -ETIMEDOUT. */
+    private static final int TIMED_OUT = -110;
+
     private static final int PRIVATE_FLAG = 128;
     private static final int COMMAND_MASK = 127;
 
@@ -127,6 +130,10 @@ public final class FutexCalls {
 
     public int result(int call) {
         return results.get(call);
+    }
+
+    public boolean timedOut(int call) {
+        return result(call) == TIMED_OUT;
     }
 
     /** The first thread that a wake woke, or -1. */

@@ -110,6 +110,19 @@ public record KernelThread(
         return -1;
     }
 
+    /** How long it was on a CPU between two times. */
+    public long nanosOnCpu(long from, long to) {
+        long nanos = 0;
+        for (int entry = states.entryAt(from);
+                from < to && entry < states.size() && states.start(entry) < to;
+                entry++) {
+            if (activity(entry).isOnCpu()) {
+                nanos += Math.min(to, states.end(entry)) - Math.max(from, states.start(entry));
+            }
+        }
+        return nanos;
+    }
+
     /** When its last sleep before {@code to} ended, or {@code from} if that is later. */
     public long awakeSince(long from, long to) {
         int sleep = lastSleep(from, to);

@@ -30,6 +30,11 @@ import org.spanwake.engine.internal.text.Words;
 
 /** Writes the result of {@code spanwake path}: a row for each segment of some spans' critical paths. */
 public final class PathOutput {
+    /** The columns of an underlying cause. */
+    public static final Table<Reason> UNDERLYING = new Table<Reason>()
+            .text("underlying_cause", reason -> Words.id(reason.delay().cause()))
+            .text("underlying_culprit", Reason::culprit);
+
     private record PathRow(int span, String traceId, String spanId, String quality, Segment segment, PathCode code) {}
 
     /** In text, a segment shorter than 1/100 of its span may be folded into one row with its neighbours. */
@@ -72,9 +77,7 @@ public final class PathOutput {
         Table<Lane> thread = new Table<Lane>()
                 .integer("tid", lane -> lane.thread().tidIfAny())
                 .text("thread", lane -> lane.thread().name());
-        Table<Reason> underlying = new Table<Reason>()
-                .text("underlying_cause", reason -> Words.id(reason.delay().cause()))
-                .text("underlying_culprit", Reason::culprit);
+
         return new Table<PathRow>()
                 .text("trace_id", PathRow::traceId)
                 .text("span_id", PathRow::spanId)
@@ -93,7 +96,7 @@ public final class PathOutput {
                 .text("culprit", row -> row.segment.blame().culprit())
                 .text("behind_trace_id", row -> spans.traceId(row.segment.behind()))
                 .text("behind_span_id", row -> spans.spanId(row.segment.behind()))
-                .include(underlying, row -> row.segment.blame().underlying())
+                .include(UNDERLYING, row -> row.segment.blame().underlying())
                 .text("cause_detail", row -> row.segment.blame().detail())
                 .text("finding", row -> row.segment.blame().delay().finding());
     }

@@ -12,7 +12,7 @@ final class ProcessThreads {
 
     ProcessThreads(List<KernelThread> threads) {
         for (KernelThread thread : threads) {
-            long id = thread.runtimeId() != 0
+            long id = thread.isUserLevel()
                     ? -thread.runtimeId()
                     : thread.namespace().vtid();
             List<KernelThread> earlier = byId.put(id, List.of(thread));

@@ -97,9 +97,7 @@ public final class SyscallTracker implements SyscallSink {
         call.begin(event.signature, event.time, event.numbers, event.texts);
         call.peer = event.peer;
         int thread = caller.thread.thread();
-        call.span = thread < 0
-                ? Spans.NONE
-                : host.owners().of(kernel.actor(thread, event.time)).valueAt(event.time);
+        call.span = thread < 0 ? Spans.NONE : host.spanOn(thread, event.time);
         caller.isInCall = true;
         descriptors.entered(call, caller.table);
         if (!call.signature.returns) {
