@@ -18,6 +18,8 @@ import urllib.request
 from pathlib import Path
 from typing import Any
 
+from checks import expect
+
 NOBODY = 65534
 RECORDING = Path(__file__).resolve().parent.parent / "test-traces/rocksdb.tar.xz"
 SETTINGS = [
@@ -30,12 +32,6 @@ SETTINGS = [
     "thread_pool.write.size=1",
     "thread_pool.write.queue_size=1",
 ]
-
-
-def expect(what: str, expected: object, actual: object) -> None:
-    if expected != actual:
-        sys.exit(f"{what}: expected {expected!r}, but got {actual!r}")
-    print(f"{what}: {actual}")
 
 
 def start(folder: Path, archive: str) -> subprocess.Popen[bytes]:

@@ -3,14 +3,13 @@
 
 Checks the fleet job on a real Spark with two executor processes, on loopback. Its fleet is copies of test
 recordings under other host names and dates. One host is throttled.
-Run it with a Python that has pyspark and duckdb.
+Run it with a Python that has pyspark, duckdb and psutil.
 """
 
 import csv
 import os
 import re
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -20,7 +19,9 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import psutil
 import pyspark
+from checks import expect
 from pyspark.sql import SparkSession
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -29,12 +30,6 @@ THROTTLED_HOST = "h01"
 DAY_NANOS = 86_400 * 10**9
 QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 SETTINGS = {"spark.ui.enabled": "false", "spark.sql.shuffle.partitions": "2", "spark.driver.host": "127.0.0.1"}
-
-
-def expect(what: str, expected: object, actual: object) -> None:
-    if expected != actual:
-        sys.exit(f"{what}: expected {expected!r}, but got {actual!r}")
-    print(f"{what}: {actual}")
 
 
 def copy_as(source: Path, target: Path, host: str, day: int) -> None:
@@ -72,20 +67,14 @@ def command_line_totals(spanwake: str, folder: Path, copies: Counter[str]) -> Co
     return totals
 
 
-def descendants(pid: int) -> list[int]:
-    children = [
-        int(child) for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split()
-    ]
-    return children + [below for child in children for below in descendants(child)]
-
-
 def kill_an_executor(job: subprocess.Popen[str], tables: Path) -> None:
     """Kills one of the job's own executors, once it has written its first recording."""
     while job.poll() is None and len(list(tables.glob("spans/*.parquet"))) < 2:
         time.sleep(0.01)
-    executors = [pid for pid in descendants(job.pid) if b"ExecutorBackend" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+    children = (process for process in psutil.process_iter(["ppid", "cmdline"]) if process.info["ppid"] == job.pid)
+    executors = [child for child in children if "ExecutorBackend" in str(child.info["cmdline"])]
     expect("executor processes", 2, len(executors))
-    os.kill(executors[0], signal.SIGKILL)
+    executors[0].kill()
 
 
 def submit(jar: str, folder: Path, *arguments: str, killing: bool = False) -> tuple[str, str]:
