@@ -25,6 +25,9 @@ import org.spanwake.engine.internal.model.ClockCorrection;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.LttngCommands;
+import org.spanwake.engine.internal.model.carryover.Carryover;
+import org.spanwake.engine.internal.model.carryover.KnownHost;
+import org.spanwake.engine.internal.model.carryover.OpenSpans;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.UserThreadLog;
@@ -54,6 +57,8 @@ final class Analyzer {
     private final Recording recording;
     private final List<TraceSource> sources;
     private final Progress progress;
+    private final OpenSpans openSpans;
+    private final List<KnownHost> known;
 
     /** A kernel trace that was read, with what its pass counted. */
     private record Kernel(KernelHistory history, Counters counters) {}
@@ -70,10 +75,14 @@ final class Analyzer {
     private Spans spans = new Spans(null);
     private Counters counters = new Counters();
 
-    Analyzer(Recording recording, Progress progress) {
+    Analyzer(Recording recording, Carryover carryover, Progress progress) {
         this.recording = recording;
         this.sources = recording.hosts();
         this.progress = progress;
+        this.openSpans = carryover.openSpans();
+        this.known = sources.stream()
+                .map(source -> carryover.host(source.folders().get(0)))
+                .toList();
     }
 
     /**
@@ -138,7 +147,7 @@ final class Analyzer {
                 new ArrayList<>(Collections.nCopies(sources.size(), ClockCorrection.none(ClockCorrection.Basis.GIVEN)));
         SpanTree tree = read(given.corrected(sources, clocks), jfr);
         if (!given.chosenByUser()) {
-            clocks = new ArrayList<>(ClockAligner.align(hosts, spans, tree));
+            clocks = new ArrayList<>(ClockAligner.align(hosts, known, spans, tree));
         }
         List<ClockCorrection> corrections = clocks;
         if (kernels.keySet().removeIf(host -> corrections.get(host).changesTimes())) {
@@ -157,14 +166,29 @@ final class Analyzer {
         if (join.inferred > 0) {
             Host untraced = Host.untraced(hosts.size());
             hosts.add(untraced);
-            inferences.add(new BackgroundInference(untraced.kernel(), untraced.cgroups()));
+            inferences.add(new BackgroundInference(untraced.kernel(), untraced.cgroups(), new KnownHost()));
             clocks.add(ClockCorrection.none(ClockCorrection.Basis.NONE));
         }
         counters.addAll(fileCounters);
         jfr.report(counters);
         MergedGraph graph = new MergedGraph(hosts, spans, tree, join);
         LongColumn queued = GraphBuilder.fill(graph, inferences, counters, progress);
+        remember(clocks);
         return new Analysis(graph, queued, clocks, counters, join, placeStacks());
+    }
+
+    private void remember(List<ClockCorrection> clocks) {
+        for (int host = 0; host < known.size(); host++) {
+            inferences.get(host).remember();
+            known.get(host)
+                    .rememberClock(clocks.get(host), hosts.get(host).kernel().end());
+        }
+    }
+
+    private KernelHistory track(int host, TraceSource.Pass pass) throws IOException {
+        KernelHistory history = KernelTracker.read(sources.get(host), pass, known.get(host));
+        known.get(host).remember(history);
+        return history;
     }
 
     private Stacks placeStacks() {
@@ -197,7 +221,7 @@ final class Analyzer {
             if (kernel == null) {
                 TraceSource.Pass pass = new TraceSource.Pass(clocks.get(index), bytes, new Counters());
                 kernel = new Kernel(
-                        traced ? jfr.identify(index, KernelTracker.read(source, pass), pass) : KernelHistory.empty(),
+                        traced ? jfr.identify(index, track(index, pass), pass) : KernelHistory.empty(),
                         pass.counters());
                 kernels.put(index, kernel);
             }
@@ -207,7 +231,7 @@ final class Analyzer {
             CgroupLog cgroups = traced
                     ? CgroupFile.near(source.folders(), kernel.history, clocks.get(index), counters)
                     : CgroupLog.NONE;
-            inferences.add(new BackgroundInference(kernel.history, cgroups));
+            inferences.add(new BackgroundInference(kernel.history, cgroups, known.get(index)));
             SpanTracker tracker = new SpanTracker(spans, index, kernel.history, counters);
             TraceSource.Pass pass = new TraceSource.Pass(clocks.get(index), bytes, counters);
             go.read(index, kernel.history, () -> tracker.userThreads().addRuntime("goroutine", "P"), stackLog, pass);
@@ -226,6 +250,7 @@ final class Analyzer {
             }
             jfr.addTo(stackLogs.get(index), hosts.get(index), clocks.get(index));
         }
+        openSpans.complete(spans);
         return new SpanTree(spans, counters);
     }
 

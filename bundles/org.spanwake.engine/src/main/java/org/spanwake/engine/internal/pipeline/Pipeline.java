@@ -20,6 +20,7 @@ import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.io.Progress;
 import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.TraceFolder;
+import org.spanwake.engine.internal.model.carryover.Carryover;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.model.spans.TraceId;
 import org.spanwake.engine.internal.output.OutputFile;
@@ -187,7 +188,7 @@ public final class Pipeline implements AutoCloseable {
         if (recording().hosts().isEmpty()) {
             throw new InputException(missing().orElseThrow());
         }
-        Analysis analysis = new Analyzer(recording(), progress).analyzeWithFiles(clocks);
+        Analysis analysis = analyzer().analyzeWithFiles(clocks);
         return RecordingCheck.of(
                 Summarizer.summarize(analysis, progress),
                 recording().hosts(),
@@ -200,12 +201,12 @@ public final class Pipeline implements AutoCloseable {
         boolean indexed =
                 jaeger == null && (furtherSpanFiles.isEmpty() || spanFiles().isEmpty());
         index = cache != null && indexed ? openIndex(cache) : Index.NONE;
-        return indexed(() -> new Analyzer(recording(), progress).analyze(clocks, jaeger));
+        return indexed(() -> analyzer().analyze(clocks, jaeger));
     }
 
     /** The analysis of whatever traces there are, even of a kernel trace alone. It uses no span files and no index. */
     public Analysis analysisOfTraces() throws IOException {
-        return new Analyzer(recording(), progress).analyzeAsIs(clocks);
+        return analyzer().analyzeAsIs(clocks);
     }
 
     /**
@@ -220,6 +221,17 @@ public final class Pipeline implements AutoCloseable {
         // A recording that analysis() refuses is not cached, or a later analysis() would load it and not refuse it.
         index = cache != null && missing().isEmpty() ? openIndex(cache) : Index.NONE;
         return indexed(this::analysisOfTraces);
+    }
+
+    /** Analyses one window of a long recording as it is, with what its earlier windows have handed on. */
+    public Analysis analysisOfWindow(Carryover carryover) throws IOException {
+        return new Analyzer(recording(), carryover, progress)
+                .analyzeAsIs(clocks)
+                .withPackages(packages);
+    }
+
+    private Analyzer analyzer() throws IOException {
+        return new Analyzer(recording(), new Carryover(), progress);
     }
 
     private Index openIndex(IndexFolder folder) throws IOException {

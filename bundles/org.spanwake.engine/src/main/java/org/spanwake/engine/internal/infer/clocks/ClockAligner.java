@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.infer.clocks;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -11,22 +13,24 @@ import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.infer.network.PacketMatcher;
 import org.spanwake.engine.internal.model.ClockCorrection;
 import org.spanwake.engine.internal.model.ClockCorrection.Basis;
+import org.spanwake.engine.internal.model.carryover.KnownHost;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.kernel.Packets;
 import org.spanwake.engine.internal.model.spans.SpanTree;
 import org.spanwake.engine.internal.model.spans.Spans;
-import org.spanwake.engine.internal.store.Sorted;
 
 /** Puts all hosts on one clock. It corrects one host at a time, so that no packet arrives before it was sent. */
 public final class ClockAligner {
     private final List<Host> hosts;
     private final Spans spans;
     private final SpanTree tree;
+    private final List<KnownHost> known;
     private final PacketMatcher matcher;
     /** By host; null until that host is aligned. */
     private final @Nullable ClockCorrection[] corrections;
 
-    private ClockAligner(List<Host> hosts, Spans spans, SpanTree tree) {
+    private ClockAligner(List<Host> hosts, List<KnownHost> known, Spans spans, SpanTree tree) {
+        this.known = known;
         this.hosts = hosts;
         this.spans = spans;
         this.tree = tree;
@@ -34,20 +38,28 @@ public final class ClockAligner {
         this.corrections = new ClockCorrection[hosts.size()];
     }
 
-    /** A correction for each host. The reference is the host on which most requests begin. */
-    public static List<ClockCorrection> align(List<Host> hosts, Spans spans, SpanTree tree) {
+    /**
+     * A correction for each host. The reference is the host on which most requests begin. If an earlier window had one,
+     * that stays the reference, and a host that nothing links now keeps its earlier correction.
+     */
+    public static List<ClockCorrection> align(List<Host> hosts, List<KnownHost> known, Spans spans, SpanTree tree) {
         return hosts.size() == 1
-                ? List.of(ClockCorrection.none(Basis.REFERENCE))
-                : new ClockAligner(hosts, spans, tree).align();
+                ? List.of(requireNonNullElse(known.get(0).clock(), ClockCorrection.none(Basis.REFERENCE)))
+                : new ClockAligner(hosts, known, spans, tree).align();
     }
 
     private List<ClockCorrection> align() {
         int[] requests = new int[hosts.size()];
         tree.requests().forEach(request -> requests[spans.host(request)]++);
-        int[] busiestFirst = Sorted.by(IntStream.range(0, hosts.size()).toArray(), host -> -requests[host]);
-        for (int host : busiestFirst) {
+        List<Integer> anchors = IntStream.range(0, hosts.size())
+                .boxed()
+                .sorted(Comparator.comparing(this::earlierBasis).thenComparingInt(host -> -requests[host]))
+                .toList();
+        for (int host : anchors) {
             if (corrections[host] == null) {
-                corrections[host] = ClockCorrection.none(host == busiestFirst[0] ? Basis.REFERENCE : Basis.NONE);
+                corrections[host] = requireNonNullElse(
+                        known.get(host).clock(),
+                        ClockCorrection.none(host == anchors.get(0) ? Basis.REFERENCE : Basis.NONE));
                 boolean more = true;
                 while (more) {
                     more = alignNext(boundsFromPackets(), Basis.PACKETS) || alignNext(boundsFromSpans(), Basis.SPANS);
@@ -55,6 +67,11 @@ public final class ClockAligner {
             }
         }
         return Stream.of(corrections).map(Objects::requireNonNull).toList();
+    }
+
+    private Basis earlierBasis(int host) {
+        ClockCorrection earlier = known.get(host).clock();
+        return earlier == null ? Basis.NONE : earlier.basis();
     }
 
     /** Aligns the host that has the most bounds. Returns false if no host has any. */

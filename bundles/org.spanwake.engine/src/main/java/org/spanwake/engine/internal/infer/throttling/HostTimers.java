@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.spanwake.engine.internal.infer.Thresholds;
@@ -50,11 +51,21 @@ record HostTimers(long tick, List<PeriodTimer> candidates) {
             for (Timers.Timer timer : timers) {
                 long period = period(intervals(timer.firings()));
                 if (period >= Thresholds.MIN_PERIOD && period <= Thresholds.MAX_PERIOD) {
-                    candidates.add(new PeriodTimer(timer.function(), period, timer.firings(), perCpu));
+                    candidates.add(new PeriodTimer(timer.address(), timer.function(), period, timer.firings(), perCpu));
                 }
             }
         }
         return new HostTimers(tick, candidates);
+    }
+
+    /**
+     * The addresses of some timers if all are candidates, or else none. A limit that is lifted takes its timer along,
+     * while those that only fired in step with it go on.
+     */
+    Set<Long> ifAllFire(Set<Long> addresses) {
+        boolean allFire = addresses.stream()
+                .allMatch(address -> candidates.stream().anyMatch(timer -> timer.address() == address));
+        return allFire ? addresses : Set.of();
     }
 
     private static Timers.Timer busiest(List<Timers.Timer> timers) {

@@ -1,6 +1,7 @@
 package org.spanwake.engine.internal.infer.throttling;
 
 import java.util.List;
+import java.util.Set;
 import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.store.IntervalSet;
 
@@ -18,8 +19,9 @@ record InferredLimit(
     static final InferredLimit NONE = new InferredLimit(false, List.of(), List.of(), 0, new IntervalSet());
 
     /** Weighs the evidence, given the matches of the timers that may belong to the threads. */
-    static InferredLimit of(LimitEvidence evidence, List<TimerMatch> matches, boolean knownThrottled) {
-        List<PeriodTimer> timers = evidence.refillTimers(matches, knownThrottled);
+    static InferredLimit of(
+            LimitEvidence evidence, List<TimerMatch> matches, boolean knownThrottled, Set<Long> knownTimers) {
+        List<PeriodTimer> timers = evidence.refillTimers(matches, knownThrottled, knownTimers);
         IntervalSet proven = evidence.provenThrottled();
         if (knownThrottled || !timers.isEmpty() || !proven.isEmpty()) {
             return new InferredLimit(true, timers, List.of(), evidence.p95CpuWait(timers), proven);

@@ -4,6 +4,7 @@ import com.carrotsearch.hppc.LongArrayList;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.infer.Thresholds;
@@ -65,12 +66,13 @@ final class LimitEvidence {
      * timers of one period fire together.
      *
      * @param knownThrottled whether the kernel's counters show throttling, so that only the timer is in question
+     * @param knownTimers the addresses of the timers that an earlier window showed to refill them
      */
-    List<PeriodTimer> refillTimers(List<TimerMatch> matches, boolean knownThrottled) {
+    List<PeriodTimer> refillTimers(List<TimerMatch> matches, boolean knownThrottled, Set<Long> knownTimers) {
         List<PeriodTimer> accepted = matches.stream()
                 .filter(match -> match.pValue() < Thresholds.SIGNIFICANCE / matches.size()
                         || (match.provenHits > 0 && 2L * match.provenHits >= provenFirings(match.timer))
-                        || (knownThrottled && match.isPlausible()))
+                        || ((knownThrottled || knownTimers.contains(match.timer.address())) && match.isPlausible()))
                 .map(match -> match.timer)
                 .toList();
         // A profiler's timer can keep step with the limit's, but has another callback.

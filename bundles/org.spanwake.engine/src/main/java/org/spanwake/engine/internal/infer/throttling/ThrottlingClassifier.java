@@ -3,14 +3,17 @@ package org.spanwake.engine.internal.infer.throttling;
 import com.carrotsearch.hppc.LongArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.graph.CpuLimit;
 import org.spanwake.engine.internal.graph.CpuWait;
 import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.CgroupLog;
+import org.spanwake.engine.internal.model.carryover.KnownHost;
 import org.spanwake.engine.internal.model.kernel.Activity;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
@@ -34,7 +37,7 @@ public final class ThrottlingClassifier {
     /** A time that nearly no wake-up of an idle CPU exceeds on this host, among threads with no limit. */
     private final long slowWakeUp;
 
-    public ThrottlingClassifier(KernelHistory kernel, CgroupLog cgroups) {
+    public ThrottlingClassifier(KernelHistory kernel, CgroupLog cgroups, KnownHost known) {
         this.cgroups = cgroups;
         this.kernel = kernel;
         groupOfThread = QuotaGroup.ofThreads(kernel, cgroups);
@@ -45,7 +48,10 @@ public final class ThrottlingClassifier {
             boolean throttled = group.isKnownThrottled();
             if (throttled || group.cgroups.isEmpty()) {
                 Stream<PeriodTimer> possible = timers.candidates().stream().filter(timer -> mayRefill(timer, group));
-                group.inferred = InferredLimit.of(evidence, evidence.match(possible, timers.tick()), throttled);
+                Set<Long> refilled =
+                        timers.ifAllFire(known.refillTimers(group.threads.get(0).process()));
+                group.inferred =
+                        InferredLimit.of(evidence, evidence.match(possible, timers.tick()), throttled, refilled);
             }
             if (!group.inferred.isLimited()) {
                 wakeUps.addAll(evidence.wakeUps);
@@ -53,6 +59,19 @@ public final class ThrottlingClassifier {
         }
         long upperQuartile = Sorted.percentile(Sorted.copy(wakeUps), 75);
         slowWakeUp = Math.max(Thresholds.MIN_EVIDENCE_WAIT, Thresholds.SLOW_WAKE_UP_FACTOR * upperQuartile);
+    }
+
+    /** Hands the timers of the inferred limits on to the next window, which may have too few waits to prove them. */
+    public void remember(KnownHost known) {
+        for (QuotaGroup group : new LinkedHashSet<>(groupOfThread)) {
+            if (group.cgroups.isEmpty() && !group.inferred.timers().isEmpty()) {
+                known.rememberRefillTimers(
+                        group.threads.get(0).process(),
+                        group.inferred.timers().stream()
+                                .map(PeriodTimer::address)
+                                .collect(Collectors.toSet()));
+            }
+        }
     }
 
     private LimitEvidence collectEvidence(QuotaGroup group) {

@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.infer.Thresholds;
+import org.spanwake.engine.internal.model.carryover.KnownHost;
 import org.spanwake.engine.internal.model.kernel.FutexCalls;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.KernelProcess;
@@ -28,12 +29,14 @@ final class FutexClassifier {
     private static final int CONTENDED = 2;
 
     private final KernelHistory kernel;
+    private final KnownHost known;
     private final FutexCalls calls;
     private final Futex[] byCall;
     private final IntColumn sleeps = new IntColumn();
     private final List<Futex> all = new ArrayList<>();
 
-    FutexClassifier(KernelHistory kernel) {
+    FutexClassifier(KernelHistory kernel, KnownHost known) {
+        this.known = known;
         this.kernel = kernel;
         this.calls = kernel.futexCalls();
         byCall = new Futex[calls.size()];
@@ -123,7 +126,19 @@ final class FutexClassifier {
                 }
             }
         }
-        return handedOn > 0 && (allContended || (handedOn > 1 && handedOn >= Thresholds.MIN_HANDED_ON * wakeUps));
+        int first = addressCalls[0];
+        return allContended
+                ? handedOn > 0 || known.isMutex(thread(first).process(), calls.address(first))
+                : handedOn > 1 && handedOn >= Thresholds.MIN_HANDED_ON * wakeUps;
+    }
+
+    /** Hands the mutexes on to the next window, in which nobody may queue behind a waiter. */
+    void remember() {
+        for (Futex futex : all) {
+            if (futex.isLock() && futex.runtimeLock() == null && futex.waits().length > 0 && futex.address() >= 0) {
+                known.rememberMutex(thread(futex.waits()[0]).process(), futex.address());
+            }
+        }
     }
 
     Futex of(int call) {

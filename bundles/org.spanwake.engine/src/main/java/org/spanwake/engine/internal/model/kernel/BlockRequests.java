@@ -2,6 +2,7 @@ package org.spanwake.engine.internal.model.kernel;
 
 import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntObjectHashMap;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntPredicate;
@@ -112,6 +113,11 @@ public final class BlockRequests extends NamedColumns {
     /** Empties the queues, because after lost events it is not known which requests are still in flight. */
     public void forgetInFlight() {
         inFlight.clear();
+    }
+
+    /** The names that the recording gives to disks, by their numbers. */
+    public Map<Integer, String> deviceNames() {
+        return Collections.unmodifiableMap(deviceNames);
     }
 
     /** The disk's name, or its major and minor numbers. */

@@ -11,8 +11,8 @@ import org.spanwake.engine.internal.store.LongColumn;
 
 /** Records when each high-resolution timer fired without waking a thread, as the period timer of a CPU limit does. */
 public final class Timers {
-    /** One timer: the address of its callback, the times at which it fired, and the CPUs on which it did. */
-    public record Timer(long function, LongColumn firings, BitSet cpus) {}
+    /** One timer: its address and that of its callback, the times at which it fired, and the CPUs on which it did. */
+    public record Timer(long address, long function, LongColumn firings, BitSet cpus) {}
 
     private final LongObjectHashMap<Timer> byAddress = new LongObjectHashMap<>();
     private final LongIntHashMap numbers = new LongIntHashMap();
@@ -33,7 +33,7 @@ public final class Timers {
         }
         Timer timer = byAddress.get(address);
         if (timer == null || timer.function() != function) {
-            timer = new Timer(function, new LongColumn(), new BitSet());
+            timer = new Timer(address, function, new LongColumn(), new BitSet());
             byAddress.put(address, timer);
             all.add(timer);
         }

@@ -11,6 +11,7 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
@@ -45,28 +46,30 @@ public final class CgroupFile {
     private CgroupFile() {}
 
     /**
-     * Reads the log that is nearest above a kernel trace, and the throttles beside it. Of the logs of several copies,
-     * it takes the longest. A file that cannot be read is counted and left out.
+     * Reads the log that is nearest above each folder of a kernel trace, and the throttles beside it. The logs of
+     * several chunks or copies make one. A file that cannot be read is counted and left out.
      *
      * @param clock turns the host's Unix time into that of the analysis
      */
     public static CgroupLog near(
             List<TraceFolder> folders, KernelHistory kernel, LongUnaryOperator clock, Counters counters) {
         TraceFolder trace = folders.get(0);
-        Path file = folders.stream()
+        List<Path> files = folders.stream()
                 // A trace that was converted lies elsewhere, so the log is looked for above the spans.
                 .filter(folder -> folder.isKernel() || kernel.tracer() == Tracer.TRACE_CMD)
                 .flatMap(folder -> above(folder.path()).stream().limit(1))
-                .max(Comparator.comparingLong(log -> log.toFile().length()))
-                .orElse(null);
-        List<Group> groups = file == null ? null : read(file, rows -> groups(rows, kernel, clock), counters);
-        if (file == null || groups == null) {
+                .distinct()
+                .toList();
+        List<Group> groups = read(files, rows -> groups(rows, kernel, clock), counters);
+        if (groups == null) {
             return CgroupLog.NONE;
         }
-        Path probed = file.resolveSibling(ThrottleLog.FILE);
+        List<Path> probed = files.stream()
+                .map(file -> file.resolveSibling(ThrottleLog.FILE))
+                .filter(Files::exists)
+                .toList();
         LongUnaryOperator sinceBoot = time -> clock.applyAsLong(time + trace.clockOffset());
-        ThrottleLog throttles =
-                Files.exists(probed) ? read(probed, rows -> ThrottleFile.read(rows, sinceBoot), counters) : null;
+        ThrottleLog throttles = read(probed, rows -> ThrottleFile.read(rows, sinceBoot), counters);
         return new CgroupLog(true, groups, throttles == null ? new ThrottleLog() : throttles);
     }
 
@@ -79,22 +82,33 @@ public final class CgroupFile {
                 .toList();
     }
 
-    private static <T> @Nullable T read(Path file, Function<List<CSVRecord>, T> interpret, Counters counters) {
+    /** Interprets the different rows of some files. Null if there is no file, or if one cannot be read. */
+    private static <T> @Nullable T read(List<Path> files, Function<List<CSVRecord>, T> interpret, Counters counters) {
+        Map<List<String>, CSVRecord> rows = new LinkedHashMap<>();
+        try {
+            for (Path file : files) {
+                rows(file).forEach(row -> rows.putIfAbsent(row.toList(), row));
+            }
+            return files.isEmpty() ? null : interpret.apply(List.copyOf(rows.values()));
+        } catch (IllegalArgumentException | UncheckedIOException | IOException e) {
+            counters.raise(Counter.UNREADABLE_CGROUP_LOGS, Recording.label(files) + ": " + e.getMessage());
+            return null;
+        }
+    }
+
+    private static List<CSVRecord> rows(Path file) throws IOException {
         CSVFormat format = CSVFormat.DEFAULT.builder().setHeader().get();
         try (Reader text = new InputStreamReader(
                         BOMInputStream.builder().setPath(file).get(), StandardCharsets.UTF_8);
                 CSVParser parser = CSVParser.parse(text, format)) {
             // In a file that was cut off, so is the last row.
-            return interpret.apply(
-                    parser.stream().filter(CSVRecord::isConsistent).toList());
-        } catch (IllegalArgumentException | UncheckedIOException | IOException e) {
-            counters.raise(Counter.UNREADABLE_CGROUP_LOGS, file + ": " + e.getMessage());
-            return null;
+            return parser.stream().filter(CSVRecord::isConsistent).toList();
         }
     }
 
     private static List<Group> groups(List<CSVRecord> all, KernelHistory kernel, LongUnaryOperator clock) {
         return all.stream()
+                .sorted(Comparator.comparingLong(row -> number(row, "time_ns")))
                 .collect(Collectors.groupingBy(row -> row.get("cgroup"), LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .stream()

@@ -11,23 +11,25 @@ import java.util.function.Consumer;
 /** Reads an execution trace of Go 1.22 or later, and keeps only one generation in memory. */
 final class ExecutionTrace {
     private final Goroutines goroutines;
-    private final Consumer<String> onDamage;
+    private Consumer<String> onDamage = damage -> {};
 
-    private ExecutionTrace(GoroutineListener listener, Consumer<String> onDamage) {
+    /** The number of the last generation that was read, or 0. */
+    private long last;
+
+    ExecutionTrace(GoroutineListener listener) {
         this.goroutines = new Goroutines(listener);
-        this.onDamage = onDamage;
     }
 
     /**
-     * Fails only if the input cannot be read, or is of no known version.
+     * Reads the next file of the run, but for the generations that an earlier one had. Fails only if the input cannot
+     * be read, or is of no known version.
      *
      * @param onDamage is told what is wrong with each generation that is left out, wholly or in part
      */
-    static void read(InputStream bytes, GoroutineListener listener, Consumer<String> onDamage) throws IOException {
-        new ExecutionTrace(listener, onDamage).read(new BatchInput(bytes));
-    }
-
-    private void read(BatchInput input) throws IOException {
+    void read(InputStream bytes, Consumer<String> onDamage) throws IOException {
+        this.onDamage = onDamage;
+        BatchInput input = new BatchInput(bytes);
+        long alreadyRead = last;
         Batch batch = input.next();
         if (batch == null) {
             onDamage.accept("it ends before its first generation");
@@ -45,10 +47,20 @@ final class ExecutionTrace {
                     generation.skipped();
                 }
             }
+            if (generation.number <= alreadyRead) {
+                continue;
+            } else if (last == alreadyRead && generation.number != last + 1) {
+                end();
+            }
+            last = generation.number;
             if (replay(generation) && batch == null && input.skipped()) {
                 onDamage.accept("it is cut off after generation " + generation.number);
             }
         }
+    }
+
+    /** Says that nothing is known after the generations so far. */
+    void end() {
         goroutines.interrupt(Long.MAX_VALUE);
     }
 

@@ -14,6 +14,7 @@ import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.io.InputException;
@@ -31,7 +32,10 @@ public final class GoSource {
     /** The recorder's name for a file: the pid on the host, a number, and the shift of a time namespace. */
     private static final Pattern NAME = Pattern.compile("(\\d{1,9})-\\d+(?:_(-?\\d{1,18}))?\\.trace");
 
-    /** One run of a process's execution trace. It starts at a time of its host's {@code CLOCK_MONOTONIC}. */
+    /**
+     * A file with one run of a process's execution trace, or a chunk's part of one. It starts at a time of its host's
+     * {@code CLOCK_MONOTONIC}.
+     */
     private record Run(Path file, int host, int pid, long shift, long start) {}
 
     private final List<TraceSource> hosts;
@@ -103,10 +107,11 @@ public final class GoSource {
             int host, KernelHistory kernel, Supplier<UserThreadSink> runtimes, StackLog log, TraceSource.Pass pass)
             throws IOException {
         Map<Integer, GoProcess> processes = new LinkedHashMap<>();
-        for (Run run : runs) {
-            if (run.host != host) {
-                continue;
-            }
+        Map<Path, List<Run>> byName = runs.stream()
+                .filter(run -> run.host == host)
+                .collect(Collectors.groupingBy(run -> run.file.getFileName(), LinkedHashMap::new, Collectors.toList()));
+        for (List<Run> parts : byName.values()) {
+            Run run = parts.get(0);
             long offset = hosts.get(host).folders().get(0).clockOffset() - run.shift;
             LongUnaryOperator clock = time -> pass.clock().applyAsLong(time + offset);
             GoProcess process = processes.computeIfAbsent(run.pid, pid -> follow(pid, kernel, runtimes, log));
@@ -118,7 +123,11 @@ public final class GoSource {
                         .raise(Counter.UNUSED_GO_TRACES, run.file + ": another file has the same process and time");
             } else {
                 process.setClock(clock);
-                read(run.file, process, pass);
+                ExecutionTrace trace = new ExecutionTrace(process);
+                for (Run part : parts) {
+                    read(part.file, trace, pass);
+                }
+                trace.end();
             }
         }
     }
@@ -130,15 +139,14 @@ public final class GoSource {
         return threads.isEmpty() ? null : new GoProcess(threads, runtimes.get(), log, table);
     }
 
-    private static void read(Path file, GoProcess process, TraceSource.Pass pass) throws IOException {
+    private static void read(Path file, ExecutionTrace trace, TraceSource.Pass pass) throws IOException {
         try (InputStream bytes = new ProxyInputStream(Files.newInputStream(file)) {
             @Override
             protected void afterRead(int count) {
                 pass.progress().accept(Math.max(0, count));
             }
         }) {
-            ExecutionTrace.read(
-                    bytes, process, damage -> pass.counters().raise(Counter.DAMAGED_GO_TRACES, file + ": " + damage));
+            trace.read(bytes, damage -> pass.counters().raise(Counter.DAMAGED_GO_TRACES, file + ": " + damage));
         }
     }
 }

@@ -9,6 +9,7 @@ import org.spanwake.engine.internal.model.Capability;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.Counters;
 import org.spanwake.engine.internal.model.UnknownReason;
+import org.spanwake.engine.internal.model.carryover.KnownHost;
 import org.spanwake.engine.internal.model.kernel.Activity;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
@@ -51,12 +52,12 @@ public final class KernelTracker implements KernelSink {
                 .toArray();
     }
 
-    public static KernelHistory read(TraceSource source, TraceSource.Pass pass) throws IOException {
-        KernelTracker tracker = track(source, pass, new int[0]);
+    public static KernelHistory read(TraceSource source, TraceSource.Pass pass, KnownHost known) throws IOException {
+        KernelTracker tracker = track(source, pass, known, new int[0]);
         // A CPU with no file shows only in the events of other CPUs. Then read again, with its events marked as lost.
         IntStream busyCpus = tracker.scheduler.busyCpus();
         int[] missing = busyCpus.filter(busy -> !source.hasCpu(busy)).toArray();
-        tracker = missing.length == 0 ? tracker : track(source, pass, missing);
+        tracker = missing.length == 0 ? tracker : track(source, pass, known, missing);
         pass.counters().addAll(tracker.host.counters);
         if (tracker.calls.sawOnlyFutexes()) {
             // Up to lttng-modules 2.12, enabling one call declares them all.
@@ -65,9 +66,10 @@ public final class KernelTracker implements KernelSink {
         return tracker.host.finish(source.tracer());
     }
 
-    private static KernelTracker track(TraceSource source, TraceSource.Pass pass, int[] missingCpus)
+    private static KernelTracker track(TraceSource source, TraceSource.Pass pass, KnownHost known, int[] missingCpus)
             throws IOException {
         KernelTracker tracker = new KernelTracker(source.capabilities());
+        known.disks().forEach(tracker::diskListed);
         Counters counters = tracker.host.counters;
         for (int missing : missingCpus) {
             String problem = ": threads ran on CPU " + missing + ", but no file has its events";
@@ -75,6 +77,7 @@ public final class KernelTracker implements KernelSink {
             tracker.gap(missing, Long.MIN_VALUE + 1, Long.MAX_VALUE, UnknownReason.LOST_EVENTS);
         }
         source.readKernel(tracker, new TraceSource.Pass(pass.clock(), pass.progress(), counters));
+        tracker.threads.identify(known, tracker.host.start);
         tracker.scheduler.finish();
         tracker.packets.finish();
         return tracker;

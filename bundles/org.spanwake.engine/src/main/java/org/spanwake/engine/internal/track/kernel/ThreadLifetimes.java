@@ -6,6 +6,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.model.carryover.KnownHost;
 import org.spanwake.engine.internal.model.kernel.Activity;
 import org.spanwake.engine.internal.model.kernel.KernelProcess;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
@@ -119,6 +120,28 @@ final class ThreadLifetimes {
             unknown.mergedInto = into;
         }
         return possible;
+    }
+
+    /** Gives the threads that are older than a trace what earlier windows knew of them, as a state dump would. */
+    void identify(KnownHost known, long traceStart) {
+        // The list grows by each main thread that had no event.
+        for (int index = 0; index < all.size(); index++) {
+            TrackedThread thread = all.get(index);
+            KnownHost.ListedThread listed = thread.born == Long.MIN_VALUE ? known.thread(thread.tid, traceStart) : null;
+            // Another name may mean that the tid was reused in a window that was skipped.
+            if (listed != null && (thread.name.isEmpty() || thread.name.equals(listed.name()))) {
+                thread.name = listed.name();
+                thread.namespace = thread.namespace.isKnown() ? thread.namespace : listed.namespace();
+                if (thread.process().pid == KernelProcess.UNKNOWN_PID) {
+                    setPid(thread, listed.pid());
+                }
+                if (thread.tid == thread.process().pid) {
+                    thread.process().leader = thread;
+                } else if (!living.containsKey(listed.pid())) {
+                    get(listed.pid());
+                }
+            }
+        }
     }
 
     List<KernelThread> finish() {

@@ -22,7 +22,9 @@ final class Transcript implements GoroutineListener {
 
     static Transcript of(byte[] trace) throws IOException {
         Transcript transcript = new Transcript();
-        ExecutionTrace.read(new ByteArrayInputStream(trace), transcript, transcript.damage::add);
+        ExecutionTrace reader = new ExecutionTrace(transcript);
+        reader.read(new ByteArrayInputStream(trace), transcript.damage::add);
+        reader.end();
         require(transcript.running.isEmpty(), "a goroutine runs on after the trace");
         return transcript;
     }
