@@ -32,7 +32,7 @@ import picocli.CommandLine.ParameterException;
             "  spanwake export DIR --format dot --trace 55cb429799d4a01b | dot -Tsvg > graph.svg"
         })
 final class ExportCommand extends InputCommand {
-    private static final String HEADER_VARIABLE = "SPANWAKE_TO_HEADER";
+    static final String HEADER_VARIABLE = "SPANWAKE_TO_HEADER";
 
     @CommandLine.Option(
             names = {"-f", "--format"},
@@ -46,7 +46,7 @@ final class ExportCommand extends InputCommand {
             names = "--to",
             paramLabel = "URL",
             description = "Send it in batches to this server: for otlp, an"
-                    + " OTLP/HTTP receiver; for bulk, Elasticsearch or OpenSearch."
+                    + " OTLP/HTTP receiver; for zipkin, a Zipkin server; for bulk, Elasticsearch or OpenSearch."
                     + " Exits with 1 unless all is accepted.")
     @Nullable
     String to;
@@ -79,7 +79,8 @@ final class ExportCommand extends InputCommand {
         } else if (to != null && output != null) {
             throw new ParameterException(traces.spec.commandLine(), "Give --to or --output, not both.");
         }
-        HttpEndpoint endpoint = to == null ? null : traces.server("--to", to, toHeaders, HEADER_VARIABLE, main);
+        HttpEndpoint endpoint =
+                to == null ? null : traces.servers.endpoint("--to", to, toHeaders, HEADER_VARIABLE, main);
         if (bulk) {
             return calls.bulk(this, pipeline, endpoint, progress);
         }

@@ -1,6 +1,5 @@
 package org.spanwake.cli;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.BufferedWriter;
@@ -9,7 +8,6 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
-import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -17,7 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.io.InputException;
+import org.spanwake.engine.internal.io.Failures;
 import org.spanwake.engine.internal.pipeline.IndexFolder;
 import org.spanwake.engine.internal.text.Words;
 import picocli.CommandLine;
@@ -38,6 +36,7 @@ public final class Main {
 
     private static final List<Class<?>> SUBCOMMANDS = List.of(
             RecordCommand.class,
+            WatchCommand.class,
             SummaryCommand.class,
             OpenCommand.class,
             SpansCommand.class,
@@ -61,6 +60,10 @@ public final class Main {
     /** The folder in which indexes are cached, or null if none is kept. */
     final @Nullable IndexFolder cache;
 
+    @CommandLine.Spec
+    @SuppressWarnings("NullAway.Init") // picocli sets it
+    CommandLine.Model.CommandSpec spec;
+
     private Main(Writer out, PrintWriter err, boolean showsProgress, @Nullable IndexFolder cache) {
         this.cache = cache;
         this.out = out;
@@ -71,14 +74,16 @@ public final class Main {
     public static void main(String[] arguments) {
         Writer out = new BufferedWriter(
                 new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), StandardCharsets.UTF_8), 1 << 16);
-        System.exit(new Main(out, new PrintWriter(System.err, true, StandardCharsets.UTF_8), isTerminal(), userCache())
+        System.exit(new Main(out, new PrintWriter(System.err, true, StandardCharsets.UTF_8), isTerminal(2), userCache())
                 .execute(arguments));
     }
 
-    /** Whether standard error is a terminal. {@code System.console()} only covers standard input and output. */
-    private static boolean isTerminal() {
+    /** Whether a descriptor is a terminal. {@code System.console()} only covers standard input and output together. */
+    static boolean isTerminal(int descriptor) {
         try {
-            return Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString().matches("/dev/(pts/|tty).*");
+            return Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor))
+                    .toString()
+                    .matches("/dev/(pts/|tty).*");
         } catch (IOException notLinux) {
             return System.console() != null;
         }
@@ -130,27 +135,22 @@ public final class Main {
     }
 
     private int fail(Throwable failure) {
-        String message;
-        if (failure instanceof IOException io) {
-            message = InputException.describe(io);
-        } else if (failure instanceof UncheckedIOException io) {
-            message = InputException.describe(requireNonNull(io.getCause()));
-        } else if (failure instanceof InternalError) { // How the JVM reports a fault in a mapped file.
-            message =
-                    "a file shrank or failed while it was read. Stop the session or copy the recording, and try again.";
-        } else if (failure instanceof OutOfMemoryError) {
-            message = "the recording does not fit in " + (Runtime.getRuntime().maxMemory() >> 20)
-                    + " MiB of memory. Allow more, as in SPANWAKE_JAVA_OPTS=-Xmx16g, or record for less long.";
-        } else {
-            StackTraceElement[] trace = failure.getStackTrace();
-            message =
-                    "internal error: " + failure + (trace.length == 0 ? "" : " at " + trace[0]) + ". Please report it.";
-        }
+        String message = Failures.describe(failure);
         // A broken pipe needs no message: the reader, such as head, has seen all that it wants.
         if (!message.equals("Broken pipe")) {
-            ("spanwake: " + message).lines().forEach(line -> err.println(Words.printable(line)));
+            say(message);
         }
         return FAILED;
+    }
+
+    /** The parser of the subcommand that is running, for a usage error. */
+    CommandLine subcommand() {
+        return spec.commandLine().getParseResult().subcommand().commandSpec().commandLine();
+    }
+
+    /** Prints a message of Spanwake's own to standard error. */
+    void say(String message) {
+        ("spanwake: " + message).lines().forEach(line -> err.println(Words.printable(line)));
     }
 
     /** Takes the version from the jar's manifest. */

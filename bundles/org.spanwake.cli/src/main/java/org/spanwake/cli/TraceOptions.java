@@ -1,20 +1,17 @@
 package org.spanwake.cli;
 
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.analysis.summary.RequestFilter;
-import org.spanwake.engine.internal.io.HttpEndpoint;
 import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.io.Progress;
 import org.spanwake.engine.internal.model.spans.Spans;
@@ -86,13 +83,6 @@ abstract class TraceOptions {
     List<String> jaegerHeaders = new ArrayList<>();
 
     @CommandLine.Option(
-            names = "--timeout",
-            paramLabel = "SECONDS",
-            description = "How long each attempt may wait for a server. The default is 30.")
-    @Nullable
-    Double timeout;
-
-    @CommandLine.Option(
             names = "--app-package",
             paramLabel = "NAME",
             split = ",",
@@ -100,34 +90,10 @@ abstract class TraceOptions {
                     + " several times. The default is all but the runtime and known libraries.")
     List<String> packages = new ArrayList<>();
 
-    abstract @Nullable TimeOption end();
+    @CommandLine.Mixin
+    ServerOptions servers = new ServerOptions();
 
-    /**
-     * Builds the endpoint for a URL option, with the headers of its header option and of an environment variable. A
-     * malformed address or header is a usage error.
-     */
-    HttpEndpoint server(String option, String url, List<String> given, String variable, Main main) {
-        List<String> headers = new ArrayList<>(given);
-        for (String line : System.getenv().getOrDefault(variable, "").lines().toList()) {
-            String name = HttpEndpoint.headerName(line);
-            if (!name.isEmpty() && given.stream().map(HttpEndpoint::headerName).anyMatch(name::equalsIgnoreCase)) {
-                Output.warn(main, List.of(option + "-header replaces the header " + name + " of " + variable + "."));
-            } else {
-                headers.add(line);
-            }
-        }
-        try {
-            if (timeout != null && !(timeout >= 0.001 && timeout <= TimeUnit.DAYS.toSeconds(1))) {
-                throw new IllegalArgumentException("--timeout must be a number of seconds, from 0.001 to a day");
-            }
-            return new HttpEndpoint(
-                    url,
-                    headers,
-                    timeout == null ? HttpEndpoint.DEFAULT_TIMEOUT : Duration.ofMillis(Math.round(timeout * 1000)));
-        } catch (IllegalArgumentException e) {
-            throw new ParameterException(spec.commandLine(), option + ": " + e.getMessage() + ".");
-        }
-    }
+    abstract @Nullable TimeOption end();
 
     /** Runs the analysis, and prints how any span files were joined to the recording. */
     Analysis analyze(Pipeline pipeline, Progress progress, Main main) throws IOException {
@@ -140,7 +106,7 @@ abstract class TraceOptions {
      */
     Analysis analyze(Pipeline pipeline, boolean forSyscalls, Progress progress, Main main) throws IOException {
         if (jaeger != null) {
-            pipeline.withJaeger(server("--jaeger", jaeger, jaegerHeaders, HEADER_VARIABLE, main));
+            pipeline.withJaeger(servers.endpoint("--jaeger", jaeger, jaegerHeaders, HEADER_VARIABLE, main));
         }
         if (packages.stream().anyMatch(String::isBlank)) {
             throw new ParameterException(spec.commandLine(), "--app-package: give a name, such as com.example.shop.");

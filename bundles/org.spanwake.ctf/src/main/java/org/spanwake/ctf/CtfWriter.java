@@ -118,10 +118,25 @@ public final class CtfWriter {
         long last = Math.max(
                 end, streams.stream().mapToLong(StreamWriter::time).max().orElse(end));
         for (StreamWriter stream : streams) {
-            stream.close(Math.min(first, last), last);
+            stream.endFile(Math.min(first, last), last);
         }
         streams.clear();
         writeMetadata();
+    }
+
+    /**
+     * Moves the trace so far to a new folder, as a chunk that runs from {@code begin} to {@code end}, and goes on in an
+     * empty one. Each stream's next packet begins where its last one ended, so the chunks read as one trace.
+     */
+    public synchronized void rotate(Path chunk, long begin, long end) throws IOException {
+        for (StreamWriter stream : streams) {
+            stream.endFile(Math.min(begin, stream.begin()), end);
+        }
+        writeMetadata();
+        Files.createDirectories(chunk.resolveSibling(""));
+        Files.move(folder, chunk);
+        Files.setPosixFilePermissions(Files.createDirectory(folder), Files.getPosixFilePermissions(chunk));
+        metadataIsStale = true;
     }
 
     synchronized void writeMetadata() throws IOException {

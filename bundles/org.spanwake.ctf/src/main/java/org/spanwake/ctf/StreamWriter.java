@@ -30,7 +30,9 @@ public final class StreamWriter {
     private long time;
     private long sequenceNumber;
     private long discarded;
-    private boolean beginsLate;
+    /** Whether the file's first packet keeps its own start, when the file is ended. */
+    private boolean keepsStart;
+
     private boolean endsEarly;
 
     StreamWriter(CtfWriter trace, Path file, int instance, int cpu) throws IOException {
@@ -141,7 +143,7 @@ public final class StreamWriter {
 
     /** Says, before its first event, that the stream's start was overwritten, as in a snapshot. That is no loss. */
     public void beginLate() {
-        beginsLate = true;
+        keepsStart = true;
         sequenceNumber++;
     }
 
@@ -164,7 +166,7 @@ public final class StreamWriter {
         packet.putLong(packetBegin).putLong(time).putLong(bits).putLong(bits);
         packet.putLong(sequenceNumber++).putLong(discarded).putInt(cpu).rewind();
         // No file stays open, so that a machine may have more CPUs than a process has descriptors.
-        try (var out = Files.newOutputStream(file, StandardOpenOption.APPEND)) {
+        try (var out = Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
             out.write(packet.array(), 0, packet.limit());
         }
         packet.clear().position(HEADER_BYTES);
@@ -180,13 +182,15 @@ public final class StreamWriter {
         return time;
     }
 
-    void close(long from, long to) throws IOException {
+    /** Writes the file's last packet. The stream may go on in a new file of the same name. */
+    void endFile(long from, long to) throws IOException {
         advance(!endsEarly ? to : begin == NOT_BEGUN ? from : time);
         writePacket();
-        if (!beginsLate) {
+        if (!keepsStart) {
             try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
                 channel.write(allocate(Long.BYTES).putLong(0, from), BEGIN_OFFSET);
             }
         }
+        keepsStart = true;
     }
 }

@@ -14,9 +14,11 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.commons.csv.CSVFormat;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.output.OutputFile;
@@ -248,6 +250,18 @@ final class CgroupSampler {
             OutputFile.write(folder.resolve(FILE), out -> out.write(toCsv()));
             throttles.write(folder, paths);
         }
+    }
+
+    /** Writes the rows of a chunk, and forgets them. The next chunk's counters begin where this one's end. */
+    void rotate(Path chunk) throws IOException {
+        long lastSample = now();
+        sample(false);
+        write(chunk);
+        writtenRows.removeIf(row -> row.time() < lastSample);
+        throttles.forgetWritten();
+        Set<String> groups = writtenRows.stream().map(Row::group).collect(Collectors.toSet());
+        paths.values().retainAll(groups);
+        containers.keySet().retainAll(groups);
     }
 
     private static long now() {

@@ -11,18 +11,18 @@ import sun.misc.SignalHandler;
  * Catches SIGINT, SIGTERM and SIGHUP while it is open, so that a recording can end in an orderly way. A shutdown hook
  * would not do, because it cannot choose the exit status.
  */
-final class Interrupts implements AutoCloseable {
+public final class Interrupts implements AutoCloseable {
     private final Map<Signal, SignalHandler> previousHandlers = new HashMap<>();
     private volatile @Nullable String received;
 
-    Interrupts() {
+    public Interrupts() {
         for (String name : List.of("INT", "TERM", "HUP")) {
             Signal signal = new Signal(name);
             previousHandlers.put(signal, Signal.handle(signal, caught -> received = name));
         }
     }
 
-    boolean wasReceived() {
+    public boolean wasReceived() {
         return received != null;
     }
 

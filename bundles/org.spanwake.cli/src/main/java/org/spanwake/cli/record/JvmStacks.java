@@ -62,7 +62,9 @@ final class JvmStacks implements RingTap.Factory, Closeable {
     private long bytes;
     private int files;
 
-    /** A {@code flight} recorder keeps the newest {@code maxBytes}, and any other the first. */
+    /**
+     * A {@code flight} recorder keeps the newest {@code maxBytes} for a snapshot or a chunk, and any other the first.
+     */
     JvmStacks(Path output, LongPredicate follows, long maxBytes, boolean flight, Consumer<String> say) {
         this.output = output;
         this.follows = follows;

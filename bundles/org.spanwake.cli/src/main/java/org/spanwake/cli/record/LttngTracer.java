@@ -156,6 +156,24 @@ final class LttngTracer implements Tracer {
     }
 
     @Override
+    public void rotate(Path chunk) throws IOException {
+        Lttng.run(commands.rotate());
+        List<Path> archived = folders(options.output().resolve("archives"));
+        if (archived.size() != 1) {
+            throw new IOException(
+                    "LTTng session " + commands.session + " was rotated by someone else. Leave that to Spanwake.");
+        }
+        Files.move(archived.get(0), chunk);
+    }
+
+    @Override
+    public void dumpState() throws IOException {
+        if (options.kernel()) {
+            Lttng.run(commands.stateDump());
+        }
+    }
+
+    @Override
     public long snapshotBytes() {
         return buffers.snapshot();
     }
@@ -179,9 +197,7 @@ final class LttngTracer implements Tracer {
 
     @Override
     public void pause() throws IOException {
-        if (options.kernel()) {
-            Lttng.run(commands.stateDump());
-        }
+        dumpState();
         pausedAt = System.nanoTime();
         Lttng.run(commands.stop());
     }

@@ -19,6 +19,11 @@ final class NoTracer implements Tracer {
     }
 
     @Override
+    public void rotate(Path chunk) throws IOException {
+        Files.createDirectory(chunk);
+    }
+
+    @Override
     public long snapshotBytes() {
         return 0;
     }

@@ -12,6 +12,7 @@ import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.cli.rings.Drainer;
 import org.spanwake.engine.internal.text.Words;
@@ -21,10 +22,10 @@ public final class Recorder {
     private static final long SECOND = 1_000_000_000;
     private static final long POLL_MILLIS = 50;
 
-    /** The most memory that a flight recorder keeps the rings' events in. */
+    /** The most memory that the rings' events take while they wait for a snapshot or a chunk. */
     private static final long MAX_HISTORY = 256L << 20;
 
-    /** The most disk that stacks take in a recording, and in a snapshot. */
+    /** The most disk that stacks take in a recording, and in a snapshot or a chunk. */
     private static final long MAX_STACKS = 2L << 30;
 
     private static final long MAX_SNAPSHOT_STACKS = 32L << 20;
@@ -36,17 +37,21 @@ public final class Recorder {
     public enum Outcome {
         SPANS,
         NO_SYNC_EVENT,
-        NO_SNAPSHOT
+        /** A flight recorder saved no snapshot, or the chunks have gone to their reader. */
+        NOTHING
     }
 
     private final Options options;
     private final Consumer<String> say;
     private final Machine machine;
     private final CgroupSampler cgroupSampler = new CgroupSampler(KernelFiles.HOST.proc(), this::followedPids);
-    private @Nullable ProcessHandle service;
+    private final Rotation.@Nullable Settings rotation;
+    private @Nullable FollowedService service;
     private @Nullable Process child;
 
-    public Recorder(Options options, Consumer<String> say) throws IOException {
+    /** With a {@code rotation}, the output folder gets chunks, and the recording outlasts a restart of the service. */
+    public Recorder(Options options, Rotation.@Nullable Settings rotation, Consumer<String> say) throws IOException {
+        this.rotation = rotation;
         this.options = options;
         this.say = say;
         machine = Machine.read(options.output());
@@ -61,6 +66,7 @@ public final class Recorder {
                 .script(options.command().isEmpty() ? wait : TracedCommand.line(options)));
         lines.add("# spanwake record also drains the emitters' rings"
                 + (options.kernel() ? ", and as root measures CPU throttling with probes in tracefs" : ""));
+
         return lines;
     }
 
@@ -76,12 +82,10 @@ public final class Recorder {
         }
         Long pid = options.pid();
         if (pid != null) {
-            service = ProcessHandle.of(pid)
-                    .orElseThrow(() -> new IOException("--pid " + pid + ": there is no such process. For a container,"
-                            + " give its id on the host: docker inspect -f '{{.State.Pid}}' NAME"));
+            service = new FollowedService(pid);
         }
         Files.createDirectories(output);
-        nameProcess();
+        OwnProcess.rename();
         try (Interrupts interrupts = new Interrupts()) {
             try {
                 return trace(interrupts);
@@ -109,8 +113,10 @@ public final class Recorder {
             Options.Flight settings = options.flight();
             long maxDisk = settings == null ? 0 : settings.maxDisk(tracer.snapshotBytes(), machine);
             // There are fewer sync events than kernel events, so a quarter of the room reaches back as far.
-            long history =
-                    Math.min(MAX_HISTORY, Math.min(maxDisk, options.kernelBuffer(machine) * machine.presentCpus()) / 4);
+            long history = rotation != null
+                    ? MAX_HISTORY
+                    : Math.min(
+                            MAX_HISTORY, Math.min(maxDisk, options.kernelBuffer(machine) * machine.presentCpus()) / 4);
             try (JvmStacks stacks = stacks(maxDisk);
                     SpanRings rings =
                             new SpanRings(options, follows(), stacks, history, KernelFiles.HOST.clock(), say)) {
@@ -120,7 +126,13 @@ public final class Recorder {
                                 options.output(), settings.holdOff(), maxDisk, tracer, rings, cgroupSampler, say);
                 stacks.awaitStart(interrupts::wasReceived);
                 begin(rings, flight, interrupts);
-                await(interrupts, tracer, flight);
+                if (rotation != null) {
+                    Rotation chunks = new Rotation(options.output(), rotation, tracer, rings, cgroupSampler);
+                    await(interrupts, tracer, chunks::step);
+                    chunks.finish();
+                    return Outcome.NOTHING;
+                }
+                await(interrupts, tracer, () -> flight == null || flight.step());
                 return flight == null ? finish(tracer, rings) : finish(tracer, rings, flight.finish());
             }
         }
@@ -133,10 +145,12 @@ public final class Recorder {
         if (service != null && !rings.hasEmitter()) {
             say.accept("process " + service.pid() + " and those below it have no emitter's ring yet");
         }
-        say.accept((flight == null ? "recording to " : "waiting for slow requests; snapshots go to ") + options.output()
-                + " (Ctrl-C ends it)");
+        if (rotation == null) {
+            say.accept((flight == null ? "recording to " : "waiting for slow requests; snapshots go to ")
+                    + options.output() + " (Ctrl-C ends it)");
+        }
         if (!options.command().isEmpty() && !interrupts.wasReceived()) {
-            child = TracedCommand.start(options);
+            child = TracedCommand.start(options, rotation != null);
         }
     }
 
@@ -144,37 +158,40 @@ public final class Recorder {
     private LongPredicate follows() {
         return service == null
                 ? pid -> true
-                : Drainer.treeOf(service.pid())
-                        .or(Drainer.treeOf(ProcessHandle.current().pid()));
+                : Drainer.treeOf(ProcessHandle.current().pid()).or(service::contains);
     }
 
     /** JFR is started only in the JVMs that the user has named: those of the command, and those of --pid. */
     private JvmStacks stacks(long maxDisk) {
         LongPredicate named =
                 service == null ? Drainer.treeOf(ProcessHandle.current().pid()) : follows();
-        boolean flight = options.flight() != null;
-        long maxBytes =
-                flight ? Math.min(MAX_SNAPSHOT_STACKS, maxDisk / 4) : Math.min(MAX_STACKS, machine.freeDisk() / 4);
-        return new JvmStacks(options.output(), options.stacks() ? named : pid -> false, maxBytes, flight, say);
+        boolean inParts = options.flight() != null || rotation != null;
+        long room = options.flight() != null ? maxDisk : machine.freeDisk();
+        long maxBytes = Math.min(inParts ? MAX_SNAPSHOT_STACKS : MAX_STACKS, room / 4);
+        return new JvmStacks(options.output(), options.stacks() ? named : pid -> false, maxBytes, inParts, say);
     }
 
-    private void await(Interrupts interrupts, Tracer tracer, @Nullable FlightRecorder flight) throws IOException {
+    /** Polls until the recording is over. {@code step} runs each time, and returns whether to go on. */
+    private void await(Interrupts interrupts, Tracer tracer, IOSupplier<Boolean> step) throws IOException {
         Duration duration = options.duration();
         long began = System.nanoTime();
         long lastSampleNanos = began;
         while (!interrupts.wasReceived()
                 && (child == null || child.isAlive())
-                && (service == null || service.isAlive())
+                && (service == null || rotation != null || service.isAlive())
                 && (duration == null || System.nanoTime() - began < duration.toNanos())
-                && (flight == null || flight.step())) {
+                && step.get()) {
             tracer.check();
             if (System.nanoTime() - lastSampleNanos >= SECOND) {
                 lastSampleNanos = System.nanoTime();
                 cgroupSampler.sample(false);
+                if (service != null && rotation != null) {
+                    service.followRestart(say);
+                }
             }
             pause(POLL_MILLIS);
         }
-        if (service != null && !service.isAlive()) {
+        if (service != null && rotation == null && !service.isAlive()) {
             say.accept("process " + service.pid() + " has ended");
         }
     }
@@ -182,22 +199,9 @@ public final class Recorder {
     private long[] followedPids() {
         return Stream.concat(
                         ProcessHandle.current().descendants(),
-                        Stream.ofNullable(service).flatMap(top -> Stream.concat(Stream.of(top), top.descendants())))
+                        Stream.ofNullable(service).flatMap(FollowedService::processes))
                 .mapToLong(ProcessHandle::pid)
                 .toArray();
-    }
-
-    /**
-     * Renames this process and this thread. The recorder appears in its own trace, where "java" would be taken for the
-     * service.
-     */
-    private static void nameProcess() {
-        try {
-            Files.writeString(Path.of("/proc/self/comm"), "spanwake");
-            Files.writeString(Path.of("/proc/thread-self/comm"), "spanwake");
-        } catch (IOException harmless) {
-            return;
-        }
     }
 
     private Outcome finish(Tracer tracer, SpanRings rings) throws IOException {
@@ -224,7 +228,7 @@ public final class Recorder {
         say.accept(snapshots > 0 ? "snapshots: " + snapshots : "no snapshot was saved");
         Tracer.Totals totals = rings.finish().plus(tracer.finish());
         totals.losses().forEach(say);
-        return hasSpans(totals) && snapshots > 0 ? Outcome.SPANS : Outcome.NO_SNAPSHOT;
+        return hasSpans(totals) && snapshots > 0 ? Outcome.SPANS : Outcome.NOTHING;
     }
 
     /** If it has none, tells the user the likely reason. */
@@ -247,12 +251,12 @@ public final class Recorder {
     }
 
     /** Waits for the command, if one was started, and returns its exit status. Signals are passed on to it. */
-    public OptionalInt awaitCommand() {
+    public OptionalInt awaitCommand(Consumer<String> tell) {
         if (child == null) {
             return OptionalInt.empty();
         }
         if (child.isAlive()) {
-            say.accept("the recording has ended; waiting for the command to end");
+            tell.accept("the recording has ended; waiting for the command to end");
             try (Interrupts interrupts = new Interrupts()) {
                 while (child.isAlive() && !interrupts.wasReceived()) {
                     pause(POLL_MILLIS);

@@ -122,6 +122,10 @@ final class SessionCommands {
         return List.of("stop", session);
     }
 
+    List<String> rotate() {
+        return List.of("rotate", session);
+    }
+
     List<String> stateDump() {
         return List.of("regenerate", "statedump", "-s", session);
     }

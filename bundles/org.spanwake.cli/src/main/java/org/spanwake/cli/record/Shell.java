@@ -6,14 +6,15 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** Runs shell scripts, at once or when this process ends. */
-final class Shell {
+public final class Shell {
     /**
      * A prefix that ignores signals. Ctrl-C goes to all processes of the terminal, and must not interrupt a command
      * that is ending a recording.
      */
     static final String UNINTERRUPTED = "trap '' INT HUP TERM; ";
 
-    record Result(boolean ok, String output) {}
+    /** Whether a script succeeded, and all that it printed. */
+    public record Result(boolean ok, String output) {}
 
     /** A script that runs on closing, and also if this process is killed: it waits for its input to be closed. */
     record AtExit(Process shell) implements AutoCloseable {
@@ -26,7 +27,7 @@ final class Shell {
 
     private Shell() {}
 
-    static Result run(String script) throws IOException {
+    public static Result run(String script) throws IOException {
         Process process = new ProcessBuilder("/bin/sh", "-c", script)
                 .redirectErrorStream(true)
                 .start();

@@ -1,5 +1,7 @@
 package org.spanwake.cli.record;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +29,7 @@ final class SpanRings implements AutoCloseable {
     private @Nullable RingHistory history;
     private volatile boolean sawSlowRequest;
 
-    /** Starts to record. A flight recorder keeps the newest {@code historyBytes} in memory. */
+    /** Starts to record. With {@code historyBytes} above 0, it keeps that much in memory for a snapshot or a chunk. */
     SpanRings(
             Options options,
             LongPredicate follows,
@@ -39,7 +41,7 @@ final class SpanRings implements AutoCloseable {
         this.clock = clock;
         this.stacks = stacks;
         besideLttng = options.tracer() == TracerKind.LTTNG;
-        goTraces = new GoTraces(options.output(), options.flight() == null ? 0 : historyBytes, say);
+        goTraces = new GoTraces(options.output(), historyBytes, say);
         Drainer.Settings settings = new Drainer.Settings(follows, besideLttng, say, List.of(stacks, goTraces));
         Options.Flight flight = options.flight();
         if (flight == null) {
@@ -70,6 +72,18 @@ final class SpanRings implements AutoCloseable {
             goTraces.snapshot(folder);
             stacks.snapshot(folder);
         }
+    }
+
+    /** Moves all since the last chunk to below a folder. */
+    void rotate(Path chunk) throws IOException {
+        drainer.drainThen(() -> requireNonNull(trace).rotate(chunk.resolve(FOLDER)));
+        goTraces.rotate(chunk);
+        stacks.snapshot(chunk);
+    }
+
+    /** Turns the rings off, and takes in the last that they hold. */
+    void stop() throws IOException {
+        drainer.stop();
     }
 
     /**

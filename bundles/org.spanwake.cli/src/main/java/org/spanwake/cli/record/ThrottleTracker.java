@@ -101,6 +101,10 @@ final class ThrottleTracker {
         }
     }
 
+    void forgetWritten() {
+        written.clear();
+    }
+
     /** Writes the file, with the intervals of the groups whose paths are given by id. */
     void write(Path folder, Map<Long, String> paths) throws IOException {
         written.addAll(windows);

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -74,8 +75,12 @@ final class TracedCommand {
                 + Shell.line(words(options));
     }
 
-    static Process start(Options options) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(words(options)).inheritIO();
+    /** With {@code toStandardError}, the command's output stays out of Spanwake's. */
+    static Process start(Options options, boolean toStandardError) throws IOException {
+        List<String> words =
+                new ArrayList<>(toStandardError ? List.of("/bin/sh", "-c", "exec \"$@\" >&2", "sh") : List.of());
+        words.addAll(words(options));
+        ProcessBuilder builder = new ProcessBuilder(words).inheritIO();
         Map<String, String> environment = builder.environment();
         environment.putAll(EmitterEnvironment.of(options, environment));
         if (!javaOptions(options).isEmpty()) {

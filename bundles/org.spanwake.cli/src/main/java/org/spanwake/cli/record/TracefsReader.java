@@ -104,10 +104,16 @@ final class TracefsReader implements Closeable {
             return stateDump;
         }
 
-        void readAll() throws IOException {
+        synchronized void readAll() throws IOException {
             for (CpuBuffer buffer : buffers) {
                 buffer.drain(page, (bytes, length) -> cpu(buffer).page(bytes, 0, length));
             }
+        }
+
+        /** Moves the events up to {@code end}, and those that have come since, to {@code kernel} below a folder. */
+        synchronized void rotate(Path parent, long begin, long end) throws IOException {
+            readAll();
+            converter.rotate(parent.resolve(FOLDER), begin, end);
         }
 
         /** Reads the last of the events so far, and has the losses counted to the last event. */

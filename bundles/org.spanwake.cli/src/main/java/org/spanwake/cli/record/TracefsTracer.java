@@ -32,6 +32,10 @@ final class TracefsTracer implements Tracer {
     private final TracefsInstance instance;
     private final long bufferBytes;
     private @Nullable TracefsReader reader;
+
+    /** What the buffers are converted to as they fill. A flight recorder has none. */
+    private TracefsReader.@Nullable Trace continuous;
+
     private CompletableFuture<Void> reading = CompletableFuture.completedFuture(null);
     private volatile boolean tracing;
     private long startedAt;
@@ -85,6 +89,7 @@ final class TracefsTracer implements Tracer {
     public void start() throws IOException {
         TracefsReader.Trace trace =
                 options.flight() == null ? requireNonNull(reader).open(options.output()) : null;
+        continuous = trace;
         resume();
         if (trace != null) {
             // A dump of many descriptors takes seconds, in which the buffers fill.
@@ -146,6 +151,18 @@ final class TracefsTracer implements Tracer {
                         ? List.of()
                         : List.of("the kernel overwrote " + Words.count(lost, "event") + ". Record again with"
                                 + " --buffer-size " + Units.lttngSize(4 * bufferBytes) + ", or to a faster disk."));
+    }
+
+    @Override
+    public void rotate(Path chunk) throws IOException {
+        long now = System.nanoTime();
+        requireNonNull(continuous).rotate(chunk, startedAt, now);
+        startedAt = now;
+    }
+
+    @Override
+    public void dumpState() throws IOException {
+        dump().write(requireNonNull(continuous).stateDump(), System::nanoTime);
     }
 
     @Override

@@ -34,6 +34,12 @@ interface Tracer extends AutoCloseable {
     /** Ends the recording. All of it is then in the output folder, unless it is a flight recorder's. */
     Totals finish() throws IOException;
 
+    /** Moves all so far to a new folder, and goes on. No event is lost or repeated. */
+    void rotate(Path chunk) throws IOException;
+
+    /** Lists the threads again, so that the next chunk can be read by itself. */
+    default void dumpState() throws IOException {}
+
     /** The most that a snapshot can take. This and the following are for the flight recorder. */
     long snapshotBytes();
 

@@ -235,6 +235,13 @@ public final class Drainer implements Closeable {
         }
     }
 
+    /** Drains the rings, and then acts on the sink while no other thread does. It fails if the sink has failed. */
+    public synchronized void drainThen(IORunnable action) throws IOException {
+        requireNoFailure();
+        drain();
+        action.run();
+    }
+
     private synchronized void retire(OpenRing ring) {
         attempt(ring, RingReader::turnOff);
         attempt(ring, reader -> reader.drainLast(tally));
@@ -283,11 +290,15 @@ public final class Drainer implements Closeable {
                 last.forEach(this::forget);
             }
         }
+        requireNoFailure();
+        return totals();
+    }
+
+    private void requireNoFailure() throws IOException {
         IOException failed = failure;
         if (failed != null) {
             throw failed;
         }
-        return totals();
     }
 
     /** A runtime sends the end of its own trace only after it has seen that its ring is off. */

@@ -7,10 +7,11 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the newest generations of Go's execution traces in bounded memory, for the flight recorder. A trace's header
+ * Keeps the newest generations of Go's execution traces in bounded memory, for a snapshot or a chunk. A trace's header
  * and any of its generations in a row make a trace again. Not thread-safe.
  */
 final class GoHistory {
@@ -46,11 +47,20 @@ final class GoHistory {
     }
 
     /** Removes what is kept of the runs with numbers below a limit, and gives the content of each by its name. */
-    Map<String, List<ByteBuffer>> take(int limit) {
+    Map<String, List<ByteBuffer>> takeRuns(int limit) {
+        return take(generation -> generation.run.number < limit);
+    }
+
+    /** The same for all generations but those that are still arriving. */
+    Map<String, List<ByteBuffer>> takeComplete() {
+        return take(generation -> generation != generation.run.current);
+    }
+
+    private Map<String, List<ByteBuffer>> take(Predicate<Generation> wanted) {
         Map<String, List<ByteBuffer>> files = new LinkedHashMap<>();
         for (Generation generation : generations) {
             KeptRun run = generation.run;
-            if (run.number < limit) {
+            if (wanted.test(generation)) {
                 files.computeIfAbsent(run.name, name -> new ArrayList<>(List.of(run.header.duplicate())))
                         .addAll(generation.pieces);
                 forget(generation);
@@ -100,7 +110,9 @@ final class GoHistory {
         }
 
         @Override
-        public void close() {}
+        public void close() {
+            current = null;
+        }
     }
 
     /** The number in a batch's head, or 0 for a batch that belongs with the one before it. */

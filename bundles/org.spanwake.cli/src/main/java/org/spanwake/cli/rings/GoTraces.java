@@ -1,5 +1,7 @@
 package org.spanwake.cli.rings;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -56,7 +58,7 @@ public final class GoTraces implements RingTap.Factory {
     private final Set<Tap> taps = new HashSet<>();
     private int runs;
 
-    /** With {@code historyBytes} above 0, it writes only snapshots, and keeps that much for them. */
+    /** With {@code historyBytes} above 0, it writes only snapshots and chunks, and keeps that much for them. */
     public GoTraces(Path output, long historyBytes, Consumer<String> say) {
         this.output = output;
         this.history = historyBytes > 0 ? new GoHistory(historyBytes) : null;
@@ -73,11 +75,24 @@ public final class GoTraces implements RingTap.Factory {
     /** Has the emitters end their runs, and saves those below a folder. The rings must be drained meanwhile. */
     public void snapshot(Path folder) throws IOException {
         if (history != null) {
-            for (Map.Entry<String, List<ByteBuffer>> run : awaitRuns(history).entrySet()) {
-                try (Run file = create(folder, run.getKey())) {
-                    for (ByteBuffer bytes : run.getValue()) {
-                        file.add(bytes, true);
-                    }
+            save(awaitRuns(history), folder);
+        }
+    }
+
+    /** Saves the generations that are complete below a folder. The runs go on, so the chunks leave nothing out. */
+    public void rotate(Path chunk) throws IOException {
+        Map<String, List<ByteBuffer>> complete;
+        synchronized (this) {
+            complete = requireNonNull(history).takeComplete();
+        }
+        save(complete, chunk);
+    }
+
+    private static void save(Map<String, List<ByteBuffer>> runs, Path folder) throws IOException {
+        for (Map.Entry<String, List<ByteBuffer>> run : runs.entrySet()) {
+            try (Run file = create(folder, run.getKey())) {
+                for (ByteBuffer bytes : run.getValue()) {
+                    file.add(bytes, true);
                 }
             }
         }
@@ -95,7 +110,7 @@ public final class GoTraces implements RingTap.Factory {
                 throw new InterruptedIOException();
             }
         }
-        return from.take(before);
+        return from.takeRuns(before);
     }
 
     private static Run create(Path recording, String name) throws IOException {

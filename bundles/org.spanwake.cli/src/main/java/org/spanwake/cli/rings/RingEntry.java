@@ -55,7 +55,25 @@ public sealed interface RingEntry {
             long number,
             String service,
             String text)
-            implements RingEntry {}
+            implements RingEntry {
+        /** The same event at another time, from the thread that lives as long as its process. */
+        Event onMainThreadAt(long otherTime) {
+            return new Event(
+                    stream,
+                    otherTime,
+                    origin,
+                    origin.vpid,
+                    origin.pid,
+                    kind,
+                    flags,
+                    traceHigh,
+                    traceLow,
+                    span,
+                    number,
+                    service,
+                    text);
+        }
+    }
 
     /** Events are missing between {@code from} and {@code time}. */
     record Loss(int stream, long from, long time, long count) implements RingEntry {}

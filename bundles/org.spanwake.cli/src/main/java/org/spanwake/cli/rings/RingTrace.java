@@ -1,14 +1,19 @@
 package org.spanwake.cli.rings;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.ctf.CtfWriter;
@@ -33,9 +38,16 @@ public final class RingTrace implements RingSink, Closeable {
     /** The most that a recorder which is killed loses. */
     private static final long FLUSH_NANOS = 1_000_000_000;
 
+    /** A runtime has one or two locks, and a ring that claims very many must not fill the memory. */
+    private static final int MOST_LOCKS = 16;
+
     private final Path folder;
     private final Clock clock;
     private final List<StreamWriter> streams = new ArrayList<>();
+
+    /** By stream, what its process has announced of its runtime's locks. Each chunk must say so again. */
+    private final Map<Integer, Set<RingEntry.Event>> runtimeLocks = new HashMap<>();
+
     private @Nullable CtfWriter writer;
     private int eventId;
     private long begin = Long.MAX_VALUE;
@@ -64,6 +76,26 @@ public final class RingTrace implements RingSink, Closeable {
             stream.string(METHODS.get(event.kind().ordinal()));
             boolean isNanos = event.kind() != RingEntry.Kind.START && event.kind() != RingEntry.Kind.RUNTIME_LOCK;
             stream.int64(isNanos ? event.number() : 0);
+            if (event.kind() == RingEntry.Kind.RUNTIME_LOCK) {
+                noteLock(event);
+            }
+        }
+    }
+
+    private void noteLock(RingEntry.Event event) {
+        Set<RingEntry.Event> locks = runtimeLocks.computeIfAbsent(event.stream(), stream -> new HashSet<>());
+        locks.removeIf(lock -> !lock.origin().equals(event.origin()) || locks.size() >= MOST_LOCKS);
+        locks.add(event.onMainThreadAt(0));
+    }
+
+    /** Moves the trace so far to a new folder, and goes on. A chunk is a trace even if it has no event. */
+    public void rotate(Path chunk) throws IOException {
+        stream(0);
+        requireNonNull(writer).rotate(chunk, begin, end);
+        begin = end;
+        for (RingEntry.Event lock :
+                runtimeLocks.values().stream().flatMap(Set::stream).toList()) {
+            accept(lock.onMainThreadAt(end));
         }
     }
 

@@ -112,6 +112,11 @@ public final class FtraceConverter {
         trace.setEnv(DAMAGE, note);
     }
 
+    /** Moves the trace so far to a new folder, and goes on. See {@link CtfWriter#rotate}. */
+    public void rotate(Path chunk, long begin, long end) throws IOException {
+        trace.rotate(chunk, begin, end);
+    }
+
     /** Ends the trace, given when tracing began and ended: {@code Long.MAX_VALUE} and 0 if that is not known. */
     public void close(long begin, long end) throws IOException {
         for (CpuConverter cpu : cpus.values()) {

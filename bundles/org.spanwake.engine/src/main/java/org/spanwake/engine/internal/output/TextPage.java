@@ -2,11 +2,13 @@ package org.spanwake.engine.internal.output;
 
 import java.io.IOException;
 import java.io.Writer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
+import org.apache.commons.io.function.IOConsumer;
 import org.spanwake.engine.internal.text.Words;
 
 /** Writes lines, paragraphs and aligned tables for a terminal. Control characters in them are escaped. */
@@ -24,15 +26,22 @@ public record TextPage(Writer out) {
 
     /** Writes {@code lead} and then the wrapped text. Further lines are indented by the width of {@code lead}. */
     public void paragraph(String lead, String text) throws IOException {
+        IOConsumer.forEach(wrap(lead, " ".repeat(lead.length()), text, WIDTH), this::line);
+    }
+
+    /** Breaks a text into lines, of which the first begins with {@code lead} and the others with {@code indent}. */
+    public static List<String> wrap(String lead, String indent, String text, int width) {
+        List<String> lines = new ArrayList<>();
         StringBuilder current = new StringBuilder(lead);
         for (String word : text.split(" ")) {
-            if (current.length() > lead.length() && current.length() + word.length() > WIDTH) {
-                line(current.toString());
-                current = new StringBuilder(" ".repeat(lead.length()));
+            if (current.length() > lead.length() && current.length() + word.length() > width) {
+                lines.add(current.toString());
+                current = new StringBuilder(indent);
             }
             current.append(word).append(' ');
         }
-        line(current.toString());
+        lines.add(current.toString());
+        return lines;
     }
 
     /** Writes a table. {@code alignment} has a letter for each column: l to align it left, r for right. */

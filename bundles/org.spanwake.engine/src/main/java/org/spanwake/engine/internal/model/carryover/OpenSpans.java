@@ -1,8 +1,10 @@
 package org.spanwake.engine.internal.model.carryover;
 
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.spanwake.engine.internal.model.spans.SpanFlag;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.model.spans.TraceId;
@@ -21,14 +23,21 @@ public final class OpenSpans {
     }
 
     private final Map<Key, Start> starts = new LinkedHashMap<>();
+    private final Set<Key> completed = new HashSet<>();
 
     /** Whether a span began in an earlier window, and had not ended before the latest. */
     public boolean contains(TraceId trace, long id) {
         return starts.containsKey(new Key(trace, id));
     }
 
+    /** Whether the latest window had only a span's end. */
+    public boolean wasCompleted(TraceId trace, long id) {
+        return completed.contains(new Key(trace, id));
+    }
+
     /** Gives a window's spans the starts that it lacks, and takes note of those that it leaves open. */
     public void complete(Spans spans) {
+        completed.clear();
         for (Iterator<Map.Entry<Key, Start>> known = starts.entrySet().iterator(); known.hasNext(); ) {
             Map.Entry<Key, Start> entry = known.next();
             Key key = entry.getKey();
@@ -47,7 +56,7 @@ public final class OpenSpans {
         }
     }
 
-    private static void complete(Spans spans, int span, Start start) {
+    private void complete(Spans spans, int span, Start start) {
         if (spans.has(span, SpanFlag.NO_START) && start.time <= spans.end(span)) {
             spans.setTimes(span, start.time, spans.end(span));
             spans.setParent(span, start.parent);
@@ -55,6 +64,7 @@ public final class OpenSpans {
             spans.setNames(span, start.service, spans.operation(span).equals(Spans.UNNAMED) ? start.operation : "");
             spans.flag(span, SpanFlag.NO_START, false);
             spans.flag(span, SpanFlag.OUTSIDE_KERNEL_TRACE, true);
+            completed.add(new Key(spans.trace(span), spans.id(span)));
         }
     }
 

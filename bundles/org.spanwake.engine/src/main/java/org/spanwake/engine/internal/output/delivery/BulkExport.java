@@ -3,11 +3,13 @@ package org.spanwake.engine.internal.output.delivery;
 import java.io.IOException;
 import java.io.Writer;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
 import org.apache.commons.io.function.IOConsumer;
+import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.analysis.syscalls.SyscallReader;
 import org.spanwake.engine.internal.io.HttpEndpoint;
@@ -73,6 +75,32 @@ public record BulkExport(SyscallReader reader, IntPredicate wanted, String index
         BulkSender sender = new BulkSender(server, index, Json.text(mapping()));
         forEachDocument(sender::add, progress);
         return sender.flush();
+    }
+
+    /** Documents that were read already, and so can be sent when the recording is gone. */
+    public record Prepared(IOFunction<HttpEndpoint, Delivery> sender, long leftOut) {}
+
+    /** Reads the first {@code most} documents into memory. */
+    public Prepared prepare(int most) throws IOException {
+        List<BulkDocument> documents = new ArrayList<>();
+        long[] leftOut = {0};
+        forEachDocument(
+                document -> {
+                    if (documents.size() < most) {
+                        documents.add(document);
+                    } else {
+                        leftOut[0]++;
+                    }
+                },
+                Progress.NONE);
+        String target = index;
+        return new Prepared(
+                server -> {
+                    BulkSender sender = new BulkSender(server, target, Json.text(mapping()));
+                    IOConsumer.forEach(documents, sender::add);
+                    return sender.flush();
+                },
+                leftOut[0]);
     }
 
     private void forEachDocument(IOConsumer<BulkDocument> sink, Progress progress) throws IOException {

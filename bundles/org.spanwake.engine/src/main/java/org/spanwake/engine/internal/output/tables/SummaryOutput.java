@@ -100,6 +100,15 @@ public final class SummaryOutput {
         return document;
     }
 
+    public static Map<String, @Nullable Object> totals(GroupTotals requests) {
+        return GROUP.toMap(requests);
+    }
+
+    /** An operation's row of the CSV, as a JSON object. */
+    public static Map<String, @Nullable Object> row(Operation operation) {
+        return OPERATION.toMap(operation);
+    }
+
     private static Object spanFiles(SpanJoin join) {
         return Json.object(
                 "sources", join.sources(), "spans", join.read, "joined", join.joined, "inferred", join.inferred);
@@ -136,7 +145,8 @@ public final class SummaryOutput {
         return Json.object("mean_ns", values.mean(), "deviation_ns", values.deviation());
     }
 
-    private static Object request(Summary summary, int request) {
+    /** A request and what held it up, as the JSON has it. */
+    public static Map<String, @Nullable Object> request(Summary summary, int request) {
         Spans spans = summary.analysis().spans();
         RequestExplanation explanation = summary.explanation(request);
         Function<DelayLine, Object> delay = line -> Json.object("duration_ns", line.nanos(), "text", line.text());
@@ -150,7 +160,7 @@ public final class SummaryOutput {
                 "held_up_by", array(explanation.lines(), delay));
     }
 
-    static Object finding(Spans spans, Finding finding) {
+    public static Map<String, @Nullable Object> finding(Spans spans, Finding finding) {
         return Json.object(
                 "id", finding.id(),
                 "severity", Words.id(finding.severity()),

@@ -29,7 +29,7 @@ public record ExportFormat(
     public static final List<ExportFormat> ALL = List.of(
             new ExportFormat("otlp", "OTLP traces", "json", OtlpFormat::write, OtlpFormat::send),
             new ExportFormat("jaeger", "Jaeger traces", "json", JaegerFormat::write),
-            new ExportFormat("zipkin", "Zipkin traces", "json", ZipkinFormat::write),
+            new ExportFormat("zipkin", "Zipkin traces", "json", ZipkinFormat::write, ZipkinFormat::send),
             new ExportFormat("perfetto", "Perfetto trace", "json", PerfettoFormat::write),
             new ExportFormat("folded", "Folded stacks for a flame graph", "folded", FoldedFormat::write),
             new ExportFormat("dot", "Graphviz graph around the slowest request", "dot", DotFormat::write));

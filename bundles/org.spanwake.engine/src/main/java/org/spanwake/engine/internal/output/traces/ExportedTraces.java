@@ -28,6 +28,23 @@ import org.spanwake.engine.internal.totals.PathTotals;
  */
 record ExportedTraces(Analysis analysis, Spans spans, PathAggregator<PathTotals> paths) {
 
+    private static final int BATCH_SPANS = 512;
+
+    /** Passes the spans to the sink in batches that suit a server. The list is reused. */
+    static void forEachBatch(ExportJob job, IOConsumer<List<ExportedSpan>> sink) throws IOException {
+        List<ExportedSpan> batch = new ArrayList<>();
+        forEachSpan(job, span -> {
+            batch.add(span);
+            if (batch.size() == BATCH_SPANS) {
+                sink.accept(batch);
+                batch.clear();
+            }
+        });
+        if (!batch.isEmpty()) {
+            sink.accept(batch);
+        }
+    }
+
     static void forEachSpan(ExportJob job, IOConsumer<ExportedSpan> sink) throws IOException {
         forEach(job, trace -> {
             for (ExportedSpan span : trace) {

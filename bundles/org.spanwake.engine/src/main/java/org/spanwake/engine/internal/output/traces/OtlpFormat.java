@@ -23,7 +23,6 @@ import org.spanwake.engine.internal.output.delivery.Delivery;
  * JSON gets protobuf.
  */
 final class OtlpFormat {
-    private static final int BATCH_SPANS = 512;
     private static final int STATUS_ERROR = 2;
 
     private OtlpFormat() {}
@@ -33,7 +32,7 @@ final class OtlpFormat {
     }
 
     private static void writeResources(ExportJob job, IOConsumer<Object> list) throws IOException {
-        inBatches(job, batch -> IOConsumer.forEach(resources(batch), list));
+        ExportedTraces.forEachBatch(job, batch -> IOConsumer.forEach(resources(batch), list));
     }
 
     static Delivery send(ExportJob job, HttpEndpoint server) throws IOException {
@@ -48,7 +47,7 @@ final class OtlpFormat {
                                 OtlpProtobuf.CONTENT_TYPE, batch -> OtlpProtobuf.encode(request(batch)))),
                 (batch, reply) -> outcome(reply),
                 "its reply is not OTLP's. Give the address of an OTLP/HTTP receiver, whose port is usually 4318.");
-        inBatches(job, batch -> delivery.send(batch, protocol));
+        ExportedTraces.forEachBatch(job, batch -> delivery.send(batch, protocol));
         return delivery;
     }
 
@@ -69,20 +68,6 @@ final class OtlpFormat {
         String count = snake ? "rejected_spans" : "rejectedSpans";
         long rejected = partial.has(count) ? partial.integer(count) : 0;
         return new Delivery.Outcome<>(List.of(), rejected, partial.text(snake ? "error_message" : "errorMessage"));
-    }
-
-    private static void inBatches(ExportJob job, IOConsumer<List<ExportedSpan>> sink) throws IOException {
-        List<ExportedSpan> batch = new ArrayList<>();
-        ExportedTraces.forEachSpan(job, span -> {
-            batch.add(span);
-            if (batch.size() == BATCH_SPANS) {
-                sink.accept(batch);
-                batch.clear();
-            }
-        });
-        if (!batch.isEmpty()) {
-            sink.accept(batch);
-        }
     }
 
     /** Groups spans by their process, which OTLP calls a resource. */

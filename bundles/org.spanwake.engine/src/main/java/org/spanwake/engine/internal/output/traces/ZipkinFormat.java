@@ -4,17 +4,23 @@ import java.io.IOException;
 import java.io.Writer;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.spanwake.engine.internal.io.BadRecordException;
+import org.spanwake.engine.internal.io.HttpEndpoint;
 import org.spanwake.engine.internal.io.Json;
 import org.spanwake.engine.internal.model.spans.SpanDetails;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Kind;
+import org.spanwake.engine.internal.output.delivery.Delivery;
 
 /** Writes traces as Zipkin's JSON, version 2. Times are microseconds, tags are strings, and there are no links. */
 final class ZipkinFormat {
+    private static final int ACCEPTED = 202;
     private static final Pattern PORT = Pattern.compile("[1-9]\\d{0,4}");
     private static final String OCTET = "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
     private static final Pattern IPV4 = Pattern.compile(OCTET + "(\\." + OCTET + "){3}");
@@ -24,6 +30,29 @@ final class ZipkinFormat {
 
     static void write(ExportJob job, Writer out) throws IOException {
         Json.writeList("", "", out, list -> ExportedTraces.forEachSpan(job, span -> list.accept(span(span))));
+    }
+
+    static Delivery send(ExportJob job, HttpEndpoint server) throws IOException {
+        Delivery delivery = new Delivery(server, "span");
+        Delivery.Protocol<ExportedSpan> protocol = new Delivery.Protocol<>(
+                server.hasPath() ? "" : "/api/v2/spans",
+                List.of(new Delivery.Encoding<>(
+                        "application/json",
+                        batch -> Json.text(
+                                        batch.stream().map(ZipkinFormat::span).toList())
+                                .getBytes(StandardCharsets.UTF_8))),
+                (batch, reply) -> outcome(reply),
+                "its reply is not Zipkin's. Give the address of a Zipkin server, whose port is usually 9411.");
+        ExportedTraces.forEachBatch(job, batch -> delivery.send(batch, protocol));
+        return delivery;
+    }
+
+    /** Zipkin's API takes a batch whole, and answers with 202. A web server that takes anything says 200. */
+    private static Delivery.Outcome<ExportedSpan> outcome(HttpEndpoint.Reply reply) {
+        if (reply.status() != ACCEPTED && reply.body().length > 0) {
+            throw new BadRecordException("it has a body");
+        }
+        return new Delivery.Outcome<>(List.of(), 0, "");
     }
 
     private static Object span(ExportedSpan span) {
