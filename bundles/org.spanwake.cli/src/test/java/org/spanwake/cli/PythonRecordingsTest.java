@@ -135,6 +135,15 @@ class PythonRecordingsTest {
             assertEquals(
                     number(truth, "sleep_ns"), nanos(path, there.and(is("state", "timer"))), 10e6, truth.toString());
         }
+        // Go's client reads a reply on a goroutine with no span, and the sleep is still not the router's.
+        Predicate<CSVRecord> asleep =
+                is("state", "timer").and(row -> "stock".equals(services.get(row.get("owner_span_id"))));
+        assertEquals(
+                Set.of("stock"),
+                path.stream()
+                        .filter(asleep)
+                        .map(row -> row.get("culprit").replaceFirst(" .*", ""))
+                        .collect(Collectors.toSet()));
         double unknown = nanos(path, is("state", "unknown").or(is("cause", "unknown"))) / nanos(path, row -> true);
         System.out.printf("polyglot: %.4f unknown%n", unknown);
         assertTrue(unknown < 0.02);

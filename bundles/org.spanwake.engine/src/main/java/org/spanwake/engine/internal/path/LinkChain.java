@@ -29,6 +29,9 @@ final class LinkChain {
     /** Whether the path has gone into another server since the direct cause. */
     boolean remote;
 
+    /** Whether a thread with a span waits, through threads with none, for this level. Kept only inside a server. */
+    private boolean forSpan;
+
     /** The kind of the last pause that the path has passed through, or the empty string. */
     String pause = "";
 
@@ -54,6 +57,7 @@ final class LinkChain {
         holderLevel = NO_HOLDER;
         atHolder = false;
         remote = false;
+        forSpan = false;
         pause = "";
         uncertain = false;
         lastNonLockHop = 0;
@@ -84,17 +88,21 @@ final class LinkChain {
         holderLevel = outer.holderLevel;
         atHolder = outer.atHolder && link == Lane.NO_WAIT;
         remote = outer.remote || resource.kind() == Resource.Kind.DEPENDENCY;
+        boolean inServer = directResource.kind() == Resource.Kind.DEPENDENCY
+                || underlyingResource.kind() == Resource.Kind.DEPENDENCY;
+        boolean ofSpan = inServer && (outer.forSpan || (from.lane.isThread() && from.lane.ownerAt(time) != Spans.NONE));
+        forSpan = ofSpan && (resource.kind() == Resource.Kind.NONE || resource.kind() == Resource.Kind.THREAD);
         if (resource.kind() == Resource.Kind.NONE) {
             return;
         } else if (outer.isHolderWaitingFor(resource)) {
             setHolder(level);
-        } else if (outer.isSuperseded(directResource, resource, from, time)) {
+        } else if (outer.isSuperseded(directResource, resource, ofSpan)) {
             directLink = link;
             directResource = resource;
             remote = resource.kind() == Resource.Kind.DEPENDENCY || resource.kind() == Resource.Kind.DEPENDENCY_LOCK;
             setHolder(resource.kind().isHeld() ? level : NO_HOLDER);
         } else if (resource.kind() != Resource.Kind.THREAD
-                && outer.isSuperseded(underlyingResource, resource, from, time)) {
+                && outer.isSuperseded(underlyingResource, resource, ofSpan)) {
             underlyingLink = link;
             underlyingResource = resource;
         }
@@ -116,15 +124,13 @@ final class LinkChain {
     }
 
     /** Whether a later wait in the chain is a better cause than an earlier one. */
-    private boolean isSuperseded(Resource earlier, Resource later, PathCursor.Frame from, long time) {
+    private boolean isSuperseded(Resource earlier, Resource later, boolean ofSpan) {
         return switch (earlier.kind()) {
             case NONE, THREAD -> true;
-            // A callee with spans is part of the request, and its waits are the request's.
+            // A callee with spans is part of the request, and its waits are the request's. So are those of the threads
+            // that work for it, such as the reader of its connections.
             case DEPENDENCY ->
-                later.kind() == Resource.Kind.DEPENDENCY_LOCK
-                        || (later.kind() != Resource.Kind.THREAD
-                                && from.lane.isThread()
-                                && from.lane.ownerAt(time) != Spans.NONE);
+                later.kind() == Resource.Kind.DEPENDENCY_LOCK || (later.kind() != Resource.Kind.THREAD && ofSpan);
             // A pause stops the waiter too, whoever has the lock.
             default -> later.kind() == Resource.Kind.PAUSE && !remote;
         };

@@ -215,13 +215,19 @@ final class HandoffWalk {
         return sleep >= 0 && threads.waker(worker, sleep) == intervals.lane(source);
     }
 
-    /** The first candidate interval that has one of our spans, is on another lane and ends after a time; or -1. */
+    /**
+     * The first candidate interval that has one of our spans, is on another thread of the process and ends after a
+     * time; or -1. Work in another process is reached by the call that asked for it, so that it is blamed on that
+     * server.
+     */
     int firstOurs(PrimitiveIterator.OfInt candidates, long after) {
         while (candidates.hasNext()) {
             int interval = candidates.nextInt();
             if (intervals.to(interval) <= after) {
                 break;
-            } else if (intervals.lane(interval) != output && isOurs(intervals.span(interval))) {
+            } else if (intervals.lane(interval) != output
+                    && isOurs(intervals.span(interval))
+                    && NetworkTraffic.sameProcess(intervals.lane(interval), output)) {
                 return interval;
             }
         }
