@@ -117,6 +117,18 @@ def check(spanwake: str, url: str, folder: Path) -> None:
     ask("PUT", "/behind", {"aliases": {"alias": {}}})
     expect("an alias", (0, documents), (send("alias", "--operation", "put").returncode, count("behind")))
 
+    shutil.unpack_archive(RECORDING.with_name("relayed.tar.xz"), folder)
+    slowest = max(
+        csv.DictReader((folder / "relayed/truth.csv").read_text().splitlines()), key=lambda row: int(row["elapsed_ns"])
+    )
+    following = ["--follow", folder / "relayed", "--no-skip", "--duration=1ns", "--no-metrics"]
+    sending = [f"--slow={int(slowest['elapsed_ns']) - 10**6}ns", "--to", url, "--format=bulk", "--index=watched"]
+    subprocess.run([spanwake, "watch", *map(str, following), *sending], check=True, stdout=subprocess.DEVNULL)
+    recording = folder / "relayed"
+    own = len(run("syscalls", "--format", "csv", "--trace", slowest["trace_id"]).stdout.splitlines()) - 1
+    expect("the calls of the slow request, from watch", (True, own), (own > 0, count("watched")))
+    recording = folder / "rocksdb"
+
     ask("PUT", "/locked", {"settings": {"blocks.write": True}})
     refused = send("locked", "--operation", "put")
     expect(

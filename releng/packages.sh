@@ -42,6 +42,7 @@ look_for() {
         Xvfb) packages=xvfb; has Xvfb ;;
         flock) packages=util-linux; has flock ;;
         script) packages=bsdutils; has script ;;
+        prometheus) what=Prometheus packages=prometheus; has prometheus && has promtool ;;
         xz) packages=xz-utils; has xz ;;
         babeltrace2 | bzip2 | chromium | git | openbox | python3 | shellcheck | xdotool | zstd) packages=$1; has "$1" ;;
         *) die "releng/packages.sh knows no requirement '$1'" ;;

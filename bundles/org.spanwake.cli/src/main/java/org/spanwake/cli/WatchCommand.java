@@ -120,7 +120,7 @@ final class WatchCommand implements Callable<Integer> {
 
     @Option(
             names = "--no-skip",
-            description = "With --follow, begin with the oldest chunk, and never skip one to catch up.")
+            description = "Do not skip windows to catch up. With --follow, also begin with the oldest chunk.")
     boolean noSkip;
 
     @Option(
@@ -176,7 +176,7 @@ final class WatchCommand implements Callable<Integer> {
         recording.check();
         recording.requires("--max-disk", output != null, "--output");
         recording.requires("--hold-off", output != null, "--output");
-        recording.requires("--no-skip", follow != null, "--follow");
+
         recording.requires("--metrics", !noMetrics, "metrics, so leave out --no-metrics");
         recording.requires("--window", window.compareTo(LEAST_WINDOW) >= 0, "at least 1s");
         recording.requires("--window", follow == null, "a recording of its own; with --follow, each chunk is a window");
@@ -276,6 +276,9 @@ final class WatchCommand implements Callable<Integer> {
             display.say("watching" + served);
             // A signal ends the recorder, which then sends its last chunk.
             watcher.run(() -> !source.isOwn() && interrupts.wasReceived());
+            if (source instanceof RecorderFeed feed) {
+                feed.cleanUp(display::say);
+            }
         }
     }
 

@@ -102,7 +102,9 @@ class DocsTest {
                                 ? "http://127.0.0.1:" + server.getAddress().getPort()
                                 : standIn(command, previous, text));
             }
-            if (command.startsWith("record") && !command.contains("--dry-run")) {
+            if (command.contains("--follow")) {
+                arguments.addAll(1, List.of("--duration=1ms", "--no-metrics"));
+            } else if (command.matches("(record|watch)\\b.*") && !command.contains("--dry-run")) {
                 arguments.add(1, "--dry-run");
             }
             Recordings.Run run = Recordings.spanwake(arguments.toArray());
@@ -124,6 +126,10 @@ class DocsTest {
         } else if (command.contains("test-traces/")) {
             // The ids and names in such a command are those of its own recording.
             return word.startsWith("test-traces/") ? Recordings.ROOT.resolve(word) : word;
+        } else if (previous.equals("--follow")) {
+            return Recordings.folder("rotated");
+        } else if (previous.equals("--pid")) {
+            return ProcessHandle.current().pid();
         } else if (previous.equals("--trace")) {
             return firstSpan(recording, "trace_id");
         } else if (previous.matches("--service|--operation")) {

@@ -19,13 +19,15 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.apache.commons.csv.CSVRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -151,15 +153,34 @@ class JaegerTest {
 
     @Test
     void itsZipkinReceiverTakesOurZipkinExport() throws IOException {
-        byte[] spans = succeed("export", folder("disk"), "-f", "zipkin").out().getBytes(StandardCharsets.UTF_8);
-        assertEquals(
-                202,
-                new HttpEndpoint(zipkin, List.of(), HttpEndpoint.DEFAULT_TIMEOUT)
-                        .upload("POST", "/api/v2/spans", "application/json", spans)
-                        .status());
+        succeed("export", folder("disk"), "-f", "zipkin", "--to", zipkin);
         assertHas(
                 succeed("spans", folder("disk"), "--jaeger", query).err(),
                 Recordings.truth("disk").size() + " joined");
+    }
+
+    @Test
+    void watchSendsTheSlowRequestsWithTheirWaits() throws IOException {
+        CSVRecord slowest = Collections.max(
+                Recordings.truth("relayed"), Comparator.comparingLong(row -> Recordings.number(row, "elapsed_ns")));
+        long nanos = Recordings.number(slowest, "elapsed_ns");
+        succeed(
+                "watch",
+                "--follow",
+                folder("relayed"),
+                "--no-skip",
+                "-d",
+                "1ms",
+                "--no-metrics",
+                "--nice",
+                0,
+                "--slow",
+                nanos - 1_000_000 + "ns",
+                "--to",
+                zipkin,
+                "-f",
+                "zipkin");
+        assertHas(get("/api/traces/" + slowest.get("trace_id")).text(), "throttled");
     }
 
     /** Stands before Jaeger as a proxy that takes only protobuf, and has only the stable route to a trace. */
@@ -201,6 +222,10 @@ class JaegerTest {
     @Test
     void theWrongPortIsNoSuccess() {
         assertEquals(1, spanwake("export", folder("throttle"), "--to", query).status());
+        assertEquals(
+                1,
+                spanwake("export", folder("throttle"), "-f", "zipkin", "--to", query)
+                        .status());
         assertEquals(
                 1, spanwake("summary", folder("throttle"), "--jaeger", otlp).status());
     }

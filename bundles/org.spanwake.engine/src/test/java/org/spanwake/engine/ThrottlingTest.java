@@ -5,7 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,6 +18,7 @@ import org.spanwake.engine.internal.analysis.findings.Findings;
 import org.spanwake.engine.internal.analysis.summary.Summarizer;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.CgroupLog;
 import org.spanwake.engine.internal.path.Segment;
 
 class ThrottlingTest extends Scenario {
@@ -163,6 +166,30 @@ class ThrottlingTest extends Scenario {
                 explanation.contains("/svc, limited to 20% of a CPU, was throttled in 1 of 20 periods, for 80.0 ms"),
                 explanation);
         assertTrue(explanation.contains("gone by 2023-11-14T22:13:22Z"), explanation);
+    }
+
+    @Test
+    void theLogsOfSeveralChunksMakeOne() throws IOException {
+        refills();
+        lab.run(1, 0, 1).start(2, 0, 1, "R").run(20, 0, 0).run(101, 0, 1).end(110, 0, 1);
+        for (int chunk = 0; chunk < 2; chunk++) {
+            Path kernel = lab.write(folder.resolve("chunk-" + chunk)).resolve("lab/kernel");
+            // Folders are one trace if they have one uuid.
+            Files.writeString(
+                    kernel.resolve("metadata"),
+                    Files.readString(kernel.resolve("metadata"))
+                            .replace("major = 1;", "major = 1; uuid = \"" + new UUID(1, 2) + "\";"));
+            Files.writeString(kernel.resolveSibling("cgroups.csv"), """
+                time_ns,cgroup,pids,quota_us,period_us,nr_periods,nr_throttled,throttled_us
+                170000000%d000000000,/svc,1,20000,100000,%d0,%d,0
+                170000000%d000000000,/svc,,20000,100000,%d0,%d,0
+                """.formatted(
+                            chunk, chunk, chunk, chunk + 1, chunk + 1, chunk + 1));
+        }
+        analyze();
+        CgroupLog.Cpu cpu =
+                analysis.tracedHosts().get(0).cgroups().groups().get(0).cpu();
+        assertEquals(List.of(20L, 2L), List.of(cpu.periods(), cpu.throttledPeriods()));
     }
 
     @Test

@@ -52,11 +52,12 @@ class SetUpTest {
             stub packages/fontconfig/fc-list 'echo DejaVu Sans'
             stub packages/xvfb/Xvfb 'echo 99 >&8; exec sleep 60'
             for program in {babeltrace2,bzip2,chromium,git,openbox,python3,shellcheck,zstd}/ xz-utils/xz graphviz/dot \\
-                    golang-go/go cmake/cmake make/make g++/g++ lttng-tools/lttng{,-sessiond}; do
+                    golang-go/go cmake/cmake make/make g++/g++ lttng-tools/lttng{,-sessiond} \\
+                    prometheus/prom{etheus,tool}; do
                 [[ $program != */ ]] || program+=${program%/}
                 stub "packages/$program"
             done
-            for program in .build/python/bin/{mypy,ruff,spark-submit,python} \\
+            for program in .build/python/bin/{mypy,ruff,pip,python} \\
                     releng/{check_opensearch.py,verify-emitters}; do
                 stub "repo/$program"
             done
@@ -76,8 +77,8 @@ class SetUpTest {
             """;
 
     private static final String ALL = "default-jdk-headless maven libgtk-3-0 fontconfig fonts-dejavu-core python3"
-            + " python3-venv shellcheck git xz-utils bzip2 zstd babeltrace2 chromium graphviz lttng-tools xvfb openbox"
-            + " golang-go ca-certificates cmake make g++";
+            + " python3-venv shellcheck git xz-utils bzip2 zstd babeltrace2 chromium graphviz lttng-tools prometheus"
+            + " xvfb openbox golang-go ca-certificates cmake make g++";
     private static final String JAVA = "default-jdk-headless maven";
     private static final String QUESTION = "Install them?";
 

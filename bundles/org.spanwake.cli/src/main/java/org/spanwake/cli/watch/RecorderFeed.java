@@ -14,6 +14,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 
 /** Takes the lines that an {@link AnalysisProcess} is sent by the recorder that started it. */
 public final class RecorderFeed implements ChunkSource {
@@ -30,6 +31,7 @@ public final class RecorderFeed implements ChunkSource {
     private final Path folder;
     private final BlockingQueue<String> lines = new ArrayBlockingQueue<>(MOST_LINES);
     private boolean ended;
+    private boolean closed;
 
     public RecorderFeed(Path folder, InputStream input) {
         this.folder = folder;
@@ -56,6 +58,7 @@ public final class RecorderFeed implements ChunkSource {
             for (String line = lines.poll(1, TimeUnit.SECONDS); line != null; line = lines.poll()) {
                 String[] words = line.split(" ", 2);
                 ended |= words[0].equals(LAST_CHUNK) || words[0].equals(END);
+                closed |= words[0].equals(END);
                 switch (words[0]) {
                     case CHUNK, LAST_CHUNK -> chunks.add(folder.resolve(words[1]));
                     case MESSAGE -> say.accept(words[1]);
@@ -66,6 +69,14 @@ public final class RecorderFeed implements ChunkSource {
             throw new InterruptedIOException();
         }
         return chunks;
+    }
+
+    /** Waits until the recorder has let go of the folder, or was killed, and deletes it. */
+    public void cleanUp(Consumer<String> say) throws IOException {
+        while (!closed) {
+            poll(say);
+        }
+        FileUtils.deleteDirectory(folder.toFile());
     }
 
     @Override

@@ -27,6 +27,9 @@ public final class Watcher {
     /** How long the last window may take to reach a server. */
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
+    /** After so many windows with no span, the user is told the likely reason. */
+    private static final int WINDOWS_WITHOUT_SPANS = 3;
+
     /**
      * @param slow null to learn what is slow for each operation
      * @param holdOff the least time between two windows that are kept for slow requests alone
@@ -55,6 +58,7 @@ public final class Watcher {
     private long number;
     private long skipped;
     private long keepFrom = Long.MIN_VALUE;
+    private boolean hasSeenSpans;
 
     public Watcher(Settings settings, ChunkSource source, Outputs outputs) {
         this.settings = settings;
@@ -166,7 +170,8 @@ public final class Watcher {
                 say(problem);
             });
         }
-        if (number == 1 && window.spans().size() == 0) {
+        hasSeenSpans |= window.spans().size() > 0;
+        if (number == WINDOWS_WITHOUT_SPANS && !hasSeenSpans) {
             say("no span so far. The service needs an emitter, and sampled requests: see 'Record' in the guide.");
         }
         return report;

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -235,6 +236,28 @@ class TracefsTracerTest {
 
         PathUtils.deleteDirectory(output.resolve("slow-2"));
         assertEquals(List.of("1", "3"), events(output, "sched_switch", "next_tid"));
+        assertFalse(counts(Gap.Kind.MISSING_PACKETS).isEmpty());
+    }
+
+    @Test
+    void chunksAreOneTraceWithNoGapAndEachHasAStateDump() throws IOException {
+        Tracer tracer = tracer(1 << 20, null);
+        tracer.prepare();
+        Path chunks = Files.createDirectory(output.resolve("chunks"));
+        kernel.switchTo(815, 0);
+        tracer.start();
+        for (int number = 0; number < 3; number++) {
+            tracer.rotate(chunks.resolve("chunk-" + number));
+            tracer.dumpState();
+            assertEquals(
+                    List.of("815"), events(chunks.resolve("chunk-" + number), "lttng_statedump_process_state", "tid"));
+        }
+        assertEquals(List.of("815"), events(chunks, "sched_switch", "next_tid"));
+        assertTrue(gaps.stream().allMatch(gap -> gap.kind() == Gap.Kind.OUTSIDE), gaps.toString());
+        assertTrue(PosixFilePermissions.toString(Files.getPosixFilePermissions(chunks.resolve("chunk-2/kernel")))
+                .endsWith("---"));
+        PathUtils.deleteDirectory(chunks.resolve("chunk-1"));
+        events(chunks, "sched_switch", "next_tid");
         assertFalse(counts(Gap.Kind.MISSING_PACKETS).isEmpty());
     }
 

@@ -111,6 +111,23 @@ class GoTracesTest implements RingTap.Header {
     }
 
     @Test
+    void aChunkHasTheCompleteGenerationsAndTheRunGoesOn() throws IOException {
+        GoTraces traces = new GoTraces(folder, 3000, said::add);
+        try (RingTap tap = traces.open(42, 0)) {
+            send(tap, FIRST | BATCH, "head");
+            send(tap, BATCH, "\1\1one");
+            send(tap, BATCH, "\1\2two");
+            traces.rotate(folder.resolve("first"));
+            send(tap, BATCH, "\1\2tables");
+            send(tap, LAST, "");
+        }
+        traces.rotate(folder.resolve("second"));
+        assertEquals(Map.of("42-0.trace", "head\1\1one"), files(folder.resolve("first")));
+        assertEquals(Map.of("42-0.trace", "head\1\2two\1\2tables"), files(folder.resolve("second")));
+        assertEquals(0, restart);
+    }
+
+    @Test
     @Timeout(60)
     void aSnapshotHasTheNewestWholeGenerationsAndTheOneThatWasOpen() throws Exception {
         GoTraces traces = new GoTraces(folder, 3000, said::add);

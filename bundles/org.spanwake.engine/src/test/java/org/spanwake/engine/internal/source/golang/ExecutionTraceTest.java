@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.protobuf.CodedInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -17,9 +19,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -83,6 +87,39 @@ class ExecutionTraceTest {
                         ours.get(i));
             }
         });
+    }
+
+    /** Each generation of a trace of Go 1.22, after the trace's header. A batch's head is a type and four numbers. */
+    private static List<byte[]> generations(byte[] trace) throws IOException {
+        Map<Long, ByteArrayOutputStream> parts = new TreeMap<>();
+        CodedInputStream in = CodedInputStream.newInstance(trace);
+        in.skipRawBytes(16);
+        while (!in.isAtEnd()) {
+            int start = in.getTotalBytesRead();
+            in.readRawByte();
+            ByteArrayOutputStream part =
+                    parts.computeIfAbsent(in.readRawVarint64(), number -> new ByteArrayOutputStream());
+            in.readRawVarint64();
+            in.readRawVarint64();
+            in.skipRawBytes(in.readRawVarint32());
+            part.write(trace, 0, part.size() == 0 ? 16 : 0);
+            part.write(trace, start, in.getTotalBytesRead() - start);
+        }
+        return parts.values().stream().map(ByteArrayOutputStream::toByteArray).toList();
+    }
+
+    @Test
+    void theChunksOfARunReadAsTheRunEvenIfOneIsRepeatedAndAMissingOneIsAGap() throws IOException {
+        Transcript whole = Transcript.of(trace("1.22"));
+        List<byte[]> parts = new ArrayList<>(generations(trace("1.22")));
+        assertTrue(parts.size() > 2, "generations: " + parts.size());
+        parts.add(1, parts.get(0));
+        Transcript joined = Transcript.of(parts.toArray(byte[][]::new));
+        assertEquals(whole.lines, joined.lines);
+        assertEquals(whole.interruptions, joined.interruptions);
+        parts.remove(2);
+        Transcript broken = Transcript.of(parts.toArray(byte[][]::new));
+        assertEquals(List.of(2, List.of()), List.of(broken.interruptions.size(), broken.damage));
     }
 
     @ParameterizedTest

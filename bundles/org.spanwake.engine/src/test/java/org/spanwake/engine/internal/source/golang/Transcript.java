@@ -20,10 +20,12 @@ final class Transcript implements GoroutineListener {
     private final Map<Long, Long> running = new HashMap<>();
     private long now;
 
-    static Transcript of(byte[] trace) throws IOException {
+    static Transcript of(byte[]... parts) throws IOException {
         Transcript transcript = new Transcript();
         ExecutionTrace reader = new ExecutionTrace(transcript);
-        reader.read(new ByteArrayInputStream(trace), transcript.damage::add);
+        for (byte[] part : parts) {
+            reader.read(new ByteArrayInputStream(part), transcript.damage::add);
+        }
         reader.end();
         require(transcript.running.isEmpty(), "a goroutine runs on after the trace");
         return transcript;
