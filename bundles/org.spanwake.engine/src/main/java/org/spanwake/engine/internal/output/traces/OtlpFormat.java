@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.function.IOConsumer;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.io.HttpEndpoint;
 import org.spanwake.engine.internal.io.Json;
 import org.spanwake.engine.internal.io.JsonRecord;
@@ -133,12 +134,15 @@ final class OtlpFormat {
         return tags.stream().map(tag -> attribute(tag.key(), tag.value())).toList();
     }
 
-    private static Object attribute(Object key, Object value) {
+    private static Object attribute(Object key, @Nullable Object value) {
         return Json.object("key", key, "value", value(value));
     }
 
-    private static Object value(Object value) {
-        if (value instanceof Boolean) {
+    private static Object value(@Nullable Object value) {
+        if (value == null) {
+            // An item of a list or a map. OTLP writes it as a value with no field.
+            return Map.of();
+        } else if (value instanceof Boolean) {
             return Map.of("boolValue", value);
         } else if (value instanceof Long || value instanceof Integer) {
             return Map.of("intValue", value.toString());
