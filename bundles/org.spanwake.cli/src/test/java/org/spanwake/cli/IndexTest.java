@@ -73,13 +73,71 @@ class IndexTest {
     }
 
     @Test
-    void butAWarningNamesAFileAsItWasSpeltThisTime() throws IOException {
+    void andAWarningNamesAFileAsItIsSpeltThisTime() throws IOException {
         Path folder = Files.createDirectory(scratch.resolve("session"));
         Files.createSymbolicLink(folder.resolve("traces"), Recordings.folder("mutex"));
         Files.createFile(folder.resolve("spans.json"));
         indexed("summary", folder);
+        Object first = inode(files(".analysis").get(0));
         Path link = Files.createSymbolicLink(scratch.resolve("link"), folder);
-        SpanSamples.assertHas(indexed("summary", link).err(), link + "/spans.json");
+        for (Object spelt : List.of(link, Path.of("").toAbsolutePath().relativize(folder), folder + "/")) {
+            Recordings.Run run = indexed("summary", spelt);
+            SpanSamples.assertHas(
+                    run.err(), Path.of(spelt.toString(), "spans.json").toString());
+            assertEquals(Recordings.spanwake("summary", spelt), run);
+        }
+        assertEquals(first, inode(files(".analysis").get(0)), "it was built again");
+    }
+
+    /** A folder with a recording, its own export, and a span with a tag of each type that only a file has. */
+    private Path withSpanFiles() throws IOException {
+        Path folder = Files.createDirectory(scratch.resolve("session"));
+        Files.createSymbolicLink(folder.resolve("traces"), Recordings.folder("mutex"));
+        Files.writeString(folder.resolve("export.json"), Recordings.output("export", "mutex", "otlp"));
+        String[] first = Recordings.output("spans", "mutex", "csv")
+                .lines()
+                .toList()
+                .get(1)
+                .split(",");
+        long micros = Long.parseLong(first[5]) / 1000;
+        Files.writeString(folder.resolve("more.json"), """
+                {"data": [{"processes": {"p": {"serviceName": "far", "tags": [{"key": "ip", "value": "10.0.0.1"}]}},
+                 "spans": [{"traceID": "%s", "spanID": "77", "operationName": "call", "processID": "p",
+                   "startTime": %d, "duration": 9,
+                   "references": [{"refType": "FOLLOWS_FROM", "traceID": "%1$s", "spanID": "%s"},
+                     {"refType": "FOLLOWS_FROM", "traceID": "abc", "spanID": "5"}],
+                   "logs": [{"timestamp": %2$d,
+                     "fields": [{"key": "event", "value": "retry"}, {"key": "n", "value": 2}]}],
+                   "tags": [{"key": "error", "value": true}, {"key": "span.kind", "value": "client"},
+                     {"key": "share", "value": 0.5},
+                     {"key": "map", "value": {"list": [1, 2.50, null, "x", 12345678901234567890123], "on": false}}]}]}]}
+                """.formatted(first[0], micros, first[1]));
+        return folder;
+    }
+
+    @Test
+    void spanFilesAreInTheIndexUntilOneChanges() throws IOException {
+        Path folder = withSpanFiles();
+        indexed("summary", folder);
+        Object first = inode(files(".analysis").get(0));
+        Path link = Files.createSymbolicLink(scratch.resolve("link"), folder);
+        for (String command : List.of("summary json", "spans csv", "path csv", "export otlp", "export jaeger")) {
+            String[] words = command.split(" ");
+            assertEquals(Recordings.spanwake(words[0], link, "-f", words[1]), indexed(words[0], link, "-f", words[1]));
+        }
+        SpanSamples.assertHas(indexed("export", link).out(), "12345678901234567890123");
+        assertEquals(first, inode(files(".analysis").get(0)), "it was built again");
+        Path more = folder.resolve("more.json");
+        Files.writeString(more, Files.readString(more).replace("retry", "again"));
+        SpanSamples.assertHas(indexed("export", link).out(), "again");
+    }
+
+    @Test
+    void aSpanFileThatTheIndexStandsForIsStillNeverWritten() throws IOException {
+        Path folder = withSpanFiles();
+        indexed("summary", folder);
+        SpanSamples.assertHas(
+                indexed("summary", folder, "-o", folder.resolve("more.json")).err(), "this is an input");
     }
 
     @ParameterizedTest

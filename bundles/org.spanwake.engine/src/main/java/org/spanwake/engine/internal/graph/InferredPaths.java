@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.graph;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -160,7 +162,7 @@ public final class InferredPaths {
     }
 
     private long skew(int span) {
-        return join.skews.getOrDefault(span, 0L);
+        return join.skew(span);
     }
 
     private boolean isAwaited(int child) {
@@ -171,6 +173,6 @@ public final class InferredPaths {
     }
 
     private SpanDetails details(int span) {
-        return join.details.getOrDefault(span, SpanDetails.NONE);
+        return requireNonNullElse(join.inFile(span), SpanDetails.NONE);
     }
 }

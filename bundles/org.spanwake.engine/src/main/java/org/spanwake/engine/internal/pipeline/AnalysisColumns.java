@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.graph.MergedGraph;
@@ -29,7 +30,7 @@ import org.spanwake.engine.internal.store.IntervalSet;
 import org.spanwake.engine.internal.store.Row;
 import org.spanwake.engine.internal.store.Timeline;
 
-/** Saves an analysis as named columns, and loads it again. An analysis with span files is never saved. */
+/** Saves an analysis as named columns, and loads it again.  */
 final class AnalysisColumns {
     private AnalysisColumns() {}
 
@@ -41,23 +42,22 @@ final class AnalysisColumns {
         analysis.graph().save(row.nested("graph"));
         analysis.counters().save(row.nested("counter"));
         analysis.stacks().save(row.nested("stacks"));
+        analysis.join().save(row.nested("join"));
     }
 
-    static Analysis load(Row row) {
+    /** The function rewrites each text that may name a file. */
+    static Analysis load(Row row, UnaryOperator<String> respell) {
+        SpanJoin join = SpanJoin.load(row.nested("join"), respell);
+        Counters counters = Counters.load(row.nested("counter"));
+        counters.rewriteNotes(respell);
         MergedGraph graph = new MergedGraph(
                 row.rows("host", AnalysisColumns::loadHost),
                 new Spans(row.nested("span")),
                 new SpanTree(row.nested("tree")),
-                SpanJoin.NONE,
+                join,
                 row.nested("graph"));
         List<ClockCorrection> clocks = row.rows("clock", AnalysisColumns::loadClock);
-        return new Analysis(
-                graph,
-                row.longs("queued"),
-                clocks,
-                Counters.load(row.nested("counter")),
-                SpanJoin.NONE,
-                Stacks.load(row.nested("stacks")));
+        return new Analysis(graph, row.longs("queued"), clocks, counters, join, Stacks.load(row.nested("stacks")));
     }
 
     private static void saveClock(ClockCorrection clock, Row row) {

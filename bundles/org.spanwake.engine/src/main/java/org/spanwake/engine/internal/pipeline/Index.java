@@ -12,9 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.zip.CRC32C;
 import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
@@ -26,19 +27,19 @@ import org.spanwake.engine.internal.store.Row;
  */
 final class Index {
     /** An index that keeps nothing. */
-    static final Index NONE = new Index(null, "", "", "");
+    static final Index NONE = new Index(null, "", "", List.of());
 
     private final @Nullable IndexFolder folder;
     private final String name;
     private final String fingerprint;
 
     /** The paths as they were typed, which is how warnings name them. */
-    private final String spelling;
+    private final List<Path> paths;
 
     private final Map<String, Consumer<Row>> unsaved = new LinkedHashMap<>();
 
-    private Index(@Nullable IndexFolder folder, String name, String fingerprint, String spelling) {
-        this.spelling = spelling;
+    private Index(@Nullable IndexFolder folder, String name, String fingerprint, List<Path> paths) {
+        this.paths = paths;
         this.folder = folder;
         this.name = name;
         this.fingerprint = fingerprint;
@@ -62,24 +63,25 @@ final class Index {
             }
             name.update(path.toRealPath().toString().getBytes(StandardCharsets.UTF_8));
         }
-        return new Index(folder, Long.toHexString(name.getValue()), Fingerprint.of(paths, settings), paths.toString());
+        return new Index(folder, Long.toHexString(name.getValue()), Fingerprint.of(paths, settings), paths);
     }
 
     /** Loads one part of the results, or computes it and notes it for {@link #save}. */
     <T> T get(String part, Function<Row, T> load, IOSupplier<T> compute, BiConsumer<T, Row> save) throws IOException {
-        return get(part, load, compute, save, result -> false);
+        return getRespelt(part, (row, respell) -> load.apply(row), compute, save);
     }
 
     /**
-     * The same for a result that may name files. If it does, it is valid only for paths that are spelt as they were.
+     * The same for a result that may name files. Loading gets a function that spells their names as they are typed now.
      */
-    <T> T get(
-            String part, Function<Row, T> load, IOSupplier<T> compute, BiConsumer<T, Row> save, Predicate<T> namesFiles)
+    <T> T getRespelt(
+            String part, BiFunction<Row, UnaryOperator<String>, T> load, IOSupplier<T> compute, BiConsumer<T, Row> save)
             throws IOException {
         Row stored = folder == null ? null : folder.read(name + "." + part);
         if (stored != null && stored.text("fingerprint").equals(fingerprint)) {
-            T loaded = load.apply(stored);
-            if (stored.text("spelling").equals(spelling) || !namesFiles.test(loaded)) {
+            Respelling respelling = new Respelling(stored.texts("spelling"), paths);
+            T loaded = load.apply(stored, respelling);
+            if (respelling.isSure()) {
                 return loaded;
             }
         }
@@ -88,7 +90,11 @@ final class Index {
             unsaved.put(
                     part,
                     row -> save.accept(
-                            result, row.put("fingerprint", fingerprint).put("spelling", spelling)));
+                            result,
+                            row.put("fingerprint", fingerprint)
+                                    .putTexts(
+                                            "spelling",
+                                            paths.stream().map(Path::toString).toList())));
         }
         return result;
     }

@@ -198,9 +198,8 @@ public final class Pipeline implements AutoCloseable {
     /** The analysis of a recording that must have spans. */
     public Analysis analysis() throws IOException {
         // A Jaeger server's answers may change at any time, so results that use one are not cached.
-        boolean indexed =
-                jaeger == null && (furtherSpanFiles.isEmpty() || spanFiles().isEmpty());
-        index = cache != null && indexed ? openIndex(cache) : Index.NONE;
+
+        index = cache != null && jaeger == null ? openIndex(cache) : Index.NONE;
         return indexed(() -> analyzer().analyze(clocks, jaeger));
     }
 
@@ -238,21 +237,25 @@ public final class Pipeline implements AutoCloseable {
         StringBuilder settings = new StringBuilder(clocks.describe());
         // A Java without this module reads no stacks.
         settings.append(ModuleLayer.boot().findModule("jdk.jfr").isPresent());
-        for (Path file : furtherSpanFiles.isEmpty() ? List.<Path>of() : runtimeTraces()) {
-            settings.append('\n').append(Fingerprint.describe(file));
+        if (!furtherSpanFiles.isEmpty()) {
+            for (Path file : Stream.concat(runtimeTraces().stream(), spanFiles().stream())
+                    .toList()) {
+                settings.append('\n').append(Fingerprint.describe(file));
+            }
         }
         return Index.of(folder, paths, settings.toString());
     }
 
     private Analysis indexed(IOSupplier<Analysis> compute) throws IOException {
-        Analysis analysis = index.get(
-                "analysis",
-                AnalysisColumns::load,
-                compute,
-                AnalysisColumns::save,
-                stored -> !stored.counters().notes().isEmpty());
-        // Results with span files are not cached: their tags and logs would load no faster than the files are read.
-        if (analysis.spans().size() == 0 || !analysis.join().sources().isEmpty()) {
+        Analysis analysis = index.getRespelt("analysis", AnalysisColumns::load, compute, AnalysisColumns::save);
+        if (recording == null) {
+            // It came from the index, so nothing has yet looked at the span files.
+            for (Path output : outputs) {
+                OutputFile.check(
+                        output, analysis.join().sources().stream().map(Path::of).toList());
+            }
+        }
+        if (analysis.spans().size() == 0) {
             index = Index.NONE;
         }
         return analysis.withPackages(packages);

@@ -94,6 +94,10 @@ public final class Row {
         return put(name, values.pairs).put(name + ".size", values.size());
     }
 
+    public Row put(String name, TextColumn texts) {
+        return put(name, texts.words).put(name + ".places", texts.places);
+    }
+
     public Row put(String name, Timeline timeline) {
         return put(name, timeline.words);
     }
@@ -138,6 +142,10 @@ public final class Row {
 
     public IntColumn ints(String name) {
         return new IntColumn(longs(name), integer(name + ".size"));
+    }
+
+    public TextColumn textColumn(String name) {
+        return new TextColumn(longs(name), longs(name + ".places"));
     }
 
     public Timeline timeline(String name) {

@@ -143,8 +143,7 @@ public record RequestSearch(Analysis analysis, RequestTable table) {
 
     private BitSet withTag(Predicate<Tag> test) {
         Spans spans = analysis.spans();
-        IntStream described =
-                IntStream.concat(analysis.join().details.keySet().stream().mapToInt(Integer::intValue), spans.logged());
+        IntStream described = IntStream.concat(analysis.join().spansInFiles(), spans.logged());
         return rootsOf(described.filter(
                 span -> analysis.join().details(spans, span).allTags().anyMatch(test)));
     }

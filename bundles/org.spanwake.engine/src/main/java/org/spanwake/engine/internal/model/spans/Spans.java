@@ -1,12 +1,9 @@
 package org.spanwake.engine.internal.model.spans;
 
 import com.carrotsearch.hppc.LongHashSet;
-import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -26,14 +23,6 @@ public final class Spans extends NamedColumns {
     public record Log(long time, String text) {
         public boolean isError() {
             return text.regionMatches(true, 0, "error", 0, 5);
-        }
-
-        private void save(Row row) {
-            row.put("time", time).put("text", text);
-        }
-
-        private static Log load(Row row) {
-            return new Log(row.number("time"), row.text("text"));
         }
     }
 
@@ -57,14 +46,14 @@ public final class Spans extends NamedColumns {
     private final IntColumn likelyParents = new IntColumn();
 
     private @Nullable SpanIndex index;
-    private final Map<Integer, List<Log>> logs = new HashMap<>();
+    private final SpanLogs logs;
 
     /** Loads the spans of an index, or starts with none for null. */
     public Spans(@Nullable Row stored) {
         super(stored);
+        logs = new SpanLogs(stored == null ? null : stored.nested("log"));
         if (stored != null) {
             stored.texts("name").forEach(names::id);
-            stored.rows("logged", from -> logs.put(from.integer("span"), from.rows("log", Log::load)));
         }
     }
 
@@ -72,7 +61,7 @@ public final class Spans extends NamedColumns {
     public void save(Row row) {
         super.save(row);
         row.putTexts("name", names.values());
-        row.putRows("logged", logs.keySet(), (span, to) -> to.put("span", span).putRows("log", logs(span), Log::save));
+        logs.save(row.nested("log"));
     }
 
     /** Adds a span that starts and ends at an event. Only the trackers change spans. */
@@ -171,16 +160,16 @@ public final class Spans extends NamedColumns {
     }
 
     public void log(int span, long time, String text) {
-        logs.computeIfAbsent(span, s -> new ArrayList<>(1)).add(new Log(time, text));
+        logs.add(span, new Log(time, text));
     }
 
     public List<Log> logs(int span) {
-        return logs.getOrDefault(span, List.of());
+        return logs.of(span);
     }
 
     /** The spans that have logs, in no order. */
     public IntStream logged() {
-        return logs.keySet().stream().mapToInt(Integer::intValue);
+        return logs.logged();
     }
 
     public int size() {

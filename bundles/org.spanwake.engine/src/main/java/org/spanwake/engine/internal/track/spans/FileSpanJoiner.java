@@ -93,10 +93,10 @@ public record FileSpanJoiner(Spans spans, int fileHost, SpanJoin result, Counter
                 counters.raise(Counter.SKEWED_SPANS, shift == 0 ? 0 : 1);
             }
             if (shift != applied) {
-                result.skews.put(index, shift);
+                result.setSkew(index, shift);
             }
             spans.setNames(index, span.service, span.operation);
-            result.details.put(index, mergeDetails(span, index, applied));
+            result.setDetails(index, mergeDetails(span, index, applied));
         }
         result.joined += anchors.size();
         indexes.forEach((span, index) -> setParentFromFile(span, index, indexes, usedIds));
