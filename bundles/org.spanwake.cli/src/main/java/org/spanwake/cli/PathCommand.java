@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.Writer;
 import org.spanwake.engine.internal.analysis.Analysis;
 import org.spanwake.engine.internal.output.tables.PathOutput;
+import org.spanwake.engine.internal.output.tables.WaitOutput;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -18,8 +19,26 @@ final class PathCommand extends AnalysisCommand {
             description = "Add the whole stack of the request's thread, and of the thread that it waited for.")
     boolean stacks;
 
+    @CommandLine.Option(
+            names = "--waits",
+            description = "A row for each wait in place of each segment, which stays short behind a long queue.")
+    boolean waits;
+
+    @Override
+    public Integer call() throws IOException {
+        if (waits && stacks) {
+            throw new CommandLine.ParameterException(
+                    traces.spec.commandLine(), "--stacks needs the segments: leave out --waits.");
+        }
+        return super.call();
+    }
+
     @Override
     void write(Analysis analysis, int[] spans, Writer out) throws IOException {
-        PathOutput.write(analysis, spans, format, stacks, out);
+        if (waits) {
+            WaitOutput.write(analysis, spans, format, out);
+        } else {
+            PathOutput.write(analysis, spans, format, stacks, out);
+        }
     }
 }

@@ -1,6 +1,5 @@
 package org.spanwake.core;
 
-import com.carrotsearch.hppc.IntLongHashMap;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.TreeMap;
@@ -10,7 +9,6 @@ import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.path.Delay;
 import org.spanwake.engine.internal.path.PathCursor;
-import org.spanwake.engine.internal.totals.Amounts;
 import org.spanwake.engine.internal.totals.QueuedBehind;
 
 /**
@@ -53,10 +51,9 @@ public record WaitBefore(MergedGraph graph, int span, long start, long end) {
 
     /** The other request that the span's thread worked for longest during the wait. */
     public Blocker topBlocker() {
-        IntLongHashMap times = QueuedBehind.of(QueuedBehind.aggregator(graph), graph.spans(), span, duration())
-                .byRequest(graph, span);
-        int root = Amounts.largest(times);
-        return new Blocker(root, times.get(root));
+        QueuedBehind times = QueuedBehind.of(QueuedBehind.aggregator(graph), graph.spans(), span, duration());
+        int root = times.topBlocker(graph.spans(), span);
+        return new Blocker(root, times.behind(root));
     }
 
     public long duration() {

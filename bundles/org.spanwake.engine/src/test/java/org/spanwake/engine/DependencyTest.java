@@ -10,7 +10,6 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.spanwake.engine.internal.path.Cause;
-import org.spanwake.engine.internal.totals.Amounts;
 import org.spanwake.engine.internal.totals.QueuedBehind;
 
 /** A service with the threads a, b and selector calls a database that has a process for each connection. */
@@ -200,12 +199,12 @@ class DependencyTest extends Scenario {
         assertEquals(30 * Lab.MS, analysis.queued().get(span("queued")));
         assertEquals(
                 span("slow"),
-                Amounts.largest(QueuedBehind.of(
+                QueuedBehind.of(
                                 QueuedBehind.aggregator(analysis.graph()),
                                 analysis.spans(),
                                 span("queued"),
                                 30 * Lab.MS)
-                        .byRequest(analysis.graph(), span("queued"))));
+                        .topBlocker(analysis.spans(), span("queued")));
         assertEquals(-1L, analysis.queued().get(span("slow")));
     }
 

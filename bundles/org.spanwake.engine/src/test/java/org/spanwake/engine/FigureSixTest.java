@@ -128,7 +128,7 @@ class FigureSixTest extends Scenario {
         assertEquals(waiter.entryAt(from), waiter.entryAt(to - 1));
         assertEquals(
                 Map.of(a, to - from, b, to - from, c, to - from),
-                new ReverseLinks(analysis.graph()).requestsThrough(lane, from, to));
+                new ReverseLinks(analysis.graph()).requestsSharing(new PathCursor(analysis.graph()).walk(b, from, to)));
     }
 
     @Test

@@ -165,7 +165,7 @@ class LockQueueTest extends Scenario {
                 Cause.ALL.stream().map(totals::in).toList(),
                 Wait.ALL.stream().map(totals::in).toList(),
                 List.of(totals.own(), totals.blocked(), totals.unowned()),
-                totals.byLane(),
+                totals.topBlocker(),
                 totals.byBlocker());
     }
 }

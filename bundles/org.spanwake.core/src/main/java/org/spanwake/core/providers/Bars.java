@@ -10,6 +10,7 @@ import org.spanwake.core.WaitBefore;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.path.LaneStay;
 import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.text.Words;
 
@@ -79,16 +80,19 @@ final class Bars {
     }
 
     /** The bars of those parts of a span's path that are on the same thread as another path. */
-    List<Bar> shared(int span, List<ThreadPath.Stay> otherPath) {
+    List<Bar> shared(int span, List<LaneStay> otherPath) {
         List<Bar> bars = new ArrayList<>();
-        for (ThreadPath.Stay stay : otherPath) {
-            long start = Math.max(stay.start(), query.from());
-            long end = Math.min(stay.end(), to);
-            if (start < end) {
-                for (cursor.walk(span, start, end); cursor.next(); ) {
-                    if (cursor.hasLane() && cursor.lane() == stay.lane()) {
-                        add(bars, piece(cursor.behind(), null, null));
-                    }
+        int first = 0;
+        for (cursor.walk(span, query.from(), to); cursor.next(); ) {
+            while (first < otherPath.size() && otherPath.get(first).end() <= cursor.start()) {
+                first++;
+            }
+            for (int i = first; i < otherPath.size() && otherPath.get(i).start() < cursor.end(); i++) {
+                LaneStay stay = otherPath.get(i);
+                if (cursor.hasLane() && cursor.lane() == stay.lane()) {
+                    long start = Math.max(stay.start(), cursor.start());
+                    long end = Math.min(stay.end(), cursor.end());
+                    add(bars, new Bar(start, end, Palette.of(cursor.cause()), cursor.behind(), null, null));
                 }
             }
         }

@@ -24,20 +24,26 @@ import org.spanwake.engine.internal.store.Timeline;
  * <em>hop</em>. A walk always ends, because every step moves time on or enters a lane that is not on the stack.
  */
 public final class PathCursor {
-    /** Tells the cursor to walk a lane until a time instead of a link's target, and to skip the rest of the link. */
-    record Detour(Lane lane, long until) {}
+    /**
+     * Tells the cursor to walk a lane until a time instead of a link's target.
+     *
+     * @param skipsRest whether the rest of the link is then left out
+     * @param uncertain whether a link that the detour passes over is
+     */
+    record Detour(Lane lane, long until, boolean skipsRest, boolean uncertain) {}
 
-    /** Lets the cursor skip a lock's queue. It is asked where only waits for children and locks lead to the wait. */
+    /** Lets the cursor skip a lock's queue. It is asked where {@link Sharing#inLockQueue} holds. */
     @FunctionalInterface
     interface Shortcuts {
-        /** The detour to take at a link node, or null to follow the link. */
+        /** The detour to take at a link node, which is walked between two times; or null to follow the link. */
         @Nullable
-        Detour around(Lane lane, int node, long from, int hop);
+        Detour around(Lane lane, int node, long from, long to, PathCursor cursor);
     }
 
     /** One level of the stack: a lane that is walked until {@code end}, and the position in it. */
     static final class Frame {
         final LinkChain chain = new LinkChain();
+        final Sharing sharing = new Sharing();
         Lane lane;
         int node;
         int ownerEntry;
@@ -49,6 +55,9 @@ public final class PathCursor {
         /** When the walk goes on after this frame. After a detour, that is later than {@code end}. */
         long resume;
 
+        /** The value of {@link #onStack} for this lane's slot before the frame was pushed. */
+        int belowInSlot;
+
         /** Tells one use of this frame from the next. */
         long serial;
 
@@ -57,22 +66,26 @@ public final class PathCursor {
         }
     }
 
-    private static final Link INFERRED_CHILD = new Link(Wait.CHILD, "");
+    /** Stands for a wait for a child that no link of the graph shows. */
+    static final Link CHILD = new Link(Wait.CHILD, "");
+
     private static final int MOST_SLOTS = 4096;
 
     private final MergedGraph graph;
     private final @Nullable Shortcuts shortcuts;
+    private final InferredTiles inferred;
     private final LinkChain emptyChain = new LinkChain();
     private Frame[] stack = {};
     private int depth = -1;
     private long pushes;
 
-    // Lanes are hashed to slots. Each slot has a count of its lanes on the stack, and where to start searching in them.
+    // Lanes are hashed to slots. Each slot has one more than the level of its last lane on the stack, and where to
+    // start searching in its lanes.
     private final int[] onStack;
     private final int[] nodeHints;
     private final int[] ownerHints;
 
-    // The walk. A shared one is for all waiters of a lock at once, so every owner counts as another request.
+    // The walk. A shared one is for all in a queue at once, so every owner counts as another request.
     private int span;
     private long walkEnd;
     private boolean shared;
@@ -90,19 +103,25 @@ public final class PathCursor {
     private @Nullable Iterator<InferredPaths.Tile> tiles;
     private int tileSpan;
 
-    /** See {@link PathSum#needsEveryInferredSpan}. */
-    boolean everyInferredSpan = true;
-
     public PathCursor(MergedGraph graph) {
-        this(graph, null);
+        this(graph, null, true);
     }
 
-    PathCursor(MergedGraph graph, @Nullable Shortcuts shortcuts) {
+    /** See {@link PathSum#needsEveryInferredSpan} for the last parameter. */
+    PathCursor(MergedGraph graph, @Nullable Shortcuts shortcuts, boolean everyInferredSpan) {
+        this.inferred = new InferredTiles(graph.inferred(), everyInferredSpan);
         this.graph = graph;
         this.shortcuts = shortcuts;
         this.onStack = new int[Math.min(MOST_SLOTS, 2 * Integer.highestOneBit(graph.laneCount() + 1))];
         this.nodeHints = new int[onStack.length];
         this.ownerHints = new int[onStack.length];
+    }
+
+    /** A cursor that is quicker for short stretches deep in a fair lock's queue. Its hops leave out some waiters. */
+    public static PathCursor forShortWalks(MergedGraph graph) {
+        FairQueueJumps jumps = new FairQueueJumps(graph);
+        return new PathCursor(
+                graph, (lane, node, from, to, cursor) -> jumps.jump(lane, node, from, from, cursor.span), true);
     }
 
     /** Starts a walk of a span's path. Call {@link #next} for the first piece. */
@@ -116,7 +135,7 @@ public final class PathCursor {
         walk(graph.routeOf(newSpan), Math.max(from, spans.start(newSpan)), Math.min(to, spans.end(newSpan)));
         span = newSpan;
         if (depth < 0 && spans.has(span, SpanFlag.INFERRED)) {
-            tiles = graph.inferred().of(span, from, to, everyInferredSpan);
+            tiles = inferred.of(span, from, to).iterator();
             walkEnd = end;
         }
         return this;
@@ -138,7 +157,7 @@ public final class PathCursor {
         return this;
     }
 
-    /** Starts a walk of the path that all waiters for a lock share. The lock, or its holder, is hop 1. */
+    /** Starts a walk of the path that all in a queue share. What they wait for, or its holder, is hop 1. */
     PathCursor walkBehind(Lane waiter, Lane lock, int link, long from, long to) {
         walk(waiter, from, to);
         shared = true;
@@ -184,8 +203,8 @@ public final class PathCursor {
             frame.ownerEntry = owners.entryAt(start, ownerHints[slot(frame.lane.index())]);
             ownerHints[slot(frame.lane.index())] = frame.ownerEntry;
         }
-        while (owners.end(frame.ownerEntry) <= start) {
-            frame.ownerEntry++;
+        if (owners.end(frame.ownerEntry) <= start) {
+            frame.ownerEntry = owners.entryAt(start, frame.ownerEntry + 1);
         }
         owner = owners.first(frame.ownerEntry);
         blockedByRequest = isOtherRequest(owner) && !(shared && frame == stack[0]);
@@ -230,6 +249,7 @@ public final class PathCursor {
 
     /** Follows links until a node has a state, and returns null; or returns why it cannot go on. */
     private @Nullable UnknownReason descend() {
+        Shortcuts allowed = shortcuts;
         while (true) {
             Frame frame = stack[depth];
             Timeline nodes = frame.lane.nodes();
@@ -247,21 +267,34 @@ public final class PathCursor {
                 return null;
             }
             int target = frame.lane.target(frame.node);
-            if (onStack[slot(target)] > 0 && isOnStack(target)) {
-                return UnknownReason.CIRCULAR;
+            if (isOnStack(target)) {
+                if (!frame.sharing.onDetour || frame.sharing.skipsTime) {
+                    return UnknownReason.CIRCULAR;
+                }
+                // The threads that a detour left out might have closed the circle sooner.
+                while (stack[depth].sharing.onDetour) {
+                    pop();
+                }
+                allowed = null;
+                continue;
             }
             int link = frame.lane.link(frame.node);
-            Detour detour = shortcuts != null && frame.chain.shareable && end == nodes.end(frame.node)
-                    ? detour(shortcuts, frame, link)
-                    : null;
+            Detour detour = allowed != null && frame.sharing.inLockQueue ? detour(allowed, frame, link) : null;
             if (detour == null) {
                 push(graph.lane(target), start, end, link);
             } else {
-                push(detour.lane(), start, detour.until(), link);
-                stack[depth].resume = end;
-                stack[depth].chain.onDetour = true;
+                take(detour, link);
             }
         }
+    }
+
+    private void take(Detour detour, int link) {
+        push(detour.lane(), start, Math.min(end, detour.until()), link);
+        Frame frame = stack[depth];
+        frame.resume = detour.skipsRest() ? end : frame.resume;
+        frame.chain.uncertain |= detour.uncertain();
+        frame.sharing.onDetour = true;
+        frame.sharing.skipsTime |= detour.skipsRest();
     }
 
     private @Nullable Detour detour(Shortcuts shortcuts, Frame frame, int link) {
@@ -273,7 +306,7 @@ public final class PathCursor {
         boolean forDirectCause = frame.chain.directResource.kind() == Resource.Kind.NONE
                 || frame.chain.isHolderWaitingFor(wait.waitsFor());
         return forDirectCause && graph.lane(frame.lane.target(frame.node)).isThread()
-                ? shortcuts.around(frame.lane, frame.node, start, hops() + 1)
+                ? shortcuts.around(frame.lane, frame.node, start, end, this)
                 : null;
     }
 
@@ -293,14 +326,18 @@ public final class PathCursor {
         frame.serial = ++pushes;
         if (link == Lane.NO_WAIT && depth <= 1) {
             frame.chain.reset();
+            frame.sharing.reset();
         } else {
             frame.chain.follow(stack[depth - 1], frame, from, graph.link(link), depth, hops());
+            frame.sharing.follow(stack[depth - 1].sharing, frame, graph.link(link), depth, hops());
         }
-        onStack[slot(lane.index())]++;
+        frame.belowInSlot = onStack[slot(lane.index())];
+        onStack[slot(lane.index())] = depth + 1;
     }
 
     private void pop() {
-        onStack[slot(stack[depth--].lane.index())]--;
+        Frame frame = stack[depth--];
+        onStack[slot(frame.lane.index())] = frame.belowInSlot;
     }
 
     private int slot(int lane) {
@@ -308,7 +345,7 @@ public final class PathCursor {
     }
 
     private boolean isOnStack(int lane) {
-        for (int level = shared ? 1 : 0; level <= depth; level++) {
+        for (int level = onStack[slot(lane)] - 1; level >= (shared ? 1 : 0); level = stack[level].belowInSlot - 1) {
             if (stack[level].lane.index() == lane) {
                 return true;
             }
@@ -318,11 +355,29 @@ public final class PathCursor {
 
     /** The innermost frame of a thread. A piece in a lock's lane counts as on the thread that waits for the lock. */
     private Frame threadFrame() {
+        return stack[threadLevel()];
+    }
+
+    int threadLevel() {
         int level = depth;
         while (level > 0 && !stack[level].lane.isThread()) {
             level--;
         }
+        return level;
+    }
+
+    Frame frameOfLevel(int level) {
         return stack[level];
+    }
+
+    /** Whether the piece is on a detour that leaves time out. */
+    boolean skipsTime() {
+        return depth >= 0 && stack[depth].sharing.skipsTime;
+    }
+
+    /** See {@link Sharing#hop}. */
+    int sharedHop() {
+        return depth < 0 ? 0 : stack[depth].sharing.hop;
     }
 
     public long start() {
@@ -401,7 +456,7 @@ public final class PathCursor {
         if (hops() > 0) {
             return link(1);
         }
-        return tiles != null && tileSpan != span ? INFERRED_CHILD : null;
+        return tiles != null && tileSpan != span ? CHILD : null;
     }
 
     /** The lane that a hop leads to. Hop 0 is the span's own. */
@@ -472,7 +527,7 @@ public final class PathCursor {
         return span;
     }
 
-    /** Whether this is the path that all waiters for a lock share. Hop 0 is then just one of them. */
+    /** Whether this is the path that all in a queue share. Hop 0 is then just one of them. */
     public boolean isShared() {
         return shared;
     }

@@ -25,8 +25,12 @@ public final class PathSegments {
     private int flags;
 
     public PathSegments(MergedGraph graph) {
-        this.graph = graph;
-        this.cursor = new PathCursor(graph);
+        this(new PathCursor(graph));
+    }
+
+    public PathSegments(PathCursor cursor) {
+        this.graph = cursor.graph();
+        this.cursor = cursor;
         this.classifier = new BlameClassifier(graph, CpuOccupants.BY_THREAD, Stacks.NONE);
     }
 

@@ -21,8 +21,12 @@ public final class SegmentCode {
     private long time;
 
     public SegmentCode(MergedGraph graph, Stacks stacks) {
+        this(new PathCursor(graph), stacks);
+    }
+
+    public SegmentCode(PathCursor cursor, Stacks stacks) {
         this.stacks = stacks;
-        this.cursor = new PathCursor(graph);
+        this.cursor = cursor;
         this.finder = new CodeFinder(stacks);
     }
 

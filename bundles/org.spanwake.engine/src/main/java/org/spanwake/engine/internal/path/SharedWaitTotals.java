@@ -1,9 +1,10 @@
 package org.spanwake.engine.internal.path;
 
 import com.carrotsearch.hppc.LongHashSet;
+import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.model.spans.Spans;
 
-/** The sum of a stretch of path behind a lock. Any waiter can reuse it, unless its own trace appears in it. */
+/** The sum of a stretch of path in a queue. Any waiter can reuse it, unless its own trace appears in it. */
 final class SharedWaitTotals<S extends PathSum<S>> {
     /** How many blocks make up the next larger one. */
     static final int FAN_OUT = 4;
@@ -26,7 +27,7 @@ final class SharedWaitTotals<S extends PathSum<S>> {
     /** Adds all pieces of a walk that {@link PathCursor#walkBehind} started. */
     void add(PathCursor cursor) {
         Spans spans = cursor.graph().spans();
-        while (cursor.next()) {
+        for (long seen = 0; cursor.next(); ) {
             sum.add(cursor);
             circular |= cursor.isCircular();
             partlyOnWaiter |= cursor.isOnWaiter();
@@ -36,6 +37,15 @@ final class SharedWaitTotals<S extends PathSum<S>> {
             if (cursor.behind() != Spans.NONE && cursor.behind() != cursor.owner()) {
                 traces.add(spans.traceLow(cursor.behind()));
             }
+            // The threads in between are waiting, and so keep their spans for as long as they are on the stack.
+            for (int hop = cursor.hops() - 1; hop > 0 && cursor.frameAt(hop).serial > seen; hop--) {
+                Lane lane = cursor.laneAt(hop);
+                int owner = lane.isThread() ? lane.ownerAt(cursor.start()) : Spans.NONE;
+                if (owner != Spans.NONE) {
+                    traces.add(spans.traceLow(owner));
+                }
+            }
+            seen = cursor.frameAt(cursor.hops() - 1).serial;
         }
     }
 

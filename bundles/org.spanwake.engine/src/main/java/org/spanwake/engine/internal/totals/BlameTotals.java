@@ -1,21 +1,34 @@
 package org.spanwake.engine.internal.totals;
 
+import com.carrotsearch.hppc.IntIntHashMap;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.path.BlameClassifier;
 import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.path.PathSum;
 
 /** Totals a path by state and by {@link Blame}: all that the summary needs, and quicker than {@link PathTotals}. */
 public final class BlameTotals extends StateTotals implements PathSum<BlameTotals> {
+    /** Most paths have fewer blames than this, and a linear search is then quickest. */
+    private static final int MANY = 32;
+
     private final BlameClassifier classifier;
 
-    /** Pairs of a blame's number and its time. One path has few blames, so a linear search is quick. */
+    /** Pairs of a blame's number and its time.  */
     private long[] pairs = new long[16];
 
     private int size;
 
+    /** The index of each blame, once there are {@link #MANY}. */
+    private @Nullable IntIntHashMap indexes;
+
     public BlameTotals(BlameClassifier classifier) {
         this.classifier = classifier;
+    }
+
+    @Override
+    public boolean isSameForWholeTrace() {
+        return true;
     }
 
     @Override
@@ -28,15 +41,28 @@ public final class BlameTotals extends StateTotals implements PathSum<BlameTotal
     }
 
     private void add(int blame, long nanos) {
-        int index = 0;
-        while (index < size && blame(index) != blame) {
-            index++;
-        }
+        int index = indexOf(blame);
         if (index == size) {
             pairs = 2 * size < pairs.length ? pairs : Arrays.copyOf(pairs, 4 * size);
             pairs[2 * size++] = blame;
         }
         pairs[2 * index + 1] += nanos;
+    }
+
+    /** The index that a blame has, or the one that it is about to get. */
+    private int indexOf(int blame) {
+        if (size < MANY) {
+            int index = 0;
+            while (index < size && blame(index) != blame) {
+                index++;
+            }
+            return index;
+        }
+        indexes = indexes == null ? new IntIntHashMap() : indexes;
+        for (int index = indexes.size(); index < size; index++) {
+            indexes.put(blame(index), index);
+        }
+        return indexes.getOrDefault(blame, size);
     }
 
     @Override

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.State;
@@ -49,6 +48,11 @@ public final class PathStacker {
     private final Detail detail;
     private final PathAggregator<StackTotals> aggregator;
     private final PathStacks root = new PathStacks();
+
+    /** The nodes of the current request's spans. */
+    private Map<Integer, PathStacks> spanNodes = new HashMap<>();
+
+    private int request = Spans.NONE;
     private final Map<Pending, long[]> pending = new HashMap<>();
     private final Map<CodeFrame, PathStacks.Frame> codeFrames = new IdentityHashMap<>();
 
@@ -73,18 +77,36 @@ public final class PathStacker {
             }
         });
         workers.forEach(PathStacker::flush);
-        workers.stream().skip(1).forEach(worker -> workers.get(0).root.addAll(worker.root));
-        return workers.isEmpty() ? new PathStacks() : workers.get(0).root;
+        PathStacks all = workers.isEmpty() ? new PathStacks() : workers.get(0).root;
+        workers.stream().skip(1).forEach(worker -> all.addAll(worker.root));
+        all.sumUp();
+        return all;
+    }
+
+    private PathStacks nodeOf(int span) {
+        if (graph.tree().root(span) != request) {
+            request = graph.tree().root(span);
+            spanNodes = new HashMap<>();
+        }
+        Deque<Integer> unknown = new ArrayDeque<>();
+        int known = span;
+        for (;
+                known != Spans.NONE && !spanNodes.containsKey(known);
+                known = graph.tree().parent(known)) {
+            unknown.push(known);
+        }
+        PathStacks node = spanNodes.getOrDefault(known, root);
+        for (int next : unknown) {
+            node = node.child(
+                    new PathStacks.Frame(PathStacks.Level.SPAN, graph.spans().label(next)));
+            spanNodes.put(next, node);
+        }
+        return node;
     }
 
     private void add(StackTotals.Key key, long[] byState) {
-        Deque<PathStacks.Frame> spans = new ArrayDeque<>();
-        for (int span = key.span(); span != Spans.NONE; span = graph.tree().parent(span)) {
-            spans.push(new PathStacks.Frame(PathStacks.Level.SPAN, graph.spans().label(span)));
-        }
-        PathStacks span = root.add(spans, LongStream.of(byState).sum());
         long[] sums = pending.computeIfAbsent(
-                new Pending(span, key.kind(), key.blocker(), key.stack(), key.holderStack()),
+                new Pending(nodeOf(key.span()), key.kind(), key.blocker(), key.stack(), key.holderStack()),
                 unused -> new long[byState.length]);
         Arrays.setAll(sums, state -> sums[state] + byState[state]);
         if (pending.size() == MOST_PENDING) {
@@ -104,12 +126,11 @@ public final class PathStacker {
                         PathStacks.Level.BLOCKER, "behind " + graph.spans().name(key.blocker)));
             }
             addCode(key.holderStack, frames);
-            PathStacks node = key.span.addBelow(frames, LongStream.of(byState).sum());
+            PathStacks node = key.span.below(frames);
             for (State state : State.ALL) {
                 if (byState[state.ordinal()] > 0) {
-                    node.addBelow(
-                            List.of(new PathStacks.Frame(PathStacks.Level.STATE, Words.id(state))),
-                            byState[state.ordinal()]);
+                    node.child(new PathStacks.Frame(PathStacks.Level.STATE, Words.id(state)))
+                            .add(byState[state.ordinal()]);
                 }
             }
         });

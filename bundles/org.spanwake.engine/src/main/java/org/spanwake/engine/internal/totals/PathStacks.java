@@ -1,6 +1,7 @@
 package org.spanwake.engine.internal.totals;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -43,7 +44,7 @@ public final class PathStacks {
         }
     }
 
-    private PathStacks child(Frame frame) {
+    PathStacks child(Frame frame) {
         PathStacks child = children.get(frame);
         if (child == null) {
             child = new PathStacks();
@@ -57,20 +58,30 @@ public final class PathStacks {
         return child;
     }
 
-    /** Adds time to each of some frames below this node, and returns the node of the last. */
-    PathStacks addBelow(Iterable<Frame> frames, long amount) {
+    /** The node that some frames below this one lead to. */
+    PathStacks below(Iterable<Frame> frames) {
         PathStacks node = this;
         for (Frame frame : frames) {
             node = node.child(frame);
-            node.nanos += amount;
         }
         return node;
     }
 
-    /** Adds time to this node too. */
-    PathStacks add(Iterable<Frame> frames, long amount) {
+    /** Adds time to a node that has no children. */
+    void add(long amount) {
         nanos += amount;
-        return addBelow(frames, amount);
+    }
+
+    /** Adds each node's time to those above it. Call it once, when all time has been added. */
+    void sumUp() {
+        List<PathStacks> topDown = new ArrayList<>(List.of(this));
+        for (int i = 0; i < topDown.size(); i++) {
+            topDown.addAll(topDown.get(i).children.values());
+        }
+        for (int i = topDown.size() - 1; i >= 0; i--) {
+            PathStacks node = topDown.get(i);
+            node.children.values().forEach(child -> node.nanos += child.nanos);
+        }
     }
 
     public long nanos() {

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.carrotsearch.hppc.IntLongHashMap;
 import java.util.Arrays;
-import java.util.stream.LongStream;
+import java.util.Collections;
+import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.Wait;
@@ -16,12 +16,11 @@ import org.spanwake.engine.internal.path.PathAggregator;
 import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.path.PathSum;
 
-/** Totals one span's path by state, by cause, by owner, by wait, by thread and by blocking request. */
+/** Totals one span's path by state, by cause, by owner, by wait and by blocking request. */
 public final class PathTotals extends StateTotals implements PathSum<PathTotals> {
     private final long[] byCause = new long[Cause.ALL.size()];
     private final long[] byWait = new long[Wait.ALL.size()];
-    private final IntLongHashMap byLane = new IntLongHashMap();
-    private final IntLongHashMap byBlocker = new IntLongHashMap();
+    private final KeyedTimes byBlocker = new KeyedTimes();
     private @Nullable IntLongHashMap ownTimes;
     private long unowned;
 
@@ -47,22 +46,27 @@ public final class PathTotals extends StateTotals implements PathSum<PathTotals>
     }
 
     @Override
+    public boolean isSameForWholeTrace() {
+        return true;
+    }
+
+    @Override
     public void add(PathCursor cursor) {
         super.add(cursor);
         long nanos = cursor.duration();
         byCause[cursor.cause().ordinal()] += nanos;
-        addWait(cursor, nanos);
+        if (!cursor.isShared()) {
+            addWait(cursor, nanos);
+        }
         int blocker = cursor.behind();
         if (blocker != Spans.NONE) {
-            byBlocker.addTo(cursor.graph().tree().root(blocker), nanos);
+            byBlocker.add(cursor.graph().tree().root(blocker), nanos);
         }
         if (cursor.isOnWaiter()) {
             onWaiter += nanos;
-        } else if (cursor.hasLane()) {
-            addOnThread(cursor.lane(), cursor.owner(), nanos);
         } else if (cursor.owner() == Spans.NONE) {
             unowned += nanos;
-        } else if (ownTimes != null) {
+        } else if (ownTimes != null && !cursor.hasLane()) {
             ownTimes.addTo(cursor.owner(), nanos);
         }
     }
@@ -74,17 +78,12 @@ public final class PathTotals extends StateTotals implements PathSum<PathTotals>
         }
     }
 
-    private void addOnThread(Lane thread, int owner, long nanos) {
-        byLane.addTo(thread.index(), nanos);
-        unowned += owner == Spans.NONE ? nanos : 0;
-    }
-
     @Override
     public void addAll(PathTotals other) {
         addStates(other);
         Arrays.setAll(byCause, cause -> byCause[cause] + other.byCause[cause]);
-        Amounts.addAll(other.byLane, byLane);
-        Amounts.addAll(other.byBlocker, byBlocker);
+        Arrays.setAll(byWait, wait -> byWait[wait] + other.byWait[wait]);
+        byBlocker.addAll(other.byBlocker);
         unowned += other.unowned;
         onWaiter += other.onWaiter;
     }
@@ -93,9 +92,8 @@ public final class PathTotals extends StateTotals implements PathSum<PathTotals>
     public void addShared(PathTotals shared, PathCursor cursor, int hop) {
         addAll(shared);
         addWait(cursor, shared.nanos());
-        if (shared.onWaiter > 0) {
-            Lane waiter = cursor.laneAt(hop - 1);
-            addOnThread(waiter, waiter.ownerAt(cursor.start()), shared.onWaiter);
+        if (shared.onWaiter > 0 && cursor.laneAt(hop - 1).ownerAt(cursor.start()) == Spans.NONE) {
+            unowned += shared.onWaiter;
         }
     }
 
@@ -120,22 +118,27 @@ public final class PathTotals extends StateTotals implements PathSum<PathTotals>
 
     /** The time behind other requests, whatever those were doing. */
     public long behind() {
-        return LongStream.of(byBlocker.values().toArray()).sum();
+        return byBlocker.total();
     }
 
-    /** How long the path was behind each other request, by that request's root. */
+    /** The time behind one request, given by its root. */
+    public long behind(int request) {
+        return byBlocker.get(request);
+    }
+
+    /** How long the path was behind each other request, by that request's root. A long queue makes that slow. */
     public IntLongHashMap byBlocker() {
-        return byBlocker;
+        return byBlocker.all();
     }
 
     /** The root of the request that the path was behind for longest, or {@link Spans#NONE}. */
     public int topBlocker() {
-        return Amounts.largest(byBlocker);
+        return byBlocker.largest();
     }
 
-    /** How long the path was on each lane, by the lane's index. */
-    public IntLongHashMap byLane() {
-        return byLane;
+    /** The cause that has most of the time. */
+    public Cause mainCause() {
+        return Collections.max(Cause.ALL, Comparator.comparingLong(this::in));
     }
 
     /** On an inferred path, each span's time outside its children. */

@@ -16,7 +16,7 @@ final class RequestTotals extends StateTotals implements PathSum<RequestTotals> 
     /** The time by {@link WaitingSpan}. A shared sum has none, as that span differs between its waiters. */
     final IntLongHashMap bySpan = new IntLongHashMap();
     /** The time behind each other request, by that request's root. */
-    final IntLongHashMap byBlocker = new IntLongHashMap();
+    final KeyedTimes byBlocker = new KeyedTimes();
 
     private final WaitingSpan.Finder waitingSpans = new WaitingSpan.Finder();
 
@@ -30,7 +30,7 @@ final class RequestTotals extends StateTotals implements PathSum<RequestTotals> 
         byCause[cursor.cause().ordinal()] += cursor.duration();
         int blocker = cursor.behind();
         if (blocker != Spans.NONE) {
-            byBlocker.addTo(cursor.graph().tree().root(blocker), cursor.duration());
+            byBlocker.add(cursor.graph().tree().root(blocker), cursor.duration());
         }
         if (!cursor.isShared()) {
             bySpan.addTo(waitingSpans.find(cursor).span(), cursor.duration());
@@ -41,7 +41,7 @@ final class RequestTotals extends StateTotals implements PathSum<RequestTotals> 
     public void addAll(RequestTotals other) {
         addStates(other);
         Arrays.setAll(byCause, cause -> byCause[cause] + other.byCause[cause]);
-        Amounts.addAll(other.byBlocker, byBlocker);
+        byBlocker.addAll(other.byBlocker);
     }
 
     @Override

@@ -7,12 +7,16 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.path.LaneStay;
 import org.spanwake.engine.internal.path.PathAggregator;
+import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Sorted;
@@ -20,17 +24,6 @@ import org.spanwake.engine.internal.store.Timeline;
 
 /** Follows the graph's links backwards, to tell which requests waited for a thread and which a request delayed. */
 public final class ReverseLinks {
-    /** An interval of a lane that the search has reached, and the visit that it came from. */
-    private record Visit(
-            Lane lane, long start, long end, @Nullable Visit via) {
-        boolean hasVisited(Lane other) {
-            Visit at = this;
-            while (at != null && at.lane != other) {
-                at = at.via;
-            }
-            return at != null;
-        }
-    }
 
     /** The links into one lane, sorted by start. Each has the latest end among it and those before it. */
     private record IncomingLinks(IntColumn lanes, IntColumn nodes, LongColumn latestEnd) {
@@ -95,36 +88,54 @@ public final class ReverseLinks {
         return graph.lane(index.lanes().get(link)).nodes().end(index.nodes().get(link));
     }
 
-    /** The requests whose own thread is on a lane, or waits for it, between two times; each with how long. */
-    public Map<Integer, Long> requestsThrough(Lane lane, long start, long end) {
+    /**
+     * The requests whose paths are on the same thread as a cursor's remaining pieces, each with how long. Two paths
+     * that meet go on together, so the search starts from each lane that the path passes through, and keeps off the
+     * path.
+     */
+    public Map<Integer, Long> requestsSharing(PathCursor path) {
+        Deque<LaneStay> pending = new ArrayDeque<>(LaneStay.of(path));
+        Map<Lane, List<LaneStay>> onPath = pending.stream().collect(Collectors.groupingBy(LaneStay::lane));
         Map<Integer, Long> requests = new TreeMap<>();
-        Deque<Visit> pending = new ArrayDeque<>(List.of(new Visit(lane, start, end, null)));
         while (!pending.isEmpty()) {
-            Visit visit = pending.pop();
+            LaneStay visit = pending.pop();
             if (visit.lane().isThread()) {
                 addOwners(visit, requests);
             }
             IncomingLinks index = indexes().get(visit.lane().index());
             if (index != null) {
-                addWaiters(index, visit, pending);
+                forEachWaiter(
+                        index, visit, wait -> addOutside(onPath.getOrDefault(wait.lane(), List.of()), wait, pending));
             }
         }
         return requests;
     }
 
-    private void addWaiters(IncomingLinks index, Visit visit, Deque<Visit> pending) {
+    private void forEachWaiter(IncomingLinks index, LaneStay visit, Consumer<LaneStay> waits) {
         int last = Sorted.floor(index.lanes().size(), link -> start(index, link), visit.end() - 1);
         for (int link = last; link >= 0 && index.latestEnd().get(link) > visit.start(); link--) {
-            Lane from = graph.lane(index.lanes().get(link));
-            if (end(index, link) > visit.start() && !visit.hasVisited(from)) {
+            if (end(index, link) > visit.start()) {
                 long start = Math.max(start(index, link), visit.start());
-                pending.push(new Visit(from, start, Math.min(end(index, link), visit.end()), visit));
+                long end = Math.min(end(index, link), visit.end());
+                waits.accept(new LaneStay(graph.lane(index.lanes().get(link)), start, end));
             }
         }
     }
 
+    /** Adds the parts of a wait that are outside some stays, which are in order. */
+    private static void addOutside(List<LaneStay> stays, LaneStay wait, Deque<LaneStay> pending) {
+        long from = wait.start();
+        for (int i = Sorted.floor(stays.size(), stay -> stays.get(stay).end(), from) + 1; from < wait.end(); i++) {
+            long to = i < stays.size() ? Math.min(wait.end(), stays.get(i).start()) : wait.end();
+            if (from < to) {
+                pending.push(new LaneStay(wait.lane(), from, to));
+            }
+            from = i < stays.size() ? stays.get(i).end() : wait.end();
+        }
+    }
+
     /** Adds the requests that own a visit. Only a root's own thread counts, or a child's time would count twice. */
-    private void addOwners(Visit visit, Map<Integer, Long> requests) {
+    private void addOwners(LaneStay visit, Map<Integer, Long> requests) {
         Timeline owners = visit.lane().owners();
         for (int i = owners.entryAt(visit.start()); i < owners.size() && owners.start(i) < visit.end(); i++) {
             int root = owners.first(i) == Spans.NONE ? Spans.NONE : graph.tree().root(owners.first(i));
@@ -155,7 +166,7 @@ public final class ReverseLinks {
         for (int i = 0; i < others.size() && spans.start(others.get(i)) < to; i++) {
             int other = others.get(i);
             if (spans.end(other) > from) {
-                long behind = aggregator.sum(other, from, to).byBlocker().get(request);
+                long behind = aggregator.sum(other, from, to).behind(request);
                 if (behind > 0) {
                     delayed.put(other, behind);
                 }

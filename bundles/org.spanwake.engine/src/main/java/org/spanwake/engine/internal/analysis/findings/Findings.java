@@ -1,8 +1,12 @@
 package org.spanwake.engine.internal.analysis.findings;
 
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.spanwake.engine.internal.analysis.summary.Summary;
 
@@ -64,27 +68,19 @@ public final class Findings {
     private static List<Finding> ranked(Summary summary, Stream<Finding> ioFindings) {
         Stream<Finding> ofRules = RULES.stream().flatMap(rule -> rule.apply(summary));
         List<Finding> all = Stream.concat(ofRules, ioFindings).toList();
+        Map<String, Finding> causes = new HashMap<>();
+        all.stream()
+                .filter(finding -> finding.severity() != Finding.Severity.INFO)
+                .forEach(finding -> causes.putIfAbsent(finding.id(), finding));
+        // The finding that caused one, unless that is only for information; or else that one itself.
+        UnaryOperator<Finding> origin = finding -> causes.getOrDefault(finding.effectOf(), finding);
+        Map<Finding, Long> lostWithEffects = new IdentityHashMap<>();
+        all.forEach(finding -> lostWithEffects.merge(origin.apply(finding), finding.timeLost(), Long::sum));
         return all.stream()
                 .sorted(Comparator.comparing((Finding finding) -> finding.severity() == Finding.Severity.INFO)
-                        .thenComparingLong(finding -> -timeLostWithEffects(origin(finding, all), all))
-                        .thenComparing(finding -> origin(finding, all) != finding)
+                        .thenComparingLong(finding -> -lostWithEffects.getOrDefault(origin.apply(finding), 0L))
+                        .thenComparing(finding -> origin.apply(finding) != finding)
                         .thenComparingLong(finding -> -finding.timeLost()))
                 .toList();
-    }
-
-    /** The finding that caused this one, unless that is only for information; or else this one. */
-    private static Finding origin(Finding finding, List<Finding> all) {
-        return all.stream()
-                .filter(other -> other.id().equals(finding.effectOf()) && other.severity() != Finding.Severity.INFO)
-                .findFirst()
-                .orElse(finding);
-    }
-
-    /** The time lost to a finding and to those that are its effects. */
-    private static long timeLostWithEffects(Finding cause, List<Finding> all) {
-        return all.stream()
-                .filter(other -> origin(other, all) == cause)
-                .mapToLong(Finding::timeLost)
-                .sum();
     }
 }

@@ -1,9 +1,9 @@
 package org.spanwake.engine.internal.analysis.findings;
 
-import com.carrotsearch.hppc.cursors.IntLongCursor;
+import static org.spanwake.engine.internal.analysis.findings.WaitsBeforeSpans.PAUSE;
+
 import java.util.Arrays;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -14,27 +14,23 @@ import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.path.Delay;
-import org.spanwake.engine.internal.path.PathAggregator;
 import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.text.Words;
-import org.spanwake.engine.internal.totals.Amounts;
-import org.spanwake.engine.internal.totals.QueuedBehind;
 
 /** Reports requests that waited in their sockets, or in the server's own queue, before any span began. */
 final class ServerSaturation implements Rule {
     /** Only this many of the slowest requests are walked to find out what held their threads. */
     private static final int MOST_WALKED = 1000;
 
-    private static final String PAUSE = "a pause of the JVM";
-
     /** What the wait was for, in words that end the headline, with the advice and the finding of that cause. */
     private record Reading(String clause, String advice, String effectOf) {}
 
     @Override
     public Stream<Finding> apply(Summary summary) {
+        WaitsBeforeSpans.Walker walker = new WaitsBeforeSpans.Walker(summary.analysis());
         return summary.operations().stream()
                 .filter(ServerSaturation::isNotable)
-                .map(operation -> finding(summary, operation));
+                .map(operation -> finding(summary, operation, walker));
     }
 
     private static boolean isNotable(Operation operation) {
@@ -45,7 +41,7 @@ final class ServerSaturation implements Rule {
                                 * operation.all().nanos();
     }
 
-    private static Finding finding(Summary summary, Operation operation) {
+    private static Finding finding(Summary summary, Operation operation, WaitsBeforeSpans.Walker walker) {
         Analysis analysis = summary.analysis();
         Spans spans = analysis.spans();
         IntToLongFunction queued = request -> Math.max(0, analysis.queued().get(request));
@@ -56,11 +52,8 @@ final class ServerSaturation implements Rule {
 
         int[] walked = Arrays.copyOf(slowestFirst, Math.min(MOST_WALKED, slowestFirst.length));
         long walkedNanos = sum(walked, queued);
-        Map<String, Long> holders = holders(analysis, walked);
-        String mainHolder = holders.keySet().stream()
-                .filter(holder -> 2 * holders.getOrDefault(holder, 0L) > walkedNanos)
-                .findFirst()
-                .orElse("");
+        WaitsBeforeSpans waits = walker.walk(walked);
+        Map<String, Long> holders = waits.holders();
         long heldNanos = holders.values().stream().mapToLong(Long::longValue).sum();
 
         long lost = LongStream.of(operation.queuedBefore()).sum();
@@ -71,7 +64,7 @@ final class ServerSaturation implements Rule {
         String heldBy = holders.isEmpty()
                 ? "No other request had the threads that served them"
                 : "The threads that served them were held by " + Impact.list(holders, walkedNanos);
-        Reading reading = reading(analysis, walked, walkedNanos, mainHolder);
+        Reading reading = reading(analysis, walked, walkedNanos, waits);
         return new Finding(
                 "server-saturation",
                 warns ? Finding.Severity.of(share, 0) : Finding.Severity.INFO,
@@ -90,7 +83,8 @@ final class ServerSaturation implements Rule {
                 reading.effectOf);
     }
 
-    private static Reading reading(Analysis analysis, int[] requests, long nanos, String holder) {
+    private static Reading reading(Analysis analysis, int[] requests, long nanos, WaitsBeforeSpans waits) {
+        String holder = WaitsBeforeSpans.mostOf(waits.holders(), nanos);
         if (holder.equals(PAUSE)) {
             return new Reading(
                     ", behind " + PAUSE,
@@ -98,7 +92,7 @@ final class ServerSaturation implements Rule {
                     Delay.PAUSE.finding());
         }
         CarrierWaitBeforeSpan carrier =
-                CarrierWaitBeforeSpan.of(analysis, requests, nanos).orElse(null);
+                CarrierWaitBeforeSpan.of(waits.forCarriers(), nanos).orElse(null);
         if (carrier != null) {
             return new Reading(
                     ", " + carrier.clause(), carrier.advice(), carrier.delay().finding());
@@ -117,21 +111,6 @@ final class ServerSaturation implements Rule {
         return IntStream.of(requests)
                 .mapToObj(analysis.graph()::laneOf)
                 .allMatch(lane -> lane != null && lane.role().equals(Lane.EVENT_LOOP));
-    }
-
-    /** The operations and pauses that held the threads of some requests while those queued, largest first. */
-    private static Map<String, Long> holders(Analysis analysis, int[] requests) {
-        Map<String, Long> holders = new TreeMap<>();
-        PathAggregator<QueuedBehind> aggregator = QueuedBehind.aggregator(analysis.graph());
-        for (int request : requests) {
-            long queued = analysis.queued().get(request);
-            QueuedBehind behind = QueuedBehind.of(aggregator, analysis.spans(), request, queued);
-            for (IntLongCursor holder : behind.byRequest(analysis.graph(), request)) {
-                holders.merge(analysis.spans().operation(holder.key), holder.value, Long::sum);
-            }
-            holders.merge(PAUSE, behind.paused(), Long::sum);
-        }
-        return Amounts.largestFirst(holders);
     }
 
     private static long sum(int[] requests, IntToLongFunction nanos) {

@@ -15,7 +15,7 @@ import org.spanwake.engine.internal.totals.StateTotals;
 
 /** Totals the paths of a group of requests, such as the slow ones of an operation. */
 public final class GroupTotals extends StateTotals {
-    final Map<Blame, Long> blames = new HashMap<>();
+    private final Map<Blame, Long> blames = new HashMap<>();
     private long requests;
     private long touchedByLoss;
     private long flagged;
@@ -28,9 +28,13 @@ public final class GroupTotals extends StateTotals {
         flagged += flags != 0 ? 1 : 0;
     }
 
+    public void add(Blame blame, long nanos) {
+        blames.merge(blame, nanos, Long::sum);
+    }
+
     void addAll(GroupTotals other) {
         addStates(other);
-        other.blames.forEach((blame, nanos) -> blames.merge(blame, nanos, Long::sum));
+        other.blames.forEach(this::add);
         requests += other.requests;
         touchedByLoss += other.touchedByLoss;
         flagged += other.flagged;

@@ -87,7 +87,7 @@ final class WorkerTotals {
         if (group != null) {
             totals.addAll(group.totals());
             for (IntLongCursor blame : group.byBlame()) {
-                totals.blames.merge(classifier.get(blame.key), blame.value, Long::sum);
+                totals.add(classifier.get(blame.key), blame.value);
             }
             queuedBefore.addAll(group.queuedBefore());
             withQueue.addAll(group.withQueue());

@@ -54,6 +54,12 @@ final class BackgroundIo {
         }
     }
 
+    /** Whether any background I/O that was issued before a block request is still in flight at a time. */
+    boolean mayHold(int awaited, long time) {
+        int last = Sorted.floor(ids.size(), ids::get, awaited - 1L);
+        return last >= 0 && latestCompletion.get(last) > time;
+    }
+
     /**
      * Charges a disk wait to the thread groups whose I/O was ahead of it. A group is charged while one of its block
      * requests is in flight on the same device, if that was issued before the one that ends the wait.

@@ -17,6 +17,7 @@ import org.spanwake.engine.internal.analysis.summary.Summary;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.io.Progress;
+import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.syscalls.CallingThread;
 import org.spanwake.engine.internal.model.syscalls.Syscall;
 import org.spanwake.engine.internal.path.PathAggregator;
@@ -31,6 +32,7 @@ public final class IoPatterns {
     private final MergedGraph graph;
     private final Map<IoPattern.Key, IoPattern> byKey = new HashMap<>();
     private final List<IoPattern> all = new ArrayList<>();
+    private final List<BackgroundIo> background = new ArrayList<>();
 
     /** The calls that are part of a pattern, by the index of their lane and then by kind. */
     private final IntObjectHashMap<@Nullable PatternIntervals[]> intervalsByLane = new IntObjectHashMap<>();
@@ -86,19 +88,22 @@ public final class IoPatterns {
         }
         int[] requests = graph.tree().tops(span -> ranks.get(span) >= 0).toArray();
         LongConsumer done = progress.counting("Weighing I/O", requests.length);
-        List<BackgroundIo> background =
-                graph.hosts().stream().map(host -> new BackgroundIo(host, this)).toList();
+        graph.hosts().forEach(host -> background.add(new BackgroundIo(host, this)));
         PathAggregator<PatternTotals> aggregator = new PathAggregator<>(graph, () -> new PatternTotals(this));
         // In order of time, as the graph is stored.
         for (int request : requests) {
             PatternTotals totals = aggregator.sum(request);
-            totals.diskWaits.forEach(wait -> background.get(wait.host().index()).addWait(wait, totals.byPattern));
+            totals.diskWaits.forEach(wait -> backgroundOf(wait.host()).addWait(wait, totals.byPattern));
             Operation operation = summary.operations().get(operations.get(request));
             for (IntLongCursor cost : totals.byPattern) {
                 all.get(cost.key).addCost(operation, ranks.get(request), request, cost.value);
             }
             done.accept(1);
         }
+    }
+
+    BackgroundIo backgroundOf(Host host) {
+        return background.get(host.index());
     }
 
     IoPattern get(int index) {

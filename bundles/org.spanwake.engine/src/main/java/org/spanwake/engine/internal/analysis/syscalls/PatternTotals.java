@@ -36,7 +36,9 @@ final class PatternTotals implements PathSum<PatternTotals> {
         if (cursor.hasLane()) {
             addCalls(cursor, cursor.hops(), cursor.end(), byPattern);
         }
-        if (cursor.state() == State.DISK) {
+        if (cursor.state() == State.DISK
+                && patterns.backgroundOf(cursor.lane().host())
+                        .mayHold(cursor.lane().blockRequest(cursor.node()), cursor.start())) {
             List<KernelThread> onPath = IntStream.rangeClosed(0, cursor.hops())
                     .mapToObj(cursor::laneAt)
                     .filter(Lane::isThread)
@@ -55,7 +57,8 @@ final class PatternTotals implements PathSum<PatternTotals> {
     private int addCalls(PathCursor cursor, int hop, long until, IntLongHashMap into) {
         // Skip the threads that wait for a lock: they are in no such call, and a long queue has hundreds of them.
         int outer = cursor.lastNonLockHop(hop) - 1;
-        int counted = outer < 0 ? 0 : addCalls(cursor, outer, until, into);
+        // On a shared path, hop 0 is just one of the waiters.
+        int counted = outer < (cursor.isShared() ? 1 : 0) ? 0 : addCalls(cursor, outer, until, into);
         @Nullable PatternIntervals[] byKind = patterns.intervalsOf(cursor.laneAt(hop));
         for (int kind = 0; kind < byKind.length; kind++) {
             PatternIntervals calls = byKind[kind];
@@ -86,7 +89,10 @@ final class PatternTotals implements PathSum<PatternTotals> {
         }
     }
 
-    /** A disk wait cannot be shared: whose I/O counts as in its way depends on the threads that lead to it. */
+    /**
+     * A disk wait beside background I/O cannot be shared: whose I/O counts as in its way depends on the threads that
+     * lead to it.
+     */
     @Override
     public boolean canBeShared() {
         return diskWaits.isEmpty();

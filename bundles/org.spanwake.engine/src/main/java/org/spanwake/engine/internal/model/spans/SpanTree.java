@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.model.spans;
 
+import com.carrotsearch.hppc.IntStack;
 import com.carrotsearch.hppc.sorting.IndirectSort;
 import java.util.BitSet;
 import java.util.function.IntPredicate;
@@ -16,6 +17,9 @@ import org.spanwake.engine.internal.store.Row;
  * recording is the root of a request.
  */
 public final class SpanTree extends NamedColumns {
+    /** From this many ancestors on, numbering all spans once is quicker than going up from each. */
+    private static final int DEEP = 64;
+
     private final IntColumn parents = ints("parent");
     private final IntColumn roots = ints("root");
     private final IntColumn requests = ints("request");
@@ -25,7 +29,16 @@ public final class SpanTree extends NamedColumns {
 
     private volatile @Nullable Children children;
 
+    private volatile @Nullable Subtrees subtrees;
+
     private record Children(IntColumn first, IntColumn nextSibling) {}
+
+    /** Numbers each span before those below it, which then have the numbers up to its end. */
+    private record Subtrees(IntColumn first, IntColumn end) {
+        boolean isBelow(int span, int ancestor) {
+            return first.get(span) > first.get(ancestor) && first.get(span) < end.get(ancestor);
+        }
+    }
 
     public SpanTree(Row stored) {
         super(stored);
@@ -114,10 +127,31 @@ public final class SpanTree extends NamedColumns {
 
     public boolean isBelow(int span, int ancestor) {
         int at = parent(span);
-        while (at != Spans.NONE && at != ancestor) {
+        for (int steps = 0; at != Spans.NONE && at != ancestor; steps++) {
+            if (steps == DEEP) {
+                Subtrees known = subtrees;
+                return ancestor != Spans.NONE && (known != null ? known : numberSubtrees()).isBelow(span, ancestor);
+            }
             at = parent(at);
         }
         return at != Spans.NONE;
+    }
+
+    private Subtrees numberSubtrees() {
+        Subtrees numbers =
+                new Subtrees(IntColumn.filled(parents.size(), Spans.NONE), IntColumn.filled(parents.size(), 0));
+        IntStack pending = IntStack.from(requests.toArray());
+        for (int next = 0; !pending.isEmpty(); ) {
+            int span = pending.peek();
+            if (numbers.first().get(span) == Spans.NONE) {
+                numbers.first().set(span, next++);
+                children(span).forEach(pending::push);
+            } else {
+                numbers.end().set(pending.pop(), next);
+            }
+        }
+        subtrees = numbers;
+        return numbers;
     }
 
     /** All spans, by their start. */

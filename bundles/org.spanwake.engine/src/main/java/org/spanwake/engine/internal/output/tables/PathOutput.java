@@ -127,8 +127,7 @@ public final class PathOutput {
             Analysis analysis, int span, List<Segment> path, String quality, boolean withStacks, TextPage page)
             throws IOException {
         Spans spans = analysis.spans();
-        page.line(spans.label(span) + "  " + Words.duration(spans.duration(span)) + "  trace " + spans.traceId(span)
-                + "  span " + spans.spanId(span) + SpanOutput.flags(quality));
+        page.line(heading(spans, span, quality));
         List<List<String>> rows = new ArrayList<>();
         rows.add(new ArrayList<>(
                 List.of("at", "for", "cause", "behind", "state", "thread", "wait", "working for", "detail")));
@@ -157,6 +156,11 @@ public final class PathOutput {
             page.line(line);
         }
         page.line("");
+    }
+
+    static String heading(Spans spans, int span, String quality) {
+        return spans.label(span) + "  " + Words.duration(spans.duration(span)) + "  trace " + spans.traceId(span)
+                + "  span " + spans.spanId(span) + SpanOutput.flags(quality);
     }
 
     private static String frames(Stacks stacks, PathCode code) {

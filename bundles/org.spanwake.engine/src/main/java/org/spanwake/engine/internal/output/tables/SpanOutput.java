@@ -22,7 +22,6 @@ import org.spanwake.engine.internal.output.TextPage;
 import org.spanwake.engine.internal.path.Cause;
 import org.spanwake.engine.internal.path.PathAggregator;
 import org.spanwake.engine.internal.text.Words;
-import org.spanwake.engine.internal.totals.Amounts;
 import org.spanwake.engine.internal.totals.PathTotals;
 import org.spanwake.engine.internal.totals.QueuedBehind;
 
@@ -53,8 +52,8 @@ public final class SpanOutput {
     public static Table<SpanRow> table(MergedGraph graph) {
         Spans spans = graph.spans();
         PathAggregator<QueuedBehind> queues = QueuedBehind.aggregator(graph);
-        ToIntFunction<SpanRow> queuedBehind = row -> Amounts.largest(
-                QueuedBehind.of(queues, spans, row.span, row.queued).byRequest(graph, row.span));
+        ToIntFunction<SpanRow> queuedBehind =
+                row -> QueuedBehind.of(queues, spans, row.span, row.queued).topBlocker(spans, row.span);
         return new Table<SpanRow>()
                 .text("trace_id", row -> spans.traceId(row.span))
                 .text("span_id", row -> spans.spanId(row.span))
@@ -92,16 +91,21 @@ public final class SpanOutput {
         page.line(String.format(layout, "trace", "id", "span", "duration", "where the time went"));
         for (int span : selected) {
             PathTotals totals = paths.sum(span);
-            Map<String, Long> causes = new LinkedHashMap<>();
-            Cause.ALL.stream()
-                    .sorted(Comparator.comparingLong(cause -> -totals.in(cause)))
-                    .forEach(cause -> causes.put(cause.label(), totals.in(cause)));
             String blocked = TextPage.shares(Map.of("; behind other requests", totals.behind()), spans.duration(span));
-            String where = TextPage.shares(causes, spans.duration(span)) + blocked + flags(totals.quality(spans, span));
+            String where = causes(totals) + blocked + flags(totals.quality(spans, span));
             String label = Words.printable(spans.label(span));
             String duration = Words.duration(spans.duration(span));
             page.line(String.format(layout, spans.traceId(span), spans.spanId(span), label, duration, where));
         }
+    }
+
+    /** The larger causes with their shares, the largest first. */
+    static String causes(PathTotals totals) {
+        Map<String, Long> causes = new LinkedHashMap<>();
+        Cause.ALL.stream()
+                .sorted(Comparator.comparingLong(cause -> -totals.in(cause)))
+                .forEach(cause -> causes.put(cause.label(), totals.in(cause)));
+        return TextPage.shares(causes, totals.nanos());
     }
 
     /** Quality flags in brackets, to append to a line of text. Empty if there are none. */

@@ -114,13 +114,13 @@ final class DotFormat {
                 }
             }
         }
+        Map<String, List<Run>> byCluster = nodes.keySet().stream().collect(Collectors.groupingBy(Run::cluster));
         int clusterNumber = 0;
         for (String cluster : boundaries.keySet()) {
             out.write("  subgraph cluster" + clusterNumber++ + " {\n    label=" + quote(cluster) + ";\n");
-            for (Map.Entry<Run, String> node : nodes.entrySet()) {
-                if (node.getKey().cluster().equals(cluster)) {
-                    out.write("    " + node.getValue() + " [" + attributes(node.getKey()) + "];\n");
-                }
+            TreeMap<Long, Segment> byEnd = byEnd(cluster);
+            for (Run node : byCluster.getOrDefault(cluster, List.of())) {
+                out.write("    " + nodes.get(node) + " [" + attributes(node, byEnd) + "];\n");
             }
             out.write("  }\n");
         }
@@ -171,19 +171,30 @@ final class DotFormat {
                 + lane.host().name();
     }
 
+    /** A cluster's segments by their end, without those that lie inside an earlier one. */
+    private TreeMap<Long, Segment> byEnd(String cluster) {
+        TreeMap<Long, Segment> byEnd = new TreeMap<>();
+        for (Segment segment : requireNonNull(segments.get(cluster)).values()) {
+            if (byEnd.isEmpty() || segment.end() > byEnd.lastKey()) {
+                byEnd.put(segment.end(), segment);
+            }
+        }
+        return byEnd;
+    }
+
     /** A node's colour, tooltip and label, taken from the longest segment of the state that has most of its time. */
-    private String attributes(Run node) {
-        TreeMap<Long, Segment> ofCluster = requireNonNull(segments.get(node.cluster()));
+    private String attributes(Run node, TreeMap<Long, Segment> byEnd) {
         Map<State, Long> states = new TreeMap<>();
         Map<State, Segment> longest = new TreeMap<>();
         long covered = node.start();
-        for (Segment segment : ofCluster.headMap(node.end()).values()) {
-            long end = Math.min(segment.end(), node.end());
-            if (end > covered) {
-                states.merge(segment.state(), end - covered, Long::sum);
-                longest.merge(segment.state(), segment, (a, b) -> a.duration() >= b.duration() ? a : b);
-                covered = end;
+        for (Segment segment : byEnd.tailMap(node.start(), false).values()) {
+            if (segment.start() >= node.end() || covered == node.end()) {
+                break;
             }
+            long end = Math.min(segment.end(), node.end());
+            states.merge(segment.state(), end - covered, Long::sum);
+            longest.merge(segment.state(), segment, (a, b) -> a.duration() >= b.duration() ? a : b);
+            covered = end;
         }
         State state = Collections.max(states.keySet(), Comparator.comparing(states::get));
         Segment main = requireNonNull(longest.get(state));

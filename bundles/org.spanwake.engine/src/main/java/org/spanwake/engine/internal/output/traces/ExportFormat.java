@@ -31,6 +31,8 @@ public record ExportFormat(
             new ExportFormat("jaeger", "Jaeger traces", "json", JaegerFormat::write),
             new ExportFormat("zipkin", "Zipkin traces", "json", ZipkinFormat::write, ZipkinFormat::send),
             new ExportFormat("perfetto", "Perfetto trace", "json", PerfettoFormat::write),
+            new ExportFormat(
+                    "perfetto-waits", "Perfetto trace, with a slice for each wait", "json", PerfettoFormat::writeWaits),
             new ExportFormat("folded", "Folded stacks for a flame graph", "folded", FoldedFormat::write),
             new ExportFormat("dot", "Graphviz graph around the slowest request", "dot", DotFormat::write));
 

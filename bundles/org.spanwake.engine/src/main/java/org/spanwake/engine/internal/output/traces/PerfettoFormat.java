@@ -2,14 +2,16 @@ package org.spanwake.engine.internal.output.traces;
 
 import com.carrotsearch.hppc.IntHashSet;
 import com.carrotsearch.hppc.IntObjectHashMap;
-import com.carrotsearch.hppc.LongArrayList;
 import java.io.IOException;
 import java.io.Writer;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.PriorityQueue;
 import java.util.function.LongConsumer;
 import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +24,7 @@ import org.spanwake.engine.internal.path.PathSegments;
 import org.spanwake.engine.internal.path.Segment;
 import org.spanwake.engine.internal.path.SegmentCode;
 import org.spanwake.engine.internal.text.Words;
+import org.spanwake.engine.internal.totals.WaitTotals;
 
 /**
  * Writes Trace Event JSON for Perfetto and Chrome's viewer. A service is a process, and each span is a slice on the
@@ -37,6 +40,12 @@ final class PerfettoFormat {
         }
     }
 
+    /** A service's tracks in the order of their creation, and which of them are free. */
+    private record Service(List<Track> tracks, BitSet free) {}
+
+    /** A service's track that has a span until a time. */
+    private record Busy(long until, Service service, int track) {}
+
     private final ExportJob job;
     private final Spans spans;
     private final PathSegments segments;
@@ -44,9 +53,14 @@ final class PerfettoFormat {
     private final long origin;
     private final IOConsumer<Object> events;
     private final IntObjectHashMap<Track> tracks = new IntObjectHashMap<>();
+
+    /** Null if each segment of a path is a slice, and not each wait. */
+    private final @Nullable WaitTotals waits;
+
     private long flows;
 
-    private PerfettoFormat(ExportJob job, long origin, IOConsumer<Object> events) {
+    private PerfettoFormat(ExportJob job, boolean byWait, long origin, IOConsumer<Object> events) {
+        this.waits = byWait ? new WaitTotals(job.analysis().graph()) : null;
         this.job = job;
         this.spans = job.analysis().spans();
         this.segments = new PathSegments(job.analysis().graph());
@@ -56,10 +70,19 @@ final class PerfettoFormat {
     }
 
     static void write(ExportJob job, Writer out) throws IOException {
+        write(job, false, out);
+    }
+
+    /** Writes a slice for each wait, which stays small behind a long queue and in a deep trace. */
+    static void writeWaits(ExportJob job, Writer out) throws IOException {
+        write(job, true, out);
+    }
+
+    private static void write(ExportJob job, boolean byWait, Writer out) throws IOException {
         int[] spans = job.spans();
         long origin = spans.length == 0 ? 0 : job.analysis().spans().start(spans[0]);
         String head = "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"start_ns\":\"" + origin + "\"},\"traceEvents\":";
-        Json.writeList(head, "}", out, events -> new PerfettoFormat(job, origin, events).writeAll(spans));
+        Json.writeList(head, "}", out, events -> new PerfettoFormat(job, byWait, origin, events).writeAll(spans));
     }
 
     private void writeAll(int[] inOrder) throws IOException {
@@ -72,28 +95,33 @@ final class PerfettoFormat {
     }
 
     private void assignTracks(int[] inOrder) throws IOException {
-        Map<String, List<Track>> byService = new HashMap<>();
-        LongArrayList busyUntil = new LongArrayList();
+        Map<String, Service> services = new HashMap<>();
+        PriorityQueue<Busy> busy = new PriorityQueue<>(Comparator.comparingLong(Busy::until));
+        int nextTid = 1;
         for (int span : inOrder) {
-            List<Track> ofService = byService.computeIfAbsent(spans.service(span), service -> new ArrayList<>());
-            Track track = ofService.stream()
-                    .filter(known -> busyUntil.get(known.tid() - 1) < spans.start(span))
-                    .findFirst()
-                    .orElse(null);
-            if (track == null) {
-                busyUntil.add(0, 0);
+            while (!busy.isEmpty() && busy.element().until < spans.start(span)) {
+                Busy over = busy.remove();
+                over.service.free.set(over.track);
+            }
+            Service service =
+                    services.computeIfAbsent(spans.service(span), name -> new Service(new ArrayList<>(), new BitSet()));
+            int number = service.free.nextSetBit(0);
+            if (number < 0) {
+                number = service.tracks.size();
                 // As in Linux, a process has the number of its first thread.
-                int tid = busyUntil.size() - 1;
-                track = new Track(ofService.isEmpty() ? tid : ofService.get(0).pid(), tid);
-                ofService.add(track);
-                name(track, "thread_name", "spans " + ofService.size());
-                name(track.paths(), "thread_name", "paths " + ofService.size());
-                if (ofService.size() == 1) {
+                Track track =
+                        new Track(number == 0 ? nextTid : service.tracks.get(0).pid(), nextTid);
+                nextTid += 2;
+                service.tracks.add(track);
+                name(track, "thread_name", "spans " + (number + 1));
+                name(track.paths(), "thread_name", "paths " + (number + 1));
+                if (number == 0) {
                     name(track, "process_name", spans.service(span));
                 }
             }
-            busyUntil.set(track.tid() - 1, spans.end(span));
-            tracks.put(span, track);
+            service.free.clear(number);
+            busy.add(new Busy(spans.end(span), service, number));
+            tracks.put(span, service.tracks.get(number));
         }
     }
 
@@ -111,6 +139,29 @@ final class PerfettoFormat {
         if (parent != Spans.NONE && spans.start(parent) <= spans.start(span) && spans.duration(parent) > 0) {
             flow("child", parent, Math.min(spans.start(span), spans.end(parent) - 1), span, spans.start(span));
         }
+        if (waits == null) {
+            writeSegments(span, track.paths());
+        } else {
+            for (WaitTotals.Row row : waits.of(span)) {
+                Object arguments = Json.present(
+                        "wait",
+                        row.part().waitKind(),
+                        "resource",
+                        row.part().resource(),
+                        "top_blocker_trace_id",
+                        spans.traceId(row.totals().topBlocker()));
+                slice(
+                        track.paths(),
+                        "path",
+                        Words.id(row.totals().mainCause()),
+                        row.part().start(),
+                        row.part().end(),
+                        arguments);
+            }
+        }
+    }
+
+    private void writeSegments(int span, Track track) throws IOException {
         IntHashSet blockers = new IntHashSet();
         Stacks stacks = job.analysis().stacks();
         codes.walk(span, spans.start(span));
@@ -134,7 +185,7 @@ final class PerfettoFormat {
                     "holder_frame",
                     stacks.frameId(code.holderStack()));
             String name = (blocked ? "blocked: " : "") + Words.id(segment.state());
-            slice(track.paths(), "path", name, segment.start(), segment.end(), arguments);
+            slice(track, "path", name, segment.start(), segment.end(), arguments);
             if (blocked && tracks.containsKey(segment.owner()) && blockers.add(segment.owner())) {
                 flow("blocks", segment.owner(), segment.start(), span, segment.end() - 1);
             }

@@ -18,6 +18,7 @@ import org.spanwake.engine.internal.graph.Wait;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Reference;
 import org.spanwake.engine.internal.model.spans.SpanDetails.Tag;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.path.PathAggregator;
 import org.spanwake.engine.internal.path.PathCode;
 import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.path.PathSegments;
@@ -26,6 +27,7 @@ import org.spanwake.engine.internal.path.SegmentCode;
 import org.spanwake.engine.internal.path.SegmentRun;
 import org.spanwake.engine.internal.path.WaitingSpan;
 import org.spanwake.engine.internal.text.Words;
+import org.spanwake.engine.internal.totals.LongWaits;
 
 /** Adds a span's significant waits as spans below it. Each is added once, below the innermost span that waited. */
 public final class WaitSpans implements ChildSpans {
@@ -38,6 +40,7 @@ public final class WaitSpans implements ChildSpans {
     private record Key(String name, String resource, int blocker) {}
 
     private final Analysis analysis;
+    private final PathAggregator<LongWaits> longWaits;
     private final PathSegments segments;
     private final PathCursor cursor;
     private final SegmentCode codes;
@@ -45,9 +48,11 @@ public final class WaitSpans implements ChildSpans {
 
     public WaitSpans(Analysis analysis) {
         this.analysis = analysis;
-        this.segments = new PathSegments(analysis.graph());
-        this.cursor = new PathCursor(analysis.graph());
-        this.codes = new SegmentCode(analysis.graph(), analysis.stacks());
+        this.longWaits = LongWaits.aggregator(analysis.graph(), LEAST_DIVISOR);
+        // They take turns with one cursor.
+        this.cursor = PathCursor.forShortWalks(analysis.graph());
+        this.segments = new PathSegments(cursor);
+        this.codes = new SegmentCode(cursor, analysis.stacks());
     }
 
     @Override
@@ -58,7 +63,14 @@ public final class WaitSpans implements ChildSpans {
             return List.of();
         }
         List<ExportedSpan> waits = new ArrayList<>();
-        List<Segment> path = segments.of(span);
+        for (LongWaits.Stretch stretch : longWaits.sum(span).atLeast(least)) {
+            addWaits(span, segments.of(span, stretch.start(), stretch.end()), least, waits);
+        }
+        return waits;
+    }
+
+    private void addWaits(int span, List<Segment> path, long least, List<ExportedSpan> waits) {
+        cursor.walk(span, path.get(0).start(), path.get(path.size() - 1).end());
         Map<Segment, Optional<Key>> keys = new IdentityHashMap<>();
         path.forEach(segment -> keys.put(segment, key(span, segment)));
         for (SegmentRun run : SegmentRun.split(path, (a, b) -> Objects.equals(keys.get(a), keys.get(b)))) {
@@ -66,7 +78,6 @@ public final class WaitSpans implements ChildSpans {
                     .filter(key -> run.duration() >= least)
                     .ifPresent(key -> waits.add(spanOf(span, key, run)));
         }
-        return waits;
     }
 
     /** The wait that a segment belongs to. Empty if the span's thread is on a CPU, or if a span below it waits. */
@@ -76,7 +87,9 @@ public final class WaitSpans implements ChildSpans {
         if (link == null && (state == State.RUNNING || state == State.INTERRUPT)) {
             return Optional.empty();
         }
-        cursor.walk(span, segment.start(), segment.end()).next();
+        for (boolean more = true; more && cursor.end() <= segment.start(); ) {
+            more = cursor.next();
+        }
         if (waitingSpans.find(cursor).span() != span) {
             return Optional.empty();
         }
