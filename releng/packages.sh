@@ -28,6 +28,11 @@ look_for() {
             what="Python's venv" packages=python3-venv
             python3 -c 'import ensurepip, venv' 2> /dev/null
             ;;
+        python-headers)
+            what='the headers of Python 3.11 or later' packages=python3-dev
+            python3 -c 'import os, sys, sysconfig
+sys.exit(sys.version_info < (3, 11) or sys.abiflags != "" or not os.path.isfile(sysconfig.get_path("include") + "/Python.h"))' 2> /dev/null
+            ;;
         lttng-java)
             what="LTTng's Java agent" packages='liblttng-ust-agent-java liblttng-ust-agent-java-jni'
             has_lttng_file lttng-ust-agent-jul.jar && has_lttng_file liblttng-ust-jul-jni.so

@@ -1,5 +1,6 @@
-"""The service that releng/benchmark-emitters measures: benchmark.py with|without PORT THREADS."""
+"""The service that releng/benchmark-emitters measures: benchmark.py python|asyncio with|without PORT THREADS."""
 
+import asyncio
 import socket
 import sys
 import threading
@@ -29,14 +30,36 @@ def serve(span, port):
             client.send(millis)
 
 
-def main(variant, port, count):
+async def serve_in_task(span, port):
+    """The same request, but each child span gives the loop up once."""
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    while millis := await reader.read(1):
+        half = max(2000, millis[0] * 500_000)
+        with span("GET /orders/{id}"):
+            with span("load"):
+                await asyncio.sleep(0)
+                work(half)
+            with span("render"):
+                await asyncio.sleep(0)
+                work(half)
+        writer.write(millis)
+
+
+async def serve_in_tasks(span, port, count):
+    await asyncio.gather(*(serve_in_task(span, port) for _ in range(count)))
+
+
+def main(kind, variant, port, count):
     if variant == "with":
         import spanwake
 
         spanwake.instrument()
     span = TracerProvider().get_tracer("orders").start_as_current_span
-    for _ in range(int(count)):
-        threading.Thread(target=serve, args=(span, int(port))).start()
+    if kind == "asyncio":
+        asyncio.run(serve_in_tasks(span, int(port), int(count)))
+    else:
+        for _ in range(int(count)):
+            threading.Thread(target=serve, args=(span, int(port))).start()
 
 
 main(*sys.argv[1:])

@@ -1,4 +1,7 @@
-"""Programs that use the emitter and check what it wrote. Each patches its interpreter, and so gets one of its own."""
+"""Programs that use the emitter and check what it wrote. Each patches its interpreter, and so gets one of its own.
+
+scenarios.py [NAME pure|compiled]
+"""
 
 import os
 import struct
@@ -96,6 +99,82 @@ def an_existing_provider_gets_one_processor_and_still_flushes():
     (start,) = reader.read(START)
     assert list(texts(start.body[32:], 2)) == ["", "\U0001f600" * 750]
     assert provider.force_flush()
+
+
+@scenario
+def ids_statuses_and_odd_values_are_written_exactly():
+    """The first span of a thread never takes a shortcut of the compiled part, so these come after one."""
+    span, reader = recorded()
+    from opentelemetry.propagate import extract
+    from opentelemetry.trace import StatusCode
+
+    with span("first"):
+        pass
+    caller = extract({"traceparent": "00-ffffffffffffffff8000000000000001-ffffffffffffffff-01"})
+    for name, start, end, status, expected in [
+        ("GET /é", 5, 12, StatusCode.OK, (1, 7, "GET /é")),
+        ("", 12, 5, StatusCode.UNSET, (0, 0, "")),
+        (404, 5.0, 12.0, StatusCode.UNSET, (0, 7, "404")),
+        ("x" * 1001, 5, 12, StatusCode.UNSET, (0, 7, "x" * 1000)),
+        ("\ud800", 5, 12, StatusCode.UNSET, (0, 7, "?")),
+        ("failed", 5, 12, StatusCode.ERROR, (2, 7, "failed")),
+    ]:
+        with span(name, caller, start_time=start, end_on_exit=False) as root:
+            root.set_status(status)
+        root.end(end)
+        ids = bytes.fromhex("ffffffffffffffff8000000000000001") + root.context.span_id.to_bytes(8, "big")
+        first, attach, detach, last = [record for record in reader.read() if record.kind != RUNTIME_LOCK][-4:]
+        assert (first.kind, first.flags, first.body[:32]) == (START, 1, ids + b"\xff" * 8)
+        assert list(texts(first.body[32:], 2)) == ["shop", expected[2]]
+        assert (attach.kind, attach.flags, attach.body, detach.kind) == (ATTACH, 1, ids, DETACH)
+        assert (last.kind, last.thread, last.body[:24]) == (END, os.getpid(), ids)
+        assert (last.flags, *struct.unpack_from("<Q", last.body, 24), *texts(last.body[32:], 1)) == expected
+
+
+@scenario
+def a_processor_may_be_called_with_keywords():
+    tracer = new_tracer()
+    reader = Reader()
+    span = tracer.start_span("again")
+    span.end()
+    (processor,) = tracer.span_processor._span_processors
+    processor.on_start(span=span, parent_context=None)
+    processor.on_end(span=span)
+    assert len(reader.read(START)) == len(reader.read(END)) == 2
+
+
+@scenario
+def the_compiled_part_takes_plain_requests_and_nothing_leaks():
+    span, reader = recorded()
+    import asyncio
+    import gc
+
+    from spanwake import _processor
+
+    async def serve(count):
+        for _ in range(count):
+            with span("request"), span("child"):
+                await asyncio.sleep(0)
+
+    def held():
+        gc.collect()
+        return sys.getallocatedblocks(), sum(map(sys.getrefcount, (None, True, False, 0, 64)))
+
+    _processor.SECOND *= 1000  # so that the GIL is announced only once
+    called = set()
+    asyncio.run(serve(100))
+    sys.setprofile(
+        lambda frame, *_: frame.f_globals.get("__package__") == "spanwake" and called.add(frame.f_code.co_name)
+    )
+    asyncio.run(serve(1))
+    sys.setprofile(None)
+    plain = {"on_start", "on_end", "attached", "detached", "switch_to", "_write"}
+    assert called & plain == (set() if sys.argv[2] == "compiled" else plain), called
+
+    before = held()
+    asyncio.run(serve(1000))
+    assert all(abs(now - then) < 500 for now, then in zip(held(), before))
+    assert len(reader.read(END)) == 2202 and reader.current() is None
 
 
 @scenario
@@ -364,19 +443,28 @@ def eventlet_is_followed_if_it_patches_last():
     follow_green_threads(eventlet, span, reader)
 
 
-@scenario
-def eventlet_tells_how_late_a_timer_is():
+def tell_how_late_a_timer_is(name):
     span, reader = recorded()
-    import eventlet
+    library = __import__(name)
 
     with span("sleeper"):
-        eventlet.spawn(time.sleep, 0.1)
+        library.spawn(time.sleep, 0.1)
         before = time.monotonic_ns()
-        eventlet.sleep(0.05)
+        library.sleep(0.05)
         late = reader.last_attach()
         assert lateness(late) >= 50 * MILLISECOND and late.time - lateness(late) >= before + 50 * MILLISECOND
-        eventlet.sleep(0)
+        library.sleep(0)
         assert lateness(reader.last_attach()) is None
+
+
+@scenario
+def eventlet_tells_how_late_a_timer_is():
+    tell_how_late_a_timer_is("eventlet")
+
+
+@scenario
+def gevent_tells_how_late_a_timer_is():
+    tell_how_late_a_timer_is("gevent")
 
 
 def work_in_child(fork):

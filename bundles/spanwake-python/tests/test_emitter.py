@@ -7,17 +7,19 @@ import pytest
 
 SKIPPED = 77
 SCRIPT = Path(__file__).with_name("scenarios.py")
-ENVIRONMENT = {**os.environ, "PYTHONPATH": str(SCRIPT.parents[1] / "src")}
+SOURCE = SCRIPT.parents[1] / "src"
 
 
-def run(*arguments):
+def run(package, *arguments):
     command = [sys.executable, SCRIPT, *arguments]
-    return subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True, timeout=120)
+    environment = {**os.environ, "PYTHONPATH": str(package)}
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
 
 
-@pytest.mark.parametrize("name", run().stdout.split() or ["none are listed"])
-def test_scenario(name):
-    result = run(name)
+@pytest.mark.parametrize("name", run(SOURCE).stdout.split() or ["none are listed"])
+@pytest.mark.parametrize("build", ["pure", "compiled"])
+def test_scenario(build, name, installed):
+    result = run(installed if build == "compiled" else SOURCE, name, build)
     if result.returncode == SKIPPED:
         pytest.skip("this system does not show a thread's system call")
     assert result.returncode == 0, result.stderr

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-BUNDLE = Path(__file__).parents[1]
 INSTRUMENT = Path(sys.executable).with_name("opentelemetry-instrument")
 START = re.compile(
     r'msg = "\w+ (?P<span_id>\w+) (?P<parent_id>\w+) \w (?P<operation>[^"]*)".* class_name = "(?P<service>\w*)", '
@@ -63,11 +62,17 @@ def test_the_recorder_adds_it_under_opentelemetry_instrument_for_unsampled_spans
     assert names(spans) == [("shop", "request")]
 
 
-def test_opentelemetry_instrument_finds_the_installed_package(tmp_path):
-    run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", tmp_path / "site", BUNDLE)
+def test_opentelemetry_instrument_finds_the_installed_package(tmp_path, installed):
     command = [INSTRUMENT, sys.executable, "-c", REQUEST]
-    _, spans = record(tmp_path, "--no-agent", "--", *command, PYTHONPATH=str(tmp_path / "site"), SPANWAKE_WAIT="60")
-    assert names(spans) == [("shop", "request")] and (tmp_path / "site/spanwake/py.typed").exists()
+    _, spans = record(tmp_path, "--no-agent", "--", *command, PYTHONPATH=str(installed), SPANWAKE_WAIT="60")
+    assert names(spans) == [("shop", "request")] and (installed / "spanwake/py.typed").exists()
+
+
+@pytest.mark.parametrize("wanted", [True, False])
+def test_the_recorder_adds_the_compiled_part_unless_that_is_turned_off(tmp_path, wanted):
+    program = SET_UP + REQUEST + "import sys; print('spanwake._compiled' in sys.modules)"
+    printed, spans = record(tmp_path, "--", sys.executable, "-c", program, SPANWAKE_COMPILED=str(int(wanted)))
+    assert printed == f"{wanted}\n" and names(spans) == [("shop", "request")]
 
 
 def test_a_request_goes_on_in_a_forked_worker_and_then_in_c(tmp_path):

@@ -1,9 +1,9 @@
 """A service on port 80 that knows nothing of Spanwake, with a fault planted in GET /report.
 
-`wsgi` is for gunicorn's threads and `asgi` for uvicorn. As a program, it is an eventlet server or the back end.
-With HEALTHY set, /report takes as long and holds nobody up. Each request appends a row to the file TRUTH. Its `held_ns`
-is how long GET /item could have run and did not, by the service's own clock: for want of the GIL, or because /report
-was blocking the loop.
+`wsgi` is for gunicorn's threads and `asgi` for uvicorn. As a program, it serves with eventlet or gevent, or is the
+back end. With HEALTHY set, /report takes as long and holds nobody up. Each request appends a row to the file TRUTH.
+Its `held_ns` is how long GET /item could have run and did not, by the service's own clock: for want of the GIL, or
+because /report was blocking the loop.
 """
 
 import asyncio
@@ -31,7 +31,7 @@ blocks: list[tuple[int, int]] = []
 libc = ctypes.PyDLL(None)
 tracer = trace.get_tracer("app")
 
-# As a database driver written in C does, this blocks whatever eventlet patches.
+# As a database driver written in C does, this blocks whatever eventlet or gevent patches.
 blocking_sleep = time.sleep
 
 
@@ -151,12 +151,24 @@ def serve_with_eventlet() -> None:
     eventlet.wsgi.server(eventlet.listen(("127.0.0.1", 80)), WsgiMiddleware(green), log_output=False)
 
 
+def serve_with_gevent() -> None:
+    import gevent.monkey  # type: ignore[import-untyped]
+    import gevent.pywsgi  # type: ignore[import-untyped]
+    from opentelemetry.sdk.trace import TracerProvider
+
+    gevent.monkey.patch_all(ssl=False)
+    trace.set_tracer_provider(TracerProvider())
+    gevent.pywsgi.WSGIServer(("127.0.0.1", 80), WsgiMiddleware(green), log=None).serve_forever()
+
+
 wsgi = WsgiMiddleware(threaded)
 asgi = AsgiMiddleware(asynchronous, exclude_spans=["receive", "send"])
 
 if __name__ == "__main__":
     if sys.argv[1] == "eventlet":
         serve_with_eventlet()
+    elif sys.argv[1] == "gevent":
+        serve_with_gevent()
     else:
         socketserver.ThreadingTCPServer.allow_reuse_address = True
         socketserver.ThreadingTCPServer(BACK_END, Price).serve_forever()

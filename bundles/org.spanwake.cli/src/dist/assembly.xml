@@ -42,11 +42,16 @@
       <outputDirectory>emitters</outputDirectory>
     </fileSet>
     <fileSet>
-      <directory>${spanwake.root}/bundles/spanwake-python/src</directory>
-      <outputDirectory>emitters/python</outputDirectory>
-      <excludes>
-        <exclude>**/__pycache__/**</exclude>
-      </excludes>
+      <directory>${spanwake.root}/bundles/spanwake-python/src/spanwake</directory>
+      <outputDirectory>emitters/python/spanwake</outputDirectory>
+      <includes>
+        <include>*.py</include>
+        <include>py.typed</include>
+      </includes>
+    </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}/compiled-python</directory>
+      <outputDirectory>emitters/python/spanwake</outputDirectory>
     </fileSet>
     <fileSet>
       <directory>${spanwake.root}/bundles/spanwake-python/inject</directory>

@@ -16,7 +16,7 @@ from opentelemetry.sdk.trace.sampling import Decision, Sampler, SamplingResult
 from spanwake import _gil, _schedulers, _threads
 from spanwake._hooks import failed
 from spanwake._ring import END, LOG, RUNTIME_LOCK, SECOND, START, WANTED, ring, text
-from spanwake._threads import this_thread
+from spanwake._threads import this_thread, with_shortcut
 
 _HAS_AGE = 1
 _NO_PARENT = bytes(8)
@@ -54,6 +54,7 @@ class _Processor(SpanProcessor):
         self._gil = struct.pack("<QQ", *gil) + text("the GIL") if gil else b""
         self._announce_at = 0
         self._announced_in: object = None
+        vars(self).update(on_start=with_shortcut(self.on_start), on_end=with_shortcut(self.on_end))
 
     def on_start(self, span: Any, parent_context: Context | None = None) -> None:
         if ring.deadline:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import fcntl
+import importlib
 import itertools
 import mmap
 import os
 import struct
+import sys
 import time
 from time import monotonic_ns
 from typing import Any
@@ -48,6 +50,19 @@ def _option(name: str, default: int) -> int:
     return int(value) if value.isdecimal() else default
 
 
+def _load_compiled() -> Any:
+    """The compiled part, if it was built and suits this Python. A build with no GIL might load it, and would crash."""
+    if sys.implementation.name != "cpython" or sys.version_info < (3, 11) or sys.abiflags:
+        return None
+    try:
+        return importlib.import_module("spanwake._compiled") if _option("SPANWAKE_COMPILED", 1) else None
+    except ImportError:
+        return None
+
+
+compiled = _load_compiled()
+
+
 def _fence() -> None:
     """Keeps earlier stores before later ones, by releasing a lock and taking it again."""
     lock = _allocate_lock()
@@ -65,6 +80,7 @@ class Ring:
         """Its first byte turns to zero in a forked child, even if C code forks and runs no handlers, as uWSGI does."""
         self._file: tuple[int, os.stat_result] | None = None
         self._abandoned: list[mmap.mmap] = []
+        self.write = compiled.write if compiled else self._write
 
     def open(self) -> None:
         """Makes a new ring and offers it. In a forked child, that replaces the parent's."""
@@ -109,6 +125,8 @@ class Ring:
             memory = mmap.mmap(descriptor, _PAGE + capacity + _PAGE)
             struct.pack_into("<8sIIQ", memory, 0, b"SPANWAKE", 1, capacity, self._key)
             fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, _OFFER)
+            if compiled:
+                compiled.use(self, memory, self.unforked)
             self._file, self.memory = (descriptor, os.fstat(descriptor)), memory
         except OSError:
             if descriptor >= 0:
@@ -121,6 +139,8 @@ class Ring:
     def _release(self) -> None:
         """Closes a parent's ring, unless a daemon has closed its descriptors: their numbers may be in use again."""
         file, memory, self._file, self.memory = self._file, self.memory, None, _NO_RING
+        if compiled:
+            compiled.release()
         if file is not None:
             self._abandoned.append(memory)
             try:
@@ -135,7 +155,7 @@ class Ring:
             time.sleep(0.005)
         self.deadline = 0
 
-    def write(self, kind: int, flags: int, thread: int, body: bytes) -> None:
+    def _write(self, kind: int, flags: int, thread: int, body: bytes) -> None:
         """Writes a record, or counts it as dropped.
 
         The position is the first item of a list, and whoever is the first to append the next such list has the room

@@ -1,4 +1,4 @@
-"""Reports the switches of context that asyncio and thread pools make, and when their timers and eventlet's were due."""
+"""Reports the switches of context that asyncio and thread pools make, and when the timers of event loops were due."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ def follow() -> None:
     when_imported("concurrent.futures.thread", _follow_executors)
     when_imported("anyio.to_thread", _follow_anyio)
     when_imported("eventlet.hubs.hub", _follow_eventlet_timers)
+    when_imported("gevent.hub", _follow_gevent_timers)
 
 
 def _follow_asyncio(asyncio: Any) -> None:
@@ -102,19 +103,21 @@ def _follow_anyio(module: Any) -> None:
     module.run_sync = run_sync
 
 
+def _fire(due: int, callback: Callable[..., Any], /, *args: Any, **kwargs: Any) -> None:
+    """Runs a timer's callback, which may switch to a greenlet."""
+    if not ring.memory[WANTED]:
+        callback(*args, **kwargs)
+        return
+    thread = this_thread()
+    thread.due = due
+    try:
+        callback(*args, **kwargs)
+    finally:
+        thread.due = 0
+
+
 def _follow_eventlet_timers(module: Any) -> None:
     plain_add_timer = module.BaseHub.add_timer
-
-    def fire(due: int, callback: Callable[..., Any], /, *args: Any, **kwargs: Any) -> None:
-        if not ring.memory[WANTED]:
-            callback(*args, **kwargs)
-            return
-        thread = this_thread()
-        thread.due = due
-        try:
-            callback(*args, **kwargs)
-        finally:
-            thread.due = 0
 
     @functools.wraps(plain_add_timer)
     def add_timer(hub: Any, timer: Any) -> Any:
@@ -123,9 +126,37 @@ def _follow_eventlet_timers(module: Any) -> None:
             try:
                 if 0 < timer.seconds < float("inf"):
                     callback, args, kwargs = timer.tpl
-                    timer.tpl = fire, (monotonic_ns() + int(timer.seconds * SECOND), callback, *args), kwargs
+                    timer.tpl = _fire, (monotonic_ns() + int(timer.seconds * SECOND), callback, *args), kwargs
             except Exception as error:
                 failed(error)
         return plain_add_timer(hub, timer)
 
     module.BaseHub.add_timer = add_timer
+
+
+class _GeventTimer:
+    """Stands in for a timer in `Hub.wait`, which only starts and stops it."""
+
+    def __init__(self, timer: Any) -> None:
+        # Its length: `_after` in the loops that use CFFI, and otherwise `at`, until it starts.
+        seconds = timer._after if hasattr(timer, "_after") else timer.at
+        self.start = functools.partial(timer.start, _fire, monotonic_ns() + int(seconds * SECOND))
+        self.stop = timer.stop
+
+
+def _follow_gevent_timers(module: Any) -> None:
+    """Follows `gevent.sleep`, which is also the patched `time.sleep`."""
+    plain_wait = module.Hub.wait
+
+    @functools.wraps(plain_wait)
+    def wait(hub: Any, watcher: Any) -> Any:
+        if ring.memory[WANTED] and type(watcher).__name__ == "timer":
+            try:
+                watcher = _GeventTimer(watcher)
+            except OverflowError:
+                pass  # It sleeps for ever.
+            except Exception as error:
+                failed(error)
+        return plain_wait(hub, watcher)
+
+    module.Hub.wait = wait

@@ -7,19 +7,21 @@ the switches between them. Where those cannot be seen, spans are flagged, and th
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from sys import get_asyncgen_hooks
 from time import monotonic_ns
-from typing import Any
+from typing import Any, TypeVar
 
 import opentelemetry.context
 from opentelemetry.trace import INVALID_SPAN, set_span_in_context
 
 from spanwake._hooks import failed, say_once, unpatched
-from spanwake._ring import ATTACH, DETACH, WANTED, ring
+from spanwake._ring import ATTACH, DETACH, WANTED, compiled, ring
 
 UNFOLLOWED = 2
 _LATE = 8
+
+_Function = TypeVar("_Function", bound=Callable[..., None])
 
 _SPAN_KEY = next(iter(set_span_in_context(INVALID_SPAN, opentelemetry.context.Context())))
 _Local = unpatched("_thread", "_local")
@@ -34,6 +36,11 @@ followed_loops: tuple[type, ...] = ()
 
 _threads: Any = None
 """Has each real thread's `Thread`. It is dropped whenever nothing records, since switches then go unnoticed."""
+
+
+def with_shortcut(function: _Function) -> _Function:
+    """Lets `_compiled.c` take a function's plain case. It reads this module's globals, and the fields of `Thread`."""
+    return compiled.shortcut(function.__name__, function, globals()) if compiled else function
 
 
 class Thread:
@@ -79,14 +86,7 @@ class Thread:
             ids += late.to_bytes(8, "little")
         ring.write(ATTACH, flags | sampled, self.id, ids)
 
-    def attached(self, before: Mapping[str, Any], after: Mapping[str, Any], token: object) -> None:
-        if before.get(_SPAN_KEY) is not self.span:
-            self._check_for_unseen_switch(_if_open(self.span), span_of(before), token)
-        self.work_for(span_of(after))
-        if "greenlet" in sys.modules:
-            _GreenletTracer.ensure(sys.modules["greenlet"])
-
-    def _check_for_unseen_switch(self, expected: Any, found: Any, token: object) -> None:
+    def check_for_unseen_switch(self, expected: Any, found: Any, token: object) -> None:
         if found is expected:
             return
         if expected is None or (found is not None and found._spanwake[0][:16] == expected._spanwake[0][:16]):
@@ -130,6 +130,21 @@ def after_fork() -> None:
         failed(error)
 
 
+@with_shortcut
+def attached(before: Mapping[str, Any], after: Mapping[str, Any], token: object) -> None:
+    thread = this_thread()
+    if before.get(_SPAN_KEY) is not thread.span:
+        thread.check_for_unseen_switch(_if_open(thread.span), span_of(before), token)
+    thread.work_for(span_of(after))
+
+
+@with_shortcut
+def detached(token: object) -> None:
+    thread = this_thread()
+    thread.work_for(_if_open(thread.entered_from) if token is thread.entry else span_of(current_context()))
+
+
+@with_shortcut
 def switch_to(context: Mapping[str, Any], due: int = 0) -> None:
     """Reports that the calling thread now runs in a context. `due` is when a timer asked for that, if one did."""
     try:
@@ -179,7 +194,9 @@ def follow_contexts() -> None:
         before = current_context()
         token = plain_attach(context)
         try:
-            this_thread().attached(before, context, token)
+            attached(before, context, token)
+            if "greenlet" in sys.modules:
+                _GreenletTracer.ensure(sys.modules["greenlet"])
         except Exception as error:
             failed(error)
         return token
@@ -190,8 +207,7 @@ def follow_contexts() -> None:
             _forget()
             return
         try:
-            thread = this_thread()
-            thread.work_for(_if_open(thread.entered_from) if token is thread.entry else span_of(current_context()))
+            detached(token)
         except Exception as error:
             failed(error)
 

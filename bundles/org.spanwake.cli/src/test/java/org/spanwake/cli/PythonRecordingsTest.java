@@ -44,7 +44,8 @@ class PythonRecordingsTest {
             value = {
                 "gil | gil-contention | for the GIL, held by GET /report while it computed",
                 "asyncio | pool-queueing | for an event loop, blocked by GET /report while it computed",
-                "eventlet | pool-queueing | for an event loop, blocked by GET /report while it slept"
+                "eventlet | pool-queueing | for an event loop, blocked by GET /report while it slept",
+                "gevent | pool-queueing | for an event loop, blocked by GET /report while it slept"
             })
     void theFindingsNameThePlantedFaultAndItsRequest(String name, String id, String words) throws IOException {
         List<JsonNode> warnings = findings("python/" + name).stream()
@@ -60,7 +61,7 @@ class PythonRecordingsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"asyncio", "eventlet"})
+    @ValueSource(strings = {"asyncio", "eventlet", "gevent"})
     void eachRequestIsBehindTheBlockerForAsLongAsTheServiceMeasured(String fault) throws IOException {
         String name = "python/" + fault;
         List<CSVRecord> path = Recordings.rows("path", name);

@@ -77,8 +77,8 @@ class SetUpTest {
             """;
 
     private static final String ALL = "default-jdk-headless maven libgtk-3-0 fontconfig fonts-dejavu-core python3"
-            + " python3-venv shellcheck git xz-utils bzip2 zstd babeltrace2 chromium graphviz lttng-tools prometheus"
-            + " xvfb openbox golang-go ca-certificates cmake make g++";
+            + " python3-venv python3-dev shellcheck git xz-utils bzip2 zstd babeltrace2 chromium graphviz lttng-tools"
+            + " prometheus xvfb openbox golang-go ca-certificates cmake make g++";
     private static final String JAVA = "default-jdk-headless maven";
     private static final String QUESTION = "Install them?";
 
