@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.util.Objects;
 import org.spanwake.ctf.decode.Bits;
 import org.spanwake.ctf.decode.Slots;
@@ -70,9 +71,36 @@ public final class Event {
 
     /** The text up to its first null. Recently seen texts are returned without allocation. */
     public String text(int slot) {
+        return texts.get(data, start(slot), length(slot), charset(slot));
+    }
+
+    /** The text without its first characters, which must be ASCII. */
+    public String text(int slot, int skipped) {
+        return charset(slot) == StandardCharsets.UTF_8
+                ? texts.get(data, start(slot) + skipped, length(slot) - skipped, StandardCharsets.UTF_8)
+                : text(slot).substring(skipped);
+    }
+
+    /** Copies as much of the text as fits, in UTF-8, and returns how many bytes that is. */
+    public int copyText(int slot, byte[] to) {
+        if (entries[entry].types()[slot] instanceof FieldClass.Text text && text.charset() == StandardCharsets.UTF_8) {
+            int count = Math.min(length(slot), to.length);
+            data.get(start(slot), to, 0, count);
+            return count;
+        }
+        byte[] bytes = text(slot).getBytes(StandardCharsets.UTF_8);
+        System.arraycopy(bytes, 0, to, 0, Math.min(bytes.length, to.length));
+        return Math.min(bytes.length, to.length);
+    }
+
+    private int start(int slot) {
+        return (int) (Slots.position(integer(slot)) >>> 3);
+    }
+
+    private Charset charset(int slot) {
         FieldClass type = entries[entry].types()[slot];
-        Charset charset = type instanceof FieldClass.Text text ? text.charset() : ((FieldClass.Array) type).charset();
-        return texts.get(data, (int) (Slots.position(integer(slot)) >>> 3), length(slot), requireNonNull(charset));
+        return requireNonNull(
+                type instanceof FieldClass.Text text ? text.charset() : ((FieldClass.Array) type).charset());
     }
 
     /** The number of elements in an array; -1 if the event does not have it. */

@@ -14,7 +14,7 @@ import org.spanwake.engine.internal.model.Tracer;
 
 /**
  * Writes a kernel trace in LTTng's layout, from the pages of the kernel's own tracer. It keeps no events and makes no
- * object for one. Only one thread may use it.
+ * object for one. Each CPU's converter may be used by a thread of its own; all else is for one thread.
  */
 public final class FtraceConverter {
     /** The entry of the trace's {@code env} that has the {@link Tracer#id} of what really recorded it. */
@@ -78,6 +78,12 @@ public final class FtraceConverter {
     }
 
     Translation translation(int id) {
+        // A translation does not change, so it may be found without the lock.
+        Translation known = translations[id];
+        return known != null ? known : addTranslation(id);
+    }
+
+    private synchronized Translation addTranslation(int id) {
         Translation known = translations[id];
         if (known == null) {
             EventFormat format = formats.get(id);

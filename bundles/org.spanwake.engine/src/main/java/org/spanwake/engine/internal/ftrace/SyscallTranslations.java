@@ -1,12 +1,12 @@
 package org.spanwake.engine.internal.ftrace;
 
-import com.carrotsearch.hppc.LongObjectHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.ftrace.EventFormat.Field;
 import org.spanwake.engine.internal.ftrace.FtraceConverter.Declarer;
 import org.spanwake.engine.internal.ftrace.SyscallTable.Call;
@@ -27,7 +27,7 @@ final class SyscallTranslations {
     private final TracedKernel kernel;
     private final List<EventFormat> formats;
     private final List<String> probes;
-    private final LongObjectHashMap<SyscallClass> byNumber = new LongObjectHashMap<>();
+    private final @Nullable SyscallClass[] byNumber = new SyscallClass[MAX_NUMBER + 1];
     private Map<Integer, Call> table = Map.of();
 
     SyscallTranslations(Declarer trace, TracedKernel kernel, List<EventFormat> formats) {
@@ -54,7 +54,7 @@ final class SyscallTranslations {
         return isProbe(format.name()) ? Optional.of(probe(format)) : Optional.empty();
     }
 
-    private Translation numbered(EventFormat format) {
+    private synchronized Translation numbered(EventFormat format) {
         table = table.isEmpty() ? SyscallTable.of(kernel.machine()) : table;
         table.keySet().stream()
                 .filter(number -> ALWAYS_DECLARED.contains(callOf(number).name()))
@@ -89,13 +89,16 @@ final class SyscallTranslations {
     }
 
     private SyscallClass classOf(long id) {
-        long number = id >= 0 && id < MAX_NUMBER ? id : MAX_NUMBER;
-        SyscallClass known = byNumber.get(number);
-        if (known == null) {
-            known = new SyscallClass(callOf((int) number), probes, trace);
-            byNumber.put(number, known);
-        }
-        return known;
+        int number = id >= 0 && id < MAX_NUMBER ? (int) id : MAX_NUMBER;
+        SyscallClass known = byNumber[number];
+        return known != null ? known : addClass(number);
+    }
+
+    /** If two CPUs add the same class, the trace still declares it once. */
+    private synchronized SyscallClass addClass(int number) {
+        SyscallClass added = new SyscallClass(callOf(number), probes, trace);
+        byNumber[number] = added;
+        return added;
     }
 
     private Translation named(EventFormat format) {

@@ -1,19 +1,27 @@
 package org.spanwake.engine.internal.ftrace;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.zip.ZipException;
 import org.spanwake.ctf.TraceSeries;
 import org.spanwake.ctf.model.Clock;
 import org.spanwake.engine.internal.io.Compression;
 import org.spanwake.engine.internal.io.InputException;
 import org.spanwake.engine.internal.model.Tracer;
+import org.spanwake.engine.internal.store.Parallel;
 
 /**
  * A recording of trace-cmd, which can be converted to a kernel trace. Of several buffers, that with context switches is
@@ -114,36 +122,60 @@ public final class TraceDat {
                     .filter(format -> !format.name().matches("sched_(switch|wak.*)|(softirq|hrtimer)_.*"))
                     .forEach(converter::declare);
         }
-        List<String> damage = new ArrayList<>();
-        try (FileChannel channel = FileChannel.open(path)) {
-            DatInput file = layout.like(new DatInput(channel), 0);
-            long allowed = EXPANSION.bytesFor(file.size);
-            for (DatHeader.Extent extent : sample.buffer.cpus()) {
-                CpuConverter cpu = converter.cpu(extent.cpu());
-                try {
-                    DatPages pages = new DatPages(file, sample.buffer, extent);
-                    for (; allowed > 0 && pages.next(); allowed -= pages.pageBytes) {
-                        cpu.page(pages.data, pages.offset, pages.pageBytes);
-                    }
-                    BufferCounters losses = header.counters(sample.buffer, extent.cpu());
-                    cpu.lostInAll(losses.overwritten());
-                    cpu.dropped(losses.dropped(), sample.times.getMax());
-                } catch (EOFException | ZipException | DamagedPageException e) {
-                    damage.add("CPU " + extent.cpu() + " (" + (e instanceof EOFException ? "cut off" : e.getMessage())
-                            + ")");
-                    cpu.endEarly();
-                }
-            }
-            if (allowed <= 0) {
-                throw new InputException("it unpacks to more than " + EXPANSION.times() + " times its size, which is"
-                        + " the limit. If it is sound, use 'trace-cmd convert --compression none' on it");
-            }
-        }
+        List<String> damage = convertCpus(converter);
         if (!damage.isEmpty()) {
             converter.noteDamage("events end early on "
                     + String.join(", ", damage.subList(0, Math.min(4, damage.size())))
                     + (damage.size() > 4 ? " and more" : ""));
         }
         converter.close(Long.MAX_VALUE, 0);
+    }
+
+    /** Converts the CPUs on all cores. Returns a description of each whose events end early. */
+    private List<String> convertCpus(FtraceConverter converter) throws IOException {
+        Map<CpuConverter, List<DatHeader.Extent>> cpus = new LinkedHashMap<>();
+        for (DatHeader.Extent extent : sample.buffer.cpus()) {
+            cpus.computeIfAbsent(converter.cpu(extent.cpu()), unused -> new ArrayList<>())
+                    .add(extent);
+        }
+        Map<Integer, String> damage = new ConcurrentSkipListMap<>();
+        try (FileChannel channel = FileChannel.open(path)) {
+            DatInput file = layout.like(new DatInput(channel), 0);
+            AtomicLong allowed = new AtomicLong(EXPANSION.bytesFor(file.size));
+            List<Runnable> tasks = new ArrayList<>();
+            cpus.forEach((cpu, extents) -> tasks.add(() -> {
+                for (DatHeader.Extent extent : extents) {
+                    try {
+                        convert(file, extent, cpu, allowed);
+                    } catch (EOFException | ZipException | DamagedPageException e) {
+                        String cause = e instanceof EOFException ? "cut off" : e.getMessage();
+                        damage.put(extent.cpu(), "CPU " + extent.cpu() + " (" + cause + ")");
+                        cpu.endEarly();
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                }
+            }));
+            Parallel.run(tasks);
+            if (allowed.get() <= 0) {
+                throw new InputException("it unpacks to more than " + EXPANSION.times() + " times its size, which is"
+                        + " the limit. If it is sound, use 'trace-cmd convert --compression none' on it");
+            }
+        } catch (UncheckedIOException e) {
+            throw requireNonNull(e.getCause());
+        }
+        return List.copyOf(damage.values());
+    }
+
+    /** @param allowed the bytes of pages that all CPUs together may still have */
+    private void convert(DatInput file, DatHeader.Extent extent, CpuConverter cpu, AtomicLong allowed)
+            throws IOException {
+        DatPages pages = new DatPages(file, sample.buffer, extent);
+        for (; allowed.get() > 0 && pages.next(); allowed.addAndGet(-pages.pageBytes)) {
+            cpu.page(pages.data, pages.offset, pages.pageBytes);
+        }
+        BufferCounters losses = header.counters(sample.buffer, extent.cpu());
+        cpu.lostInAll(losses.overwritten());
+        cpu.dropped(losses.dropped(), sample.times.getMax());
     }
 }

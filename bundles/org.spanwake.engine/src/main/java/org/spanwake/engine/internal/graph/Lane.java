@@ -8,6 +8,7 @@ import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.kernel.KernelProcess;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Timeline;
 
 /**
@@ -27,7 +28,10 @@ public final class Lane {
     /** The tag of a link node. The lower tags are the ordinals of {@link State}. */
     private static final int LINK = State.ALL.size();
 
-    private final Timeline nodes;
+    /** The nodes of every lane that has yet to be filled. */
+    static final Timeline NO_NODES = noNodes(new LongColumn());
+
+    private Timeline nodes;
     private final int index;
     private final Host host;
     private final @Nullable KernelThread thread;
@@ -37,17 +41,36 @@ public final class Lane {
 
     private String role = "";
 
-    Lane(int index, Host host, @Nullable KernelThread thread, int routedSpan, Timeline nodes) {
+    Lane(int index, Host host, @Nullable KernelThread thread, @Nullable Timeline routeOwners, Timeline nodes) {
         this.nodes = nodes;
-        this.routeOwners = routedSpan == Spans.NONE ? null : new Timeline(routedSpan, Spans.NONE);
+        this.routeOwners = routeOwners;
         this.index = index;
         this.host = host;
         this.thread = thread;
     }
 
+    private static Timeline noNodes(LongColumn words) {
+        return new Timeline(words, State.UNKNOWN.ordinal(), UnknownReason.LOCK_HOLDER.ordinal(), 0);
+    }
+
+    /**
+     * Has an empty lane keep its nodes in a column that it shares, as lanes should of which there may be very many. It
+     * must be filled before the next lane is begun there.
+     */
+    public void beginIn(LongColumn shared) {
+        nodes = noNodes(shared);
+    }
+
+    private Timeline ownNodes() {
+        if (nodes == NO_NODES) {
+            beginIn(new LongColumn());
+        }
+        return nodes;
+    }
+
     /** Adds a node. The accessors below say what the two values of each state mean. */
     public void add(long time, State state, int first, int second) {
-        nodes.change(time, state.ordinal(), first, second);
+        ownNodes().change(time, state.ordinal(), first, second);
     }
 
     public void addUnknown(long time, UnknownReason reason) {
@@ -55,7 +78,7 @@ public final class Lane {
     }
 
     public void addLink(long time, Lane target, int link) {
-        nodes.change(time, LINK, target.index, link);
+        ownNodes().change(time, LINK, target.index, link);
     }
 
     public int index() {

@@ -1,12 +1,12 @@
 package org.spanwake.engine.internal.graph;
 
-import com.carrotsearch.hppc.IntObjectHashMap;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.kernel.KernelHistory;
 import org.spanwake.engine.internal.model.kernel.KernelProcess;
@@ -15,6 +15,7 @@ import org.spanwake.engine.internal.model.spans.SpanJoin;
 import org.spanwake.engine.internal.model.spans.SpanTree;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.engine.internal.store.Interner;
+import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Row;
 import org.spanwake.engine.internal.store.Timeline;
 
@@ -24,6 +25,9 @@ import org.spanwake.engine.internal.store.Timeline;
  */
 public final class MergedGraph {
     private final Interner<Link> links = new Interner<>();
+    /** The same numbers, for finding them without a lock. */
+    private final Map<Link, Integer> linkNumbers = new ConcurrentHashMap<>();
+
     private final Interner<CpuLimit> limits = new Interner<>();
     private final List<Host> hosts;
     private final Spans spans;
@@ -31,7 +35,10 @@ public final class MergedGraph {
     private final InferredPaths inferred;
     private final List<Lane> lanes = new ArrayList<>();
     private final int[] firstLaneByHost;
-    private final IntObjectHashMap<Lane> routes = new IntObjectHashMap<>();
+    /** By span. It is empty if no span has a route. */
+    private @Nullable Lane[] routes = {};
+
+    private final LongColumn routeOwners = new LongColumn();
     private final Set<KernelProcess> partners = new HashSet<>();
 
     /** A graph with an empty lane for each thread. */
@@ -91,29 +98,34 @@ public final class MergedGraph {
 
     /** Adds an empty lane. All lanes must be added before any is filled, because filling runs in parallel. */
     public Lane addLane(Host host, @Nullable KernelThread thread) {
-        return add(host, thread, Spans.NONE, noNodes());
+        return add(host, thread, Spans.NONE, Lane.NO_NODES);
     }
 
     public Lane addRoute(int span, Lane home) {
-        return add(home.host(), home.thread(), span, noNodes());
-    }
-
-    private static Timeline noNodes() {
-        return new Timeline(State.UNKNOWN.ordinal(), UnknownReason.LOCK_HOLDER.ordinal(), 0);
+        return add(home.host(), home.thread(), span, Lane.NO_NODES);
     }
 
     private Lane add(Host host, @Nullable KernelThread thread, int routedSpan, Timeline nodes) {
-        Lane lane = new Lane(lanes.size(), host, thread, routedSpan, nodes);
+        Timeline owners = routedSpan == Spans.NONE ? null : new Timeline(routeOwners, 0, routedSpan, Spans.NONE);
+        Lane lane = new Lane(lanes.size(), host, thread, owners, nodes);
         lanes.add(lane);
         if (routedSpan != Spans.NONE) {
-            routes.put(routedSpan, lane);
+            routes = routes.length == 0 ? new Lane[spans.size()] : routes;
+            routes[routedSpan] = lane;
         }
         return lane;
     }
 
     /** The number by which nodes refer to a link. Lanes are filled in parallel, so it differs from run to run. */
-    public synchronized int number(Link link) {
-        return links.id(link);
+    public int number(Link link) {
+        Integer known = linkNumbers.get(link);
+        return known != null ? known : addLink(link);
+    }
+
+    private synchronized int addLink(Link link) {
+        int number = links.id(link);
+        linkNumbers.put(link, number);
+        return number;
     }
 
     public synchronized int number(CpuLimit limit) {
@@ -173,7 +185,7 @@ public final class MergedGraph {
 
     /** The lane in which a span's path begins: its route if it has one, else its thread's. */
     public @Nullable Lane routeOf(int span) {
-        Lane route = routes.isEmpty() ? null : routes.get(span);
+        Lane route = routes.length == 0 ? null : routes[span];
         return route != null ? route : laneOf(span);
     }
 

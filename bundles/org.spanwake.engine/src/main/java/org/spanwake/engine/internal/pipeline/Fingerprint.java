@@ -25,7 +25,7 @@ import org.spanwake.engine.internal.source.lttng.LttngFormat;
  */
 final class Fingerprint {
     /** The version of the index's format. Another build has another fingerprint even if this is the same. */
-    private static final String VERSION = "spanwake index 3";
+    private static final String VERSION = "spanwake index 4";
 
     private Fingerprint() {}
 

@@ -12,7 +12,9 @@ record FilePage(LongBuffer file, int offset) {
         file.put(offset + index, value);
     }
 
-    LongBuffer view(int length) {
-        return file.slice(offset, length);
+    long[] copy() {
+        long[] values = new long[LongColumn.PAGE];
+        file.get(offset, values);
+        return values;
     }
 }

@@ -3,17 +3,16 @@ package org.spanwake.engine.internal.store;
 import static java.util.Objects.requireNonNull;
 
 import com.carrotsearch.hppc.LongHashSet;
-import java.nio.LongBuffer;
+import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.function.IntConsumer;
-import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A list of longs that can be larger than the heap. It grows by pages, and a full page moves to a memory-mapped file
- * when the heap runs low. A column that was loaded from an index has all its pages in the index's file.
+ * when the heap runs low. A column that was loaded from an index unpacks each page when it is first read.
  */
 public final class LongColumn {
     static final int PAGE = 2048;
@@ -22,7 +21,13 @@ public final class LongColumn {
     private static final int FIRST_CAPACITY = 6;
     private static final long[] EMPTY = {};
 
-    /** The pages on the heap. An element is null if that page is in a file. */
+    /** Unpacks a page of a column in an index. */
+    @FunctionalInterface
+    interface Stored {
+        long[] unpack(int page, int length);
+    }
+
+    /** The pages on the heap. An element is null if that page is in a file, or has yet to be unpacked. */
     private long[] @Nullable [] pages = new long[1][];
 
     private FilePage @Nullable [] filePages;
@@ -32,16 +37,16 @@ public final class LongColumn {
 
     private int size;
 
+    private @Nullable Stored stored;
+
     public LongColumn() {}
 
-    /** Maps a column that starts at a position in a file. It cannot grow. */
-    LongColumn(int size, long position, LongFunction<FilePage> pageAt) {
+    /** A column of an index. It cannot change. */
+    LongColumn(int size, Stored stored) {
         this.size = size;
+        this.stored = stored;
         pages = new long[(size + PAGE - 1) >>> SHIFT][];
-        filePages = new FilePage[pages.length];
-        for (int page = 0; page < pages.length; page++) {
-            filePages[page] = pageAt.apply(position + (long) page * PAGE);
-        }
+        filePages = size < PAGE ? null : new FilePage[pages.length];
     }
 
     public static LongColumn of(long... values) {
@@ -74,11 +79,8 @@ public final class LongColumn {
 
     /** Passes the index of each entry that is one of {@code values} to {@code matches}. */
     public void find(LongHashSet values, IntConsumer matches) {
-        long[] copy = new long[PAGE];
         for (int first = 0; first < size; first += PAGE) {
-            int length = Math.min(PAGE, size - first);
-            page(first).get(copy, 0, length);
-            find(values, copy, length, first, matches);
+            find(values, page(first), pageLength(first), first, matches);
         }
     }
 
@@ -90,11 +92,19 @@ public final class LongColumn {
         }
     }
 
-    /** A view of the page that starts at an index. */
-    LongBuffer page(int first) {
-        int length = Math.min(PAGE, size - first);
+    /** The page that starts at an index, for reading it once. One that is not on the heap is not kept there. */
+    long[] page(int first) {
         long[] page = pages[first >>> SHIFT];
-        return page != null ? LongBuffer.wrap(page, 0, length) : filePage(first).view(length);
+        if (page != null) {
+            return page;
+        }
+        return stored != null
+                ? stored.unpack(first >>> SHIFT, pageLength(first))
+                : filePage(first).copy();
+    }
+
+    int pageLength(int first) {
+        return Math.min(PAGE, size - first);
     }
 
     public long get(int index) {
@@ -104,7 +114,24 @@ public final class LongColumn {
 
     /** A separate method, so that {@link #get} is small enough for any JIT compiler to inline. */
     private long fromFile(int index) {
-        return filePage(index).get(index & PAGE - 1);
+        FilePage page = filePages == null ? null : filePages[index >>> SHIFT];
+        return page != null ? page.get(index & PAGE - 1) : unpack(index);
+    }
+
+    /** Keeps the page of an index's column that has an entry, and returns that entry. */
+    private synchronized long unpack(int index) {
+        int page = index >>> SHIFT;
+        if (pages[page] == null && (filePages == null || filePages[page] == null)) {
+            long[] values = requireNonNull(stored).unpack(page, pageLength(page << SHIFT));
+            if (values.length == PAGE && SpillFiles.isHeapLow()) {
+                requireNonNull(filePages)[page] = SpillFiles.write(values);
+            } else {
+                // Other threads read the pages without the lock, and must not find this one unfilled.
+                VarHandle.releaseFence();
+                pages[page] = values;
+            }
+        }
+        return get(index);
     }
 
     public void set(int index, long value) {

@@ -3,6 +3,7 @@ package org.spanwake.engine.internal.store;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -18,6 +19,15 @@ public final class Parallel {
 
     public static void run(List<Runnable> tasks) {
         share(tasks.size(), 1, () -> tasks, (all, from, to) -> all.get(from).run());
+    }
+
+    /** Runs an action for each item from 0 to below {@code items}. A thread takes a batch of them at a time. */
+    public static void forEach(int items, int batch, IntConsumer action) {
+        share(items, batch, () -> action, (same, from, to) -> {
+            for (int item = from; item < to; item++) {
+                same.accept(item);
+            }
+        });
     }
 
     /**

@@ -5,12 +5,16 @@ import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads and writes the fields of one row of a table in an index file. Each named field of a table is stored as one
@@ -21,35 +25,60 @@ public final class Row {
     /** The index of the column that lists the named columns. The two columns before it hold the file's strings. */
     private static final int DIRECTORY = 2;
 
-    /** What all rows of a file share. Equal strings are written once. */
-    private record Contents(
-            List<LongColumn> columns, TextColumn texts, Map<String, Integer> textIds, Map<String, LongColumn> named) {}
+    /** What all rows of a file share. Equal strings are written once, and so is a column that is used twice. */
+    private static final class Contents {
+        final List<LongColumn> written = new ArrayList<>();
+        final Map<LongColumn, Integer> columnIds = new IdentityHashMap<>();
+        final Map<String, Integer> textIds = new HashMap<>();
+        final Map<String, LongColumn> named = new TreeMap<>();
+        final IntFunction<LongColumn> stored;
+        final TextColumn texts;
+        /** The strings that have been read, so that rows share them. */
+        final @Nullable String[] readTexts;
+
+        Contents(IntFunction<LongColumn> stored, TextColumn texts) {
+            this.stored = stored;
+            this.texts = texts;
+            readTexts = new String[texts.size()];
+        }
+
+        int add(LongColumn column) {
+            return columnIds.computeIfAbsent(column, unused -> {
+                written.add(column);
+                return written.size() - 1;
+            });
+        }
+    }
+
+    /**
+     * What the rows of one table share, so that a field is found without joining its name anew.
+     *
+     * @param prefix the start of the names of its columns, such as "host.thread."
+     */
+    private record Table(String prefix, Map<String, LongColumn> columns, Map<String, Table> nested) {
+        Table(String prefix) {
+            this(prefix, new ConcurrentHashMap<>(), new ConcurrentHashMap<>());
+        }
+    }
 
     private final Contents file;
-
-    /** The start of the names of this table's columns, such as "host.thread.". */
-    private final String prefix;
-
+    private final Table table;
     private final int index;
 
-    private Row(Contents file, String prefix, int index) {
+    private Row(Contents file, Table table, int index) {
         this.file = file;
-        this.prefix = prefix;
+        this.table = table;
         this.index = index;
     }
 
     /** Writes a file whose top table has one row, which {@code content} fills. */
     public static void write(FileChannel channel, long mostBytes, Consumer<Row> content) throws IOException {
-        TextColumn texts = new TextColumn();
+        Contents file = new Contents(number -> new LongColumn(), new TextColumn());
         LongColumn directory = new LongColumn();
-        List<LongColumn> columns = new ArrayList<>(List.of(texts.words, texts.places, directory));
-        Contents file = new Contents(columns, texts, new HashMap<>(), new TreeMap<>());
-        content.accept(new Row(file, "", 0));
-        file.named.forEach((name, column) -> {
-            directory.add(texts.add(name), file.columns.size());
-            file.columns.add(column);
-        });
-        ColumnFile.write(channel, file.columns, mostBytes);
+        List.of(file.texts.words, file.texts.places, directory).forEach(file::add);
+        content.accept(new Row(file, new Table(""), 0));
+        file.named.forEach((name, column) -> directory.add(file.texts.add(name), file.add(column)));
+        ColumnFile.write(channel, file.written, mostBytes);
     }
 
     /**
@@ -58,18 +87,22 @@ public final class Row {
      * @throws IOException if the file is damaged, or is of another kind
      */
     public static Row read(FileChannel channel) throws IOException {
-        List<LongColumn> columns = ColumnFile.read(channel);
-        Contents file =
-                new Contents(columns, new TextColumn(columns.get(0), columns.get(1)), Map.of(), new HashMap<>());
-        LongColumn directory = columns.get(DIRECTORY);
+        ColumnFile columns = ColumnFile.read(channel);
+        Contents file = new Contents(columns::column, new TextColumn(columns.column(0), columns.column(1)));
+        LongColumn directory = columns.column(DIRECTORY);
         for (int i = 0; i < directory.size(); i += 2) {
-            file.named.put(file.texts.get((int) directory.get(i)), columns.get((int) directory.get(i + 1)));
+            file.named.put(file.texts.get((int) directory.get(i)), columns.column((int) directory.get(i + 1)));
         }
-        return new Row(file, "", 0);
+        return new Row(file, new Table(""), 0);
     }
 
     private LongColumn column(String name) {
-        return file.named.computeIfAbsent(prefix + name, unused -> new LongColumn());
+        LongColumn column = table.columns.get(name);
+        if (column == null) {
+            column = file.named.computeIfAbsent(table.prefix + name, unused -> new LongColumn());
+            table.columns.put(name, column);
+        }
+        return column;
     }
 
     public Row put(String name, long value) {
@@ -86,8 +119,7 @@ public final class Row {
     }
 
     public Row put(String name, LongColumn values) {
-        file.columns.add(values);
-        return put(name, file.columns.size() - 1);
+        return put(name, file.add(values));
     }
 
     public Row put(String name, IntColumn values) {
@@ -99,7 +131,8 @@ public final class Row {
     }
 
     public Row put(String name, Timeline timeline) {
-        return put(name, timeline.words);
+        nested(name).put("words", timeline.words).put("entries", IntColumn.pair(timeline.offset, timeline.size()));
+        return this;
     }
 
     /** Adds a row to a nested table for each item. */
@@ -117,7 +150,12 @@ public final class Row {
 
     /** A group of this row's fields, whose names all start with {@code name}. */
     public Row nested(String name) {
-        return new Row(file, prefix + name + ".", index);
+        Table nested = table.nested.get(name);
+        if (nested == null) {
+            nested = new Table(table.prefix + name + ".");
+            table.nested.put(name, nested);
+        }
+        return new Row(file, nested, index);
     }
 
     public long number(String name) {
@@ -133,11 +171,17 @@ public final class Row {
     }
 
     public String text(String name) {
-        return file.texts.get(integer(name));
+        int id = integer(name);
+        String text = file.readTexts[id];
+        if (text == null) {
+            text = file.texts.get(id);
+            file.readTexts[id] = text;
+        }
+        return text;
     }
 
     public LongColumn longs(String name) {
-        return file.columns.get(integer(name));
+        return file.stored.apply(integer(name));
     }
 
     public IntColumn ints(String name) {
@@ -149,7 +193,9 @@ public final class Row {
     }
 
     public Timeline timeline(String name) {
-        return new Timeline(longs(name));
+        Row fields = nested(name);
+        long entries = fields.number("entries");
+        return new Timeline(fields.longs("words"), IntColumn.half(entries, 0), IntColumn.half(entries, 1));
     }
 
     public List<String> texts(String name) {
@@ -158,7 +204,7 @@ public final class Row {
 
     /** Reads what {@link #putRows} wrote. */
     public <T> List<T> rows(String name, Function<Row, T> load) {
-        String nested = prefix + name + ".";
+        Table nested = nested(name).table;
         List<T> items = new ArrayList<>();
         for (int row = index == 0 ? 0 : (int) column(name).get(index - 1), end = integer(name); row < end; row++) {
             items.add(load.apply(new Row(file, nested, row)));

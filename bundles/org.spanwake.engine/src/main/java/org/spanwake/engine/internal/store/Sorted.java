@@ -15,6 +15,8 @@ public final class Sorted {
 
     private static final int RADIX = 1 << RADIX_BITS;
 
+    private static final int MOST_BY_INSERTION = 24;
+
     private Sorted() {}
 
     /** The last index below {@code size} whose key is at most {@code key}, or -1. */
@@ -59,6 +61,31 @@ public final class Sorted {
         int[] places = places(keys);
         Arrays.setAll(places, i -> items[places[i]]);
         return places;
+    }
+
+    /** Sorts a range of items together with their keys. The sort is stable. */
+    static void range(int[] items, long[] keys, int from, int to) {
+        if (to - from > MOST_BY_INSERTION) {
+            int[] before = Arrays.copyOfRange(items, from, to);
+            long[] sorted = Arrays.copyOfRange(keys, from, to);
+            int[] places = places(sorted);
+            for (int i = 0; i < places.length; i++) {
+                items[from + i] = before[places[i]];
+                keys[from + i] = sorted[i];
+            }
+            return;
+        }
+        for (int next = from + 1; next < to; next++) {
+            int item = items[next];
+            long key = keys[next];
+            int place = next;
+            for (; place > from && keys[place - 1] > key; place--) {
+                items[place] = items[place - 1];
+                keys[place] = keys[place - 1];
+            }
+            items[place] = item;
+            keys[place] = key;
+        }
     }
 
     /** Sorts the keys in place, and returns the index that each had before. The sort is stable. */

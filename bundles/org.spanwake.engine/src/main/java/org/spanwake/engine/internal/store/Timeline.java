@@ -1,5 +1,7 @@
 package org.spanwake.engine.internal.store;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Records how something, such as a thread's state, changes over time. Each entry lasts until the next starts, and the
  * first starts at {@link Long#MIN_VALUE}, so every time has an entry. An entry holds a tag from 0 to 15, a first value
@@ -11,9 +13,15 @@ public final class Timeline {
 
     private static final int TAG_BITS = 4;
     private static final int FIRST_BITS = 29;
+    /** A search is far if it ends more than this many entries from the last one. */
+    private static final int NEAR = 16;
+    /** A timeline gets a directory once it has had a far search for this many entries, and so is about to repay it. */
+    private static final int ENTRIES_PER_FAR_SEARCH = 64;
 
     /** Two longs for each entry: its start, and then its tag and values packed together. */
     final LongColumn words;
+    /** Where its entries start in {@link #words}, which it may share with other timelines. */
+    final int offset;
 
     private int size;
     private long lastStart = Long.MIN_VALUE;
@@ -22,19 +30,32 @@ public final class Timeline {
     /** The entry that the last search found, where the next search starts. Races are harmless: any entry will do. */
     private int hint;
 
+    private int farSearches;
+    private @Nullable TimeDirectory directory;
+
     public Timeline(int first, int second) {
         this(0, first, second);
     }
 
     public Timeline(int tag, int first, int second) {
-        words = new LongColumn();
+        this(new LongColumn(), tag, first, second);
+    }
+
+    /**
+     * Starts a timeline at the end of a column that others may use too. It can be changed only until the next one is
+     * started there. Many short timelines take far less memory this way, and can leave the heap.
+     */
+    public Timeline(LongColumn shared, int tag, int first, int second) {
+        words = shared;
+        offset = shared.size();
         append(Long.MIN_VALUE, content(tag, first, second));
     }
 
     /** A timeline that was read from an index. It cannot change. */
-    Timeline(LongColumn words) {
+    Timeline(LongColumn words, int offset, int size) {
         this.words = words;
-        size = words.size() / 2;
+        this.offset = offset;
+        this.size = size;
     }
 
     private static long content(int tag, int first, int second) {
@@ -53,7 +74,7 @@ public final class Timeline {
     }
 
     public long start(int entry) {
-        return words.get(2 * entry);
+        return words.get(offset + 2 * entry);
     }
 
     public long end(int entry) {
@@ -65,7 +86,7 @@ public final class Timeline {
     }
 
     private long content(int entry) {
-        return words.get(2 * entry + 1);
+        return words.get(offset + 2 * entry + 1);
     }
 
     public int tag(int entry) {
@@ -80,10 +101,19 @@ public final class Timeline {
         return (int) (content(entry) >>> TAG_BITS + FIRST_BITS) - 1;
     }
 
-    /** Finds the entry that holds a time. It is fastest for a time near that of the previous search. */
+    /** Finds the entry that holds a time. */
     public int entryAt(long time) {
-        int entry = entryAt(time, hint);
+        TimeDirectory known = directory;
+        if (known != null && known.size == size) {
+            return known.entryAt(this, time);
+        }
+        int near = hint;
+        int entry = entryAt(time, near);
         hint = entry;
+        if (Math.abs(entry - near) > NEAR && ++farSearches > NEAR + size / ENTRIES_PER_FAR_SEARCH) {
+            farSearches = 0;
+            directory = new TimeDirectory(this);
+        }
         return entry;
     }
 
@@ -99,6 +129,13 @@ public final class Timeline {
             low = high;
             high = Math.min(size, high + step);
         }
+        return entryBetween(low, high, time);
+    }
+
+    /** The entry that holds a time, which is known to be from {@code first} on and before {@code end}. */
+    int entryBetween(int first, int end, long time) {
+        int low = first;
+        int high = end;
         while (high - low > 1) {
             int middle = (low + high) >>> 1;
             if (start(middle) <= time) {
@@ -140,7 +177,7 @@ public final class Timeline {
         if (time > lastStart) {
             append(time, content);
         } else {
-            words.set(2 * size - 1, content);
+            words.set(offset + 2 * size - 1, content);
             lastContent = content;
         }
     }
@@ -164,6 +201,7 @@ public final class Timeline {
         size = entryAt(time, last()) + 1;
         lastStart = start(last());
         lastContent = content(last());
-        words.truncate(2 * size);
+        directory = null;
+        words.truncate(offset + 2 * size);
     }
 }

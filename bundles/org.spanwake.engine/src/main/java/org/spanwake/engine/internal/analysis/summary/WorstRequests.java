@@ -14,7 +14,7 @@ public final class WorstRequests {
     private final List<Example> worstFirst = new ArrayList<>();
 
     public void offer(int request, long nanos) {
-        if (worstFirst.size() < KEPT || nanos >= worstFirst.get(KEPT - 1).nanos()) {
+        if (worstFirst.size() < KEPT || beatsLast(request, nanos)) {
             worstFirst.removeIf(example -> example.request() == request && example.nanos() <= nanos);
             if (!requests().contains(request)) {
                 worstFirst.add(new Example(request, nanos));
@@ -24,6 +24,11 @@ public final class WorstRequests {
                 worstFirst.remove(KEPT);
             }
         }
+    }
+
+    private boolean beatsLast(int request, long nanos) {
+        Example last = worstFirst.get(KEPT - 1);
+        return nanos > last.nanos() || (nanos == last.nanos() && request < last.request());
     }
 
     /** Offers another's requests, and returns this. */

@@ -27,9 +27,6 @@ final class RunnableInterval {
     /** How much of the interval the group's threads spent on their way to being throttled. */
     private long briefRuns;
 
-    /** By CPU, where the last search ended. The timelines' own hints would be overwritten by other threads. */
-    private final int[] searchHints = new int[64];
-
     /** Runs the visitor for each interval within one runnable entry of a thread's states. */
     void forEach(KernelHistory kernel, KernelThread thread, int entry, IntPredicate inGroup, Runnable visitor) {
         Timeline states = thread.states();
@@ -39,9 +36,7 @@ final class RunnableInterval {
         int delay = states.second(entry);
         long queued = delay == Activity.NOT_QUEUED ? Long.MAX_VALUE : start + delay;
         begin(start);
-        int slot = states.first(entry) & searchHints.length - 1;
-        searchHints[slot] = occupants.entryAt(start, searchHints[slot]);
-        for (int i = searchHints[slot]; i < occupants.size() && occupants.start(i) < end; i++) {
+        for (int i = occupants.entryAt(start); i < occupants.size() && occupants.start(i) < end; i++) {
             int occupant = occupants.first(i);
             long until = Math.min(end, occupants.end(i));
             boolean sibling = occupant >= 0 && inGroup.test(occupant);

@@ -13,6 +13,7 @@ import org.spanwake.engine.internal.model.kernel.Timers;
 import org.spanwake.engine.internal.model.kernel.Transition;
 import org.spanwake.engine.internal.model.kernel.UserThread;
 import org.spanwake.engine.internal.model.kernel.UserThreadLog;
+import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Timeline;
 
 /**
@@ -31,6 +32,9 @@ public final class UserThreadSplicer {
     private final FutexCalls futexCalls;
     private final SocketReads reads;
     private final PolledPackets polled;
+    // A service may start a goroutine for each request, so their timelines share columns.
+    private final LongColumn allStates = new LongColumn();
+    private final LongColumn allCalls = new LongColumn();
 
     private UserThreadSplicer(KernelHistory kernel, UserThreadLog log) {
         this.kernel = kernel;
@@ -88,9 +92,9 @@ public final class UserThreadSplicer {
     private KernelThread build(UserThread thread) {
         Timeline transitions = thread.transitions;
         Timeline states = thread.transition(1) == Transition.STARTED
-                ? new Timeline(Activity.UNBORN.ordinal(), transitions.second(1), 0)
-                : new Timeline(Activity.UNKNOWN.ordinal(), UnknownReason.BEFORE_TRACE.ordinal(), 0);
-        Timeline calls = new Timeline(KernelThread.NO_CALL, -1);
+                ? new Timeline(allStates, Activity.UNBORN.ordinal(), transitions.second(1), 0)
+                : new Timeline(allStates, Activity.UNKNOWN.ordinal(), UnknownReason.BEFORE_TRACE.ordinal(), 0);
+        Timeline calls = new Timeline(allCalls, 0, KernelThread.NO_CALL, -1);
         Timeline stalls = null;
         UnmountedStates unmounted = new UnmountedStates(kernel, log, thread, states, polled);
         for (int entry = 1; entry < transitions.size(); entry++) {

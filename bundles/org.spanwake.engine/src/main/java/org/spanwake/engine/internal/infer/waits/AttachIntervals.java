@@ -2,13 +2,12 @@ package org.spanwake.engine.internal.infer.waits;
 
 import java.util.BitSet;
 import java.util.PrimitiveIterator;
-import java.util.stream.IntStream;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.store.Groups;
 import org.spanwake.engine.internal.store.IntColumn;
-import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.store.Timeline;
 
 /** Lists the intervals in which attach events made a span current on a host's threads, by request and end time. */
@@ -17,7 +16,7 @@ final class AttachIntervals {
     private final Host host;
     private final IntColumn threads = new IntColumn();
     private final IntColumn entries = new IntColumn();
-    private final int[] inOrder;
+    private final Groups byRequest;
     private final BitSet virtualRequests = new BitSet();
 
     AttachIntervals(MergedGraph graph, Host host) {
@@ -32,18 +31,27 @@ final class AttachIntervals {
                 }
             }
         }
-        inOrder = Sorted.by(Sorted.by(IntStream.range(0, threads.size()).toArray(), this::to), this::request);
+        byRequest = new Groups(threads.size(), graph.spans().size(), this::request, this::to);
         host.owners().spansOnVirtualThreads().map(graph.tree()::root).forEach(virtualRequests::set);
     }
 
     /** The intervals of a span's request that had ended by a time, the latest first. */
     PrimitiveIterator.OfInt endedBy(int span, long time) {
         int request = graph.tree().root(span);
-        int first = Sorted.floor(inOrder.length, i -> request(inOrder[i]), request - 1L) + 1;
-        int end = Sorted.floor(inOrder.length, i -> request(inOrder[i]), request) + 1;
-        int count = Sorted.floor(end - first, i -> to(inOrder[first + i]), time) + 1;
-        int last = first + count - 1;
-        return IntStream.range(0, count).map(i -> inOrder[last - i]).iterator();
+        int first = byRequest.start(request);
+        return new PrimitiveIterator.OfInt() {
+            private int place = byRequest.floor(request, AttachIntervals.this::to, time);
+
+            @Override
+            public boolean hasNext() {
+                return place >= first;
+            }
+
+            @Override
+            public int nextInt() {
+                return byRequest.item(place--);
+            }
+        };
     }
 
     /** Whether a span's request ran partly on virtual threads, for which there are no intervals. */
@@ -55,19 +63,23 @@ final class AttachIntervals {
         return graph.tree().root(span(interval));
     }
 
+    private Timeline owners(int interval) {
+        return host.owners().of(threads.get(interval));
+    }
+
     Lane lane(int interval) {
         return graph.lane(host, threads.get(interval));
     }
 
     int span(int interval) {
-        return lane(interval).owners().first(entries.get(interval));
+        return owners(interval).first(entries.get(interval));
     }
 
     long from(int interval) {
-        return lane(interval).owners().start(entries.get(interval));
+        return owners(interval).start(entries.get(interval));
     }
 
     long to(int interval) {
-        return lane(interval).owners().end(entries.get(interval));
+        return owners(interval).end(entries.get(interval));
     }
 }

@@ -5,7 +5,6 @@ import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.infer.Thresholds;
@@ -14,6 +13,7 @@ import org.spanwake.engine.internal.infer.network.Exchanges;
 import org.spanwake.engine.internal.infer.network.Transfers;
 import org.spanwake.engine.internal.model.spans.SpanTree;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.store.Groups;
 import org.spanwake.engine.internal.store.IntColumn;
 import org.spanwake.engine.internal.store.Sorted;
 
@@ -25,7 +25,7 @@ final class ExchangeIndex {
     private final SpanTree tree;
 
     /** The answered exchanges that have a span, sorted by request and then by the time of the answer. */
-    private final int[] byRequest;
+    private final Groups byRequest;
 
     /** The responses that each thread sent, in order of time. */
     private final Map<Lane, int[]> responses = new IdentityHashMap<>();
@@ -37,10 +37,11 @@ final class ExchangeIndex {
         transfers = traffic.transfers;
         tree = traffic.graph.tree();
         exchanges = new ExchangeMatcher(traffic).match();
-        int[] owned = IntStream.range(0, exchanges.size())
-                .filter(exchange -> exchanges.span(exchange) != Spans.NONE && exchanges.isAnswered(exchange))
-                .toArray();
-        byRequest = Sorted.by(Sorted.by(owned, exchanges::answered), this::requestOf);
+        byRequest = new Groups(
+                exchanges.size(),
+                traffic.graph.spans().size(),
+                exchange -> exchanges.isAnswered(exchange) ? requestOf(exchange) : Spans.NONE,
+                exchanges::answered);
         exchangeByResponse = IntColumn.filled(transfers.size(), -1);
         Map<Lane, IntArrayList> lists = new IdentityHashMap<>();
         traffic.connections.all().forEach(connection -> listResponses(connection, lists));
@@ -98,10 +99,10 @@ final class ExchangeIndex {
 
     /** The last wanted call that a thread's process made for a span's request, answered between two times; or -1. */
     int lastAnswered(int span, IntPredicate wanted, Lane thread, long after, long by) {
-        int first = firstPlace(span);
-        int last = lastPlace(first, span, by);
+        int first = byRequest.start(tree.root(span));
+        int last = byRequest.floor(tree.root(span), exchanges::answered, by);
         for (int place = last; place >= Math.max(first, last - Thresholds.MAX_REQUEST_CALLS); place--) {
-            int exchange = byRequest[place];
+            int exchange = byRequest.item(place);
             if (exchanges.answered(exchange) <= after) {
                 break;
             } else if (wanted.test(exchange) && NetworkTraffic.sameProcess(caller(exchange), thread)) {
@@ -113,24 +114,15 @@ final class ExchangeIndex {
 
     /** The first call that a thread's process made for a span's request from a time on, or -1. */
     int firstSent(int span, Lane thread, long from) {
-        int first = lastPlace(firstPlace(span), span, from) + 1;
-        int end = Math.min(byRequest.length, first + Thresholds.MAX_REQUEST_CALLS);
-        for (int place = first; place < end && requestOf(byRequest[place]) == tree.root(span); place++) {
-            int exchange = byRequest[place];
+        int first = byRequest.floor(tree.root(span), exchanges::answered, from) + 1;
+        int end = Math.min(byRequest.end(tree.root(span)), first + Thresholds.MAX_REQUEST_CALLS);
+        for (int place = first; place < end; place++) {
+            int exchange = byRequest.item(place);
             if (exchanges.sent(exchange) >= from && NetworkTraffic.sameProcess(caller(exchange), thread)) {
                 return exchange;
             }
         }
         return -1;
-    }
-
-    private int firstPlace(int span) {
-        return Sorted.floor(byRequest.length, i -> requestOf(byRequest[i]), tree.root(span) - 1L) + 1;
-    }
-
-    private int lastPlace(int first, int span, long answeredBy) {
-        int end = Sorted.floor(byRequest.length, i -> requestOf(byRequest[i]), tree.root(span)) + 1;
-        return first + Sorted.floor(end - first, i -> exchanges.answered(byRequest[first + i]), answeredBy);
     }
 
     /** The responses that a thread sent, in order of time. */

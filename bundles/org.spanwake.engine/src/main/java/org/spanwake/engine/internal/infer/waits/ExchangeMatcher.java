@@ -22,6 +22,7 @@ import org.spanwake.engine.internal.infer.network.Exchanges;
 import org.spanwake.engine.internal.infer.network.Transfers;
 import org.spanwake.engine.internal.model.kernel.KernelProcess;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.store.Parallel;
 import org.spanwake.engine.internal.store.Sorted;
 
 /**
@@ -29,6 +30,11 @@ import org.spanwake.engine.internal.store.Sorted;
  * span that woke the sender, the response that led to a span's end, and a fit in time.
  */
 final class ExchangeMatcher {
+    private static final int BATCH = 4096;
+
+    /** A response that may have let a span end, with the chain that it woke; that is null if it woke nobody. */
+    private record Release(int response, @Nullable WakeChain chain) {}
+
     private final NetworkTraffic traffic;
     private final MergedGraph graph;
     private final Spans spans;
@@ -148,20 +154,33 @@ final class ExchangeMatcher {
     /** Matches spans to the responses that let them end. Short spans go first, because fewer exchanges fit them. */
     private void matchByWakeups() {
         SpanWakeups wakeups = new SpanWakeups(traffic, exchanges);
-        int[] innermost = IntStream.range(0, spans.size())
-                .filter(span -> spans.isWhole(span) && isInnermost(span))
+        // Most spans have none. Finding that out is the larger part, and needs no order.
+        @Nullable Release[] releases = new Release[spans.size()];
+        Parallel.forEach(spans.size(), BATCH, span -> releases[span] = release(wakeups, span));
+        int[] released = IntStream.range(0, spans.size())
+                .filter(span -> releases[span] != null)
                 .toArray();
-        for (int span : Sorted.by(innermost, spans::duration)) {
-            WakeChain chain = wakeups.of(span);
-            if (chain != null && traffic.wakingResponse(chain.toOrigin()) >= 0) {
-                matchWoken(span, chain);
-            } else if (chain != null && !lastExchangeBySpan.containsKey(span)) {
-                int response = wakeups.readWhileAwake(requireNonNull(wakeups.of(span)));
-                if (response >= 0) {
-                    addShared(span, response, true);
-                }
+        for (int span : Sorted.by(released, spans::duration)) {
+            Release release = requireNonNull(releases[span]);
+            if (release.chain != null) {
+                matchWoken(span, release.chain);
+            } else if (!lastExchangeBySpan.containsKey(span)) {
+                addShared(span, release.response, true);
             }
         }
+    }
+
+    private @Nullable Release release(SpanWakeups wakeups, int span) {
+        WakeChain chain = spans.isWhole(span) && isInnermost(span) ? wakeups.of(span) : null;
+        if (chain == null) {
+            return null;
+        }
+        int waking = traffic.wakingResponse(chain.toOrigin());
+        if (waking >= 0) {
+            return new Release(waking, chain);
+        }
+        int read = wakeups.readWhileAwake(span);
+        return read < 0 ? null : new Release(read, null);
     }
 
     /** Matches a span whose chain of wake-ups began with a response. */

@@ -2,15 +2,14 @@ package org.spanwake.engine.internal.infer.waits;
 
 import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntHashSet;
-import com.carrotsearch.hppc.LongObjectHashMap;
-import com.carrotsearch.hppc.cursors.LongObjectCursor;
+import com.carrotsearch.hppc.LongArrayList;
+import com.carrotsearch.hppc.LongIntHashMap;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.model.carryover.KnownHost;
@@ -40,48 +39,64 @@ final class FutexClassifier {
         this.kernel = kernel;
         this.calls = kernel.futexCalls();
         byCall = new Futex[calls.size()];
-        Map<KernelProcess, LongObjectHashMap<IntArrayList>> processes = new LinkedHashMap<>();
+        Map<KernelProcess, CallsByAddress> processes = new LinkedHashMap<>();
+        CallsByAddress[] byThread = kernel.threads().stream()
+                .map(thread -> processes.computeIfAbsent(thread.process(), unused -> new CallsByAddress()))
+                .toArray(CallsByAddress[]::new);
         for (int call = 0; call < calls.size(); call++) {
-            LongObjectHashMap<IntArrayList> byAddress =
-                    processes.computeIfAbsent(thread(call).process(), unused -> new LongObjectHashMap<>());
-            listAt(byAddress, calls.address(call)).add(call);
+            byThread[calls.thread(call)].at(calls.address(call)).add(call);
             sleeps.add(calls.isWait(call) ? findSleep(call) : -1);
         }
         processes.values().forEach(this::classify);
     }
 
-    private static IntArrayList listAt(LongObjectHashMap<IntArrayList> lists, long key) {
-        IntArrayList list = lists.get(key);
-        if (list == null) {
-            list = new IntArrayList();
-            lists.put(key, list);
+    /**
+     * Keeps addresses in the order of their first calls. Goroutines have one each, and are then visited in order too.
+     */
+    private static final class CallsByAddress {
+        final LongArrayList addresses = new LongArrayList();
+        final List<IntArrayList> calls = new ArrayList<>();
+        private final LongIntHashMap places = new LongIntHashMap();
+
+        IntArrayList at(long address) {
+            int place = places.getOrDefault(address, calls.size());
+            if (place == calls.size()) {
+                places.put(address, place);
+                addresses.add(address);
+                calls.add(new IntArrayList(1));
+            }
+            return calls.get(place);
         }
-        return list;
     }
 
-    private void classify(LongObjectHashMap<IntArrayList> byAddress) {
-        LongObjectHashMap<IntArrayList> nonLocks = new LongObjectHashMap<>();
-        for (LongObjectCursor<IntArrayList> address : byAddress) {
-            int[] addressCalls = address.value.toArray();
+    private void classify(CallsByAddress process) {
+        CallsByAddress nonLocks = new CallsByAddress();
+        for (int i = 0; i < process.calls.size(); i++) {
+            long address = process.addresses.get(i);
+            int[] addressCalls = process.calls.get(i).toArray();
             if (isLock(addressCalls)) {
-                add(address.key, addressCalls, true, null);
+                add(address, addressCalls, true, null);
             } else {
                 // A glibc condition variable alternates between two adjacent words.
-                listAt(nonLocks, address.key & ~7L).add(addressCalls);
+                nonLocks.at(address & ~7L).add(addressCalls);
             }
         }
-        for (LongObjectCursor<IntArrayList> address : nonLocks) {
-            add(address.key, address.value.toArray(), false, null);
+        for (int i = 0; i < nonLocks.calls.size(); i++) {
+            add(nonLocks.addresses.get(i), nonLocks.calls.get(i).toArray(), false, null);
         }
     }
 
     private void add(long address, int[] addressCalls, boolean isLock, @Nullable RuntimeLock runtimeLock) {
-        int[] inOrder = Sorted.by(addressCalls, calls::time);
-        int[] waits = IntStream.of(inOrder).filter(calls::isWait).toArray();
-        int[] wakes = IntStream.of(inOrder).filter(call -> !calls.isWait(call)).toArray();
-        Futex futex = new Futex(address, waits, wakes, isLock, runtimeLock);
+        IntArrayList waits = new IntArrayList();
+        IntArrayList wakes = new IntArrayList();
+        for (int call : Sorted.by(addressCalls, calls::time)) {
+            (calls.isWait(call) ? waits : wakes).add(call);
+        }
+        Futex futex = new Futex(address, waits.toArray(), wakes.toArray(), isLock, runtimeLock);
         all.add(futex);
-        IntStream.of(addressCalls).forEach(call -> byCall[call] = futex);
+        for (int call : addressCalls) {
+            byCall[call] = futex;
+        }
     }
 
     /** Joins the futexes of each runtime's lock into one. The sync events that announce those are read only later. */

@@ -51,14 +51,17 @@ final class FutexWakeMatcher {
     }
 
     private void resolve(Futex futex, int[] waits) {
-        IntStream.of(waits).forEach(wait -> findOwnRelease(futex, wait));
+        for (int wait : waits) {
+            findOwnRelease(futex, wait);
+            firstTries.set(wait, calls.time(wait));
+        }
         int votes = 0;
         for (int first = 0; first < waits.length; ) {
             int last = first;
             while (last + 1 < waits.length && timedOut(waits[last]) && isRetry(waits[last], waits[last + 1])) {
                 last++;
             }
-            votes += joinRetries(Arrays.copyOfRange(waits, first, last + 1));
+            votes += first == last ? 0 : joinRetries(Arrays.copyOfRange(waits, first, last + 1));
             first = last + 1;
         }
         if (votes > 0) {
@@ -104,15 +107,16 @@ final class FutexWakeMatcher {
         return releasers.get(wait) < 0 && calls.timedOut(wait);
     }
 
-    /** Gives all tries the last one's release. Returns 1 if they show a monitor, -1 if they rule one out, else 0. */
+    /**
+     * Gives several tries the last one's release. Returns 1 if they show a monitor, -1 if they rule one out, else 0.
+     */
     private int joinRetries(int[] tries) {
         int last = tries[tries.length - 1];
         // A monitor's timeout grows each time. A poll's stays the same, and a spinning worker's is random.
         boolean grows = IntStream.range(1, tries.length - 1)
                 .allMatch(i -> slept(tries[i])
                         > Math.min(Thresholds.BACK_OFF * slept(tries[i - 1]), Thresholds.MAX_RETRY_TIMEOUT));
-        boolean fits = tries.length == 1
-                || (grows && (futexes.sleep(tries[0]) < 0 || slept(tries[0]) >= Thresholds.MIN_RETRY_TIMEOUT));
+        boolean fits = grows && (futexes.sleep(tries[0]) < 0 || slept(tries[0]) >= Thresholds.MIN_RETRY_TIMEOUT);
         boolean backsOff =
                 fits && IntStream.of(tries).anyMatch(wait -> slept(wait) > Thresholds.BACK_OFF * slept(tries[0]));
         for (int wait : tries) {

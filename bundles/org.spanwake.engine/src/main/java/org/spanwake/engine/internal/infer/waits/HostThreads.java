@@ -223,13 +223,16 @@ final class HostThreads {
     long childWorkStart(Lane waiter, long slept, Lane waker, long released) {
         Spans spans = graph.spans();
         int span = waiter.ownerAt(slept);
+        if (span == Spans.NONE) {
+            return NO_CHILD_WORK;
+        }
         Timeline owners = waker.owners();
         int entry = owners.entryAt(released);
         if (owners.first(entry) == Spans.NONE && entry > 0) {
             entry--;
         }
         int last = owners.first(entry);
-        if (span == Spans.NONE || last == Spans.NONE || !spans.sameTrace(span, last)) {
+        if (last == Spans.NONE || !spans.sameTrace(span, last)) {
             return NO_CHILD_WORK;
         }
         if (attaches(waker)) {

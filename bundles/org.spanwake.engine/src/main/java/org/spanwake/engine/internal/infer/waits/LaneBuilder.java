@@ -15,10 +15,14 @@ import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.graph.Wait;
 import org.spanwake.engine.internal.infer.throttling.ThrottlingClassifier;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
+import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Timeline;
 
 /** Turns the kernel's history of each thread of a host into its lane. */
 final class LaneBuilder {
+    /** A task fills the lanes of as many threads as have this many states between them. */
+    private static final int TASK_STATES = 1 << 15;
+
     private final MergedGraph graph;
     private final HostContext context;
     private final HostThreads threads;
@@ -33,13 +37,11 @@ final class LaneBuilder {
     private final int creatorLink;
 
     /** Adds empty lanes for the host's locks, pooled connections and routes. The {@link #tasks} fill them. */
-    LaneBuilder(HostThreads threads, ThrottlingClassifier throttling, ExchangeIndex exchangeIndex) {
+    LaneBuilder(HostContext context, ThrottlingClassifier throttling) {
+        this.context = context;
+        this.threads = context.threads();
         this.graph = threads.graph;
-        this.threads = threads;
         this.throttling = throttling;
-        PlaceholderLanes placeholders = new PlaceholderLanes(graph, threads.host);
-        AttachIntervals intervals = new AttachIntervals(graph, threads.host);
-        context = new HostContext(threads, exchangeIndex, new FutexWakeMatcher(threads), intervals, placeholders);
         ConnectionPoolResolver pools = new ConnectionPoolResolver(context, fillTasks);
         ThreadHandoffs handoffs = new ThreadHandoffs(context, pools);
         resolvers = List.of(
@@ -66,16 +68,23 @@ final class LaneBuilder {
     /** The tasks that fill the host's lanes. They may run in parallel, once all hosts have added their lanes. */
     List<Runnable> tasks(LongConsumer threadsDone) {
         List<Runnable> tasks = new ArrayList<>(fillTasks);
-        for (KernelThread thread : threads.kernel.threads()) {
+        List<KernelThread> all = threads.kernel.threads();
+        for (int from = 0, to = 0; from < all.size(); from = to) {
+            for (long states = 0; to < all.size() && states < TASK_STATES; to++) {
+                states += all.get(to).states().size();
+            }
+            List<KernelThread> some = all.subList(from, to);
             tasks.add(() -> {
-                build(threads.lane(thread.index()));
-                threadsDone.accept(1);
+                LongColumn nodes = new LongColumn();
+                some.forEach(thread -> build(threads.lane(thread.index()), nodes));
+                threadsDone.accept(some.size());
             });
         }
         return tasks;
     }
 
-    private void build(Lane lane) {
+    private void build(Lane lane, LongColumn nodes) {
+        lane.beginIn(nodes);
         KernelThread thread = lane.thread();
         IntSupplier limit = () -> graph.number(throttling.limitOf(thread));
         IntConsumer runnable =

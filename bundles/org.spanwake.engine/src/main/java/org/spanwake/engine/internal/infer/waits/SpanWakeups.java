@@ -58,9 +58,13 @@ final class SpanWakeups {
 
     /**
      * Finds a response that woke nobody because its reader was busy; or -1. It is the last to arrive while a thread of
-     * the chain was awake, on a multiplexed connection that this thread writes to.
+     * the span's chain was awake, on a multiplexed connection that this thread writes to.
      */
-    int readWhileAwake(WakeChain chain) {
+    int readWhileAwake(int span) {
+        WakeChain chain = multiplexed.isEmpty() ? null : of(span);
+        if (chain == null) {
+            return -1;
+        }
         do {
             for (Connection connection : multiplexed.getOrDefault(chain.lane(), List.of())) {
                 int response = traffic.transfers.lastArrivedBy(connection.responses(), chain.time());

@@ -18,6 +18,7 @@ import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.spans.SpanFlag;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Timeline;
 
 /** Starts a {@link HandoffWalk} for a sleep that waited for other threads, and for each span that changes threads. */
@@ -107,7 +108,8 @@ final class ThreadHandoffs {
         }
         for (int from = 0; from < moving.size(); from += BATCH) {
             IntStream batch = Arrays.stream(moving.buffer, from, Math.min(moving.size(), from + BATCH));
-            fillTasks.add(() -> batch.forEach(this::fillRoute));
+            LongColumn nodes = new LongColumn();
+            fillTasks.add(() -> batch.forEach(span -> fillRoute(span, nodes)));
         }
     }
 
@@ -136,12 +138,13 @@ final class ThreadHandoffs {
                 || threads.lastIdleSleep(startThread, owners.start(last), spans.end(span)) < 0;
     }
 
-    private void fillRoute(int span) {
+    private void fillRoute(int span, LongColumn nodes) {
+        Lane route = requireNonNull(graph.routeOf(span));
+        route.beginIn(nodes);
         Spans spans = graph.spans();
         IntPredicate ours = owner -> owner == span || graph.tree().isBelow(owner, span);
         long end = spans.end(span);
-        BackwardLaneWriter writer =
-                new BackwardLaneWriter(graph, requireNonNull(graph.routeOf(span)), spans.start(span), end);
+        BackwardLaneWriter writer = new BackwardLaneWriter(graph, route, spans.start(span), end);
         HandoffWalk walk = new HandoffWalk(this, writer, span, ours, Lane.NO_WAIT, "");
         if (!spans.has(span, SpanFlag.NO_END)) {
             walk.from(graph.lane(host, host.owners().endThread(spans, span)), end);

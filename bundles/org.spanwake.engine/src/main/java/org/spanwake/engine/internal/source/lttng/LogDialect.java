@@ -34,15 +34,16 @@ final class LogDialect implements Dialect {
             className,
             Field.integer("long_millis").optional()
         };
-        events.select(type, (event, span) -> read(event, span, events), fields);
+        Message message = new Message(MESSAGE);
+        events.select(type, (event, span) -> read(event, message, span, events), fields);
     }
 
-    private static void read(Event event, SpanEvent span, SpanEvents events) {
+    private static void read(Event event, Message message, SpanEvent span, SpanEvents events) {
         String logger = event.text(LOGGER);
         if (logger.equals(LttngCommands.SYNC_LOGGER)) {
             String service = event.has(CLASS) ? event.text(CLASS) : "";
             span.age = Math.max(0, event.integer(NANOS, 0));
-            SpanwakeDialect.read(event.text(METHOD), service, event.text(MESSAGE), span, events);
+            SpanwakeDialect.read(event.text(METHOD), service, message.of(event), span, events);
         } else if (logger.equals(LttngCommands.JAEGER_LOGGER)) {
             JavaDialect.read(event.text(METHOD), event.text(MESSAGE), span, events);
         } else if (logger.startsWith(OUR_LOGGERS)) {

@@ -1,6 +1,5 @@
 package org.spanwake.engine.internal.source.lttng;
 
-import java.util.HexFormat;
 import java.util.List;
 import org.spanwake.engine.internal.model.Counter;
 import org.spanwake.engine.internal.model.kernel.Transition;
@@ -27,27 +26,27 @@ final class SpanwakeDialect {
 
     private SpanwakeDialect() {}
 
-    static void read(String kind, String service, String message, SpanEvent span, SpanEvents events) {
+    static void read(String kind, String service, Message message, SpanEvent span, SpanEvents events) {
         try {
             switch (kind) {
                 case "start" -> {
                     readIds(message, span);
-                    span.parentId = hex(message, AFTER_IDS, 16);
+                    span.parentId = message.hex(AFTER_IDS, 16);
                     span.virtual = isVirtual(message, START_FLAGS);
-                    span.byMark = (hex(message, START_FLAGS, 1) & FLAG_BY_MARK) != 0;
-                    span.operation = rest(message, START_FLAGS + 2);
+                    span.byMark = (message.hex(START_FLAGS, 1) & FLAG_BY_MARK) != 0;
+                    span.operation = message.rest(START_FLAGS + 2);
                     span.service = service;
                     events.sink.started(span);
                 }
                 case "end" -> {
                     readIds(message, span);
-                    span.failed = hex(message, AFTER_IDS, 1) == STATUS_ERROR;
-                    span.operation = rest(message, AFTER_IDS + 2);
+                    span.failed = message.hex(AFTER_IDS, 1) == STATUS_ERROR;
+                    span.operation = message.rest(AFTER_IDS + 2);
                     events.sink.ended(span);
                 }
                 case "log" -> {
                     readIds(message, span);
-                    events.sink.logged(span, rest(message, AFTER_IDS));
+                    events.sink.logged(span, message.rest(AFTER_IDS));
                 }
                 case "attach" -> {
                     readIds(message, span);
@@ -55,13 +54,12 @@ final class SpanwakeDialect {
                     events.sink.attached(span);
                 }
                 case "detach" -> events.sink.detached(span);
-                case "mount" ->
-                    events.sink.virtualThreads().mounted(span, hex(message, 0, 16), UserThreadSink.OWN_SLOT);
+                case "mount" -> events.sink.virtualThreads().mounted(span, message.hex(0, 16), UserThreadSink.OWN_SLOT);
                 case "unmount" -> readTransition(message, UNMOUNTS, span, events);
                 case "ready" -> readTransition(message, READIES, span, events);
                 case "runtime_lock" ->
                     events.sink.runtimeLock(
-                            span, hex(message, 0, 16), hex(message, AFTER_NUMBER, 16), rest(message, 2 * AFTER_NUMBER));
+                            span, message.hex(0, 16), message.hex(AFTER_NUMBER, 16), message.rest(2 * AFTER_NUMBER));
                 default -> {} // A later emitter may add kinds to this version.
             }
         } catch (IllegalArgumentException e) {
@@ -69,33 +67,20 @@ final class SpanwakeDialect {
         }
     }
 
-    private static void readTransition(String message, List<Transition> meanings, SpanEvent span, SpanEvents events) {
-        int why = (int) hex(message, AFTER_NUMBER, 1);
+    private static void readTransition(Message message, List<Transition> meanings, SpanEvent span, SpanEvents events) {
+        int why = (int) message.hex(AFTER_NUMBER, 1);
         Transition transition = why < meanings.size() ? meanings.get(why) : Transition.LOST;
-        events.sink.virtualThreads().changed(span, hex(message, 0, 16), transition);
+        events.sink.virtualThreads().changed(span, message.hex(0, 16), transition);
     }
 
-    private static void readIds(String message, SpanEvent span) {
-        span.traceLow = hex(message, 16, 16);
-        span.traceHigh = HexFormat.fromHexDigitsToLong(message, 0, 16);
-        span.spanId = hex(message, SPAN, 16);
+    private static void readIds(Message message, SpanEvent span) {
+        span.traceLow = message.hex(16, 16);
+        span.traceHigh = message.digits(0, 16);
+        span.spanId = message.hex(SPAN, 16);
         span.movable = true;
     }
 
-    private static boolean isVirtual(String message, int flagsAt) {
-        return (hex(message, flagsAt, 1) & FLAG_VIRTUAL) != 0;
-    }
-
-    /** Parses a hex number, which must be followed by a space or by the end of the message. */
-    private static long hex(String message, int from, int digits) {
-        int to = from + digits;
-        if (to > message.length() || (to < message.length() && message.charAt(to) != ' ')) {
-            throw new IllegalArgumentException(message);
-        }
-        return HexFormat.fromHexDigitsToLong(message, from, to);
-    }
-
-    private static String rest(String message, int from) {
-        return message.substring(Math.min(from, message.length()));
+    private static boolean isVirtual(Message message, int flagsAt) {
+        return (message.hex(flagsAt, 1) & FLAG_VIRTUAL) != 0;
     }
 }
