@@ -49,7 +49,7 @@ sys.exit(sys.version_info < (3, 11) or sys.abiflags != "" or not os.path.isfile(
         script) packages=bsdutils; has script ;;
         prometheus) what=Prometheus packages=prometheus; has prometheus && has promtool ;;
         xz) packages=xz-utils; has xz ;;
-        babeltrace2 | bzip2 | chromium | git | openbox | python3 | shellcheck | xdotool | xterm | zstd) packages=$1; has "$1" ;;
+        babeltrace2 | bzip2 | chromium | git | openbox | python3 | shellcheck | trace-cmd | xdotool | xterm | zstd) packages=$1; has "$1" ;;
         *) die "releng/packages.sh knows no requirement '$1'" ;;
     esac
 }

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -26,6 +27,16 @@ def measure(command: list[str], environment: dict[str, str]) -> Run:
     return Run(time.perf_counter() - start, usage.ru_maxrss)
 
 
+def mebibytes(folder: str) -> float:
+    return sum(file.stat().st_size for file in Path(folder).rglob("*") if file.is_file()) / 2**20
+
+
+def decoder(recording: str) -> list[str]:
+    """The command with which a recording's own tracer decodes it."""
+    dat = Path(recording, "trace.dat")
+    return ["trace-cmd", "report", str(dat)] if dat.exists() else ["babeltrace2", "-c", "sink.utils.dummy", recording]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=3)
@@ -41,9 +52,11 @@ def main() -> None:
     result = json.loads(subprocess.check_output([*cold, "--format", "json"], stderr=subprocess.DEVNULL))
     slowest = result["slowest"][0]
     second = ["--from", str(slowest["start_ns"]), "--to", str(slowest["start_ns"] + 10**9)]
+    peer = decoder(given.recording)
     commands = {
-        "babeltrace2, decoding only": ["babeltrace2", "-c", "sink.utils.dummy", given.recording],
+        peer[0]: peer,
         "summary, cold": cold,
+        "summary, cold, in a 256 MiB heap": ["env", "SPANWAKE_JAVA_OPTS=-Xmx256m", *cold],
         "summary --syscalls, cold": [*cold, "--syscalls"],
         "summary of 1 s, cold": [*cold, *second],
         "summary, cold, saving the index": summary,
@@ -60,6 +73,7 @@ def main() -> None:
         try:
             for name, command in commands.items():
                 runs[name].append(measure(command, os.environ | {"XDG_CACHE_HOME": cache}))
+            index = mebibytes(cache)
         finally:
             shutil.rmtree(cache)
     if given.tracecompass:
@@ -69,11 +83,12 @@ def main() -> None:
 
     medians = {name: statistics.median(run.seconds for run in all_runs) for name, all_runs in runs.items()}
     print(f"\n{given.recording}: {result['spans']:,} spans; the median of {given.runs}")
-    print(f"{'':36}{'seconds':>9}{'/ babeltrace2':>15}{'/ cold':>8}{'peak MiB':>10}")
+    print(f"{mebibytes(given.recording):.0f} MiB, and its index {index:.0f} MiB")
+    print(f"{'':36}{'seconds':>9}{'/ ' + peer[0]:>15}{'/ cold':>8}{'peak MiB':>10}")
     for name, seconds in medians.items():
         peak = max(run.peak_kib for run in runs[name]) / 1024
-        peer = seconds / medians["babeltrace2, decoding only"]
-        print(f"{name:36}{seconds:9.2f}{peer:15.2f}{seconds / medians['summary, cold']:8.2f}{peak:10.0f}")
+        ratio = seconds / medians[peer[0]]
+        print(f"{name:36}{seconds:9.2f}{ratio:15.2f}{seconds / medians['summary, cold']:8.2f}{peak:10.0f}")
 
 
 if __name__ == "__main__":
