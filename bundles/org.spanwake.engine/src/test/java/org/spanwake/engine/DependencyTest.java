@@ -77,6 +77,64 @@ class DependencyTest extends Scenario {
         assertCauses("B", "20-21 cpu", "21-52 lock behind A", "52-54 cpu", "54-56 dependency", "56-57 cpu");
     }
 
+    /** B and D wait on one address. A and C each make a call and then wake one, which uses the other's connection. */
+    private void crossOver(double answered) throws IOException {
+        int c = 4;
+        int d = 5;
+        lab.thread(c, 1, "c").thread(d, 1, "d");
+        lab.run(9, 0, A).start(10, 0, 1, "A").run(9, 1, c).start(10, 1, 3, "C");
+        call(11, 0, FIRST);
+        call(11, 1, SECOND);
+        reply(answered, FIRST, A, 0);
+        reply(answered, SECOND, c, 1);
+        lab.sleep(answered + 1, 0).sleep(answered + 1, 1);
+        lab.run(19, 0, B).start(20, 0, 2, "B").await(21, 0, 64, 0);
+        lab.run(19, 1, d).start(20, 1, 4, "D").await(22, 1, 64, 0);
+        lab.timerWakes(49, 0, A)
+                .run(49, 0, A)
+                .release(50, 0, 64, B, 0)
+                .end(51, 0, 1)
+                .sleep(51.5, 0)
+                .resume(52, 0, B, 0);
+        lab.timerWakes(49, 1, c)
+                .run(49, 1, c)
+                .release(50.5, 1, 64, d, 1)
+                .end(51, 1, 3)
+                .sleep(51.5, 1)
+                .resume(52, 1, d, 0);
+        call(54, 0, SECOND);
+        call(54, 1, FIRST);
+        reply(56, SECOND, B, 0);
+        reply(56, FIRST, d, 1);
+        analyze(lab.end(57, 0, 2).end(57, 1, 4));
+    }
+
+    @Test
+    void waitersOnOneConditionWaitedForAPoolWhicheverConnectionTheyGet() throws IOException {
+        crossOver(40);
+        assertCauses(
+                "B",
+                "20-21 cpu",
+                "21-50 pool behind C",
+                "50-52 cpu_queue",
+                "52-54 cpu",
+                "54-56 dependency",
+                "56-57 cpu");
+    }
+
+    @Test
+    void butNotIfTheConnectionsWereIdleAllAlong() throws IOException {
+        crossOver(15);
+        assertCauses(
+                "B",
+                "20-21 cpu",
+                "21-50 lock behind A",
+                "50-52 cpu_queue",
+                "52-54 cpu",
+                "54-56 dependency",
+                "56-57 cpu");
+    }
+
     @Test
     void allProcessesOfOneListeningAddressAreOneDependency() throws IOException {
         takeTurns(SECOND);

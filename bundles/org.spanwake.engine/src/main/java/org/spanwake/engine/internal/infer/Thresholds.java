@@ -62,6 +62,9 @@ public final class Thresholds {
     /** A futex is a lock if this fraction of its woken threads wake the next. On a work queue they seldom do. */
     public static final double MIN_HANDED_ON = 0.5;
 
+    /** A shared condition is a pool's if more than this fraction of its waits look like waits for a connection. */
+    public static final double MIN_POOL_SIGNS = 0.75;
+
     /** The longest that a thread spins before it retries a lock. More CPU time between two waits is real work. */
     public static final long MAX_SPIN = 1_000_000;
 

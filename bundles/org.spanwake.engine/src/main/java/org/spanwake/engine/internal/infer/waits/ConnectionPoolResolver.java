@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.carrotsearch.hppc.IntIntHashMap;
 import com.carrotsearch.hppc.IntLongHashMap;
+import com.carrotsearch.hppc.procedures.IntLongProcedure;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.Resource;
 import org.spanwake.engine.internal.graph.Wait;
+import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.infer.network.Connection;
 import org.spanwake.engine.internal.infer.network.Exchanges;
 import org.spanwake.engine.internal.model.kernel.Activity;
@@ -56,6 +58,9 @@ final class ConnectionPoolResolver implements WaitResolver {
             if (wakeMatcher.releaser(wait) >= 0 && !wakeMatcher.isMonitor(wait)) {
                 match(wait);
             }
+        }
+        if (!lanes.isEmpty()) {
+            threads.futexes.all().forEach(this::matchSharedCondition);
         }
     }
 
@@ -102,6 +107,52 @@ final class ConnectionPoolResolver implements WaitResolver {
                 && wakeMatcher.isRetry(wait, sameAddress[next])) {
             exchangeByWait.put(wait, exchange);
         }
+    }
+
+    /**
+     * A pool's waiters may share one condition variable. A woken one then often finds the connection taken and waits
+     * again, or gets another that came free meanwhile. So the waits on such an address are judged together.
+     */
+    private void matchSharedCondition(Futex futex) {
+        if (futex.isLock() || !threads.futexes.isShared(futex)) {
+            return;
+        }
+        IntIntHashMap nextCalls = new IntIntHashMap();
+        IntLongHashMap givenBack = new IntLongHashMap();
+        int signs = 0;
+        for (int wait : futex.waits()) {
+            Lane waiter = wakeMatcher.waiterLane(wait);
+            long began = wakeMatcher.firstTry(wait);
+            int exchange = nextTakeOver(waiter.ownerAt(began), waiter, began);
+            if (exchange >= 0) {
+                nextCalls.put(wait, exchange);
+                int last = lastCallOfReleaser(wait);
+                if (last >= 0
+                        && exchanges.connection(last).server()
+                                == exchanges.connection(exchange).server()) {
+                    givenBack.put(last + 1, wakeMatcher.releaseTime(wait));
+                    signs += freed(exchange) > began ? 1 : 0;
+                }
+            }
+        }
+        if (signs > Thresholds.MIN_POOL_SIGNS * futex.waits().length) {
+            exchangeByWait.putAll(nextCalls);
+            givenBack.forEach((IntLongProcedure) handOverTimes::putIfAbsent);
+        }
+    }
+
+    /** The last call of a wait's releaser, if its connection was used again, but not before the release; or -1. */
+    private int lastCallOfReleaser(int wait) {
+        long released = wakeMatcher.releaseTime(wait);
+        Lane releaser = wakeMatcher.releaser(wait) < 0 ? null : wakeMatcher.releaserLane(wait);
+        if (releaser == null || releaser.ownerAt(released) == Spans.NONE) {
+            return -1;
+        }
+        int last =
+                exchangeIndex.lastAnswered(releaser.ownerAt(released), any -> true, releaser, Long.MIN_VALUE, released);
+        return last >= 0 && last + 1 < exchanges.end(exchanges.connection(last)) && exchanges.sent(last + 1) >= released
+                ? last
+                : -1;
     }
 
     /** Whether a request's next call after a wait is on a connection that the wait's releaser had used last. */

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.model.carryover.KnownHost;
@@ -145,6 +146,15 @@ final class FutexClassifier {
         return allContended
                 ? handedOn > 0 || known.isMutex(thread(first).process(), calls.address(first))
                 : handedOn > 1 && handedOn >= Thresholds.MIN_HANDED_ON * wakeUps;
+    }
+
+    /** Whether two threads ever waited on a futex at once. A JVM's never do, since each has its own. */
+    boolean isShared(Futex futex) {
+        int[] waits = futex.waits();
+        return IntStream.range(1, waits.length)
+                .anyMatch(i -> calls.thread(waits[i]) != calls.thread(waits[i - 1])
+                        && calls.result(waits[i - 1]) != FutexCalls.NO_RESULT
+                        && calls.time(waits[i]) < returned(waits[i - 1]));
     }
 
     /** Hands the mutexes on to the next window, in which nobody may queue behind a waiter. */
