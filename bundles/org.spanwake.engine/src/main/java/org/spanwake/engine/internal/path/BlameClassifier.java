@@ -86,7 +86,7 @@ public final class BlameClassifier {
         if (thread == null) {
             return NONE;
         }
-        int span = thread.ownerAt(cursor.start());
+        int span = cursor.holderSpan();
         return holderNumber(span == Spans.NONE ? ~thread.index() : requestOperation(span));
     }
 

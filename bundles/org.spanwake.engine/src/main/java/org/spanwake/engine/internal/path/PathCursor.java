@@ -198,6 +198,13 @@ public final class PathCursor {
 
     /** Sets the piece's owner, and ends the piece where that changes. */
     private void findOwner(Frame frame) {
+        owner = ownerIn(frame);
+        blockedByRequest = isOtherRequest(owner) && !(shared && frame == stack[0]);
+        end = Math.min(end, frame.lane.owners().end(frame.ownerEntry));
+    }
+
+    /** The span that a frame's thread works for at the piece's start. */
+    private int ownerIn(Frame frame) {
         Timeline owners = frame.lane.owners();
         if (frame.ownerEntry < 0) {
             frame.ownerEntry = owners.entryAt(start, ownerHints[slot(frame.lane.index())]);
@@ -206,9 +213,7 @@ public final class PathCursor {
         if (owners.end(frame.ownerEntry) <= start) {
             frame.ownerEntry = owners.entryAt(start, frame.ownerEntry + 1);
         }
-        owner = owners.first(frame.ownerEntry);
-        blockedByRequest = isOtherRequest(owner) && !(shared && frame == stack[0]);
-        end = Math.min(end, owners.end(frame.ownerEntry));
+        return owners.first(frame.ownerEntry);
     }
 
     /** Sets the piece's memory stall, and ends the piece where that changes. */
@@ -482,14 +487,13 @@ public final class PathCursor {
         if (holder == null || holder == lane()) {
             return holder != null && blockedByRequest ? owner : Spans.NONE;
         }
-        int holderSpan = holder.ownerAt(start);
+        int holderSpan = holderSpan();
         return isOtherRequest(holderSpan) ? holderSpan : Spans.NONE;
     }
 
     /** The span that the holder of what the path waits for works for, or {@link Spans#NONE}. */
     public int holderSpan() {
-        Lane holder = holder();
-        return holder == null ? Spans.NONE : holder.ownerAt(start);
+        return holder() == null ? Spans.NONE : ownerIn(stack[chain().holderLevel]);
     }
 
     /** The thread or route that holds what the path waits for, or null if that is not known. */

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -15,10 +16,22 @@ public final class Parallel {
         void run(S state, int from, int to);
     }
 
+    private static final int FILTER_BATCH = 4096;
+
     private Parallel() {}
 
     public static void run(List<Runnable> tasks) {
         share(tasks.size(), 1, () -> tasks, (all, from, to) -> all.get(from).run());
+    }
+
+    /** The items that pass a test, in their order. */
+    public static int[] filter(int[] items, IntPredicate test) {
+        boolean[] passed = new boolean[items.length];
+        forEach(items.length, FILTER_BATCH, place -> passed[place] = test.test(items[place]));
+        return IntStream.range(0, items.length)
+                .filter(place -> passed[place])
+                .map(place -> items[place])
+                .toArray();
     }
 
     /** Runs an action for each item from 0 to below {@code items}. A thread takes a batch of them at a time. */

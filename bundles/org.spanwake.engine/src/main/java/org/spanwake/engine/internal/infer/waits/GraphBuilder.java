@@ -45,7 +45,10 @@ public final class GraphBuilder {
                     new PlaceholderLanes(graph, threads.host));
             tasks.addAll(new LaneBuilder(context, background.get(host).throttling()).tasks(done));
         }
+        // This reads no lane's nodes, so it need not wait for them.
+        ForkJoinTask<LongColumn> queued = ForkJoinTask.adapt(() -> new SocketQueueTimes(exchangeIndex).ofAllSpans())
+                .fork();
         Parallel.run(tasks);
-        return new SocketQueueTimes(exchangeIndex).ofAllSpans();
+        return queued.join();
     }
 }

@@ -20,6 +20,7 @@ import org.spanwake.engine.internal.infer.Thresholds;
 import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.store.Parallel;
 import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.store.Timeline;
 
@@ -57,8 +58,8 @@ final class JvmLockResolver implements WaitResolver {
         int[] waits = threads.futexes.all().stream()
                 .filter(futex -> !futex.isLock())
                 .flatMapToInt(futex -> IntStream.of(futex.waits()))
-                .filter(wait -> wakeMatcher.releaser(wait) >= 0 && !hasOtherCause(wait))
                 .toArray();
+        waits = Parallel.filter(waits, wait -> wakeMatcher.releaser(wait) >= 0 && !hasOtherCause(wait));
         WakeOrder order = new WakeOrder(context, waits);
         IntStream.of(waits).forEach(wait -> classify(wait, order));
         ((BitSet) lockWaits.clone()).stream().forEach(wait -> addUnsampledPredecessors(wait, order));
