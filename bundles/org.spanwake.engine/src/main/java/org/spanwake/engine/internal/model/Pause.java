@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -26,7 +27,7 @@ public record Pause(long from, long to) {
         pauses.forEach(pause -> lines.add(pause.from + "," + pause.to));
         Path file = trace.resolve(FILE);
         Files.createDirectories(file.resolveSibling(""));
-        Files.write(file, lines);
+        Files.move(Files.write(file.resolveSibling(".pauses.part"), lines), file, StandardCopyOption.ATOMIC_MOVE);
     }
 
     /** Reads the pauses of a trace's folder. A damaged list is refused: a pause would be taken for a run or a wait. */
