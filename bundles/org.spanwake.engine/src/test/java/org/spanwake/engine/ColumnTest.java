@@ -18,6 +18,7 @@ import java.util.stream.IntStream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.spanwake.engine.internal.store.Groups;
 import org.spanwake.engine.internal.store.LongColumn;
 import org.spanwake.engine.internal.store.Row;
 import org.spanwake.engine.internal.store.Sorted;
@@ -56,6 +57,39 @@ class ColumnTest {
                 }
             }
         }
+    }
+
+    @Property(tries = 30, seed = "1")
+    void anyValuesComeBackFromAFile(@ForAll long seed) throws IOException {
+        Random random = new Random(seed);
+        long[] values = random.longs(random.nextInt(6000))
+                .map(value -> value >> random.nextInt(Long.SIZE))
+                .toArray();
+        Path file = Files.createTempFile("columns", "");
+        try (FileChannel channel = FileChannel.open(
+                file, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
+            Row.write(channel, Long.MAX_VALUE, row -> row.put("values", LongColumn.of(values)));
+            assertArrayEquals(values, Row.read(channel).longs("values").stream().toArray());
+        }
+    }
+
+    @Property(tries = 20, seed = "1")
+    void groupsHaveTheirItemsInTheOrderOfTheirKeys(@ForAll long seed) {
+        Random random = new Random(seed);
+        int groupCount = 1 + random.nextInt(40);
+        int[] groupOf = random.ints(random.nextInt(1000), -1, groupCount).toArray();
+        long[] keys = random.longs(groupOf.length, -20, 20).toArray();
+        Groups groups = new Groups(groupOf.length, groupCount, item -> groupOf[item], item -> keys[item]);
+        IntStream.range(0, groupCount)
+                .forEach(group -> assertEquals(
+                        IntStream.range(0, groupOf.length)
+                                .filter(item -> groupOf[item] == group)
+                                .boxed()
+                                .sorted(Comparator.comparingLong(item -> keys[item]))
+                                .toList(),
+                        IntStream.range(groups.start(group), groups.end(group))
+                                .mapToObj(groups::item)
+                                .toList()));
     }
 
     @Property(tries = 20, seed = "1")

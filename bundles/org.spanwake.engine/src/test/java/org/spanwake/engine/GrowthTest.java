@@ -1,5 +1,6 @@
 package org.spanwake.engine;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -32,6 +33,7 @@ import org.spanwake.engine.internal.output.traces.ExportedSpan;
 import org.spanwake.engine.internal.output.traces.WaitSpans;
 import org.spanwake.engine.internal.path.Blame;
 import org.spanwake.engine.internal.path.Cause;
+import org.spanwake.engine.internal.path.HopFinder;
 import org.spanwake.engine.internal.path.PathAggregator;
 import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.path.PathSegments;
@@ -202,6 +204,28 @@ class GrowthTest {
                 assertEquals(other < span, tree.isBelow(span, other));
             }
         }
+    }
+
+    @Test
+    void theWantedThreadsOfADeepChainAreFoundWithFewLooks() throws IOException {
+        MergedGraph graph = analyze(Shape.THREAD_DEPTH, SIZE).graph();
+        int[] looks = {0};
+        HopFinder finder = new HopFinder(lane -> {
+            looks[0]++;
+            return lane.index() == 100;
+        });
+        int pieces = 0;
+        int found = 0;
+        for (PathCursor path = new PathCursor(graph).walk(0); path.next(); pieces++) {
+            int[] expected = IntStream.rangeClosed(0, path.hops())
+                    .filter(hop -> path.laneAt(hop).index() == 100)
+                    .toArray();
+            assertArrayEquals(expected, finder.upTo(path, path.hops()).toArray());
+            found += expected.length;
+        }
+        assertTrue(
+                found > 0 && looks[0] < 3 * pieces,
+                found + " found in " + looks[0] + " looks at " + pieces + " pieces");
     }
 
     /** Counts each piece and each sum that it is given. */

@@ -517,7 +517,7 @@ public final class PathCursor {
     }
 
     /** The last hop, up to and including this one, that is not a wait for a lock; or 0. */
-    public int lastNonLockHop(int hop) {
+    int lastNonLockHop(int hop) {
         return frameAt(hop).chain.lastNonLockHop;
     }
 

@@ -1,5 +1,6 @@
 package org.spanwake.engine.internal.analysis.syscalls;
 
+import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntLongHashMap;
 import com.carrotsearch.hppc.cursors.IntLongCursor;
 import java.util.ArrayList;
@@ -10,6 +11,7 @@ import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.model.kernel.Host;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
+import org.spanwake.engine.internal.path.HopFinder;
 import org.spanwake.engine.internal.path.PathCursor;
 import org.spanwake.engine.internal.path.PathSum;
 import org.spanwake.engine.internal.totals.Amounts;
@@ -24,10 +26,12 @@ final class PatternTotals implements PathSum<PatternTotals> {
 
     final List<DiskWait> diskWaits = new ArrayList<>();
     private final IoPatterns patterns;
+    private final HopFinder withCalls;
     private long nanos;
 
     PatternTotals(IoPatterns patterns) {
         this.patterns = patterns;
+        this.withCalls = new HopFinder(lane -> patterns.intervalsOf(lane).length > 0);
     }
 
     @Override
@@ -55,15 +59,14 @@ final class PatternTotals implements PathSum<PatternTotals> {
      * for each kind that was counted.
      */
     private int addCalls(PathCursor cursor, int hop, long until, IntLongHashMap into) {
-        // Skip the threads that wait for a lock: they are in no such call, and a long queue has hundreds of them.
-        int outer = cursor.lastNonLockHop(hop) - 1;
-        // On a shared path, hop 0 is just one of the waiters.
-        int counted = outer < (cursor.isShared() ? 1 : 0) ? 0 : addCalls(cursor, outer, until, into);
-        @Nullable PatternIntervals[] byKind = patterns.intervalsOf(cursor.laneAt(hop));
-        for (int kind = 0; kind < byKind.length; kind++) {
-            PatternIntervals calls = byKind[kind];
-            if (calls != null && (counted & 1 << kind) == 0 && calls.addOverlap(cursor.start(), until, into)) {
-                counted |= 1 << kind;
+        int counted = 0;
+        for (IntArrayList hops = withCalls.upTo(cursor, hop); !hops.isEmpty(); ) {
+            @Nullable PatternIntervals[] byKind = patterns.intervalsOf(cursor.laneAt(hops.removeLast()));
+            for (int kind = 0; kind < byKind.length; kind++) {
+                PatternIntervals calls = byKind[kind];
+                if (calls != null && (counted & 1 << kind) == 0 && calls.addOverlap(cursor.start(), until, into)) {
+                    counted |= 1 << kind;
+                }
             }
         }
         return counted;
