@@ -6,7 +6,7 @@
   <version>0.1.0</version>
   <packaging>pom</packaging>
   <name>Spanwake</name>
-  <description>Tells why a request was slow, from LTTng kernel traces and span sync events.</description>
+  <description>Tells why a request was slow, from a kernel trace and the spans of a service.</description>
   <licenses>
     <license>
       <name>EPL-2.0</name>

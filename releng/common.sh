@@ -114,7 +114,7 @@ build_once() {
         is_stale "$build/$name.stamp" "$product" || exit 0
         # Under the lock, only one of them asks and installs. What apt starts must not inherit the lock.
         need jdk maven 9>&-
-        echo "spanwake: building the ${name/-/ } (once; the log is $log)" >&2
+        echo "spanwake: building the ${name//-/ } (once; the log is $log)" >&2
         touch "$build/$name.started"
         maven -Dmaven.test.skip=true "$@" package > "$log" 2>&1 < /dev/null || {
             grep -m 5 'ERROR' "$log" >&2

@@ -26,7 +26,7 @@ import picocli.CommandLine.Command;
  */
 @Command(
         name = "spanwake",
-        description = "Tells why requests were slow, from LTTng kernel traces and span sync events.",
+        description = "Tells why requests were slow, from a kernel trace and the spans of a service.",
         scope = CommandLine.ScopeType.INHERIT,
         mixinStandardHelpOptions = true,
         usageHelpAutoWidth = true,

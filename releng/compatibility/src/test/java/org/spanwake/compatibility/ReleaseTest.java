@@ -113,6 +113,7 @@ class ReleaseTest {
                 tar -xOf spanwake-python-$version.tgz spanwake-python/pyproject.toml | grep -x "version = .$version."
                 tar -xOf spanwake-c-$version.tgz spanwake-c/CMakeLists.txt | grep "spanwake VERSION $version "
                 tar -tf spanwake-go-$version.tgz spanwake-go/{go.mod,LICENSE}
+                tar -tf spanwake-$version.tar.gz spanwake/{README.md,docs/guide/record.md}
                 for jar in *.jar; do
                     jar xf "$jar" META-INF/MANIFEST.MF; grep "Implementation-Version: $version" META-INF/MANIFEST.MF
                 done
