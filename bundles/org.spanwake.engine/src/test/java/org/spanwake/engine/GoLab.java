@@ -14,7 +14,7 @@ import java.util.TreeMap;
 
 /**
  * A Go process with pid 1, told in milliseconds. Its thread N runs on CPU N - 1 with the P of that number. The trace is
- * written as Go's internal/trace/tracev2 describes version 1.26. A stack is its functions, the
+ * written as Go's internal/trace/tracev2 describes version 1.26, in one generation. A stack is its functions, the
  * innermost first, separated by spaces.
  */
 final class GoLab {
@@ -32,9 +32,6 @@ final class GoLab {
     private final Map<Long, Integer> counts = new HashMap<>();
     private final List<String> strings = new ArrayList<>();
     private final List<String> stacks = new ArrayList<>(List.of("runtime.main"));
-
-    private final ByteArrayOutputStream generations = new ByteArrayOutputStream();
-    private int generation = 1;
 
     private static void write(ByteArrayOutputStream out, long... numbers) {
         for (long number : numbers) {
@@ -135,12 +132,14 @@ final class GoLab {
         return event(time, thread, 44, 0, id(strings, "spanwake." + kind), id(strings, "%016x".formatted(id)), 0);
     }
 
-    /** Ends a generation of the trace. No goroutine may outlive it, as this writes no statuses. */
-    GoLab endGeneration() {
+    /** Writes the recording, and returns the file of the execution trace. */
+    Path write(Path folder) throws IOException {
+        ByteArrayOutputStream file = new ByteArrayOutputStream();
+        file.write(Arrays.copyOf(("go " + version + " trace").getBytes(StandardCharsets.US_ASCII), 16));
         ByteArrayOutputStream table = new ByteArrayOutputStream();
         write(table, 50, 8, 15_625_000);
-        batch(-1, table);
-        threads.forEach(this::batch);
+        batch(file, -1, table);
+        threads.forEach((thread, events) -> batch(file, thread, events));
         table.reset();
         write(table, 2);
         for (String stack : stacks) {
@@ -149,39 +148,24 @@ final class GoLab {
                 write(table, 0, id(strings, function), id(strings, "shop.go"), 7);
             }
         }
-        batch(-1, table);
+        batch(file, -1, table);
         table.reset();
         write(table, 4);
         for (String text : strings) {
             write(table, 5, id(strings, text), text.length());
-            table.writeBytes(text.getBytes(StandardCharsets.US_ASCII));
+            table.write(text.getBytes(StandardCharsets.US_ASCII));
         }
-        batch(-1, table);
-        generations.write(52);
-        generation++;
-        threads.clear();
-        lastTicks.clear();
-        strings.clear();
-        return this;
-    }
-
-    /** Writes the recording, and returns the file of the execution trace. */
-    Path write(Path folder) throws IOException {
-        ByteArrayOutputStream file = new ByteArrayOutputStream();
-        file.write(Arrays.copyOf(("go " + version + " trace").getBytes(StandardCharsets.US_ASCII), 16));
-        if (!threads.isEmpty() || generation == 1) {
-            endGeneration();
-        }
-        generations.writeTo(file);
+        batch(file, -1, table);
+        file.write(52);
         Path go = Files.createDirectories(lab.write(folder).resolve("lab/go"));
         return Files.write(go.resolve("1-0" + (shift == 0 ? "" : "_" + shift) + ".trace"), file.toByteArray());
     }
 
-    private void batch(int thread, ByteArrayOutputStream content) {
-        write(generations, 1, generation, thread, 0);
+    private static void batch(ByteArrayOutputStream file, int thread, ByteArrayOutputStream content) {
+        write(file, 1, 1, thread, 0);
         for (int i = 0; i < 10; i++) {
-            generations.write((int) ((long) content.size() >>> 7 * i & 0x7F) | (i < 9 ? 0x80 : 0));
+            file.write((int) ((long) content.size() >>> 7 * i & 0x7F) | (i < 9 ? 0x80 : 0));
         }
-        generations.writeBytes(content.toByteArray());
+        file.writeBytes(content.toByteArray());
     }
 }
