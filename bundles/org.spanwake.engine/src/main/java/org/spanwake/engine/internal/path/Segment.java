@@ -7,7 +7,6 @@ import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.graph.Wait;
-import org.spanwake.engine.internal.text.Words;
 
 /**
  * One interval of a span's critical path, in which nothing that outputs report changes.
@@ -31,21 +30,10 @@ public record Segment(
         String pause,
         StateDetail stateDetail,
         Blame blame,
-        int behind) {
+        int behind)
+        implements PathInterval {
     public Cause cause() {
         return blame.cause();
-    }
-
-    public long duration() {
-        return end - start;
-    }
-
-    public String waitKind() {
-        return link == null ? "" : Words.id(link.kind());
-    }
-
-    public String resource() {
-        return link == null ? "" : link.resource();
     }
 
     public String detail() {

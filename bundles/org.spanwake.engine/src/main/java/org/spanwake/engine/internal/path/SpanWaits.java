@@ -9,7 +9,6 @@ import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.State;
 import org.spanwake.engine.internal.model.spans.SpanFlag;
 import org.spanwake.engine.internal.model.spans.Spans;
-import org.spanwake.engine.internal.text.Words;
 
 /**
  * Cuts a span's time into its own waits and the work between them. It follows no wait, so a span has as many parts
@@ -24,18 +23,7 @@ public final class SpanWaits {
      * @param child the span below that has this time, if it ran on the same thread or the path is inferred; else {@link
      *     Spans#NONE}
      */
-    public record Part(long start, long end, @Nullable Link link, State state, int child) {
-        public long duration() {
-            return end - start;
-        }
-
-        public String waitKind() {
-            return link == null ? "" : Words.id(link.kind());
-        }
-
-        public String resource() {
-            return link == null ? "" : link.resource();
-        }
+    public record Part(long start, long end, @Nullable Link link, State state, int child) implements PathInterval {
 
         private boolean isContinuedBy(Part next) {
             return state == next.state
