@@ -30,7 +30,7 @@ import org.spanwake.engine.internal.store.IntervalSet;
 import org.spanwake.engine.internal.store.Row;
 import org.spanwake.engine.internal.store.Timeline;
 
-/** Saves an analysis as named columns, and loads it again.  */
+/** Saves an analysis as named columns, and loads it again. */
 final class AnalysisColumns {
     private AnalysisColumns() {}
 

@@ -14,7 +14,7 @@ public final class BlameTotals extends StateTotals implements PathSum<BlameTotal
 
     private final BlameClassifier classifier;
 
-    /** Pairs of a blame's number and its time.  */
+    /** Pairs of a blame's number and its time. */
     private long[] pairs = new long[16];
 
     private int size;

@@ -7,8 +7,12 @@ import org.spanwake.engine.internal.path.SpanWaits;
 
 /** Totals each of a span's own waits, and the time on a CPU between them. Not thread-safe. */
 public final class WaitTotals {
-    /** A part of a span, with the totals of its path. */
-    public record Row(int span, SpanWaits.Part part, PathTotals totals) {}
+    /** A part of a span, with the totals of its path and their {@link PathTotals#topBlocker}. */
+    public record Row(int span, SpanWaits.Part part, PathTotals totals, int topBlocker) {
+        Row(int span, SpanWaits.Part part, PathTotals totals) {
+            this(span, part, totals, totals.topBlocker());
+        }
+    }
 
     private final SpanWaits waits;
     private final PathAggregator<PathTotals> paths;

@@ -49,10 +49,8 @@ public final class WaitOutput {
                 .text("resource", row -> row.part().resource())
                 .text("child_span_id", row -> spans.spanId(row.part().child()))
                 .integer("behind_ns", row -> row.totals().behind())
-                .text("top_blocker_trace_id", row -> spans.traceId(row.totals().topBlocker()))
-                .integer(
-                        "top_blocker_ns",
-                        row -> row.totals().behind(row.totals().topBlocker()))
+                .text("top_blocker_trace_id", row -> spans.traceId(row.topBlocker()))
+                .integer("top_blocker_ns", row -> row.totals().behind(row.topBlocker()))
                 .text("quality", row -> row.totals().quality(spans, row.span()))
                 .times(State.ALL, Words::id, (row, state) -> row.totals().in(state))
                 .times(Cause.ALL, Cause::key, (row, cause) -> row.totals().in(cause));
@@ -65,7 +63,7 @@ public final class WaitOutput {
         for (WaitTotals.Row row : waits) {
             flags |= row.totals().flags(spans, span);
             SpanWaits.Part part = row.part();
-            int blocker = row.totals().topBlocker();
+            int blocker = row.topBlocker();
             rows.add(List.of(
                     "+" + Words.duration(part.start() - spans.start(span)),
                     Words.duration(part.duration()),

@@ -149,7 +149,7 @@ final class PerfettoFormat {
                         "resource",
                         row.part().resource(),
                         "top_blocker_trace_id",
-                        spans.traceId(row.totals().topBlocker()));
+                        spans.traceId(row.topBlocker()));
                 slice(
                         track.paths(),
                         "path",
