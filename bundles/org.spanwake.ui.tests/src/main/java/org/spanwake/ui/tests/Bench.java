@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -128,8 +129,13 @@ abstract class Bench {
     /** Waits until a value is as expected, and shows it if it never is. */
     static <T> void expect(T expected, Supplier<T> actual) {
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS / 2);
-        until("a value settles", () -> expected.equals(actual.get()) || System.nanoTime() > deadline);
-        assertEquals(expected, actual.get());
+        // Asking once more could find a time graph in the middle of a rebuild, with no rows.
+        AtomicReference<T> seen = new AtomicReference<>();
+        until("a value settles", () -> {
+            seen.set(actual.get());
+            return expected.equals(seen.get()) || System.nanoTime() > deadline;
+        });
+        assertEquals(expected, seen.get());
     }
 
     void beginOpening(Path folder) {
