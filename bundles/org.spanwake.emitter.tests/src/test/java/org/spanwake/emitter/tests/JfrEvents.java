@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import jdk.jfr.consumer.RecordedEvent;
@@ -19,11 +20,13 @@ final class JfrEvents {
         }
     }
 
+    /** In the order of their starts. A file has them in the order in which the threads' buffers were flushed. */
     static List<RecordedEvent> read(Path folder) throws IOException {
         List<RecordedEvent> events = new ArrayList<>();
         for (Path file : files(folder)) {
             events.addAll(RecordingFile.readAllEvents(file));
         }
+        events.sort(Comparator.comparing(RecordedEvent::getStartTime));
         return events;
     }
 
