@@ -41,15 +41,6 @@ final class LinkChain {
     /** The last hop that is not a wait for a lock, or 0. */
     int lastNonLockHop;
 
-    /** Whether all links are waits for children, or for one lock and those ahead in its queue. */
-    boolean shareable;
-
-    /** The first hop that enters a lock's lane while the chain is {@link #shareable}, or 0. */
-    int sharedHop;
-
-    /** Whether this level, or one further out, was entered by a {@link PathCursor.Detour}. */
-    boolean onDetour;
-
     /** Empties the chain, for a level that no wait leads to. */
     void reset() {
         directResource = Resource.NONE;
@@ -61,9 +52,6 @@ final class LinkChain {
         pause = "";
         uncertain = false;
         lastNonLockHop = 0;
-        shareable = true;
-        sharedHop = 0;
-        onDetour = false;
     }
 
     /** Makes this the chain of {@code from}, extended by the link that leads to {@code to} at a time. */
@@ -74,9 +62,6 @@ final class LinkChain {
         pause = link.kind() == Wait.PAUSE ? link.detail() : outer.pause;
         uncertain = outer.uncertain || link.uncertain();
         lastNonLockHop = forLock ? outer.lastNonLockHop : hop;
-        shareable = outer.shareable && (forLock ? holderLevel == level : link.kind() == Wait.CHILD);
-        sharedHop = outer.sharedHop == 0 && shareable && forLock && !to.lane.isThread() ? hop : outer.sharedHop;
-        onDetour = outer.onDetour;
     }
 
     private void updateCauses(PathCursor.Frame from, long time, int link, Resource resource, int level) {
