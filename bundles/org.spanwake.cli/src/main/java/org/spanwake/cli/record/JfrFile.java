@@ -43,6 +43,11 @@ final class JfrFile implements Closeable {
                 PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxrwx---")));
     }
 
+    /** Whether bytes have come that no header covers yet. */
+    boolean isPartial() {
+        return size > valid;
+    }
+
     long size() {
         return size;
     }

@@ -217,6 +217,9 @@ final class JvmStacks implements RingTap.Factory, Closeable {
         void endFile() {
             JfrFile ended = file;
             file = null;
+            if (ended != null && ended.isPartial() && !givenUp) {
+                say.accept("process " + pid + " did not finish sending its stacks, so the latest are missing.");
+            }
             try {
                 if (ended != null && flight) {
                     history.add(ended);

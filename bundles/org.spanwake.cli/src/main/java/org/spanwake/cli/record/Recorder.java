@@ -145,6 +145,9 @@ public final class Recorder {
         if (service != null && !rings.hasEmitter()) {
             say.accept("process " + service.pid() + " and those below it have no emitter's ring yet");
         }
+        if (service == null && options.command().isEmpty() && options.stacks()) {
+            say.accept("no JVM gives stacks, as none is named: use --pid for that, or --no-stacks to hide this note");
+        }
         if (rotation == null) {
             say.accept((flight == null ? "recording to " : "waiting for slow requests; snapshots go to ")
                     + options.output() + " (Ctrl-C ends it)");

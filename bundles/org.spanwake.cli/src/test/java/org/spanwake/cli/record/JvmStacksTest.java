@@ -12,6 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -99,7 +100,9 @@ class JvmStacksTest implements RingTap.Header {
         send(0, 68, new byte[100]);
         stacks.close();
         assertEquals(List.of("jfr/7-0.jfr 4068"), files());
-        assertEquals(List.of(), said);
+        assertEquals(
+                Collections.nCopies(2, "process 7 did not finish sending its stacks, so the latest are missing."),
+                said);
     }
 
     @Test

@@ -200,6 +200,13 @@ class StacksTest {
     }
 
     @Test
+    void aRecorderThatNamesNoProcessSaysThatItGetsNoStacks() throws Exception {
+        assertTrue(Programs.run(record("--duration=100ms")).err().contains("no JVM gives stacks"));
+        folder = scratch.resolve("next");
+        assertFalse(Programs.run(record("--", "true")).err().contains("stacks"));
+    }
+
+    @Test
     void noStacksLeavesTheCommandAloneAndSoIsAJvmThatWasNotNamed() throws Exception {
         try (Running other = start(app(AGENT))) {
             other.serve("before", 0, 1);
