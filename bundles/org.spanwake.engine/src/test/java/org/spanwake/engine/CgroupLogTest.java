@@ -119,6 +119,23 @@ class CgroupLogTest extends Scenario {
     }
 
     @Test
+    void aThrottledGroupMayExplainOnlyTheWaitsOfItsOwnThreads() throws IOException {
+        lab.thread(3, 3, "c").run(1, 2, 3).start(2, 2, 3, "C").end(10, 2, 3);
+        group("/pod", "1", "1 2", 1);
+        group("/pod/a", "1", "1", 1);
+        group("/pod/ab", "3", "3", 1);
+        throttle("", "", 0, 50);
+        List<String> explained = findings().stream()
+                .filter(one -> one.id().equals("cpu-throttling"))
+                .map(one -> one.summary().replaceAll(".* cgroup (\\S+),.*", "$1 ")
+                        + one.severity()
+                        + one.explanation().replaceAll(".*may also explain( .* ms) of .*|.*", "$1"))
+                .sorted()
+                .toList();
+        assertEquals(List.of("/pod WARNING 160 ms", "/pod/a WARNING 80.0 ms", "/pod/ab INFO"), explained);
+    }
+
+    @Test
     void aProcessInNoListedGroupHasNoLimitAndOthersCountersAreNotReported() throws IOException {
         lab.tick(99, 3, 8, 80).tick(199, 3, 8, 80);
         group("/other", "9", "", 1);

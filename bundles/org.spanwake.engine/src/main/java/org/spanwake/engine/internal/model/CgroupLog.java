@@ -29,6 +29,11 @@ public record CgroupLog(boolean isRecorded, List<Group> groups, ThrottleLog thro
             return cpu.throttledPeriods > 0 || cpu.throttledNanos > 0;
         }
 
+        /** Whether a cgroup's name is this one's, or that of one below it. */
+        public boolean contains(String other) {
+            return other.equals(name) || other.startsWith(name.endsWith("/") ? name : name + "/");
+        }
+
         public long period() {
             return cpu.period;
         }

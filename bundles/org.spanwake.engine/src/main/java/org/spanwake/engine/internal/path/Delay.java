@@ -11,6 +11,7 @@ public enum Delay {
     CPU_QUEUE(Cause.CPU_WAIT, "cpu-saturation"),
     /**
      * Other processes had the CPU, but a CPU limit may have kept the thread off it anyway. The detail is the process.
+     * The culprit is the thread's innermost cgroup that the kernel throttled, if one is known.
      */
     UNCLEAR_CPU_WAIT(Cause.CPU_WAIT, "unclear-cpu-wait"),
     /**

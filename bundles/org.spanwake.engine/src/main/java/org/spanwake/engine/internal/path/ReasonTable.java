@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.carrotsearch.hppc.LongIntHashMap;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.CpuWait;
@@ -11,6 +12,7 @@ import org.spanwake.engine.internal.graph.Lane;
 import org.spanwake.engine.internal.graph.Link;
 import org.spanwake.engine.internal.graph.MergedGraph;
 import org.spanwake.engine.internal.graph.Resource;
+import org.spanwake.engine.internal.model.CgroupLog;
 import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.model.kernel.BlockRequests;
 import org.spanwake.engine.internal.model.kernel.KernelThread;
@@ -118,7 +120,7 @@ final class ReasonTable {
         }
         Lane other = graph.lane(lane.host(), occupant);
         if (lane.cpuWait(node) == CpuWait.PREEMPTED_OR_THROTTLED) {
-            return number(Delay.UNCLEAR_CPU_WAIT, other.index(), 0);
+            return number(Delay.UNCLEAR_CPU_WAIT, lane.index(), other.index());
         }
         boolean sameProcess = other.thread().process() == lane.thread().process();
         return number(sameProcess ? Delay.CPU_QUEUE : Delay.NEIGHBOUR, other.index(), 0);
@@ -153,7 +155,7 @@ final class ReasonTable {
                     case CPU_QUEUE, MEMORY -> graph.lane(id).thread().processName();
                     case QUEUE -> graph.lane(id).thread().name();
                     case THROTTLING -> graph.limit(id).label();
-                    case UNCLEAR_CPU_WAIT -> "";
+                    case UNCLEAR_CPU_WAIT -> throttledCgroup(graph.lane(id));
                     case DISK -> graph.link(id).resource();
                     default -> UnknownReason.of(id).description();
                 };
@@ -163,11 +165,21 @@ final class ReasonTable {
                         detailId == 0 ? "" : graph.lane(detailId - 1).thread().name();
                     case QUEUE -> graph.lane(id).role();
                     case THROTTLING -> detailId == 1 ? Reason.MEASURED : "";
-                    case UNCLEAR_CPU_WAIT -> graph.lane(id).thread().processName();
+                    case UNCLEAR_CPU_WAIT -> graph.lane(detailId).thread().processName();
                     case MEMORY -> MemoryStall.ALL.get(detailId).description();
                     default -> "";
                 };
         return new Reason(delay, culprit, detail);
+    }
+
+    private static String throttledCgroup(Lane lane) {
+        return lane.host()
+                .cgroups()
+                .holding(lane.thread().firstCarrier())
+                .filter(CgroupLog.Group::wasThrottled)
+                .map(CgroupLog.Group::name)
+                .max(Comparator.comparingInt(String::length))
+                .orElse("");
     }
 
     /** The reason for waiting behind another process. Callers, dependencies and the recorder are not neighbours. */

@@ -83,7 +83,9 @@ final class CpuThrottling implements Rule {
                 .map(CpuLimit::label)
                 .collect(Collectors.toSet());
         Impact found = Impact.of(summary, ID, Delay.THROTTLING).where(blame -> labels.contains(blame.culprit()));
-        long unclear = Impact.of(summary, ID, Delay.UNCLEAR_CPU_WAIT).nanos();
+        long unclear = Impact.of(summary, ID, Delay.UNCLEAR_CPU_WAIT)
+                .where(blame -> cgroup.contains(blame.culprit()))
+                .nanos();
         boolean often = cgroup.cpu().throttledPeriods()
                 >= FindingThresholds.NOTABLE * cgroup.cpu().periods();
         Finding finding = found.finding(
