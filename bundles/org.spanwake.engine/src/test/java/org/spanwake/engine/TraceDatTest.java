@@ -134,6 +134,29 @@ class TraceDatTest {
         assertFalse(message.contains("lttng "), message);
     }
 
+    /** The Lab's clock is named after its host. Its trace lasts for 100 s, and has the span running throughout. */
+    @ParameterizedTest
+    @CsvSource({"'', 0, 1", "lab, 0, 1", "lab, 500000, 2", "other, 0, 2"})
+    void besideLttngsTraceOfTheSameHostAndTimeItIsLeftOut(String convertedTo, long laterMillis, int hosts)
+            throws IOException {
+        Path session = new Lab("lab")
+                .threads("a")
+                .run(1, 0, 1)
+                .start(10, 0, 1, "R")
+                .end(330, 0, 1)
+                .write(folder.resolve("session"));
+        Path file = Files.write(
+                (convertedTo.isEmpty() ? session : folder).resolve("trace.dat"),
+                story(dat).bytes());
+        if (!convertedTo.isEmpty()) {
+            new TraceDat(file).convert(session.resolve("tracefs/kernel"), convertedTo, Lab.EPOCH + laterMillis * MS);
+        }
+        Analysis analysis = Pipeline.analyze(List.of(session), Progress.NONE);
+        assertEquals(hosts, analysis.graph().hosts().size());
+        assertEquals(2 - hosts, analysis.counters().get(Counter.SECOND_KERNEL_TRACES));
+        assertEquals(Map.of("running", 320L), millisByState(analysis));
+    }
+
     @Test
     void aFileFromAnotherTimeIsRefused() {
         dat.run(500_000 * MS, 0, 0, 0, 1);

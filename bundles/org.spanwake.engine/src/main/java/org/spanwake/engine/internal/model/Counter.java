@@ -15,7 +15,7 @@ public enum Counter {
     IGNORED_TRACES("traces that are neither LTTng kernel traces nor hold sync events"),
     SKIPPED_INPUTS("traces, streams and archives that cannot be read, so that spans or whole hosts may be missing"),
     IGNORED_FILES("links that lead nowhere, hidden files, and recordings and archives in other formats, left out"),
-    SECOND_KERNEL_TRACES("files of trace-cmd that are left out, as another tracer recorded the same host and time"),
+    SECOND_KERNEL_TRACES("kernel traces that are left out, as another tracer recorded the same host and time"),
     UNUSED_STACK_FILES(
             "JFR files that cannot be read or fit no process of the recording; only their stacks are missing"),
     STACKS_ON_WALL_CLOCK("JFR files that are placed by the wall clock; a stack is used only where its time is sure"),

@@ -45,7 +45,7 @@ public final class LttngFormat implements TraceFormat {
         List<LttngSession> sessions = new ArrayList<>();
         for (CtfTrace trace : traces) {
             countDamage(trace, counters);
-            if (isKernel(trace)) {
+            if (isKernel(trace) && !isLeftOut(trace, traces, counters)) {
                 sessions.add(new LttngSession(nameFor(trace, sessions), trace, new ArrayList<>()));
             }
         }
@@ -57,6 +57,28 @@ public final class LttngFormat implements TraceFormat {
             }
         }
         return List.copyOf(sessions);
+    }
+
+    /** Whether tracefs recorded a kernel trace while LTTng recorded the same host. That is counted. */
+    private static boolean isLeftOut(CtfTrace kernel, List<CtfTrace> all, Counters counters) throws IOException {
+        for (CtfTrace other : all) {
+            if (isConverted(kernel)
+                    && isKernel(other)
+                    && !isConverted(other)
+                    && clockOf(other).equals(clockOf(kernel))
+                    && overlap(kernel, other)) {
+                counters.raise(
+                        Counter.SECOND_KERNEL_TRACES,
+                        kernel.folders().get(0) + ": " + other.folders().get(0)
+                                + " has the same host and time, and is read in its place");
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean isConverted(CtfTrace kernel) {
+        return !kernel.metadata().env(FtraceConverter.TRACER).isEmpty();
     }
 
     /** Counts a folder whose metadata cannot be read. Events are lost only if it has streams. */
