@@ -11,7 +11,8 @@ public final class OpenFile {
         OTHER
     }
 
-    private static final Pattern NO_STORAGE = Pattern.compile("/(dev/(null|u?random|zero|console|tty|pts)|proc/|sys/)");
+    private static final Pattern NO_STORAGE =
+            Pattern.compile("/(dev/(null|u?random|zero|console|tty|pts|shm/|mqueue/)|proc/|sys/|memfd:)");
 
     public final Kind kind;
     public String name;
@@ -25,7 +26,10 @@ public final class OpenFile {
     /** The path as the program wrote it. Critical paths show the file by this name. */
     public String openedAs;
 
-    /** Whether it is a file on storage: not in /proc or /sys, and no device such as /dev/null or a terminal. */
+    /**
+     * Whether it is a file on storage: not in /proc, /sys or shared memory, and no device such as /dev/null or a
+     * terminal.
+     */
     public final boolean onStorage;
 
     public OpenFile(Kind kind, String name) {
