@@ -17,7 +17,7 @@ public record Reason(Delay delay, String culprit, String detail) {
             case THROTTLING -> "was throttled by a CPU limit";
             case LOCK -> "waited for a lock";
             case RUNTIME_LOCK -> "waited for " + culprit;
-            case DEPENDENCY_LOCK -> "waited for a lock in " + culprit;
+            case DEPENDENCY_LOCK -> "waited inside " + culprit;
             case POOL -> "waited for a connection to " + culprit;
             case QUEUE -> detail.equals(Lane.EVENT_LOOP) ? "waited for an event loop" : "waited for a worker thread";
             case CARRIER, PINNED_CARRIER -> "waited for a " + detail;
