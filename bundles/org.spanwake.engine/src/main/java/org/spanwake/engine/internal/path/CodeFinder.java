@@ -107,7 +107,7 @@ public final class CodeFinder {
     /** The runtime's pause that overlaps most of the wait in which the path passes through one. */
     private String pause(PathCursor cursor) {
         for (int hop = cursor.chain().pause.isEmpty() ? 0 : cursor.hops(); hop > 0; hop--) {
-            PathCursor.Frame held = cursor.frameAt(hop - 1);
+            LaneStack.Frame held = cursor.stack().atHop(hop - 1);
             if (cursor.link(hop).kind() == Wait.PAUSE && held.lane.isThread()) {
                 Timeline nodes = held.lane.nodes();
                 return stacks.of(held.lane.host().index())

@@ -31,7 +31,7 @@ public final class HopFinder {
     }
 
     private static int outer(PathCursor cursor, int hop) {
-        int outer = cursor.lastNonLockHop(hop) - 1;
+        int outer = cursor.stack().atHop(hop).chain.lastNonLockHop - 1;
         return outer == 0 && cursor.isShared() ? -1 : outer;
     }
 
@@ -41,12 +41,12 @@ public final class HopFinder {
             answers = Arrays.copyOf(answers, serials.length);
         }
         int last = hop;
-        while (last >= 0 && serials[last] != cursor.frameAt(last).serial && !wanted.test(cursor.laneAt(last))) {
+        while (last >= 0 && serials[last] != cursor.stack().atHop(last).serial && !wanted.test(cursor.laneAt(last))) {
             last = outer(cursor, last);
         }
-        int answer = last >= 0 && serials[last] == cursor.frameAt(last).serial ? answers[last] : last;
+        int answer = last >= 0 && serials[last] == cursor.stack().atHop(last).serial ? answers[last] : last;
         for (int at = hop; at > last; at = outer(cursor, at)) {
-            serials[at] = cursor.frameAt(at).serial;
+            serials[at] = cursor.stack().atHop(at).serial;
             answers[at] = answer;
         }
         return answer;

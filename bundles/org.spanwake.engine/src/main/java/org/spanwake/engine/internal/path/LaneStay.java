@@ -21,14 +21,15 @@ public record LaneStay(Lane lane, long start, long end) {
         for (boolean more = true; more; ) {
             long reached = cursor.end();
             more = cursor.next();
-            int levels = more && cursor.hasLane() ? cursor.threadLevel() + 1 : 0;
+            int levels = more && cursor.hasLane() ? cursor.stack().threadLevel() + 1 : 0;
             while (open.size() > levels
-                    || (!open.isEmpty() && open.element().serial != cursor.frameOfLevel(open.size() - 1).serial)) {
+                    || (!open.isEmpty()
+                            && open.element().serial != cursor.stack().atLevel(open.size() - 1).serial)) {
                 Open left = open.pop();
                 stays.add(new LaneStay(left.lane, left.start, reached));
             }
             while (open.size() < levels) {
-                PathCursor.Frame frame = cursor.frameOfLevel(open.size());
+                LaneStack.Frame frame = cursor.stack().atLevel(open.size());
                 open.push(new Open(frame.lane, frame.serial, cursor.start()));
             }
         }

@@ -55,7 +55,7 @@ final class LinkChain {
     }
 
     /** Makes this the chain of {@code from}, extended by the link that leads to {@code to} at a time. */
-    void follow(PathCursor.Frame from, PathCursor.Frame to, long time, Link link, int level, int hop) {
+    void follow(LaneStack.Frame from, LaneStack.Frame to, long time, Link link, int level, int hop) {
         updateCauses(from, time, to.link, link.waitsFor(), level);
         LinkChain outer = from.chain;
         boolean forLock = link.kind() == Wait.LOCK;
@@ -64,7 +64,7 @@ final class LinkChain {
         lastNonLockHop = forLock ? outer.lastNonLockHop : hop;
     }
 
-    private void updateCauses(PathCursor.Frame from, long time, int link, Resource resource, int level) {
+    private void updateCauses(LaneStack.Frame from, long time, int link, Resource resource, int level) {
         LinkChain outer = from.chain;
         directLink = outer.directLink;
         underlyingLink = outer.underlyingLink;

@@ -1,6 +1,5 @@
 package org.spanwake.engine.internal.path;
 
-import java.util.Arrays;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.InferredPaths;
@@ -14,6 +13,7 @@ import org.spanwake.engine.internal.model.UnknownReason;
 import org.spanwake.engine.internal.model.kernel.MemoryStall;
 import org.spanwake.engine.internal.model.spans.SpanFlag;
 import org.spanwake.engine.internal.model.spans.Spans;
+import org.spanwake.engine.internal.path.LaneStack.Frame;
 import org.spanwake.engine.internal.store.Timeline;
 
 /**
@@ -40,50 +40,14 @@ public final class PathCursor {
         Detour around(Lane lane, int node, long from, long to, PathCursor cursor);
     }
 
-    /** One level of the stack: a lane that is walked until {@code end}, and the position in it. */
-    static final class Frame {
-        final LinkChain chain = new LinkChain();
-        final Sharing sharing = new Sharing();
-        Lane lane;
-        int node;
-        int ownerEntry;
-        long end;
-
-        /** The number of the link that leads here. */
-        int link;
-
-        /** When the walk goes on after this frame. After a detour, that is later than {@code end}. */
-        long resume;
-
-        /** The value of {@link #onStack} for this lane's slot before the frame was pushed. */
-        int belowInSlot;
-
-        /** Tells one use of this frame from the next. */
-        long serial;
-
-        Frame(Lane lane) {
-            this.lane = lane;
-        }
-    }
-
     /** Stands for a wait for a child that no link of the graph shows. */
     static final Link CHILD = new Link(Wait.CHILD, "");
-
-    private static final int MOST_SLOTS = 4096;
 
     private final MergedGraph graph;
     private final @Nullable Shortcuts shortcuts;
     private final InferredTiles inferred;
     private final LinkChain emptyChain = new LinkChain();
-    private Frame[] stack = {};
-    private int depth = -1;
-    private long pushes;
-
-    // Lanes are hashed to slots. Each slot has one more than the level of its last lane on the stack, and where to
-    // start searching in its lanes.
-    private final int[] onStack;
-    private final int[] nodeHints;
-    private final int[] ownerHints;
+    private final LaneStack stack;
 
     // The walk. A shared one is for all in a queue at once, so every owner counts as another request.
     private int span;
@@ -112,9 +76,7 @@ public final class PathCursor {
         this.inferred = new InferredTiles(graph.inferred(), everyInferredSpan);
         this.graph = graph;
         this.shortcuts = shortcuts;
-        this.onStack = new int[Math.min(MOST_SLOTS, 2 * Integer.highestOneBit(graph.laneCount() + 1))];
-        this.nodeHints = new int[onStack.length];
-        this.ownerHints = new int[onStack.length];
+        this.stack = new LaneStack(graph);
     }
 
     /** A cursor that is quicker for short stretches deep in a fair lock's queue. Its hops leave out some waiters. */
@@ -134,7 +96,7 @@ public final class PathCursor {
         Spans spans = graph.spans();
         walk(graph.routeOf(newSpan), Math.max(from, spans.start(newSpan)), Math.min(to, spans.end(newSpan)));
         span = newSpan;
-        if (depth < 0 && spans.has(span, SpanFlag.INFERRED)) {
+        if (stack.depth() < 0 && spans.has(span, SpanFlag.INFERRED)) {
             tiles = inferred.of(span, from, to).iterator();
             walkEnd = end;
         }
@@ -143,8 +105,8 @@ public final class PathCursor {
 
     /** Starts a walk of a thread's path between two times, for no span. */
     public PathCursor walk(@Nullable Lane lane, long from, long to) {
-        while (depth >= 0) {
-            pop();
+        while (stack.depth() >= 0) {
+            stack.pop();
         }
         shared = false;
         span = Spans.NONE;
@@ -152,7 +114,7 @@ public final class PathCursor {
         end = from;
         walkEnd = to;
         if (lane != null) {
-            push(lane, from, to, Lane.NO_WAIT);
+            stack.push(lane, from, to, Lane.NO_WAIT);
         }
         return this;
     }
@@ -161,7 +123,7 @@ public final class PathCursor {
     PathCursor walkBehind(Lane waiter, Lane lock, int link, long from, long to) {
         walk(waiter, from, to);
         shared = true;
-        push(lock, from, to, link);
+        stack.push(lock, from, to, link);
         return this;
     }
 
@@ -174,15 +136,15 @@ public final class PathCursor {
     public boolean next() {
         start = end;
         stall = null;
-        while (depth > 0 && stack[depth].end <= start) {
-            start = Math.max(start, stack[depth].resume);
-            pop();
+        while (stack.depth() > 0 && stack.top().end <= start) {
+            start = Math.max(start, stack.top().resume);
+            stack.pop();
         }
         end = start;
         if (start >= walkEnd && (tiles == null || !enterNextTile(tiles))) {
             return false;
         }
-        if (depth < 0) {
+        if (stack.depth() < 0) {
             unknownReason = tiles == null ? whyNoThread() : UnknownReason.INFERRED;
             owner = tiles == null ? Spans.NONE : tileSpan;
             blockedByRequest = isOtherRequest(owner);
@@ -198,27 +160,14 @@ public final class PathCursor {
 
     /** Sets the piece's owner, and ends the piece where that changes. */
     private void findOwner(Frame frame) {
-        owner = ownerIn(frame);
-        blockedByRequest = isOtherRequest(owner) && !(shared && frame == stack[0]);
+        owner = stack.ownerAt(frame, start);
+        blockedByRequest = isOtherRequest(owner) && !(shared && frame == stack.atLevel(0));
         end = Math.min(end, frame.lane.owners().end(frame.ownerEntry));
-    }
-
-    /** The span that a frame's thread works for at the piece's start. */
-    private int ownerIn(Frame frame) {
-        Timeline owners = frame.lane.owners();
-        if (frame.ownerEntry < 0) {
-            frame.ownerEntry = owners.entryAt(start, ownerHints[slot(frame.lane.index())]);
-            ownerHints[slot(frame.lane.index())] = frame.ownerEntry;
-        }
-        if (owners.end(frame.ownerEntry) <= start) {
-            frame.ownerEntry = owners.entryAt(start, frame.ownerEntry + 1);
-        }
-        return owners.first(frame.ownerEntry);
     }
 
     /** Sets the piece's memory stall, and ends the piece where that changes. */
     private void findMemoryStall(Frame frame) {
-        boolean onThread = frame == stack[depth] && !frame.lane.isRoute();
+        boolean onThread = frame == stack.top() && !frame.lane.isRoute();
         Timeline stalls = onThread ? frame.lane.thread().memoryStalls() : null;
         if (stalls != null) {
             int entry = stalls.entryAt(start);
@@ -256,7 +205,7 @@ public final class PathCursor {
     private @Nullable UnknownReason descend() {
         Shortcuts allowed = shortcuts;
         while (true) {
-            Frame frame = stack[depth];
+            Frame frame = stack.top();
             Timeline nodes = frame.lane.nodes();
             end = nodes.end(frame.node);
             if (end <= start) {
@@ -272,13 +221,13 @@ public final class PathCursor {
                 return null;
             }
             int target = frame.lane.target(frame.node);
-            if (isOnStack(target)) {
+            if (stack.contains(target, shared ? 1 : 0)) {
                 if (!frame.sharing.onDetour || frame.sharing.skipsTime) {
                     return UnknownReason.CIRCULAR;
                 }
                 // The threads that a detour left out might have closed the circle sooner.
-                while (stack[depth].sharing.onDetour) {
-                    pop();
+                while (stack.top().sharing.onDetour) {
+                    stack.pop();
                 }
                 allowed = null;
                 continue;
@@ -286,7 +235,7 @@ public final class PathCursor {
             int link = frame.lane.link(frame.node);
             Detour detour = allowed != null && frame.sharing.inLockQueue ? detour(allowed, frame, link) : null;
             if (detour == null) {
-                push(graph.lane(target), start, end, link);
+                stack.push(graph.lane(target), start, end, link);
             } else {
                 take(detour, link);
             }
@@ -294,8 +243,7 @@ public final class PathCursor {
     }
 
     private void take(Detour detour, int link) {
-        push(detour.lane(), start, Math.min(end, detour.until()), link);
-        Frame frame = stack[depth];
+        Frame frame = stack.push(detour.lane(), start, Math.min(end, detour.until()), link);
         frame.resume = detour.skipsRest() ? end : frame.resume;
         frame.chain.uncertain |= detour.uncertain();
         frame.sharing.onDetour = true;
@@ -315,74 +263,22 @@ public final class PathCursor {
                 : null;
     }
 
-    private void push(Lane lane, long from, long to, int link) {
-        if (++depth == stack.length) {
-            stack = Arrays.copyOf(stack, 2 * depth + 1);
-            Arrays.setAll(stack, level -> level < depth ? stack[level] : new Frame(lane));
-        }
-        Frame frame = stack[depth];
-        frame.lane = lane;
-        frame.node = lane.nodes().entryAt(from, nodeHints[slot(lane.index())]);
-        nodeHints[slot(lane.index())] = frame.node;
-        frame.ownerEntry = -1;
-        frame.end = to;
-        frame.link = link;
-        frame.resume = to;
-        frame.serial = ++pushes;
-        if (link == Lane.NO_WAIT && depth <= 1) {
-            frame.chain.reset();
-            frame.sharing.reset();
-        } else {
-            frame.chain.follow(stack[depth - 1], frame, from, graph.link(link), depth, hops());
-            frame.sharing.follow(stack[depth - 1].sharing, frame, graph.link(link), depth, hops());
-        }
-        frame.belowInSlot = onStack[slot(lane.index())];
-        onStack[slot(lane.index())] = depth + 1;
-    }
-
-    private void pop() {
-        Frame frame = stack[depth--];
-        onStack[slot(frame.lane.index())] = frame.belowInSlot;
-    }
-
-    private int slot(int lane) {
-        return lane & onStack.length - 1;
-    }
-
-    private boolean isOnStack(int lane) {
-        for (int level = onStack[slot(lane)] - 1; level >= (shared ? 1 : 0); level = stack[level].belowInSlot - 1) {
-            if (stack[level].lane.index() == lane) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    /** The innermost frame of a thread. A piece in a lock's lane counts as on the thread that waits for the lock. */
     private Frame threadFrame() {
-        return stack[threadLevel()];
+        return stack.atLevel(stack.threadLevel());
     }
 
-    int threadLevel() {
-        int level = depth;
-        while (level > 0 && !stack[level].lane.isThread()) {
-            level--;
-        }
-        return level;
-    }
-
-    Frame frameOfLevel(int level) {
-        return stack[level];
+    LaneStack stack() {
+        return stack;
     }
 
     /** Whether the piece is on a detour that leaves time out. */
     boolean skipsTime() {
-        return depth >= 0 && stack[depth].sharing.skipsTime;
+        return stack.depth() >= 0 && stack.top().sharing.skipsTime;
     }
 
     /** See {@link Sharing#hop}. */
     int sharedHop() {
-        return depth < 0 ? 0 : stack[depth].sharing.hop;
+        return stack.depth() < 0 ? 0 : stack.top().sharing.hop;
     }
 
     public long start() {
@@ -399,7 +295,7 @@ public final class PathCursor {
 
     /** False where the span has no known thread. The piece is then in no lane and no node. */
     public boolean hasLane() {
-        return depth >= 0;
+        return stack.depth() >= 0;
     }
 
     /** The lane of the thread that the path is on. */
@@ -418,7 +314,7 @@ public final class PathCursor {
 
     /** Why the state is unknown. Valid only if it is. */
     public UnknownReason whyUnknown() {
-        return unknownReason != null ? unknownReason : stack[depth].lane.whyUnknown(stack[depth].node);
+        return unknownReason != null ? unknownReason : stack.top().lane.whyUnknown(stack.top().node);
     }
 
     /** The flaw of the recording that this piece shows, or null. */
@@ -444,16 +340,11 @@ public final class PathCursor {
 
     /** How many links lead from the span's own thread to the piece. */
     public int hops() {
-        return Math.max(0, depth - ownDepth());
-    }
-
-    /** The frame that a hop leads to. Hops count from 1, and 0 gives the frame of the span's own thread. */
-    Frame frameAt(int hop) {
-        return stack[hop + ownDepth()];
+        return stack.hops();
     }
 
     public Link link(int hop) {
-        return graph.link(frameAt(hop).link);
+        return graph.link(stack.atHop(hop).link);
     }
 
     /** The wait that took the path off the span's own thread, or into a child on an inferred path; null if none. */
@@ -466,7 +357,7 @@ public final class PathCursor {
 
     /** The lane that a hop leads to. Hop 0 is the span's own. */
     public Lane laneAt(int hop) {
-        return frameAt(hop).lane;
+        return stack.atHop(hop).lane;
     }
 
     public Cause cause() {
@@ -493,18 +384,18 @@ public final class PathCursor {
 
     /** The span that the holder of what the path waits for works for, or {@link Spans#NONE}. */
     public int holderSpan() {
-        return holder() == null ? Spans.NONE : ownerIn(stack[chain().holderLevel]);
+        return holder() == null ? Spans.NONE : stack.ownerAt(stack.atLevel(chain().holderLevel), start);
     }
 
     /** The thread or route that holds what the path waits for, or null if that is not known. */
     @Nullable
     Lane holder() {
         int level = chain().holderLevel;
-        return level != LinkChain.NO_HOLDER && stack[level].lane.isThread() ? stack[level].lane : null;
+        return level != LinkChain.NO_HOLDER && stack.atLevel(level).lane.isThread() ? stack.atLevel(level).lane : null;
     }
 
     LinkChain chain() {
-        return depth < 0 ? emptyChain : stack[depth].chain;
+        return stack.depth() < 0 ? emptyChain : stack.top().chain;
     }
 
     @Nullable
@@ -514,11 +405,6 @@ public final class PathCursor {
 
     public MergedGraph graph() {
         return graph;
-    }
-
-    /** The last hop, up to and including this one, that is not a wait for a lock; or 0. */
-    int lastNonLockHop(int hop) {
-        return frameAt(hop).chain.lastNonLockHop;
     }
 
     /** Whether the path has led back to a lane that is already on the stack. */
@@ -538,11 +424,6 @@ public final class PathCursor {
 
     /** On a shared path: whether the lock's holder is not known, so that the piece is on each waiter's own thread. */
     public boolean isOnWaiter() {
-        return shared && threadFrame() == stack[0];
-    }
-
-    /** The stack level of the span's own thread. It is 1 below a route, since that step is not a wait. */
-    private int ownDepth() {
-        return depth > 0 && stack[1].link == Lane.NO_WAIT ? 1 : 0;
+        return shared && threadFrame() == stack.atLevel(0);
     }
 }

@@ -35,7 +35,7 @@ final class SharedLaneTotals<S extends PathSum<S>> {
         if (hop == 0) {
             return false;
         }
-        PathCursor.Frame frame = cursor.frameAt(hop);
+        LaneStack.Frame frame = cursor.stack().atHop(hop);
         // A worker can serve many tasks in one node.
         Timeline turns = frame.lane.isThread() ? frame.lane.owners() : frame.lane.nodes();
         int first = frame.lane.isThread() ? turns.entryAt(cursor.start()) : frame.node;

@@ -38,14 +38,14 @@ final class SharedWaitTotals<S extends PathSum<S>> {
                 traces.add(spans.traceLow(cursor.behind()));
             }
             // The threads in between are waiting, and so keep their spans for as long as they are on the stack.
-            for (int hop = cursor.hops() - 1; hop > 0 && cursor.frameAt(hop).serial > seen; hop--) {
+            for (int hop = cursor.hops() - 1; hop > 0 && cursor.stack().atHop(hop).serial > seen; hop--) {
                 Lane lane = cursor.laneAt(hop);
                 int owner = lane.isThread() ? lane.ownerAt(cursor.start()) : Spans.NONE;
                 if (owner != Spans.NONE) {
                     traces.add(spans.traceLow(owner));
                 }
             }
-            seen = cursor.frameAt(cursor.hops() - 1).serial;
+            seen = cursor.stack().atHop(cursor.hops() - 1).serial;
         }
     }
 

@@ -29,7 +29,7 @@ final class Sharing {
     }
 
     /** Makes this the outer level's state, extended by the link of a frame whose chain is up to date. */
-    void follow(Sharing outer, PathCursor.Frame to, Link link, int level, int thisHop) {
+    void follow(Sharing outer, LaneStack.Frame to, Link link, int level, int thisHop) {
         LinkChain chain = to.chain;
         boolean leadsToHolder = chain.holderLevel == level;
         boolean isCause = leadsToHolder && chain.directLink == to.link && chain.pause.isEmpty();

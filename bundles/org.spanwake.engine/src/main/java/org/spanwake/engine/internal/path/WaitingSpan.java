@@ -33,7 +33,7 @@ public record WaitingSpan(int span, @Nullable Link link) {
         public WaitingSpan behind(PathCursor cursor, int hops) {
             int validHops = Math.min(byHop.size(), hops);
             while (validHops > 0
-                    && (byHop.get(validHops - 1).serial() != cursor.frameAt(validHops).serial
+                    && (byHop.get(validHops - 1).serial() != cursor.stack().atHop(validHops).serial
                             || byHop.get(validHops - 1).until() <= cursor.start())) {
                 validHops--;
             }
@@ -57,7 +57,7 @@ public record WaitingSpan(int span, @Nullable Link link) {
                     waiting = new WaitingSpan(owners.first(entry), cursor.link(hop + 1));
                 }
             }
-            return new CachedAnswer(cursor.frameAt(hop + 1).serial, until, waiting);
+            return new CachedAnswer(cursor.stack().atHop(hop + 1).serial, until, waiting);
         }
     }
 
