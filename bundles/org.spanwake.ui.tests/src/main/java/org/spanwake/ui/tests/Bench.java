@@ -58,6 +58,7 @@ import org.spanwake.core.Requests;
 import org.spanwake.core.tests.Recordings;
 import org.spanwake.engine.internal.model.spans.Spans;
 import org.spanwake.ui.RecordingOpener;
+import org.spanwake.ui.views.Navigation;
 import org.spanwake.ui.views.PathView;
 import org.spanwake.ui.views.RequestSelection;
 import org.spanwake.ui.views.RequestTimelineView;
@@ -168,7 +169,7 @@ abstract class Bench {
     /** Zooms out to all requests. */
     void showAll() {
         long margin = (requests.end() - requests.start()) / 50;
-        RequestSelection.zoom(trace, requests.start() - margin, requests.end() + margin);
+        Navigation.zoom(trace, requests.start() - margin, requests.end() + margin);
         settle();
     }
 
@@ -198,7 +199,7 @@ abstract class Bench {
     void openFirstRound() throws IOException {
         open("mutex");
         RequestSelection.select(requests, span(2));
-        RequestSelection.zoom(trace, requests.start(), requests.spans().end(span(2)));
+        Navigation.zoom(trace, requests.start(), requests.spans().end(span(2)));
         expect(List.of("3 requests in view", "lab C", "lab A", "lab B"), () -> names(timeline()));
         settle();
     }

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.spanwake.core.providers.RequestTimelineDataProvider;
 import org.spanwake.ui.views.FindingsView;
 import org.spanwake.ui.views.IoView;
+import org.spanwake.ui.views.Navigation;
 import org.spanwake.ui.views.RequestSelection;
 
 class CallsTest extends Bench {
@@ -26,7 +27,7 @@ class CallsTest extends Bench {
     void aSpansCallsAreReadAndShownUnderItOnDemand() throws IOException {
         open("syscalls");
         int span = span(1);
-        RequestSelection.reveal(trace, requests, span);
+        Navigation.reveal(trace, requests, span);
         settle();
         assertNull(requests.calls().result());
         menuAction(span, RequestSelection.WHOLE_SPAN, "Show System Calls").run();

@@ -24,7 +24,7 @@ import org.eclipse.ui.IWorkbenchWizard;
 import org.eclipse.ui.wizards.IWizardDescriptor;
 import org.junit.jupiter.api.Test;
 import org.spanwake.core.tests.Recordings;
-import org.spanwake.ui.views.RequestSelection;
+import org.spanwake.ui.views.Navigation;
 import org.spanwake.ui.views.ShownCalls;
 
 class ExportTest extends Bench {
@@ -80,7 +80,7 @@ class ExportTest extends Bench {
         assertEquals(commandLine("summary", "two-hosts", "-f", "csv"), export("CSV", false));
         assertEquals(commandLine("summary", "two-hosts", "-f", "json"), export("JSON", false));
         int[] two = requests.tree().requests().limit(2).toArray();
-        RequestSelection.pick(trace, requests, two, "Two");
+        Navigation.pick(trace, requests, two, "Two");
         String ids = IntStream.of(two).mapToObj(requests.spans()::traceId).collect(Collectors.joining(","));
         assertEquals(commandLine("summary", "two-hosts", "-f", "json", "--trace", ids), export("JSON", true));
         assertEquals(commandLine("export", "two-hosts", "-f", "jaeger", "--trace", ids), export("Jaeger traces", true));
@@ -97,7 +97,7 @@ class ExportTest extends Bench {
         ShownCalls.read(trace, requests);
         until("the calls are read", () -> requests.calls().result() != null);
         int[] some = requests.tree().requests().limit(20).toArray();
-        RequestSelection.pick(trace, requests, some, "Some");
+        Navigation.pick(trace, requests, some, "Some");
         String ids = IntStream.of(some).mapToObj(requests.spans()::traceId).collect(Collectors.joining(","));
         String exported = export("JSON", true);
         assertTrue(exported.contains("sync-per-write"));

@@ -39,6 +39,7 @@ import org.eclipse.ui.handlers.IHandlerService;
 import org.junit.jupiter.api.Test;
 import org.spanwake.core.WaitBefore;
 import org.spanwake.ui.views.CriticalPathView;
+import org.spanwake.ui.views.Navigation;
 import org.spanwake.ui.views.RequestSelection;
 import org.spanwake.ui.views.RequestsTableView;
 import org.spanwake.ui.views.SpanMenu;
@@ -82,7 +83,7 @@ class NavigationTest extends Bench {
         assertEquals(viewer.getSelectionBegin(), RequestSelection.of(requests).time());
 
         // The steps must also find the bars that are out of sight.
-        RequestSelection.zoom(trace, into(a, 35), into(a, 45));
+        Navigation.zoom(trace, into(a, 35), into(a, 45));
         settle();
         IntStream.range(0, 100).forEach(step -> press(SWT.ARROW_LEFT));
         assertEquals(requests.spans().start(a), viewer.getSelectionBegin());
@@ -112,14 +113,14 @@ class NavigationTest extends Bench {
     void aRowKeepsItsBarsOnAReturnToTheSameRange() throws IOException {
         openFirstRound();
         int a = span(1);
-        RequestSelection.pick(trace, requests, new int[] {a}, "picked");
+        Navigation.pick(trace, requests, new int[] {a}, "picked");
         settle();
         TmfTimeRange before = windowRange();
         List<String> bars = longBars(row(timeline(), a));
         assertFalse(bars.isEmpty());
-        RequestSelection.zoom(trace, into(span(8), 0), into(span(8), 10));
+        Navigation.zoom(trace, into(span(8), 0), into(span(8), 10));
         settle();
-        RequestSelection.zoom(
+        Navigation.zoom(
                 trace, before.getStartTime().toNanos(), before.getEndTime().toNanos());
         settle();
         assertEquals(bars, longBars(row(timeline(), a)));
@@ -211,14 +212,14 @@ class NavigationTest extends Bench {
     @Test
     void theTimeGraphsShowOnlyWhatASearchFoundAndGoToItsSlowest() throws IOException {
         open("mutex");
-        RequestSelection.search(requests, "C", new int[] {span(0), span(3)});
+        Navigation.search(requests, "C", new int[] {span(0), span(3)});
         expect(List.of("1 request in view", "lab C"), () -> names(timeline()));
         expect("lab C", () -> title(view(CriticalPathView.ID)));
         showAll();
         assertEquals(List.of("2 requests in view", "lab C", "lab C"), names(timeline()));
-        RequestSelection.pick(trace, requests, new int[] {span(3), span(4)}, "Two");
+        Navigation.pick(trace, requests, new int[] {span(3), span(4)}, "Two");
         expect(List.of("1 request picked", "lab C"), () -> names(timeline()));
-        RequestSelection.search(requests, "none", new int[0]);
+        Navigation.search(requests, "none", new int[0]);
         expect(List.of("0 requests picked"), () -> names(timeline()));
     }
 
@@ -228,7 +229,7 @@ class NavigationTest extends Bench {
         open("two-hosts");
         page.hideView(page.findViewReference(SpanMenu.CONTROL_FLOW_VIEW));
         int lookup = firstSpan("lookup");
-        RequestSelection.reveal(trace, requests, lookup);
+        Navigation.reveal(trace, requests, lookup);
         settle();
         menuAction(lookup, WHOLE_SPAN, "Show in Control Flow").run();
         AbstractTimeGraphView controlFlow = (AbstractTimeGraphView) page.findView(SpanMenu.CONTROL_FLOW_VIEW);

@@ -15,6 +15,7 @@ import org.eclipse.ui.handlers.IHandlerService;
 import org.junit.jupiter.api.Test;
 import org.spanwake.ui.views.FindingsView;
 import org.spanwake.ui.views.LatencyView;
+import org.spanwake.ui.views.Navigation;
 import org.spanwake.ui.views.PathSummaryView;
 import org.spanwake.ui.views.RequestSelection;
 import org.spanwake.ui.views.RequestsTableView;
@@ -27,7 +28,7 @@ class SearchViewsTest extends Bench {
     @Test
     void oneSearchNarrowsEveryView() throws IOException {
         open("mutex");
-        RequestSelection.zoom(trace, requests.start(), requests.end());
+        Navigation.zoom(trace, requests.start(), requests.end());
         RequestSelection.select(requests, span(0));
         RequestsTableView table = view(RequestsTableView.ID);
         settle();
@@ -102,7 +103,7 @@ class SearchViewsTest extends Bench {
         assertEquals("", view.search().problem());
 
         // Enter stays within a pick, although a slower request matches too.
-        RequestSelection.pick(trace, requests, new int[] {span(3), span(5)}, "Two");
+        Navigation.pick(trace, requests, new int[] {span(3), span(5)}, "Two");
         field.setText("lab");
         field.notifyListeners(SWT.DefaultSelection, new Event());
         expect(span(5), () -> RequestSelection.of(requests).span());

@@ -14,7 +14,7 @@ import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.ITimeEvent;
 import org.eclipse.tracecompass.tmf.ui.widgets.timegraph.model.TimeGraphEntry;
 import org.junit.jupiter.api.Test;
 import org.spanwake.core.tests.Recordings;
-import org.spanwake.ui.views.RequestSelection;
+import org.spanwake.ui.views.Navigation;
 import org.spanwake.ui.views.SpanMenu;
 
 /** A recording by the kernel's own tracer fills Trace Compass's own kernel views. */
@@ -25,7 +25,7 @@ class StockViewsTest extends Bench {
         // The workload makes 32 requests.
         assertEquals(32, requests.summary().all().requests());
         int call = firstSpan("call backend");
-        RequestSelection.reveal(trace, requests, call);
+        Navigation.reveal(trace, requests, call);
         settle();
         long start = requests.summary().analysis().spans().start(call);
 

@@ -22,6 +22,7 @@ import org.spanwake.core.Ctf2Trace;
 import org.spanwake.ui.RequestsPerspective;
 import org.spanwake.ui.views.CriticalPathView;
 import org.spanwake.ui.views.DetailsView;
+import org.spanwake.ui.views.Navigation;
 import org.spanwake.ui.views.RequestSelection;
 import org.spanwake.ui.views.SpanMenu;
 
@@ -125,7 +126,7 @@ class TimeGraphTest extends Bench {
     @Test
     void aDependencysWorkIsNotColouredAsOurOwnAndRowsNameTheirHosts() throws IOException {
         open("two-hosts");
-        RequestSelection.reveal(trace, requests, firstSpan("redis"));
+        Navigation.reveal(trace, requests, firstSpan("redis"));
         CriticalPathView view = view(CriticalPathView.ID);
         settle();
         TimeGraphEntry redis = view.rows().stream()
@@ -148,7 +149,7 @@ class TimeGraphTest extends Bench {
     void theWaitBeforeASpanIsDrawnWithTheRequestThatItWasBehind() throws IOException {
         open("saturated");
         int second = span(1);
-        RequestSelection.reveal(trace, requests, second);
+        Navigation.reveal(trace, requests, second);
         settle();
         expect(
                 List.of("BEFORE_SPAN behind GET /item", "CPU"),
@@ -162,7 +163,7 @@ class TimeGraphTest extends Bench {
                 .anyMatch(arrow -> arrow.getEntry() == row(timeline(), second)
                         && arrow.getDestinationEntry() == row(timeline(), span(0))));
         RequestSelection.select(requests, span(0));
-        RequestSelection.zoom(trace, into(second, -9), into(second, -7));
+        Navigation.zoom(trace, into(second, -9), into(second, -7));
         settle();
         assertEquals("BEFORE_SPAN", style(bars(row(timeline(), second)).get(0)));
         RequestSelection.select(requests, second);
@@ -186,7 +187,7 @@ class TimeGraphTest extends Bench {
     void spansNestAndTheirLogsAreMarks() throws IOException {
         open("shop");
         int request = RequestSelection.of(requests).span();
-        RequestSelection.reveal(trace, requests, request);
+        Navigation.reveal(trace, requests, request);
         settle();
         expect(
                 List.of("reserve stock", "charge card"),
@@ -218,7 +219,7 @@ class TimeGraphTest extends Bench {
                 TmfTraceManager.getTraceSet(trace).stream()
                         .map(Object::getClass)
                         .toList());
-        RequestSelection.reveal(trace, requests, span(2));
+        Navigation.reveal(trace, requests, span(2));
         settle();
         expect(Set.of("LOCK behind C", "LOCK behind A", "CPU"), () -> Set.copyOf(longBars(row(timeline(), span(2)))));
     }

@@ -20,6 +20,7 @@ import org.spanwake.core.RequestAnalysisModule;
 import org.spanwake.core.tests.Recordings;
 import org.spanwake.engine.internal.text.Words;
 import org.spanwake.ui.views.LatencyView;
+import org.spanwake.ui.views.Navigation;
 import org.spanwake.ui.views.PathSummaryView;
 import org.spanwake.ui.views.RequestSelection;
 import org.spanwake.ui.views.RequestsTableView;
@@ -53,7 +54,7 @@ class ViewBenchmark extends Bench {
 
     private void zoomSomewhere(long length) {
         long start = requests.start() + random.nextLong(requests.end() - requests.start() - length);
-        RequestSelection.zoom(trace, start, start + length);
+        Navigation.zoom(trace, start, start + length);
     }
 
     /** Our analysis alone, as on a first opening and on a later one. */
@@ -94,7 +95,7 @@ class ViewBenchmark extends Bench {
         measure("zoom to 10 ms", () -> zoomSomewhere(10_000_000));
         measure(
                 "scroll sideways",
-                () -> RequestSelection.zoom(
+                () -> Navigation.zoom(
                         trace,
                         windowRange().getStartTime().toNanos() + 2_000_000,
                         windowRange().getEndTime().toNanos() + 2_000_000));
@@ -114,7 +115,7 @@ class ViewBenchmark extends Bench {
         measure("move the cursor", () -> moveCursor(requests.start() + random.nextLong(whole)));
         measure(
                 "go to a slow request",
-                () -> RequestSelection.reveal(
+                () -> Navigation.reveal(
                         trace,
                         requests,
                         requests.slowestFirst().get(random.nextInt(1000)).root()));

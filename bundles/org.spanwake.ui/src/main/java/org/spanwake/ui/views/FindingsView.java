@@ -74,7 +74,7 @@ public final class FindingsView extends RequestsView {
                 boolean inView = current >= 0
                         && ViewUpdater.selectedTimes(trace)[0]
                                 == requests.spans().start(examples.get(current));
-                RequestSelection.reveal(trace, requests, examples.get(inView ? (current + 1) % examples.size() : 0));
+                Navigation.reveal(trace, requests, examples.get(inView ? (current + 1) % examples.size() : 0));
             });
         }
     }

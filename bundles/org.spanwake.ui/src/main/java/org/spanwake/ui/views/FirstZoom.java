@@ -43,7 +43,7 @@ final class FirstZoom extends Job {
             requests.slowestFirst().stream().findFirst().ifPresent(slowest -> {
                 // The summary leaves out requests that the recording cuts short.
                 int root = requests.summary().slowest().stream().findFirst().orElse(slowest.root());
-                RequestSelection.zoomTo(trace, requests, root);
+                Navigation.zoomTo(trace, requests, root);
                 RequestSelection.select(requests, root);
             });
         }

@@ -222,7 +222,7 @@ public final class IoView extends RequestsView {
                     .mapToInt(RequestSegment::root)
                     .toArray();
             if (roots.length > 0) {
-                RequestSelection.pick(
+                Navigation.pick(
                         trace,
                         requests,
                         roots,

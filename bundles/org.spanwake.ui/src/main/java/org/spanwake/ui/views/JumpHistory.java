@@ -43,10 +43,10 @@ public final class JumpHistory {
             RequestSelection.restore(requests, span, time, picked, reason);
             long from = window.getStartTime().toNanos();
             long to = window.getEndTime().toNanos();
-            RequestSelection.zoom(trace, from, to);
+            Navigation.zoom(trace, from, to);
             // The time graphs would scroll to a cursor that is out of sight.
             if (window.contains(cursor)) {
-                RequestSelection.moveCursor(
+                Navigation.moveCursor(
                         trace,
                         cursor.getStartTime().toNanos(),
                         cursor.getEndTime().toNanos());
@@ -87,7 +87,7 @@ public final class JumpHistory {
     /** Goes one place back or forward in the active recording, if there is one. */
     private static void go(boolean backwards) {
         ITmfTrace trace = TmfTraceManager.getInstance().getActiveTrace();
-        Requests requests = RequestSelection.resultOf(trace);
+        Requests requests = Navigation.resultOf(trace);
         if (trace == null || requests == null) {
             return;
         }

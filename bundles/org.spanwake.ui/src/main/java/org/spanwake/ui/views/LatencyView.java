@@ -131,7 +131,7 @@ public final class LatencyView extends RequestsView {
                     .mapToInt(RequestSegment::root)
                     .toArray();
             if (roots.length > 0) {
-                RequestSelection.pick(
+                Navigation.pick(
                         trace,
                         requests,
                         roots,

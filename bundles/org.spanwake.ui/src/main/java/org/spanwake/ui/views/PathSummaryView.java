@@ -61,7 +61,7 @@ public final class PathSummaryView extends RequestsView {
             if (event.item != null
                     && event.item.getData() instanceof PathSummary.Row row
                     && row.request() != Spans.NONE) {
-                updater().with((trace, requests) -> RequestSelection.reveal(trace, requests, row.request()));
+                updater().with((trace, requests) -> Navigation.reveal(trace, requests, row.request()));
             }
         });
     }

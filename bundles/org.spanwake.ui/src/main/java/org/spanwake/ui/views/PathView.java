@@ -194,7 +194,7 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
                     && !window.contains(signal.getBeginTime())
                     && getEndTime() - getStartTime() > 2 * half) {
                 long middle = Math.max(getStartTime() + half, Math.min(cursor, getEndTime() - 1 - half));
-                RequestSelection.zoom(trace, middle - half, middle + half);
+                Navigation.zoom(trace, middle - half, middle + half);
             }
         }
         super.selectionRangeUpdated(signal);
@@ -245,7 +245,7 @@ public abstract class PathView extends BaseDataProviderTimeGraphView {
     /** Trace Compass keeps resetting the bounds to those of its index, which may not have reached the requests yet. */
     @Override
     protected void setEndTime(long time) {
-        Requests requests = RequestSelection.resultOf(getTrace());
+        Requests requests = Navigation.resultOf(getTrace());
         super.setEndTime(requests == null ? time : Math.max(time, requests.end() + 1));
     }
 

@@ -68,8 +68,7 @@ public final class RequestsTableView extends RequestsView {
         });
         table.addListener(
                 SWT.Selection,
-                event ->
-                        withSelectedRow((trace, requests) -> RequestSelection.reveal(trace, requests, selectedRoot())));
+                event -> withSelectedRow((trace, requests) -> Navigation.reveal(trace, requests, selectedRoot())));
         MenuManager menu = new MenuManager();
         menu.setRemoveAllWhenShown(true);
         menu.addMenuListener(m -> withSelectedRow((trace, requests) ->

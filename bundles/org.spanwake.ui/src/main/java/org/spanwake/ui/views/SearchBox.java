@@ -112,7 +112,7 @@ public final class SearchBox {
                         .onUiThread(() -> IntStream.of(found)
                                 .filter(RequestSelection.of(requests).narrowing()::shows)
                                 .findFirst()
-                                .ifPresent(root -> RequestSelection.reveal(trace, requests, root)));
+                                .ifPresent(root -> Navigation.reveal(trace, requests, root)));
             }
         } catch (IllegalArgumentException e) {
             finish(job, requests, "", null, String.valueOf(e.getMessage()));
@@ -133,7 +133,7 @@ public final class SearchBox {
                 pending = null;
                 shared = query;
                 showProblem(message);
-                RequestSelection.search(requests, query, found);
+                Navigation.search(requests, query, found);
             }
         });
     }

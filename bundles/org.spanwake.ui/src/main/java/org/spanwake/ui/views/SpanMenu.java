@@ -51,9 +51,7 @@ public final class SpanMenu {
     public void fill(IMenuManager menu) {
         int blocker = blocker();
         menu.add(action(
-                "Go to Blocking Request",
-                blocker != Spans.NONE,
-                () -> RequestSelection.reveal(trace, requests, blocker)));
+                "Go to Blocking Request", blocker != Spans.NONE, () -> Navigation.reveal(trace, requests, blocker)));
         menu.add(action("Show Requests That This One Delayed", true, this::showDelayed));
         menu.add(action(
                 "Show All Requests",
@@ -69,7 +67,7 @@ public final class SpanMenu {
                 shown ? "Hide System Calls" : "Show System Calls",
                 true,
                 () -> ShownCalls.show(trace, requests, span, !shown)));
-        menu.add(action("Zoom to Span", true, () -> RequestSelection.reveal(trace, requests, span)));
+        menu.add(action("Zoom to Span", true, () -> Navigation.reveal(trace, requests, span)));
         menu.add(action("Copy Trace Id", true, this::copyTraceId));
     }
 
@@ -101,7 +99,7 @@ public final class SpanMenu {
                                                     .toArray(),
                                             other -> -delayed.getOrDefault(other, 0L))))
                             .toArray();
-                    RequestSelection.pick(
+                    Navigation.pick(
                             trace,
                             requests,
                             roots,

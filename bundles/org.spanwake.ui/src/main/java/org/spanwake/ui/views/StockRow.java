@@ -71,10 +71,10 @@ final class StockRow implements Listener {
         long from = window.getStartTime().toNanos();
         long to = window.getEndTime().toNanos();
         long shift = time >= from && time <= to ? recorded - time : recorded - from - (to - from) / 2;
-        RequestSelection.zoom(trace, from + shift, to + shift);
+        Navigation.zoom(trace, from + shift, to + shift);
         // On the very time of a context switch, Control Flow would select one of its two threads by itself.
         long cursor = recorded + 1;
-        RequestSelection.moveCursor(trace, cursor, cursor);
+        Navigation.moveCursor(trace, cursor, cursor);
 
         Predicate<TimeGraphEntry> wanted = rowOf(viewId, lane, time)
                 .and(row -> row.getStartTime() <= cursor && row.getEndTime() >= cursor)

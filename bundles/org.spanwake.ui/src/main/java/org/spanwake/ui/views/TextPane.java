@@ -67,7 +67,7 @@ final class TextPane {
     private void follow(int offset) {
         int span = linkAt(offset);
         if (span != Spans.NONE) {
-            view.updater().with((trace, requests) -> RequestSelection.reveal(trace, requests, span));
+            view.updater().with((trace, requests) -> Navigation.reveal(trace, requests, span));
         }
     }
 
