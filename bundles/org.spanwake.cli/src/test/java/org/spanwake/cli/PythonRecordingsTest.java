@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.commons.csv.CSVRecord;
@@ -148,5 +149,17 @@ class PythonRecordingsTest {
         double unknown = nanos(path, is("state", "unknown").or(is("cause", "unknown"))) / nanos(path, row -> true);
         System.out.printf("polyglot: %.4f unknown%n", unknown);
         assertTrue(unknown < 0.02);
+    }
+
+    /** The router's span waits for a goroutine with no span, which reads the reply and may itself wait for a P. */
+    @Test
+    void whatACalleesHelperWaitsForIsACauseOfTheCaller() throws IOException {
+        List<CSVRecord> spans = Recordings.rows("spans", "polyglot");
+        Function<String, Map<String, Long>> queued = operation -> spans.stream()
+                .filter(is("operation", operation))
+                .collect(Collectors.toMap(span -> span.get("trace_id"), span -> number(span, "cause_queue_ns")));
+        assertTrue(queued.apply("ask for the price").values().stream().anyMatch(nanos -> nanos > 1_000_000));
+        queued.apply("ask for the price")
+                .forEach((trace, nanos) -> assertTrue(queued.apply("GET").get(trace) >= nanos, trace));
     }
 }
