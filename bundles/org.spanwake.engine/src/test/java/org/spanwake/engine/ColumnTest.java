@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.lang.ref.Reference;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Comparator;
 import java.util.List;
@@ -25,6 +24,14 @@ import org.spanwake.engine.internal.store.Sorted;
 import org.spanwake.engine.internal.store.Timeline;
 
 class ColumnTest {
+    private static FileChannel temporaryFile() throws IOException {
+        return FileChannel.open(
+                Files.createTempFile("columns", ""),
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE);
+    }
+
     @Property(tries = 30, seed = "1")
     void aTimelineIsASortedMapAcrossPagesAndThroughAFile(@ForAll long seed) throws IOException {
         Random random = new Random(seed);
@@ -41,9 +48,7 @@ class ColumnTest {
                 model.put(time, i);
             }
         }
-        Path file = Files.createTempFile("columns", "");
-        try (FileChannel channel = FileChannel.open(
-                file, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
+        try (FileChannel channel = temporaryFile()) {
             Row.write(channel, Long.MAX_VALUE, row -> row.put("times", timeline));
             for (Timeline either : List.of(timeline, Row.read(channel).timeline("times"))) {
                 assertEquals(model.size(), either.size());
@@ -65,9 +70,7 @@ class ColumnTest {
         long[] values = random.longs(random.nextInt(6000))
                 .map(value -> value >> random.nextInt(Long.SIZE))
                 .toArray();
-        Path file = Files.createTempFile("columns", "");
-        try (FileChannel channel = FileChannel.open(
-                file, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
+        try (FileChannel channel = temporaryFile()) {
             Row.write(channel, Long.MAX_VALUE, row -> row.put("values", LongColumn.of(values)));
             assertArrayEquals(values, Row.read(channel).longs("values").stream().toArray());
         }
@@ -125,9 +128,7 @@ class ColumnTest {
     void nestedTablesAndAnyTextComeBackFromAFile() throws IOException {
         List<List<String>> groups =
                 List.of(List.of("", "eight ch", "\u00e9\u4e16\ud83d\ude00"), List.of(), List.of("x".repeat(50_000)));
-        Path file = Files.createTempFile("columns", "");
-        try (FileChannel channel = FileChannel.open(
-                file, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
+        try (FileChannel channel = temporaryFile()) {
             Row.write(
                     channel,
                     Long.MAX_VALUE,

@@ -137,11 +137,15 @@ public final class Pipeline implements AutoCloseable {
         if (recording == null) {
             recording = Recording.open(paths, furtherSpanFiles, unpackFolder);
         }
-        for (Path output : outputs) {
-            OutputFile.check(
-                    output, recording.spanFiles().stream().map(SpanFile::path).toList());
-        }
+        checkOutputs(recording.spanFiles().stream().map(SpanFile::path));
         return recording;
+    }
+
+    private void checkOutputs(Stream<Path> spanFiles) throws IOException {
+        List<Path> inputs = spanFiles.toList();
+        for (Path output : outputs) {
+            OutputFile.check(output, inputs);
+        }
     }
 
     /** The trace folders of each host. The first of a host is the one whose clock offset is used for all. */
@@ -250,10 +254,7 @@ public final class Pipeline implements AutoCloseable {
         Analysis analysis = index.getRespelt("analysis", AnalysisColumns::load, compute, AnalysisColumns::save);
         if (recording == null) {
             // It came from the index, so nothing has yet looked at the span files.
-            for (Path output : outputs) {
-                OutputFile.check(
-                        output, analysis.join().sources().stream().map(Path::of).toList());
-            }
+            checkOutputs(analysis.join().sources().stream().map(Path::of));
         }
         if (analysis.spans().size() == 0) {
             index = Index.NONE;
