@@ -123,6 +123,27 @@ class JvmWaitTest extends Scenario {
         assertOnlyFinding(finding, 89 + 80 + 71, words);
     }
 
+    /**
+     * Just before it lets go, the holder waits for another thread. That may have had the lock, unless it is the JVM's.
+     */
+    @ParameterizedTest
+    @CsvSource({
+        "JFR Thread Samp, report",
+        "JFR Sampler Thr, report",
+        "C2 CompilerThre, report",
+        "G1 Refine#0, report",
+        "cache-refresh, the thread cache-refresh"
+    })
+    void aThreadOfTheJvmItselfHoldsNoLockOfTheApplication(String other, String holder) throws IOException {
+        start(other);
+        lab.start(5, 1, 5, "report").end(102, 1, 5);
+        request(10, 103, 1, "get");
+        park(98, 2);
+        unpark(99, OTHER, 2);
+        unpark(100, 2, 1);
+        assertOnlyFinding("lock-contention", holder.equals("report") ? 89 : 90, "held by " + holder);
+    }
+
     @Test
     void aLoneWaiterIsJudgedByOthersOfItsOperationOnly() throws IOException {
         start("cache-refresh");

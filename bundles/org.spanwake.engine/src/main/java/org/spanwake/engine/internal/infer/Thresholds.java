@@ -169,6 +169,14 @@ public final class Thresholds {
             UserThread.COLLECTOR_ASSIST,
             "runtime\\.gcBgMarkWorker"));
 
+    /**
+     * HotSpot's other threads that run no code of the application. A thread waits for one only inside the JVM, as when
+     * JFR's sampler has stopped it.
+     */
+    public static final Pattern JVM_THREADS = Pattern.compile(
+            "JFR (Thread Samp|Sampler Thr|CPU Sampler|Recorder Th)|C[12] CompilerThre|GC Thread#\\d*|G1 .*"
+                    + "|VM Periodic Tas|Sweeper thread|Monitor Deflati|Service Thread|StringDedup.*");
+
     /** HotSpot's thread for periodic tasks. One of them wakes the threads that Shenandoah paces. */
     public static final String PERIODIC_THREAD = "VM Periodic Tas";
 

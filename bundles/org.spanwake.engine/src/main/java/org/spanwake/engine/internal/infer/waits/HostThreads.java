@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.spanwake.engine.internal.graph.Lane;
@@ -31,7 +32,8 @@ final class HostThreads {
     final KernelHistory kernel;
     final FutexClassifier futexes;
     private final BitSet eventLoops;
-    private final BitSet pausingThreads = new BitSet();
+    private final BitSet pausingThreads;
+    private final BitSet runtimeThreads;
     final Set<KernelProcess> processesWithSpans;
     private final AtomicReferenceArray<@Nullable IntColumn> idleSleeps;
     private final Map<String, Boolean> idleCalls = new ConcurrentHashMap<>();
@@ -45,15 +47,22 @@ final class HostThreads {
         eventLoops.or(host.owners().timerThreads);
         eventLoops.stream().forEach(thread -> lane(thread).setRole(Lane.EVENT_LOOP));
         futexes.assign(host.owners().runtimeLocks);
-        kernel.threads().stream()
-                .filter(thread ->
-                        Thresholds.PAUSING_THREADS.matcher(thread.name()).matches())
-                .forEach(thread -> pausingThreads.set(thread.index()));
+        pausingThreads = named(kernel, Thresholds.PAUSING_THREADS);
+        runtimeThreads = named(kernel, Thresholds.JVM_THREADS);
+        runtimeThreads.or(pausingThreads);
         idleSleeps = new AtomicReferenceArray<>(kernel.threads().size());
         processesWithSpans = kernel.threads().stream()
                 .filter(thread -> host.owners().of(thread.index()).size() > 1)
                 .map(KernelThread::process)
                 .collect(Collectors.toSet());
+    }
+
+    private static BitSet named(KernelHistory kernel, Pattern names) {
+        BitSet threads = new BitSet();
+        kernel.threads()
+                .forEach(thread ->
+                        threads.set(thread.index(), names.matcher(thread.name()).matches()));
+        return threads;
     }
 
     /** Whether any thread of a thread's process has spans. */
@@ -68,6 +77,11 @@ final class HostThreads {
     /** Whether a thread is a JVM's own, and wakes the others after a safepoint or a stall. */
     boolean pausesOthers(Lane thread) {
         return pausingThreads.get(thread.thread().index());
+    }
+
+    /** Whether a thread is a runtime's own, which neither holds the application's locks nor hands out its work. */
+    boolean belongsToRuntime(@Nullable Lane thread) {
+        return thread != null && runtimeThreads.get(thread.thread().index());
     }
 
     boolean isEventLoop(Lane thread) {
@@ -107,11 +121,12 @@ final class HostThreads {
         }
         if (activity == Activity.WOKEN_BY_PACKET) {
             return true;
+        } else if (belongsToRuntime(waker(lane, entry))) {
+            return false;
         }
         int wait = futexWait(thread, entry);
         if (wait >= 0) {
-            Lane waker = waker(lane, entry);
-            return !isEventLoop(lane) && !futexes.of(wait).isLock() && (waker == null || !pausesOthers(waker));
+            return !isEventLoop(lane) && !futexes.of(wait).isLock();
         }
         String call = kernel.callName(thread, callAt(thread, entry));
         return idleCalls.computeIfAbsent(

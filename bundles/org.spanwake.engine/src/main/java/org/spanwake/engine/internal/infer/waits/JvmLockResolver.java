@@ -115,7 +115,7 @@ final class JvmLockResolver implements WaitResolver {
         Lane waiter = wakeMatcher.waiterLane(wait);
         long start = wakeMatcher.firstTry(wait);
         long released = wakeMatcher.releaseTime(wait);
-        if (threads.pausesOthers(releaser(wait))
+        if (threads.belongsToRuntime(releaser(wait))
                 || pools.isPoolWait(wait)
                 || threads.childWorkStart(waiter, start, releaser(wait), released) != HostThreads.NO_CHILD_WORK) {
             return true;
