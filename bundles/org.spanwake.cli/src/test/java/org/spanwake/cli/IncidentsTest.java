@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 import org.apache.commons.csv.CSVRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Findings on real services with planted incidents. {@code test-traces/incidents/README.md} explains the answers. */
@@ -199,6 +200,14 @@ class IncidentsTest {
             // The client's time also has nginx in it, and the span's start up to the handler.
             assertEquals(number(wait, "since_client_sent_ns"), queued.get(wait.get("trace_id")), 100e6);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"market-event-loop, true", "store-workers, false"})
+    void aBlockedLoopIsToldFromABusyPool(String incident, boolean isLoop) throws IOException {
+        String name = "incidents/" + incident;
+        JsonNode first = findings(name, expected(name)).get(0);
+        assertEquals(isLoop, says(first, "which blocked the event loop"), first.toString());
     }
 
     @Test

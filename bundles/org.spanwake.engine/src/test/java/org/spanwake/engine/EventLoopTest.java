@@ -1,13 +1,16 @@
 package org.spanwake.engine;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** R sleeps on an event loop from 10 ms, and S may have the loop meanwhile. */
 class EventLoopTest extends Scenario {
-    private final Lab lab = new Lab().threads("loop").run(1, 0, 1);
+    private final Lab lab = new Lab().threads("loop", "poller").run(1, 0, 1);
 
     private void begin(double time, long id, String operation, int flags) {
         lab.emit(time, 0, "start", id, id, "0".repeat(16) + " " + flags + " " + operation);
@@ -58,6 +61,35 @@ class EventLoopTest extends Scenario {
         lab.emit(10, 0, "detach", 0, 0, "").sleep(10.01, 0).timerWakes(60, 0, 1).run(60, 0, 1);
         resume(60.01, 20);
         assertCauses("R", "5-10 cpu", "10-20 sleep", "20-60 queue", "60-65 cpu");
+    }
+
+    /** A thread starts R and then S, and goes back to each or not. A request's packet may have woken it for R. */
+    @ParameterizedTest
+    @CsvSource({"true, true, event loop", "true, false, ''", "false, true, ''"})
+    void aThreadThatReadsRequestsAndTakesTurnsAtThemIsALoop(boolean reads, boolean goesBack, String role)
+            throws IOException {
+        lab.sleep(2, 0);
+        if (reads) {
+            lab.deliver(4, 0, 9, 5, 100, 10, 1);
+        } else {
+            lab.deliver(3, 1, 9, 5, 100, 10, 2).wake(4, 1, 1, 0).run(4, 0, 1);
+        }
+        begin(5, 1, "R", 1);
+        if (goesBack) {
+            lab.emit(10, 0, "detach", 0, 0, "");
+            begin(11, 2, "S", 1);
+            lab.emit(15, 0, "attach", 1, 1, "1");
+        }
+        lab.send(19, 0, 5, 9, 200, 10);
+        finish(20, 1);
+        if (goesBack) {
+            lab.emit(21, 0, "attach", 2, 2, "1");
+        } else {
+            begin(21, 2, "S", 1);
+        }
+        finish(30, 2);
+        analyze(lab);
+        assertEquals(role, analysis.graph().laneOf(span("R")).role());
     }
 
     @Test

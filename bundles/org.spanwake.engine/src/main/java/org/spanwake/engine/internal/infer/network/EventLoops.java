@@ -13,11 +13,11 @@ public final class EventLoops {
     private EventLoops() {}
 
     /** The indexes of a host's threads that are event loops. */
-    public static BitSet of(Host host, Transfers transfers, Connections connections) {
+    public static BitSet of(Host host, Spans spans, Transfers transfers, Connections connections) {
         BitSet loops = new BitSet();
         if (host.kernel().packets().received() > 0) {
             for (KernelThread thread : host.kernel().threads()) {
-                loops.set(thread.index(), isLoop(host, thread, transfers, connections));
+                loops.set(thread.index(), isLoop(host, thread, spans, transfers, connections));
             }
         }
         return loops;
@@ -25,9 +25,11 @@ public final class EventLoops {
 
     /**
      * Looks for wake-ups that show overlapping conversations. A thread that has one conversation at a time is woken
-     * only by the response to its last request, or by a request after it has answered the one before.
+     * only by the response to its last request, or by a request after it has answered the one before. Requests
+     * that arrive while a loop is busy wake nobody, so the spans of a thread that reads requests count too.
      */
-    private static boolean isLoop(Host host, KernelThread thread, Transfers transfers, Connections connections) {
+    private static boolean isLoop(
+            Host host, KernelThread thread, Spans spans, Transfers transfers, Connections connections) {
         Timeline states = thread.states();
         Timeline owners = host.owners().of(thread.index());
         int signs = 0;
@@ -55,6 +57,25 @@ public final class EventLoops {
             signs += overlaps || (sender >= 0 && sender != thread.index()) ? 1 : 0;
             lastResponse = states.end(entry);
             lastOutgoing = outgoing;
+        }
+        return signs >= Thresholds.EVENT_LOOP_SIGNS || (lastIncoming >= 0 && interleaves(owners, thread, spans));
+    }
+
+    /** Whether a thread goes back to spans that it started, after it has worked for another request. */
+    private static boolean interleaves(Timeline owners, KernelThread thread, Spans spans) {
+        int signs = 0;
+        int previous = -1;
+        for (int entry = 0; entry < owners.size() && signs < Thresholds.EVENT_LOOP_SIGNS; entry++) {
+            int span = owners.first(entry);
+            if (span == Spans.NONE) {
+                continue;
+            }
+            boolean goesBack = previous >= 0
+                    && spans.thread(span) == thread.index()
+                    && spans.start(span) < owners.start(previous)
+                    && !spans.sameTrace(span, owners.first(previous));
+            signs += goesBack ? 1 : 0;
+            previous = entry;
         }
         return signs >= Thresholds.EVENT_LOOP_SIGNS;
     }

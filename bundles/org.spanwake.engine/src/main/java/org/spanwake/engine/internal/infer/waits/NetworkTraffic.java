@@ -37,7 +37,7 @@ final class NetworkTraffic {
         transfers = new Transfers(graph.hosts(), counters);
         connections = new Connections(transfers, graph.hosts().size() > 1);
         for (Host host : graph.hosts()) {
-            BitSet eventLoops = EventLoops.of(host, transfers, connections);
+            BitSet eventLoops = EventLoops.of(host, graph.spans(), transfers, connections);
             hosts.add(new HostThreads(graph, host, background.get(host.index()).futexes(), eventLoops));
         }
     }
