@@ -116,6 +116,19 @@ class StackTest extends StackScenario {
         park(20, 111, 2, 1);
     }
 
+    @ParameterizedTest
+    @CsvSource({"2, false", "20, true"})
+    void aHoldersFrameIsQuotedOnlyIfItHasMoreThanASliverOfTheWait(int knownMs, boolean quoted) throws IOException {
+        request(10, 112, 1, "rates");
+        request(19, 115, 2, "buy");
+        sleep(30, 30 + knownMs, 1, CALL);
+        park(20, 111, 2, 1);
+        jfr.waited("jdk.JavaMonitorEnter", 19.9, 111.1, 2, "shop.Shop.buy:240 " + SERVE, "shop.Prices");
+        analyzeRecorded();
+        String explanation = finding("lock-contention").explanation();
+        assertEquals(quoted, explanation.contains("It was in Rates.call"), explanation);
+    }
+
     @Test
     void aLockHasItsClassItsWaiterAndItsHoldersCode() throws IOException {
         contend();

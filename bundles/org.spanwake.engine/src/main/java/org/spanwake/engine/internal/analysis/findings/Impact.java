@@ -163,10 +163,11 @@ record Impact(Summary summary, String id, Predicate<Blame> blames) {
                 .collect(Collectors.joining(", "));
     }
 
-    /** A sentence that ends in a {@link #list}, with a leading space; empty if the list is. */
+    /** A sentence that ends in a {@link #list}, with a leading space; empty if every name has only a minor share. */
     String sentence(String start, Function<Blame, String> name) {
-        String list = list(name);
-        return list.isEmpty() ? "" : " " + start + " " + list + ".";
+        String main = main(name);
+        long mainNanos = where(blame -> name.apply(blame).equals(main)).nanos();
+        return main.isEmpty() || mainNanos < MINOR_SHARE * nanos() ? "" : " " + start + " " + list(name) + ".";
     }
 
     /** What the holder or the dependency was doing; empty if that cannot be told. */
