@@ -137,6 +137,8 @@ final class StockRow implements Listener {
         }
         found.ifPresent(row -> paint.display.asyncExec(() -> {
             if (!viewer.getControl().isDisposed()) {
+                // A background job may have added the row since the viewer last read its rows.
+                viewer.refresh();
                 viewer.selectAndReveal(row);
                 viewer.setTopIndex(viewer.getSelectionIndex()
                         - viewer.getTimeGraphControl().countPerPage() / 2);
