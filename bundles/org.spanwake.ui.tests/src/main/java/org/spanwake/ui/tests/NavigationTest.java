@@ -216,7 +216,7 @@ class NavigationTest extends Bench {
         expect(List.of("1 request in view", "lab C"), () -> names(timeline()));
         expect("lab C", () -> title(view(CriticalPathView.ID)));
         showAll();
-        assertEquals(List.of("2 requests in view", "lab C", "lab C"), names(timeline()));
+        expect(List.of("2 requests in view", "lab C", "lab C"), () -> names(timeline()));
         Navigation.pick(trace, requests, new int[] {span(3), span(4)}, "Two");
         expect(List.of("1 request picked", "lab C"), () -> names(timeline()));
         Navigation.search(requests, "none", new int[0]);

@@ -84,9 +84,9 @@ class SpanFilesTest extends Bench {
         assertEquals("gateway route", joined.label(RequestSelection.of(joined).span()));
         CriticalPathView path = view(CriticalPathView.ID);
         settle();
-        assertTrue(
-                names(path).stream().anyMatch(name -> name.matches(".+ \\(\\d+\\) on lab")),
-                names(path).toString());
+        until(
+                "the path has a thread's row",
+                () -> names(path).stream().anyMatch(name -> name.matches(".+ \\(\\d+\\) on lab")));
         RecordingOpener.open(window, List.of(Recordings.own("shop")));
         awaitAnalysis(Set.of("java"));
         forgiveOthersErrors();

@@ -105,6 +105,12 @@ class WaysInTest extends Bench {
                         .toList());
     }
 
+    private void awaitInferredRow() {
+        until(
+                "the timeline has the span file's request",
+                () -> names(timeline()).contains("gateway route [inferred]"));
+    }
+
     /** Checks that the one open recording is shown with its findings in front, and returns their text. */
     private String findings(int requestCount) {
         until(
@@ -231,9 +237,7 @@ class WaysInTest extends Bench {
         openTrace(Files.move(spanFile(), mutex.resolve("spans.jsonl")));
         answerOffer("Show Requests");
         assertMutexIsExplained();
-        assertTrue(
-                names(timeline()).contains("gateway route [inferred]"),
-                names(timeline()).toString());
+        awaitInferredRow();
     }
 
     @Test
@@ -283,9 +287,7 @@ class WaysInTest extends Bench {
         openRecording(pack(mutex, "friday.tar.zst"));
         assertMutexIsExplained();
         assertEquals("friday", trace.getName());
-        assertTrue(
-                names(timeline()).contains("gateway route [inferred]"),
-                names(timeline()).toString());
+        awaitInferredRow();
     }
 
     @Test
@@ -329,9 +331,7 @@ class WaysInTest extends Bench {
         for (Path path : List.of(file, file.getParent())) {
             openRecording(path);
             findings(15);
-            assertTrue(
-                    names(timeline()).contains("gateway route [inferred]"),
-                    names(timeline()).toString());
+            awaitInferredRow();
             page.closeAllEditors(false);
             until("it closes", () -> timeline().updater().requests() == null);
         }
