@@ -209,6 +209,16 @@ abstract class Bench {
         return row == null ? "" : row.getName();
     }
 
+    /** Waits for a thread's row to be selected. Control Flow may first select another row by itself. */
+    static TimeGraphEntry awaitSelectedThread(AbstractTimeGraphView view, String name, int tid) {
+        expect(
+                name + " [" + tid + "]",
+                () -> view.getTimeGraphViewer().getSelection() instanceof TimeGraphEntry row
+                        ? row.getName() + " " + row.getMetadata().get("TID")
+                        : "");
+        return (TimeGraphEntry) view.getTimeGraphViewer().getSelection();
+    }
+
     /** Waits until all our open views have drawn what they were last told. */
     void settle() {
         List<IViewPart> views = Stream.of(page.getViewReferences())

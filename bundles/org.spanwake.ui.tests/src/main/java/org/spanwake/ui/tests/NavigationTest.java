@@ -233,9 +233,7 @@ class NavigationTest extends Bench {
         settle();
         menuAction(lookup, WHOLE_SPAN, "Show in Control Flow").run();
         AbstractTimeGraphView controlFlow = (AbstractTimeGraphView) page.findView(SpanMenu.CONTROL_FLOW_VIEW);
-        until("the thread is selected", () -> selectedRow(controlFlow).equals("backend"));
-        TimeGraphEntry row = (TimeGraphEntry) controlFlow.getTimeGraphViewer().getSelection();
-        assertTrue(row.getMetadata().containsEntry("TID", 222));
+        TimeGraphEntry row = awaitSelectedThread(controlFlow, "backend", 222);
         assertTrue(yOf(controlFlow.getTimeGraphViewer().getTimeGraphControl(), row) >= 0);
         assertTrue(BaseDataProviderTimeGraphView.getTrace(row).getPath().contains("/db/"));
         assertEquals(0, ViewUpdater.selectedTimes(trace)[0] - LOOKUP_START, 1e6);

@@ -1,7 +1,6 @@
 package org.spanwake.ui.tests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -31,11 +30,8 @@ class StockViewsTest extends Bench {
 
         menuAction(call, start, "Show in Control Flow").run();
         AbstractTimeGraphView controlFlow = (AbstractTimeGraphView) page.findView(SpanMenu.CONTROL_FLOW_VIEW);
-        until("the thread is selected", () -> selectedRow(controlFlow).equals("frontend"));
-        TimeGraphEntry thread =
-                (TimeGraphEntry) controlFlow.getTimeGraphViewer().getSelection();
         // The span's events have this vtid.
-        assertTrue(thread.getMetadata().containsEntry("TID", 301));
+        TimeGraphEntry thread = awaitSelectedThread(controlFlow, "frontend", 301);
         until("the thread has states", () -> bars(thread).size() > 3);
 
         menuAction(call, start, "Show in Resources").run();
