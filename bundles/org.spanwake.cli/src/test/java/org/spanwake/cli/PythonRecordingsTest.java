@@ -158,8 +158,9 @@ class PythonRecordingsTest {
         Function<String, Map<String, Long>> queued = operation -> spans.stream()
                 .filter(is("operation", operation))
                 .collect(Collectors.toMap(span -> span.get("trace_id"), span -> number(span, "cause_queue_ns")));
-        assertTrue(queued.apply("ask for the price").values().stream().anyMatch(nanos -> nanos > 1_000_000));
-        queued.apply("ask for the price")
-                .forEach((trace, nanos) -> assertTrue(queued.apply("GET").get(trace) >= nanos, trace));
+        Map<String, Long> callee = queued.apply("ask for the price");
+        Map<String, Long> caller = queued.apply("GET");
+        assertTrue(callee.values().stream().anyMatch(nanos -> nanos > 1_000_000));
+        callee.forEach((trace, nanos) -> assertTrue(caller.get(trace) >= nanos, trace));
     }
 }

@@ -85,7 +85,11 @@ record Impact(Summary summary, String id, Predicate<Blame> blames) {
 
     /** Whether more than half of the time has this name. */
     boolean isMostly(Function<Blame, String> name, String value) {
-        return 2 * where(blame -> name.apply(blame).equals(value)).nanos() > nanos();
+        return 2 * nanosNamed(name, value) > nanos();
+    }
+
+    private long nanosNamed(Function<Blame, String> name, String value) {
+        return where(blame -> name.apply(blame).equals(value)).nanos();
     }
 
     /** The time in words, such as "310 ms (34% of all request time)". */
@@ -123,7 +127,7 @@ record Impact(Summary summary, String id, Predicate<Blame> blames) {
     /** The name that has nearly all of the time; empty if none has. */
     String only(Function<Blame, String> name) {
         String main = main(name);
-        return where(blame -> name.apply(blame).equals(main)).nanos() >= (1 - MINOR_SHARE) * nanos() ? main : "";
+        return nanosNamed(name, main) >= (1 - MINOR_SHARE) * nanos() ? main : "";
     }
 
     /** A clause such as " in Store.serve" or " mostly in Store.serve"; empty if no frame has most of the time. */
@@ -166,8 +170,8 @@ record Impact(Summary summary, String id, Predicate<Blame> blames) {
     /** A sentence that ends in a {@link #list}, with a leading space; empty if every name has only a minor share. */
     String sentence(String start, Function<Blame, String> name) {
         String main = main(name);
-        long mainNanos = where(blame -> name.apply(blame).equals(main)).nanos();
-        return main.isEmpty() || mainNanos < MINOR_SHARE * nanos() ? "" : " " + start + " " + list(name) + ".";
+        boolean isMinor = main.isEmpty() || nanosNamed(name, main) < MINOR_SHARE * nanos();
+        return isMinor ? "" : " " + start + " " + list(name) + ".";
     }
 
     /** What the holder or the dependency was doing; empty if that cannot be told. */

@@ -61,9 +61,11 @@ public final class LttngFormat implements TraceFormat {
 
     /** Whether tracefs recorded a kernel trace while LTTng recorded the same host. That is counted. */
     private static boolean isLeftOut(CtfTrace kernel, List<CtfTrace> all, Counters counters) throws IOException {
+        if (!isConverted(kernel)) {
+            return false;
+        }
         for (CtfTrace other : all) {
-            if (isConverted(kernel)
-                    && isKernel(other)
+            if (isKernel(other)
                     && !isConverted(other)
                     && clockOf(other).equals(clockOf(kernel))
                     && overlap(kernel, other)) {
